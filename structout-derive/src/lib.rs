@@ -1,0 +1,1 @@
+//! The derive macros of `structout`. Use them through that crate.

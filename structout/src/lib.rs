@@ -1,0 +1,1 @@
+//! Typed, validated output from language models.

@@ -1,0 +1,1 @@
+//! Every test that uses the library from outside, in one binary.
