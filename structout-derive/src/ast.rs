@@ -1,0 +1,147 @@
+//! An item as serde reads it. Whatever was a mistake has been reported and left out.
+
+use proc_macro2::TokenStream;
+use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type};
+
+pub(crate) struct Item<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) generics: &'a Generics,
+    pub(crate) crate_path: Path,
+    pub(crate) schema_name: String,
+    pub(crate) description: Description,
+    /// `None` is all of them.
+    pub(crate) providers: Option<Vec<Provider>>,
+    pub(crate) max_depth: Option<u8>,
+    pub(crate) customs: Vec<ExprPath>,
+    /// It has `try_from`, which can refuse what fits the shape.
+    pub(crate) fallible: bool,
+    pub(crate) body: Body,
+    /// Tells it from another type of the same name.
+    pub(crate) family: u64,
+}
+
+pub(crate) enum Body {
+    Struct(Fields),
+    Enum(Tagging, Vec<Variant>),
+    /// Read through `from` or `try_from`.
+    Converted(Box<Type>),
+    /// It cannot be described, and that has been reported.
+    Faulty,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Provider {
+    pub(crate) key: &'static str,
+    /// The types in `structout::provider` that it allows.
+    pub(crate) markers: &'static [&'static str],
+}
+
+pub(crate) const PROVIDERS: [Provider; 3] = [
+    Provider { key: "anthropic", markers: &["Anthropic"] },
+    Provider { key: "openai", markers: &["OpenAi"] },
+    Provider { key: "gemini", markers: &["Gemini"] },
+];
+
+pub(crate) enum Tagging {
+    External,
+    Internal(String),
+    Adjacent(String, String),
+}
+
+pub(crate) struct Variant {
+    pub(crate) ident: Ident,
+    pub(crate) name: String,
+    pub(crate) aliases: Vec<String>,
+    pub(crate) description: Description,
+    pub(crate) fields: Fields,
+    pub(crate) untagged: bool,
+    pub(crate) other: bool,
+}
+
+pub(crate) struct Fields {
+    pub(crate) style: Style,
+    /// Without those that serde skips.
+    pub(crate) list: Vec<Field>,
+    pub(crate) reshape: bool,
+    pub(crate) denies_unknown: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Style {
+    Unit,
+    Newtype,
+    Tuple,
+    Named,
+}
+
+pub(crate) struct Field {
+    pub(crate) member: Member,
+    pub(crate) name: String,
+    pub(crate) aliases: Vec<String>,
+    pub(crate) description: Description,
+    pub(crate) ty: Type,
+    pub(crate) source: Source,
+    pub(crate) deserialize_with: Option<ExprPath>,
+    pub(crate) rules: Rules,
+    pub(crate) has_default: bool,
+    pub(crate) flatten: bool,
+    pub(crate) reshape: bool,
+}
+
+/// What says how a field looks in JSON.
+pub(crate) enum Source {
+    OwnType,
+    Wire(Box<Type>),
+    /// Nothing does, and that has been reported.
+    Faulty,
+}
+
+/// A constant `&str`, if there is any text.
+pub(crate) type Description = Option<TokenStream>;
+
+#[derive(Default)]
+pub(crate) struct Rules {
+    /// The attribute's own tokens, for errors to point at.
+    pub(crate) tokens: TokenStream,
+    /// Each numeric rule, with the method of `structout`'s `Rules` that sets it.
+    pub(crate) numbers: Vec<(&'static str, Expr)>,
+    pub(crate) pattern: Option<Pattern>,
+    pub(crate) format: Option<LitStr>,
+    pub(crate) unique: bool,
+    pub(crate) enforced: bool,
+    pub(crate) customs: Vec<ExprPath>,
+    pub(crate) inner: Option<Box<Rules>>,
+}
+
+impl Rules {
+    /// Whether there is anything for a schema to say.
+    pub(crate) fn has_data(&self) -> bool {
+        !self.numbers.is_empty()
+            || self.pattern.is_some()
+            || self.format.is_some()
+            || self.unique
+            || self.inner.as_ref().is_some_and(|inner| inner.has_data())
+    }
+
+    pub(crate) fn has_customs(&self) -> bool {
+        !self.customs.is_empty() || self.inner.as_ref().is_some_and(|inner| inner.has_customs())
+    }
+}
+
+pub(crate) struct Pattern {
+    pub(crate) source: String,
+    /// For providers.
+    pub(crate) wire: String,
+    /// For Rust's engine, with the meaning that it has in ECMA-262.
+    pub(crate) local: String,
+    pub(crate) syntax: Syntax,
+    pub(crate) longest_repeat: u32,
+}
+
+/// Mirrors `structout`'s enum of this name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Syntax {
+    Plain,
+    Common,
+    Full,
+}

@@ -1,0 +1,60 @@
+//! The `const _` items that check a shape, each with the span of the tokens that it is about.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+
+use crate::ast::{Body, Item, Style, Variant};
+
+pub(super) fn all(item: &Item<'_>) -> TokenStream {
+    let mut checks = check("check_size", item.ident, quote!());
+    for (variant, index, field) in item.fields() {
+        let Some(ty) = field.described_by() else { continue };
+        let place = match variant {
+            Some(variant) => quote!(::core::option::Option::Some(#variant), #index),
+            None => quote!(::core::option::Option::None, #index),
+        };
+        let name = if let syn::Member::Named(name) = &field.member { Some(name) } else { None };
+        checks.extend(check("check_field", quote!(#name #ty), place.clone()));
+        if field.rules.has_data() {
+            checks.extend(check("check_rules", &field.rules.tokens, place));
+        }
+    }
+    match &item.body {
+        Body::Enum(_, variants) => checks.extend(variant_checks(variants)),
+        Body::Converted(wire) => {
+            checks.extend(check("check_field", wire, quote!(::core::option::Option::None, 0)))
+        }
+        Body::Struct(_) | Body::Faulty => {}
+    }
+    checks
+}
+
+fn variant_checks(variants: &[Variant]) -> TokenStream {
+    let mut checks = TokenStream::new();
+    let mut seen = HashMap::new();
+    for (index, Variant { ident, name, fields, untagged, .. }) in variants.iter().enumerate() {
+        // An enum can have a thousand plain labels, and nothing can be wrong with one.
+        if fields.style != Style::Unit
+            || *untagged
+            || !name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
+        {
+            checks.extend(check("check_variant", ident, quote!(#index)));
+        }
+        if !untagged && let Some(twin) = seen.insert(name.to_uppercase().to_lowercase(), name) {
+            checks.extend(check("check_twins", ident, quote!(#twin, #name)));
+        }
+    }
+    checks
+}
+
+/// A call spans from its path's first token to its parentheses, so those take the ends of `at`.
+fn check(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStream {
+    let mut spans = at.into_token_stream().into_iter().map(|token| token.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    let mut arguments = Group::new(Delimiter::Parenthesis, quote!(__LINK, #arguments));
+    arguments.set_span(spans.last().unwrap_or(first));
+    let (module, function) = (Ident::new("__private", first), Ident::new(function, first));
+    quote!(const _: () = #module::#function #arguments;)
+}

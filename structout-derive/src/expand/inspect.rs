@@ -1,0 +1,112 @@
+//! The body of `inspect`, which shows each field to an inspector at its place in the JSON.
+
+use proc_macro2::{Delimiter, Group, TokenStream};
+use quote::{format_ident, quote};
+use syn::ExprPath;
+use syn::spanned::Spanned;
+
+use super::rules::RuleTable;
+use crate::ast::{Body, Field, Fields, Item, Rules, Source, Style, Tagging, Variant};
+
+pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
+    let parts = match &item.body {
+        Body::Struct(fields) => {
+            let values = fields.list.iter().map(|Field { member, .. }| quote!(&self.#member));
+            inspect_fields(fields, values, true, rules)
+        }
+        Body::Enum(tagging, variants) => {
+            let arms = variants.iter().map(|variant| arm(variant, tagging, rules));
+            quote! {
+                #[allow(unreachable_patterns)]
+                match self { #(#arms)* _ => {} }
+            }
+        }
+        Body::Converted(_) => quote!(__inspector.converted();),
+        Body::Faulty => quote!(),
+    };
+    let customs = item.customs.iter().map(|function| custom(function, &quote!(self)));
+    quote!(#parts #(#customs)*)
+}
+
+fn arm(variant: &Variant, tagging: &Tagging, rules: &RuleTable<'_>) -> TokenStream {
+    let Variant { ident, name, fields, .. } = variant;
+    let members = fields.list.iter().map(|field| &field.member);
+    let bindings: Vec<_> =
+        (0..fields.list.len()).map(|index| format_ident!("__field_{index}")).collect();
+    let content =
+        inspect_fields(fields, bindings.iter().map(|binding| quote!(#binding)), false, rules);
+    let content = match tagging {
+        _ if variant.untagged || fields.list.is_empty() => content,
+        Tagging::Internal(_) => content,
+        Tagging::External => under(name, &content),
+        Tagging::Adjacent(_, key) => under(key, &content),
+    };
+    quote! {
+        Self::#ident { #(#members: #bindings,)* .. } => {
+            __inspector.variant(#name);
+            #content
+        }
+    }
+}
+
+/// `passes_rules` is for a newtype struct, to which the rules of the field that holds it apply.
+fn inspect_fields(
+    fields: &Fields,
+    values: impl Iterator<Item = TokenStream>,
+    passes_rules: bool,
+    table: &RuleTable<'_>,
+) -> TokenStream {
+    let mut tokens = TokenStream::new();
+    for (field, value) in fields.list.iter().zip(values) {
+        let Field { ty, name, .. } = field;
+        let inspect = quote!(<#ty as __structout::StructuredOutput>::inspect);
+        let own_rules = table.of(field).map(|(rules, _)| rules);
+        let rules = own_rules.clone().unwrap_or_else(|| quote!(&__private::Rules::NONE));
+        let is_keyed = fields.style != Style::Newtype && !field.flatten;
+        tokens.extend(match field.source {
+            Source::Faulty => continue,
+            Source::Wire(_) => quote!(__inspector.converted();),
+            Source::OwnType if is_keyed => {
+                quote!(__inspector.field(#name, #value, #rules, #inspect);)
+            }
+            Source::OwnType if passes_rules && fields.style == Style::Newtype => match own_rules {
+                Some(rules) => quote!(__inspector.newtype(#value, __rules, #rules, #inspect);),
+                None => quote!(#inspect(#value, __rules, __inspector);),
+            },
+            Source::OwnType => quote!(#inspect(#value, #rules, __inspector);),
+        });
+        if field.rules.has_customs() {
+            let customs = customs(&field.rules, &value);
+            tokens.extend(if is_keyed { under(name, &customs) } else { customs });
+        }
+    }
+    tokens
+}
+
+fn customs(rules: &Rules, value: &TokenStream) -> TokenStream {
+    let own = rules.customs.iter().map(|function| custom(function, value));
+    let inner = rules.inner.as_deref().filter(|inner| inner.has_customs()).map(|inner| {
+        let customs = customs(inner, &quote!(__item));
+        let value = located(value, &inner.tokens);
+        quote!(__private::Items::each(#value, __inspector, |__inspector, __item| { #customs });)
+    });
+    quote!(#(#own)* #inner)
+}
+
+fn custom(function: &ExprPath, value: &TokenStream) -> TokenStream {
+    let value = located(value, function);
+    quote!(__private::custom(__inspector, #value, #function);)
+}
+
+/// Makes an error about `value` point at the user's tokens.
+fn located(value: &TokenStream, at: &impl Spanned) -> Group {
+    let tokens = value.clone().into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(at.span()));
+        token
+    });
+    Group::new(Delimiter::None, tokens.collect())
+}
+
+fn under(key: &str, content: &TokenStream) -> TokenStream {
+    quote!(__inspector.under(#key, |__inspector| { #content });)
+}

@@ -1,0 +1,120 @@
+//! From the `ast` to constant data, a walk over the value, and the checks to run on the data.
+
+mod checks;
+mod generics;
+mod inspect;
+mod rules;
+mod shape;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::parse_quote;
+
+use self::generics::Params;
+use self::rules::RuleTable;
+use self::shape::{ShapeWriter, View};
+use crate::ast::{Body, Field, Item, Source};
+
+pub(crate) fn output(item: &Item<'_>) -> TokenStream {
+    let Item { ident, crate_path, family, .. } = item;
+    let params = Params::of(item);
+    let rules = RuleTable::new(item, &params);
+    let shape = |view| ShapeWriter { item, params: &params, rules: &rules, view }.item();
+
+    // A generic type cannot own a static. The checks then see it with its parameters unknown.
+    let own = shape(if params.is_generic() { View::WithoutParams } else { View::Static });
+    let link = if params.is_generic() {
+        let shape = shape(View::Instance);
+        quote!(__private::Link::new(&#shape))
+    } else {
+        quote!(__LINK)
+    };
+    let constants = rules.constants();
+    let checks = checks::all(item);
+    let inspect = inspect::body(item, &rules);
+    let targets = targets(item, &params);
+    let generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    quote! {
+        #[allow(deprecated, unused_qualifications, clippy::absolute_paths)]
+        const _: () = {
+            use #crate_path as __structout;
+            use __structout::__private;
+
+            #constants
+            static __SHAPE: __private::Shape = #own;
+            const __LINK: __private::Link = __private::Link::declared(&__SHAPE, __private::here!(), #family);
+            #checks
+
+            #[automatically_derived]
+            impl #impl_generics __structout::StructuredOutput for #ident #type_generics #where_clause {
+                const SHAPE: __private::Link = #link;
+
+                #[inline]
+                fn inspect<__I: __private::Inspector>(&self, __rules: &__private::Rules, __inspector: &mut __I) {
+                    #inspect
+                }
+            }
+
+            #targets
+        };
+    }
+}
+
+fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
+    let implement = |provider: TokenStream, any: bool| {
+        let ident = item.ident;
+        let mut generics = params.bounded(&parse_quote!(__structout::Targets<#provider>));
+        if any {
+            generics.params.push(parse_quote!(#provider));
+        }
+        let (impl_generics, _, where_clause) = generics.split_for_impl();
+        let (_, type_generics, _) = item.generics.split_for_impl();
+        quote! {
+            #[automatically_derived]
+            #[diagnostic::do_not_recommend]
+            impl #impl_generics __structout::Targets<#provider> for #ident #type_generics #where_clause {}
+        }
+    };
+    match &item.providers {
+        None => implement(quote!(__P), true),
+        Some(providers) => providers
+            .iter()
+            .flat_map(|provider| provider.markers)
+            .map(|marker| format_ident!("{marker}"))
+            .map(|marker| implement(quote!(__structout::provider::#marker), false))
+            .collect(),
+    }
+}
+
+impl Item<'_> {
+    /// Every field, with the index of its variant and its own.
+    fn fields(&self) -> Vec<(Option<usize>, usize, &Field)> {
+        let groups = match &self.body {
+            Body::Struct(fields) => vec![(None, fields)],
+            Body::Enum(_, variants) => variants
+                .iter()
+                .enumerate()
+                .map(|(index, variant)| (Some(index), &variant.fields))
+                .collect(),
+            Body::Converted(_) | Body::Faulty => Vec::new(),
+        };
+        groups
+            .into_iter()
+            .flat_map(|(variant, fields)| {
+                fields.list.iter().enumerate().map(move |(index, field)| (variant, index, field))
+            })
+            .collect()
+    }
+}
+
+impl Field {
+    /// The type whose shape this field has.
+    fn described_by(&self) -> Option<&syn::Type> {
+        match &self.source {
+            Source::OwnType => Some(&self.ty),
+            Source::Wire(wire) => Some(wire),
+            Source::Faulty => None,
+        }
+    }
+}

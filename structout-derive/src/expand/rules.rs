@@ -1,0 +1,124 @@
+//! Rules as constants, which the shape and `inspect` share.
+
+use std::ptr;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Expr, ExprLit, ExprUnary, Lit, UnOp};
+
+use super::generics::{Params, naming_self};
+use crate::ast::{Field, Item, Pattern, Rules};
+
+pub(super) struct RuleTable<'a> {
+    entries: Vec<Entry<'a>>,
+}
+
+struct Entry<'a> {
+    field: &'a Field,
+    value: TokenStream,
+    /// It uses a generic parameter, so it cannot be an item of its own.
+    is_generic: bool,
+}
+
+impl<'a> RuleTable<'a> {
+    pub(super) fn new(item: &'a Item<'a>, params: &Params<'_>) -> Self {
+        let fields = item.fields().into_iter().map(|(.., field)| field);
+        let entries = fields
+            .filter(|field| field.rules.has_data() && field.described_by().is_some())
+            .map(|field| {
+                let is_generic = params.occur_in(&numbers(&field.rules));
+                let value = expression(&field.rules);
+                Entry {
+                    field,
+                    value: if is_generic { value } else { naming_self(value, item.ident) },
+                    is_generic,
+                }
+            });
+        Self { entries: entries.collect() }
+    }
+
+    pub(super) fn constants(&self) -> TokenStream {
+        let named = self.entries.iter().enumerate().filter(|(_, entry)| !entry.is_generic);
+        named
+            .map(|(index, Entry { value, .. })| {
+                let name = format_ident!("__RULES_{index}");
+                quote!(const #name: &__private::Rules = &#value;)
+            })
+            .collect()
+    }
+
+    /// A `&'static Rules` for the field, and whether it uses a generic parameter.
+    pub(super) fn of(&self, field: &Field) -> Option<(TokenStream, bool)> {
+        let index = self.entries.iter().position(|entry| ptr::eq(entry.field, field))?;
+        let Entry { value, is_generic, .. } = &self.entries[index];
+        let name = format_ident!("__RULES_{index}");
+        Some((if *is_generic { quote!(const { &#value }) } else { quote!(#name) }, *is_generic))
+    }
+}
+
+fn numbers(rules: &Rules) -> TokenStream {
+    let own = rules.numbers.iter().map(|(_, value)| value);
+    let inner = rules.inner.as_deref().map(numbers);
+    quote!(#(#own)* #inner)
+}
+
+fn expression(rules: &Rules) -> TokenStream {
+    let numbers = rules.numbers.iter().map(|(method, value)| {
+        let (method, value) = (format_ident!("{method}"), constant(value));
+        quote!(.#method(#value))
+    });
+    let pattern = rules.pattern.as_ref().map(pattern);
+    let format = rules.format.as_ref().map(|name| quote!(.format(#name)));
+    let unique = rules.unique.then(|| quote!(.unique()));
+    let enforced = rules.enforced.then(|| quote!(.enforced()));
+    let inner = rules
+        .inner
+        .as_deref()
+        .filter(|inner| inner.has_data())
+        .map(expression)
+        .map(|inner| quote!(.inner(&#inner)));
+    quote!(__private::Rules::NONE #(#numbers)* #pattern #format #unique #inner #enforced)
+}
+
+/// A bare integer would be an `i32` to the compiler, so it is given a type that holds it.
+fn constant(value: &Expr) -> TokenStream {
+    match bare_integer(value) {
+        Some((false, digits)) if digits > i128::MAX as u128 => {
+            quote!(__private::constant!(#digits))
+        }
+        Some((negative, digits)) => {
+            let (sign, digits) = (negative.then(|| quote!(-)), Literal::u128_unsuffixed(digits));
+            quote!(__private::Constant::integer(#sign #digits))
+        }
+        None => quote!(__private::constant!(#value)),
+    }
+}
+
+fn bare_integer(value: &Expr) -> Option<(bool, u128)> {
+    match value {
+        Expr::Lit(ExprLit { lit: Lit::Int(literal), .. }) if literal.suffix().is_empty() => {
+            Some((false, literal.base10_parse().ok()?))
+        }
+        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
+            bare_integer(expr).map(|(negative, digits)| (!negative, digits))
+        }
+        Expr::Group(group) => bare_integer(&group.expr),
+        _ => None,
+    }
+}
+
+fn pattern(Pattern { source, wire, local, syntax, longest_repeat }: &Pattern) -> TokenStream {
+    let syntax = format_ident!("{}", format!("{syntax:?}"));
+    quote! {
+        .pattern(&__private::Pattern {
+            source: #source,
+            wire: #wire,
+            syntax: __private::Syntax::#syntax,
+            longest_repeat: #longest_repeat,
+            matches: |__text| {
+                static __MATCHER: __private::Matcher = __private::Matcher::new(#local);
+                __MATCHER.matches(__text)
+            },
+        })
+    }
+}

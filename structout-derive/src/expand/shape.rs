@@ -1,0 +1,167 @@
+//! The expression for an item's `Shape`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Member, Type, parse_quote};
+
+use super::generics::{Params, with_static_lifetimes};
+use super::rules::RuleTable;
+use crate::ast::{Body, Description, Field, Fields, Item, Source, Style, Tagging, Variant};
+
+/// Where the expression stands, which decides what it can name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum View {
+    /// In the static of a type that is not generic.
+    Static,
+    /// In the static of a generic type, which only the checks read.
+    WithoutParams,
+    /// In the `impl` of a generic type.
+    Instance,
+}
+
+pub(super) struct ShapeWriter<'a> {
+    pub(super) item: &'a Item<'a>,
+    pub(super) params: &'a Params<'a>,
+    pub(super) rules: &'a RuleTable<'a>,
+    pub(super) view: View,
+}
+
+/// A call of a builder method that takes no argument, if `condition` holds.
+macro_rules! flag {
+    ($condition:expr, $method:ident) => {
+        $condition.then(|| quote!(.$method()))
+    };
+}
+
+impl ShapeWriter<'_> {
+    pub(super) fn item(&self) -> TokenStream {
+        let Item { ident, schema_name, family, .. } = self.item;
+        let name = ident.unraw().to_string();
+        let kind = match &self.item.body {
+            Body::Struct(fields) => self.fields(&name, fields),
+            Body::Enum(tagging, variants) => {
+                let tagging = match tagging {
+                    Tagging::External => quote!(External),
+                    Tagging::Internal(tag) => quote!(Internal(#tag)),
+                    Tagging::Adjacent(tag, content) => quote!(Adjacent(#tag, #content)),
+                };
+                let variants = variants.iter().map(|variant| self.variant(variant));
+                quote!(__private::Shape::one_of(#name, __private::Tagging::#tagging, &[#(#variants),*]))
+            }
+            Body::Converted(wire) => newtype(&name, &self.link(wire, true)),
+            Body::Faulty => newtype(&name, &shape_of(&parse_quote!(__private::Unknown))),
+        };
+        let description = description(&self.item.description);
+        let checked = (self.view == View::Static).then(|| quote!(.checked_at(::core::line!())));
+        let providers = self.item.providers.as_ref().map(|providers| {
+            let keys = providers.iter().map(|provider| provider.key);
+            quote!(.providers(&[#(#keys),*]))
+        });
+        let max_depth = self.item.max_depth.map(|depth| quote!(.max_depth(#depth)));
+        let names_itself = flag!(self.params.names_itself(), names_itself);
+        let probe = (self.item.fallible && self.item.generics.params.is_empty())
+            .then(|| quote!(.read_by::<#ident>()));
+        quote!(#kind.derived(#schema_name, #family) #checked #description #providers #max_depth #names_itself #probe)
+    }
+
+    fn variant(&self, variant: &Variant) -> TokenStream {
+        let name = &variant.name;
+        let ident = variant.ident.unraw().to_string();
+        let names = names(name, &ident, &variant.aliases);
+        let description = description(&variant.description);
+        let content = (variant.fields.style != Style::Unit).then(|| {
+            let shape = self.fields(&ident, &variant.fields);
+            quote!(.content(__private::Link::new(&#shape)))
+        });
+        let (untagged, other) = (flag!(variant.untagged, untagged), flag!(variant.other, other));
+        quote!(__private::Variant::new(#name) #names #description #content #untagged #other)
+    }
+
+    fn fields(&self, name: &str, fields: &Fields) -> TokenStream {
+        let list = fields.list.iter().map(|field| self.field(field, fields.reshape));
+        let constructor = match fields.style {
+            Style::Unit => return quote!(__private::Shape::unit(#name)),
+            Style::Newtype => quote!(newtype),
+            Style::Tuple => quote!(tuple),
+            Style::Named => quote!(object),
+        };
+        let (reshape, denies) =
+            (flag!(fields.reshape, reshape), flag!(fields.denies_unknown, deny_unknown_fields));
+        quote!(__private::Shape::#constructor(#name, &[#(#list),*]) #reshape #denies)
+    }
+
+    fn field(&self, field: &Field, all_reshaped: bool) -> TokenStream {
+        let name = &field.name;
+        let ident = match &field.member {
+            Member::Named(ident) => ident.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        };
+        let link = match field.described_by() {
+            Some(ty) => self.link(ty, matches!(field.source, Source::Wire(_))),
+            None => shape_of(&parse_quote!(__private::Unknown)),
+        };
+        let names = names(name, &ident, &field.aliases);
+        let description = description(&field.description);
+        let (rules, generic_rules) = self.rules.of(field).unzip();
+        let generic_rules = generic_rules == Some(true);
+        let rules = rules
+            .filter(|_| !generic_rules || self.view == View::Instance)
+            .map(|rules| quote!(.rules(#rules)));
+        let flags = [
+            flag!(field.has_default, with_default),
+            flag!(field.flatten, flatten),
+            flag!(field.reshape || all_reshaped, reshape),
+            flag!(generic_rules || self.params.occur_in(&field.described_by()), generic),
+        ];
+        let converted = field.deserialize_with.as_ref().map(|function| {
+            let ty = &field.ty;
+            if !self.item.generics.params.is_empty() {
+                return quote!(.converted());
+            }
+            quote!(.converted().probe(|__json| #function(&mut __private::deserializer(__json)).map(|_: #ty| ())))
+        });
+        quote!(__private::Field::new(#name, #link) #names #description #rules #(#flags)* #converted)
+    }
+
+    fn link(&self, ty: &Type, is_wire: bool) -> TokenStream {
+        let family = self.item.family;
+        let enclosing: Type = match self.view {
+            View::Instance => parse_quote!(__private::Enclosing<Self, #family>),
+            _ => parse_quote!(__private::Enclosing<(), #family>),
+        };
+        let replaced = self.params.without_self(ty, &enclosing);
+        let is_recursive = replaced.is_some();
+        let mut ty = replaced.unwrap_or_else(|| ty.clone());
+        if self.view != View::Instance {
+            if self.params.occur_in(&ty) {
+                let unknown = if is_recursive {
+                    parse_quote!(::core::option::Option<#enclosing>)
+                } else {
+                    parse_quote!(__private::Unknown)
+                };
+                return shape_of(&unknown);
+            }
+            ty = with_static_lifetimes(&ty);
+        }
+        shape_of(&if is_wire { parse_quote!(__private::Wire<#ty>) } else { ty })
+    }
+}
+
+fn shape_of(ty: &Type) -> TokenStream {
+    quote!(<#ty as __structout::StructuredOutput>::SHAPE)
+}
+
+fn newtype(name: &str, link: &TokenStream) -> TokenStream {
+    quote!(__private::Shape::newtype(#name, &[__private::Field::new("0", #link).generic()]))
+}
+
+fn names(name: &str, ident: &str, aliases: &[String]) -> TokenStream {
+    let mut tokens = (name != ident).then(|| quote!(.ident(#ident))).into_token_stream();
+    tokens.extend((!aliases.is_empty()).then(|| quote!(.aliases(&[#(#aliases),*]))));
+    tokens
+}
+
+fn description(description: &Description) -> Option<TokenStream> {
+    description.as_ref().map(|text| quote!(.description(#text)))
+}

@@ -1,0 +1,106 @@
+//! The `#[structout(…)]` attributes of one type, variant or field.
+
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Ident, LitInt, LitStr, Path, Token, Type};
+
+use super::keys::{Key, Position, keys, suggestion};
+use super::{docs, rules};
+use crate::ast::{Description, PROVIDERS, Provider, Rules};
+use crate::errors::Errors;
+
+pub(super) const LONGEST_NAME: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub(super) description: Description,
+    pub(super) name: Option<String>,
+    pub(super) crate_path: Option<Path>,
+    pub(super) providers: Option<Vec<Provider>>,
+    pub(super) max_depth: Option<(u8, Ident)>,
+    pub(super) reshape: Option<Ident>,
+    pub(super) wire: Option<Type>,
+    pub(super) rules: Rules,
+    /// Any key at all, for where none has an effect.
+    pub(super) first_key: Option<Ident>,
+    /// A key could not be read, so a fault that it might have mended is not reported.
+    pub(super) incomplete: bool,
+}
+
+impl Attributes {
+    pub(super) fn parse(attributes: &[Attribute], position: Position, errors: &mut Errors) -> Self {
+        let known_errors = errors.len();
+        let ours = attributes.iter().filter(|attribute| attribute.path().is_ident("structout"));
+        let lists: Vec<_> = ours
+            .filter_map(|attribute| errors.keep(attribute.meta.require_list()))
+            .map(|list| list.tokens.clone())
+            .collect();
+        let mut parsed = Self { description: docs::description(attributes), ..Self::default() };
+        let mut rule_keys = Vec::new();
+        for key in keys(lists, position, errors) {
+            parsed.first_key.get_or_insert_with(|| key.ident.clone());
+            match key.name {
+                "description" => {
+                    parsed.description = key.value::<Expr>(errors).map(ToTokens::into_token_stream)
+                }
+                "name" => parsed.name = name(&key, errors),
+                "crate" => parsed.crate_path = key.value_with(rules::maybe_quoted, errors),
+                "providers" => parsed.providers = providers(&key, errors),
+                "max_depth" => {
+                    parsed.max_depth = max_depth(&key, errors).map(|depth| (depth, key.ident))
+                }
+                "reshape" => parsed.reshape = Some(key.ident),
+                "wire" => parsed.wire = key.value_with(rules::maybe_quoted, errors),
+                _ => rule_keys.push(key),
+            }
+        }
+        parsed.rules = rules::parse(&rule_keys, errors);
+        parsed.incomplete = errors.len() > known_errors;
+        if let (Some(key), false) =
+            (rule_keys.iter().find(|key| key.name == "enforced"), parsed.incomplete)
+        {
+            rules::check_enforced(key, &parsed.rules, errors);
+        }
+        parsed
+    }
+}
+
+fn name(key: &Key, errors: &mut Errors) -> Option<String> {
+    let literal: LitStr = key.value(errors)?;
+    let name = literal.value();
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-');
+    if (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_allowed) {
+        return Some(name);
+    }
+    errors.at(literal, format_args!("a name is 1 to {LONGEST_NAME} letters, digits, `_` and `-`, as OpenAI requires\nhelp: write it as `name = \"support_ticket\"`"));
+    None
+}
+
+fn providers(key: &Key, errors: &mut Errors) -> Option<Vec<Provider>> {
+    let names = key.value_with(Punctuated::<Ident, Token![,]>::parse_terminated, errors)?;
+    for name in names.iter().filter(|name| PROVIDERS.iter().all(|provider| *name != provider.key)) {
+        let known = PROVIDERS.iter().map(|provider| provider.key).collect();
+        errors.at(
+            name,
+            format_args!(
+                "unknown provider `{name}`\nhelp: {}",
+                suggestion(&name.to_string(), known)
+            ),
+        );
+    }
+    let listed: Vec<_> = PROVIDERS
+        .into_iter()
+        .filter(|provider| names.iter().any(|name| name == provider.key))
+        .collect();
+    (listed.len() < PROVIDERS.len()).then_some(listed)
+}
+
+fn max_depth(key: &Key, errors: &mut Errors) -> Option<u8> {
+    let literal: LitInt = key.value(errors)?;
+    let depth = literal.base10_parse().ok().filter(|depth| *depth > 0);
+    if depth.is_none() {
+        errors.at(literal, "`max_depth` is how often the type can occur on one path, from 1 to 255\nhelp: write it as `max_depth = 3`");
+    }
+    // Any depth keeps the cycle from being reported as well.
+    depth.or(Some(1))
+}

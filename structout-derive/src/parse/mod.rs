@@ -1,0 +1,61 @@
+//! From tokens to the `ast`.
+
+mod attributes;
+mod docs;
+mod keys;
+mod pattern;
+mod rules;
+mod serde;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use quote::ToTokens;
+use syn::DeriveInput;
+use syn::ext::IdentExt;
+
+use self::attributes::Attributes;
+use self::keys::Position;
+use crate::ast::Item;
+use crate::errors::Errors;
+
+pub(crate) fn item<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
+    let attributes = Attributes::parse(&input.attrs, Position::Type, errors);
+    let (body, fallible) = serde::body(input, &attributes, errors);
+    let mut hasher = DefaultHasher::new();
+    input.to_token_stream().to_string().hash(&mut hasher);
+    Item {
+        ident: &input.ident,
+        generics: &input.generics,
+        crate_path: attributes.crate_path.unwrap_or_else(|| syn::parse_quote!(::structout)),
+        schema_name: attributes
+            .name
+            .unwrap_or_else(|| snake_case(&input.ident.unraw().to_string())),
+        description: attributes.description,
+        providers: attributes.providers,
+        max_depth: attributes.max_depth.map(|(depth, _)| depth),
+        customs: attributes.rules.customs,
+        fallible,
+        body,
+        family: hasher.finish() | 1,
+    }
+}
+
+/// `HTTPRequest` becomes `http_request`, in the characters and the length that a name may have.
+fn snake_case(ident: &str) -> String {
+    let letters: Vec<char> = ident.chars().collect();
+    let mut name = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let starts_word = letter.is_uppercase()
+            && letters[..index].last().is_some_and(|&before| {
+                before != '_'
+                    && (!before.is_uppercase()
+                        || letters.get(index + 1).is_some_and(|after| after.is_lowercase()))
+            });
+        if starts_word {
+            name.push('_');
+        }
+        name.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' });
+    }
+    name.truncate(attributes::LONGEST_NAME);
+    name
+}

@@ -1,0 +1,59 @@
+//! The keys that are rules. Whether a rule suits its field is for the constant checks, which see types.
+
+use quote::{ToTokens, quote};
+use syn::LitStr;
+use syn::parse::{Parse, ParseStream};
+
+use super::keys::{Key, Position};
+use super::pattern;
+use crate::ast::Rules;
+use crate::errors::Errors;
+
+pub(super) fn parse(keys: &[Key], errors: &mut Errors) -> Rules {
+    let mut rules = Rules { tokens: quote!(#(#keys)*), ..Rules::default() };
+    for key in keys {
+        match key.name {
+            "range" => {
+                for bound in key.nested(Position::Range, errors) {
+                    rules.numbers.extend(bound.value(errors).map(|value| (bound.name, value)));
+                }
+            }
+            "length" => {
+                for bound in key.nested(Position::Length, errors) {
+                    let method = if bound.name == "min" { "length_min" } else { "length_max" };
+                    rules.numbers.extend(bound.value(errors).map(|value| (method, value)));
+                }
+            }
+            "multiple_of" => rules.numbers.extend(key.value(errors).map(|value| (key.name, value))),
+            "pattern" => {
+                rules.pattern = key.value::<LitStr>(errors).and_then(|literal| {
+                    pattern::translate(&literal.value())
+                        .map_err(|message| errors.at(&literal, message))
+                        .ok()
+                });
+            }
+            "format" => rules.format = key.value(errors),
+            "unique" => rules.unique = true,
+            "enforced" => rules.enforced = true,
+            "custom" => rules.customs.extend(key.value_with(maybe_quoted, errors)),
+            "inner" => {
+                rules.inner = Some(Box::new(parse(&key.nested(Position::Inner, errors), errors)))
+            }
+            other => unreachable!("`{other}` is not a rule"),
+        }
+    }
+    rules
+}
+
+pub(super) fn check_enforced(key: impl ToTokens, rules: &Rules, errors: &mut Errors) {
+    if rules.has_customs() {
+        errors.at(key, "this field is `enforced`, but no provider can enforce a `custom` rule\nhelp: remove `enforced`, or move `custom` to the type");
+    } else if !rules.has_data() {
+        errors.at(key, "this field is `enforced`, but has no rule to enforce\nhelp: add one, or remove `enforced`");
+    }
+}
+
+/// serde takes paths in quotes, so users write them that way here too.
+pub(super) fn maybe_quoted<T: Parse>(input: ParseStream<'_>) -> syn::Result<T> {
+    if input.peek(LitStr) { input.parse::<LitStr>()?.parse() } else { input.parse() }
+}

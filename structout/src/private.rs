@@ -1,0 +1,26 @@
+//! What generated code calls. Nothing here is stable.
+
+pub use crate::check::{
+    field as check_field, field_rules as check_rules, size as check_size, twins as check_twins,
+    variant as check_variant,
+};
+pub use crate::rule::{Constant, Matcher, Pattern, Rules, Syntax};
+pub use crate::shape::{Field, Link, Shape, Tagging, Variant};
+pub use crate::types::markers::{Enclosing, Unknown, Wire};
+pub use crate::validate::Inspector;
+pub use crate::validate::custom::{Items, custom};
+pub use crate::{__constant as constant, __here as here};
+
+/// The argument of a `deserialize_with` function.
+pub fn deserializer(json: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> {
+    serde_json::Deserializer::from_str(json)
+}
+
+/// Tells apart two types that were written with the same tokens.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __here {
+    () => {
+        ::core::concat!(::core::module_path!(), ::core::line!(), ":", ::core::column!())
+    };
+}

@@ -1,0 +1,105 @@
+//! Regular expressions, which the derive has already parsed and translated.
+
+use std::fmt;
+
+/// The value of a `pattern` rule.
+pub struct Pattern {
+    /// As the user wrote it.
+    pub source: &'static str,
+    /// As providers get it: `\d` and `\w` are spelled out, which some servers need.
+    pub wire: &'static str,
+    /// What an engine must understand to take it.
+    pub syntax: Syntax,
+    /// The most that anything in it is repeated by a count.
+    pub longest_repeat: u32,
+    /// A function, because a constant cannot refer to the mutable static of a [`Matcher`].
+    pub matches: fn(&str) -> bool,
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.source.fmt(f)
+    }
+}
+
+/// Subsets of regular expressions, each within the next.
+#[derive(Clone, Copy)]
+pub enum Syntax {
+    /// Anchored at both ends, and made of plain characters and classes that list their members.
+    Plain,
+    /// Anything without a word boundary.
+    Common,
+    /// All that the derive allows.
+    Full,
+}
+
+/// A regular expression that is compiled when it is first used.
+pub struct Matcher {
+    #[cfg_attr(not(feature = "pattern"), expect(dead_code))]
+    expression: &'static str,
+    #[cfg(feature = "pattern")]
+    engine: std::sync::OnceLock<engine::Engine>,
+}
+
+impl Matcher {
+    /// Takes an expression in the syntax of the `regex` crate.
+    pub const fn new(expression: &'static str) -> Self {
+        Self {
+            expression,
+            #[cfg(feature = "pattern")]
+            engine: std::sync::OnceLock::new(),
+        }
+    }
+
+    /// Whether the expression is found in `text`.
+    #[cfg(feature = "pattern")]
+    #[inline]
+    pub fn matches(&self, text: &str) -> bool {
+        self.engine.get_or_init(|| engine::Engine::new(self.expression)).matches(text)
+    }
+
+    /// Without the feature, a pattern is a compile error and never a pass.
+    #[cfg(not(feature = "pattern"))]
+    pub fn matches(&self, _: &str) -> bool {
+        false
+    }
+}
+
+#[cfg(feature = "pattern")]
+mod engine {
+    use regex_automata::Input;
+    use regex_automata::dfa::{Automaton, StartKind, dense};
+    use regex_automata::nfa::thompson::pikevm::PikeVM;
+
+    const LARGEST_TABLE: usize = 2 << 20;
+
+    /// A table needs no scratch space, so a search allocates nothing. The few expressions whose
+    /// table would be huge are simulated instead, also in linear time.
+    pub(super) enum Engine {
+        Table(Box<dense::DFA<Vec<u32>>>),
+        Simulation(PikeVM),
+    }
+
+    impl Engine {
+        #[cold]
+        pub(super) fn new(expression: &str) -> Self {
+            let config = dense::Config::new()
+                .start_kind(StartKind::Unanchored)
+                .accelerate(false)
+                .dfa_size_limit(Some(LARGEST_TABLE))
+                .determinize_size_limit(Some(LARGEST_TABLE));
+            match dense::Builder::new().configure(config).build(expression) {
+                Ok(table) => Self::Table(Box::new(table)),
+                Err(_) => Self::Simulation(PikeVM::new(expression).expect("parsed by the derive")),
+            }
+        }
+
+        pub(super) fn matches(&self, text: &str) -> bool {
+            let input = Input::new(text).earliest(true);
+            match self {
+                Self::Table(table) => matches!(table.try_search_fwd(&input), Ok(Some(_))),
+                Self::Simulation(machine) => machine.is_match(&mut machine.create_cache(), input),
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! What each provider accepts and enforces. Every such fact is stated here and nowhere else, and
+//! `docs/providers.md` gives its source.
+
+use super::totals::{Measure, Totals};
+use crate::rule::{Constraint, Keyword, Number, Syntax};
+use crate::shape::Shape;
+use crate::text::{each, lists};
+
+/// One provider's variety of JSON Schema.
+pub struct Dialect {
+    pub(crate) name: &'static str,
+    /// Its word in `providers(…)`.
+    pub(crate) key: &'static str,
+    keywords: [Support; Keyword::COUNT],
+    /// `None` is every format.
+    formats: Option<&'static [&'static str]>,
+    pattern_syntax: Syntax,
+    pub(crate) recursion: Recursion,
+    /// Whether it takes objects with free keys, and `prefixItems`.
+    pub(crate) maps_and_tuples: bool,
+    pub(crate) description_beside_ref: bool,
+    /// Whether an enum value comes back in the letter case that was sent.
+    pub(crate) keeps_case: bool,
+    /// Whether an enum value or a key may hold a quote or a line break.
+    pub(crate) any_literal: bool,
+    /// The most that a request may hold.
+    pub(crate) limits: Totals,
+}
+
+#[derive(Clone, Copy)]
+enum Support {
+    Refused,
+    /// Accepted up to this magnitude, with no promise that it is enforced.
+    Accepted(u64),
+    /// Enforced up to this magnitude.
+    Enforced(u64),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Recursion {
+    Refused,
+    /// Each cycle must pass through a property that is not required.
+    ThroughOptional,
+    Allowed,
+}
+
+pub(crate) const ANY: u64 = u64::MAX;
+
+/// Servers read bounds as doubles or as narrow integers, and fail on larger ones.
+const EXACT: u64 = (1 << 53) - 1;
+
+/// An enum with more values than this has a budget of its own: [`Measure::LargeEnum`].
+pub(crate) const LARGE_ENUM: u64 = 250;
+
+pub(crate) const ANTHROPIC: Dialect = Dialect {
+    name: "Anthropic",
+    key: "anthropic",
+    keywords: only(&[
+        (Keyword::MinItems, Support::Enforced(1)),
+        (Keyword::Pattern, Support::Enforced(100)),
+        (Keyword::Format, Support::Enforced(ANY)),
+    ]),
+    formats: None,
+    pattern_syntax: Syntax::Common,
+    recursion: Recursion::Refused,
+    maps_and_tuples: false,
+    description_beside_ref: true,
+    keeps_case: false,
+    any_literal: true,
+    limits: limits(&[(Measure::Unions, 16), (Measure::UnionsInOneObject, 15)]),
+};
+
+pub(crate) const OPENAI: Dialect = Dialect {
+    name: "OpenAI",
+    key: "openai",
+    keywords: only(&[
+        (Keyword::Minimum, Support::Enforced(EXACT)),
+        (Keyword::ExclusiveMinimum, Support::Enforced(EXACT)),
+        (Keyword::Maximum, Support::Enforced(EXACT)),
+        (Keyword::ExclusiveMaximum, Support::Enforced(EXACT)),
+        (Keyword::MultipleOf, Support::Enforced(EXACT)),
+        (Keyword::MinLength, Support::Accepted(1000)),
+        (Keyword::MaxLength, Support::Accepted(1000)),
+        (Keyword::MinItems, Support::Enforced(EXACT)),
+        (Keyword::MaxItems, Support::Enforced(EXACT)),
+        (Keyword::Pattern, Support::Enforced(ANY)),
+        (Keyword::Format, Support::Enforced(ANY)),
+    ]),
+    formats: Some(&[
+        "date-time",
+        "date",
+        "time",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+    ]),
+    pattern_syntax: Syntax::Common,
+    recursion: Recursion::Allowed,
+    maps_and_tuples: false,
+    description_beside_ref: false,
+    keeps_case: true,
+    any_literal: false,
+    limits: limits(&[
+        (Measure::Depth, 10),
+        (Measure::Properties, 5000),
+        (Measure::EnumValues, 1000),
+        (Measure::Characters, 120_000),
+        (Measure::LargeEnum, 15_000),
+    ]),
+};
+
+const GEMINI_ITEMS: u64 = 900;
+
+pub(crate) const GEMINI: Dialect = Dialect {
+    name: "Gemini",
+    key: "gemini",
+    keywords: only(&[
+        (Keyword::Minimum, Support::Enforced(EXACT)),
+        (Keyword::Maximum, Support::Enforced(EXACT)),
+        (Keyword::MinItems, Support::Enforced(GEMINI_ITEMS)),
+        (Keyword::MaxItems, Support::Enforced(GEMINI_ITEMS)),
+        (Keyword::Format, Support::Enforced(ANY)),
+    ]),
+    formats: Some(&["date-time", "date", "time"]),
+    pattern_syntax: Syntax::Plain,
+    recursion: Recursion::ThroughOptional,
+    maps_and_tuples: true,
+    description_beside_ref: false,
+    keeps_case: true,
+    any_literal: true,
+    limits: limits(&[(Measure::MaxItems, GEMINI_ITEMS)]),
+};
+
+/// The dialects that `providers(…)` chooses from.
+pub(crate) const TARGETS: [&Dialect; 3] = [&ANTHROPIC, &OPENAI, &GEMINI];
+
+const fn only(supported: &[(Keyword, Support)]) -> [Support; Keyword::COUNT] {
+    let mut table = [Support::Refused; Keyword::COUNT];
+    each!(row in supported => {
+        table[row.0 as usize] = row.1;
+    });
+    table
+}
+
+const fn limits(limited: &[(Measure, u64)]) -> Totals {
+    let mut limits = Totals::all(ANY);
+    each!(row in limited => {
+        limits.set(row.0, row.1);
+    });
+    limits
+}
+
+/// Where a constraint goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Placement {
+    Keyword,
+    Description,
+    Both,
+}
+
+impl Dialect {
+    pub(crate) const fn place(&self, constraint: &Constraint) -> Placement {
+        let (placement, most) = match self.keywords[constraint.keyword() as usize] {
+            Support::Refused => return Placement::Description,
+            Support::Accepted(most) => (Placement::Both, most),
+            Support::Enforced(most) => (Placement::Keyword, most),
+        };
+        let fits = match *constraint {
+            Constraint::Limit(_, value) | Constraint::MultipleOf(value) => {
+                most == ANY || value.magnitude().compare(Number::unsigned(most as u128)).is_le()
+            }
+            Constraint::Pattern(pattern) => {
+                pattern.syntax as u8 <= self.pattern_syntax as u8
+                    && pattern.longest_repeat as u64 <= most
+            }
+            Constraint::Format(format) => lists(self.formats, format.name),
+            Constraint::Unique => true,
+        };
+        if fits { placement } else { Placement::Description }
+    }
+
+    pub(crate) const fn is_target_of(&self, shape: &Shape) -> bool {
+        lists(shape.providers, self.key)
+    }
+}

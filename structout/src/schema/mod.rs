@@ -1,0 +1,107 @@
+//! Turns a shape into JSON Schema, in `const fn`s.
+
+pub(crate) mod branch;
+mod constant;
+pub(crate) mod dialect;
+pub(crate) mod node;
+pub(crate) mod object;
+mod rules;
+pub(crate) mod survey;
+pub(crate) mod totals;
+mod write;
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use self::branch::{Branch, Branches, Form};
+use self::node::Node;
+pub(crate) use self::object::WRAPPER;
+use crate::Targets;
+use crate::provider::Provider;
+use crate::shape::{Kind, Link};
+
+/// The JSON Schema of `T` as provider `P` accepts it. It is a constant in the binary.
+///
+/// ```
+/// use structout::{StructuredOutput, provider::OpenAi};
+///
+/// #[derive(StructuredOutput)]
+/// struct Answer { yes: bool }
+///
+/// const SCHEMA: &str = structout::schema::<Answer, OpenAi>().as_str();
+/// assert_eq!(
+///     SCHEMA,
+///     r#"{"type":"object","properties":{"yes":{"type":"boolean"}},"required":["yes"],"additionalProperties":false}"#,
+/// );
+/// ```
+///
+/// An output that is not an object is wrapped as `{"result": …}`, which [`parse`](crate::parse)
+/// unwraps.
+pub const fn schema<T: Targets<P> + ?Sized, P: Provider>() -> Schema {
+    constant::Written::<T, P>::SCHEMA
+}
+
+/// A JSON Schema, with its properties in the order of the fields.
+///
+/// A model writes properties in the order of the schema, so keep it: [`as_str`](Self::as_str),
+/// [`as_raw`](Self::as_raw) and serializing with `serde_json` all do. A `serde_json::Value` sorts
+/// them, unless serde_json's `preserve_order` feature is on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Schema {
+    name: &'static str,
+    json: &'static str,
+}
+
+impl Schema {
+    /// The schema as compact JSON.
+    pub const fn as_str(self) -> &'static str {
+        self.json
+    }
+
+    /// The type's name in snake case, or its `#[structout(name = "…")]`.
+    pub const fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// The schema for a library that takes raw JSON.
+    pub fn as_raw(self) -> &'static RawValue {
+        serde_json::from_str(self.json).expect("a schema is valid JSON")
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.as_raw().serialize(serializer)
+    }
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.json)
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Schema({}: {})", self.name, self.json)
+    }
+}
+
+/// Providers take only one plain object as an output, so anything else is put in one.
+pub(crate) const fn is_wrapped(output: Link) -> bool {
+    let node = Node::root(output);
+    if node.nullable || !matches!(node.shape.kind, Kind::Struct(_) | Kind::Enum(..)) {
+        return true;
+    }
+    // Variants that `max_depth` leaves out count too, as a reader would take them.
+    let node = Node { last_level: false, ..node };
+    let mut branches = Branches::of(&node);
+    match branches.next() {
+        Some(Branch { form: Form::Object(_), node }) => {
+            matches!(node.shape.kind, Kind::Tuple(_)) || branches.next().is_some()
+        }
+        _ => true,
+    }
+}

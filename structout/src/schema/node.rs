@@ -1,0 +1,231 @@
+//! A shape at one place in a schema, with its wrappers taken off.
+
+use crate::rule::{Constraints, Keyword, Layers};
+use crate::shape::graph::{Goal, reaches};
+use crate::shape::{Field, Kind, Link, Shape, mix};
+
+/// The types around a place that bear on what is written there.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope {
+    /// The nearest derived struct or enum.
+    pub(crate) owner: Option<Link>,
+    /// Types with `max_depth` and how often each has occurred, and generic types that hold themselves.
+    open: [Option<(Link, u8)>; 6],
+    /// A hash of `open`.
+    state: u64,
+}
+
+impl Scope {
+    pub(crate) const ROOT: Self = Self { owner: None, open: [None; 6], state: 0 };
+
+    /// Returns how often the type has now occurred, or `None` if too many are open.
+    const fn enter(&mut self, link: Link) -> Option<u8> {
+        self.owner = Some(link);
+        let shape = link.shape();
+        if shape.max_depth == 0 && !shape.names_itself {
+            return Some(0);
+        }
+        let mut index = 0;
+        while index < self.open.len() {
+            let count = match self.open[index] {
+                Some((open, _)) if open.id != link.id => {
+                    index += 1;
+                    continue;
+                }
+                Some((_, 0)) => return Some(0),
+                Some((_, count)) if count == shape.max_depth => return None,
+                Some((_, count)) => count + 1,
+                None => (shape.max_depth > 0) as u8,
+            };
+            self.open[index] = Some((link, count));
+            self.state = self.state.wrapping_add(link.id);
+            return Some(count);
+        }
+        None
+    }
+
+    const fn enclosing(&self, family: u64) -> Option<Link> {
+        let mut index = self.open.len();
+        while index > 0 {
+            index -= 1;
+            if let Some((link, _)) = self.open[index]
+                && link.shape().family == family
+            {
+                return Some(link);
+            }
+        }
+        None
+    }
+}
+
+/// Descriptions from the outside in: a field's, then those of its newtypes.
+#[derive(Clone, Copy)]
+pub(crate) struct Docs {
+    texts: [&'static str; 8],
+    len: usize,
+}
+
+impl Docs {
+    pub(crate) const NONE: Self = Self { texts: [""; 8], len: 0 };
+
+    /// Returns false when there is no room.
+    pub(crate) const fn add(&mut self, text: &'static str) -> bool {
+        if let [_, ..] = text.as_bytes() {
+            if self.len == self.texts.len() {
+                return false;
+            }
+            self.texts[self.len] = text;
+            self.len += 1;
+        }
+        true
+    }
+
+    pub(crate) const fn as_slice(&self) -> &[&'static str] {
+        self.texts.split_at(self.len).0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    /// Never an `Option`, a newtype, a conversion or an enclosing type, unless `tangled`.
+    pub(crate) link: Link,
+    pub(crate) shape: &'static Shape,
+    pub(crate) scope: Scope,
+    pub(crate) rules: Layers,
+    /// All but the description of `shape` itself.
+    pub(crate) docs: Docs,
+    pub(crate) nullable: bool,
+    pub(crate) reshape: bool,
+    /// A conversion on the way may refuse a value that fits.
+    pub(crate) fallible: bool,
+    /// The type has occurred `max_depth` times, so it leaves out what leads back to it.
+    pub(crate) last_level: bool,
+    /// It has more wrappers than there is room for, as a newtype that holds itself does.
+    pub(crate) tangled: bool,
+}
+
+impl Node {
+    /// An output has no field to put `reshape` on, so it is implied.
+    pub(crate) const fn root(link: Link) -> Self {
+        Self::new(link, &Scope::ROOT, Layers::NONE, Docs::NONE, true)
+    }
+
+    pub(crate) const fn of_field(
+        field: &Field,
+        scope: &Scope,
+        rules: Layers,
+        reshape: bool,
+    ) -> Self {
+        let mut docs = Docs::NONE;
+        docs.add(field.description);
+        let mut node =
+            Self::new(field.link, scope, rules.and(field.rules), docs, reshape || field.reshape);
+        node.fallible |= field.converted;
+        node
+    }
+
+    pub(crate) const fn new(
+        link: Link,
+        scope: &Scope,
+        rules: Layers,
+        docs: Docs,
+        reshape: bool,
+    ) -> Self {
+        let mut node = Self {
+            link,
+            shape: link.shape(),
+            scope: *scope,
+            rules,
+            docs,
+            nullable: false,
+            reshape,
+            fallible: false,
+            last_level: false,
+            tangled: false,
+        };
+        let mut wrappers = 0;
+        while !node.tangled && node.unwrap() {
+            wrappers += 1;
+            node.tangled |= wrappers > 16;
+        }
+        if node.shape.is_definition() {
+            match node.scope.enter(node.link) {
+                Some(count) => node.last_level = count > 0 && count == node.shape.max_depth,
+                None => node.tangled = true,
+            }
+        }
+        node.tangled |= node.rules.overflowed();
+        node
+    }
+
+    /// Takes off one wrapper, if there is one.
+    const fn unwrap(&mut self) -> bool {
+        let shape = self.shape;
+        self.rules = self.rules.and(shape.rules);
+        self.reshape |= shape.reshape;
+        self.fallible |= shape.probe.is_some();
+        let mut field_description = "";
+        self.link = match shape.kind {
+            Kind::Optional(link) => {
+                self.nullable = true;
+                link
+            }
+            Kind::Wire(link, _) => link,
+            Kind::Newtype([field]) => {
+                self.rules = self.rules.and(field.rules);
+                self.reshape |= field.reshape;
+                self.fallible |= field.converted;
+                field_description = field.description;
+                field.link
+            }
+            Kind::Enclosing { family, .. } => match self.scope.enclosing(family) {
+                Some(link) => link,
+                None => {
+                    self.tangled = true;
+                    return false;
+                }
+            },
+            _ => return false,
+        };
+        self.tangled |= !(self.docs.add(shape.description) && self.docs.add(field_description));
+        self.shape = self.link.shape();
+        true
+    }
+
+    /// The item of a list, or the entry of a map.
+    pub(crate) const fn item(&self) -> Option<Self> {
+        match self.shape.kind {
+            Kind::List(link) | Kind::Set(link) | Kind::Map(link) => {
+                Some(Self::new(link, &self.scope, self.rules.for_items(), Docs::NONE, self.reshape))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn is_list(&self) -> bool {
+        matches!(self.shape.kind, Kind::List(_) | Kind::Set(_) | Kind::Map(_))
+    }
+
+    pub(crate) const fn constraints(&self) -> Constraints {
+        Constraints::new(&self.rules, self.is_list())
+    }
+
+    /// Keywords for numbers and lists would do nothing on a string or an object.
+    pub(crate) const fn takes(&self, keyword: Keyword) -> bool {
+        match self.shape.kind {
+            Kind::Map(_) => self.reshape,
+            Kind::Decimal => matches!(keyword, Keyword::Pattern),
+            _ => true,
+        }
+    }
+
+    /// The same for two definitions exactly when they are written the same.
+    pub(crate) const fn key(&self) -> u64 {
+        mix(self.link.id, self.scope.state)
+    }
+
+    /// Whether `max_depth` leaves out a field or variant of this type.
+    pub(crate) const fn leaves_out(&self, member: Link) -> bool {
+        self.last_level && reaches(member, Goal::Type(self.link))
+    }
+}

@@ -1,0 +1,269 @@
+//! Writes a shape as compact JSON Schema in one dialect.
+
+use super::branch::{Branch, Branches, Form};
+use super::dialect::{Dialect, Recursion};
+use super::is_wrapped;
+use super::node::{Docs, Node};
+use super::object::{Object, Property, Value};
+use super::rules::{Description, RuleWriter, quote};
+use super::survey::{MOST_DEFINITIONS, Survey};
+use super::totals::Measure;
+use crate::shape::graph::{Goal, reaches};
+use crate::shape::{Kind, Link, Tagging};
+use crate::text::{Text, each, same, say};
+
+const NULL: &str = "{\"type\":\"null\"}";
+
+pub(crate) const fn write(output: Link, dialect: &Dialect, survey: &Survey, out: &mut Text) {
+    let withholds_max_items =
+        survey.totals.get(Measure::MaxItems) > dialect.limits.get(Measure::MaxItems);
+    let mut writer = Writer {
+        dialect,
+        rules: RuleWriter { dialect, withholds_max_items },
+        survey,
+        out,
+        definitions: [None; MOST_DEFINITIONS],
+        defined: 0,
+    };
+    writer.root(output);
+}
+
+struct Writer<'a> {
+    dialect: &'a Dialect,
+    rules: RuleWriter<'a>,
+    survey: &'a Survey,
+    out: &'a mut Text,
+    /// What a `$ref` has been written for, in order.
+    definitions: [Option<Node>; MOST_DEFINITIONS],
+    defined: usize,
+}
+
+impl Writer<'_> {
+    const fn root(&mut self, output: Link) {
+        let node = Node::root(output);
+        self.out.push("{");
+        if is_wrapped(output) {
+            self.body(&Branch { node, form: Form::Object(Object::wrapping(output)) });
+        } else if let Some(branch) = Branches::of(&node).next() {
+            self.describe(Some(&node), Some(&branch));
+            self.body(&branch);
+        }
+        let mut index = 0;
+        while index < self.defined {
+            self.out.push(if index == 0 { ",\"$defs\":{\"" } else { ",\"" });
+            self.definition_name(index);
+            self.out.push("\":");
+            let Some(definition) = self.definitions[index] else { unreachable!() };
+            self.value(&definition, true);
+            index += 1;
+        }
+        self.out.push(if index == 0 { "}" } else { "}}" });
+    }
+
+    const fn value(&mut self, node: &Node, inline: bool) {
+        if !inline && self.survey.is_in_defs(node) {
+            return self.reference(node);
+        }
+        self.out.push("{");
+        let mut branches = Branches::of(node);
+        if Branches::several(node) {
+            self.describe(Some(node), None);
+            let mut opening = "\"anyOf\":[{";
+            while let Some(branch) = branches.next() {
+                self.out.push(opening);
+                self.describe(None, Some(&branch));
+                self.body(&branch);
+                self.out.push("}");
+                opening = ",{";
+            }
+            self.close_union(node);
+        } else if let Some(branch) = branches.next() {
+            self.describe(Some(node), Some(&branch));
+            if node.nullable {
+                self.out.push("\"anyOf\":[{");
+            }
+            self.body(&branch);
+            if node.nullable {
+                self.out.push("}");
+                self.close_union(node);
+            }
+        }
+        self.out.push("}");
+    }
+
+    const fn close_union(&mut self, node: &Node) {
+        if node.nullable {
+            say!(self.out, ",", NULL);
+        }
+        self.out.push("]");
+    }
+
+    /// Describes a value, one of its branches, or both where there is only one.
+    const fn describe(&mut self, node: Option<&Node>, branch: Option<&Branch>) {
+        let mut description = Description::new(self.out);
+        if let Some(node) = node {
+            description.lines(node.docs.as_slice());
+            description.lines(&[node.shape.description]);
+        }
+        if let Some(branch) = branch {
+            description.lines(branch.node.docs.as_slice());
+            match &branch.form {
+                Form::Null => {}
+                Form::Plain => self.rules.sentences(&branch.node, &mut description),
+                Form::Object(object) => description.lines(object.docs.as_slice()),
+                Form::Labels(variants) => each!(variant in variants => {
+                    if variant.is_label(Tagging::External) && !variant.description.is_empty() {
+                        let out = description.part("\\n");
+                        out.push("- ");
+                        out.push_escaped(variant.name);
+                        out.push(": ");
+                        out.push_escaped(variant.description);
+                    }
+                }),
+            }
+        }
+        description.finish();
+    }
+
+    /// Writes `type` and the keywords that go with it.
+    const fn body(&mut self, branch: &Branch) {
+        let node = &branch.node;
+        match &branch.form {
+            Form::Null => self.out.push("\"type\":\"null\""),
+            Form::Labels(variants) => {
+                let mut opening = "\"type\":\"string\",\"enum\":[";
+                each!(variant in variants => {
+                    if variant.is_label(Tagging::External) {
+                        self.out.push(opening);
+                        quote(variant.name, self.out);
+                        opening = ",";
+                    }
+                });
+                self.out.push("]");
+            }
+            Form::Object(object) => {
+                let positional = matches!(node.shape.kind, Kind::Tuple(_)) && !node.reshape;
+                self.out.push(if positional {
+                    "\"type\":\"array\",\"prefixItems\":["
+                } else {
+                    "\"type\":\"object\",\"properties\":{"
+                });
+                let mut properties = object.properties();
+                let mut count = 0usize;
+                while let Some(property) = properties.next() {
+                    if count > 0 {
+                        self.out.push(",");
+                    }
+                    count += 1;
+                    if !positional {
+                        quote(property.name, self.out);
+                        self.out.push(":");
+                    }
+                    match &property.value {
+                        Value::Node(node) => self.value(node, false),
+                        Value::Tag(variant) => {
+                            self.out.push("{\"type\":\"string\",\"enum\":[");
+                            quote(variant.name, self.out);
+                            self.out.push("]}");
+                        }
+                    }
+                }
+                if positional {
+                    say!(self.out, "],\"minItems\":", count, ",\"maxItems\":", count);
+                } else {
+                    self.required(object);
+                }
+            }
+            Form::Plain => {
+                match (node.shape.kind, node.item()) {
+                    (Kind::Map(_), Some(entry)) if !node.reshape => {
+                        self.out.push("\"type\":\"object\",\"additionalProperties\":");
+                        let value = &entry.shape.fields()[1];
+                        self.value(&Node::of_field(value, &entry.scope, entry.rules, false), false);
+                    }
+                    (_, Some(item)) => {
+                        self.out.push("\"type\":\"array\",\"items\":");
+                        self.value(&item, false);
+                    }
+                    (kind, None) => self.out.push(scalar(kind)),
+                }
+                self.rules.keywords(node, self.out);
+            }
+        }
+    }
+
+    const fn required(&mut self, object: &Object) {
+        self.out.push("},\"required\":[");
+        let mut properties = object.properties();
+        let mut separator = "";
+        while let Some(property) = properties.next() {
+            if !self.is_optional(&property) {
+                self.out.push(separator);
+                quote(property.name, self.out);
+                separator = ",";
+            }
+        }
+        self.out.push("],\"additionalProperties\":false");
+    }
+
+    /// A property is left out of `required` only where a dialect needs that for recursion.
+    const fn is_optional(&self, property: &Property) -> bool {
+        match (self.dialect.recursion, property.field, property.owner) {
+            (Recursion::ThroughOptional, Some(field), Some(owner)) if self.survey.is_recursive => {
+                field.is_omittable() && reaches(field.link, Goal::Cycle(owner))
+            }
+            _ => false,
+        }
+    }
+
+    const fn reference(&mut self, node: &Node) {
+        self.out.push("{");
+        let mut description = Description::new(self.out);
+        description.lines(node.docs.as_slice());
+        let described = description.finish();
+        let in_union = node.nullable || (described && !self.dialect.description_beside_ref);
+        say!(self.out, if in_union { "\"anyOf\":[{" } else { "" }, "\"$ref\":\"#/$defs/");
+        let index = self.define(node);
+        self.definition_name(index);
+        self.out.push("\"}");
+        if in_union {
+            self.close_union(node);
+            self.out.push("}");
+        }
+    }
+
+    const fn define(&mut self, node: &Node) -> usize {
+        let mut index = 0;
+        while index < self.defined {
+            if matches!(&self.definitions[index], Some(defined) if defined.key() == node.key()) {
+                return index;
+            }
+            index += 1;
+        }
+        self.definitions[index] = Some(Node { docs: Docs::NONE, nullable: false, ..*node });
+        self.defined += 1;
+        index
+    }
+
+    /// Instances of a generic type, and types in different modules, can share a name.
+    const fn definition_name(&mut self, index: usize) {
+        let (earlier, [Some(node), ..]) = self.definitions.split_at(index) else { unreachable!() };
+        self.out.push(node.shape.schema_name);
+        each!(other in earlier => {
+            if matches!(other, Some(other) if same(other.shape.schema_name, node.shape.schema_name)) {
+                return say!(self.out, ".", index);
+            }
+        });
+    }
+}
+
+const fn scalar(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Null => "\"type\":\"null\"",
+        Kind::Bool => "\"type\":\"boolean\"",
+        Kind::Integer { .. } => "\"type\":\"integer\"",
+        Kind::Float { .. } => "\"type\":\"number\"",
+        Kind::Text | Kind::Parsed | Kind::Decimal => "\"type\":\"string\"",
+        _ => r#""type":["object","array","string","number","boolean","null"]"#,
+    }
+}

@@ -1,0 +1,208 @@
+//! Searches through the shapes that a type contains.
+
+use super::{Field, Kind, Link, Shape, Slots, Tagging, Variant};
+use crate::text::{each, lists};
+
+/// One way from a shape to a shape in it.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub(crate) link: Link,
+    pub(crate) field: Option<&'static Field>,
+    pub(crate) variant: Option<&'static Variant>,
+}
+
+impl Shape {
+    pub(crate) const fn edge(&self, index: usize) -> Option<Edge> {
+        match self.kind {
+            Kind::Optional(link)
+            | Kind::List(link)
+            | Kind::Set(link)
+            | Kind::Map(link)
+            | Kind::Wire(link, _)
+                if index == 0 =>
+            {
+                Some(Edge { link, field: None, variant: None })
+            }
+            Kind::Enum(_, variants) if index < variants.len() => {
+                let variant = &variants[index];
+                Some(Edge { link: variant.link(), field: None, variant: Some(variant) })
+            }
+            _ if index < self.fields().len() => {
+                let field = &self.fields()[index];
+                Some(Edge { link: field.link, field: Some(field), variant: None })
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn has_edges(&self) -> bool {
+        !matches!(
+            self.kind,
+            Kind::Null | Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } | Kind::Text
+        )
+    }
+}
+
+/// What a search looks for.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal {
+    /// The type, by any route.
+    Type(Link),
+    /// The type, by a route on which no `max_depth` ends the recursion.
+    Cycle(Link),
+    /// As `Cycle`, and through required fields alone.
+    RequiredCycle(Link),
+    /// Anything that serde alone could read as a wrong value, or not at all.
+    NeedsGuide,
+    /// Anything that serde cannot read back from the buffer that it keeps for tags and `flatten`.
+    Unbufferable,
+    /// A type that does not target the provider with this key.
+    NotFor(&'static str),
+}
+
+impl Goal {
+    const fn is_met(self, link: Link) -> bool {
+        let shape = link.shape();
+        match self {
+            Self::Type(target) | Self::Cycle(target) | Self::RequiredCycle(target) => {
+                match shape.kind {
+                    Kind::Enclosing { family, .. } => family == target.shape().family,
+                    _ => link.id == target.id,
+                }
+            }
+            Self::NeedsGuide => shape.needs_guide(),
+            Self::Unbufferable => shape.is_unbufferable(),
+            Self::NotFor(key) => !lists(shape.providers, key),
+        }
+    }
+
+    const fn enters(self, shape: &Shape) -> bool {
+        match self {
+            Self::NeedsGuide | Self::Unbufferable | Self::NotFor(_) => true,
+            // What another instance of the same generic type encloses is that instance.
+            Self::Type(target) => shape.family != target.shape().family,
+            Self::Cycle(target) | Self::RequiredCycle(target) => {
+                shape.family != target.shape().family && shape.max_depth == 0
+            }
+        }
+    }
+
+    const fn follows(self, from: &Shape, edge: &Edge) -> bool {
+        match (self, from.kind, edge.field) {
+            (Self::RequiredCycle(_), Kind::Struct(_), Some(field)) => !field.is_omittable(),
+            _ => true,
+        }
+    }
+}
+
+impl Shape {
+    const fn needs_guide(&self) -> bool {
+        match self.kind {
+            Kind::Set(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::Wire(..) | Kind::Decimal => true,
+            Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _) => true,
+            _ => {
+                each!(variant in self.variants() => {
+                    if variant.untagged || variant.other {
+                        return true;
+                    }
+                });
+                each!(field in self.fields() => {
+                    if field.flatten {
+                        return true;
+                    }
+                });
+                false
+            }
+        }
+    }
+
+    const fn is_unbufferable(&self) -> bool {
+        match self.kind {
+            Kind::Integer { max, .. } => max.digits > u64::MAX as u128,
+            Kind::Map(entry) => matches!(
+                entry.shape().fields()[0].link.bare().kind,
+                Kind::Integer { .. } | Kind::Bool
+            ),
+            _ => false,
+        }
+    }
+}
+
+impl Link {
+    /// The shape under any newtypes and conversions.
+    pub(crate) const fn bare(self) -> &'static Shape {
+        let mut shape = self.shape();
+        // Bounded, because a newtype can hold itself.
+        let mut steps = 0;
+        while steps < 16
+            && let Kind::Newtype(&[Field { link, .. }]) | Kind::Wire(link, _) = shape.kind
+        {
+            shape = link.shape();
+            steps += 1;
+        }
+        shape
+    }
+}
+
+const LONGEST_ROUTE: usize = 192;
+
+/// The way that a search took to its goal.
+pub(crate) struct Route {
+    /// Each shape on the way, with one more than the index of the edge that was taken from it.
+    steps: [(Option<Link>, usize); LONGEST_ROUTE],
+    pub(crate) len: usize,
+    pub(crate) end: Link,
+}
+
+impl Route {
+    pub(crate) const fn step(&self, index: usize) -> (Link, Edge) {
+        let (link, next) = self.steps[index];
+        let link = link.expect("a step on the route");
+        (link, link.shape().edge(next - 1).expect("the edge that was taken"))
+    }
+}
+
+/// Depth first, with a stack of its own: the const evaluator allows few frames.
+pub(crate) const fn find(start: Link, goal: Goal) -> Option<Route> {
+    if !start.shape().has_edges() && !goal.is_met(start) {
+        return None;
+    }
+    let mut route = Route { steps: [(None, 0); LONGEST_ROUTE], len: 0, end: start };
+    let mut seen = Slots::new();
+    let mut next = Some(start);
+    loop {
+        if let Some(link) = next {
+            if goal.is_met(link) {
+                route.end = link;
+                return Some(route);
+            }
+            let shape = link.shape();
+            // Routes past either limit belong to types that are refused as too large anyway.
+            if shape.has_edges()
+                && route.len < LONGEST_ROUTE
+                && goal.enters(shape)
+                && (shape.family == 0 || matches!(seen.insert(link.id), Some((_, true))))
+            {
+                route.steps[route.len] = (Some(link), 0);
+                route.len += 1;
+            }
+        }
+        if route.len == 0 {
+            return None;
+        }
+        let (Some(from), index) = route.steps[route.len - 1] else { unreachable!() };
+        route.steps[route.len - 1].1 += 1;
+        next = match from.shape().edge(index) {
+            Some(edge) if goal.follows(from.shape(), &edge) => Some(edge.link),
+            Some(_) => None,
+            None => {
+                route.len -= 1;
+                None
+            }
+        };
+    }
+}
+
+pub(crate) const fn reaches(start: Link, goal: Goal) -> bool {
+    find(start, goal).is_some()
+}

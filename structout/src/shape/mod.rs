@@ -1,0 +1,242 @@
+//! What a type looks like in JSON, as constant data. The derive builds it; all else reads it.
+
+pub(crate) mod graph;
+mod link;
+mod member;
+mod slots;
+
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+
+pub use self::link::Link;
+pub(crate) use self::link::{mix, mix_text};
+pub use self::member::{Field, Tagging, Variant};
+pub(crate) use self::slots::Slots;
+use crate::StructuredOutput;
+use crate::rule::{Number, Rules};
+use crate::validate::Validator;
+
+/// What a type looks like in JSON.
+///
+/// The derive makes one for each type. Make one with [`Shape::like`] to implement
+/// [`StructuredOutput`] by hand.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// The Rust name, for messages.
+    pub(crate) name: &'static str,
+    pub(crate) schema_name: &'static str,
+    pub(crate) description: &'static str,
+    pub(crate) kind: Kind,
+    /// What holds for every value of the type, such as the bounds of a `u8`.
+    pub(crate) rules: Option<&'static Rules>,
+    /// The keys of the providers that must accept it. `None` is all of them.
+    pub(crate) providers: Option<&'static [&'static str]>,
+    /// Zero where recursion is not unrolled.
+    pub(crate) max_depth: u8,
+    /// Shared by all instances of one derived type, and zero for any other.
+    pub(crate) family: u64,
+    /// The source line of a derived type that is not generic, whose derive has checked it whole.
+    pub(crate) checked_at: Option<u32>,
+    pub(crate) names_itself: bool,
+    pub(crate) reshape: bool,
+    pub(crate) denies_unknown_fields: bool,
+    pub(crate) probe: Option<Probe>,
+}
+
+/// Deserializes one value alone, to find which part of a document serde refused.
+pub type Probe = fn(&str) -> Result<(), serde_json::Error>;
+
+/// The [`Probe`] of a type.
+pub fn probe<T: DeserializeOwned>(json: &str) -> Result<(), serde_json::Error> {
+    serde_json::from_str::<T>(json).map(drop)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Null,
+    Bool,
+    Integer {
+        min: Number,
+        max: Number,
+    },
+    Float {
+        max: f64,
+    },
+    Text,
+    /// A string that the type parses, so that no text is left to check rules on.
+    Parsed,
+    /// A number in a string, to keep all its digits.
+    #[cfg_attr(not(feature = "rust_decimal"), expect(dead_code))]
+    Decimal,
+    Any,
+    /// A field of a generic type while the parameters are not known.
+    Unknown,
+    Optional(Link),
+    List(Link),
+    /// A list whose type would drop a repeated item.
+    Set(Link),
+    /// Links to the tuple of `key` and `value`.
+    Map(Link),
+    Newtype(&'static [Field; 1]),
+    Tuple(&'static [Field]),
+    Struct(&'static [Field]),
+    Enum(Tagging, &'static [Variant]),
+    /// Converted from another type, whose rules can only be checked before the conversion.
+    Wire(Link, fn(&str, &mut Validator)),
+    /// A generic type inside itself. It has no static to link to, so a walk at compile time takes
+    /// the nearest type of that family that it is in.
+    Enclosing {
+        family: u64,
+        link: fn() -> Link,
+    },
+}
+
+impl Shape {
+    /// The shape of a type called `name` that is written in JSON as `W` is.
+    ///
+    /// [`parse`](crate::parse) checks `W`'s own rules on the JSON, before your `Deserialize` sees it.
+    ///
+    /// ```
+    /// use structout::manual::{Link, Rules, Shape};
+    ///
+    /// const SKU: Link = Link::new(
+    ///     &Shape::like::<String>("Sku")
+    ///         .description("A stock keeping unit.")
+    ///         .rules(&Rules::NONE.max_length(12)),
+    /// );
+    /// ```
+    pub const fn like<W: StructuredOutput + DeserializeOwned>(name: &'static str) -> Self {
+        Self::new(name, Kind::Wire(W::SHAPE, check_wire::<W>))
+    }
+
+    /// Sets the text that the model is given about the type.
+    pub const fn description(mut self, description: &'static str) -> Self {
+        self.description = description;
+        self
+    }
+
+    /// Sets rules that hold for every value of the type.
+    pub const fn rules(mut self, rules: &'static Rules) -> Self {
+        self.rules = Some(rules);
+        self
+    }
+
+    /// Names the type itself, so that an error from its `Deserialize` keeps its exact path inside
+    /// tagged enums too.
+    pub const fn read_by<T: DeserializeOwned>(mut self) -> Self {
+        self.probe = Some(probe::<T>);
+        self
+    }
+
+    pub(crate) const fn new(name: &'static str, kind: Kind) -> Self {
+        Self {
+            name,
+            schema_name: "output",
+            description: "",
+            kind,
+            rules: None,
+            providers: None,
+            max_depth: 0,
+            family: 0,
+            checked_at: None,
+            names_itself: false,
+            reshape: false,
+            denies_unknown_fields: false,
+            probe: None,
+        }
+    }
+
+    pub(crate) const fn fields(&self) -> &'static [Field] {
+        match self.kind {
+            Kind::Newtype(field) => field,
+            Kind::Tuple(fields) | Kind::Struct(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub(crate) const fn variants(&self) -> &'static [Variant] {
+        match self.kind {
+            Kind::Enum(_, variants) => variants,
+            _ => &[],
+        }
+    }
+
+    /// A derived struct with named fields, or a derived enum: what a `$ref` can stand for.
+    pub(crate) const fn is_definition(&self) -> bool {
+        self.family != 0 && matches!(self.kind, Kind::Struct(_) | Kind::Enum(..))
+    }
+}
+
+/// What the derive builds shapes with.
+#[doc(hidden)]
+impl Shape {
+    pub const fn unit(name: &'static str) -> Self {
+        Self::new(name, Kind::Null)
+    }
+
+    pub const fn newtype(name: &'static str, field: &'static [Field; 1]) -> Self {
+        Self::new(name, Kind::Newtype(field))
+    }
+
+    pub const fn tuple(name: &'static str, fields: &'static [Field]) -> Self {
+        Self::new(name, Kind::Tuple(fields))
+    }
+
+    pub const fn object(name: &'static str, fields: &'static [Field]) -> Self {
+        Self::new(name, Kind::Struct(fields))
+    }
+
+    pub const fn one_of(name: &'static str, tagging: Tagging, of: &'static [Variant]) -> Self {
+        Self::new(name, Kind::Enum(tagging, of))
+    }
+
+    pub const fn derived(mut self, schema_name: &'static str, family: u64) -> Self {
+        self.schema_name = schema_name;
+        self.family = family;
+        self
+    }
+
+    pub const fn checked_at(mut self, line: u32) -> Self {
+        self.checked_at = Some(line);
+        self
+    }
+
+    pub const fn providers(mut self, keys: &'static [&'static str]) -> Self {
+        self.providers = Some(keys);
+        self
+    }
+
+    pub const fn max_depth(mut self, max_depth: u8) -> Self {
+        self.max_depth = max_depth;
+        self
+    }
+
+    pub const fn names_itself(mut self) -> Self {
+        self.names_itself = true;
+        self
+    }
+
+    pub const fn reshape(mut self) -> Self {
+        self.reshape = true;
+        self
+    }
+
+    pub const fn deny_unknown_fields(mut self) -> Self {
+        self.denies_unknown_fields = true;
+        self
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shape").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+fn check_wire<W: StructuredOutput + DeserializeOwned>(json: &str, validator: &mut Validator) {
+    // Text that is not a `W` fails again, and is reported, when the whole document is read.
+    if let Ok(value) = serde_json::from_str::<W>(json) {
+        value.inspect(&Rules::NONE, validator);
+    }
+}

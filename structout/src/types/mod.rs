@@ -1,0 +1,89 @@
+//! [`StructuredOutput`](crate::StructuredOutput) for the standard library, and for other crates:
+//! one file each, behind the feature of its name.
+
+#[cfg(feature = "chrono")]
+mod chrono;
+mod collections;
+#[cfg(feature = "indexmap")]
+mod indexmap;
+#[cfg(feature = "jiff")]
+mod jiff;
+pub(crate) mod markers;
+#[cfg(feature = "rust_decimal")]
+mod rust_decimal;
+mod scalars;
+#[cfg(feature = "time")]
+mod time;
+mod tuples;
+#[cfg(feature = "url")]
+mod url;
+#[cfg(feature = "uuid")]
+mod uuid;
+mod wrappers;
+
+/// Implements the traits for a type that holds no other and targets every provider.
+macro_rules! leaf {
+    ($ty:ty, $shape:expr, |$value:pat_param, $rules:pat_param, $inspector:pat_param| $inspect:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl $crate::StructuredOutput for $ty {
+            const SHAPE: $crate::shape::Link = $crate::shape::Link::new(&$shape);
+
+            #[inline(always)]
+            fn inspect<I: $crate::validate::Inspector>(
+                &self,
+                $rules: &$crate::rule::Rules,
+                $inspector: &mut I,
+            ) {
+                let $value = self;
+                $inspect
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<P> $crate::Targets<P> for $ty {}
+    };
+}
+
+/// Implements the traits for a type that parses a string, given what the model is told about it.
+macro_rules! parsed {
+    ($ty:ty, $name:literal $(, $method:ident($argument:expr))*) => {
+        $crate::types::leaf!(
+            $ty,
+            $crate::shape::Shape::new($name, $crate::shape::Kind::Parsed).read_by::<$ty>()$(.$method($argument))*,
+            |value, _, inspector| inspector.opaque(value)
+        );
+    };
+}
+
+/// The rules of a string that is told to the model as `$wire`, a plain anchored expression that
+/// the type's own parser stands behind.
+#[allow(unused_macros, reason = "only features use it")]
+macro_rules! matching {
+    ($wire:literal) => {
+        &$crate::rule::Rules::NONE.pattern(&$crate::rule::Pattern {
+            source: $wire,
+            wire: $wire,
+            syntax: $crate::rule::Syntax::Plain,
+            longest_repeat: 9,
+            matches: |_| true,
+        })
+    };
+}
+
+#[allow(unused_imports, reason = "only features use `matching`")]
+use {leaf, matching, parsed};
+
+/// The `time` format needs an offset, which a local time does not have.
+#[cfg(any(feature = "jiff", feature = "chrono"))]
+const fn local_time() -> &'static crate::rule::Rules {
+    const { matching!(r"^([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?$") }
+}
+
+#[cfg(any(feature = "jiff", feature = "chrono"))]
+const fn local_date_time() -> &'static crate::rule::Rules {
+    const {
+        matching!(
+            r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?$"
+        )
+    }
+}

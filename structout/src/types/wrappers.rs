@@ -1,0 +1,64 @@
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::rule::Rules;
+use crate::shape::{Kind, Link, Shape};
+use crate::validate::Inspector;
+use crate::validate::custom::Items;
+use crate::{StructuredOutput, Targets};
+
+#[diagnostic::do_not_recommend]
+impl<T: StructuredOutput> StructuredOutput for Option<T> {
+    const SHAPE: Link = Link::new(&Shape::new("Option", Kind::Optional(T::SHAPE)));
+
+    #[inline(always)]
+    fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I) {
+        inspector.opaque(&self.is_some());
+        if let Some(value) = self {
+            value.inspect(rules, inspector);
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Targets<P>, P> Targets<P> for Option<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Items> Items for Option<T> {
+    type Item = T::Item;
+
+    fn each<I: Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &T::Item)) {
+        if let Some(items) = self {
+            items.each(inspector, inspect);
+        }
+    }
+}
+
+macro_rules! pointers {
+    ($($ty:ty $(: $bound:ident)?),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: StructuredOutput + ?Sized $(+ $bound)?> StructuredOutput for $ty {
+            const SHAPE: Link = T::SHAPE;
+
+            #[inline(always)]
+            fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I) {
+                T::inspect(self, rules, inspector);
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Targets<P> + ?Sized $(+ $bound)?, P> Targets<P> for $ty {}
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Items + ?Sized $(+ $bound)?> Items for $ty {
+            type Item = T::Item;
+
+            fn each<I: Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &T::Item)) {
+                T::each(self, inspector, inspect);
+            }
+        }
+    )*};
+}
+
+pointers!(&T, Box<T>, Rc<T>, Arc<T>, Cow<'_, T>: ToOwned);

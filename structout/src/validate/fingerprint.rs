@@ -1,0 +1,125 @@
+//! Compares values as JSON does, so that `unique` needs no `Hash` or `Eq` and takes linear time.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::hash::{Hash, Hasher};
+
+use super::validator::as_decimal;
+use super::{Float, Inspector, Step, sealed};
+use crate::StructuredOutput;
+use crate::rule::{Number, Rules};
+
+/// Bytes that are equal exactly when two values are.
+#[derive(Default)]
+pub(super) struct Fingerprint {
+    bytes: Vec<u8>,
+    incomparable: bool,
+    /// The last scalar as a map's key spells it. It is kept only if this starts as `Some`.
+    name: Option<Option<String>>,
+}
+
+impl Fingerprint {
+    /// `None` for a value that has lost its wire form. The reader compares those.
+    pub(super) fn of<T: StructuredOutput>(value: &T) -> Option<Vec<u8>> {
+        let mut fingerprint = Self::default();
+        value.inspect(&Rules::NONE, &mut fingerprint);
+        (!fingerprint.incomparable).then_some(fingerprint.bytes)
+    }
+
+    pub(super) fn key_name<K: StructuredOutput>(key: &K) -> Option<String> {
+        let mut fingerprint = Self { name: Some(None), ..Self::default() };
+        key.inspect(&Rules::NONE, &mut fingerprint);
+        fingerprint.name.flatten()
+    }
+
+    fn scalar(&mut self, kind: u8, value: impl Hash, name: impl Display) {
+        (kind, value).hash(self);
+        if let Some(slot) = &mut self.name {
+            *slot = Some(name.to_string());
+        }
+    }
+
+    fn collection(&mut self, parts: impl Iterator<Item = Option<Vec<u8>>>, ordered: bool) {
+        let Some(mut parts) = parts.collect::<Option<Vec<_>>>() else { return self.converted() };
+        if !ordered {
+            parts.sort_unstable();
+        }
+        (b'[', parts).hash(self);
+    }
+}
+
+/// The index of each item that repeats an earlier one, with the index of that one.
+pub(crate) fn repeats<K: Hash + Eq>(items: impl Iterator<Item = Option<K>>) -> Vec<(usize, usize)> {
+    let mut seen = HashMap::new();
+    items
+        .enumerate()
+        .filter_map(|(index, item)| Some((index, *seen.entry(item?).or_insert(index))))
+        .filter(|(index, first)| index != first)
+        .collect()
+}
+
+impl Hasher for Fingerprint {
+    fn write(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("a fingerprint is its bytes")
+    }
+}
+
+impl sealed::Sealed for Fingerprint {}
+
+impl Inspector for Fingerprint {
+    fn check<E: Display>(&mut self, _: impl FnOnce() -> Result<(), E>) {}
+
+    fn opaque<T: Hash + ?Sized>(&mut self, value: &T) {
+        (b'o', value).hash(self);
+    }
+
+    fn converted(&mut self) {
+        self.incomparable = true;
+    }
+
+    fn number(&mut self, value: Number, _: &Rules) {
+        let Number { negative, digits, exponent } = value.reduced();
+        self.scalar(b'n', (negative, digits, exponent), value);
+    }
+
+    fn float<F: Float>(&mut self, value: F, rules: &Rules) {
+        match as_decimal(value) {
+            Some(number) => self.number(number, rules),
+            None => self.opaque(&value.into().to_bits()),
+        }
+    }
+
+    fn text(&mut self, value: &str, _: &Rules) {
+        self.scalar(b't', value, value);
+    }
+
+    fn list<'a, T: StructuredOutput + 'a>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = &'a T> + Clone,
+        ordered: bool,
+        _: &Rules,
+    ) {
+        self.collection(items.map(Self::of), ordered);
+    }
+
+    fn map<'a, K, V>(&mut self, entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>, _: &Rules)
+    where
+        K: StructuredOutput + 'a,
+        V: StructuredOutput + 'a,
+    {
+        self.collection(
+            entries.map(|(key, value)| Some([Self::of(key)?, Self::of(value)?].concat())),
+            false,
+        );
+    }
+
+    fn at(&mut self, _: Step<'_>, inspect: impl FnOnce(&mut Self)) {
+        self.bytes.push(b'(');
+        inspect(self);
+        self.bytes.push(b')');
+    }
+}

@@ -1,0 +1,137 @@
+//! Checks a value against its rules.
+//!
+//! A type's `inspect` shows each of its parts to an [`Inspector`]. The [`Validator`] is the one
+//! that applies rules; another takes a value's fingerprint, for `unique`.
+
+pub(crate) mod custom;
+mod fingerprint;
+mod validator;
+mod violation;
+
+use std::fmt::Display;
+use std::hash::Hash;
+
+pub(crate) use self::fingerprint::repeats;
+pub use self::validator::Validator;
+pub use self::violation::{Rule, Violation, Violations};
+pub(crate) use self::violation::{Step, push_step};
+use crate::StructuredOutput;
+use crate::rule::{Number, Rules};
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// What [`StructuredOutput::inspect`] shows a value to. This crate alone implements it.
+pub trait Inspector: sealed::Sealed + Sized {
+    /// Runs a check of your own, and reports its error as a violation here.
+    fn check<E: Display>(&mut self, check: impl FnOnce() -> Result<(), E>);
+
+    /// Shows a value that no rule applies to, so that `unique` can compare it.
+    fn opaque<T: Hash + ?Sized>(&mut self, value: &T);
+
+    /// Stands for a value that was converted from its wire form, and so cannot be compared.
+    #[doc(hidden)]
+    fn converted(&mut self);
+
+    #[doc(hidden)]
+    fn number(&mut self, value: Number, rules: &Rules);
+
+    #[doc(hidden)]
+    fn float<F: Float>(&mut self, value: F, rules: &Rules);
+
+    #[doc(hidden)]
+    fn text(&mut self, value: &str, rules: &Rules);
+
+    /// `ordered` is false where equal collections can give their items in different orders.
+    #[doc(hidden)]
+    fn list<'a, T: StructuredOutput + 'a>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = &'a T> + Clone,
+        ordered: bool,
+        rules: &Rules,
+    );
+
+    #[doc(hidden)]
+    fn map<'a, K, V>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
+        rules: &Rules,
+    ) where
+        K: StructuredOutput + 'a,
+        V: StructuredOutput + 'a;
+
+    #[doc(hidden)]
+    fn at(&mut self, step: Step<'_>, inspect: impl FnOnce(&mut Self));
+
+    #[doc(hidden)]
+    fn entry<K: StructuredOutput>(
+        &mut self,
+        index: usize,
+        _key: &K,
+        inspect: impl FnOnce(&mut Self),
+    ) {
+        self.at(Step::Index(index), inspect);
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn under(&mut self, key: &str, inspect: impl FnOnce(&mut Self)) {
+        self.at(Step::Key(key), inspect);
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn variant(&mut self, name: &str) {
+        self.text(name, &Rules::NONE);
+    }
+
+    /// A newtype's value answers to its own rules, and to those of the field that holds it.
+    #[doc(hidden)]
+    #[inline]
+    fn newtype<T: ?Sized>(
+        &mut self,
+        value: &T,
+        outer: &Rules,
+        own: &Rules,
+        inspect: impl Fn(&T, &Rules, &mut Self),
+    ) {
+        inspect(value, own, self);
+        if !outer.is_empty() {
+            inspect(value, outer, self);
+        }
+    }
+
+    /// Takes the type's `inspect` by name, so that a type without one is a single error.
+    #[doc(hidden)]
+    #[inline]
+    fn field<T: ?Sized>(
+        &mut self,
+        key: &str,
+        value: &T,
+        rules: &Rules,
+        inspect: impl FnOnce(&T, &Rules, &mut Self),
+    ) {
+        self.at(Step::Key(key), |inspector| inspect(value, rules, inspector));
+    }
+}
+
+/// `f32` and `f64`.
+pub trait Float: Copy + Into<f64> + std::fmt::LowerExp {
+    /// The nearest value of this type.
+    fn round_to_self(value: f64) -> f64;
+}
+
+impl Float for f32 {
+    #[inline]
+    fn round_to_self(value: f64) -> f64 {
+        (value as f32).into()
+    }
+}
+
+impl Float for f64 {
+    #[inline]
+    fn round_to_self(value: f64) -> f64 {
+        value
+    }
+}

@@ -1,0 +1,274 @@
+//! Applies rules to values. Rules are constants, so once inlined only the comparisons are left.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Display, Write};
+use std::hash::Hash;
+
+use super::fingerprint::{Fingerprint, repeats};
+use super::{Float, Inspector, Rule, Step, Violation, Violations, push_step, sealed};
+use crate::StructuredOutput;
+use crate::rule::{Constant, Constraint, Keyword, Number, Rules};
+use crate::text::Text;
+
+/// Collects violations. Their pointers are built on the way back up, so a valid value costs none.
+pub struct Validator {
+    found: Vec<Violation>,
+}
+
+impl Validator {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { found: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn finish(self) -> Result<(), Violations> {
+        Violations::check(self.found)
+    }
+
+    /// How many violations there are so far.
+    #[inline]
+    pub(crate) fn mark(&self) -> usize {
+        self.found.len()
+    }
+
+    pub(crate) fn forget_since(&mut self, mark: usize) -> Vec<Violation> {
+        self.found.split_off(mark)
+    }
+
+    /// Moves what was found since `mark` under `step`.
+    #[inline]
+    pub(crate) fn nest(&mut self, mark: usize, step: Step<'_>) {
+        if self.found.len() > mark {
+            self.prefix(mark, step);
+        }
+    }
+
+    #[cold]
+    fn prefix(&mut self, mark: usize, step: Step<'_>) {
+        let mut prefix = String::new();
+        push_step(&mut prefix, step);
+        for violation in &mut self.found[mark..] {
+            violation.pointer.insert_str(0, &prefix);
+        }
+    }
+
+    #[cold]
+    pub(crate) fn report(&mut self, rule: Rule, message: impl Display) {
+        self.report_at(String::new(), rule, message);
+    }
+
+    pub(crate) fn report_at(&mut self, pointer: String, rule: Rule, message: impl Display) {
+        self.found.push(Violation { pointer, rule, message: message.to_string() });
+    }
+
+    #[cold]
+    pub(crate) fn broke(&mut self, constraint: Constraint, length: Option<usize>) {
+        let rule = match constraint {
+            Constraint::Limit(..) if length.is_some() => Rule::Length,
+            Constraint::Limit(..) => Rule::Range,
+            Constraint::MultipleOf(_) => Rule::MultipleOf,
+            Constraint::Pattern(_) => Rule::Pattern,
+            Constraint::Format(_) => Rule::Format,
+            Constraint::Unique => Rule::Unique,
+        };
+        let words: &mut Text = &mut Text::<[u8; 128]>::new();
+        let ending = constraint.requirement(words);
+        let found = length.map(|length| format!(", but has {length}")).unwrap_or_default();
+        self.report(rule, format_args!("must {}{ending}{found}", words.as_str()));
+    }
+
+    pub(crate) fn repeated(&mut self, index: usize, first: usize) {
+        self.report(
+            Rule::Unique,
+            format_args!("must have unique items, but item {index} repeats item {first}"),
+        );
+    }
+
+    /// `order` compares the value with a bound, and is `None` for NaN.
+    #[inline(always)]
+    fn range(&mut self, rules: &Rules, order: impl Fn(&Constant) -> Option<Ordering>) {
+        macro_rules! bound {
+            ($bound:ident, $keyword:ident, $holds:ident) => {
+                if let Some(bound) = &rules.$bound
+                    && !order(bound).is_some_and(Ordering::$holds)
+                {
+                    self.broke(Constraint::Limit(Keyword::$keyword, bound.exact), None);
+                }
+            };
+        }
+        bound!(min, Minimum, is_ge);
+        bound!(exclusive_min, ExclusiveMinimum, is_gt);
+        bound!(max, Maximum, is_le);
+        bound!(exclusive_max, ExclusiveMaximum, is_lt);
+    }
+
+    #[inline(always)]
+    fn length(&mut self, length: usize, rules: &Rules, min: Keyword, max: Keyword) {
+        let exact = Number::unsigned(length as u128);
+        if let Some(bound) = &rules.min_length
+            && exact.compare(bound.exact).is_lt()
+        {
+            self.broke(Constraint::Limit(min, bound.exact), Some(length));
+        }
+        if let Some(bound) = &rules.max_length
+            && exact.compare(bound.exact).is_gt()
+        {
+            self.broke(Constraint::Limit(max, bound.exact), Some(length));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(&mut self, items: usize, rules: &Rules) {
+        self.length(items, rules, Keyword::MinItems, Keyword::MaxItems);
+    }
+}
+
+impl sealed::Sealed for Validator {}
+
+impl Inspector for Validator {
+    #[inline]
+    fn check<E: Display>(&mut self, check: impl FnOnce() -> Result<(), E>) {
+        if let Err(error) = check() {
+            self.report(Rule::Custom, error);
+        }
+    }
+
+    #[inline]
+    fn opaque<T: Hash + ?Sized>(&mut self, _: &T) {}
+
+    #[inline]
+    fn converted(&mut self) {}
+
+    #[inline(always)]
+    fn number(&mut self, value: Number, rules: &Rules) {
+        self.range(rules, |bound| Some(value.compare(bound.exact)));
+        if let Some(step) = &rules.multiple_of
+            && !value.is_multiple_of(step.exact)
+        {
+            self.broke(Constraint::MultipleOf(step.exact), None);
+        }
+    }
+
+    #[inline(always)]
+    fn float<F: Float>(&mut self, value: F, rules: &Rules) {
+        self.range(rules, |bound| value.into().partial_cmp(&F::round_to_self(bound.float)));
+        if let Some(step) = &rules.multiple_of
+            && !is_multiple(value, step.exact)
+        {
+            self.broke(Constraint::MultipleOf(step.exact), None);
+        }
+    }
+
+    #[inline(always)]
+    fn text(&mut self, value: &str, rules: &Rules) {
+        // A code point takes one to four bytes, which settles most lengths without counting.
+        let below =
+            |bytes: usize, bound: &Constant| Number::unsigned(bytes as u128).compare(bound.exact);
+        if rules.min_length.as_ref().is_some_and(|min| below(value.len().div_ceil(4), min).is_lt())
+            || rules.max_length.as_ref().is_some_and(|max| below(value.len(), max).is_gt())
+        {
+            self.length(value.chars().count(), rules, Keyword::MinLength, Keyword::MaxLength);
+        }
+        if let Some(pattern) = rules.pattern
+            && !(pattern.matches)(value)
+        {
+            self.broke(Constraint::Pattern(pattern), None);
+        }
+        if let Some(format) = rules.format
+            && !format.check.is_some_and(|check| check(value))
+        {
+            self.broke(Constraint::Format(format), None);
+        }
+    }
+
+    #[inline]
+    fn list<'a, T: StructuredOutput + 'a>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = &'a T> + Clone,
+        _: bool,
+        rules: &Rules,
+    ) {
+        self.count(items.len(), rules);
+        if rules.unique {
+            for (index, first) in repeats(items.clone().map(Fingerprint::of)) {
+                self.repeated(index, first);
+            }
+        }
+        let rules = rules.for_items();
+        for (index, item) in items.enumerate() {
+            self.at(Step::Index(index), |validator| item.inspect(rules, validator));
+        }
+    }
+
+    fn map<'a, K, V>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
+        rules: &Rules,
+    ) where
+        K: StructuredOutput + 'a,
+        V: StructuredOutput + 'a,
+    {
+        self.count(entries.len(), rules);
+        let start = self.mark();
+        for (index, (key, value)) in entries.enumerate() {
+            self.entry(index, key, |validator| {
+                key.inspect(&Rules::NONE, validator);
+                value.inspect(rules.for_items(), validator);
+            });
+        }
+        // A hash map's order changes from run to run, and a request that quotes these must not.
+        self.found[start..].sort_by(|a, b| a.pointer.cmp(&b.pointer));
+    }
+
+    fn entry<K: StructuredOutput>(
+        &mut self,
+        index: usize,
+        key: &K,
+        inspect: impl FnOnce(&mut Self),
+    ) {
+        let mark = self.mark();
+        inspect(self);
+        if self.mark() > mark {
+            let name = Fingerprint::key_name(key);
+            self.prefix(mark, name.as_deref().map_or(Step::Index(index), Step::Key));
+        }
+    }
+
+    #[inline(always)]
+    fn at(&mut self, step: Step<'_>, inspect: impl FnOnce(&mut Self)) {
+        let mark = self.mark();
+        inspect(self);
+        self.nest(mark, step);
+    }
+}
+
+/// Takes a float as the decimal that it was written as, so that 0.3 is a multiple of 0.1.
+#[inline]
+fn is_multiple<F: Float>(value: F, step: Number) -> bool {
+    // A decimal of up to 15 digits is the only one that short to give its `f64`.
+    if size_of::<F>() == size_of::<f64>() && (-15..=0).contains(&step.exponent) {
+        let (value, scale) = (value.into().abs(), 10u64.pow(step.exponent.unsigned_abs()) as f64);
+        if value * scale < 1e15 {
+            let units = (value * scale + 0.5) as u64;
+            return units as f64 / scale == value && u128::from(units).is_multiple_of(step.digits);
+        }
+    }
+    as_decimal(value).is_some_and(|value| value.is_multiple_of(step))
+}
+
+/// `None` for NaN and the infinities.
+pub(super) fn as_decimal<F: Float>(value: F) -> Option<Number> {
+    struct Digits<'a>(&'a mut Text);
+
+    impl Write for Digits<'_> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0.push(text);
+            Ok(())
+        }
+    }
+
+    let text: &mut Text = &mut Text::<[u8; 32]>::new();
+    write!(Digits(text), "{value:e}").ok()?;
+    Number::parse(text.as_str())
+}
