@@ -3,11 +3,18 @@
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+pub mod api;
 mod check;
+#[cfg(feature = "blocking")]
+mod client;
+mod error;
 pub mod manual;
 mod output;
+mod parse;
 pub mod provider;
 mod read;
+mod reply;
+mod request;
 mod rule;
 mod schema;
 mod shape;
@@ -17,6 +24,12 @@ mod validate;
 
 pub use structout_derive::StructuredOutput;
 
+#[cfg(feature = "blocking")]
+pub use crate::client::blocking;
+pub use crate::error::{Error, ErrorKind};
 pub use crate::output::{StructuredOutput, Targets, assert_output};
+pub use crate::parse::parse;
+pub use crate::reply::{Reply, Usage};
+pub use crate::request::Request;
 pub use crate::schema::{Schema, schema};
 pub use crate::validate::{Rule, Violation, Violations};

@@ -1,1 +1,4 @@
 //! Every test that uses the library from outside, in one binary.
+
+mod api;
+mod blocking;

@@ -1,0 +1,147 @@
+//! Writes a JSON body straight into its buffer, merging in the user's own fields.
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::request::{Field, Fields};
+use crate::{Error, ErrorKind};
+
+/// Writes one object: the members that `members` gives, then those of `user_fields`.
+pub(super) fn write(
+    capacity: usize,
+    user_fields: &Fields,
+    members: impl FnOnce(&mut Object<'_>),
+) -> Result<Vec<u8>, Error> {
+    let mut out = Vec::with_capacity(capacity);
+    match write_object(&mut out, user_fields, members) {
+        None => Ok(out),
+        Some(name) => Err(Error::new(
+            ErrorKind::BadRequest,
+            format!("field `{name}` clashes with what structout writes"),
+            "remove it, or use the Request method that sets it",
+        )),
+    }
+}
+
+/// Writes an object that stands alone.
+pub(super) fn fragment(members: impl FnOnce(&mut Object<'_>)) -> Box<RawValue> {
+    let mut out = Vec::new();
+    write_object(&mut out, Fields::NONE, members);
+    serde_json::from_slice(&out).expect("the writer gives JSON")
+}
+
+/// Returns the dotted name of the first user field that clashes with one of ours.
+fn write_object(
+    out: &mut Vec<u8>,
+    user_fields: &Fields,
+    members: impl FnOnce(&mut Object<'_>),
+) -> Option<String> {
+    out.push(b'{');
+    let mut object = Object { out, user_fields, merged: Vec::new(), clash: None };
+    members(&mut object);
+    object.close()
+}
+
+/// An open JSON object. Keys are literals that need no escaping.
+pub struct Object<'a> {
+    out: &'a mut Vec<u8>,
+    user_fields: &'a Fields,
+    /// The user's objects that were written as part of ours.
+    merged: Vec<&'static str>,
+    clash: Option<String>,
+}
+
+impl Object<'_> {
+    pub(super) fn value(&mut self, key: &'static str, value: &(impl Serialize + ?Sized)) {
+        self.reserve(key);
+        self.key(key);
+        self.serialize(value);
+    }
+
+    /// Splices in text that is already JSON.
+    pub(super) fn json(&mut self, key: &'static str, json: &str) {
+        self.reserve(key);
+        self.key(key);
+        self.out.extend_from_slice(json.as_bytes());
+    }
+
+    /// Like `json`, unless the user has set this field.
+    pub(super) fn default_json(&mut self, key: &'static str, json: &str) {
+        if self.user_fields.get(key).is_none() {
+            self.json(key, json);
+        }
+    }
+
+    /// Makes it an error for the user to set this field.
+    pub(super) fn reserve(&mut self, key: &'static str) {
+        if self.user_fields.get(key).is_some() {
+            self.clash.get_or_insert_with(|| key.to_owned());
+        }
+    }
+
+    pub(super) fn object(&mut self, key: &'static str, members: impl FnOnce(&mut Object<'_>)) {
+        let user_fields = if let Some(Field::Object(fields)) = self.user_fields.get(key) {
+            self.merged.push(key);
+            fields
+        } else {
+            self.reserve(key);
+            Fields::NONE
+        };
+        self.key(key);
+        if let Some(inner) = write_object(self.out, user_fields, members) {
+            self.clash.get_or_insert_with(|| format!("{key}.{inner}"));
+        }
+    }
+
+    pub(super) fn array(&mut self, key: &'static str, items: impl FnOnce(&mut Array<'_>)) {
+        self.reserve(key);
+        self.key(key);
+        self.out.push(b'[');
+        items(&mut Array { out: self.out });
+        self.out.push(b']');
+    }
+
+    fn key(&mut self, key: &'static str) {
+        separate(self.out);
+        self.out.push(b'"');
+        self.out.extend_from_slice(key.as_bytes());
+        self.out.extend_from_slice(b"\":");
+    }
+
+    fn serialize(&mut self, value: &(impl Serialize + ?Sized)) {
+        serde_json::to_writer(&mut *self.out, value)
+            .expect("strings, integers and JSON text always serialize into a Vec");
+    }
+
+    fn close(mut self) -> Option<String> {
+        for (key, field) in self.user_fields.iter() {
+            if !self.merged.contains(&key) {
+                separate(self.out);
+                self.serialize(key);
+                self.out.push(b':');
+                self.serialize(field);
+            }
+        }
+        self.out.push(b'}');
+        self.clash
+    }
+}
+
+/// An open JSON array of objects.
+pub(super) struct Array<'a> {
+    out: &'a mut Vec<u8>,
+}
+
+impl Array<'_> {
+    pub(super) fn object(&mut self, members: impl FnOnce(&mut Object<'_>)) {
+        separate(self.out);
+        write_object(self.out, Fields::NONE, members);
+    }
+}
+
+/// No JSON value ends in an opening bracket, so one there means that nothing came before.
+fn separate(out: &mut Vec<u8>) {
+    if !matches!(out.last(), Some(b'{' | b'[')) {
+        out.push(b',');
+    }
+}

@@ -1,0 +1,140 @@
+//! Reads a response that holds no completion.
+//!
+//! Every provider nests its error under `error`, and compatible servers and proxies vary the rest
+//! freely, so one tolerant reader serves all of them.
+
+use http::StatusCode;
+use serde_json::Value;
+
+use super::completion::{Cause, REFUSED};
+use super::endpoint::Endpoint;
+use crate::{Error, ErrorKind};
+
+/// Where the providers put an error's code, the most specific first.
+const CODE_POINTERS: [&str; 5] =
+    ["/details/error_code", "/details/0/reason", "/code", "/status", "/type"];
+
+/// Lower-case phrases that mark a 400 as being about the schema.
+const SCHEMA_PHRASES: [&str; 12] = [
+    "schema",
+    "grammar",
+    "strict tools",
+    "strict=true",
+    "unsupported regex",
+    "ref loops",
+    "is not a valid format",
+    "$ref cannot have keywords",
+    "for 'anyof'",
+    "' type, propert",
+    "levels of nesting exceeds",
+    "parameters exceeds limit",
+];
+
+const AUTH: Cause =
+    Cause(ErrorKind::Auth, "the provider denied access", "check the key and its permissions");
+const BILLING: Cause =
+    Cause(ErrorKind::Auth, "the provider wants payment", "check the account's billing");
+const BAD_REQUEST: Cause =
+    Cause(ErrorKind::BadRequest, "the provider rejected the request", "correct the request");
+const NOT_FOUND: Cause = Cause(
+    ErrorKind::BadRequest,
+    "the model or the endpoint was not found",
+    "check the model's name and the base URL",
+);
+const SCHEMA: Cause =
+    Cause(ErrorKind::SchemaRejected, "the provider rejected the schema", "simplify the type");
+const RATE_LIMIT: Cause =
+    Cause(ErrorKind::RateLimited, "a rate limit was hit", "wait, then send it again");
+const QUOTA: Cause = Cause(
+    ErrorKind::RateLimited,
+    "the account's quota is spent",
+    "raise the limit, as waiting will not help",
+);
+const TOO_LARGE: Cause = Cause(ErrorKind::TooLarge, "the request is too large", "send less input");
+const REDIRECT: Cause = Cause(
+    ErrorKind::Protocol,
+    "the server redirected, and a key never follows a redirect",
+    "set the base URL to the final address",
+);
+const NOT_A_REPLY: Cause = Cause(
+    ErrorKind::Protocol,
+    "the response is not a whole reply in this API's format",
+    "check the base URL, and see response_body()",
+);
+pub(super) const TIMEOUT: Cause =
+    Cause(ErrorKind::Timeout, "the server timed out", "send it again or ask for less");
+pub(super) const SERVER: Cause =
+    Cause(ErrorKind::Server, "the provider failed", "wait, then send it again");
+
+pub(super) fn read(response: &http::Response<Vec<u8>>, endpoint: &Endpoint) -> Error {
+    let body: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+    let body = body.get(0).unwrap_or(&body);
+    let nested = body.get("error").filter(|error| !error.is_null());
+    let status = response.status();
+    if status.is_success() && nested.is_none() {
+        return NOT_A_REPLY.into();
+    }
+
+    let reported = nested.unwrap_or(body);
+    let message = reported.as_str().or_else(|| reported["message"].as_str());
+    let code = CODE_POINTERS.iter().find_map(|pointer| reported.pointer(pointer)?.as_str());
+    // An error inside a 200, as OpenRouter sends, has its real status as a numeric code.
+    let status = Some(status)
+        .filter(|status| !status.is_success())
+        .or_else(|| StatusCode::from_u16(reported["code"].as_u64()?.try_into().ok()?).ok());
+
+    let class = code.and_then(by_code).unwrap_or_else(|| match status {
+        Some(status) => by_status(status, message.unwrap_or_default()),
+        None => code.and_then(by_code_alone).unwrap_or(SERVER),
+    });
+    let mut error = Error::from(class);
+    error.0.code = code.map(str::to_owned);
+    error.0.provider_message = message.map(|message| endpoint.redact(message));
+    error.0.request_id = body["request_id"].as_str().map(str::to_owned);
+    error
+}
+
+/// Codes that say more than the status does.
+fn by_code(code: &str) -> Option<Cause> {
+    Some(match code {
+        "invalid_json_schema" | "invalid_function_parameters" => SCHEMA,
+        "insufficient_quota" | "enforced_spend_limit_reached" | "contract_spend_limit_reached" => {
+            QUOTA
+        }
+        // Gemini answers a bad key with 400.
+        "API_KEY_INVALID" => AUTH,
+        "content_filter" | "content_policy_violation" => REFUSED,
+        _ => return None,
+    })
+}
+
+/// Codes that stand in for the status when the error came inside a 200.
+fn by_code_alone(code: &str) -> Option<Cause> {
+    match code {
+        "rate_limit_exceeded" | "rate_limit_error" => Some(RATE_LIMIT),
+        "authentication_error" | "permission_error" | "invalid_api_key" => Some(AUTH),
+        "context_length_exceeded" => Some(BAD_REQUEST),
+        _ => code.starts_with("invalid_").then_some(BAD_REQUEST),
+    }
+}
+
+fn by_status(status: StatusCode, message: &str) -> Cause {
+    match status.as_u16() {
+        300..=399 => REDIRECT,
+        400 | 422 if is_about_the_schema(message) => SCHEMA,
+        401 | 403 | 407 => AUTH,
+        402 => BILLING,
+        404 => NOT_FOUND,
+        408 | 504 => TIMEOUT,
+        413 => TOO_LARGE,
+        429 => RATE_LIMIT,
+        409 | 500.. => SERVER,
+        400..=499 => BAD_REQUEST,
+        _ => NOT_A_REPLY,
+    }
+}
+
+fn is_about_the_schema(message: &str) -> bool {
+    let message = message.to_lowercase();
+    SCHEMA_PHRASES.iter().any(|phrase| message.contains(phrase))
+}

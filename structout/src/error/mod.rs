@@ -1,0 +1,218 @@
+//! The one error type of `parse`, `encode`, `decode` and the client.
+
+mod kind;
+
+use std::borrow::Cow;
+use std::fmt::{self, Write as _};
+
+use http::StatusCode;
+
+pub use self::kind::ErrorKind;
+use crate::{Usage, Violations};
+
+/// How many violations `Display` lists before it counts the rest.
+const SHOWN_VIOLATIONS: usize = 5;
+/// How many characters `Display` takes from any one text that is not ours.
+const SHOWN_CHARS: usize = 200;
+
+/// Why there is no value, with everything that is known about it.
+///
+/// `Display` is one line that ends with the next step. Neither it nor `Debug` prints the key, the
+/// prompt or the raw output, though a violation or the provider's message may quote a piece.
+///
+/// ```
+/// use structout::{ErrorKind, StructuredOutput};
+///
+/// #[derive(Debug, serde::Deserialize, StructuredOutput)]
+/// struct Review {
+///     #[structout(range(min = 1, max = 5))]
+///     stars: u8,
+/// }
+///
+/// let error = structout::parse::<Review>(r#"{"stars":9}"#).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Invalid);
+/// assert_eq!(error.raw_output(), Some(r#"{"stars":9}"#));
+/// assert!(error.to_string().contains("/stars"));
+/// ```
+pub struct Error(pub(crate) Box<Details>);
+
+pub(crate) struct Details {
+    kind: ErrorKind,
+    problem: Cow<'static, str>,
+    next_step: &'static str,
+    pub status: Option<StatusCode>,
+    pub request_id: Option<String>,
+    pub code: Option<String>,
+    pub provider_message: Option<String>,
+    pub stop_reason: Option<String>,
+    pub stop_details: Option<String>,
+    pub refusal: Option<String>,
+    pub raw_output: Option<String>,
+    pub open_path: Option<String>,
+    pub violations: Option<Violations>,
+    pub usage: Option<Usage>,
+    pub response_body: Option<Vec<u8>>,
+    pub source: Option<Box<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(
+        kind: ErrorKind,
+        problem: impl Into<Cow<'static, str>>,
+        next_step: &'static str,
+    ) -> Self {
+        Self(Box::new(Details {
+            kind,
+            problem: problem.into(),
+            next_step,
+            status: None,
+            request_id: None,
+            code: None,
+            provider_message: None,
+            stop_reason: None,
+            stop_details: None,
+            refusal: None,
+            raw_output: None,
+            open_path: None,
+            violations: None,
+            usage: None,
+            response_body: None,
+            source: None,
+        }))
+    }
+
+    /// Which of a few things went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The HTTP status, if a response came. Refusals and cut-offs come with 200.
+    pub fn status(&self) -> Option<StatusCode> {
+        self.0.status
+    }
+
+    /// The provider's id for the request, which its support asks for.
+    pub fn request_id(&self) -> Option<&str> {
+        self.0.request_id.as_deref()
+    }
+
+    /// The most specific code in the provider's error, such as `insufficient_quota`.
+    pub fn code(&self) -> Option<&str> {
+        self.0.code.as_deref()
+    }
+
+    /// The whole message in the provider's error, with the key taken out if it was echoed.
+    pub fn provider_message(&self) -> Option<&str> {
+        self.0.provider_message.as_deref()
+    }
+
+    /// Why the model stopped, in the provider's own word, such as `max_tokens` or `SAFETY`.
+    pub fn stop_reason(&self) -> Option<&str> {
+        self.0.stop_reason.as_deref()
+    }
+
+    /// More about the stop, as JSON: Anthropic's `stop_details`, OpenAI's `incomplete_details`,
+    /// or Gemini's `promptFeedback` or `safetyRatings`.
+    pub fn stop_details(&self) -> Option<&str> {
+        self.0.stop_details.as_deref()
+    }
+
+    /// What the model or the filter said when it refused.
+    pub fn refusal(&self) -> Option<&str> {
+        self.0.refusal.as_deref()
+    }
+
+    /// The answer's text as the model wrote it, without thinking or commentary.
+    pub fn raw_output(&self) -> Option<&str> {
+        self.0.raw_output.as_deref()
+    }
+
+    /// The JSON Pointer at which a cut-off reply ends, which shows the field that ran away.
+    pub fn open_path(&self) -> Option<&str> {
+        self.0.open_path.as_deref()
+    }
+
+    /// Everything that is wrong with an [`Invalid`](ErrorKind::Invalid) output.
+    pub fn violations(&self) -> Option<&Violations> {
+        self.0.violations.as_ref()
+    }
+
+    /// The tokens that the failed call spent, if the provider reported them.
+    pub fn usage(&self) -> Option<Usage> {
+        self.0.usage
+    }
+
+    /// The response's body, unchanged, for whatever the other methods do not cover.
+    pub fn response_body(&self) -> Option<&[u8]> {
+        self.0.response_body.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let details = &*self.0;
+        write!(f, "{}", Excerpt(&details.problem))?;
+        if let Some(status) = details.status.filter(|status| !status.is_success()) {
+            write!(f, " (HTTP {})", status.as_u16())?;
+        }
+        if let Some(violations) = &details.violations {
+            write_violations(f, violations)?;
+        } else if let Some(reason) = &details.stop_reason {
+            write!(f, " ({})", Excerpt(reason))?;
+        }
+        if let Some(path) = details.open_path.as_ref().filter(|path| !path.is_empty()) {
+            write!(f, " at {}", Excerpt(path))?;
+        }
+        if let Some(message) = &details.provider_message {
+            write!(f, ": {}", Excerpt(message.trim_end_matches('.')))?;
+        }
+        write!(f, "; {}", details.next_step)
+    }
+}
+
+fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt::Result {
+    let mut separator = ": ";
+    for violation in violations.iter().take(SHOWN_VIOLATIONS) {
+        f.write_str(separator)?;
+        if !violation.pointer().is_empty() {
+            write!(f, "{}: ", Excerpt(violation.pointer()))?;
+        }
+        write!(f, "{}", Excerpt(&violation.to_string()))?;
+        separator = "; ";
+    }
+    match violations.len().saturating_sub(SHOWN_VIOLATIONS) {
+        0 => Ok(()),
+        hidden => write!(f, "; and {hidden} more"),
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error")
+            .field("kind", &self.kind())
+            .field("message", &self.to_string())
+            .field("request_id", &self.request_id())
+            .field("usage", &self.usage())
+            .finish_non_exhaustive()
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}
+
+/// The start of a text, on one line.
+struct Excerpt<'a>(&'a str);
+
+impl fmt::Display for Excerpt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut chars = self.0.chars();
+        for c in chars.by_ref().take(SHOWN_CHARS) {
+            f.write_char(if c.is_control() { ' ' } else { c })?;
+        }
+        chars.next().map_or(Ok(()), |_| f.write_char('…'))
+    }
+}

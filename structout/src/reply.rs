@@ -1,0 +1,32 @@
+/// A validated value, with what it cost.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reply<T> {
+    /// The model's answer.
+    pub value: T,
+    /// The tokens spent. All zero if the server reported none.
+    pub usage: Usage,
+    /// The model that answered, as the server names it.
+    pub model: Option<String>,
+    /// The provider's id for the request.
+    pub request_id: Option<String>,
+}
+
+/// Tokens spent on a call, counted the same way on every API.
+///
+/// `input_tokens + output_tokens` is the whole call. The other fields are parts of those two, and
+/// are zero where the provider does not report them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Everything that the model read, cached or not.
+    pub input_tokens: u64,
+    /// Everything that the model wrote, thinking included.
+    pub output_tokens: u64,
+    /// The part of `input_tokens` that came from the prompt cache.
+    pub cache_read_tokens: u64,
+    /// The part of `input_tokens` that was put in the prompt cache.
+    pub cache_write_tokens: u64,
+    /// The part of `output_tokens` that was thinking.
+    pub reasoning_tokens: u64,
+}

@@ -1,0 +1,114 @@
+use http::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::value::RawValue;
+
+use super::Fields;
+use crate::{Error, ErrorKind};
+
+/// A request without its output type, so that the code behind it is compiled once.
+#[derive(Clone, Default)]
+pub struct Conversation {
+    pub(crate) model: String,
+    pub(crate) system: Option<String>,
+    pub(crate) messages: Vec<Message>,
+    pub(crate) max_tokens: Option<u32>,
+    pub(crate) fields: Fields,
+    pub(crate) headers: HeaderMap,
+    first_mistake: Option<String>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Message {
+    User(Vec<Part>),
+    Assistant(String),
+}
+
+#[derive(Clone)]
+pub(crate) enum Part {
+    Text(String),
+}
+
+impl Conversation {
+    pub(super) fn new(model: String) -> Self {
+        Self { model, ..Self::default() }
+    }
+
+    pub(super) fn push_system(&mut self, text: String) {
+        match &mut self.system {
+            _ if text.is_empty() => {}
+            Some(system) => system.extend(["\n\n", &text]),
+            None => self.system = Some(text),
+        }
+    }
+
+    pub(super) fn push_user(&mut self, part: Part) {
+        match self.messages.last_mut() {
+            Some(Message::User(parts)) => parts.push(part),
+            _ => self.messages.push(Message::User(vec![part])),
+        }
+    }
+
+    pub(super) fn set_field(&mut self, name: &str, json: Box<RawValue>) {
+        if name.split('.').any(str::is_empty) {
+            return self.note_mistake(format!("the field name `{name}` has an empty part"));
+        }
+        self.fields.set(name, json);
+    }
+
+    pub(super) fn set_header(&mut self, name: Option<HeaderName>, value: Option<HeaderValue>) {
+        let Some(name) = name else {
+            return self.note_mistake("a header's name is not valid in HTTP".to_owned());
+        };
+        let Some(mut value) = value else {
+            return self.note_mistake(format!("the value of header `{name}` is not valid in HTTP"));
+        };
+        value.set_sensitive(true);
+        self.headers.insert(name, value);
+    }
+
+    pub(super) fn note_mistake(&mut self, mistake: String) {
+        self.first_mistake.get_or_insert(mistake);
+    }
+
+    /// Finds what no provider would answer, before anything is sent.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let (problem, next_step) = if let Some(mistake) = &self.first_mistake {
+            return Err(Error::new(ErrorKind::BadRequest, mistake.clone(), "correct that call"));
+        } else if self.model.trim().is_empty() {
+            ("the model's name is empty", "give one to Request::new")
+        } else if self.model.contains(char::is_control) {
+            ("the model's name holds a control character", "check it for a line break")
+        } else if self.max_tokens == Some(0) {
+            ("max_tokens is 0", "leave room for the answer")
+        } else if self.messages.is_empty() {
+            ("the request has no turns", "add one with .user(…)")
+        } else if matches!(self.messages.last(), Some(Message::Assistant(_))) {
+            (
+                "the request ends on an assistant turn, and a schema rules out a prefill",
+                "end it with .user(…)",
+            )
+        } else if self.texts().any(|text| text.trim_start().is_empty()) {
+            ("a turn's text is blank", "give it text or leave it out")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::BadRequest, problem, next_step))
+    }
+
+    /// About how many bytes the conversation takes as JSON.
+    pub(crate) fn size_hint(&self) -> usize {
+        const MARKUP_PER_TEXT: usize = 64;
+        let texts = self.texts().chain(self.system.as_deref()).chain([&*self.model]);
+        let escaped = |text: &str| text.len() + text.len() / 8 + MARKUP_PER_TEXT;
+        texts.map(escaped).sum::<usize>() + self.fields.size_hint()
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.messages.iter().flat_map(|message| {
+            let (parts, answer) = match message {
+                Message::User(parts) => (parts.as_slice(), None),
+                Message::Assistant(text) => (&[][..], Some(text.as_str())),
+            };
+            parts.iter().map(|Part::Text(text)| text.as_str()).chain(answer)
+        })
+    }
+}

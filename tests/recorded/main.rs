@@ -1,0 +1,5 @@
+//! Decodes real provider traffic, read from the folder that `STRUCTOUT_RECORDINGS` names.
+
+mod failures;
+mod recording;
+mod values;

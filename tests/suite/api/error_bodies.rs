@@ -1,0 +1,123 @@
+use serde_json::json;
+use structout::ErrorKind::{
+    Auth, BadRequest, Protocol, RateLimited, Refused, SchemaRejected, Server, Timeout, TooLarge,
+};
+
+use super::{ANSWER, KEY, Wire};
+
+#[test]
+fn a_proxys_page_is_classed_by_its_status() {
+    let page = "<html><body>schema</body></html>";
+    let cases = [
+        (200, Protocol),
+        (307, Protocol),
+        (400, BadRequest),
+        (401, Auth),
+        (402, Auth),
+        (403, Auth),
+        (404, BadRequest),
+        (408, Timeout),
+        (409, Server),
+        (413, TooLarge),
+        (429, RateLimited),
+        (502, Server),
+        (504, Timeout),
+        (529, Server),
+    ];
+    for wire in Wire::ALL {
+        for (status, kind) in cases {
+            let error = wire.decode(status, page).unwrap_err();
+            assert_eq!((error.kind(), error.status().unwrap().as_u16()), (kind, status));
+            assert_eq!(error.response_body(), Some(page.as_bytes()));
+            assert!(!error.to_string().contains("html"));
+        }
+    }
+}
+
+#[test]
+fn a_good_body_under_a_bad_status_is_not_a_value() {
+    for wire in Wire::ALL {
+        assert_eq!(wire.decode(500, wire.finished(ANSWER)).unwrap_err().kind(), Server);
+    }
+}
+
+#[test]
+fn a_body_in_another_form_is_a_protocol_error() {
+    let deep = "[".repeat(100_000);
+    for wire in Wire::ALL {
+        let whole = wire.finished(ANSWER).to_string();
+        for body in [
+            "",
+            "null",
+            "[]",
+            "{}",
+            r#"{"choices":[]}"#,
+            "data: {}",
+            &deep,
+            &whole[..whole.len() - 1],
+        ] {
+            assert_eq!(wire.decode(200, body).unwrap_err().kind(), Protocol, "{wire:?}");
+        }
+    }
+}
+
+#[test]
+fn codes_and_messages_refine_the_status() {
+    let cases = [
+        (400, json!({"code": "invalid_json_schema"}), SchemaRejected),
+        (400, json!({"message": "The compiled grammar is too large"}), SchemaRejected),
+        (400, json!({"message": "output_config.format.schema: not supported"}), SchemaRejected),
+        (400, json!({"message": "temperature is too high"}), BadRequest),
+        (400, json!({"code": "content_filter"}), Refused),
+        (400, json!({"code": 400, "details": [{"reason": "API_KEY_INVALID"}]}), Auth),
+        (
+            429,
+            json!({"message": "schema", "details": {"error_code": "schema_compilation_rate_limit_exceeded"}}),
+            RateLimited,
+        ),
+        (500, json!("out of memory"), Server),
+        (200, json!({"code": 429}), RateLimited),
+        (200, json!({"code": "rate_limit_exceeded"}), RateLimited),
+        (200, json!({"code": "invalid_prompt"}), BadRequest),
+        (200, json!({"code": "server_error"}), Server),
+    ];
+    for wire in Wire::ALL {
+        for (status, error, kind) in &cases {
+            assert_eq!(
+                wire.decode(*status, json!({"error": error})).unwrap_err().kind(),
+                *kind,
+                "{error}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_spent_quota_does_not_advise_waiting() {
+    let body =
+        json!({"error": {"message": "Out of credit.", "type": "x", "code": "insufficient_quota"}});
+    let error = Wire::Chat.decode(429, body).unwrap_err();
+    assert_eq!((error.kind(), error.code()), (RateLimited, Some("insufficient_quota")));
+    assert_eq!(
+        error.to_string(),
+        "the account's quota is spent (HTTP 429): Out of credit; raise the limit, as waiting will not help"
+    );
+}
+
+#[test]
+fn a_failed_response_keeps_its_message_and_usage() {
+    let mut body = Wire::Responses.reply("", "failed");
+    body["error"] = json!({"code": "server_error", "message": "Broke."});
+    let error = Wire::Responses.decode(200, body).unwrap_err();
+    assert_eq!((error.kind(), error.provider_message()), (Server, Some("Broke.")));
+    assert_eq!(error.usage().unwrap().input_tokens, 7);
+}
+
+#[test]
+fn a_message_is_shown_on_one_short_line_without_the_key() {
+    let message = format!("Bad key {KEY}.\n{}", "é".repeat(5000));
+    let error = Wire::Chat.decode(401, json!({"error": {"message": message}})).unwrap_err();
+    let line = error.to_string();
+    assert!(line.contains("Bad key [key]. é") && line.chars().count() < 300, "{line}");
+    assert!(!format!("{error:?} {:?}", error.provider_message()).contains(KEY));
+}
