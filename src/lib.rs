@@ -3,3 +3,15 @@
 #[cfg(doctest)]
 #[doc = include_str!("../docs/requests.md")]
 mod requests {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/attributes.md")]
+mod attributes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/reading.md")]
+mod reading {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

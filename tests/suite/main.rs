@@ -2,3 +2,7 @@
 
 mod api;
 mod blocking;
+mod parse;
+mod schema;
+mod support;
+mod validate;

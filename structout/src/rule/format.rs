@@ -49,8 +49,11 @@ impl Format {
 
 #[cfg(feature = "email")]
 const IS_EMAIL: Option<Check> = Some(|text| {
-    // The crate also takes `Name <address>`, which is not an address.
-    !text.ends_with('>') && email_address::EmailAddress::is_valid(text)
+    use email_address::EmailAddress;
+    // Checking it whole would allocate, and would take `Name <address>` too.
+    text.rsplit_once('@').is_some_and(|(local, domain)| {
+        EmailAddress::is_valid_local_part(local) && EmailAddress::is_valid_domain(domain)
+    })
 });
 #[cfg(not(feature = "email"))]
 const IS_EMAIL: Option<Check> = None;

@@ -1,6 +1,6 @@
 //! Fields and variants.
 
-use super::{Kind, Link, Probe};
+use super::{Kind, Link, Probe, Shape};
 use crate::rule::Rules;
 
 /// A field that serde reads.
@@ -132,9 +132,11 @@ pub struct Variant {
 impl Variant {
     /// The content, which is `null` for a unit variant.
     pub(crate) const fn link(&self) -> Link {
+        // Not the shape of `()`: an optimised build would need this function to evaluate that.
+        static UNIT: Shape = Shape::new("()", Kind::Null);
         match self.content {
             Some(link) => link,
-            None => <() as crate::StructuredOutput>::SHAPE,
+            None => Link::declared(&UNIT, "", 0),
         }
     }
 
