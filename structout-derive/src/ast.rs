@@ -9,12 +9,14 @@ pub(crate) struct Item<'a> {
     pub(crate) crate_path: Path,
     pub(crate) schema_name: String,
     pub(crate) description: Description,
-    /// `None` is all of them.
+    /// `None` is all of them. An empty list is a mistake that has been reported.
     pub(crate) providers: Option<Vec<Provider>>,
     pub(crate) max_depth: Option<u8>,
     pub(crate) customs: Vec<ExprPath>,
     /// It has `try_from`, which can refuse what fits the shape.
     pub(crate) fallible: bool,
+    /// It is deprecated, has a part that is, or allows the use of one.
+    pub(crate) mentions_deprecated: bool,
     pub(crate) body: Body,
     /// Tells it from another type of the same name.
     pub(crate) family: u64,

@@ -7,6 +7,7 @@ mod ast;
 mod errors;
 mod expand;
 mod parse;
+mod tokens;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};

@@ -1,8 +1,8 @@
 //! What generated code calls. Nothing here is stable.
 
 pub use crate::check::{
-    field as check_field, field_rules as check_rules, size as check_size, twins as check_twins,
-    variant as check_variant,
+    field as check_field, field_rules as check_rules, may_recur, size as check_size,
+    twins as check_twins, variant as check_variant,
 };
 pub use crate::rule::{Constant, Matcher, Pattern, Rules, Syntax};
 pub use crate::shape::{Field, Link, Shape, Tagging, Variant};

@@ -59,10 +59,20 @@ impl Text {
 
     /// Pushes `text` as the inside of a JSON string.
     pub(crate) const fn push_escaped(&mut self, text: &str) {
+        macro_rules! plain {
+            () => {
+                b']'..|b'#'..=b'['| b' ' | b'!'
+            };
+        }
         const HEX: &[u8] = b"0123456789abcdef";
         let mut run = text.as_bytes();
         let mut rest = run;
-        while let [byte, tail @ ..] = rest {
+        loop {
+            // The const evaluator counts each turn of a loop against its limit.
+            while let [plain!(), plain!(), plain!(), plain!(), tail @ ..] = rest {
+                rest = tail;
+            }
+            let [byte, tail @ ..] = rest else { break };
             if let 0..0x20 | b'"' | b'\\' = *byte {
                 self.push_bytes(run.split_at(run.len() - rest.len()).0);
                 run = tail;

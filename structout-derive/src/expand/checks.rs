@@ -8,7 +8,10 @@ use quote::{ToTokens, quote};
 use crate::ast::{Body, Item, Style, Variant};
 
 pub(super) fn all(item: &Item<'_>) -> TokenStream {
-    let mut checks = check("check_size", item.ident, quote!());
+    let mut checks = quote!(
+        const __MAY_RECUR: ::core::primitive::bool = __private::may_recur(__LINK);
+    );
+    checks.extend(check("check_size", item.ident, quote!()));
     for (variant, index, field) in item.fields() {
         let Some(ty) = field.described_by() else { continue };
         let place = match variant {
@@ -16,16 +19,18 @@ pub(super) fn all(item: &Item<'_>) -> TokenStream {
             None => quote!(::core::option::Option::None, #index),
         };
         let name = if let syn::Member::Named(name) = &field.member { Some(name) } else { None };
-        checks.extend(check("check_field", quote!(#name #ty), place.clone()));
+        checks.extend(check("check_field", quote!(#name #ty), quote!(#place, __MAY_RECUR)));
         if field.rules.has_data() {
             checks.extend(check("check_rules", &field.rules.tokens, place));
         }
     }
     match &item.body {
         Body::Enum(_, variants) => checks.extend(variant_checks(variants)),
-        Body::Converted(wire) => {
-            checks.extend(check("check_field", wire, quote!(::core::option::Option::None, 0)))
-        }
+        Body::Converted(wire) => checks.extend(check(
+            "check_field",
+            wire,
+            quote!(::core::option::Option::None, 0, __MAY_RECUR),
+        )),
         Body::Struct(_) | Body::Faulty => {}
     }
     checks

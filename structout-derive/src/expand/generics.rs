@@ -6,6 +6,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Generics, Ident, Lifetime, Path, Type, parse_quote};
 
 use crate::ast::{Body, Item, Source};
+use crate::tokens::mentions;
 
 pub(super) struct Params<'a> {
     item: &'a Item<'a>,
@@ -107,14 +108,6 @@ impl<'a> Params<'a> {
 
 fn spelling(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string().replace([' ', ':'], "")
-}
-
-fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => is_wanted(&ident),
-        TokenTree::Group(group) => mentions(group.stream(), is_wanted),
-        _ => false,
-    })
 }
 
 /// `ty` as it can be named outside the item.

@@ -16,10 +16,7 @@ pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
         }
         Body::Enum(tagging, variants) => {
             let arms = variants.iter().map(|variant| arm(variant, tagging, rules));
-            quote! {
-                #[allow(unreachable_patterns)]
-                match self { #(#arms)* _ => {} }
-            }
+            quote!(match self { #(#arms)* _ => {} })
         }
         Body::Converted(_) => quote!(__inspector.converted();),
         Body::Faulty => quote!(),
@@ -60,6 +57,9 @@ fn inspect_fields(
     for (field, value) in fields.list.iter().zip(values) {
         let Field { ty, name, .. } = field;
         let inspect = quote!(<#ty as __structout::StructuredOutput>::inspect);
+        // Passed as a path, a type with no schema would be reported a second time, on the derive.
+        let passed =
+            quote!(|__value, __rules, __inspector| #inspect(__value, __rules, __inspector));
         let own_rules = table.of(field).map(|(rules, _)| rules);
         let rules = own_rules.clone().unwrap_or_else(|| quote!(&__private::Rules::NONE));
         let is_keyed = fields.style != Style::Newtype && !field.flatten;
@@ -67,10 +67,10 @@ fn inspect_fields(
             Source::Faulty => continue,
             Source::Wire(_) => quote!(__inspector.converted();),
             Source::OwnType if is_keyed => {
-                quote!(__inspector.field(#name, #value, #rules, #inspect);)
+                quote!(__inspector.field(#name, #value, #rules, #passed);)
             }
             Source::OwnType if passes_rules && fields.style == Style::Newtype => match own_rules {
-                Some(rules) => quote!(__inspector.newtype(#value, __rules, #rules, #inspect);),
+                Some(rules) => quote!(__inspector.newtype(#value, __rules, #rules, #passed);),
                 None => quote!(#inspect(#value, __rules, __inspector);),
             },
             Source::OwnType => quote!(#inspect(#value, #rules, __inspector);),
@@ -95,7 +95,7 @@ fn customs(rules: &Rules, value: &TokenStream) -> TokenStream {
 
 fn custom(function: &ExprPath, value: &TokenStream) -> TokenStream {
     let value = located(value, function);
-    quote!(__private::custom(__inspector, #value, #function);)
+    quote!(__private::custom(__inspector, #function, #value);)
 }
 
 /// Makes an error about `value` point at the user's tokens.

@@ -32,11 +32,13 @@ pub(crate) fn output(item: &Item<'_>) -> TokenStream {
     let constants = rules.constants();
     let checks = checks::all(item);
     let inspect = inspect::body(item, &rules);
+    // An `allow` is an error under `forbid`, so it is only there when it is needed.
+    let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     let targets = targets(item, &params);
     let generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
-        #[allow(deprecated, unused_qualifications, clippy::absolute_paths)]
+        #allow
         const _: () = {
             use #crate_path as __structout;
             use __structout::__private;
@@ -72,12 +74,11 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         let (_, type_generics, _) = item.generics.split_for_impl();
         quote! {
             #[automatically_derived]
-            #[diagnostic::do_not_recommend]
             impl #impl_generics __structout::Targets<#provider> for #ident #type_generics #where_clause {}
         }
     };
-    match &item.providers {
-        None => implement(quote!(__P), true),
+    match item.providers.as_deref() {
+        None | Some([]) => implement(quote!(__P), true),
         Some(providers) => providers
             .iter()
             .flat_map(|provider| provider.markers)

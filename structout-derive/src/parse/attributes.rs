@@ -78,6 +78,9 @@ fn name(key: &Key, errors: &mut Errors) -> Option<String> {
 
 fn providers(key: &Key, errors: &mut Errors) -> Option<Vec<Provider>> {
     let names = key.value_with(Punctuated::<Ident, Token![,]>::parse_terminated, errors)?;
+    if names.is_empty() {
+        errors.at(key, "`providers` is empty\nhelp: list some, as in `providers(anthropic, openai)`, or remove it to target all");
+    }
     for name in names.iter().filter(|name| PROVIDERS.iter().all(|provider| *name != provider.key)) {
         let known = PROVIDERS.iter().map(|provider| provider.key).collect();
         errors.at(

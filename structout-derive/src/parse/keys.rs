@@ -50,6 +50,11 @@ fn name_of(example: &str) -> &str {
 }
 
 impl Position {
+    fn keys(self) -> Vec<&'static str> {
+        let allowed = KEYS.iter().filter(|(_, places)| places.contains(&self));
+        allowed.map(|(example, _)| name_of(example)).collect()
+    }
+
     fn words(self) -> &'static str {
         match self {
             Type => "on a type",
@@ -148,7 +153,13 @@ fn split(list: TokenStream) -> Vec<TokenStream> {
 
 fn key(tokens: TokenStream, position: Position) -> syn::Result<Key> {
     let parser = |input: ParseStream<'_>| {
-        let ident = input.call(Ident::parse_any)?;
+        let ident = input.call(Ident::parse_any).map_err(|error| {
+            let known = position.keys().join("`, `");
+            syn::Error::new(
+                error.span(),
+                format_args!("expected a key\nhelp: use one of `{known}`"),
+            )
+        })?;
         let equals: Option<Token![=]> = input.parse()?;
         Ok((ident, equals.is_some(), input.parse::<TokenStream>()?))
     };
@@ -175,11 +186,6 @@ fn key(tokens: TokenStream, position: Position) -> syn::Result<Key> {
 
 fn example(ident: &Ident, position: Position) -> syn::Result<&'static str> {
     let name = ident.to_string();
-    let allowed = || {
-        KEYS.iter()
-            .filter(|(_, places)| places.contains(&position))
-            .map(|(example, _)| name_of(example))
-    };
     let message = match KEYS.iter().find(|(example, _)| name_of(example) == name) {
         Some((example, places)) if places.contains(&position) => return Ok(example),
         Some((_, places)) => {
@@ -190,7 +196,7 @@ fn example(ident: &Ident, position: Position) -> syn::Result<&'static str> {
                 places.join(" or ")
             )
         }
-        None => format!("unknown key `{name}`\nhelp: {}", suggestion(&name, allowed().collect())),
+        None => format!("unknown key `{name}`\nhelp: {}", suggestion(&name, position.keys())),
     };
     Err(syn::Error::new(ident.span(), message))
 }

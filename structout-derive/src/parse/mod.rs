@@ -17,6 +17,7 @@ use self::attributes::Attributes;
 use self::keys::Position;
 use crate::ast::Item;
 use crate::errors::Errors;
+use crate::tokens::mentions;
 
 pub(crate) fn item<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
     let attributes = Attributes::parse(&input.attrs, Position::Type, errors);
@@ -31,10 +32,12 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Item<'a> 
             .name
             .unwrap_or_else(|| snake_case(&input.ident.unraw().to_string())),
         description: attributes.description,
-        providers: attributes.providers,
+        // The faulty key may have been meant for a provider's sake, so none of them complains.
+        providers: if attributes.incomplete { Some(Vec::new()) } else { attributes.providers },
         max_depth: attributes.max_depth.map(|(depth, _)| depth),
         customs: attributes.rules.customs,
         fallible,
+        mentions_deprecated: mentions(input.to_token_stream(), &|ident| ident == "deprecated"),
         body,
         family: hasher.finish() | 1,
     }

@@ -1,8 +1,8 @@
 //! The keys that are rules. Whether a rule suits its field is for the constant checks, which see types.
 
 use quote::{ToTokens, quote};
-use syn::LitStr;
 use syn::parse::{Parse, ParseStream};
+use syn::{Expr, ExprLit, Lit, LitStr};
 
 use super::keys::{Key, Position};
 use super::pattern;
@@ -15,16 +15,22 @@ pub(super) fn parse(keys: &[Key], errors: &mut Errors) -> Rules {
         match key.name {
             "range" => {
                 for bound in key.nested(Position::Range, errors) {
-                    rules.numbers.extend(bound.value(errors).map(|value| (bound.name, value)));
+                    rules
+                        .numbers
+                        .extend(bound.value_with(number, errors).map(|value| (bound.name, value)));
                 }
             }
             "length" => {
                 for bound in key.nested(Position::Length, errors) {
                     let method = if bound.name == "min" { "length_min" } else { "length_max" };
-                    rules.numbers.extend(bound.value(errors).map(|value| (method, value)));
+                    rules
+                        .numbers
+                        .extend(bound.value_with(number, errors).map(|value| (method, value)));
                 }
             }
-            "multiple_of" => rules.numbers.extend(key.value(errors).map(|value| (key.name, value))),
+            "multiple_of" => {
+                rules.numbers.extend(key.value_with(number, errors).map(|value| (key.name, value)))
+            }
             "pattern" => {
                 rules.pattern = key.value::<LitStr>(errors).and_then(|literal| {
                     pattern::translate(&literal.value())
@@ -50,6 +56,16 @@ pub(super) fn check_enforced(key: impl ToTokens, rules: &Rules, errors: &mut Err
         errors.at(key, "this field is `enforced`, but no provider can enforce a `custom` rule\nhelp: remove `enforced`, or move `custom` to the type");
     } else if !rules.has_data() {
         errors.at(key, "this field is `enforced`, but has no rule to enforce\nhelp: add one, or remove `enforced`");
+    }
+}
+
+/// The compiler would report a literal of another kind once for each cast of it.
+fn number(input: ParseStream<'_>) -> syn::Result<Expr> {
+    match input.parse()? {
+        Expr::Lit(ExprLit { lit, .. }) if !matches!(lit, Lit::Int(_) | Lit::Float(_)) => {
+            Err(syn::Error::new(lit.span(), "expected a number"))
+        }
+        number => Ok(number),
     }
 }
 

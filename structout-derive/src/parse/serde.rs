@@ -207,7 +207,10 @@ impl Reader<'_> {
         if !attrs.flatten() && self.is_taken(&name, &aliases, names, &field.member) {
             return None;
         }
-        let source = match (&attributes.wire, attrs.deserialize_with()) {
+        // serde reads a borrowed `Cow` with a function of its own, from the same JSON.
+        let deserialize_with =
+            attrs.deserialize_with().filter(|function| function.path.segments[0].ident != "_serde");
+        let source = match (&attributes.wire, deserialize_with) {
             (Some(wire), _) if same_type(wire, field.ty) => Source::OwnType,
             (Some(wire), _) => Source::Wire(Box::new(owned(wire))),
             (None, None) => Source::OwnType,
@@ -225,7 +228,7 @@ impl Reader<'_> {
             description: attributes.description,
             ty: field.ty.clone(),
             source: if attributes.incomplete { Source::Faulty } else { source },
-            deserialize_with: attrs.deserialize_with().cloned(),
+            deserialize_with: deserialize_with.cloned(),
             rules: attributes.rules,
             has_default: !attrs.default().is_none() || !self.container.attrs.default().is_none(),
             flatten: attrs.flatten(),

@@ -78,6 +78,11 @@ impl Audience {
 
     pub(super) const fn attribute(self, out: &mut Text) {
         out.push("#[structout(providers(");
+        self.keys(out);
+        out.push("))]");
+    }
+
+    pub(super) const fn keys(self, out: &mut Text) {
         let mut separator = "";
         each!(dialect in &self.0 => {
             if let Some(dialect) = dialect {
@@ -85,6 +90,5 @@ impl Audience {
                 separator = ", ";
             }
         });
-        out.push("))]");
     }
 }

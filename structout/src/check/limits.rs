@@ -9,8 +9,7 @@ use crate::text::{Text, each, say};
 
 /// With `once`, what a part of the type or one of its fields reports already is left to that.
 pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mut Text) {
-    let mut survey = Survey::new();
-    survey.run(output);
+    let survey = Survey::of(output);
     let reported = if once { survey.worst_part } else { Totals::ZERO };
     let name = output.shape().name;
     if survey.totals.get(Measure::Tangles) > 0 {
@@ -23,6 +22,10 @@ pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mu
             name,
             "` is merged into itself, or holds more flattened, wrapped or unrolled types than structout can describe\nhelp: put a flattened, untagged or newtype part under a named field"
         );
+    }
+    // A cycle that no `$ref` can stand for looks endlessly deep, and its field says why.
+    if once && survey.totals.get(Measure::Depth) > DEEPEST && has_faulty_member(output, audience) {
+        return;
     }
     let (_, fitting) =
         split!(audience, |dialect| excess(&survey.totals, &Totals::ZERO, dialect).is_none());
@@ -103,9 +106,7 @@ const fn explain(measure: Measure, survey: &Survey, dialect: &Dialect, out: &mut
             "shorten them with #[serde(rename = \"…\")]"
         }
         Measure::MaxItems => {
-            out.push(
-                " as the sum of its lists' greatest lengths, so none of them can be `enforced`",
-            );
+            out.push(" items in its lists at their longest, one of them `enforced`");
             "lower the lengths, or remove `enforced`"
         }
         _ => {
@@ -132,7 +133,7 @@ const fn has_faulty_member(owner: Link, audience: Audience) -> bool {
     let out: &mut Text = &mut Text::<[u8; 0]>::new();
     let mut index = 0;
     while index < owner.shape().fields().len() {
-        Member::at(owner, None, index).check(audience, 0, out);
+        Member::at(owner, None, index).check(audience, 0, true, out);
         index += 1;
     }
     index = 0;

@@ -23,7 +23,7 @@ pub(super) const fn flattened(member: &Member, out: &mut Text) {
         fail!(
             out,
             member,
-            " flattens a `",
+            " flattens `",
             obstacle.name,
             "`, which is not a fixed set of fields\nhelp: ",
             help
@@ -67,7 +67,7 @@ pub(super) const fn tagged(owner: Link, variant: &Variant, tag: &str, out: &mut 
             name,
             "::",
             variant.ident,
-            "` cannot go into a `",
+            "` cannot go into `",
             obstacle.name,
             "`, which is not a fixed set of fields\nhelp: give the variant a named field, or add content = \"value\" to #[serde(tag = \"",
             tag,

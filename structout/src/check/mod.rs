@@ -14,6 +14,7 @@ mod untagged;
 
 use self::audience::{Audience, split};
 use crate::schema::dialect::Dialect;
+use crate::shape::graph::{Goal, reaches};
 use crate::shape::{Field, Link, Shape, Variant};
 use crate::text::{Piece, Text, say};
 
@@ -39,10 +40,16 @@ macro_rules! report {
     }};
 }
 
+/// Whether a type may hold itself. One search for the type saves one for each of its fields.
+pub const fn may_recur(owner: Link) -> bool {
+    reaches(owner, Goal::HolderOf(owner))
+}
+
 /// Checks a field's type. `variant` is its variant's index, or `None` in a struct.
 #[track_caller]
-pub const fn field(owner: Link, variant: Option<usize>, index: usize) {
-    report!(|out| Member::at(owner, variant, index).check(Audience::of(owner.shape()), 0, out));
+pub const fn field(owner: Link, variant: Option<usize>, index: usize, may_recur: bool) {
+    let (member, audience) = (Member::at(owner, variant, index), Audience::of(owner.shape()));
+    report!(|out| member.check(audience, 0, may_recur, out));
 }
 
 /// Checks a field's rules.
@@ -115,13 +122,13 @@ impl Member {
         Self { owner, variant, parent, index, field: &parent.fields()[index] }
     }
 
-    const fn check(&self, audience: Audience, depth: usize, out: &mut Text) {
+    const fn check(&self, audience: Audience, depth: usize, may_recur: bool, out: &mut Text) {
         structure::field(self, audience, depth, out);
         if self.field.flatten {
             merge::flattened(self, out);
         }
         merge::buffered(self, out);
-        if self.field.link.shape().has_edges() {
+        if may_recur && self.field.link.shape().has_edges() {
             recursion::check(self, audience, out);
         }
     }

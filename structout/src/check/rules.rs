@@ -243,8 +243,10 @@ const fn conflict(a: &Constraint, b: &Constraint, step: Option<Number>, out: &mu
     low.requirement(out);
     out.push(" and ");
     high.requirement(out);
-    if let Some(step) = step {
-        say!(out, " and be a multiple of ", step);
+    match step {
+        Some(step) if step.compare(Number::unsigned(1)).is_eq() => out.push(" and be whole"),
+        Some(step) => say!(out, " and be a multiple of ", step),
+        None => {}
     }
     out.push("\nhelp: swap or widen the bounds");
 }

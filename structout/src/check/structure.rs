@@ -53,8 +53,7 @@ pub(super) const fn field(member: &Member, audience: Audience, depth: usize, out
 }
 
 pub(super) const fn variant(owner: Link, index: usize, audience: Audience, out: &mut Text) {
-    let Kind::Enum(tagging, variants) = owner.shape().kind else { return };
-    let variant = &variants[index];
+    let variant = &owner.shape().variants()[index];
     let content = variant.link().shape();
     if let (Kind::Tuple(_), false) = (content.kind, content.reshape) {
         let (refusing, _) = split!(audience, |dialect| dialect.maps_and_tuples);
@@ -64,12 +63,19 @@ pub(super) const fn variant(owner: Link, index: usize, audience: Audience, out: 
             return out.push("\nhelp: add #[structout(reshape)] to the variant to send it as {\"0\":…,\"1\":…}, or name its fields");
         }
     }
-    if variant.untagged {
-        return untagged::check(owner, index, out);
+    if !variant.untagged {
+        literal(variant.name, "variant name", audience, out);
     }
-    literal(variant.name, "variant name", audience, out);
-    if let Tagging::Internal(tag) = tagging {
-        merge::tagged(owner, variant, tag, out);
+    variant_content(owner, index, out);
+}
+
+/// The checks of a variant that depend on its fields' types.
+const fn variant_content(owner: Link, index: usize, out: &mut Text) {
+    let Kind::Enum(tagging, variants) = owner.shape().kind else { return };
+    if variants[index].untagged {
+        untagged::check(owner, index, out);
+    } else if let Tagging::Internal(tag) = tagging {
+        merge::tagged(owner, &variants[index], tag, out);
     }
 }
 
@@ -109,7 +115,8 @@ impl Walk<'_> {
         }
         self.depth += 1;
         self.reshape |= shape.reshape;
-        if shape.providers.is_some() && !self.vouched {
+        // An empty list stands for a faulty attribute, which the derive has reported.
+        if matches!(shape.providers, Some([_, ..])) && !self.vouched {
             self.providers(shape, out);
         }
         if shape.family != 0 && shape.checked_at.is_none() && !self.vouched {
@@ -157,10 +164,14 @@ impl Walk<'_> {
             return;
         }
         self.subject(out);
-        say!(out, " holds a `", shape.name, "`, which does not target ");
+        say!(out, " holds `", shape.name, "`, which does not target ");
         missing.list(out);
-        if let Some(member) = self.member {
-            say!(out, "\nhelp: narrow `", member.owner.shape().name, "` too, with ");
+        say!(out, "\nhelp: add ");
+        missing.keys(out);
+        say!(out, " to the providers(…) of `", shape.name, "`");
+        if let (Some(member), false) = (self.member, shared.is_empty()) {
+            let holder = if member.field.generic { "the type that holds this `" } else { "`" };
+            say!(out, ", or narrow ", holder, member.owner.shape().name, "` with ");
             shared.attribute(out);
         }
     }
@@ -172,7 +183,7 @@ impl Walk<'_> {
         each!(each_variant in owner.shape().variants() => {
             self.generic_fields(owner, Some(index), each_variant.link().shape(), out);
             if out.is_empty() {
-                variant(owner, index, self.audience, out);
+                variant_content(owner, index, out);
             }
             index += 1;
         });
@@ -192,7 +203,8 @@ impl Walk<'_> {
                 rules::check(&member, self.audience, out);
                 // A level of this takes several of the evaluator's frames.
                 if self.depth + 1 < DEEPEST {
-                    member.check(self.audience, self.depth + 1, out);
+                    // A generic type that names itself has reported that at its own derive.
+                    member.check(self.audience, self.depth + 1, !owner.shape().names_itself, out);
                 }
             }
             index += 1;

@@ -9,6 +9,13 @@ use crate::provider::Provider;
 use crate::text::Text;
 use crate::{StructuredOutput, check};
 
+/// A constant may only run for so long, so each pass over a type is a constant of its own.
+struct Surveyed<T: ?Sized>(PhantomData<T>);
+
+impl<T: StructuredOutput + ?Sized> Surveyed<T> {
+    const SURVEY: &Survey = &Survey::of(T::SHAPE);
+}
+
 pub(super) struct Written<T: ?Sized, P>(PhantomData<(P, T)>);
 
 impl<T: StructuredOutput + ?Sized, P: Provider> Written<T, P> {
@@ -17,7 +24,12 @@ impl<T: StructuredOutput + ?Sized, P: Provider> Written<T, P> {
 
     const LEN: usize = {
         let () = Self::CHECKED;
-        Text::len(&written::<T, P, 0>())
+        let len = Text::len(&written::<T, P, 0>());
+        assert!(
+            len <= 768 << 10,
+            "this schema is larger than 768 KiB, the most that structout writes\nhelp: shorten its descriptions, or split the output into smaller types"
+        );
+        len
     };
 
     const CHECKED: () = check::output(T::SHAPE, P::DIALECT);
@@ -37,9 +49,7 @@ const fn fitting<T: StructuredOutput + ?Sized, P: Provider>(len: usize) -> &'sta
         )*};
     }
     first_that_fits!(6 7 8 9 10 11 12 13 14 15 16 17 18);
-    panic!(
-        "this schema is larger than 768 KiB, the most that structout writes\nhelp: shorten its descriptions, or split the output into smaller types"
-    )
+    unreachable!()
 }
 
 const fn stored<T: StructuredOutput + ?Sized, P: Provider, const N: usize>() -> &'static str {
@@ -48,9 +58,7 @@ const fn stored<T: StructuredOutput + ?Sized, P: Provider, const N: usize>() -> 
 }
 
 const fn written<T: StructuredOutput + ?Sized, P: Provider, const N: usize>() -> Text<[u8; N]> {
-    let mut survey = Survey::new();
-    survey.run(T::SHAPE);
     let mut text = Text::new();
-    write(T::SHAPE, P::DIALECT, &survey, &mut text);
+    write(T::SHAPE, P::DIALECT, Surveyed::<T>::SURVEY, &mut text);
     text
 }

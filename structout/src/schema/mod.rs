@@ -39,6 +39,9 @@ use crate::shape::{Kind, Link};
 ///
 /// An output that is not an object is wrapped as `{"result": …}`, which [`parse`](crate::parse)
 /// unwraps.
+///
+/// For thousands of properties with descriptions, the compiler may say that constant evaluation is
+/// taking a long time. Put `#![allow(long_running_const_eval)]` at the root of your crate.
 pub const fn schema<T: Targets<P> + ?Sized, P: Provider>() -> Schema {
     constant::Written::<T, P>::SCHEMA
 }

@@ -23,7 +23,6 @@ struct Visited {
     totals: Totals,
     several: bool,
     finished: bool,
-    in_defs: bool,
 }
 
 /// A property of the output's own type, and how many unions it is or holds.
@@ -38,36 +37,61 @@ pub(crate) struct Survey {
     /// The highest counts among the types in it that report their own faults.
     pub(crate) worst_part: Totals,
     pub(crate) is_recursive: bool,
-    root: u64,
     slots: Slots,
-    visited: [Visited; Slots::CAPACITY],
-    definitions: usize,
-    nesting: u64,
-    objects: usize,
+    /// One bit for each slot.
+    in_defs: [u64; Slots::CAPACITY / 64],
     places: [Place; 24],
     listed: usize,
 }
 
 impl Survey {
-    pub(crate) const fn new() -> Self {
-        const UNSEEN: Visited =
-            Visited { totals: Totals::ZERO, several: false, finished: false, in_defs: false };
-        Self {
-            totals: Totals::ZERO,
-            worst_part: Totals::ZERO,
-            is_recursive: false,
+    pub(crate) const fn of(output: Link) -> Self {
+        const UNSEEN: Visited = Visited { totals: Totals::ZERO, several: false, finished: false };
+        let mut surveyor = Surveyor {
+            survey: Self {
+                totals: Totals::ZERO,
+                worst_part: Totals::ZERO,
+                is_recursive: false,
+                slots: Slots::new(),
+                in_defs: [0; _],
+                places: [Place { name: "", unions: 0 }; _],
+                listed: 0,
+            },
             root: 0,
-            slots: Slots::new(),
-            visited: [UNSEEN; Slots::CAPACITY],
+            visited: [UNSEEN; _],
             definitions: 0,
             nesting: 0,
             objects: 0,
-            places: [Place { name: "", unions: 0 }; 24],
-            listed: 0,
-        }
+        };
+        surveyor.run(output);
+        surveyor.survey
     }
 
-    pub(crate) const fn run(&mut self, output: Link) {
+    pub(crate) const fn places(&self) -> &[Place] {
+        self.places.split_at(self.listed).0
+    }
+
+    pub(crate) const fn is_in_defs(&self, node: &Node) -> bool {
+        node.shape.is_definition() && self.is_marked(self.slots.slot(node.key()))
+    }
+
+    const fn is_marked(&self, slot: usize) -> bool {
+        self.in_defs[slot / 64] >> (slot % 64) & 1 == 1
+    }
+}
+
+/// What only the walk needs. It is too large to keep in a constant.
+struct Surveyor {
+    survey: Survey,
+    root: u64,
+    visited: [Visited; Slots::CAPACITY],
+    definitions: usize,
+    nesting: u64,
+    objects: usize,
+}
+
+impl Surveyor {
+    const fn run(&mut self, output: Link) {
         let root = Node::root(output);
         self.root = root.link.id;
         let mut totals = Totals::ZERO;
@@ -77,21 +101,13 @@ impl Survey {
             self.value(&root, 1, &mut totals);
         } else {
             self.value(&root, 0, &mut totals);
-            if self.is_in_defs(&root) {
+            if self.survey.is_in_defs(&root) {
                 // A root cannot be a `$ref`, so it is written twice.
                 let again = totals;
                 totals.include(&again, 1);
             }
         }
-        self.totals = totals;
-    }
-
-    pub(crate) const fn places(&self) -> &[Place] {
-        self.places.split_at(self.listed).0
-    }
-
-    pub(crate) const fn is_in_defs(&self, node: &Node) -> bool {
-        node.shape.is_definition() && self.visited[self.slots.slot(node.key())].in_defs
+        self.survey.totals = totals;
     }
 
     /// Returns whether the value is a union.
@@ -139,26 +155,27 @@ impl Survey {
             return Err(None);
         }
         let mut totals = Totals::ZERO;
-        let visited = match self.slots.insert(node.key()) {
+        let slot = match self.survey.slots.insert(node.key()) {
             Some((slot, true)) => return Err(Some(slot)),
-            Some((slot, false)) => &mut self.visited[slot],
+            Some((slot, false)) => slot,
             None => {
                 totals.count(Measure::Tangles, 1);
                 return Ok((totals, false));
             }
         };
+        let visited = &self.visited[slot];
         let wants_ref = if visited.finished {
             totals = visited.totals;
             totals.get(Measure::Properties) + totals.get(Measure::EnumValues) > LARGEST_INLINED
         } else {
-            self.is_recursive = true;
+            self.survey.is_recursive = true;
             // The `anyOf` that carries a description for a `$ref`.
             totals.set(Measure::Depth, !node.nullable as u64);
             totals.set(Measure::Characters, node.shape.schema_name.len() as u64 + 4);
             true
         };
-        if wants_ref && !visited.in_defs {
-            visited.in_defs = true;
+        if wants_ref && !self.survey.is_marked(slot) {
+            self.survey.in_defs[slot / 64] |= 1 << (slot % 64);
             self.definitions += 1;
             totals.count(Measure::Tangles, (self.definitions > MOST_DEFINITIONS) as u64);
         }
@@ -167,15 +184,14 @@ impl Survey {
 
     const fn remember(&mut self, node: &Node, slot: Option<usize>, totals: &Totals, several: bool) {
         let Some(slot) = slot else { return };
-        self.visited[slot] =
-            Visited { totals: *totals, several, finished: true, ..self.visited[slot] };
+        self.visited[slot] = Visited { totals: *totals, several, finished: true };
         // Two types on one cycle would each leave a fault to the other.
         if node.shape.checked_at.is_some()
             && node.link.id != self.root
             && totals.get(Measure::RootUses) == 0
         {
             each!(measure in &Measure::ALL => {
-                self.worst_part.raise(*measure, totals.get(*measure));
+                self.survey.worst_part.raise(*measure, totals.get(*measure));
             });
         }
     }
@@ -218,9 +234,9 @@ impl Survey {
     }
 
     const fn list(&mut self, name: &'static str, unions: u64) {
-        if unions > 0 && self.objects == 1 && self.listed < self.places.len() {
-            self.places[self.listed] = Place { name, unions };
-            self.listed += 1;
+        if unions > 0 && self.objects == 1 && self.survey.listed < self.survey.places.len() {
+            self.survey.places[self.survey.listed] = Place { name, unions };
+            self.survey.listed += 1;
         }
     }
 }

@@ -48,6 +48,8 @@ impl Shape {
 pub(crate) enum Goal {
     /// The type, by any route.
     Type(Link),
+    /// A shape that holds the type directly.
+    HolderOf(Link),
     /// The type, by a route on which no `max_depth` ends the recursion.
     Cycle(Link),
     /// As `Cycle`, and through required fields alone.
@@ -70,6 +72,16 @@ impl Goal {
                     _ => link.id == target.id,
                 }
             }
+            Self::HolderOf(target) => {
+                let mut index = 0;
+                while let Some(edge) = shape.edge(index) {
+                    if Self::Type(target).is_met(edge.link) {
+                        return true;
+                    }
+                    index += 1;
+                }
+                false
+            }
             Self::NeedsGuide => shape.needs_guide(),
             Self::Unbufferable => shape.is_unbufferable(),
             Self::NotFor(key) => !lists(shape.providers, key),
@@ -78,7 +90,7 @@ impl Goal {
 
     const fn enters(self, shape: &Shape) -> bool {
         match self {
-            Self::NeedsGuide | Self::Unbufferable | Self::NotFor(_) => true,
+            Self::HolderOf(_) | Self::NeedsGuide | Self::Unbufferable | Self::NotFor(_) => true,
             // What another instance of the same generic type encloses is that instance.
             Self::Type(target) => shape.family != target.shape().family,
             Self::Cycle(target) | Self::RequiredCycle(target) => {

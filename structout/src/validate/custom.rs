@@ -45,8 +45,9 @@ impl<T: ?Sized, Route, U: Deref<Target: Holds<T, Route>>> Holds<T, Behind<Route>
 #[inline]
 pub fn custom<T: ?Sized, E: Display, Route, V: Holds<T, Route> + ?Sized>(
     inspector: &mut impl Inspector,
-    value: &V,
+    // First, so that `T` is inferred from it and a mismatch gets the message of `Holds`.
     check: impl FnOnce(&T) -> Result<(), E>,
+    value: &V,
 ) {
     if let Some(value) = value.held() {
         inspector.check(|| check(value));
