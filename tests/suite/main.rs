@@ -1,7 +1,10 @@
 //! Every test that uses the library from outside, in one binary.
 
+mod accepted;
 mod api;
 mod blocking;
+mod hygiene;
+mod limits;
 mod parse;
 mod schema;
 mod support;

@@ -1,0 +1,141 @@
+//! Mistakes fail `cargo check`, each with our own message.
+//!
+//! The cases are in `ui/`. After a change, `TRYBUILD=overwrite cargo test --test compile_errors`
+//! renews the expected output beside them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The compiler's own wording changes, so the whole output is compared only on this one.
+const SNAPSHOT_COMPILER: &str = "rustc 1.95.";
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+#[test]
+fn each_mistake_is_reported_as_in_its_snapshot() {
+    let compiler = std::env::var_os("RUSTC").unwrap_or("rustc".into());
+    let version = Command::new(compiler).arg("--version").output().unwrap().stdout;
+    if version.starts_with(SNAPSHOT_COMPILER.as_bytes()) {
+        trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+    }
+    assert_our_messages_appear();
+}
+
+fn assert_our_messages_appear() {
+    let files = fs::read_dir(Path::new(ROOT).join("tests/ui")).unwrap();
+    let cases = files.map(|file| file.unwrap().path());
+    for case in cases.filter(|path| path.extension().is_some_and(|extension| extension == "rs")) {
+        let snapshot = fs::read_to_string(case.with_extension("stderr")).unwrap();
+        let expected: Vec<_> = snapshot.lines().flat_map(our_words).collect();
+        assert!(!expected.is_empty(), "{case:?} expects no error");
+        let output = check("snapshots", &case, true).expect_err("a case must not compile");
+        for message in expected {
+            assert!(output.contains(message), "{case:?} lacks {message:?}:\n{output}");
+        }
+    }
+}
+
+/// What we wrote of an error's first line.
+fn our_words(line: &str) -> Vec<&str> {
+    match line.split_once(": ") {
+        Some(("error", message)) => vec![message],
+        Some(("error[E0080]", message)) => {
+            vec![message.trim_start_matches("evaluation panicked: ")]
+        }
+        // The compiler spells the types in these.
+        Some(("error[E0277]", message)) => message.split('`').step_by(2).collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn a_schema_can_be_768_kib_and_no_more() {
+    let case = |description: usize| {
+        let source = format!(
+            "#[derive(structout::StructuredOutput)] #[doc = {:?}] struct Long {{ a: bool }}
+            const _: structout::Schema = structout::schema::<Long, structout::provider::Gemini>();",
+            "x".repeat(description),
+        );
+        check_source("long_schema", &source, true)
+    };
+    assert_eq!(case(767 << 10), Ok(()));
+    assert!(case(768 << 10).unwrap_err().contains("this schema is larger than 768 KiB"));
+}
+
+#[test]
+fn a_large_enum_has_a_character_budget_of_its_own() {
+    let case = |labels: usize, characters: usize| {
+        let variants: String = (1..labels).map(|index| format!("V{index:058},")).collect();
+        let last = "L".repeat(characters - (labels - 1) * 59);
+        let source =
+            format!("#[derive(structout::StructuredOutput)] enum Large {{ {variants} {last} }}");
+        check_source("large_enum", &source, true)
+    };
+    assert_eq!(case(251, 15_000), Ok(()));
+    assert_eq!(case(250, 15_001), Ok(()));
+    let message =
+        "`Large` has 15001 characters in one enum of more than 250 values, and OpenAI allows 15000";
+    assert!(case(251, 15_001).unwrap_err().contains(message));
+}
+
+#[test]
+fn a_rule_whose_checker_is_switched_off_names_the_feature() {
+    let source = r#"
+        #[derive(structout::StructuredOutput)]
+        struct Contact {
+            #[structout(pattern = "^a$")] code: String,
+            #[structout(format = "email")] email: String,
+            #[structout(inner(format = "uri"))] links: Vec<String>,
+        }"#;
+    assert_eq!(check_source("features", source, true), Ok(()));
+    let output = check_source("features", source, false).unwrap_err();
+    for feature in ["pattern", "email", "uri"] {
+        assert!(output.contains(&format!("without structout's `{feature}` feature")), "{output}");
+    }
+}
+
+fn check_source(package: &str, source: &str, default_features: bool) -> Result<(), String> {
+    let path = directory(package).join("main.rs");
+    fs::write(&path, format!("{source}\nfn main() {{}}")).unwrap();
+    check(package, &path, default_features)
+}
+
+/// Runs `cargo check` on one file as a user's crate, and returns the output if that fails.
+fn check(package: &str, main: &Path, default_features: bool) -> Result<(), String> {
+    let directory = directory(package);
+    let library = Path::new(ROOT).join("structout");
+    let manifest = format!(
+        r#"
+        package = {{ name = "{package}", edition = "2024" }}
+        bin = [{{ name = "{name}", path = {main:?} }}]
+        profile.dev.debug = false
+
+        [workspace]
+
+        [dependencies]
+        serde = {{ version = "1", features = ["derive"] }}
+        serde_json = "1"
+        structout = {{ path = {library:?}, default-features = {default_features} }}
+        "#,
+        name = main.file_stem().unwrap().display(),
+    );
+    fs::write(directory.join("Cargo.toml"), manifest).unwrap();
+    fs::copy(Path::new(ROOT).join("Cargo.lock"), directory.join("Cargo.lock")).unwrap();
+    let output = Command::new(env!("CARGO"))
+        .args(["check", "--quiet", "--offline", "--color=never", "--target-dir=../target"])
+        .env("CARGO_INCREMENTAL", "0")
+        .current_dir(directory)
+        .output()
+        .unwrap();
+    if output.status.success() {
+        return Ok(());
+    }
+    Err(String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+fn directory(package: &str) -> PathBuf {
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compile_errors").join(package);
+    fs::create_dir_all(&directory).unwrap();
+    directory
+}

@@ -1,0 +1,34 @@
+use serde::Deserialize;
+use structout::StructuredOutput;
+
+#[derive(Deserialize, StructuredOutput)]
+struct Patterns {
+    #[structout(pattern = r"^(a$")]
+    p1: String,
+    #[structout(pattern = r"^(?=a)")]
+    p2: String,
+    #[structout(pattern = r"(a)\1")]
+    p3: String,
+    #[structout(pattern = r"(?i)a")]
+    p4: String,
+    #[structout(pattern = r"\p{L}")]
+    p5: String,
+    #[structout(pattern = r"\Aa")]
+    p6: String,
+    #[structout(pattern = r"[a&&b]")]
+    p7: String,
+    #[structout(pattern = r"a**")]
+    p8: String,
+    #[structout(pattern = r"[[:alpha:]]")]
+    p9: String,
+    #[structout(pattern = r"[a[b]]")]
+    p10: String,
+    #[structout(pattern = r"[]a]")]
+    p11: String,
+    #[structout(pattern = r"\x{41}")]
+    p12: String,
+    #[structout(pattern = r"(a{1000}){1000}")]
+    p13: String,
+}
+
+fn main() {}
