@@ -226,7 +226,12 @@ impl Constraints {
                 _ => index += 1,
             }
         }
-        self.items[self.len] = new;
+        // In the keywords' order, so that a lower limit comes before the upper whichever layer set it.
+        while index > 0 && self.items[index - 1].keyword() as u8 > new.keyword() as u8 {
+            self.items[index] = self.items[index - 1];
+            index -= 1;
+        }
+        self.items[index] = new;
         self.len += 1;
     }
 
