@@ -1,14 +1,14 @@
 use ::jiff::civil::{Date, DateTime, Time};
 use ::jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
-use super::{leaf, local_date_time, local_time, parsed};
+use super::{LOCAL_DATE_TIME, leaf, local_date_time, local_time, parsed};
 use crate::rule::Rules;
 use crate::shape::{Kind, Shape};
 
 parsed!(Timestamp, "Timestamp", rules(&Rules::NONE.format("date-time")));
 parsed!(Date, "Date", rules(&Rules::NONE.format("date")));
 parsed!(Time, "Time", rules(local_time()));
-parsed!(DateTime, "DateTime", rules(local_date_time()));
+parsed!(DateTime, "DateTime", description(LOCAL_DATE_TIME), rules(local_date_time()));
 parsed!(
     ZonedDateTime,
     "ZonedDateTime",

@@ -37,7 +37,11 @@ leaf!(serde_json::Value, Shape::new("Value", Kind::Any), |value, _, inspector| i
 
 parsed!(Ipv4Addr, "Ipv4Addr", rules(&Rules::NONE.format("ipv4")));
 parsed!(Ipv6Addr, "Ipv6Addr", rules(&Rules::NONE.format("ipv6")));
-parsed!(IpAddr, "IpAddr", description("An IPv4 or IPv6 address."));
+parsed!(
+    IpAddr,
+    "IpAddr",
+    description("An IPv4 or IPv6 address, such as 192.0.2.1 or 2001:db8::1.")
+);
 parsed!(
     SocketAddr,
     "SocketAddr",
