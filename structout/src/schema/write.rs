@@ -61,7 +61,7 @@ impl Writer<'_> {
     }
 
     const fn value(&mut self, node: &Node, inline: bool) {
-        if !inline && self.survey.is_in_defs(node) {
+        if !inline && self.survey.is_in_defs(node) && !self.reference_may_be_too_deep(node) {
             return self.reference(node);
         }
         self.out.push("{");
@@ -89,6 +89,15 @@ impl Writer<'_> {
             }
         }
         self.out.push("}");
+    }
+
+    /// The `anyOf` that carries a description for a `$ref` is a level that the survey has not
+    /// counted. Only labels have no level of their own to make up for it.
+    const fn reference_may_be_too_deep(&self, node: &Node) -> bool {
+        self.survey.totals.get(Measure::Depth) >= self.dialect.limits.get(Measure::Depth)
+            && !node.docs.as_slice().is_empty()
+            && !Branches::several(node)
+            && matches!(Branches::of(node).next(), Some(Branch { form: Form::Labels(_), .. }))
     }
 
     const fn close_union(&mut self, node: &Node) {
