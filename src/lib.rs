@@ -15,3 +15,11 @@ mod reading {}
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/types.md")]
+mod types {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/providers.md")]
+mod providers {}

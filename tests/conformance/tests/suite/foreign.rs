@@ -1,0 +1,90 @@
+//! Types from other crates, and one implemented by hand.
+
+use serde::{Deserialize, Serialize};
+use structout::manual::{Inspector, Link, Rules, Shape};
+use structout::{StructuredOutput, Targets};
+use structout_conformance::case;
+
+types! { struct Ids { id: uuid::Uuid, home: Option<url::Url> } }
+case!(uuid_and_url: Ids, writes([Ids { id: uuid::Uuid::max(), home: "https://example.com/é".parse().ok() }]));
+
+types! { struct Jiff { at: jiff::Timestamp, date: jiff::civil::Date, time: jiff::civil::Time, local: jiff::civil::DateTime } }
+case!(jiff_instants_and_civil_times: Jiff, respelled,
+    writes([Jiff { at: Default::default(), date: Default::default(), time: jiff::civil::Time::MAX, local: Default::default() }]));
+
+types! { struct Spans { zoned: jiff::ZonedDateTime, exact: jiff::SignedDuration, span: jiff::Span } }
+case!(jiff_reads_the_examples_that_the_model_is_given: Spans);
+
+types! {
+    struct Chrono {
+        utc: chrono::DateTime<chrono::Utc>,
+        offset: chrono::DateTime<chrono::FixedOffset>,
+        date: chrono::NaiveDate,
+        time: chrono::NaiveTime,
+        local: chrono::NaiveDateTime,
+    }
+}
+case!(chrono: Chrono, respelled,
+    writes([Chrono { utc: Default::default(), offset: Default::default(), date: Default::default(), time: Default::default(), local: Default::default() }]));
+
+types! { struct Time { date: time::Date, time: time::Time, local: time::PrimitiveDateTime, at: time::OffsetDateTime } }
+case!(time: Time, respelled, writes([{
+    let at = time::OffsetDateTime::UNIX_EPOCH;
+    Time { date: at.date(), time: at.time(), local: time::PrimitiveDateTime::new(at.date(), at.time()), at }
+}]));
+
+/// The patterns cannot count the days of a month, so the model has to be told.
+#[test]
+fn a_date_inside_a_pattern_is_said_to_be_real() {
+    use structout_conformance::schemas;
+    for written in [
+        schemas!(jiff::civil::DateTime),
+        schemas!(chrono::NaiveDateTime),
+        schemas!(time::PrimitiveDateTime),
+    ]
+    .iter()
+    .flatten()
+    {
+        assert!(written.text.contains("real date"), "{}", written.text);
+    }
+}
+
+types! { struct Invoice { total: rust_decimal::Decimal } }
+case!(a_decimal_is_a_string_with_a_plain_pattern: Invoice, respelled, writes([Invoice { total: rust_decimal::Decimal::new(-1999, 2) }]));
+
+types! { struct Tip { #[structout(range(min = 0, max = 9.5))] amount: rust_decimal::Decimal } }
+
+#[test]
+fn a_decimals_bounds_are_words_as_keywords_would_do_nothing_on_a_string() {
+    for written in structout_conformance::schemas!(Tip) {
+        assert!(
+            written.text.contains("Must be at least 0. Must be at most 9.5."),
+            "{}",
+            written.text
+        );
+        assert!(!written.text.contains("minimum"), "{}", written.text);
+    }
+}
+
+types! { struct Ordered { set: indexmap::IndexSet<u8>, #[structout(reshape)] map: indexmap::IndexMap<String, bool> } }
+case!(indexmap: Ordered, reshaped);
+
+#[derive(Debug, Deserialize, Serialize)]
+struct Sku(String);
+
+const SKU: Rules = Rules::NONE.min_length(3).max_length(12);
+
+impl StructuredOutput for Sku {
+    const SHAPE: Link =
+        Link::new(&Shape::like::<String>("Sku").description("A stock keeping unit.").rules(&SKU));
+
+    fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I) {
+        self.0.inspect(&SKU, inspector);
+        self.0.inspect(rules, inspector);
+    }
+}
+
+impl<P> Targets<P> for Sku {}
+
+types! { struct Line { #[structout(length(max = 5))] sku: Sku, others: Vec<Sku> } }
+case!(a_type_implemented_by_hand: Line, has(r"A stock keeping unit.\nMust have at least 3 characters. Must have at most 5 characters."));
