@@ -219,7 +219,8 @@ impl Writer<'_> {
     const fn is_optional(&self, property: &Property) -> bool {
         match (self.dialect.recursion, property.field, property.owner) {
             (Recursion::ThroughOptional, Some(field), Some(owner)) if self.survey.is_recursive => {
-                field.is_omittable() && reaches(field.link, Goal::Cycle(owner))
+                let is_unrolled = owner.shape().max_depth > 0;
+                field.is_omittable() && !is_unrolled && reaches(field.link, Goal::Cycle(owner))
             }
             _ => false,
         }

@@ -157,7 +157,10 @@ impl<T: StructuredOutput + DeserializeOwned + Serialize + Debug> Case<T> {
     }
 
     fn check_variants(&self, schema: &Value) {
-        let branches = schema["properties"]["result"]["anyOf"].as_array().expect("a wrapped union");
+        let result = &schema["properties"]["result"];
+        let definition =
+            result["$ref"].as_str().and_then(|reference| schema.pointer(&reference[1..]));
+        let branches = definition.unwrap_or(result)["anyOf"].as_array().expect("a wrapped union");
         assert_eq!(branches.len(), self.variants.len());
         for (branch, variant) in branches.iter().zip(&self.variants) {
             for seed in 0..DOCUMENTS {

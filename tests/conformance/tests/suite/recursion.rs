@@ -105,3 +105,32 @@ types! {
     struct Parts { count: u8, #[serde(default)] children: Vec<Part> }
 }
 case!(max_depth_through_a_flattened_struct: Part);
+
+types! {
+    #[structout(max_depth = 2)]
+    struct Question { text: String, answer: Option<Box<Answer>> }
+    #[structout(max_depth = 2)]
+    struct Answer { yes: bool, follow_up: Option<Box<Question>> }
+}
+case!(max_depth_on_both_types_of_a_cycle: Question);
+
+types! { #[structout(providers(openai, gemini))] struct Book { outline: Outline, sequel: Option<Box<Book>> } }
+case!(max_depth_inside_a_type_that_is_a_ref: Book, has_in(("Gemini", r#""required":["title","sections"]"#)));
+
+types! { #[structout(providers(openai, gemini), max_depth = 2)] struct Shelf { node: Node, #[serde(default)] below: Vec<Shelf> } }
+case!(a_ref_inside_a_type_with_max_depth: Shelf);
+
+types! { #[structout(max_depth = 1)] #[serde(tag = "op")] enum Stump { Leaf { id: bool }, Fork { left: Box<Stump> } } }
+case!(an_enum_that_max_depth_leaves_one_variant_is_still_wrapped: Stump, wrapped);
+
+types! { #[structout(providers(openai))] #[serde(untagged)] enum Nested { Number(i32), List(Vec<Nested>) } }
+case!(by_ref_through_an_untagged_enum: Nested, wrapped, variants(["Number", "List"]));
+
+types! {
+    #[structout(max_depth = 2)]
+    struct Room { id: bool, #[serde(default)] doors: Vec<Door> }
+    struct Door { locked: bool, to: Option<Room> }
+    #[structout(providers(gemini))]
+    struct Floor { room: Room, above: Option<Box<Floor>> }
+}
+case!(an_unrolled_cycle_stays_required_beside_a_ref: Floor, has(r#""required":["locked","to"]"#), has(r#""required":["id","doors"]"#));
