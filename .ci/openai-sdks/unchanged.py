@@ -17,7 +17,9 @@ def is_unchanged(text: str) -> bool:
 def main(files: list[str]) -> int:
     if is_unchanged('{"type":"object","properties":{"a":{"type":"string"}}}'):
         sys.exit("the transform passes an open object, so it proves nothing")
-    changed = [file for file in files if not is_unchanged(Path(file).read_text("utf-8"))]
+    changed = [
+        file for file in files if not is_unchanged(Path(file).read_text("utf-8"))
+    ]
     for file in changed:
         print(f"changed: {file}", file=sys.stderr)
     print(f"Python SDK: {len(files) - len(changed)} of {len(files)} schemas unchanged")

@@ -72,3 +72,27 @@ types! {
     }
 }
 case!(untagged_variants_keep_their_comments: Filter, wrapped, has("A filter."), has(r"By class.\nA storage class."), has(r"By mode.\n- Write: Replace."));
+
+types! {
+    enum Coupon {
+        /// A sum off.
+        Fixed(
+            /// In cents.
+            u32,
+        ),
+        /// All of it.
+        Free,
+    }
+    struct Sale {
+        /// How it was paid.
+        #[serde(flatten)]
+        coupon: Coupon,
+    }
+}
+case!(a_flattened_field_and_a_variants_content_are_described: Sale, wrapped, has("How it was paid."), has("A sum off."), has("In cents."), has("All of it."));
+
+types! {
+    /// A shelf.
+    struct Shelf(Page);
+}
+case!(a_newtype_at_the_root_is_described: Shelf, has(r"A shelf.\nA wiki page."));

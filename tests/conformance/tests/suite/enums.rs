@@ -69,3 +69,17 @@ case!(one_object_variant_is_not_wrapped: Only, writes([Only::One { id: true }]))
 
 types! { #[serde(tag = "kind")] enum Buffered { Values { letter: char, ratio: f32, big: u64, unit: (), level: Level, host: std::net::Ipv4Addr }, Stop } }
 case!(values_survive_serdes_buffering: Buffered, wrapped);
+
+types! {
+    enum Hollow { Skipped(#[serde(skip)] u8), Fields { #[serde(skip)] _id: u8 }, Plain }
+    #[serde(tag = "t", content = "c")]
+    enum HollowAdjacent { Fields { #[serde(skip)] _id: u8 }, Unit(()), Plain }
+    struct Hollows { external: Hollow, adjacent: HollowAdjacent }
+}
+case!(variants_whose_fields_are_skipped: Hollows, writes([Hollows { external: Hollow::Skipped(0), adjacent: HollowAdjacent::Unit(()) }]));
+
+types! { #[serde(tag = "kind")] enum Loose { Known { id: bool }, #[serde(untagged)] Bare { text: String }, #[serde(untagged)] Count(u8) } }
+case!(an_internal_tag_mixes_with_untagged_variants: Loose, wrapped, variants(["Known", "Bare", "Count"]));
+
+types! { #[serde(tag = "kind")] enum Found { Contact(Contact), Cell(Cell) } }
+case!(untagged_and_adjacent_enums_merge_under_an_internal_tag: Found, wrapped, has(r#""required":["kind","t","c"]"#));

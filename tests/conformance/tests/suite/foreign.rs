@@ -88,3 +88,20 @@ impl<P> Targets<P> for Sku {}
 
 types! { struct Line { #[structout(length(max = 5))] sku: Sku, others: Vec<Sku> } }
 case!(a_type_implemented_by_hand: Line, has(r"A stock keeping unit.\nMust have at least 3 characters. Must have at most 5 characters."));
+
+#[test]
+fn instants_take_every_spelling_of_their_format() {
+    for text in
+        ["2025-03-14T10:30:00+01:00", "2025-03-14t09:30:00z", "2025-03-14T09:30:00.000000000-00:00"]
+    {
+        let document = format!(r#"{{"result":"{text}"}}"#);
+        assert_eq!(
+            structout::parse::<jiff::Timestamp>(&document).unwrap().as_second(),
+            1_741_944_600
+        );
+        assert_eq!(
+            structout::parse::<chrono::DateTime<chrono::Utc>>(&document).unwrap().timestamp(),
+            1_741_944_600
+        );
+    }
+}

@@ -41,3 +41,20 @@ types! {
 }
 case!(gemini_takes_maps_and_tuples_as_they_are: Native, has(r#""prefixItems""#), has(r#""additionalProperties":{"type":"integer""#),
     writes([Native { map: [("a".into(), 1)].into(), pair: (true, "".into()) }]));
+
+types! {
+    #[structout(reshape)]
+    struct Sparse(u8, #[serde(skip)] (), bool);
+    #[serde(tag = "t", content = "c")]
+    enum Adjacent { #[structout(reshape)] Pair(bool, String), Sparse(Sparse) }
+}
+case!(a_tuple_leaves_out_skipped_fields: Adjacent, wrapped, reshaped, has(r#""required":["0","1"]"#));
+
+types! {
+    #[serde(untagged)]
+    enum Loose { Map(#[structout(reshape)] BTreeMap<String, bool>), #[structout(reshape)] Pair(u8, u8), Text(String) }
+}
+case!(inside_an_untagged_enum: Loose, wrapped, reshaped, variants(["Map", "Pair", "Text"]));
+
+types! { struct Merged { id: bool, #[serde(flatten)] call: Call, #[serde(flatten)] point: Point } }
+case!(inside_a_flattened_struct: Merged, reshaped);

@@ -100,3 +100,21 @@ types! {
     }
 }
 case!(wire_describes_a_field_with_its_own_reader: Timeout, has_in(("Gemini", r#"{"type":"integer","minimum":0,"maximum":60}"#)));
+
+types! {
+    #[serde(transparent)]
+    struct Cached { #[serde(skip)] _hits: u8, value: bool }
+    #[derive(Default)]
+    #[serde(default)]
+    struct Settings { cached: Option<Cached>, nothing: Option<()> }
+}
+case!(transparent_passes_over_skipped_fields: Settings, has(r#""cached":{"anyOf":[{"type":"boolean"},"#));
+
+types! { struct Split { #[serde(rename(serialize = "out", deserialize = "in"))] field: bool } }
+
+#[test]
+fn the_name_that_serde_reads_is_the_one_shown() {
+    for written in structout_conformance::schemas!(Split) {
+        assert!(written.text.contains(r#""required":["in"]"#), "{}", written.text);
+    }
+}
