@@ -23,3 +23,7 @@ mod types {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/providers.md")]
 mod providers {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/clients.md")]
+mod clients {}

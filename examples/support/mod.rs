@@ -1,7 +1,7 @@
-//! The support ticket that the examples share.
+//! What the examples share: a support ticket, and the choice of an API.
 
 use serde::Deserialize;
-use structout::StructuredOutput;
+use structout::{Error, StructuredOutput, api};
 
 /// The system text that asks for a ticket.
 pub const INSTRUCTIONS: &str = "Sort the customer's report into a support ticket.";
@@ -27,4 +27,26 @@ pub enum Category {
     Bug,
     Account,
     Other,
+}
+
+/// The named API, with the key and the address from its variables unless an address is given.
+pub fn connect(name: api::Name, base_url: Option<&str>) -> Result<api::Any, Error> {
+    let mut config = api::Config { api: name, base_url: None, key: None };
+    match (api::Any::new(&config), base_url) {
+        (from_env, None) => from_env,
+        (Ok(api), Some(url)) => Ok(api.base_url(url)),
+        (Err(_), Some(url)) => {
+            config.base_url = Some(url.to_owned());
+            api::Any::new(&config)
+        }
+    }
+}
+
+pub fn default_model(name: api::Name) -> &'static str {
+    match &*name.to_string() {
+        "anthropic" => "claude-opus-5",
+        "gemini" => "gemini-3-flash-preview",
+        "compatible" => "local",
+        _ => "gpt-5-mini",
+    }
 }

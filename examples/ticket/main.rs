@@ -9,21 +9,22 @@ mod tour;
 
 use std::process::ExitCode;
 
-use clap::{Parser, ValueEnum};
-use structout::api::{self, Api};
+use clap::Parser;
+use structout::api;
 use structout::blocking::Client;
-use structout::{Error, Request, Targets};
+use structout::{Error, Request};
 
-use crate::support::{INSTRUCTIONS, SupportTicket};
+use crate::support::{INSTRUCTIONS, SupportTicket, connect, default_model};
 
 /// Turns a customer's report into a validated support ticket.
 /// With no arguments, shows each step and sends nothing.
 #[derive(Parser)]
 #[command(name = "ticket")]
 struct Arguments {
-    /// Make a real call, with the key from the provider's usual variable
+    /// Make a real call to anthropic, openai, openai-chat, gemini, azure, azure-chat or compatible,
+    /// with the key from its usual variable
     #[arg(long, requires = "report")]
-    provider: Option<Provider>,
+    provider: Option<api::Name>,
     /// Call this server instead; it needs no key
     #[arg(long, requires = "provider", value_name = "URL")]
     base_url: Option<String>,
@@ -36,24 +37,6 @@ struct Arguments {
     /// What the customer wrote
     #[arg(requires = "provider")]
     report: Option<String>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Provider {
-    Anthropic,
-    Openai,
-    OpenaiChat,
-    Gemini,
-}
-
-impl Provider {
-    fn default_model(self) -> &'static str {
-        match self {
-            Self::Anthropic => "claude-opus-5",
-            Self::Openai | Self::OpenaiChat => "gpt-5-mini",
-            Self::Gemini => "gemini-3-flash-preview",
-        }
-    }
 }
 
 fn main() -> ExitCode {
@@ -69,33 +52,13 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn call(provider: Provider, report: &str, arguments: &Arguments) -> Result<(), Error> {
-    let model = arguments.model.as_deref().unwrap_or(provider.default_model());
-    let mut request = Request::new(model).system(INSTRUCTIONS).user(report);
+fn call(provider: api::Name, report: &str, arguments: &Arguments) -> Result<(), Error> {
+    let api = connect(provider, arguments.base_url.as_deref())?;
+    let model = arguments.model.as_deref().unwrap_or(default_model(provider));
+    let mut request = Request::<SupportTicket>::new(model).system(INSTRUCTIONS).user(report);
     if let Some(limit) = arguments.max_tokens {
         request = request.max_tokens(limit);
     }
-
-    macro_rules! connect {
-        ($api:ty) => {
-            match &arguments.base_url {
-                Some(url) => <$api>::from_env().unwrap_or_else(|_| <$api>::new("")).base_url(url),
-                None => <$api>::from_env()?,
-            }
-        };
-    }
-    match provider {
-        Provider::Anthropic => send(connect!(api::Anthropic), &request),
-        Provider::Openai => send(connect!(api::OpenAiResponses), &request),
-        Provider::OpenaiChat => send(connect!(api::OpenAiChat), &request),
-        Provider::Gemini => send(connect!(api::Gemini), &request),
-    }
-}
-
-fn send<A: Api>(api: A, request: &Request<SupportTicket>) -> Result<(), Error>
-where
-    SupportTicket: Targets<A::Provider>,
-{
-    tour::print_reply(&Client::new(api).send(request)?);
+    tour::print_reply(&Client::new(api).send(&request)?);
     Ok(())
 }

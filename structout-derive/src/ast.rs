@@ -40,7 +40,7 @@ pub(crate) struct Provider {
 
 pub(crate) const PROVIDERS: [Provider; 3] = [
     Provider { key: "anthropic", markers: &["Anthropic"] },
-    Provider { key: "openai", markers: &["OpenAi"] },
+    Provider { key: "openai", markers: &["OpenAi", "Compatible"] },
     Provider { key: "gemini", markers: &["Gemini"] },
 ];
 

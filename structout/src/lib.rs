@@ -5,8 +5,8 @@
 pub mod __private;
 pub mod api;
 mod check;
-#[cfg(feature = "blocking")]
-mod client;
+#[cfg(any(feature = "blocking", feature = "client"))]
+pub mod client;
 mod error;
 pub mod manual;
 mod output;
@@ -24,12 +24,18 @@ mod validate;
 
 pub use structout_derive::StructuredOutput;
 
+#[cfg(feature = "client")]
+pub use crate::client::asynchronous::Client;
 #[cfg(feature = "blocking")]
+#[doc(inline)]
 pub use crate::client::blocking;
+#[cfg(any(feature = "blocking", feature = "client"))]
+#[doc(inline)]
+pub use crate::client::testing;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::output::{StructuredOutput, Targets, assert_output};
 pub use crate::parse::parse;
 pub use crate::reply::{Reply, Usage};
-pub use crate::request::Request;
+pub use crate::request::{Attachment, Cache, Request};
 pub use crate::schema::{Schema, schema};
 pub use crate::validate::{Rule, Violation, Violations};

@@ -19,7 +19,8 @@ use crate::{Error, ErrorKind, Rule, StructuredOutput, Violations};
 /// # Errors
 ///
 /// [`ErrorKind::Invalid`] if the text is not JSON, does not fit `T` or breaks a rule.
-/// [`Error::violations`] gives each fault with its JSON Pointer.
+/// [`Error::violations`] gives each fault with its JSON Pointer. [`ErrorKind::TooLarge`] if it
+/// nests more than 127 levels deep.
 pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Error> {
     crate::read::read(text).map_err(|violations| {
         let mut error = invalid(violations);
@@ -29,12 +30,15 @@ pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Er
 }
 
 pub(crate) fn invalid(violations: Violations) -> Error {
-    let next_step = if is_not_json(&violations) {
-        "check that the server enforces the schema"
+    let mut error = if violations.iter().any(|violation| violation.rule() == Rule::Nesting) {
+        Error::new(
+            ErrorKind::TooLarge,
+            "the output nests too deeply",
+            "limit the type with max_depth",
+        )
     } else {
-        "ask again with these violations"
+        Error::new(ErrorKind::Invalid, "the output is invalid", "ask again with these violations")
     };
-    let mut error = Error::new(ErrorKind::Invalid, "the output is invalid", next_step);
     error.0.violations = Some(violations);
     error
 }

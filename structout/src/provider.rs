@@ -3,6 +3,8 @@
 //! These types are never made. They choose a dialect, as in `schema::<Ticket, Anthropic>()`.
 
 use crate::schema::dialect::{self, Dialect};
+use crate::schema::schema_for;
+use crate::{Schema, StructuredOutput};
 
 /// A variety of JSON Schema. This crate alone implements it.
 pub trait Provider: 'static {
@@ -22,6 +24,18 @@ pub enum OpenAi {}
 #[derive(Clone, Copy, Debug)]
 pub enum Gemini {}
 
+/// Servers that speak OpenAI's Chat API: its strict mode, less what they fail on.
+#[derive(Clone, Copy, Debug)]
+pub enum Compatible {}
+
+/// Whichever provider an [`api::Any`](crate::api::Any) turns out to use. It has no one schema.
+#[derive(Clone, Copy, Debug)]
+pub enum Any {}
+
+impl Provider for Compatible {
+    const DIALECT: &'static Dialect = &dialect::COMPATIBLE;
+}
+
 impl Provider for Anthropic {
     const DIALECT: &'static Dialect = &dialect::ANTHROPIC;
 }
@@ -32,4 +46,41 @@ impl Provider for OpenAi {
 
 impl Provider for Gemini {
     const DIALECT: &'static Dialect = &dialect::GEMINI;
+}
+
+/// A [`Provider`], or [`Any`]. This crate alone implements it.
+pub trait Providers: 'static {
+    #[doc(hidden)]
+    fn schema<T: StructuredOutput + ?Sized>(variety: Variety) -> Schema;
+}
+
+impl<P: Provider> Providers for P {
+    #[inline]
+    fn schema<T: StructuredOutput + ?Sized>(_: Variety) -> Schema {
+        schema_for::<T, P>()
+    }
+}
+
+impl Providers for Any {
+    fn schema<T: StructuredOutput + ?Sized>(variety: Variety) -> Schema {
+        match variety {
+            Variety::Anthropic => schema_for::<T, Anthropic>(),
+            Variety::OpenAi => schema_for::<T, OpenAi>(),
+            Variety::Gemini => schema_for::<T, Gemini>(),
+            Variety::Compatible => schema_for::<T, Compatible>(),
+        }
+    }
+}
+
+pub(crate) use self::private::Variety;
+
+mod private {
+    /// A provider at run time.
+    #[derive(Clone, Copy, PartialEq)]
+    pub enum Variety {
+        Anthropic,
+        OpenAi,
+        Gemini,
+        Compatible,
+    }
 }

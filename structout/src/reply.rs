@@ -1,11 +1,16 @@
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
+
 /// A validated value, with what it cost.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reply<T> {
     /// The model's answer.
     pub value: T,
-    /// The tokens spent. All zero if the server reported none.
+    /// The tokens spent over all attempts. All zero if the server reported none.
     pub usage: Usage,
+    /// How many requests it took.
+    pub attempts: u32,
     /// The model that answered, as the server names it.
     pub model: Option<String>,
     /// The provider's id for the request.
@@ -16,7 +21,7 @@ pub struct Reply<T> {
 ///
 /// `input_tokens + output_tokens` is the whole call. The other fields are parts of those two, and
 /// are zero where the provider does not report them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Usage {
     /// Everything that the model read, cached or not.
@@ -29,4 +34,30 @@ pub struct Usage {
     pub cache_write_tokens: u64,
     /// The part of `output_tokens` that was thinking.
     pub reasoning_tokens: u64,
+}
+
+impl Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+            cache_read_tokens: self.cache_read_tokens.saturating_add(other.cache_read_tokens),
+            cache_write_tokens: self.cache_write_tokens.saturating_add(other.cache_write_tokens),
+            reasoning_tokens: self.reasoning_tokens.saturating_add(other.reasoning_tokens),
+        }
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(usages: I) -> Self {
+        usages.fold(Self::default(), Add::add)
+    }
 }

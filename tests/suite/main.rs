@@ -2,7 +2,7 @@
 
 mod accepted;
 mod api;
-mod blocking;
+mod client;
 mod hygiene;
 mod limits;
 mod parse;

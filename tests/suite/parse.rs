@@ -319,5 +319,5 @@ fn the_deepest_document_is_read_and_a_deeper_one_refused() {
     // Each level could be either variant, which must not double the work.
     assert_eq!(faults::<Nest>(&nested(126, "true")).len(), 1);
     let error = parse::<Nest>(&"[".repeat(1_000_000)).unwrap_err();
-    assert_eq!(error.violations().unwrap().iter().next().unwrap().rule(), structout::Rule::Nesting);
+    assert_eq!(error.kind(), structout::ErrorKind::TooLarge);
 }

@@ -43,7 +43,7 @@ fn write_object(
 }
 
 /// An open JSON object. Keys are literals that need no escaping.
-pub struct Object<'a> {
+pub(crate) struct Object<'a> {
     out: &'a mut Vec<u8>,
     user_fields: &'a Fields,
     /// The user's objects that were written as part of ours.
@@ -63,6 +63,13 @@ impl Object<'_> {
         self.reserve(key);
         self.key(key);
         self.out.extend_from_slice(json.as_bytes());
+    }
+
+    /// Writes a string from pieces that need no escaping, such as base64.
+    pub(super) fn plain(&mut self, key: &'static str, pieces: &[&str]) {
+        self.json(key, "\"");
+        pieces.iter().for_each(|piece| self.out.extend_from_slice(piece.as_bytes()));
+        self.out.push(b'"');
     }
 
     /// Like `json`, unless the user has set this field.
@@ -136,6 +143,12 @@ impl Array<'_> {
     pub(super) fn object(&mut self, members: impl FnOnce(&mut Object<'_>)) {
         separate(self.out);
         write_object(self.out, Fields::NONE, members);
+    }
+
+    /// Splices in elements that are already JSON.
+    pub(super) fn json(&mut self, json: &str) {
+        separate(self.out);
+        self.out.extend_from_slice(json.as_bytes());
     }
 }
 

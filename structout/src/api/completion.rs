@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use crate::{Error, ErrorKind, Reply, Usage};
 
 #[derive(Default)]
-pub struct Completion<'a> {
+pub(crate) struct Completion<'a> {
     pub(super) stop: Stop,
     pub(super) stop_reason: Option<Text<'a>>,
     pub(super) stop_details: Option<&'a RawValue>,
@@ -77,9 +77,11 @@ impl<'a> Completion<'a> {
     pub(super) fn into_reply<T>(self, value: T, response: &http::Response<Vec<u8>>) -> Reply<T> {
         Reply {
             value,
+            attempts: 1,
             usage: self.usage.unwrap_or_default(),
             model: self.model.map(Text::into_string),
-            request_id: request_id(response).or_else(|| self.response_id.map(Text::into_string)),
+            request_id: request_id(response.headers())
+                .or_else(|| self.response_id.map(Text::into_string)),
         }
     }
 
@@ -101,9 +103,10 @@ impl<'a> Completion<'a> {
     }
 }
 
-pub(super) fn request_id(response: &http::Response<Vec<u8>>) -> Option<String> {
-    let headers = response.headers();
-    let id = headers.get("request-id").or_else(|| headers.get("x-request-id"))?;
+pub(crate) fn request_id(headers: &http::HeaderMap) -> Option<String> {
+    let id = ["request-id", "x-request-id", "apim-request-id"]
+        .into_iter()
+        .find_map(|name| headers.get(name))?;
     Some(id.to_str().ok()?.to_owned())
 }
 

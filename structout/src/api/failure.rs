@@ -3,11 +3,13 @@
 //! Every provider nests its error under `error`, and compatible servers and proxies vary the rest
 //! freely, so one tolerant reader serves all of them.
 
+use std::time::Duration;
+
 use http::StatusCode;
 use serde_json::Value;
 
 use super::completion::{Cause, REFUSED};
-use super::endpoint::Endpoint;
+use super::host::Endpoint;
 use crate::{Error, ErrorKind};
 
 /// Where the providers put an error's code, the most specific first.
@@ -83,24 +85,47 @@ pub(super) fn read(response: &http::Response<Vec<u8>>, endpoint: &Endpoint) -> E
         .filter(|status| !status.is_success())
         .or_else(|| StatusCode::from_u16(reported["code"].as_u64()?.try_into().ok()?).ok());
 
-    let class = code.and_then(by_code).unwrap_or_else(|| match status {
-        Some(status) => by_status(status, message.unwrap_or_default()),
-        None => code.and_then(by_code_alone).unwrap_or(SERVER),
-    });
+    let is_spent = is_spent(code, reported);
+    let class =
+        is_spent.then_some(QUOTA).or_else(|| code.and_then(by_code)).unwrap_or_else(
+            || match status {
+                Some(status) => by_status(status, message.unwrap_or_default()),
+                None => code.and_then(by_code_alone).unwrap_or(SERVER),
+            },
+        );
     let mut error = Error::from(class);
+    error.0.is_quota_spent = is_spent;
+    error.0.retry_after = details(reported).find_map(|detail| {
+        Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?)
+            .ok()
+    });
     error.0.code = code.map(str::to_owned);
     error.0.provider_message = message.map(|message| endpoint.redact(message));
     error.0.request_id = body["request_id"].as_str().map(str::to_owned);
     error
 }
 
+/// Gemini's list of details.
+fn details(error: &Value) -> impl Iterator<Item = &Value> {
+    error["details"].as_array().into_iter().flatten()
+}
+
+/// Whether a 429 is for a budget, which a retry would not find refilled.
+fn is_spent(code: Option<&str>, error: &Value) -> bool {
+    let mut quotas = details(error).filter_map(|detail| detail["violations"].as_array()).flatten();
+    matches!(
+        code,
+        Some(
+            "insufficient_quota" | "enforced_spend_limit_reached" | "contract_spend_limit_reached"
+        )
+    ) || error["type"] == "insufficient_quota"
+        || quotas.any(|quota| quota["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")))
+}
+
 /// Codes that say more than the status does.
 fn by_code(code: &str) -> Option<Cause> {
     Some(match code {
         "invalid_json_schema" | "invalid_function_parameters" => SCHEMA,
-        "insufficient_quota" | "enforced_spend_limit_reached" | "contract_spend_limit_reached" => {
-            QUOTA
-        }
         // Gemini answers a bad key with 400.
         "API_KEY_INVALID" => AUTH,
         "content_filter" | "content_policy_violation" => REFUSED,

@@ -20,29 +20,35 @@
 //! # Ok::<(), structout::Error>(())
 //! ```
 
-mod anthropic;
 mod body;
 mod completion;
-mod endpoint;
 mod failure;
-mod gemini;
-mod message;
-mod openai;
+mod host;
+mod plan;
+mod protocol;
 mod wire;
 
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
-pub use self::anthropic::Anthropic;
-pub use self::gemini::Gemini;
-pub use self::openai::{OpenAiChat, OpenAiResponses};
-use crate::provider::Provider;
+pub(crate) use self::completion::request_id;
+pub(crate) use self::host::Endpoint;
+pub use self::host::{
+    Anthropic, Any, Azure, Compatible, Config, Gemini, Name, OpenAiChat, OpenAiResponses, Vertex,
+};
+pub(crate) use self::sealed::Sealed;
+use crate::provider::Providers;
 use crate::{Error, Reply, Request, Targets};
 
-/// One provider's HTTP API. The trait is sealed.
-pub trait Api: wire::Wire + Sized {
+mod sealed {
+    pub trait Sealed {
+        fn endpoint(&self) -> &super::Endpoint;
+    }
+}
+
+/// One way to reach a model. The trait is sealed.
+pub trait Api: Sealed + Clone + Send + Sync + 'static {
     /// Whose schema rules the API follows. A type must target it to be used here.
-    type Provider: Provider;
+    type Provider: Providers;
 
     /// Builds the HTTP request. The same request always gives the same bytes.
     ///
@@ -55,8 +61,7 @@ pub trait Api: wire::Wire + Sized {
         &self,
         request: &Request<T>,
     ) -> Result<http::Request<Vec<u8>>, Error> {
-        let schema = const { crate::schema::<T, Self::Provider>() };
-        wire::encode(self, &request.conversation, schema)
+        wire::encode(self.endpoint(), &wire::plan::<T, Self::Provider>(self.endpoint(), request))
     }
 
     /// Reads the response to `request` into a validated value.
@@ -70,37 +75,6 @@ pub trait Api: wire::Wire + Sized {
         request: &Request<T>,
         response: &http::Response<Vec<u8>>,
     ) -> Result<Reply<T>, Error> {
-        let completion = wire::finished_completion(self, response)?;
-        match crate::read::read(&completion.text) {
-            Ok(value) => Ok(completion.into_reply(value, response)),
-            Err(violations) => {
-                Err(wire::unreadable(completion, violations, &request.conversation, response))
-            }
-        }
-    }
-
-    /// The part of a request body that asks for a `T`, for requests built by hand.
-    ///
-    /// | API | It is the value of |
-    /// |---|---|
-    /// | [`Anthropic`] | `output_config.format` |
-    /// | [`OpenAiResponses`] | `text.format` |
-    /// | [`OpenAiChat`] | `response_format` |
-    /// | [`Gemini`] | `generationConfig` |
-    ///
-    /// Put it in a struct that derives `Serialize`. `serde_json::json!` sorts keys, and the model
-    /// writes fields in the schema's order.
-    ///
-    /// ```
-    /// use structout::api::{self, Api};
-    /// # #[derive(serde::Deserialize, structout::StructuredOutput)]
-    /// # struct Review { stars: u8 }
-    ///
-    /// let format = api::Anthropic::format::<Review>();
-    /// assert!(format.get().starts_with(r#"{"type":"json_schema","schema":{"#));
-    /// ```
-    fn format<T: Targets<Self::Provider>>() -> Box<RawValue> {
-        let schema = const { crate::schema::<T, Self::Provider>() };
-        body::fragment(|format| Self::write_format(format, schema))
+        wire::decode(self.endpoint(), &request.conversation, response)
     }
 }

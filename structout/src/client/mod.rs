@@ -1,3 +1,23 @@
-//! The only layer that does I/O or knows a clock.
+//! What the clients share: their [`Options`], and the record of each [`Attempt`].
+//!
+//! This is the only layer that does I/O or knows a clock. Both clients are thin loops around one
+//! state machine that does neither.
 
+#[cfg(feature = "client")]
+pub(crate) mod asynchronous;
+#[cfg(feature = "blocking")]
+#[doc(hidden)]
 pub mod blocking;
+mod call;
+mod incoming;
+mod options;
+mod retry;
+mod span;
+#[doc(hidden)]
+pub mod testing;
+
+#[cfg(feature = "client")]
+pub use self::asynchronous::transport::{Body, Reqwest, Transport};
+pub use self::options::{Attempt, Options};
+
+const USER_AGENT: &str = concat!("structout/", env!("CARGO_PKG_VERSION"));

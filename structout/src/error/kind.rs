@@ -1,3 +1,5 @@
+use std::fmt;
+
 /// Which of a few things went wrong. See [`Error::kind`](crate::Error::kind).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -24,6 +26,33 @@ pub enum ErrorKind {
     Transport,
     /// The response is not one that this library can read as an answer or as an error.
     Protocol,
-    /// The request is over the provider's size limit, or the response is over the client's.
+    /// The request is over the provider's size limit, or the response is over our limit of size or
+    /// of nesting.
     TooLarge,
+}
+
+impl ErrorKind {
+    /// The kind in snake case, such as `rate_limited`, as a label for a metric.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Refused => "refused",
+            Self::Truncated => "truncated",
+            Self::Invalid => "invalid",
+            Self::SchemaRejected => "schema_rejected",
+            Self::BadRequest => "bad_request",
+            Self::Auth => "auth",
+            Self::RateLimited => "rate_limited",
+            Self::Server => "server",
+            Self::Timeout => "timeout",
+            Self::Transport => "transport",
+            Self::Protocol => "protocol",
+            Self::TooLarge => "too_large",
+        }
+    }
+}
+
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
 }

@@ -4,10 +4,12 @@ mod kind;
 
 use std::borrow::Cow;
 use std::fmt::{self, Write as _};
+use std::time::Duration;
 
 use http::StatusCode;
 
 pub use self::kind::ErrorKind;
+use crate::request::Echo;
 use crate::{Usage, Violations};
 
 /// How many violations `Display` lists before it counts the rest.
@@ -52,6 +54,12 @@ pub(crate) struct Details {
     pub violations: Option<Violations>,
     pub usage: Option<Usage>,
     pub response_body: Option<Vec<u8>>,
+    pub retry_after: Option<Duration>,
+    pub attempts: u32,
+    pub is_quota_spent: bool,
+    pub worth_asking_again: bool,
+    /// The model's invalid turn.
+    pub echo: Option<Echo>,
     pub source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
@@ -78,8 +86,39 @@ impl Error {
             violations: None,
             usage: None,
             response_body: None,
+            retry_after: None,
+            attempts: 0,
+            is_quota_spent: false,
+            worth_asking_again: kind == ErrorKind::Invalid,
+            echo: None,
             source: None,
         }))
+    }
+
+    pub(crate) fn with_source(
+        mut self,
+        source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
+        self.0.source = Some(source.into());
+        self
+    }
+
+    /// Whether the same request could succeed later: after a rate limit, a server's failure, a
+    /// timeout or a broken connection, but not once a quota is spent.
+    pub fn is_transient(&self) -> bool {
+        use ErrorKind::{RateLimited, Server, Timeout, Transport};
+        matches!(self.kind(), RateLimited | Server | Timeout | Transport) && !self.0.is_quota_spent
+    }
+
+    /// How long the provider asked to be left alone. `decode` finds it only in the body, and the
+    /// clients in the headers too.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
+    /// How many requests a client sent for the call. It is zero for an error from anywhere else.
+    pub fn attempts(&self) -> u32 {
+        self.0.attempts
     }
 
     /// Which of a few things went wrong.
@@ -138,7 +177,7 @@ impl Error {
         self.0.violations.as_ref()
     }
 
-    /// The tokens that the failed call spent, if the provider reported them.
+    /// The tokens that the failed call spent over all its attempts, if the provider reported any.
     pub fn usage(&self) -> Option<Usage> {
         self.0.usage
     }

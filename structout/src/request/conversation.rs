@@ -1,30 +1,20 @@
 use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::value::RawValue;
 
-use super::Fields;
+use super::{Attachment, Cache, Content, Fields, Message, Part};
 use crate::{Error, ErrorKind};
 
 /// A request without its output type, so that the code behind it is compiled once.
 #[derive(Clone, Default)]
 pub struct Conversation {
     pub(crate) model: String,
-    pub(crate) system: Option<String>,
+    pub(crate) system: Vec<Part>,
     pub(crate) messages: Vec<Message>,
     pub(crate) max_tokens: Option<u32>,
     pub(crate) fields: Fields,
     pub(crate) headers: HeaderMap,
+    system_came_last: bool,
     first_mistake: Option<String>,
-}
-
-#[derive(Clone)]
-pub(crate) enum Message {
-    User(Vec<Part>),
-    Assistant(String),
-}
-
-#[derive(Clone)]
-pub(crate) enum Part {
-    Text(String),
 }
 
 impl Conversation {
@@ -33,17 +23,44 @@ impl Conversation {
     }
 
     pub(super) fn push_system(&mut self, text: String) {
-        match &mut self.system {
-            _ if text.is_empty() => {}
-            Some(system) => system.extend(["\n\n", &text]),
-            None => self.system = Some(text),
+        if !text.trim_start().is_empty() {
+            self.system.push(Part::text(text));
+            self.system_came_last = true;
         }
     }
 
+    pub(super) fn push(&mut self, message: Message) {
+        self.system_came_last = false;
+        self.messages.push(message);
+    }
+
     pub(super) fn push_user(&mut self, part: Part) {
+        self.system_came_last = false;
         match self.messages.last_mut() {
             Some(Message::User(parts)) => parts.push(part),
-            _ => self.messages.push(Message::User(vec![part])),
+            _ => self.push(Message::User(vec![part])),
+        }
+    }
+
+    pub(super) fn attach(&mut self, attachment: Attachment) {
+        if let Some(mistake) = attachment.mistake() {
+            self.note_mistake(mistake.to_owned());
+        }
+        self.push_user(Part { content: Content::Attachment(attachment), cache: None });
+    }
+
+    pub(super) fn mark_cache(&mut self, lifetime: Cache) {
+        let last = match self.messages.last_mut() {
+            _ if self.system_came_last => self.system.last_mut(),
+            Some(Message::User(parts)) => parts.last_mut(),
+            Some(Message::Assistant(part)) => Some(part),
+            _ => None,
+        };
+        match last {
+            Some(part) => part.cache = Some(lifetime),
+            None => {
+                self.note_mistake("a cache breakpoint follows no text or attachment".to_owned())
+            }
         }
     }
 
@@ -81,12 +98,12 @@ impl Conversation {
             ("max_tokens is 0", "leave room for the answer")
         } else if self.messages.is_empty() {
             ("the request has no turns", "add one with .user(…)")
-        } else if matches!(self.messages.last(), Some(Message::Assistant(_))) {
+        } else if matches!(self.messages.last(), Some(Message::Assistant(_) | Message::Echo(_))) {
             (
                 "the request ends on an assistant turn, and a schema rules out a prefill",
                 "end it with .user(…)",
             )
-        } else if self.texts().any(|text| text.trim_start().is_empty()) {
+        } else if self.parts().any(|part| part.as_str().trim_start().is_empty()) {
             ("a turn's text is blank", "give it text or leave it out")
         } else {
             return Ok(());
@@ -97,18 +114,24 @@ impl Conversation {
     /// About how many bytes the conversation takes as JSON.
     pub(crate) fn size_hint(&self) -> usize {
         const MARKUP_PER_TEXT: usize = 64;
-        let texts = self.texts().chain(self.system.as_deref()).chain([&*self.model]);
+        let echoes = self.messages.iter().filter_map(|message| match message {
+            Message::Echo(echo) => Some(&*echo.json),
+            _ => None,
+        });
+        let texts = self.parts().map(Part::as_str).chain(echoes).chain([&*self.model]);
         let escaped = |text: &str| text.len() + text.len() / 8 + MARKUP_PER_TEXT;
         texts.map(escaped).sum::<usize>() + self.fields.size_hint()
     }
 
-    fn texts(&self) -> impl Iterator<Item = &str> {
-        self.messages.iter().flat_map(|message| {
-            let (parts, answer) = match message {
-                Message::User(parts) => (parts.as_slice(), None),
-                Message::Assistant(text) => (&[][..], Some(text.as_str())),
-            };
-            parts.iter().map(|Part::Text(text)| text.as_str()).chain(answer)
+    /// The system text and then the turns, in the order in which a model reads them.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.system.iter().chain(self.messages.iter().flat_map(Message::parts))
+    }
+
+    pub(crate) fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+        self.parts().filter_map(|part| match &part.content {
+            Content::Attachment(attachment) => Some(attachment),
+            Content::Text(_) => None,
         })
     }
 }

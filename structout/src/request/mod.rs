@@ -1,7 +1,10 @@
 //! What to ask a model, in no provider's format.
 
+mod attachment;
 mod conversation;
 mod fields;
+mod message;
+mod reask;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -9,8 +12,13 @@ use std::marker::PhantomData;
 use http::{HeaderName, HeaderValue};
 use serde::Serialize;
 
-pub(crate) use self::conversation::{Conversation, Message, Part};
+pub use self::attachment::Attachment;
+pub(crate) use self::attachment::Source;
+pub(crate) use self::conversation::Conversation;
 pub(crate) use self::fields::{Field, Fields};
+pub use self::message::Cache;
+pub(crate) use self::message::{Content, Echo, Message, Part};
+use crate::Error;
 
 /// A conversation whose answer is a `T`. Any [`Api`](crate::api::Api) that `T` targets encodes it.
 ///
@@ -45,13 +53,26 @@ impl<T> Request<T> {
 
     /// Adds text from the user. Calls in a row are parts of one turn.
     pub fn user(mut self, text: impl Into<String>) -> Self {
-        self.conversation.push_user(Part::Text(text.into()));
+        self.conversation.push_user(Part::text(text.into()));
+        self
+    }
+
+    /// Adds an image or a PDF to the user's turn. Models read best with it before the text.
+    pub fn attach(mut self, attachment: Attachment) -> Self {
+        self.conversation.attach(attachment);
+        self
+    }
+
+    /// Marks a cache breakpoint after what was added last. Anthropic takes up to four, and then
+    /// reads the prompt up to each from its cache. The other APIs cache with no marks.
+    pub fn cache(mut self, lifetime: Cache) -> Self {
+        self.conversation.mark_cache(lifetime);
         self
     }
 
     /// Adds an earlier answer from the model. A user turn must follow it.
     pub fn assistant(mut self, text: impl Into<String>) -> Self {
-        self.conversation.messages.push(Message::Assistant(text.into()));
+        self.conversation.push(Message::Assistant(Part::text(text.into())));
         self
     }
 
@@ -84,6 +105,31 @@ impl<T> Request<T> {
     ) -> Self {
         self.conversation.set_header(name.try_into().ok(), value.try_into().ok());
         self
+    }
+
+    /// The request that asks again after an invalid answer to this one, as the clients do.
+    ///
+    /// It repeats the model's turn as it came, thinking and signatures included, and adds the
+    /// violations. It is `None` where that cannot help: after any other kind of error, and where
+    /// the server ignored the schema.
+    ///
+    /// ```
+    /// use structout::{Request, api::{self, Api}};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { #[structout(range(max = 5))] stars: u8 }
+    /// # let body = r#"{"content":[{"type":"text","text":"{\"stars\":9}"}],"stop_reason":"end_turn"}"#;
+    /// # let response = http::Response::new(body.as_bytes().to_vec());
+    ///
+    /// let api = api::Anthropic::new("key");
+    /// let request = Request::<Review>::new("claude-opus-5").user("Rate this: superb.");
+    /// let error = api.decode(&request, &response).unwrap_err();
+    /// let again = api.encode(&request.ask_again(&error).unwrap())?;
+    /// assert!(str::from_utf8(again.body()).unwrap().contains("/stars: must be at most 5"));
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    #[must_use]
+    pub fn ask_again(&self, error: &Error) -> Option<Self> {
+        Some(Self { conversation: self.conversation.asking_again(error)?, output: PhantomData })
     }
 }
 

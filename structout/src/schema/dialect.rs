@@ -112,6 +112,26 @@ pub(crate) const OPENAI: Dialect = Dialect {
     ]),
 };
 
+/// llama.cpp, vLLM and their like. What each enforces varies, and a count unrolls into a grammar.
+pub(crate) const COMPATIBLE: Dialect = Dialect {
+    name: "a compatible server",
+    keywords: only(&[
+        (Keyword::Minimum, Support::Accepted(EXACT)),
+        (Keyword::ExclusiveMinimum, Support::Accepted(EXACT)),
+        (Keyword::Maximum, Support::Accepted(EXACT)),
+        (Keyword::ExclusiveMaximum, Support::Accepted(EXACT)),
+        (Keyword::MinLength, Support::Accepted(1000)),
+        (Keyword::MaxLength, Support::Accepted(1000)),
+        (Keyword::MinItems, Support::Accepted(1000)),
+        (Keyword::MaxItems, Support::Accepted(1000)),
+        (Keyword::Pattern, Support::Accepted(1000)),
+        (Keyword::Format, Support::Accepted(ANY)),
+    ]),
+    formats: Some(&["date-time", "date", "time", "uuid"]),
+    pattern_syntax: Syntax::Plain,
+    ..OPENAI
+};
+
 const GEMINI_ITEMS: u64 = 900;
 
 pub(crate) const GEMINI: Dialect = Dialect {

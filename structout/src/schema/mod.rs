@@ -18,9 +18,9 @@ use serde_json::value::RawValue;
 use self::branch::{Branch, Branches, Form};
 use self::node::Node;
 pub(crate) use self::object::WRAPPER;
-use crate::Targets;
 use crate::provider::Provider;
 use crate::shape::{Kind, Link};
+use crate::{StructuredOutput, Targets};
 
 /// The JSON Schema of `T` as provider `P` accepts it. It is a constant in the binary.
 ///
@@ -43,6 +43,11 @@ use crate::shape::{Kind, Link};
 /// For thousands of properties with descriptions, the compiler may say that constant evaluation is
 /// taking a long time. Put `#![allow(long_running_const_eval)]` at the root of your crate.
 pub const fn schema<T: Targets<P> + ?Sized, P: Provider>() -> Schema {
+    schema_for::<T, P>()
+}
+
+/// For callers that have checked the pairing by other bounds.
+pub(crate) const fn schema_for<T: StructuredOutput + ?Sized, P: Provider>() -> Schema {
     constant::Written::<T, P>::SCHEMA
 }
 

@@ -1,5 +1,5 @@
 use serde_json::Value;
-use structout::api::{self, Api};
+use structout::api;
 use structout::provider::{Anthropic, Gemini, OpenAi};
 use structout::{ErrorKind, Request, schema};
 

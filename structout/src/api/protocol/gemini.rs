@@ -1,36 +1,16 @@
-use http::Uri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::Api;
-use super::body::{Array, Object};
-use super::completion::{self, Cause, Completion, Stop, Text};
-use super::endpoint::{Endpoint, KeyHeader, Service, constructors};
-use super::wire::Wire;
-use crate::request::{self, Conversation, Message};
-use crate::{Error, ErrorKind, Schema, Usage, provider};
+use super::Protocol;
+use crate::api::body::{Array, Object};
+use crate::api::completion::{self, Cause, Completion, Stop, Text};
+use crate::api::plan::{Format, Plan};
+use crate::request::{self, Message, Source};
+use crate::{ErrorKind, Usage};
 
-/// Google's Gemini API, `generateContent`.
-///
-/// `from_env` reads `GOOGLE_API_KEY`, or else `GEMINI_API_KEY`, and `GOOGLE_GEMINI_BASE_URL`.
-/// A base URL has no version in it. A model's name may start with `models/`.
-#[derive(Clone, Debug)]
-pub struct Gemini(Endpoint);
-
-const KEY_HEADER: KeyHeader = KeyHeader::Named("x-goog-api-key");
-
-static SERVICE: Service = Service {
-    default_base_url: "https://generativelanguage.googleapis.com",
-    base_url_variable: "GOOGLE_GEMINI_BASE_URL",
-    path: "/v1beta/models/",
-    key_variables: &[("GOOGLE_API_KEY", KEY_HEADER), ("GEMINI_API_KEY", KEY_HEADER)],
-    headers: &[],
-};
-
-const ESCAPED_IN_PATH: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// Gemini's `generateContent`.
+pub(crate) struct GenerateContent;
 
 /// The other names for an output format, and the snake-case spellings that the server also reads.
 const RIVAL_FORMATS: [&str; 6] = [
@@ -42,61 +22,61 @@ const RIVAL_FORMATS: [&str; 6] = [
     "response_mime_type",
 ];
 
-constructors!(Gemini, SERVICE);
-
-impl Api for Gemini {
-    type Provider = provider::Gemini;
-}
-
-impl Wire for Gemini {
-    fn endpoint(&self) -> &Endpoint {
-        &self.0
+impl Protocol for GenerateContent {
+    fn name(&self) -> &'static str {
+        "generate_content"
     }
 
-    fn uri(&self, model: &str) -> Result<Uri, Error> {
-        let bad_name = || {
-            let problem = "the model's name is empty or too long for a URL";
-            Error::new(ErrorKind::BadRequest, problem, "check the name")
-        };
-        let model = model.strip_prefix("models/").unwrap_or(model);
-        if model.is_empty() {
-            return Err(bad_name());
-        }
-        let models = self.0.uri()?;
-        let mut path = String::with_capacity(128);
-        path.push_str(models.path());
-        path.extend(utf8_percent_encode(model, ESCAPED_IN_PATH));
-        path.push_str(":generateContent");
-        path.extend(models.query().into_iter().flat_map(|query| ["?", query]));
-        let mut parts = models.clone().into_parts();
-        parts.path_and_query = Some(path.try_into().map_err(|_| bad_name())?);
-        Uri::from_parts(parts).map_err(|_| bad_name())
-    }
-
-    fn write_body(&self, body: &mut Object<'_>, conversation: &Conversation, schema: Schema) {
-        if let Some(system) = &conversation.system {
+    fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>) {
+        let conversation = plan.conversation;
+        if let Some(system) = plan.system() {
             body.object("systemInstruction", |instruction| {
-                instruction.array("parts", |parts| write_text(parts, system));
+                instruction
+                    .array("parts", |parts| parts.object(|part| part.value("text", &system)));
             });
         }
         body.array("contents", |turns| {
             for message in &conversation.messages {
-                turns.object(|turn| write_turn(turn, message));
+                match message {
+                    Message::User(parts) => write_turn(turns, "user", parts),
+                    Message::Assistant(_) => write_turn(turns, "model", message.parts()),
+                    Message::Echo(echo) => turns.json(&echo.json),
+                }
             }
         });
         body.object("generationConfig", |config| {
             if let Some(limit) = conversation.max_tokens {
                 config.value("maxOutputTokens", &limit);
             }
-            Self::write_format(config, schema);
+            self.write_format(config, &plan.format);
             RIVAL_FORMATS.into_iter().for_each(|key| config.reserve(key));
         });
         body.reserve("generation_config");
     }
 
-    fn write_format(config: &mut Object<'_>, schema: Schema) {
+    fn write_format(&self, config: &mut Object<'_>, format: &Format<'_>) {
         config.json("responseMimeType", r#""application/json""#);
-        config.json("responseJsonSchema", schema.as_str());
+        config.json("responseJsonSchema", &format.schema);
+    }
+
+    fn echo(&self, body: &str) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Turns<'a> {
+            #[serde(borrow)]
+            candidates: Vec<Turn<'a>>,
+        }
+        #[derive(Deserialize)]
+        struct Turn<'a> {
+            #[serde(borrow)]
+            content: Parts<'a>,
+        }
+        #[derive(Deserialize)]
+        struct Parts<'a> {
+            #[serde(borrow)]
+            parts: &'a RawValue,
+        }
+        let turns: Turns<'_> = serde_json::from_str(body).ok()?;
+        Some(format!(r#"{{"role":"model","parts":{}}}"#, turns.candidates.first()?.content.parts))
     }
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
@@ -122,23 +102,27 @@ impl Wire for Gemini {
     }
 }
 
-fn write_turn(turn: &mut Object<'_>, message: &Message) {
-    match message {
-        Message::User(user_parts) => {
-            turn.json("role", r#""user""#);
-            turn.array("parts", |parts| {
-                user_parts.iter().for_each(|request::Part::Text(text)| write_text(parts, text));
-            });
-        }
-        Message::Assistant(text) => {
-            turn.json("role", r#""model""#);
-            turn.array("parts", |parts| write_text(parts, text));
-        }
-    }
+fn write_turn(turns: &mut Array<'_>, role: &str, parts: &[request::Part]) {
+    turns.object(|turn| {
+        turn.plain("role", &[role]);
+        turn.array("parts", |list| {
+            parts.iter().for_each(|part| list.object(|object| write_part(object, part)))
+        });
+    });
 }
 
-fn write_text(parts: &mut Array<'_>, text: &str) {
-    parts.object(|part| part.value("text", text));
+fn write_part(object: &mut Object<'_>, part: &request::Part) {
+    let request::Content::Attachment(attachment) = &part.content else {
+        return object.value("text", part.as_str());
+    };
+    let key = if let Source::Url(_) = attachment.source { "fileData" } else { "inlineData" };
+    object.object(key, |file| {
+        file.value("mimeType", &attachment.media_type);
+        match &attachment.source {
+            Source::Base64(data) => file.plain("data", &[data]),
+            Source::Url(url) => file.value("fileUri", url),
+        }
+    });
 }
 
 fn read_candidate<'a>(candidate: Candidate<'a>, completion: &mut Completion<'a>) {

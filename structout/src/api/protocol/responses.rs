@@ -2,47 +2,39 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::Tokens;
+use super::openai::{self, Tokens};
+use super::{Protocol, turn};
 use crate::api::body::Object;
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
-use crate::api::endpoint::{Endpoint, Service, constructors};
-use crate::api::wire::Wire;
-use crate::api::{Api, failure, message};
-use crate::request::Conversation;
-use crate::{ErrorKind, Schema, Usage, provider};
+use crate::api::failure;
+use crate::api::plan::{Format, Plan};
+use crate::request::{self, Content, Message, Source};
+use crate::{ErrorKind, Usage};
 
 /// OpenAI's Responses API.
-///
-/// `from_env` reads `OPENAI_API_KEY` and `OPENAI_BASE_URL`. A base URL ends in `/v1`.
-/// Requests say `store: false` unless that field is set.
-#[derive(Clone, Debug)]
-pub struct OpenAiResponses(Endpoint);
+pub(crate) struct Responses;
 
-static SERVICE: Service = super::service("/responses");
-
-constructors!(OpenAiResponses, SERVICE);
-
-impl Api for OpenAiResponses {
-    type Provider = provider::OpenAi;
-}
-
-impl Wire for OpenAiResponses {
-    fn endpoint(&self) -> &Endpoint {
-        &self.0
+impl Protocol for Responses {
+    fn name(&self) -> &'static str {
+        "responses"
     }
 
-    fn write_body(&self, body: &mut Object<'_>, conversation: &Conversation, schema: Schema) {
+    fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>) {
+        let conversation = plan.conversation;
         body.value("model", &conversation.model);
-        if let Some(system) = &conversation.system {
-            body.value("instructions", system);
+        if let Some(system) = plan.system() {
+            body.value("instructions", &system);
         }
         body.array("input", |items| {
             for message in &conversation.messages {
-                items.object(|item| {
-                    // Optional for OpenAI, but llama.cpp demands it.
-                    item.json("type", r#""message""#);
-                    message::write(item, message, "input_text");
-                });
+                match message {
+                    Message::User(parts) => {
+                        items.object(|item| turn::write(typed(item), "user", parts, write_part))
+                    }
+                    Message::Assistant(part) => items
+                        .object(|item| turn::write_string(typed(item), "assistant", part.as_str())),
+                    Message::Echo(echo) => items.json(&echo.json),
+                }
             }
         });
         if let Some(limit) = conversation.max_tokens {
@@ -50,13 +42,23 @@ impl Wire for OpenAiResponses {
         }
         body.default_json("store", "false");
         body.object("text", |text| {
-            text.object("format", |format| Self::write_format(format, schema));
+            text.object("format", |object| self.write_format(object, &plan.format));
         });
     }
 
-    fn write_format(format: &mut Object<'_>, schema: Schema) {
-        format.json("type", r#""json_schema""#);
-        super::write_strict_schema(format, schema);
+    fn write_format(&self, object: &mut Object<'_>, format: &Format<'_>) {
+        object.json("type", r#""json_schema""#);
+        openai::write_strict_schema(object, format);
+    }
+
+    fn echo(&self, body: &str) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Turn<'a> {
+            #[serde(borrow)]
+            output: Vec<&'a RawValue>,
+        }
+        let turn: Turn<'_> = serde_json::from_str(body).ok()?;
+        Some(turn.output.into_iter().map(RawValue::get).collect::<Vec<_>>().join(","))
     }
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
@@ -87,6 +89,31 @@ impl Wire for OpenAiResponses {
         };
         completion.stop_reason = reason.or(response.status);
         Ok(completion)
+    }
+}
+
+/// A message's type is optional for OpenAI, but llama.cpp demands it.
+fn typed<'a, 'b>(item: &'a mut Object<'b>) -> &'a mut Object<'b> {
+    item.json("type", r#""message""#);
+    item
+}
+
+fn write_part(object: &mut Object<'_>, part: &request::Part) {
+    match &part.content {
+        Content::Text(text) => turn::write_text(object, "input_text", text),
+        Content::Attachment(pdf) if pdf.is_pdf() => {
+            object.value("type", "input_file");
+            if let Source::Url(url) = &pdf.source {
+                return object.value("file_url", url);
+            }
+            object.value("filename", openai::PDF_NAME);
+            openai::write_url(object, "file_data", pdf);
+        }
+        Content::Attachment(image) => {
+            object.value("type", "input_image");
+            openai::write_url(object, "image_url", image);
+            object.value("detail", "auto");
+        }
     }
 }
 

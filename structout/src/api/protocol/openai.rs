@@ -1,35 +1,34 @@
 //! What OpenAI's two APIs share.
 
-mod chat;
-mod responses;
-
 use serde::Deserialize;
 
-pub use self::chat::OpenAiChat;
-pub use self::responses::OpenAiResponses;
-use super::body::Object;
-use super::endpoint::{KeyHeader, Service};
-use crate::{Schema, Usage};
+use crate::Usage;
+use crate::api::body::Object;
+use crate::api::plan::Format;
+use crate::request::{Attachment, Source};
 
-const fn service(path: &'static str) -> Service {
-    Service {
-        default_base_url: "https://api.openai.com/v1",
-        base_url_variable: "OPENAI_BASE_URL",
-        path,
-        key_variables: &[("OPENAI_API_KEY", KeyHeader::Bearer)],
-        headers: &[],
-    }
+/// The APIs want a name with a PDF's bytes, and give it no meaning.
+pub(super) const PDF_NAME: &str = "document.pdf";
+
+pub(super) fn write_strict_schema(object: &mut Object<'_>, format: &Format<'_>) {
+    object.plain("name", &[format.name]);
+    object.json("strict", "true");
+    object.json("schema", &format.schema);
 }
 
-fn write_strict_schema(object: &mut Object<'_>, schema: Schema) {
-    object.value("name", schema.name());
-    object.json("strict", "true");
-    object.json("schema", schema.as_str());
+/// Writes an attachment's URL, which is a data URL for bytes.
+pub(super) fn write_url(object: &mut Object<'_>, key: &'static str, attachment: &Attachment) {
+    match &attachment.source {
+        Source::Base64(data) => {
+            object.plain(key, &["data:", &attachment.media_type, ";base64,", data])
+        }
+        Source::Url(url) => object.value(key, url),
+    }
 }
 
 /// The APIs count alike under different names. Some compatible servers send both sets.
 #[derive(Deserialize)]
-struct Tokens {
+pub(super) struct Tokens {
     input_tokens: Option<u64>,
     output_tokens: Option<u64>,
     input_tokens_details: Option<TokenDetails>,

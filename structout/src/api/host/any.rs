@@ -1,0 +1,141 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, de};
+
+use super::{
+    Anthropic, Azure, Compatible, Endpoint, Gemini, OpenAiChat, OpenAiResponses, Service, Vertex,
+};
+use super::{api, azure, compatible, providers};
+use crate::{Error, ErrorKind};
+
+/// An API that is chosen at run time. It takes the types that target every provider.
+///
+/// Make one from a [`Config`], or from any other API with `into()`.
+///
+/// ```
+/// use structout::api::{Any, Config};
+///
+/// let config: Config = serde_json::from_str(r#"{"api":"compatible","base_url":"http://127.0.0.1:8080/v1"}"#)?;
+/// let api = Any::new(&config)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Any(Endpoint);
+
+api!(Any for Any);
+
+impl Any {
+    /// Uses the API that `config` names.
+    ///
+    /// Without a base URL, the key and the base URL that are not given come from that API's
+    /// environment variables. With one, they are not read: a key that was set for a provider must
+    /// not go to whatever server a configuration names.
+    ///
+    /// # Errors
+    ///
+    /// If the key or the base URL is malformed, or is needed and missing.
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        let given = Endpoint::new(config.api.service, config.key.as_deref().unwrap_or_default());
+        let endpoint = match (&config.base_url, &config.key) {
+            (Some(url), _) => given.base_url(url),
+            (None, None) => given.with_env(),
+            (None, Some(_)) => {
+                let mut endpoint = given.clone().with_env();
+                endpoint.credentials = given.credentials;
+                endpoint
+            }
+        };
+        endpoint.checked().map(Self)
+    }
+}
+
+macro_rules! any_from {
+    ($($api:ident)*) => {$(
+        impl From<$api> for Any {
+            fn from(api: $api) -> Self {
+                Self(api.0)
+            }
+        }
+    )*};
+}
+
+any_from!(Anthropic Azure Compatible Gemini OpenAiChat OpenAiResponses Vertex);
+
+/// The settings of an [`Any`], for a configuration file. `Debug` prints only the API's name.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    /// Which API.
+    pub api: Name,
+    /// Its address, if it is not the provider's own.
+    pub base_url: Option<String>,
+    /// Its key.
+    pub key: Option<String>,
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Config").field("api", &self.api).finish_non_exhaustive()
+    }
+}
+
+/// The name of an API: `anthropic`, `openai` (Responses), `openai-chat`, `gemini`, `azure`,
+/// `azure-chat` or `compatible`. Parse or deserialize it.
+#[derive(Clone, Copy)]
+pub struct Name {
+    name: &'static str,
+    service: &'static Service,
+}
+
+static NAMES: [Name; 7] = [
+    Name { name: "anthropic", service: &providers::ANTHROPIC },
+    Name { name: "openai", service: &providers::RESPONSES },
+    Name { name: "openai-chat", service: &providers::CHAT },
+    Name { name: "gemini", service: &providers::GEMINI },
+    Name { name: "azure", service: &azure::AZURE },
+    Name { name: "azure-chat", service: &azure::AZURE_CHAT },
+    Name { name: "compatible", service: &compatible::COMPATIBLE },
+];
+
+impl FromStr for Name {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let wanted = text.trim().replace('_', "-");
+        NAMES.into_iter().find(|known| known.name.eq_ignore_ascii_case(&wanted)).ok_or_else(|| {
+            let names = NAMES.map(|known| known.name).join(", ");
+            Error::new(
+                ErrorKind::BadRequest,
+                format!("the API's name is not one of {names}"),
+                "check its spelling",
+            )
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Name {}

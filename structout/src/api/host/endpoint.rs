@@ -1,0 +1,169 @@
+//! Where requests go and the headers that they carry, prepared once.
+
+use std::borrow::Cow;
+use std::{env, fmt};
+
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, HeaderValue, Uri};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+
+use super::Service;
+use super::credentials::Credentials;
+use crate::{Error, ErrorKind};
+
+/// A bad URL or key is kept until it is used, so that the builders cannot fail.
+#[derive(Clone)]
+pub struct Endpoint {
+    pub(crate) service: &'static Service,
+    pub(super) credentials: Credentials,
+    base_url: String,
+    path: Cow<'static, str>,
+    uri: Option<Uri>,
+}
+
+impl Endpoint {
+    pub(super) fn new(service: &'static Service, key: &str) -> Self {
+        let credentials = service
+            .key_variables
+            .first()
+            .map_or(Credentials::None, |&(_, header)| Credentials::key(key, header));
+        Self { service, credentials, base_url: String::new(), path: service.path.into(), uri: None }
+            .base_url(service.default_base_url)
+    }
+
+    /// Takes the key and the base URL from the environment, where they are set.
+    pub(super) fn with_env(mut self) -> Self {
+        let key = |&(name, header): &(&str, _)| Some(Credentials::key(&variable(name)?, header));
+        if let Some(credentials) = self.service.key_variables.iter().find_map(key) {
+            self.credentials = credentials;
+        }
+        match variable(self.service.base_url_variable) {
+            Some(url) => self.base_url(&url),
+            None => self,
+        }
+    }
+
+    /// Reports now what `encode` would.
+    pub(super) fn checked(self) -> Result<Self, Error> {
+        self.base()?;
+        if !matches!(self.credentials, Credentials::Tokens(_)) {
+            self.headers()?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn base_url(self, url: &str) -> Self {
+        let base_url = url.trim().to_owned();
+        Self { uri: join(&base_url, &self.path), base_url, ..self }
+    }
+
+    pub(super) fn path(self, path: impl Into<Cow<'static, str>>) -> Self {
+        let path = path.into();
+        Self { uri: join(&self.base_url, &path), path, ..self }
+    }
+
+    pub(super) fn switch_to(self, service: &'static Service) -> Self {
+        Self { service, ..self }.path(service.path)
+    }
+
+    /// The URL before any model's name.
+    pub(crate) fn base(&self) -> Result<&Uri, Error> {
+        // The URL is not quoted, since a wrong one may hold a password or be the key itself.
+        self.uri.as_ref().ok_or_else(|| {
+            let fault = if self.base_url.is_empty() { "is not set" } else { "is not valid" };
+            Error::new(
+                ErrorKind::BadRequest,
+                format!("the base URL (base_url or {}) {fault}", self.service.base_url_variable),
+                "write it as http(s)://host[:port][/path], with no user name",
+            )
+        })
+    }
+
+    pub(crate) fn uri(&self, model: &str) -> Result<Uri, Error> {
+        let base = self.base()?;
+        let Some(method) = self.service.method else { return Ok(base.clone()) };
+        let bad_name = || {
+            Error::new(
+                ErrorKind::BadRequest,
+                "the model's name is empty or too long for a URL",
+                "check the name",
+            )
+        };
+        let model = Some(model.strip_prefix("models/").unwrap_or(model))
+            .filter(|model| !model.is_empty())
+            .ok_or_else(bad_name)?;
+        let mut path = String::with_capacity(128);
+        path.push_str(base.path());
+        path.extend(segment(model));
+        path.push_str(method);
+        if let Some(query) = base.query() {
+            path.extend([if method.contains('?') { "&" } else { "?" }, query]);
+        }
+        let mut parts = base.clone().into_parts();
+        parts.path_and_query = Some(path.try_into().map_err(|_| bad_name())?);
+        Uri::from_parts(parts).map_err(|_| bad_name())
+    }
+
+    pub(crate) fn headers(&self) -> Result<HeaderMap, Error> {
+        let mut headers = HeaderMap::with_capacity(3);
+        headers.insert(CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
+        for &(name, value) in self.service.headers {
+            headers.insert(name, HeaderValue::from_static(value));
+        }
+        match self.credentials.header()? {
+            Some((name, value)) => drop(headers.insert(name, value)),
+            None if self.base_url.trim_end_matches('/') == self.service.default_base_url => {
+                let names: Vec<_> =
+                    self.service.key_variables.iter().map(|(name, _)| *name).collect();
+                return Err(Error::new(
+                    ErrorKind::Auth,
+                    format!("there is no API key ({})", names.join(" or ")),
+                    "set one, or set the base URL of a server that needs none",
+                ));
+            }
+            None => {}
+        }
+        Ok(headers)
+    }
+
+    pub(crate) fn redact(&self, message: &str) -> String {
+        self.credentials.redact(message).into_owned()
+    }
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Endpoint")
+            .field("authority", &self.uri.as_ref().and_then(Uri::authority))
+            .field("path", &self.uri.as_ref().map(Uri::path))
+            .finish_non_exhaustive()
+    }
+}
+
+/// Text as one segment of a URL's path. Vertex AI has `@` in the names of models.
+pub(super) fn segment(text: &str) -> PercentEncode<'_> {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@');
+    utf8_percent_encode(text, ESCAPED)
+}
+
+/// A variable's value, unless it is blank. One that is not Unicode fails later, as a key or a URL.
+pub(super) fn variable(name: &str) -> Option<String> {
+    let value = env::var_os(name)?.to_string_lossy().into_owned();
+    (!value.trim().is_empty()).then_some(value)
+}
+
+/// Appends `path` to a base URL, ahead of its query if it has one.
+fn join(base_url: &str, path: &str) -> Option<Uri> {
+    let (base, query) = base_url.split_at(base_url.find('?').unwrap_or(base_url.len()));
+    let base = base.trim_end_matches('/');
+    let uri: Uri = format!("{base}{path}{query}").parse().ok()?;
+    let (authority, host) = (uri.authority()?.as_str(), uri.host()?);
+    let is_host_and_port = authority == host || uri.port().is_some() && !authority.contains('@');
+    let is_valid = matches!(uri.scheme_str(), Some("http" | "https"))
+        && !host.is_empty()
+        && is_host_and_port
+        && base_url.is_ascii()
+        && !base_url.contains('#');
+    is_valid.then_some(uri)
+}

@@ -1,0 +1,252 @@
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Protocol, turn};
+use crate::api::body::Object;
+use crate::api::completion::{self, Cause, Completion, Stop, Text};
+use crate::api::failure;
+use crate::api::plan::{Format, Plan};
+use crate::request::{Attachment, Cache, Content, Message, Part, Source};
+use crate::{Error, ErrorKind, Usage};
+
+/// Anthropic's Messages API.
+pub(crate) struct Messages {
+    /// There the model is in the URL and the version in the body.
+    pub(crate) on_vertex: bool,
+}
+
+/// The API demands a limit.
+const DEFAULT_MAX_TOKENS: &str = "16000";
+const VERTEX_VERSION: &str = r#""2026-10-21""#;
+const MOST_BREAKPOINTS: usize = 4;
+
+impl Protocol for Messages {
+    fn name(&self) -> &'static str {
+        "messages"
+    }
+
+    fn check(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        let breakpoints = || plan.conversation.parts().filter_map(|part| part.cache);
+        let (problem, next_step) = if breakpoints().count() > MOST_BREAKPOINTS {
+            (
+                "the request has more than four cache breakpoints",
+                "keep those that end a shared prefix",
+            )
+        } else if !breakpoints().is_sorted_by_key(|lifetime| lifetime == Cache::FiveMinutes) {
+            (
+                "a one-hour cache breakpoint follows a five-minute one",
+                "put the longer lifetimes first",
+            )
+        } else if self.on_vertex
+            && plan.conversation.attachments().any(|file| matches!(file.source, Source::Url(_)))
+        {
+            ("Claude on Vertex AI does not fetch an attachment's URL", "attach its bytes")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::BadRequest, problem, next_step))
+    }
+
+    fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>) {
+        let conversation = plan.conversation;
+        if self.on_vertex {
+            body.default_json("anthropic_version", VERTEX_VERSION);
+        } else {
+            body.value("model", &conversation.model);
+        }
+        match conversation.max_tokens {
+            Some(limit) => body.value("max_tokens", &limit),
+            None => body.default_json("max_tokens", DEFAULT_MAX_TOKENS),
+        }
+        write_system(body, plan);
+        body.array("messages", |turns| {
+            for message in &conversation.messages {
+                match message {
+                    Message::User(parts) => {
+                        turns.object(|turn| turn::write(turn, "user", parts, write_block))
+                    }
+                    Message::Assistant(_) => turns.object(|turn| {
+                        turn::write(turn, "assistant", message.parts(), write_block)
+                    }),
+                    Message::Echo(echo) => turns.json(&echo.json),
+                }
+            }
+        });
+        body.object("output_config", |config| {
+            config.object("format", |object| self.write_format(object, &plan.format));
+        });
+        body.reserve("output_format");
+    }
+
+    fn write_format(&self, object: &mut Object<'_>, format: &Format<'_>) {
+        object.json("type", r#""json_schema""#);
+        object.json("schema", &format.schema);
+    }
+
+    fn echo(&self, body: &str) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Turn<'a> {
+            #[serde(borrow)]
+            content: Vec<&'a RawValue>,
+        }
+        // The API can send a text block that is blank, and refuses to take one back.
+        let is_blank = |block: &RawValue| {
+            Block::deserialize(block).is_ok_and(|block| {
+                &*block.r#type == "text" && block.text.is_none_or(|text| text.trim().is_empty())
+            })
+        };
+        let turn: Turn<'_> = serde_json::from_str(body).ok()?;
+        let blocks: Vec<_> =
+            turn.content.into_iter().filter(|block| !is_blank(block)).map(RawValue::get).collect();
+        Some(format!(r#"{{"role":"assistant","content":[{}]}}"#, blocks.join(",")))
+    }
+
+    fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
+        let response: Response<'a> = serde_json::from_str(body)?;
+        let mut completion = Completion {
+            stop: response.stop_reason.as_deref().map_or(Stop::Failed, stop),
+            stop_reason: response.stop_reason,
+            stop_details: response.stop_details,
+            usage: response.usage.map(Usage::from),
+            model: response.model,
+            ..Completion::default()
+        };
+        for block in response.content.into_iter().flatten() {
+            match &*block.r#type {
+                "text" => completion.push_text(block.text),
+                kind if kind.ends_with("_tool_result") => completion.restart_text(),
+                _ => {}
+            }
+        }
+        if completion.stop_reason.as_deref() == Some("refusal") {
+            completion.refusal = refusal(&completion);
+        }
+        Ok(completion)
+    }
+}
+
+fn write_system(body: &mut Object<'_>, plan: &Plan<'_>) {
+    let paragraphs = &plan.conversation.system;
+    if paragraphs.iter().any(|part| part.cache.is_some()) {
+        body.array("system", |blocks| {
+            paragraphs.iter().for_each(|part| blocks.object(|block| write_block(block, part)));
+            if let Some(instructions) = &plan.instructions {
+                blocks.object(|block| turn::write_text(block, "text", instructions));
+            }
+        });
+    } else if let Some(system) = plan.system() {
+        body.value("system", &system);
+    }
+}
+
+fn write_block(block: &mut Object<'_>, part: &Part) {
+    match &part.content {
+        Content::Text(text) => turn::write_text(block, "text", text),
+        Content::Attachment(attachment) => {
+            block.value("type", if attachment.is_pdf() { "document" } else { "image" });
+            block.object("source", |source| write_source(source, attachment));
+        }
+    }
+    match part.cache {
+        Some(Cache::FiveMinutes) => block.json("cache_control", r#"{"type":"ephemeral"}"#),
+        Some(Cache::OneHour) => block.json("cache_control", r#"{"type":"ephemeral","ttl":"1h"}"#),
+        None => {}
+    }
+}
+
+fn write_source(source: &mut Object<'_>, attachment: &Attachment) {
+    match &attachment.source {
+        Source::Base64(data) => {
+            source.value("type", "base64");
+            source.value("media_type", &attachment.media_type);
+            source.plain("data", &[data]);
+        }
+        Source::Url(url) => {
+            source.value("type", "url");
+            source.value("url", url);
+        }
+    }
+}
+
+fn stop(reason: &str) -> Stop {
+    Stop::Early(match reason {
+        "end_turn" | "stop_sequence" => return Stop::Finished,
+        "refusal" => completion::REFUSED,
+        "max_tokens" => completion::TOKEN_LIMIT,
+        "model_context_window_exceeded" => Cause(
+            ErrorKind::Truncated,
+            "the reply was cut off by the context window",
+            "send less input or ask for less",
+        ),
+        "pause_turn" | "compaction" => completion::INTERRUPTED,
+        "tool_use" => completion::TOOL_CALL,
+        "server_timeout" => failure::TIMEOUT,
+        // The provider's fault, and the response must be discarded: nothing to correct.
+        "schema_enforcement_failed" => failure::SERVER,
+        _ => completion::UNKNOWN,
+    })
+}
+
+/// The explanation in `stop_details`, or else what the model wrote.
+fn refusal<'a>(completion: &Completion<'a>) -> Option<Text<'a>> {
+    let details = completion.stop_details.and_then(|json| StopDetails::deserialize(json).ok());
+    let written = || (!completion.text.is_empty()).then(|| Text(completion.text.clone()));
+    details.and_then(|details| details.explanation).or_else(written)
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct Response<'a> {
+    model: Option<Text<'a>>,
+    content: Option<Vec<Block<'a>>>,
+    stop_reason: Option<Text<'a>>,
+    stop_details: Option<&'a RawValue>,
+    usage: Option<Tokens>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct Block<'a> {
+    r#type: Text<'a>,
+    text: Option<Text<'a>>,
+}
+
+#[derive(Deserialize)]
+struct StopDetails<'a> {
+    #[serde(borrow)]
+    explanation: Option<Text<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Tokens {
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    output_tokens_details: Option<OutputDetails>,
+}
+
+#[derive(Deserialize)]
+struct OutputDetails {
+    thinking_tokens: Option<u64>,
+}
+
+impl From<Tokens> for Usage {
+    fn from(tokens: Tokens) -> Self {
+        let read = tokens.cache_read_input_tokens.unwrap_or(0);
+        let written = tokens.cache_creation_input_tokens.unwrap_or(0);
+        let thinking = tokens.output_tokens_details.and_then(|details| details.thinking_tokens);
+        Self {
+            // Anthropic counts cached tokens apart from `input_tokens`.
+            input_tokens: tokens
+                .input_tokens
+                .unwrap_or(0)
+                .saturating_add(read)
+                .saturating_add(written),
+            output_tokens: tokens.output_tokens.unwrap_or(0),
+            cache_read_tokens: read,
+            cache_write_tokens: written,
+            reasoning_tokens: thinking.unwrap_or(0),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The formats of request and response bodies, one file each. Several hosts can share one.
+
+mod chat;
+mod gemini;
+mod messages;
+mod openai;
+mod responses;
+mod turn;
+
+pub(super) use self::chat::Chat;
+pub(super) use self::gemini::GenerateContent;
+pub(super) use self::messages::Messages;
+pub(super) use self::responses::Responses;
+use super::body::Object;
+use super::completion::Completion;
+use super::plan::{Format, Plan};
+use crate::Error;
+
+pub(crate) trait Protocol: Sync {
+    /// Turns that are echoed can only go back to a protocol of the same name.
+    fn name(&self) -> &'static str;
+
+    /// Finds what the plan holds that this protocol has no way to send.
+    fn check(&self, _: &Plan<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>);
+
+    fn write_format(&self, object: &mut Object<'_>, format: &Format<'_>);
+
+    fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>>;
+
+    /// The model's turn in a response, as the next request must repeat it. It is read apart from
+    /// the completion, so that an answer that ends the conversation does not pay for it.
+    fn echo(&self, body: &str) -> Option<String>;
+}

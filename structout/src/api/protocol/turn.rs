@@ -1,0 +1,32 @@
+//! The `{role, content}` turn that Anthropic and both OpenAI APIs share.
+
+use crate::api::body::Object;
+use crate::request::{Content, Part};
+
+/// Writes lone text as a string, and anything else as a list with `write_part`.
+pub(super) fn write(
+    turn: &mut Object<'_>,
+    role: &str,
+    parts: &[Part],
+    write_part: impl Fn(&mut Object<'_>, &Part),
+) {
+    if let [Part { content: Content::Text(text), cache: None }] = parts {
+        return write_string(turn, role, text);
+    }
+    turn.plain("role", &[role]);
+    turn.array("content", |content| {
+        for part in parts {
+            content.object(|object| write_part(object, part));
+        }
+    });
+}
+
+pub(super) fn write_string(turn: &mut Object<'_>, role: &str, text: &str) {
+    turn.plain("role", &[role]);
+    turn.value("content", text);
+}
+
+pub(super) fn write_text(object: &mut Object<'_>, kind: &str, text: &str) {
+    object.value("type", kind);
+    object.value("text", text);
+}

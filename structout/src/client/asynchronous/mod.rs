@@ -1,0 +1,117 @@
+pub(super) mod transport;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+use std::{fmt, io};
+
+use futures_util::TryStreamExt;
+use serde::de::DeserializeOwned;
+
+use self::transport::{DefaultTransport, Transport};
+use super::Options;
+use super::call::{Call, Clock, Exchange, Next};
+use super::incoming::{Incoming, broken};
+use crate::api::Api;
+use crate::{Error, Reply, Request, Targets};
+
+/// Sends requests to one API, with retries. Needs the feature `client`, and a Tokio runtime.
+///
+/// Clones are cheap, and share their connections. A call's future is `Send`, and dropping it
+/// closes its connection.
+///
+/// ```no_run
+/// use structout::{Client, Request, api};
+///
+/// #[derive(serde::Deserialize, structout::StructuredOutput)]
+/// struct Review {
+///     stars: u8,
+/// }
+///
+/// # async fn run() -> Result<(), structout::Error> {
+/// let client = Client::new(api::Anthropic::from_env()?);
+/// let request = Request::<Review>::new("claude-opus-5").user("Rate this: superb.");
+/// println!("{} stars", client.send(&request).await?.value.stars);
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Client<A> {
+    api: Arc<A>,
+    options: Options,
+    transport: Arc<dyn Transport>,
+}
+
+impl<A: Api> Client<A> {
+    /// A client for `api` with the default [`Options`], on reqwest. Nothing is sent yet.
+    pub fn new(api: A) -> Self {
+        Self::with_options(api, Options::new())
+    }
+
+    /// A client for `api` with other limits.
+    pub fn with_options(api: A, options: Options) -> Self {
+        Self {
+            api: Arc::new(api),
+            transport: Arc::new(DefaultTransport::new(options.connect_timeout)),
+            options,
+        }
+    }
+
+    /// Sends with an HTTP client of your own, or a [`Script`](crate::testing::Script).
+    #[must_use]
+    pub fn transport(self, transport: impl Transport) -> Self {
+        Self { transport: Arc::new(transport), ..self }
+    }
+
+    /// Sends `request` and resolves to its validated value, retrying and asking again where that can help.
+    ///
+    /// # Errors
+    ///
+    /// That of the last attempt, with the usage of them all: one from [`Api::encode`] or
+    /// [`Api::decode`], or a failure of the connection, a timeout or a response that is too large.
+    pub async fn send<T>(&self, request: &Request<T>) -> Result<Reply<T>, Error>
+    where
+        T: Targets<A::Provider> + DeserializeOwned,
+    {
+        let mut call = Call::new(&*self.api, &self.options, request);
+        loop {
+            let (outgoing, started) = (call.begin()?, Instant::now());
+            let exchange = self.exchange(outgoing).await;
+            let wait = match call
+                .end(exchange, Clock { now: SystemTime::now(), elapsed: started.elapsed() })
+            {
+                Next::Done(outcome) => return outcome,
+                Next::Again(wait) => wait,
+            };
+            if !wait.is_zero() {
+                self.transport.sleep(wait).await;
+            }
+        }
+    }
+
+    async fn exchange(&self, outgoing: http::Request<Vec<u8>>) -> Exchange {
+        let started = tokio::time::Instant::now();
+        let left = || self.options.read_timeout.saturating_sub(started.elapsed());
+        let (head, mut body) =
+            within(left(), self.transport.send(outgoing)).await.map_err(broken)?.into_parts();
+        let mut incoming = Incoming::new(head, &self.options);
+        loop {
+            match within(left(), body.try_next()).await {
+                Ok(None) => return Ok(incoming.finish()),
+                Ok(Some(chunk)) => incoming.push(Ok(&chunk))?,
+                Err(error) => incoming.push(Err(error))?,
+            }
+        }
+    }
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+    tokio::time::timeout(limit, work).await?
+}
+
+impl<A: fmt::Debug> fmt::Debug for Client<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client")
+            .field("api", &self.api)
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
+}

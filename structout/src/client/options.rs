@@ -1,0 +1,122 @@
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::StatusCode;
+
+use crate::{Error, Usage};
+
+/// The limits of a client, async or blocking.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let options = structout::client::Options::new()
+///     .retries(5)
+///     .read_timeout(Duration::from_secs(60))
+///     .on_attempt(|attempt| println!("{:?}", attempt.error.map(|error| error.kind())));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Options {
+    pub(super) retries: u32,
+    pub(super) reasks: u32,
+    pub(super) max_retry_after: Duration,
+    pub(super) connect_timeout: Duration,
+    pub(super) read_timeout: Duration,
+    pub(super) max_response_bytes: usize,
+    pub(super) on_attempt: Option<Observer>,
+}
+
+type Observer = Arc<dyn Fn(&Attempt<'_>) + Send + Sync>;
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            retries: 2,
+            reasks: 2,
+            max_retry_after: Duration::from_secs(120),
+            connect_timeout: Duration::from_secs(10),
+            // As in the official SDKs. A reply that is not streamed sends nothing until it is whole.
+            read_timeout: Duration::from_secs(600),
+            max_response_bytes: 64 << 20,
+            on_attempt: None,
+        }
+    }
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How often a request is sent again after a [transient](Error::is_transient) error. The default is 2.
+    pub fn retries(self, retries: u32) -> Self {
+        Self { retries, ..self }
+    }
+
+    /// How often a model is [asked again](crate::Request::ask_again) after an invalid answer. The default is 2.
+    pub fn reasks(self, reasks: u32) -> Self {
+        Self { reasks, ..self }
+    }
+
+    /// The longest `retry-after` that is waited for. A longer one ends the call, as an earlier
+    /// retry would only fail. The default is two minutes.
+    pub fn max_retry_after(self, max_retry_after: Duration) -> Self {
+        Self { max_retry_after, ..self }
+    }
+
+    /// Limits the time to connect. The default is ten seconds.
+    pub fn connect_timeout(self, connect_timeout: Duration) -> Self {
+        Self { connect_timeout, ..self }
+    }
+
+    /// Limits one attempt, to the last byte of its response. The default is ten minutes.
+    pub fn read_timeout(self, read_timeout: Duration) -> Self {
+        Self { read_timeout, ..self }
+    }
+
+    /// Limits a response's body. The default is 64 MiB.
+    pub fn max_response_bytes(self, max_response_bytes: usize) -> Self {
+        Self { max_response_bytes, ..self }
+    }
+
+    /// Calls `observer` as each attempt ends, for metrics.
+    pub fn on_attempt(self, observer: impl Fn(&Attempt<'_>) + Send + Sync + 'static) -> Self {
+        Self { on_attempt: Some(Arc::new(observer)), ..self }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("retries", &self.retries)
+            .field("reasks", &self.reasks)
+            .field("max_retry_after", &self.max_retry_after)
+            .field("connect_timeout", &self.connect_timeout)
+            .field("read_timeout", &self.read_timeout)
+            .field("max_response_bytes", &self.max_response_bytes)
+            .finish_non_exhaustive()
+    }
+}
+
+/// One request that a client sent, and how it ended. See [`Options::on_attempt`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Attempt<'a> {
+    /// Its place in the call, from 1.
+    pub number: u32,
+    /// The model that was asked for.
+    pub model: &'a str,
+    /// Why it failed. Count by [`kind`](Error::kind).
+    pub error: Option<&'a Error>,
+    /// The status, if a response came.
+    pub status: Option<StatusCode>,
+    /// The tokens of this attempt alone.
+    pub usage: Usage,
+    /// How long it took.
+    pub duration: Duration,
+    /// Whether it failed and another attempt follows.
+    pub is_retried: bool,
+}

@@ -1,0 +1,89 @@
+//! A span for each attempt, with OpenTelemetry's names for generative AI. It holds no prompt, no
+//! output and no message that could quote either.
+
+use super::Attempt;
+use crate::api::Endpoint;
+use crate::request::Conversation;
+
+#[cfg(feature = "tracing")]
+pub(super) struct Span(tracing::Span);
+
+#[cfg(feature = "tracing")]
+impl Span {
+    pub(super) fn none() -> Self {
+        Self(tracing::Span::none())
+    }
+
+    pub(super) fn begin(endpoint: &Endpoint, conversation: &Conversation, attempt: u32) -> Self {
+        use tracing::field::Empty;
+        let (model, uri) = (conversation.model.as_str(), endpoint.base().ok());
+        let operation = if endpoint.service.protocol.name() == "generate_content" {
+            "generate_content"
+        } else {
+            "chat"
+        };
+        Self(tracing::info_span!(
+            target: "structout",
+            "gen_ai.inference",
+            otel.name = format_args!("{operation} {model}"),
+            otel.kind = "client",
+            otel.status_code = Empty,
+            gen_ai.operation.name = operation,
+            gen_ai.provider.name = endpoint.service.name,
+            gen_ai.request.model = model,
+            gen_ai.request.max_tokens = conversation.max_tokens.map(i64::from),
+            gen_ai.response.model = Empty,
+            gen_ai.response.finish_reasons = Empty,
+            gen_ai.usage.input_tokens = Empty,
+            gen_ai.usage.output_tokens = Empty,
+            gen_ai.usage.cache_read.input_tokens = Empty,
+            gen_ai.usage.cache_creation.input_tokens = Empty,
+            server.address = uri.and_then(http::Uri::host),
+            server.port = uri.and_then(http::Uri::port_u16).map(i64::from),
+            http.request.resend_count = i64::from(attempt - 1),
+            http.response.status_code = Empty,
+            "error.type" = Empty,
+        ))
+    }
+
+    pub(super) fn end(&mut self, attempt: &Attempt<'_>, model: Option<&str>) {
+        // OpenTelemetry has no unsigned numbers, and would make text of one.
+        let count = |tokens: u64| i64::try_from(tokens).ok();
+        std::mem::replace(self, Self::none())
+            .0
+            .record("gen_ai.response.model", model)
+            .record(
+                "gen_ai.response.finish_reasons",
+                attempt.error.and_then(crate::Error::stop_reason),
+            )
+            .record("gen_ai.usage.input_tokens", count(attempt.usage.input_tokens))
+            .record("gen_ai.usage.output_tokens", count(attempt.usage.output_tokens))
+            .record("gen_ai.usage.cache_read.input_tokens", count(attempt.usage.cache_read_tokens))
+            .record(
+                "gen_ai.usage.cache_creation.input_tokens",
+                count(attempt.usage.cache_write_tokens),
+            )
+            .record(
+                "http.response.status_code",
+                attempt.status.map(|status| i64::from(status.as_u16())),
+            )
+            .record("error.type", attempt.error.map(|error| error.kind().as_str()))
+            .record("otel.status_code", attempt.error.map(|_| "ERROR"));
+    }
+}
+
+#[cfg(not(feature = "tracing"))]
+pub(super) struct Span;
+
+#[cfg(not(feature = "tracing"))]
+impl Span {
+    pub(super) fn none() -> Self {
+        Self
+    }
+
+    pub(super) fn begin(_: &Endpoint, _: &Conversation, _: u32) -> Self {
+        Self
+    }
+
+    pub(super) fn end(&mut self, _: &Attempt<'_>, _: Option<&str>) {}
+}

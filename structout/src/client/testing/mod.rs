@@ -1,0 +1,182 @@
+//! Tests your code's use of a model with no network. Needs the feature `client` or `blocking`.
+//!
+//! ```
+//! # #[cfg(feature = "blocking")] {
+//! use structout::{ErrorKind, Request, api, blocking::Client, testing::Script};
+//!
+//! #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+//! struct Review {
+//!     stars: u8,
+//! }
+//!
+//! let script = Script::new().status(429, "").answer(r#"{"stars":4}"#).refusal("I can't.");
+//! let client = Client::new(api::Anthropic::new("key")).transport(script.clone());
+//! let request = Request::<Review>::new("model").user("Rate this: fine.");
+//!
+//! assert_eq!(client.send(&request).unwrap().value.stars, 4);
+//! assert_eq!(client.send(&request).unwrap_err().kind(), ErrorKind::Refused);
+//! assert_eq!(script.requests().len(), 3);
+//! # }
+//! ```
+
+mod bodies;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{fmt, io};
+
+use self::bodies::Said;
+
+/// A transport that gives one scripted response to each request, in order, and never sleeps.
+///
+/// Responses are written in the format of whichever API asks, and go through the same decoding,
+/// validation and retries as real ones. Each reports 10 input and 5 output tokens. Clones share the
+/// script. A request past its end fails with the status 400.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Script(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    steps: VecDeque<Step>,
+    requests: Vec<http::Request<String>>,
+    sleeps: Vec<Duration>,
+}
+
+enum Step {
+    Model(Said),
+    Response(http::Response<Vec<u8>>),
+    Failure(io::ErrorKind),
+}
+
+impl Script {
+    /// An empty script.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The model answers with this text, which is usually JSON.
+    pub fn answer(self, text: impl Into<String>) -> Self {
+        self.then(Step::Model(Said::Answer(text.into())))
+    }
+
+    /// The model refuses, in these words.
+    pub fn refusal(self, text: impl Into<String>) -> Self {
+        self.then(Step::Model(Said::Refusal(text.into())))
+    }
+
+    /// The model reaches its token limit after this text.
+    pub fn truncated(self, text: impl Into<String>) -> Self {
+        self.then(Step::Model(Said::Truncated(text.into())))
+    }
+
+    /// The provider answers with an error status and this message.
+    ///
+    /// # Panics
+    ///
+    /// If `status` is not from 100 to 999.
+    pub fn status(self, status: u16, message: &str) -> Self {
+        self.then(Step::Response(bodies::error(status, message)))
+    }
+
+    /// The server sends exactly this.
+    pub fn response(self, response: http::Response<impl Into<Vec<u8>>>) -> Self {
+        self.then(Step::Response(response.map(Into::into)))
+    }
+
+    /// No response comes in time.
+    pub fn timeout(self) -> Self {
+        self.then(Step::Failure(io::ErrorKind::TimedOut))
+    }
+
+    /// The connection breaks.
+    pub fn disconnect(self) -> Self {
+        self.then(Step::Failure(io::ErrorKind::ConnectionReset))
+    }
+
+    /// The requests so far, with their bodies as text.
+    pub fn requests(&self) -> Vec<http::Request<String>> {
+        self.state().requests.clone()
+    }
+
+    /// How long the client would have waited before each retry.
+    pub fn sleeps(&self) -> Vec<Duration> {
+        self.state().sleeps.clone()
+    }
+
+    fn then(self, step: Step) -> Self {
+        self.state().steps.push_back(step);
+        self
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn respond(&self, request: http::Request<Vec<u8>>) -> io::Result<http::Response<Vec<u8>>> {
+        let mut state = self.state();
+        let response = match state.steps.pop_front() {
+            Some(Step::Model(said)) => Ok(bodies::reply(request.uri().path(), &said)),
+            Some(Step::Response(response)) => Ok(response),
+            Some(Step::Failure(kind)) => Err(kind.into()),
+            None => Ok(bodies::error(400, "the script has no response left")),
+        };
+        state.requests.push(request.map(|body| String::from_utf8_lossy(&body).into_owned()));
+        response
+    }
+}
+
+impl fmt::Debug for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Script")
+            .field("steps_left", &self.state().steps.len())
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(feature = "blocking")]
+mod blocking {
+    use super::{Duration, Script, io};
+    use crate::blocking::{Body, Timeouts, Transport};
+
+    impl Transport for Script {
+        fn send(
+            &self,
+            request: http::Request<Vec<u8>>,
+            _: Timeouts,
+        ) -> io::Result<http::Response<Body>> {
+            Ok(self.respond(request)?.map(|body| Box::new(io::Cursor::new(body)) as Body))
+        }
+
+        fn sleep(&self, duration: Duration) {
+            self.state().sleeps.push(duration);
+        }
+    }
+}
+
+#[cfg(feature = "client")]
+mod asynchronous {
+    use futures_util::future::BoxFuture;
+    use futures_util::stream;
+
+    use super::{Duration, Script, io};
+    use crate::client::{Body, Transport};
+
+    impl Transport for Script {
+        fn send(
+            &self,
+            request: http::Request<Vec<u8>>,
+        ) -> BoxFuture<'_, io::Result<http::Response<Body>>> {
+            Box::pin(async {
+                Ok(self
+                    .respond(request)?
+                    .map(|body| Box::pin(stream::iter([Ok(body.into())])) as Body))
+            })
+        }
+
+        fn sleep(&self, duration: Duration) -> BoxFuture<'_, ()> {
+            Box::pin(async move { self.state().sleeps.push(duration) })
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The turn that tells a model what was wrong with its answer.
+
+use std::fmt::Write;
+
+use super::{Conversation, Message, Part};
+use crate::{Error, Violations};
+
+/// More than this is one fault repeated down a list, and would only cost tokens.
+const MOST_LISTED: usize = 100;
+
+impl Conversation {
+    /// The conversation that asks again after `error`, if that can help.
+    pub(crate) fn asking_again(&self, error: &Error) -> Option<Self> {
+        if !error.0.worth_asking_again {
+            return None;
+        }
+        let mut conversation = self.clone();
+        // With nothing to correct, as after an empty answer, the same question is asked again.
+        if let (Some(echo), Some(violations)) = (&error.0.echo, error.violations()) {
+            conversation.push(Message::Echo(echo.clone()));
+            let text = format!(
+                "Your answer is not valid:\n{}Give the whole answer again, corrected.",
+                listing(violations)
+            );
+            conversation.push_user(Part::text(text));
+        }
+        Some(conversation)
+    }
+}
+
+/// A line for each violation.
+pub(crate) fn listing(violations: &Violations) -> String {
+    let mut text = String::new();
+    for violation in violations.iter().take(MOST_LISTED) {
+        let place = Some(violation.pointer()).filter(|pointer| !pointer.is_empty());
+        writeln!(text, "- {}: {violation}", place.unwrap_or("the whole value"))
+            .expect("a string takes any text");
+    }
+    if let hidden @ 1.. = violations.len().saturating_sub(MOST_LISTED) {
+        writeln!(text, "- and {hidden} more").expect("a string takes any text");
+    }
+    text
+}

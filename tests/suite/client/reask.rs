@@ -1,0 +1,129 @@
+use serde_json::{Value, json};
+use structout::ErrorKind;
+use structout::api::{self, Api};
+use structout::testing::Script;
+
+use super::{apis, scripted};
+use crate::api::{ANSWER, KEY, request, review};
+
+const INVALID: &str = r#"{"title":"Dune","stars":9}"#;
+
+#[test]
+fn an_invalid_answer_goes_back_with_its_violations() {
+    for api in apis() {
+        let script = Script::new().answer(INVALID).answer(ANSWER);
+        let reply = scripted(api, &script).send(&request()).unwrap();
+        assert_eq!((reply.value, reply.attempts, reply.usage.input_tokens), (review(), 2, 20));
+        let second = script.requests().remove(1).into_body();
+        let (answer, correction) =
+            (second.find(r#"\"stars\":9"#), second.find("- /stars: must be at most 5"));
+        assert!(answer.is_some() && answer < correction, "{second}");
+        assert_eq!(script.sleeps(), []);
+    }
+}
+
+#[test]
+fn it_asks_again_twice_and_then_fails_with_the_usage_of_all() {
+    for api in apis() {
+        let script = Script::new().answer(INVALID).answer(INVALID).answer(INVALID).answer(ANSWER);
+        let error = scripted(api, &script).send(&request()).unwrap_err();
+        assert_eq!(
+            (error.kind(), error.attempts(), error.raw_output()),
+            (ErrorKind::Invalid, 3, Some(INVALID))
+        );
+        assert_eq!(error.usage().unwrap().output_tokens, 15);
+    }
+}
+
+#[test]
+fn it_never_asks_again_after_a_refusal_or_a_cut_off() {
+    for api in apis() {
+        let script = Script::new().answer(INVALID).refusal(ANSWER).truncated(ANSWER);
+        let client = scripted(api, &script);
+        let refused = client.send(&request()).unwrap_err();
+        assert_eq!(
+            (refused.kind(), refused.usage().unwrap().input_tokens),
+            (ErrorKind::Refused, 20)
+        );
+        assert_eq!(client.send(&request()).unwrap_err().kind(), ErrorKind::Truncated);
+        assert_eq!(script.requests().len(), 3);
+    }
+}
+
+#[test]
+fn a_server_that_ignores_the_schema_is_named_and_not_asked_again() {
+    let script = Script::new().answer("Dune is a fine book.");
+    let error = scripted(api::OpenAiResponses::new(KEY), &script).send(&request()).unwrap_err();
+    assert_eq!((error.kind(), error.attempts()), (ErrorKind::Invalid, 1));
+    assert!(error.to_string().starts_with("the server ignored the schema"), "{error}");
+}
+
+#[test]
+fn an_empty_answer_is_not_sent_back() {
+    let script = Script::new().answer(" ").answer(ANSWER);
+    scripted(api::Anthropic::new(KEY), &script).send(&request()).unwrap();
+    let requests = script.requests();
+    assert_eq!(requests[0].body(), requests[1].body());
+}
+
+/// The request that asks again by hand, after a response written from the provider's docs.
+fn asked_again(api: impl Into<api::Any>, response: &Value) -> Value {
+    let api = api.into();
+    let error = api
+        .decode(&request(), &http::Response::new(response.to_string().into_bytes()))
+        .unwrap_err();
+    serde_json::from_slice(api.encode(&request().ask_again(&error).unwrap()).unwrap().body())
+        .unwrap()
+}
+
+#[test]
+fn thinking_signatures_and_reasoning_go_back_unchanged() {
+    let content = json!([
+        {"type": "thinking", "thinking": "", "signature": "c2ln"},
+        {"type": "redacted_thinking", "data": "ZGF0YQ=="},
+        {"type": "text", "text": INVALID},
+    ]);
+    let body = asked_again(
+        api::Anthropic::new(KEY),
+        &json!({"content": content, "stop_reason": "end_turn"}),
+    );
+    assert_eq!(body["messages"][1], json!({"role": "assistant", "content": content}));
+
+    let output = json!([
+        {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "ZW5j"},
+        {"type": "message", "role": "assistant", "phase": "final_answer", "content": [{"type": "output_text", "text": INVALID}]},
+    ]);
+    let body = asked_again(
+        api::OpenAiResponses::new(KEY),
+        &json!({"status": "completed", "output": output}),
+    );
+    assert_eq!(body["input"].as_array().unwrap()[1..3], output.as_array().unwrap()[..]);
+
+    let content = json!({"role": "model", "parts": [{"text": INVALID}, {"text": "", "thoughtSignature": "c2ln"}]});
+    let body = asked_again(
+        api::Gemini::new(KEY),
+        &json!({"candidates": [{"content": content, "finishReason": "STOP"}]}),
+    );
+    assert_eq!(body["contents"][1], content);
+
+    let details = json!([{"type": "reasoning.encrypted", "data": "ZW5j"}]);
+    let message = json!({"content": INVALID, "refusal": null, "annotations": [], "reasoning_details": details});
+    let body = asked_again(
+        api::OpenAiChat::new(KEY),
+        &json!({"choices": [{"message": message, "finish_reason": "stop"}]}),
+    );
+    assert_eq!(
+        body["messages"][1],
+        json!({"role": "assistant", "content": INVALID, "reasoning_details": details})
+    );
+}
+
+#[test]
+fn one_apis_turn_is_not_sent_to_another() {
+    let client = scripted(
+        api::Gemini::new(KEY),
+        &Script::new().answer(INVALID).answer(INVALID).answer(INVALID),
+    );
+    let again = request().ask_again(&client.send(&request()).unwrap_err()).unwrap();
+    assert_eq!(api::Anthropic::new(KEY).encode(&again).unwrap_err().kind(), ErrorKind::BadRequest);
+}
