@@ -27,3 +27,7 @@ mod providers {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/clients.md")]
 mod clients {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/batches.md")]
+mod batches {}

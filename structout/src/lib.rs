@@ -24,6 +24,8 @@ mod validate;
 
 pub use structout_derive::StructuredOutput;
 
+#[doc(inline)]
+pub use crate::api::batch;
 #[cfg(feature = "client")]
 pub use crate::client::asynchronous::Client;
 #[cfg(feature = "blocking")]

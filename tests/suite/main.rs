@@ -2,6 +2,7 @@
 
 mod accepted;
 mod api;
+mod batch;
 mod client;
 mod hygiene;
 mod limits;

@@ -20,6 +20,8 @@
 //! # Ok::<(), structout::Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod batch;
 mod body;
 mod completion;
 mod failure;

@@ -29,6 +29,8 @@ pub enum ErrorKind {
     /// The request is over the provider's size limit, or the response is over our limit of size or
     /// of nesting.
     TooLarge,
+    /// The batch was canceled before the request ran.
+    Canceled,
 }
 
 impl ErrorKind {
@@ -47,6 +49,7 @@ impl ErrorKind {
             Self::Transport => "transport",
             Self::Protocol => "protocol",
             Self::TooLarge => "too_large",
+            Self::Canceled => "canceled",
         }
     }
 }

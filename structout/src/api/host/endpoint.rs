@@ -57,7 +57,7 @@ impl Endpoint {
         Self { uri: join(&base_url, &self.path), base_url, ..self }
     }
 
-    pub(super) fn path(self, path: impl Into<Cow<'static, str>>) -> Self {
+    pub(crate) fn path(self, path: impl Into<Cow<'static, str>>) -> Self {
         let path = path.into();
         Self { uri: join(&self.base_url, &path), path, ..self }
     }

@@ -1,0 +1,126 @@
+//! Anthropic's Message Batches: one HTTP request in, and JSON Lines out.
+
+use http::{HeaderMap, HeaderValue, Response, StatusCode};
+use serde::Deserialize;
+use serde::de::Error as _;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::format::{CANCELED, EXPIRED, Entry, Format, Shared};
+use super::{Batch, BatchApi};
+use crate::api::{Anthropic, Endpoint, Sealed, failure};
+use crate::request::Conversation;
+use crate::{Error, ErrorKind};
+
+const BETAS: &str = "anthropic-beta";
+
+impl BatchApi for Anthropic {
+    const FORMAT: &'static Format = &Format {
+        max_requests: 100_000,
+        max_bytes: 256_000_000,
+        frame: [r#"{"requests":["#, ",", "]}"],
+        before_body: r#""params":"#,
+        share,
+        read_line,
+    };
+}
+
+impl Batch<Anthropic> {
+    /// Builds the HTTP request that creates the batch, with its requests' headers on it.
+    /// [The module](crate::batch) has an example.
+    ///
+    /// # Errors
+    ///
+    /// For an empty batch, a bad base URL, and a missing or malformed key.
+    pub fn encode(&self) -> Result<http::Request<Vec<u8>>, Error> {
+        let (shared, body) = self.payload.parts()?;
+        let endpoint = self.api.endpoint().clone().path("/v1/messages/batches");
+        let mut request = http::Request::new(body.concat());
+        *request.method_mut() = http::Method::POST;
+        *request.uri_mut() = endpoint.base()?.clone();
+        *request.headers_mut() = endpoint.headers()?;
+        request.headers_mut().extend(shared.headers.clone());
+        Ok(request)
+    }
+}
+
+/// Betas add up. Any other header could move a request to another account, so all must agree.
+fn share(earlier: Option<&Shared>, conversation: &Conversation) -> Result<Shared, Error> {
+    let mut headers = conversation.headers.clone();
+    if let Some(Shared { headers: earlier, .. }) = earlier {
+        let differs = |name: &&_| *name != BETAS && earlier.get(*name) != headers.get(*name);
+        if let Some(name) = earlier.keys().chain(headers.keys()).find(differs) {
+            return Err(Error::new(
+                ErrorKind::BadRequest,
+                format!("the header `{name}` is not the same as on the batch's other requests"),
+                "set it alike on all of them, or start another batch",
+            ));
+        }
+        if let Some(betas) = all_betas([earlier, &headers]) {
+            headers.insert(BETAS, betas);
+        }
+    }
+    Ok(Shared { headers, ..Shared::default() })
+}
+
+fn all_betas(headers: [&HeaderMap; 2]) -> Option<HeaderValue> {
+    let lists = headers.into_iter().filter_map(|headers| headers.get(BETAS));
+    let mut betas: Vec<_> = lists
+        .flat_map(|list| list.as_bytes().split(|&byte| byte == b','))
+        .map(<[u8]>::trim_ascii)
+        .filter(|beta| !beta.is_empty())
+        .collect();
+    betas.sort_unstable();
+    betas.dedup();
+    let mut value = HeaderValue::from_bytes(&betas.join(&b',')).ok()?;
+    value.set_sensitive(true);
+    (!value.is_empty()).then_some(value)
+}
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    custom_id: String,
+    #[serde(borrow)]
+    result: LineResult<'a>,
+}
+
+/// Not a tagged enum, since serde cannot keep raw JSON inside one.
+#[derive(Deserialize)]
+struct LineResult<'a> {
+    r#type: String,
+    #[serde(borrow)]
+    message: Option<&'a RawValue>,
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+}
+
+fn read_line(line: &str, endpoint: &Endpoint) -> serde_json::Result<Entry> {
+    let Line { custom_id, result } = serde_json::from_str(line)?;
+    let response = match (&*result.r#type, result.message, result.error) {
+        ("succeeded", Some(message), _) => Ok(Response::new(message.get().into())),
+        ("errored", _, Some(error)) => Err(errored(error.get(), endpoint)?),
+        ("canceled", ..) => Err(CANCELED.into()),
+        ("expired", ..) => Err(EXPIRED.into()),
+        _ => return Err(serde_json::Error::custom("not a known result")),
+    };
+    Ok(Entry { custom_id, response })
+}
+
+/// A line has no status, so the error is sorted by the one that its type has in a live call.
+fn errored(body: &str, endpoint: &Endpoint) -> serde_json::Result<Error> {
+    let mut response = Response::new(Vec::from(body));
+    *response.status_mut() = match serde_json::from_str::<Value>(body)?["error"]["type"].as_str() {
+        Some("invalid_request_error") => StatusCode::BAD_REQUEST,
+        Some("authentication_error") => StatusCode::UNAUTHORIZED,
+        Some("billing_error") => StatusCode::PAYMENT_REQUIRED,
+        Some("permission_error") => StatusCode::FORBIDDEN,
+        Some("not_found_error") => StatusCode::NOT_FOUND,
+        Some("request_too_large") => StatusCode::PAYLOAD_TOO_LARGE,
+        Some("rate_limit_error") => StatusCode::TOO_MANY_REQUESTS,
+        Some("timeout_error") => StatusCode::GATEWAY_TIMEOUT,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    };
+    let mut error = failure::read(&response, endpoint);
+    error.0.response_body = Some(response.into_body());
+    Ok(error)
+}
