@@ -95,6 +95,11 @@ impl Error {
         }))
     }
 
+    pub(crate) fn reworded(mut self, problem: String, next_step: &'static str) -> Self {
+        (self.0.problem, self.0.next_step) = (problem.into(), next_step);
+        self
+    }
+
     pub(crate) fn with_source(
         mut self,
         source: impl Into<Box<dyn std::error::Error + Send + Sync>>,

@@ -10,6 +10,7 @@ use super::format::{Entry, Format};
 use crate::api::Endpoint;
 use crate::{Error, ErrorKind};
 
+const CHECK_THE_FILE: &str = "check that the file is this API's results, as downloaded";
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A reader without its output type, so that the code behind it is compiled once.
@@ -57,11 +58,8 @@ impl LineReader {
 
     fn entry(&self, number: u64, json: &[u8]) -> Result<Entry, Error> {
         let bad_line = |fault: &str| {
-            let mut error = Error::new(
-                ErrorKind::Protocol,
-                format!("line {number} {fault}"),
-                "check that the file is this API's results, as downloaded",
-            );
+            let mut error =
+                Error::new(ErrorKind::Protocol, format!("line {number} {fault}"), CHECK_THE_FILE);
             error.0.response_body = Some(json.into());
             error
         };
@@ -73,6 +71,14 @@ impl LineReader {
             _ => bad_line(&format!("is not JSON at column {}", error.column())),
         })
     }
+}
+
+/// A live call blames the server's address for a reply that it cannot read. Here it is the line.
+pub(super) fn blame_line(number: u64, error: Error) -> Error {
+    if error.kind() != ErrorKind::Protocol || error.stop_reason().is_some() {
+        return error;
+    }
+    error.reworded(format!("line {number} holds no reply in this API's format"), CHECK_THE_FILE)
 }
 
 type Identified = (Option<String>, Result<http::Response<Vec<u8>>, Error>);

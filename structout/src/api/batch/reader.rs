@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use serde::de::DeserializeOwned;
 
 use super::BatchApi;
-use super::line::LineReader;
+use super::line::{LineReader, blame_line};
 use crate::api::wire;
 use crate::request::Conversation;
 use crate::{Error, Reply, StructuredOutput, Targets};
@@ -62,6 +62,7 @@ impl<T: StructuredOutput + DeserializeOwned> Reader<T> {
         let (custom_id, response) = self.lines.read(number, line.as_ref())?;
         let result = response.and_then(|response| {
             wire::decode(&self.lines.endpoint, &Conversation::default(), &response)
+                .map_err(|error| blame_line(number, error))
         });
         Some(Outcome { line: number, custom_id, result })
     }
