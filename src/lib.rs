@@ -31,3 +31,7 @@ mod clients {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/batches.md")]
 mod batches {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tools.md")]
+mod tools {}

@@ -3,7 +3,15 @@
 use proc_macro2::TokenStream;
 use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type};
 
+/// Which derive an item has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Output,
+    Tools,
+}
+
 pub(crate) struct Item<'a> {
+    pub(crate) role: Role,
     pub(crate) ident: &'a Ident,
     pub(crate) generics: &'a Generics,
     pub(crate) crate_path: Path,
@@ -56,6 +64,8 @@ pub(crate) struct Variant {
     pub(crate) aliases: Vec<String>,
     pub(crate) description: Description,
     pub(crate) fields: Fields,
+    /// Its name as a tool.
+    pub(crate) tool: String,
     pub(crate) untagged: bool,
     pub(crate) other: bool,
 }
@@ -109,6 +119,7 @@ pub(crate) struct Rules {
     pub(crate) numbers: Vec<(&'static str, Expr)>,
     pub(crate) pattern: Option<Pattern>,
     pub(crate) format: Option<LitStr>,
+    pub(crate) choice: Option<LitStr>,
     pub(crate) unique: bool,
     pub(crate) enforced: bool,
     pub(crate) customs: Vec<ExprPath>,
@@ -121,6 +132,7 @@ impl Rules {
         !self.numbers.is_empty()
             || self.pattern.is_some()
             || self.format.is_some()
+            || self.choice.is_some()
             || self.unique
             || self.inner.as_ref().is_some_and(|inner| inner.has_data())
     }

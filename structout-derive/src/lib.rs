@@ -12,15 +12,29 @@ mod tokens;
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
 
+use crate::ast::Role;
 use crate::errors::Errors;
 
 /// Gives a type a schema for each provider, and a `validate()`.
 #[proc_macro_derive(StructuredOutput, attributes(structout, serde))]
 pub fn derive_structured_output(input: TokenStream) -> TokenStream {
+    derive(input, Role::Output)
+}
+
+/// Makes each variant of an enum a strict tool.
+///
+/// The tool's name is the variant's in snake case, its description is the doc comment, and its
+/// parameters are the variant's fields or those of the struct that it wraps.
+#[proc_macro_derive(Tools, attributes(structout, serde))]
+pub fn derive_tools(input: TokenStream) -> TokenStream {
+    derive(input, Role::Tools)
+}
+
+fn derive(input: TokenStream, role: Role) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let mut errors = Errors::default();
-    let item = parse::item(&input, &mut errors);
+    let item = parse::item(&input, role, &mut errors);
     let mut tokens = errors.into_tokens();
-    tokens.extend(expand::output(&item));
+    tokens.extend(expand::item(&item));
     tokens.into()
 }

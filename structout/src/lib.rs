@@ -9,6 +9,7 @@ mod check;
 pub mod client;
 mod error;
 pub mod manual;
+pub mod mode;
 mod output;
 mod parse;
 pub mod provider;
@@ -19,10 +20,11 @@ mod rule;
 mod schema;
 mod shape;
 mod text;
+pub mod tools;
 mod types;
 mod validate;
 
-pub use structout_derive::StructuredOutput;
+pub use structout_derive::{StructuredOutput, Tools};
 
 #[doc(inline)]
 pub use crate::api::batch;
@@ -35,9 +37,11 @@ pub use crate::client::blocking;
 #[doc(inline)]
 pub use crate::client::testing;
 pub use crate::error::{Error, ErrorKind};
-pub use crate::output::{StructuredOutput, Targets, assert_output};
+pub use crate::output::{StructuredOutput, Targets, assert_output, assert_tools};
 pub use crate::parse::parse;
 pub use crate::reply::{Reply, Usage};
 pub use crate::request::{Attachment, Cache, Request};
+pub use crate::rule::Choice;
 pub use crate::schema::{Schema, schema};
+pub use crate::tools::Tools;
 pub use crate::validate::{Rule, Violation, Violations};

@@ -81,3 +81,19 @@ pub trait Targets<P>: StructuredOutput {}
 pub const fn assert_output<T: StructuredOutput + ?Sized>() {
     crate::check::instance(T::SHAPE);
 }
+
+/// Checks, during `cargo check`, the budgets that an output shares with a set of tools.
+///
+/// [`Request::tools`](crate::Request::tools) makes the same check, but only in `cargo build`.
+///
+/// ```
+/// # #[derive(structout::StructuredOutput)]
+/// # struct Summary { text: String }
+/// # #[derive(serde::Deserialize, structout::Tools)]
+/// # enum Desk { /** Ask for help. */ Escalate }
+/// const _: () = structout::assert_tools::<Summary, Desk>();
+/// ```
+#[track_caller]
+pub const fn assert_tools<T: StructuredOutput + ?Sized, K: crate::Tools>() {
+    crate::check::tool_budgets(K::SHAPE, Some(T::SHAPE));
+}

@@ -1,5 +1,6 @@
 use serde::de::DeserializeOwned;
 
+use crate::read::{self, Context};
 use crate::{Error, ErrorKind, Rule, StructuredOutput, Violations};
 
 /// Reads a model's JSON into `T` and validates it.
@@ -22,11 +23,13 @@ use crate::{Error, ErrorKind, Rule, StructuredOutput, Violations};
 /// [`Error::violations`] gives each fault with its JSON Pointer. [`ErrorKind::TooLarge`] if it
 /// nests more than 127 levels deep.
 pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Error> {
-    crate::read::read(text).map_err(|violations| {
-        let mut error = invalid(violations);
-        error.0.raw_output = Some(text.to_owned());
-        error
-    })
+    read::read(text, &Context::alone::<T>()).map_err(|violations| invalid_text(violations, text))
+}
+
+pub(crate) fn invalid_text(violations: Violations, text: &str) -> Error {
+    let mut error = invalid(violations);
+    error.0.raw_output = Some(text.to_owned());
+    error
 }
 
 pub(crate) fn invalid(violations: Violations) -> Error {

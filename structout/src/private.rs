@@ -2,10 +2,14 @@
 
 pub use crate::check::{
     field as check_field, field_rules as check_rules, may_recur, size as check_size,
-    twins as check_twins, variant as check_variant,
+    tool as check_tool, tool_budgets as check_tool_budgets, twins as check_twins,
+    variant as check_variant,
 };
+pub use crate::provider::{Providers, Variety};
 pub use crate::rule::{Constant, Matcher, Pattern, Rules, Syntax};
+pub use crate::schema::Template;
 pub use crate::shape::{Field, Link, Shape, Tagging, Variant};
+pub use crate::tools::Parameters;
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
 pub use crate::validate::custom::{Items, custom};

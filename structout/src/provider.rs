@@ -3,8 +3,7 @@
 //! These types are never made. They choose a dialect, as in `schema::<Ticket, Anthropic>()`.
 
 use crate::schema::dialect::{self, Dialect};
-use crate::schema::schema_for;
-use crate::{Schema, StructuredOutput};
+use crate::schema::{Subject, Template, Written};
 
 /// A variety of JSON Schema. This crate alone implements it.
 pub trait Provider: 'static {
@@ -51,32 +50,34 @@ impl Provider for Gemini {
 /// A [`Provider`], or [`Any`]. This crate alone implements it.
 pub trait Providers: 'static {
     #[doc(hidden)]
-    fn schema<T: StructuredOutput + ?Sized>(variety: Variety) -> Schema;
+    fn template<S: Subject>(variety: Variety) -> Template;
 }
 
 impl<P: Provider> Providers for P {
     #[inline]
-    fn schema<T: StructuredOutput + ?Sized>(_: Variety) -> Schema {
-        schema_for::<T, P>()
+    fn template<S: Subject>(_: Variety) -> Template {
+        Written::<S, P>::TEMPLATE
     }
 }
 
 impl Providers for Any {
-    fn schema<T: StructuredOutput + ?Sized>(variety: Variety) -> Schema {
+    fn template<S: Subject>(variety: Variety) -> Template {
         match variety {
-            Variety::Anthropic => schema_for::<T, Anthropic>(),
-            Variety::OpenAi => schema_for::<T, OpenAi>(),
-            Variety::Gemini => schema_for::<T, Gemini>(),
-            Variety::Compatible => schema_for::<T, Compatible>(),
+            Variety::Anthropic => Written::<S, Anthropic>::TEMPLATE,
+            Variety::OpenAi => Written::<S, OpenAi>::TEMPLATE,
+            Variety::Gemini => Written::<S, Gemini>::TEMPLATE,
+            Variety::Compatible => Written::<S, Compatible>::TEMPLATE,
         }
     }
 }
 
-pub(crate) use self::private::Variety;
+#[doc(hidden)]
+pub use self::private::Variety;
 
 mod private {
     /// A provider at run time.
     #[derive(Clone, Copy, PartialEq)]
+    #[doc(hidden)]
     pub enum Variety {
         Anthropic,
         OpenAi,

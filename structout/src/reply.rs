@@ -17,6 +17,15 @@ pub struct Reply<T> {
     pub request_id: Option<String>,
 }
 
+#[cfg(any(feature = "blocking", feature = "client"))]
+impl<T> Reply<T> {
+    /// Takes the value out, and puts another in.
+    pub(crate) fn replace<U>(self, new: U) -> (T, Reply<U>) {
+        let Self { value, usage, attempts, model, request_id } = self;
+        (value, Reply { value: new, usage, attempts, model, request_id })
+    }
+}
+
 /// Tokens spent on a call, counted the same way on every API.
 ///
 /// `input_tokens + output_tokens` is the whole call. The other fields are parts of those two, and
@@ -34,6 +43,14 @@ pub struct Usage {
     pub cache_write_tokens: u64,
     /// The part of `output_tokens` that was thinking.
     pub reasoning_tokens: u64,
+}
+
+#[cfg(any(feature = "blocking", feature = "client"))]
+impl Usage {
+    /// `None` only if neither was reported.
+    pub(crate) fn sum_known(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.into_iter().chain(b).reduce(Add::add)
+    }
 }
 
 impl Add for Usage {

@@ -174,3 +174,12 @@ pub(crate) const fn lists(names: Option<&[&str]>, name: &str) -> bool {
     });
     false
 }
+
+/// The letters of `text` with their case taken away.
+pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
+}
+
+pub(crate) fn same_letters(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { letters(a).eq(letters(b)) }
+}

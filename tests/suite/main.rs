@@ -3,10 +3,12 @@
 mod accepted;
 mod api;
 mod batch;
+mod choices;
 mod client;
 mod hygiene;
 mod limits;
 mod parse;
 mod schema;
 mod support;
+mod tools;
 mod validate;

@@ -5,13 +5,18 @@ use std::collections::HashMap;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use crate::ast::{Body, Item, Style, Variant};
+use crate::ast::{Body, Item, Role, Style, Variant};
 
 pub(super) fn all(item: &Item<'_>) -> TokenStream {
     let mut checks = quote!(
         const __MAY_RECUR: ::core::primitive::bool = __private::may_recur(__LINK);
     );
-    checks.extend(check("check_size", item.ident, quote!()));
+    checks.extend(match item.role {
+        Role::Output => check("check_size", item.ident, quote!()),
+        Role::Tools => {
+            check("check_tool_budgets", item.ident, quote!(::core::option::Option::None))
+        }
+    });
     for (variant, index, field) in item.fields() {
         let Some(ty) = field.described_by() else { continue };
         let place = match variant {
@@ -25,6 +30,11 @@ pub(super) fn all(item: &Item<'_>) -> TokenStream {
         }
     }
     match &item.body {
+        Body::Enum(_, variants) if item.role == Role::Tools => {
+            for (index, Variant { ident, tool, .. }) in variants.iter().enumerate() {
+                checks.extend(check("check_tool", ident, quote!(#index, #tool)));
+            }
+        }
         Body::Enum(_, variants) => checks.extend(variant_checks(variants)),
         Body::Converted(wire) => checks.extend(check(
             "check_field",

@@ -6,7 +6,7 @@ use syn::ExprPath;
 use syn::spanned::Spanned;
 
 use super::rules::RuleTable;
-use crate::ast::{Body, Field, Fields, Item, Rules, Source, Style, Tagging, Variant};
+use crate::ast::{Body, Field, Fields, Item, Role, Rules, Source, Style, Tagging, Variant};
 
 pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
     let parts = match &item.body {
@@ -15,7 +15,9 @@ pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
             inspect_fields(fields, values, true, rules)
         }
         Body::Enum(tagging, variants) => {
-            let arms = variants.iter().map(|variant| arm(variant, tagging, rules));
+            let arms = variants
+                .iter()
+                .map(|variant| arm(variant, (item.role == Role::Output).then_some(tagging), rules));
             quote!(match self { #(#arms)* _ => {} })
         }
         Body::Converted(_) => quote!(__inspector.converted();),
@@ -25,7 +27,8 @@ pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
     quote!(#parts #(#customs)*)
 }
 
-fn arm(variant: &Variant, tagging: &Tagging, rules: &RuleTable<'_>) -> TokenStream {
+/// A tool has no `tagging`, as its arguments come alone.
+fn arm(variant: &Variant, tagging: Option<&Tagging>, rules: &RuleTable<'_>) -> TokenStream {
     let Variant { ident, name, fields, .. } = variant;
     let members = fields.list.iter().map(|field| &field.member);
     let bindings: Vec<_> =
@@ -34,9 +37,9 @@ fn arm(variant: &Variant, tagging: &Tagging, rules: &RuleTable<'_>) -> TokenStre
         inspect_fields(fields, bindings.iter().map(|binding| quote!(#binding)), false, rules);
     let content = match tagging {
         _ if variant.untagged || fields.list.is_empty() => content,
-        Tagging::Internal(_) => content,
-        Tagging::External => under(name, &content),
-        Tagging::Adjacent(_, key) => under(key, &content),
+        None | Some(Tagging::Internal(_)) => content,
+        Some(Tagging::External) => under(name, &content),
+        Some(Tagging::Adjacent(_, key)) => under(key, &content),
     };
     quote! {
         Self::#ident { #(#members: #bindings,)* .. } => {

@@ -13,9 +13,9 @@ use syn::parse_quote;
 use self::generics::Params;
 use self::rules::RuleTable;
 use self::shape::{ShapeWriter, View};
-use crate::ast::{Body, Field, Item, Source};
+use crate::ast::{Body, Field, Item, Role, Source};
 
-pub(crate) fn output(item: &Item<'_>) -> TokenStream {
+pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let Item { ident, crate_path, family, .. } = item;
     let params = Params::of(item);
     let rules = RuleTable::new(item, &params);
@@ -35,6 +35,10 @@ pub(crate) fn output(item: &Item<'_>) -> TokenStream {
     // An `allow` is an error under `forbid`, so it is only there when it is needed.
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     let targets = targets(item, &params);
+    let (implemented, tools) = match item.role {
+        Role::Output => (quote!(StructuredOutput), None),
+        Role::Tools => (quote!(Tools), Some(tools(item))),
+    };
     let generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
@@ -49,8 +53,9 @@ pub(crate) fn output(item: &Item<'_>) -> TokenStream {
             #checks
 
             #[automatically_derived]
-            impl #impl_generics __structout::StructuredOutput for #ident #type_generics #where_clause {
+            impl #impl_generics __structout::#implemented for #ident #type_generics #where_clause {
                 const SHAPE: __private::Link = #link;
+                #tools
 
                 #[inline]
                 fn inspect<__I: __private::Inspector>(&self, __rules: &__private::Rules, __inspector: &mut __I) {
@@ -63,9 +68,23 @@ pub(crate) fn output(item: &Item<'_>) -> TokenStream {
     }
 }
 
+fn tools(item: &Item<'_>) -> TokenStream {
+    let variants = if let Body::Enum(_, variants) = &item.body { variants.as_slice() } else { &[] };
+    let (names, indices) = (variants.iter().map(|variant| &variant.tool), 0..variants.len());
+    quote! {
+        const NAMES: &'static [&'static ::core::primitive::str] = &[#(#names),*];
+
+        fn schemas<__P: __private::Providers>(__variety: __private::Variety) -> ::std::vec::Vec<__private::Template> {
+            ::std::vec![#(__P::template::<__private::Parameters<Self, #indices>>(__variety)),*]
+        }
+    }
+}
+
 fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
     let implement = |provider: TokenStream, any: bool| {
         let ident = item.ident;
+        let implemented =
+            if item.role == Role::Tools { quote!(tools::ToolsFor) } else { quote!(Targets) };
         let mut generics = params.bounded(&parse_quote!(__structout::Targets<#provider>));
         if any {
             generics.params.push(parse_quote!(#provider));
@@ -74,7 +93,7 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         let (_, type_generics, _) = item.generics.split_for_impl();
         quote! {
             #[automatically_derived]
-            impl #impl_generics __structout::Targets<#provider> for #ident #type_generics #where_clause {}
+            impl #impl_generics __structout::#implemented<#provider> for #ident #type_generics #where_clause {}
         }
     };
     match item.providers.as_deref() {

@@ -69,6 +69,7 @@ fn expression(rules: &Rules) -> TokenStream {
     });
     let pattern = rules.pattern.as_ref().map(pattern);
     let format = rules.format.as_ref().map(|name| quote!(.format(#name)));
+    let choice = rules.choice.as_ref().map(|name| quote!(.choice(#name)));
     let unique = rules.unique.then(|| quote!(.unique()));
     let enforced = rules.enforced.then(|| quote!(.enforced()));
     let inner = rules
@@ -77,7 +78,7 @@ fn expression(rules: &Rules) -> TokenStream {
         .filter(|inner| inner.has_data())
         .map(expression)
         .map(|inner| quote!(.inner(&#inner)));
-    quote!(__private::Rules::NONE #(#numbers)* #pattern #format #unique #inner #enforced)
+    quote!(__private::Rules::NONE #(#numbers)* #pattern #format #choice #unique #inner #enforced)
 }
 
 /// A bare integer would be an `i32` to the compiler, so it is given a type that holds it.

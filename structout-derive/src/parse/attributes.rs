@@ -43,6 +43,9 @@ impl Attributes {
                 "description" => {
                     parsed.description = key.value::<Expr>(errors).map(ToTokens::into_token_stream)
                 }
+                "name" if position == Position::Tool => {
+                    parsed.name = key.value(errors).as_ref().map(LitStr::value)
+                }
                 "name" => parsed.name = name(&key, errors),
                 "crate" => parsed.crate_path = key.value_with(rules::maybe_quoted, errors),
                 "providers" => parsed.providers = providers(&key, errors),

@@ -13,21 +13,22 @@ use crate::errors::Errors;
 pub(super) enum Position {
     Type,
     Variant,
+    Tool,
     Field,
     Inner,
     Range,
     Length,
 }
 
-use Position::{Field, Inner, Length, Range, Type, Variant};
+use Position::{Field, Inner, Length, Range, Tool, Type, Variant};
 
 /// Each key, as it is written, and where it can stand.
 const KEYS: &[(&str, &[Position])] = &[
     ("providers(anthropic, openai)", &[Type]),
     ("max_depth = 3", &[Type]),
-    ("name = \"…\"", &[Type]),
+    ("name = \"…\"", &[Type, Tool]),
     ("crate = path", &[Type]),
-    ("description = \"…\"", &[Type, Variant, Field]),
+    ("description = \"…\"", &[Type, Variant, Tool, Field]),
     ("reshape", &[Type, Variant, Field]),
     ("wire = Type", &[Field]),
     ("enforced", &[Field]),
@@ -37,6 +38,7 @@ const KEYS: &[(&str, &[Position])] = &[
     ("length(min = 1, max = 200)", &[Field, Inner]),
     ("pattern = \"…\"", &[Field, Inner]),
     ("format = \"email\"", &[Field, Inner]),
+    ("choice = \"teams\"", &[Field, Inner]),
     ("unique", &[Field, Inner]),
     ("inner(length(min = 1))", &[Field, Inner]),
     ("min = 1", &[Range, Length]),
@@ -59,6 +61,7 @@ impl Position {
         match self {
             Type => "on a type",
             Variant => "on a variant",
+            Tool => "on a tool",
             Field => "on a field",
             Inner => "in `inner(…)`",
             Range => "in `range(…)`",

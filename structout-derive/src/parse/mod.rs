@@ -6,6 +6,7 @@ mod keys;
 mod pattern;
 mod rules;
 mod serde;
+mod tools;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -15,22 +16,29 @@ use syn::ext::IdentExt;
 
 use self::attributes::Attributes;
 use self::keys::Position;
-use crate::ast::Item;
+use crate::ast::{Item, Role};
 use crate::errors::Errors;
 use crate::tokens::mentions;
 
-pub(crate) fn item<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
+pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) -> Item<'a> {
     let attributes = Attributes::parse(&input.attrs, Position::Type, errors);
-    let (body, fallible) = serde::body(input, &attributes, errors);
+    let (mut body, fallible) = serde::body(input, role, &attributes, errors);
+    if role == Role::Tools {
+        tools::check(input, &mut body, errors);
+    }
     let mut hasher = DefaultHasher::new();
     input.to_token_stream().to_string().hash(&mut hasher);
     Item {
+        role,
         ident: &input.ident,
         generics: &input.generics,
         crate_path: attributes.crate_path.unwrap_or_else(|| syn::parse_quote!(::structout)),
-        schema_name: attributes
-            .name
-            .unwrap_or_else(|| snake_case(&input.ident.unraw().to_string())),
+        schema_name: attributes.name.unwrap_or_else(|| {
+            snake_case(&input.ident.unraw().to_string())
+                .chars()
+                .take(attributes::LONGEST_NAME)
+                .collect()
+        }),
         description: attributes.description,
         // The faulty key may have been meant for a provider's sake, so none of them complains.
         providers: if attributes.incomplete { Some(Vec::new()) } else { attributes.providers },
@@ -43,7 +51,7 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Item<'a> 
     }
 }
 
-/// `HTTPRequest` becomes `http_request`, in the characters and the length that a name may have.
+/// `HTTPRequest` becomes `http_request`, in the characters that a name may have.
 fn snake_case(ident: &str) -> String {
     let letters: Vec<char> = ident.chars().collect();
     let mut name = String::new();
@@ -59,6 +67,5 @@ fn snake_case(ident: &str) -> String {
         }
         name.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' });
     }
-    name.truncate(attributes::LONGEST_NAME);
     name
 }

@@ -39,6 +39,7 @@ pub(super) fn parse(keys: &[Key], errors: &mut Errors) -> Rules {
                 });
             }
             "format" => rules.format = key.value(errors),
+            "choice" => rules.choice = key.value_with(choice_name, errors),
             "unique" => rules.unique = true,
             "enforced" => rules.enforced = true,
             "custom" => rules.customs.extend(key.value_with(maybe_quoted, errors)),
@@ -57,6 +58,14 @@ pub(super) fn check_enforced(key: impl ToTokens, rules: &Rules, errors: &mut Err
     } else if !rules.has_data() {
         errors.at(key, "this field is `enforced`, but has no rule to enforce\nhelp: add one, or remove `enforced`");
     }
+}
+
+fn choice_name(input: ParseStream<'_>) -> syn::Result<LitStr> {
+    let name: LitStr = input.parse()?;
+    if name.value().is_empty() || name.value().contains(char::is_control) {
+        return Err(syn::Error::new(name.span(), "expected the name of a list of values"));
+    }
+    Ok(name)
 }
 
 /// The compiler would report a literal of another kind once for each cast of it.

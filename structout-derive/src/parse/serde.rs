@@ -7,16 +7,18 @@ use quote::ToTokens;
 use serde_derive_internals::ast as serde;
 use serde_derive_internals::attr::{Identifier, TagType};
 use serde_derive_internals::{Ctxt, Derive, replace_receiver};
+use syn::ext::IdentExt;
 use syn::{DeriveInput, Ident, Type};
 
 use super::attributes::Attributes;
 use super::keys::Position;
-use crate::ast::{Body, Field, Fields, Source, Style, Tagging, Variant};
+use crate::ast::{Body, Field, Fields, Role, Source, Style, Tagging, Variant};
 use crate::errors::Errors;
 
 /// Returns the body, and whether a conversion can refuse it.
 pub(super) fn body(
     input: &DeriveInput,
+    role: Role,
     attributes: &Attributes,
     errors: &mut Errors,
 ) -> (Body, bool) {
@@ -33,7 +35,7 @@ pub(super) fn body(
         return (Body::Faulty, false);
     }
     let mut reader =
-        Reader { container: &container, reshape: attributes.reshape.is_some(), errors };
+        Reader { container: &container, role, reshape: attributes.reshape.is_some(), errors };
     let body = reader.body();
     if let Some((_, key)) = &attributes.max_depth
         && !matches!(
@@ -74,6 +76,7 @@ fn undescribable(container: &serde::Container<'_>) -> Option<&'static str> {
 
 struct Reader<'a> {
     container: &'a serde::Container<'a>,
+    role: Role,
     reshape: bool,
     errors: &'a mut Errors,
 }
@@ -137,7 +140,8 @@ impl Reader<'_> {
         variant: &serde::Variant<'_>,
         names: &mut HashSet<String>,
     ) -> Option<Variant> {
-        let attributes = Attributes::parse(&variant.original.attrs, Position::Variant, self.errors);
+        let position = if self.role == Role::Tools { Position::Tool } else { Position::Variant };
+        let attributes = Attributes::parse(&variant.original.attrs, position, self.errors);
         let attrs = &variant.attrs;
         if attrs.skip_deserializing() {
             self.skipped(&attributes);
@@ -158,7 +162,11 @@ impl Reader<'_> {
         if !untagged && self.is_taken(&name, &aliases, names, &variant.ident) {
             return None;
         }
+        let is_renamed = variant.ident.unraw() != name;
         Some(Variant {
+            tool: attributes.name.unwrap_or_else(|| {
+                if is_renamed { name.clone() } else { super::snake_case(&name) }
+            }),
             ident: variant.ident.clone(),
             name,
             aliases,

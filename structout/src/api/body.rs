@@ -108,6 +108,26 @@ impl Object<'_> {
         self.out.push(b']');
     }
 
+    /// Like `array`, and the items of a list that the user has set for this key follow ours.
+    pub(super) fn shared_array(&mut self, key: &'static str, items: impl FnOnce(&mut Array<'_>)) {
+        let theirs = match self.user_fields.get(key) {
+            Some(Field::Other(json)) => {
+                json.get().strip_prefix('[').and_then(|list| list.strip_suffix(']'))
+            }
+            _ => None,
+        };
+        let Some(theirs) = theirs.map(str::trim) else { return self.array(key, items) };
+        self.merged.push(key);
+        self.key(key);
+        self.out.push(b'[');
+        let mut array = Array { out: self.out };
+        items(&mut array);
+        if !theirs.is_empty() {
+            array.json(theirs);
+        }
+        self.out.push(b']');
+    }
+
     fn key(&mut self, key: &'static str) {
         separate(self.out);
         self.out.push(b'"');

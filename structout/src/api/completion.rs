@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::tools::RawCall;
 use crate::{Error, ErrorKind, Reply, Usage};
 
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub(crate) struct Completion<'a> {
     pub(super) stop_details: Option<&'a RawValue>,
     /// The answer alone: no thinking, no commentary.
     pub(super) text: Cow<'a, str>,
+    pub(super) calls: Vec<RawCall<'a>>,
     pub(super) refusal: Option<Text<'a>>,
     pub(super) usage: Option<Usage>,
     pub(super) model: Option<Text<'a>>,
@@ -24,6 +26,8 @@ pub(crate) struct Completion<'a> {
 #[derive(Clone, Copy, Default)]
 pub(super) enum Stop {
     Finished,
+    /// The model waits for the results of tools.
+    Calls,
     Early(Cause),
     /// The body gives no stop reason. It may hold an error in spite of its status.
     #[default]
@@ -48,7 +52,7 @@ pub(super) const INTERRUPTED: Cause = Cause(
 );
 pub(super) const TOOL_CALL: Cause = Cause(
     ErrorKind::Protocol,
-    "the model called a tool instead of answering",
+    "the model called a tool that the request does not offer through tools()",
     "read the call from response_body(), or offer no tools",
 );
 pub(super) const UNKNOWN: Cause =
@@ -67,6 +71,20 @@ impl<'a> Completion<'a> {
             Some(Text(text)) => self.text.to_mut().push_str(&text),
             None => {}
         }
+    }
+
+    pub(super) fn push_call(
+        &mut self,
+        id: Option<Text<'a>>,
+        name: Option<Text<'a>>,
+        arguments: Option<Cow<'a, str>>,
+    ) {
+        let name = name.map(|name| name.0).unwrap_or_default();
+        self.calls.push(RawCall {
+            id: id.map(|id| id.0),
+            name,
+            arguments: arguments.unwrap_or_default(),
+        });
     }
 
     /// Forgets the text so far. What a model says before it uses a hosted tool is commentary.

@@ -30,16 +30,16 @@ mod plan;
 mod protocol;
 mod wire;
 
-use serde::de::DeserializeOwned;
-
 pub(crate) use self::completion::request_id;
 pub(crate) use self::host::Endpoint;
 pub use self::host::{
     Anthropic, Any, Azure, Compatible, Config, Gemini, Name, OpenAiChat, OpenAiResponses, Vertex,
 };
 pub(crate) use self::sealed::Sealed;
+use crate::mode::Mode;
 use crate::provider::Providers;
-use crate::{Error, Reply, Request, Targets};
+use crate::tools::ToolsFor;
+use crate::{Error, Reply, Request};
 
 mod sealed {
     pub trait Sealed {
@@ -59,24 +59,33 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
     /// [`Auth`](crate::ErrorKind::Auth) for a missing or malformed key.
     /// [`BadRequest`](crate::ErrorKind::BadRequest) for a bad base URL, model name, header or
     /// field, and for a conversation that is empty or ends on an assistant turn.
-    fn encode<T: Targets<Self::Provider>>(
-        &self,
-        request: &Request<T>,
-    ) -> Result<http::Request<Vec<u8>>, Error> {
-        wire::encode(self.endpoint(), &wire::plan::<T, Self::Provider>(self.endpoint(), request))
+    fn encode<T, K, M>(&self, request: &Request<T, K, M>) -> Result<http::Request<Vec<u8>>, Error>
+    where
+        K: ToolsFor<Self::Provider>,
+        M: Mode<T, Self::Provider>,
+    {
+        wire::encode(
+            self.endpoint(),
+            &wire::plan::<T, K, M, Self::Provider>(self.endpoint(), request)?,
+        )
     }
 
-    /// Reads the response to `request` into a validated value.
+    /// Reads the response to `request` into a validated value, or with tools into a
+    /// [`Turn`](crate::tools::Turn).
     ///
     /// # Errors
     ///
     /// Anything but a finished, valid answer. The stop reason is read first, so a refusal or a
     /// cut-off is an error even when its text would parse.
-    fn decode<T: Targets<Self::Provider> + DeserializeOwned>(
+    fn decode<T, K, M>(
         &self,
-        request: &Request<T>,
+        request: &Request<T, K, M>,
         response: &http::Response<Vec<u8>>,
-    ) -> Result<Reply<T>, Error> {
-        wire::decode(self.endpoint(), &request.conversation, response)
+    ) -> Result<Reply<K::Outcome<T>>, Error>
+    where
+        K: ToolsFor<Self::Provider>,
+        M: Mode<T, Self::Provider>,
+    {
+        wire::decode::<T, K, M, Self::Provider>(self.endpoint(), &request.conversation, response)
     }
 }

@@ -2,28 +2,54 @@
 
 use std::borrow::Cow;
 
+use crate::mode::{Asking, Format};
 use crate::request::Conversation;
+use crate::tools::{Definition, ToolChoice};
+use crate::{Error, ErrorKind};
 
 pub(crate) struct Plan<'a> {
     pub(crate) conversation: &'a Conversation,
-    pub(crate) format: Format<'a>,
-    /// A last paragraph of the system text, about the form of the answer.
+    pub(crate) format: Option<Format>,
     pub(crate) instructions: Option<String>,
+    pub(crate) tools: Vec<Tool>,
 }
 
-/// A schema for the provider to enforce.
-pub(crate) struct Format<'a> {
+pub(crate) struct Tool {
     pub(crate) name: &'static str,
-    pub(crate) schema: Cow<'a, str>,
+    pub(crate) description: &'static str,
+    pub(crate) schema: Cow<'static, str>,
 }
 
-impl From<crate::Schema> for Format<'_> {
-    fn from(schema: crate::Schema) -> Self {
-        Self { name: schema.name(), schema: schema.as_str().into() }
+impl<'a> Plan<'a> {
+    pub(crate) fn new(
+        conversation: &'a Conversation,
+        asking: Result<Asking, String>,
+        tools: Vec<Definition>,
+    ) -> Result<Self, Error> {
+        let bad_choice =
+            |problem| Error::new(ErrorKind::BadRequest, problem, "set its values with .choices(…)");
+        let Asking { format, instructions } = asking.map_err(bad_choice)?;
+        let is_offered = match &conversation.tool_choice {
+            ToolChoice::Named(name) => tools.iter().any(|tool| tool.name == name),
+            _ => true,
+        };
+        if !is_offered {
+            return Err(Error::new(
+                ErrorKind::BadRequest,
+                "the tool choice names none of the tools",
+                "use one of Tools::NAMES",
+            ));
+        }
+        let tools = tools.into_iter().map(|Definition { name, description, parameters }| {
+            Ok(Tool {
+                name,
+                description,
+                schema: parameters.fill(&conversation.choices).map_err(bad_choice)?,
+            })
+        });
+        Ok(Self { conversation, format, instructions, tools: tools.collect::<Result<_, Error>>()? })
     }
-}
 
-impl Plan<'_> {
     /// The paragraphs of the system text as one.
     pub(crate) fn system(&self) -> Option<Cow<'_, str>> {
         let given = self.conversation.system.iter().map(|part| part.as_str());
@@ -37,13 +63,12 @@ impl Plan<'_> {
     pub(crate) fn size_hint(&self) -> usize {
         const ENVELOPE: usize = 256;
         let instructions = self.instructions.as_ref().map_or(0, |text| text.len() + text.len() / 4);
-        ENVELOPE + self.conversation.size_hint() + self.format.schema.len() + instructions
+        let tools: usize = self
+            .tools
+            .iter()
+            .map(|tool| ENVELOPE + tool.description.len() + tool.schema.len())
+            .sum();
+        let format = self.format.as_ref().map_or(0, |format| format.schema.len());
+        ENVELOPE + self.conversation.size_hint() + format + instructions + tools
     }
-}
-
-/// Tells a model of a schema that its server does not show it.
-pub(crate) fn schema_instructions(schema: &str) -> String {
-    format!(
-        "Answer with one JSON object and nothing else. It must follow this JSON Schema:\n{schema}"
-    )
 }

@@ -1,33 +1,24 @@
 //! The steps that every API shares, from a plan to bytes and from bytes to a value.
 
-use serde::de::DeserializeOwned;
-
 use super::completion::{self, Completion, Stop};
 use super::host::Endpoint;
-use super::plan::{Format, Plan, schema_instructions};
+use super::plan::Plan;
 use super::{body, failure};
+use crate::mode::Mode;
 use crate::provider::{Providers, Variety};
+use crate::read::json::Json;
 use crate::request::{Conversation, Echo, Message};
-use crate::{Error, ErrorKind, Reply, Request, Schema, StructuredOutput, Violations, parse};
+use crate::tools::{Results, Toolset};
+use crate::{Error, ErrorKind, Reply, Request, Violations, parse};
 
 type Response = http::Response<Vec<u8>>;
 
-pub(crate) fn plan<'a, T: StructuredOutput, P: Providers>(
+pub(crate) fn plan<'a, T, K: Toolset, M: Mode<T, P>, P: Providers>(
     endpoint: &Endpoint,
-    request: &'a Request<T>,
-) -> Plan<'a> {
-    strict_plan(endpoint, &request.conversation, P::schema::<T>(endpoint.service.variety))
-}
-
-fn strict_plan<'a>(
-    endpoint: &Endpoint,
-    conversation: &'a Conversation,
-    schema: Schema,
-) -> Plan<'a> {
-    let format = Format::from(schema);
-    let instructions = (endpoint.service.variety == Variety::Compatible)
-        .then(|| schema_instructions(&format.schema));
-    Plan { conversation, format, instructions }
+    request: &'a Request<T, K, M>,
+) -> Result<Plan<'a>, Error> {
+    let (conversation, variety) = (&request.conversation, endpoint.service.variety);
+    Plan::new(conversation, M::ask(variety, &conversation.choices), K::definitions::<P>(variety))
 }
 
 pub(crate) fn encode(
@@ -62,18 +53,51 @@ pub(crate) fn encode_body(endpoint: &Endpoint, plan: &Plan<'_>) -> Result<Vec<u8
     body::write(plan.size_hint(), &conversation.fields, |body| protocol.write_body(body, plan))
 }
 
-pub(crate) fn decode<T: StructuredOutput + DeserializeOwned>(
+pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     endpoint: &Endpoint,
     conversation: &Conversation,
     response: &Response,
-) -> Result<Reply<T>, Error> {
+) -> Result<Reply<K::Outcome<T>>, Error> {
     let completion = finished_completion(endpoint, response)?;
-    match crate::read::read(&completion.text) {
-        Ok(value) => Ok(completion.into_reply(value, response)),
+    if !completion.calls.is_empty() {
+        let outcome =
+            awaited_results(endpoint, &completion, conversation, response).and_then(|results| {
+                K::calls(&completion.calls, &conversation.choices, results)
+                    .ok_or(completion::TOOL_CALL)
+            });
+        return match outcome {
+            Ok(outcome) => Ok(completion.into_reply(outcome, response)),
+            Err(cause) => Err(with_response(completion.annotate(cause.into()), response)),
+        };
+    }
+    match M::read(&completion.text, endpoint.service.variety, &conversation.choices) {
+        Ok(value) => Ok(completion.into_reply(K::answer(value), response)),
         Err(violations) => {
             Err(unreadable(endpoint, completion, violations, conversation, response))
         }
     }
+}
+
+fn awaited_results(
+    endpoint: &Endpoint,
+    completion: &Completion<'_>,
+    conversation: &Conversation,
+    response: &Response,
+) -> Result<Results, completion::Cause> {
+    if spent_the_limit(completion, conversation)
+        && completion.calls.iter().any(|call| Json::parse(&call.arguments).is_err())
+    {
+        return Err(completion::TOKEN_LIMIT);
+    }
+    Ok(Results::after(Message::Echo(echo(endpoint, response).ok_or(completion::UNKNOWN)?)))
+}
+
+/// llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.
+fn spent_the_limit(completion: &Completion<'_>, conversation: &Conversation) -> bool {
+    conversation
+        .max_tokens
+        .zip(completion.usage)
+        .is_some_and(|(limit, usage)| usage.output_tokens >= limit.into())
 }
 
 /// The completion in a response, only if the model finished its answer.
@@ -90,6 +114,8 @@ fn finished_completion<'a>(
     };
     let error = match completion.stop {
         Stop::Finished => return Ok(completion),
+        Stop::Calls if !completion.calls.is_empty() => return Ok(completion),
+        Stop::Calls => completion::TOOL_CALL.into(),
         Stop::Failed => failure::read(response, endpoint),
         Stop::Early(stop) => stop.into(),
     };
@@ -105,9 +131,6 @@ fn unreadable(
     response: &Response,
 ) -> Error {
     let is_not_json = parse::is_not_json(&violations);
-    // llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.
-    let spent_the_limit = (conversation.max_tokens.zip(completion.usage))
-        .is_some_and(|(limit, usage)| usage.output_tokens >= limit.into());
     let text = completion.text.trim_start();
     // Where the schema is enforced, an answer cannot start with anything but a brace.
     let mut error = if is_not_json && !text.is_empty() && !text.starts_with('{') {
@@ -120,7 +143,7 @@ fn unreadable(
         // Asking again can help only a model that has been shown the schema.
         error.0.worth_asking_again = endpoint.service.variety == Variety::Compatible;
         error
-    } else if is_not_json && spent_the_limit {
+    } else if is_not_json && spent_the_limit(&completion, conversation) {
         completion::TOKEN_LIMIT.into()
     } else {
         parse::invalid(violations)

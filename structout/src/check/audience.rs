@@ -48,6 +48,15 @@ impl Audience {
         len
     }
 
+    pub(super) const fn first(self) -> Option<&'static Dialect> {
+        each!(dialect in &self.0 => {
+            if dialect.is_some() {
+                return *dialect;
+            }
+        });
+        None
+    }
+
     pub(super) const fn is_empty(self) -> bool {
         matches!(self.0, [None, None, None])
     }

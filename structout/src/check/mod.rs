@@ -10,6 +10,7 @@ mod merge;
 mod recursion;
 mod rules;
 mod structure;
+mod tools;
 mod untagged;
 
 use self::audience::{Audience, split};
@@ -78,6 +79,24 @@ pub const fn twins(owner: Link, first: &str, second: &str) {
 #[track_caller]
 pub const fn size(owner: Link) {
     report!(|out| limits::check(owner, Audience::of(owner.shape()), true, out));
+}
+
+/// Checks a variant of a set of tools, apart from its fields.
+#[track_caller]
+pub const fn tool(owner: Link, index: usize, name: &str) {
+    report!(|out| tools::tool(owner, index, name, Audience::of(owner.shape()), out));
+}
+
+/// Checks the budgets that a set of tools shares, with an output if there is one.
+#[track_caller]
+pub const fn tool_budgets(owner: Link, output: Option<Link>) {
+    let audience = match output {
+        Some(output) => {
+            split!(Audience::common_to(output), |dialect| dialect.is_target_of(owner.shape())).1
+        }
+        None => Audience::of(owner.shape()),
+    };
+    report!(|out| tools::budgets(owner, output, audience, out));
 }
 
 /// Checks a type that no derive has seen whole, for every provider that it targets.

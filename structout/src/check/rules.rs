@@ -75,6 +75,8 @@ const fn applies(rules: &Rules, node: &Node, out: &mut Text) {
         ("pattern", "strings")
     } else if rules.format.is_some() && !is_text {
         ("format", "strings")
+    } else if rules.choice.is_some() && !is_text {
+        ("choice", "strings")
     } else if rules.unique && !matches!(kind, Kind::List(_) | Kind::Set(_)) {
         ("unique", "lists")
     } else if rules.inner.is_some() && !is_list {

@@ -1,6 +1,7 @@
 //! Types that a provider cannot be asked for: maps, tuples, any value, and types for other providers.
 
 use super::{Audience, Member, fail, merge, rules, split, untagged};
+use crate::schema::dialect::is_refused_in_a_literal;
 use crate::shape::{Kind, Link, Shape, Tagging};
 use crate::text::{Text, each, say};
 
@@ -93,7 +94,7 @@ pub(super) const fn twins(first: &str, second: &str, audience: Audience, out: &m
 
 const fn literal(text: &str, what: &str, audience: Audience, out: &mut Text) {
     each!(byte in text.as_bytes() => {
-        if let b'"' | b'\n' | b'\r' = *byte {
+        if is_refused_in_a_literal(*byte) {
             let (refusing, accepting) = split!(audience, |dialect| dialect.any_literal);
             if !refusing.is_empty() && out.is_empty() {
                 say!(out, "this ", what, " holds a quote or a line break, which ");

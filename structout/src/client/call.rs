@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::time::{Duration, SystemTime};
 
 use http::HeaderMap;
-use serde::de::DeserializeOwned;
 
 use super::span::Span;
 use super::{Attempt, Options, retry};
 use crate::api::Api;
-use crate::{Error, Reply, Request, Targets, Usage};
+use crate::mode::Mode;
+use crate::tools::ToolsFor;
+use crate::{Error, Reply, Request, Usage};
 
 pub(super) type Exchange = Result<http::Response<Vec<u8>>, Error>;
 
@@ -26,10 +27,12 @@ pub(super) struct Clock {
     pub(super) elapsed: Duration,
 }
 
-pub(super) struct Call<'a, A, T> {
+pub(super) struct Call<'a, A, T, K, M> {
     api: &'a A,
     options: &'a Options,
-    request: Cow<'a, Request<T>>,
+    request: Cow<'a, Request<T, K, M>>,
+    /// How many turns the caller's own request has.
+    given_turns: usize,
     span: Span,
     attempts: u32,
     /// Since the model last answered.
@@ -38,12 +41,13 @@ pub(super) struct Call<'a, A, T> {
     usage: Option<Usage>,
 }
 
-impl<'a, A: Api, T: Targets<A::Provider> + DeserializeOwned> Call<'a, A, T> {
-    pub(super) fn new(api: &'a A, options: &'a Options, request: &'a Request<T>) -> Self {
+impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, A, T, K, M> {
+    pub(super) fn new(api: &'a A, options: &'a Options, request: &'a Request<T, K, M>) -> Self {
         Self {
             api,
             options,
             request: Cow::Borrowed(request),
+            given_turns: request.conversation.messages.len(),
             span: Span::none(),
             attempts: 0,
             retries: 0,
@@ -60,7 +64,7 @@ impl<'a, A: Api, T: Targets<A::Provider> + DeserializeOwned> Call<'a, A, T> {
         Ok(outgoing)
     }
 
-    pub(super) fn end(&mut self, exchange: Exchange, clock: Clock) -> Next<T> {
+    pub(super) fn end(&mut self, exchange: Exchange, clock: Clock) -> Next<K::Outcome<T>> {
         let (mut outcome, status, headers) = match exchange {
             Ok(response) => (
                 self.api.decode(&self.request, &response),
@@ -73,7 +77,15 @@ impl<'a, A: Api, T: Targets<A::Provider> + DeserializeOwned> Call<'a, A, T> {
             }
         };
         let usage = outcome.as_ref().map_or_else(Error::usage, |reply| Some(reply.usage));
-        self.usage = self.usage.into_iter().chain(usage).reduce(|sum, usage| sum + usage);
+        self.usage = Usage::sum_known(self.usage, usage);
+        if let Some(results) = outcome.as_mut().ok().and_then(|reply| K::results(&mut reply.value))
+        {
+            // The model's signatures are over the turns that asked it again, too.
+            results.turns.splice(
+                ..0,
+                self.request.conversation.messages[self.given_turns..].iter().cloned(),
+            );
+        }
         let wait =
             outcome.as_mut().err().and_then(|error| self.recover(error, &headers, clock.now));
 

@@ -12,6 +12,7 @@ mod call;
 mod incoming;
 mod options;
 mod retry;
+mod run;
 mod span;
 #[doc(hidden)]
 pub mod testing;

@@ -21,6 +21,7 @@ use crate::{Error, Usage};
 pub struct Options {
     pub(super) retries: u32,
     pub(super) reasks: u32,
+    pub(super) max_steps: u32,
     pub(super) max_retry_after: Duration,
     pub(super) connect_timeout: Duration,
     pub(super) read_timeout: Duration,
@@ -35,6 +36,7 @@ impl Default for Options {
         Self {
             retries: 2,
             reasks: 2,
+            max_steps: 10,
             max_retry_after: Duration::from_secs(120),
             connect_timeout: Duration::from_secs(10),
             // As in the official SDKs. A reply that is not streamed sends nothing until it is whole.
@@ -59,6 +61,11 @@ impl Options {
     /// How often a model is [asked again](crate::Request::ask_again) after an invalid answer. The default is 2.
     pub fn reasks(self, reasks: u32) -> Self {
         Self { reasks, ..self }
+    }
+
+    /// How many turns a model gets in a tool loop. It always gets one. The default is 10.
+    pub fn max_steps(self, max_steps: u32) -> Self {
+        Self { max_steps, ..self }
     }
 
     /// The longest `retry-after` that is waited for. A longer one ends the call, as an earlier
@@ -93,6 +100,7 @@ impl fmt::Debug for Options {
         f.debug_struct("Options")
             .field("retries", &self.retries)
             .field("reasks", &self.reasks)
+            .field("max_steps", &self.max_steps)
             .field("max_retry_after", &self.max_retry_after)
             .field("connect_timeout", &self.connect_timeout)
             .field("read_timeout", &self.read_timeout)

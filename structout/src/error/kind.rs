@@ -29,6 +29,10 @@ pub enum ErrorKind {
     /// The request is over the provider's size limit, or the response is over our limit of size or
     /// of nesting.
     TooLarge,
+    /// A tool's handler stopped the loop.
+    Tool,
+    /// The model was still calling tools when the loop reached its limit.
+    StepLimit,
     /// The batch was canceled before the request ran.
     Canceled,
 }
@@ -49,6 +53,8 @@ impl ErrorKind {
             Self::Transport => "transport",
             Self::Protocol => "protocol",
             Self::TooLarge => "too_large",
+            Self::Tool => "tool",
+            Self::StepLimit => "step_limit",
             Self::Canceled => "canceled",
         }
     }

@@ -10,6 +10,7 @@ use http::StatusCode;
 
 pub use self::kind::ErrorKind;
 use crate::request::Echo;
+use crate::tools::History;
 use crate::{Usage, Violations};
 
 /// How many violations `Display` lists before it counts the rest.
@@ -60,6 +61,7 @@ pub(crate) struct Details {
     pub worth_asking_again: bool,
     /// The model's invalid turn.
     pub echo: Option<Echo>,
+    pub history: Option<History>,
     pub source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
@@ -91,6 +93,7 @@ impl Error {
             is_quota_spent: false,
             worth_asking_again: kind == ErrorKind::Invalid,
             echo: None,
+            history: None,
             source: None,
         }))
     }
@@ -124,6 +127,11 @@ impl Error {
     /// How many requests a client sent for the call. It is zero for an error from anywhere else.
     pub fn attempts(&self) -> u32 {
         self.0.attempts
+    }
+
+    /// The conversation so far, if the error ended a tool loop.
+    pub fn history(&self) -> Option<&History> {
+        self.0.history.as_ref()
     }
 
     /// Which of a few things went wrong.

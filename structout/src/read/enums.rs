@@ -3,9 +3,10 @@
 use std::{mem, ptr};
 
 use super::guide::{Distance, Guide, Pass, Place};
-use super::json::{Json, write_key, write_string};
-use super::members::{Lookup, Members, same_letters};
+use super::json::{Json, close, write_key, write_string};
+use super::members::{Lookup, Members};
 use crate::shape::{Kind, Link, Tagging, Variant};
+use crate::text::same_letters;
 use crate::validate::Rule;
 
 /// The variant that `name` names: as spelled, or else in another letter case.
@@ -29,11 +30,18 @@ fn named_or_other<'v>(variants: &'v [Variant], name: &str) -> Option<&'v Variant
     })
 }
 
-fn one_of(variants: &[Variant], listed: impl Fn(&Variant) -> bool) -> String {
+fn one_of(variants: &[Variant], wanted: impl Fn(&Variant) -> bool) -> String {
+    listed(
+        variants
+            .iter()
+            .filter(|variant| !variant.untagged && wanted(variant))
+            .map(|variant| variant.name),
+    )
+}
+
+pub(super) fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     const MOST: usize = 30;
-    let mut names = variants.iter().filter(|variant| !variant.untagged && listed(variant));
-    let shown: Vec<_> =
-        names.by_ref().take(MOST).map(|variant| format!("{:?}", variant.name)).collect();
+    let shown: Vec<_> = names.by_ref().take(MOST).map(|name| format!("{name:?}")).collect();
     format!(
         "one of {}{}",
         shown.join(", "),
@@ -41,12 +49,35 @@ fn one_of(variants: &[Variant], listed: impl Fn(&Variant) -> bool) -> String {
     )
 }
 
+/// The JSON of a variant, given that of the object that is its content.
+pub(super) fn tag(tagging: Tagging, variant: &Variant, object: &str) -> String {
+    let mut out = String::from("{");
+    let content = if variant.content.is_some() { object } else { "null" };
+    if let Tagging::Internal(tag) | Tagging::Adjacent(tag, _) = tagging {
+        write_key(tag, &mut out);
+        write_string(variant.name, &mut out);
+        out.push(',');
+    }
+    match tagging {
+        Tagging::Internal(_) => out.push_str(&object[1..object.len() - 1]),
+        Tagging::External | Tagging::Adjacent(..) => {
+            write_key(
+                if let Tagging::Adjacent(_, key) = tagging { key } else { variant.name },
+                &mut out,
+            );
+            out.push_str(content);
+        }
+    }
+    close('}', &mut out);
+    out
+}
+
 fn parts(link: Link) -> (Tagging, &'static [Variant]) {
     let Kind::Enum(tagging, variants) = link.shape().kind else { unreachable!("called for enums") };
     (tagging, variants)
 }
 
-impl Guide {
+impl Guide<'_> {
     pub(super) fn any_variant(&mut self, json: &Json<'_>, link: Link) {
         let read = |guide: &mut Self, variant: &Variant| match variant.untagged {
             true => guide.value(json, variant.link(), &Place::PLAIN),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::mem;
 
+use super::Context;
 use super::json::{Json, close};
 use super::members::Members;
 use crate::rule::{Layers, Rules};
@@ -39,7 +40,8 @@ impl Place {
     pub(super) const PLAIN: Self = Self { rules: Layers::NONE, reshape: false };
 }
 
-pub(super) struct Guide {
+pub(super) struct Guide<'a> {
+    pub(super) context: &'a Context<'a>,
     pub(super) out: String,
     pub(super) validator: Validator,
     pub(super) pass: Pass,
@@ -52,9 +54,15 @@ pub(super) struct Guide {
     conversions: usize,
 }
 
-impl Guide {
-    pub(super) fn rewrite(json: &Json<'_>, link: Link, pass: Pass) -> Result<String, Validator> {
-        let mut guide = Self {
+impl Guide<'_> {
+    pub(super) fn rewrite(
+        json: &Json<'_>,
+        link: Link,
+        context: &Context<'_>,
+        pass: Pass,
+    ) -> Result<String, Validator> {
+        let mut guide = Guide {
+            context,
             out: String::new(),
             validator: Validator::new(),
             pass,

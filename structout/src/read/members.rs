@@ -3,6 +3,7 @@
 use super::guide::{Guide, Place};
 use super::json::{Entry, Json, close, write_key};
 use crate::shape::{Kind, Link, Shape};
+use crate::text::same_letters;
 use crate::validate::{Rule, Step};
 
 /// The entries of an object, as fields and tags take them.
@@ -71,17 +72,7 @@ impl<'a> Members<'a> {
     }
 }
 
-pub(crate) fn same_letters(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    fn fold(text: &str) -> impl Iterator<Item = char> {
-        text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
-    }
-    fold(a).eq(fold(b))
-}
-
-impl Guide {
+impl Guide<'_> {
     pub(super) fn object<'a>(
         &mut self,
         entries: &'a [Entry<'a>],

@@ -16,12 +16,35 @@ use serde::de::DeserializeOwned;
 use self::guide::{Guide, Pass};
 use self::json::Json;
 use crate::StructuredOutput;
-use crate::rule::Rules;
+use crate::rule::{Choices, Rules};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::graph::{Goal, reaches};
+use crate::shape::{Kind, Link};
 use crate::validate::{Rule, Step, Validator, Violations};
 
-pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Violations> {
+/// What a request adds to the reading of its answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) choices: &'a Choices,
+}
+
+impl Context<'_> {
+    /// For reading a `T` with no request.
+    pub(crate) const fn alone<T: StructuredOutput>() -> Self {
+        const {
+            assert!(
+                !reaches(T::SHAPE, Goal::Choice),
+                "this type has a `choice` field, whose values are on the request\nhelp: read it with Request::parse or Api::decode"
+            );
+        }
+        Self { choices: Choices::NONE }
+    }
+}
+
+pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+    context: &Context<'_>,
+) -> Result<T, Violations> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let wrapped = const { is_wrapped(T::SHAPE) };
     if const { !reaches(T::SHAPE, Goal::NeedsGuide) } {
@@ -31,12 +54,39 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result
             fast::read(text)
         };
         if let Some(value) = value {
-            return validated(value, wrapped);
+            let mut validator = Validator::new();
+            T::inspect(&value, &Rules::NONE, &mut validator);
+            return finish(validator, wrapped).map(|()| value);
         }
     }
     let document = Json::parse(text)?;
     let (json, wrapped) = if wrapped { unwrap(&document)? } else { (&document, false) };
-    guided(json, wrapped)
+    guided(json, T::SHAPE, context, |plain| plain, T::inspect)
+        .map_err(|validator| refusal(validator, wrapped))
+}
+
+/// Reads a tool's arguments as the variant at `index` of the enum `tools`.
+pub(crate) fn arguments<K: DeserializeOwned>(
+    text: &str,
+    tools: Link,
+    index: usize,
+    choices: &Choices,
+    inspect: Inspect<K>,
+) -> Result<K, Violations> {
+    let Kind::Enum(tagging, variants) = tools.shape().kind else {
+        unreachable!("tools are an enum")
+    };
+    let variant = &variants[index];
+    // A call with no arguments can come with no text.
+    let json = Json::parse(if text.trim().is_empty() { "{}" } else { text })?;
+    guided(
+        &json,
+        variant.parameters(),
+        &Context { choices },
+        |plain| enums::tag(tagging, variant, &plain),
+        inspect,
+    )
+    .map_err(|validator| refusal(validator, false))
 }
 
 /// The JSON Pointer at which a cut-off document ends.
@@ -59,36 +109,47 @@ fn unwrap<'a>(document: &'a Json<'a>) -> Result<(&'a Json<'a>, bool), Violations
     }
 }
 
-fn guided<T: StructuredOutput + DeserializeOwned>(
+type Inspect<T> = fn(&T, &Rules, &mut Validator);
+
+/// `surround` makes the whole of what serde reads from the rewritten `json`.
+fn guided<T: DeserializeOwned>(
     json: &Json<'_>,
-    wrapped: bool,
-) -> Result<T, Violations> {
-    let refusal = match Guide::rewrite(json, T::SHAPE, Pass::Quick) {
-        Ok(plain) => match serde_json::from_str(&plain) {
-            Ok(value) => return validated(value, wrapped),
-            Err(error) => Some((plain, error)),
-        },
-        Err(_) => None,
+    link: Link,
+    context: &Context<'_>,
+    surround: impl FnOnce(String) -> String,
+    inspect: Inspect<T>,
+) -> Result<T, Validator> {
+    let Ok(plain) = Guide::rewrite(json, link, context, Pass::Quick).map(surround) else {
+        return Err(diagnose(json, link, context));
     };
-    let mut validator =
-        Guide::rewrite(json, T::SHAPE, Pass::Thorough).err().unwrap_or_else(Validator::new);
-    if let (0, Some((plain, error))) = (validator.mark(), refusal) {
-        // No single part is at fault, so all there is to go by is where serde stopped.
-        let stop = plain.get(..error.column().saturating_sub(1)).unwrap_or("");
-        validator.report_at(
-            open_pointer(stop),
-            Rule::Type,
-            format_args!("is not valid: {}", guide::reason(&error, json)),
-        );
+    match serde_json::from_str(&plain) {
+        Ok(value) => {
+            let mut validator = Validator::new();
+            inspect(&value, &Rules::NONE, &mut validator);
+            if validator.mark() == 0 { Ok(value) } else { Err(validator) }
+        }
+        Err(error) => {
+            let mut validator = diagnose(json, link, context);
+            if validator.mark() == 0 {
+                // No single part is at fault, so all there is to go by is where serde stopped.
+                let stop = plain.get(..error.column().saturating_sub(1)).unwrap_or("");
+                validator.report_at(
+                    open_pointer(stop),
+                    Rule::Type,
+                    format_args!("is not valid: {}", guide::reason(&error, json)),
+                );
+            }
+            Err(validator)
+        }
     }
-    Err(finish(validator, wrapped).expect_err("the thorough pass finds what the quick one does"))
 }
 
-#[inline]
-fn validated<T: StructuredOutput>(value: T, wrapped: bool) -> Result<T, Violations> {
-    let mut validator = Validator::new();
-    value.inspect(&Rules::NONE, &mut validator);
-    finish(validator, wrapped).map(|()| value)
+fn diagnose(json: &Json<'_>, link: Link, context: &Context<'_>) -> Validator {
+    Guide::rewrite(json, link, context, Pass::Thorough).err().unwrap_or_else(Validator::new)
+}
+
+fn refusal(validator: Validator, wrapped: bool) -> Violations {
+    finish(validator, wrapped).expect_err("the thorough pass finds what the quick one does")
 }
 
 #[inline]

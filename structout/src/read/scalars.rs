@@ -2,13 +2,14 @@
 
 use std::fmt::Write;
 
+use super::enums::listed;
 use super::guide::{Guide, Pass, Place};
-use super::json::Json;
+use super::json::{Json, write_string};
 use crate::rule::{Constraint, Keyword, Number};
 use crate::shape::{Kind, Shape};
 use crate::validate::{Inspector, Rule};
 
-impl Guide {
+impl Guide<'_> {
     /// Also reports any value that is not of its shape's kind.
     pub(super) fn scalar(&mut self, json: &Json<'_>, shape: &Shape, place: &Place) {
         match (shape.kind, json) {
@@ -18,6 +19,9 @@ impl Guide {
             (Kind::Text, Json::Text(text)) => {
                 for rules in self.rules(place) {
                     self.validator.text(text, rules);
+                }
+                if let Some(name) = place.rules.choice().filter(|_| self.pass != Pass::Trial) {
+                    return self.choice(text, name);
                 }
             }
             (Kind::Integer { min, max }, Json::Number(digits)) => {
@@ -33,6 +37,22 @@ impl Guide {
             (kind, _) => return self.mismatch(json, expected(kind, place)),
         }
         json.write(&mut self.out);
+    }
+
+    fn choice(&mut self, text: &str, name: &str) {
+        let Some(list) = self.context.choices.get(name) else {
+            return self.validator.report(
+                Rule::Choice,
+                format_args!("cannot be checked, as the choice \"{name}\" has no values"),
+            );
+        };
+        match list.named(text) {
+            Some(value) => write_string(value, &mut self.out),
+            None => {
+                let values = list.choices.iter().map(|choice| &*choice.value);
+                self.validator.report(Rule::Choice, format_args!("must be {}", listed(values)));
+            }
+        }
     }
 
     fn integer(&mut self, digits: &str, min: Number, max: Number, place: &Place) {

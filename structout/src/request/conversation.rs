@@ -2,6 +2,8 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::value::RawValue;
 
 use super::{Attachment, Cache, Content, Fields, Message, Part};
+use crate::rule::Choices;
+use crate::tools::ToolChoice;
 use crate::{Error, ErrorKind};
 
 /// A request without its output type, so that the code behind it is compiled once.
@@ -13,6 +15,8 @@ pub struct Conversation {
     pub(crate) max_tokens: Option<u32>,
     pub(crate) fields: Fields,
     pub(crate) headers: HeaderMap,
+    pub(crate) choices: Choices,
+    pub(crate) tool_choice: ToolChoice,
     system_came_last: bool,
     first_mistake: Option<String>,
 }

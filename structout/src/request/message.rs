@@ -1,12 +1,15 @@
 use std::sync::Arc;
 
 use super::Attachment;
+use crate::tools::CallRecord;
 
 #[derive(Clone)]
 pub(crate) enum Message {
     User(Vec<Part>),
     Assistant(Part),
     Echo(Echo),
+    /// For each call in the turn before.
+    Results(Vec<CallRecord>),
 }
 
 /// A turn of the model's as its API sent it, with thinking, signatures and reasoning items.
@@ -58,7 +61,7 @@ impl Message {
         match self {
             Self::User(parts) => parts,
             Self::Assistant(part) => std::slice::from_ref(part),
-            Self::Echo(_) => &[],
+            Self::Echo(_) | Self::Results(_) => &[],
         }
     }
 }

@@ -5,12 +5,14 @@ mod conversation;
 mod fields;
 mod message;
 mod reask;
+mod tools;
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use http::{HeaderName, HeaderValue};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub use self::attachment::Attachment;
 pub(crate) use self::attachment::Source;
@@ -18,9 +20,15 @@ pub(crate) use self::conversation::Conversation;
 pub(crate) use self::fields::{Field, Fields};
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Echo, Message, Part};
-use crate::Error;
+pub(crate) use self::reask::listing;
+use crate::mode::{Strict, Text};
+use crate::read::{self, Context};
+use crate::tools::NoTools;
+use crate::{Choice, Error, StructuredOutput};
 
 /// A conversation whose answer is a `T`. Any [`Api`](crate::api::Api) that `T` targets encodes it.
+///
+/// `K` is its [tools](Self::tools), and `M` the [way](crate::mode) in which it asks.
 ///
 /// The builder never fails: `encode` reports the first mistake. `Debug` prints no prompt.
 ///
@@ -34,15 +42,31 @@ use crate::Error;
 ///     .field("output_config.effort", "low");
 /// ```
 #[must_use]
-pub struct Request<T> {
+pub struct Request<T, K = NoTools, M = Strict> {
     pub(crate) conversation: Conversation,
-    output: PhantomData<fn() -> T>,
+    output: PhantomData<Marker<T, K, M>>,
+}
+
+/// Leaves a request `Send` and `Sync` whatever its types are.
+type Marker<T, K, M> = fn() -> (T, K, M);
+
+impl Request<String, NoTools, Text> {
+    /// Starts a request whose answer is plain text, for [tools](Self::tools) alone.
+    pub fn text(model: impl Into<String>) -> Self {
+        Self::holding(Conversation::new(model.into()))
+    }
 }
 
 impl<T> Request<T> {
     /// Starts a request to `model`, named as its provider names it.
     pub fn new(model: impl Into<String>) -> Self {
-        Self { conversation: Conversation::new(model.into()), output: PhantomData }
+        Self::holding(Conversation::new(model.into()))
+    }
+}
+
+impl<T, K, M> Request<T, K, M> {
+    fn holding(conversation: Conversation) -> Self {
+        Self { conversation, output: PhantomData }
     }
 
     /// Adds to the system text. A second call adds a paragraph.
@@ -74,6 +98,39 @@ impl<T> Request<T> {
     pub fn assistant(mut self, text: impl Into<String>) -> Self {
         self.conversation.push(Message::Assistant(Part::text(text.into())));
         self
+    }
+
+    /// Gives the values of the fields with `#[structout(choice = name)]`, in the output and in tools.
+    ///
+    /// ```
+    /// #[derive(serde::Deserialize, structout::StructuredOutput)]
+    /// struct Route {
+    ///     #[structout(choice = "teams")]
+    ///     team: String,
+    /// }
+    ///
+    /// let request = structout::Request::<Route>::new("claude-opus-5")
+    ///     .choices("teams", [("payments", "Cards and invoices."), ("web", "The site.")]);
+    /// assert_eq!(request.parse(r#"{"team":"Web"}"#)?.team, "web");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn choices(mut self, name: &str, values: impl IntoIterator<Item: Into<Choice>>) -> Self {
+        self.conversation.choices.set(name, values.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Reads JSON as [`parse`](crate::parse) does, with this request's [choices](Self::choices).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`parse`](crate::parse).
+    pub fn parse(&self, text: &str) -> Result<T, Error>
+    where
+        T: StructuredOutput + DeserializeOwned,
+    {
+        let context = Context { choices: &self.conversation.choices };
+        read::read(text, &context)
+            .map_err(|violations| crate::parse::invalid_text(violations, text))
     }
 
     /// Limits the tokens that the model writes, thinking included.
@@ -129,17 +186,17 @@ impl<T> Request<T> {
     /// ```
     #[must_use]
     pub fn ask_again(&self, error: &Error) -> Option<Self> {
-        Some(Self { conversation: self.conversation.asking_again(error)?, output: PhantomData })
+        self.conversation.asking_again(error).map(Self::holding)
     }
 }
 
-impl<T> Clone for Request<T> {
+impl<T, K, M> Clone for Request<T, K, M> {
     fn clone(&self) -> Self {
-        Self { conversation: self.conversation.clone(), output: PhantomData }
+        Self::holding(self.conversation.clone())
     }
 }
 
-impl<T> fmt::Debug for Request<T> {
+impl<T, K, M> fmt::Debug for Request<T, K, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Request")
             .field("output", &std::any::type_name::<T>())

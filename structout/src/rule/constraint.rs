@@ -149,6 +149,18 @@ impl Layers {
         items
     }
 
+    /// The outermost `choice`, which is the one that applies.
+    pub(crate) const fn choice(&self) -> Option<&'static str> {
+        each!(rules in &self.rules => {
+            match rules {
+                Some(Rules { choice: None, .. }) => {}
+                Some(rules) => return rules.choice,
+                None => break,
+            }
+        });
+        None
+    }
+
     pub(crate) const fn is_enforced(&self) -> bool {
         each!(rules in &self.rules => {
             if let Some(Rules { enforced: true, .. }) = rules {

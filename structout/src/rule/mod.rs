@@ -1,11 +1,14 @@
 //! The rules that a field can carry, as constant data.
 
+mod choices;
 mod constant;
 mod constraint;
 mod format;
 mod number;
 mod pattern;
 
+pub(crate) use self::choices::ChoiceList;
+pub use self::choices::{Choice, Choices};
 pub use self::constant::Constant;
 pub(crate) use self::constraint::{Constraint, Constraints, Keyword, Layers};
 pub(crate) use self::format::Format;
@@ -32,6 +35,8 @@ pub struct Rules {
     pub(crate) max_length: Option<Constant>,
     pub(crate) pattern: Option<&'static Pattern>,
     pub(crate) format: Option<Format>,
+    /// The name of a list of values that a request gives.
+    pub(crate) choice: Option<&'static str>,
     pub(crate) unique: bool,
     pub(crate) inner: Option<&'static Rules>,
     pub(crate) enforced: bool,
@@ -49,6 +54,7 @@ impl Rules {
         max_length: None,
         pattern: None,
         format: None,
+        choice: None,
         unique: false,
         inner: None,
         enforced: false,
@@ -118,6 +124,7 @@ impl Rules {
                 max_length: None,
                 pattern: None,
                 format: None,
+                choice: None,
                 unique: false,
                 inner: None,
                 enforced: _
@@ -131,6 +138,10 @@ impl Rules {
             Some(rules) => rules,
             None => &Self::NONE,
         }
+    }
+
+    pub(crate) const fn has_choice(&self) -> bool {
+        self.choice.is_some() || matches!(self.inner, Some(inner) if inner.has_choice())
     }
 
     pub(crate) const fn mix_into(&self, mut hash: u64) -> u64 {
@@ -156,6 +167,9 @@ impl Rules {
         if let Some(format) = self.format {
             hash = mix_text(hash, format.name);
         }
+        if let Some(name) = self.choice {
+            hash = mix_text(hash, name);
+        }
         match self.inner {
             Some(inner) => inner.mix_into(hash),
             None => hash,
@@ -176,6 +190,10 @@ impl Rules {
 
     pub const fn pattern(self, pattern: &'static Pattern) -> Self {
         Self { pattern: Some(pattern), ..self }
+    }
+
+    pub const fn choice(self, name: &'static str) -> Self {
+        Self { choice: Some(name), ..self }
     }
 
     pub const fn enforced(self) -> Self {

@@ -2,29 +2,50 @@
 
 use std::marker::PhantomData;
 
-use super::Schema;
 use super::survey::Survey;
+use super::template::Template;
+use super::totals::Totals;
 use super::write::write;
 use crate::provider::Provider;
+use crate::shape::Link;
 use crate::text::Text;
 use crate::{StructuredOutput, check};
 
-/// A constant may only run for so long, so each pass over a type is a constant of its own.
-struct Surveyed<T: ?Sized>(PhantomData<T>);
-
-impl<T: StructuredOutput + ?Sized> Surveyed<T> {
-    const SURVEY: &Survey = &Survey::of(T::SHAPE);
+/// What a schema is written for: an output, or the parameters of one tool.
+pub trait Subject {
+    const LINK: Link;
+    /// Whether no derive has checked it whole.
+    const IS_UNCHECKED: bool;
 }
 
-pub(super) struct Written<T: ?Sized, P>(PhantomData<(P, T)>);
+pub(crate) struct Output<T: ?Sized>(PhantomData<T>);
 
-impl<T: StructuredOutput + ?Sized, P: Provider> Written<T, P> {
-    pub(super) const SCHEMA: Schema =
-        Schema { name: T::SHAPE.shape().schema_name, json: fitting::<T, P>(Self::LEN) };
+impl<T: StructuredOutput + ?Sized> Subject for Output<T> {
+    const LINK: Link = T::SHAPE;
+    const IS_UNCHECKED: bool = true;
+}
+
+/// A constant may only run for so long, so each pass over a type is a constant of its own.
+struct Surveyed<S>(PhantomData<S>);
+
+impl<S: Subject> Surveyed<S> {
+    const SURVEY: &Survey = &Survey::of(S::LINK);
+    const TOTALS: &Totals = &{ Self::SURVEY.totals };
+}
+
+pub(crate) struct Written<S, P>(PhantomData<(S, P)>);
+
+impl<S: Subject, P: Provider> Written<S, P> {
+    pub(crate) const TEMPLATE: Template = Template {
+        name: S::LINK.shape().schema_name,
+        json: fitting::<S, P>(Self::LEN),
+        totals: Surveyed::<S>::TOTALS,
+        dialect: P::DIALECT,
+    };
 
     const LEN: usize = {
         let () = Self::CHECKED;
-        let len = Text::len(&written::<T, P, 0>());
+        let len = Text::len(&written::<S, P, 0>());
         assert!(
             len <= 768 << 10,
             "this schema is larger than 768 KiB, the most that structout writes\nhelp: shorten its descriptions, or split the output into smaller types"
@@ -32,19 +53,21 @@ impl<T: StructuredOutput + ?Sized, P: Provider> Written<T, P> {
         len
     };
 
-    const CHECKED: () = check::output(T::SHAPE, P::DIALECT);
+    const CHECKED: () = if S::IS_UNCHECKED {
+        check::output(S::LINK, P::DIALECT);
+    };
 }
 
-/// An array's length cannot depend on `T`, so the schema is measured and then written into the
+/// An array's length cannot depend on a type, so the schema is measured and then written into the
 /// smallest of these sizes that holds it. Only the constant of that size is ever evaluated.
-const fn fitting<T: StructuredOutput + ?Sized, P: Provider>(len: usize) -> &'static str {
+const fn fitting<S: Subject, P: Provider>(len: usize) -> &'static str {
     macro_rules! first_that_fits {
         ($($bits:literal)*) => {$(
             if len <= 2 << $bits {
-                return stored::<T, P, { 2 << $bits }>();
+                return stored::<S, P, { 2 << $bits }>();
             }
             if len <= 3 << $bits {
-                return stored::<T, P, { 3 << $bits }>();
+                return stored::<S, P, { 3 << $bits }>();
             }
         )*};
     }
@@ -52,13 +75,13 @@ const fn fitting<T: StructuredOutput + ?Sized, P: Provider>(len: usize) -> &'sta
     unreachable!()
 }
 
-const fn stored<T: StructuredOutput + ?Sized, P: Provider, const N: usize>() -> &'static str {
+const fn stored<S: Subject, P: Provider, const N: usize>() -> &'static str {
     // Two constants, as each may only run for so long.
-    const { Text::as_str(const { &written::<T, P, N>() }) }
+    const { Text::as_str(const { &written::<S, P, N>() }) }
 }
 
-const fn written<T: StructuredOutput + ?Sized, P: Provider, const N: usize>() -> Text<[u8; N]> {
+const fn written<S: Subject, P: Provider, const N: usize>() -> Text<[u8; N]> {
     let mut text = Text::new();
-    write(T::SHAPE, P::DIALECT, Surveyed::<T>::SURVEY, &mut text);
+    write(S::LINK, P::DIALECT, Surveyed::<S>::SURVEY, &mut text);
     text
 }

@@ -25,6 +25,16 @@ pub struct Dialect {
     pub(crate) any_literal: bool,
     /// The most that a request may hold.
     pub(crate) limits: Totals,
+    pub(crate) most_tools: u64,
+    pub(crate) tool_names: ToolNames,
+}
+
+/// A tool's name is made of letters, digits, `_` and `-`, and what this adds.
+pub(crate) struct ToolNames {
+    pub(crate) longest: usize,
+    pub(crate) dots_and_colons: bool,
+    /// Whether it can start with more than a letter or `_`.
+    pub(crate) any_first: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +76,8 @@ pub(crate) const ANTHROPIC: Dialect = Dialect {
     maps_and_tuples: false,
     description_beside_ref: true,
     keeps_case: false,
+    most_tools: 20,
+    tool_names: ToolNames { longest: 128, dots_and_colons: false, any_first: true },
     any_literal: true,
     limits: limits(&[(Measure::Unions, 16), (Measure::UnionsInOneObject, 15)]),
 };
@@ -103,6 +115,8 @@ pub(crate) const OPENAI: Dialect = Dialect {
     description_beside_ref: false,
     keeps_case: true,
     any_literal: false,
+    most_tools: ANY,
+    tool_names: ToolNames { longest: 64, dots_and_colons: false, any_first: true },
     limits: limits(&[
         (Measure::Depth, 10),
         (Measure::Properties, 5000),
@@ -151,6 +165,8 @@ pub(crate) const GEMINI: Dialect = Dialect {
     description_beside_ref: false,
     keeps_case: true,
     any_literal: true,
+    most_tools: ANY,
+    tool_names: ToolNames { longest: 128, dots_and_colons: true, any_first: false },
     limits: limits(&[(Measure::MaxItems, GEMINI_ITEMS)]),
 };
 
@@ -205,4 +221,9 @@ impl Dialect {
     pub(crate) const fn is_target_of(&self, shape: &Shape) -> bool {
         lists(shape.providers, self.key)
     }
+}
+
+/// What a dialect without `any_literal` refuses in an enum value or a key.
+pub(crate) const fn is_refused_in_a_literal(byte: u8) -> bool {
+    matches!(byte, b'"' | b'\n' | b'\r')
 }

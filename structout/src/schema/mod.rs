@@ -7,6 +7,7 @@ pub(crate) mod node;
 pub(crate) mod object;
 mod rules;
 pub(crate) mod survey;
+mod template;
 pub(crate) mod totals;
 mod write;
 
@@ -16,11 +17,15 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use self::branch::{Branch, Branches, Form};
+pub use self::constant::Subject;
+pub(crate) use self::constant::{Output, Written};
 use self::node::Node;
 pub(crate) use self::object::WRAPPER;
+pub use self::template::Template;
+use self::totals::Measure;
+use crate::Targets;
 use crate::provider::Provider;
 use crate::shape::{Kind, Link};
-use crate::{StructuredOutput, Targets};
 
 /// The JSON Schema of `T` as provider `P` accepts it. It is a constant in the binary.
 ///
@@ -43,12 +48,14 @@ use crate::{StructuredOutput, Targets};
 /// For thousands of properties with descriptions, the compiler may say that constant evaluation is
 /// taking a long time. Put `#![allow(long_running_const_eval)]` at the root of your crate.
 pub const fn schema<T: Targets<P> + ?Sized, P: Provider>() -> Schema {
-    schema_for::<T, P>()
-}
-
-/// For callers that have checked the pairing by other bounds.
-pub(crate) const fn schema_for<T: StructuredOutput + ?Sized, P: Provider>() -> Schema {
-    constant::Written::<T, P>::SCHEMA
+    const {
+        let Template { name, json, totals, .. } = Written::<Output<T>, P>::TEMPLATE;
+        assert!(
+            totals.get(Measure::Choices) == 0,
+            "this type has a `choice` field, so its schema is known only at run time\nhelp: give the values with Request::choices, and use Api::encode"
+        );
+        Schema { name, json }
+    }
 }
 
 /// A JSON Schema, with its properties in the order of the fields.

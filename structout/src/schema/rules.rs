@@ -2,6 +2,7 @@
 
 use super::dialect::{Dialect, Placement};
 use super::node::Node;
+use super::template::{DESCRIPTIONS, HOLE, VALUES};
 use crate::rule::{Constraint, Constraints, Keyword};
 use crate::text::{Text, each, say};
 
@@ -35,6 +36,9 @@ impl RuleWriter<'_> {
         if node.rules.is_empty() {
             return;
         }
+        if let Some(name) = node.rules.choice() {
+            say!(out, ",\"enum\":", HOLE, VALUES, name, HOLE);
+        }
         let all = node.constraints();
         let mut index = 0;
         each!(constraint in all.as_slice() => {
@@ -55,6 +59,10 @@ impl RuleWriter<'_> {
     pub(crate) const fn sentences(&self, node: &Node, description: &mut Description<'_>) {
         if node.rules.is_empty() {
             return;
+        }
+        if let Some(name) = node.rules.choice() {
+            let out = description.part("\\n");
+            say!(out, "One of the listed values.", HOLE, DESCRIPTIONS, name, HOLE);
         }
         let all = node.constraints();
         let mut index = 0;

@@ -121,6 +121,9 @@ impl Surveyor {
             totals.raise(Measure::Depth, level);
         } else if !node.shape.has_edges() {
             totals.raise(Measure::Depth, below);
+            if node.rules.choice().is_some() {
+                totals.count(Measure::Choices, 1);
+            }
         } else {
             let own;
             (own, several) = match self.recall(node) {
@@ -166,7 +169,9 @@ impl Surveyor {
         let visited = &self.visited[slot];
         let wants_ref = if visited.finished {
             totals = visited.totals;
+            // A choice stays in place, so that its uses can be counted when its values are known.
             totals.get(Measure::Properties) + totals.get(Measure::EnumValues) > LARGEST_INLINED
+                && totals.get(Measure::Choices) == 0
         } else {
             self.survey.is_recursive = true;
             // The `anyOf` that carries a description for a `$ref`.

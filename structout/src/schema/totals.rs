@@ -22,10 +22,12 @@ pub(crate) enum Measure {
     Tangles,
     /// Occurrences of the output's own type.
     RootUses,
+    /// Uses of a `choice`, whose values are not counted yet.
+    Choices,
 }
 
 impl Measure {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 12] = [
         Self::Depth,
         Self::Properties,
         Self::EnumValues,
@@ -37,6 +39,7 @@ impl Measure {
         Self::EnforcedMaxItems,
         Self::Tangles,
         Self::RootUses,
+        Self::Choices,
     ];
 }
 

@@ -58,6 +58,8 @@ pub(crate) enum Goal {
     NeedsGuide,
     /// Anything that serde cannot read back from the buffer that it keeps for tags and `flatten`.
     Unbufferable,
+    /// A field with a `choice`.
+    Choice,
     /// A type that does not target the provider with this key.
     NotFor(&'static str),
 }
@@ -82,7 +84,8 @@ impl Goal {
                 }
                 false
             }
-            Self::NeedsGuide => shape.needs_guide(),
+            Self::NeedsGuide => shape.needs_guide() || shape.has_choice(),
+            Self::Choice => shape.has_choice(),
             Self::Unbufferable => shape.is_unbufferable(),
             Self::NotFor(key) => !lists(shape.providers, key),
         }
@@ -90,7 +93,11 @@ impl Goal {
 
     const fn enters(self, shape: &Shape) -> bool {
         match self {
-            Self::HolderOf(_) | Self::NeedsGuide | Self::Unbufferable | Self::NotFor(_) => true,
+            Self::HolderOf(_)
+            | Self::Choice
+            | Self::NeedsGuide
+            | Self::Unbufferable
+            | Self::NotFor(_) => true,
             // What another instance of the same generic type encloses is that instance.
             Self::Type(target) => shape.family != target.shape().family,
             Self::Cycle(target) | Self::RequiredCycle(target) => {
@@ -126,6 +133,15 @@ impl Shape {
                 false
             }
         }
+    }
+
+    const fn has_choice(&self) -> bool {
+        each!(field in self.fields() => {
+            if matches!(field.rules, Some(rules) if rules.has_choice()) {
+                return true;
+            }
+        });
+        false
     }
 
     const fn is_unbufferable(&self) -> bool {

@@ -140,6 +140,15 @@ impl Variant {
         }
     }
 
+    /// The content as a tool's parameters, which are an empty object for a unit variant.
+    pub(crate) const fn parameters(&self) -> Link {
+        static NONE: Shape = Shape::new("()", Kind::Struct(&[]));
+        match self.content {
+            Some(link) => link,
+            None => Link::declared(&NONE, "", 1),
+        }
+    }
+
     /// Whether it is written as its bare name.
     pub(crate) const fn is_label(&self, tagging: Tagging) -> bool {
         matches!((tagging, self.content, self.untagged), (Tagging::External, None, false))

@@ -19,6 +19,8 @@ pub enum Rule {
     Format,
     /// `unique`, a repeated item in a set, or a repeated key.
     Unique,
+    /// `choice`.
+    Choice,
     /// A `custom` function.
     Custom,
     /// A required field is missing.
@@ -40,6 +42,7 @@ impl fmt::Display for Rule {
             Self::Pattern => "pattern",
             Self::Format => "format",
             Self::Unique => "unique",
+            Self::Choice => "choice",
             Self::Custom => "custom",
             Self::Required => "required",
             Self::Type => "type",

@@ -5,7 +5,9 @@ use std::fmt;
 use super::BatchApi;
 use super::payload::Payload;
 use crate::api::wire;
-use crate::{Error, Request, Targets};
+use crate::mode::Mode;
+use crate::tools::ToolsFor;
+use crate::{Error, Request};
 
 /// Requests to run as one job, each under its `custom_id`. It holds their bodies in memory.
 ///
@@ -43,13 +45,13 @@ impl<A: BatchApi> Batch<A> {
     /// [`BadRequest`](crate::ErrorKind::BadRequest) for a mistake in the request, for an id that is
     /// repeated or is not 1 to 64 of `A-Z a-z 0-9 _ -`, and for a header or a model that the
     /// batch cannot carry.
-    pub fn push<T: Targets<A::Provider>>(
+    pub fn push<T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>>(
         &mut self,
         custom_id: impl AsRef<str>,
-        request: &Request<T>,
+        request: &Request<T, K, M>,
     ) -> Result<(), Error> {
         let endpoint = self.api.endpoint();
-        let plan = wire::plan::<T, A::Provider>(endpoint, request);
+        let plan = wire::plan::<T, K, M, A::Provider>(endpoint, request)?;
         self.payload.push(custom_id.as_ref(), endpoint, &plan)
     }
 

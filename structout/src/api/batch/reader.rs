@@ -3,15 +3,17 @@
 use std::fmt;
 use std::io::{self, BufRead};
 use std::iter::FusedIterator;
-use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
 
 use super::BatchApi;
 use super::line::{LineReader, blame_line};
-use crate::api::wire;
+use crate::api::{Endpoint, wire};
+use crate::mode::Mode;
+use crate::read::Context;
 use crate::request::Conversation;
-use crate::{Error, Reply, StructuredOutput, Targets};
+use crate::tools::{ToolsFor, Toolset};
+use crate::{Error, Reply, Request, Targets};
 
 const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 
@@ -29,18 +31,36 @@ const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 /// ```
 pub struct Reader<T> {
     lines: LineReader,
-    output: PhantomData<fn() -> T>,
+    conversation: Conversation,
+    decode: Decode<T>,
 }
 
-impl<T: StructuredOutput + DeserializeOwned> Reader<T> {
+type Decode<T> = fn(&Endpoint, &Conversation, &http::Response<Vec<u8>>) -> Result<Reply<T>, Error>;
+
+impl<T> Reader<T> {
     /// A reader of the results of a batch that was built for `api`.
     pub fn new<A: BatchApi>(api: &A) -> Self
     where
-        T: Targets<A::Provider>,
+        T: Targets<A::Provider> + DeserializeOwned,
+    {
+        Context::alone::<T>();
+        Self::like(api, &Request::<T>::new(""))
+    }
+
+    /// A reader for requests that had tools, choices or another mode, as `request` has. Its turns
+    /// play no part.
+    pub fn like<A: BatchApi, O, K, M>(api: &A, request: &Request<O, K, M>) -> Self
+    where
+        K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
+        M: Mode<O, A::Provider>,
     {
         let endpoint = api.endpoint().clone();
         let lines = LineReader { endpoint, format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
-        Self { lines, output: PhantomData }
+        Self {
+            lines,
+            conversation: request.conversation.clone(),
+            decode: wire::decode::<O, K, M, A::Provider>,
+        }
     }
 
     /// Limits a line, without its line ending. The default is 16 MiB. A longer line is
@@ -61,7 +81,7 @@ impl<T: StructuredOutput + DeserializeOwned> Reader<T> {
     pub fn read_line(&self, number: u64, line: impl AsRef<[u8]>) -> Option<Outcome<T>> {
         let (custom_id, response) = self.lines.read(number, line.as_ref())?;
         let result = response.and_then(|response| {
-            wire::decode(&self.lines.endpoint, &Conversation::default(), &response)
+            (self.decode)(&self.lines.endpoint, &self.conversation, &response)
                 .map_err(|error| blame_line(number, error))
         });
         Some(Outcome { line: number, custom_id, result })
@@ -70,7 +90,11 @@ impl<T: StructuredOutput + DeserializeOwned> Reader<T> {
 
 impl<T> Clone for Reader<T> {
     fn clone(&self) -> Self {
-        Self { lines: self.lines.clone(), output: PhantomData }
+        Self {
+            lines: self.lines.clone(),
+            conversation: self.conversation.clone(),
+            decode: self.decode,
+        }
     }
 }
 
@@ -114,7 +138,7 @@ pub struct Outcomes<T, R> {
     number: u64,
 }
 
-impl<T: StructuredOutput + DeserializeOwned, R: BufRead> Iterator for Outcomes<T, R> {
+impl<T, R: BufRead> Iterator for Outcomes<T, R> {
     type Item = io::Result<Outcome<T>>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -132,7 +156,7 @@ impl<T: StructuredOutput + DeserializeOwned, R: BufRead> Iterator for Outcomes<T
     }
 }
 
-impl<T: StructuredOutput + DeserializeOwned, R: BufRead> FusedIterator for Outcomes<T, R> {}
+impl<T, R: BufRead> FusedIterator for Outcomes<T, R> {}
 
 impl<T, R> fmt::Debug for Outcomes<T, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -6,6 +6,7 @@ use super::credentials::KeyHeader;
 use super::{Endpoint, Service, api};
 use crate::api::body;
 use crate::api::protocol::{Chat, GenerateContent, Messages, Responses};
+use crate::mode::Format;
 use crate::provider::{self, Variety};
 use crate::{Error, Targets};
 
@@ -45,7 +46,8 @@ macro_rules! provider_api {
             /// assert!(format.get().contains(r#""required":["stars"]"#));
             /// ```
             pub fn format<T: Targets<provider::$provider>>() -> Box<RawValue> {
-                let format = crate::schema::<T, provider::$provider>().into();
+                let schema = crate::schema::<T, provider::$provider>();
+                let format = Format { name: schema.name(), schema: schema.as_str().into() };
                 body::fragment(|object| $service.protocol.write_format(object, &format))
             }
         }

@@ -9,7 +9,8 @@ use super::{Protocol, turn};
 use crate::api::body::Object;
 use crate::api::completion::{self, Completion, Stop, Text};
 use crate::api::failure;
-use crate::api::plan::{Format, Plan};
+use crate::api::plan::Plan;
+use crate::mode::Format;
 use crate::request::{self, Content, Part, Source};
 use crate::{Error, ErrorKind, Usage};
 
@@ -59,6 +60,12 @@ impl Protocol for Chat {
                         turns.object(|turn| turn::write_string(turn, "assistant", part.as_str()))
                     }
                     request::Message::Echo(echo) => turns.json(&echo.json),
+                    request::Message::Results(records) => records.iter().for_each(|record| {
+                        turns.object(|turn| {
+                            turn::write_string(turn, "tool", &record.result_text());
+                            turn.value("tool_call_id", record.id());
+                        });
+                    }),
                 }
             }
         });
@@ -68,10 +75,13 @@ impl Protocol for Chat {
                 &limit,
             );
         }
-        body.object("response_format", |object| self.write_format(object, &plan.format));
+        openai::write_tools(body, plan, |object, members| object.object("function", members));
+        if let Some(format) = &plan.format {
+            body.object("response_format", |object| self.write_format(object, format));
+        }
     }
 
-    fn write_format(&self, object: &mut Object<'_>, format: &Format<'_>) {
+    fn write_format(&self, object: &mut Object<'_>, format: &Format) {
         object.json("type", r#""json_schema""#);
         object.object("json_schema", |inner| openai::write_strict_schema(inner, format));
     }
@@ -115,12 +125,14 @@ impl Protocol for Chat {
         let message = choice.message.unwrap_or_default();
         completion.push_text(message.content);
         completion.refusal = message.refusal.filter(|refusal| !refusal.is_empty());
-        let calls_tools = message.tool_calls.is_some_and(|calls| !calls.is_empty());
+        for Call { id, function } in message.tool_calls.into_iter().flatten() {
+            let Function { name, arguments } = function.unwrap_or_default();
+            completion.push_call(id, name, arguments.map(openai::arguments_text));
+        }
         completion.stop = match choice.finish_reason.as_deref() {
             _ if response.error.is_some() => Stop::Failed,
-            // A refusal and a forced tool call both finish with `stop`.
+            // A refusal finishes with `stop`.
             _ if completion.refusal.is_some() => Stop::Early(completion::REFUSED),
-            Some("stop") if calls_tools => Stop::Early(completion::TOOL_CALL),
             reason => reason.map_or(Stop::Failed, stop),
         };
         completion.stop_reason = choice.finish_reason;
@@ -150,7 +162,7 @@ fn stop(reason: &str) -> Stop {
         "stop" => return Stop::Finished,
         "length" => completion::TOKEN_LIMIT,
         "content_filter" => completion::REFUSED,
-        "tool_calls" | "function_call" => completion::TOOL_CALL,
+        "tool_calls" | "function_call" => return Stop::Calls,
         "error" => failure::SERVER,
         _ => completion::UNKNOWN,
     })
@@ -177,5 +189,19 @@ struct Choice<'a> {
 struct Message<'a> {
     content: Option<Text<'a>>,
     refusal: Option<Text<'a>>,
-    tool_calls: Option<Vec<IgnoredAny>>,
+    tool_calls: Option<Vec<Call<'a>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct Call<'a> {
+    id: Option<Text<'a>>,
+    function: Option<Function<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct Function<'a> {
+    name: Option<Text<'a>>,
+    arguments: Option<&'a RawValue>,
 }

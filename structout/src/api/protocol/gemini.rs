@@ -5,8 +5,10 @@ use serde_json::value::RawValue;
 use super::Protocol;
 use crate::api::body::{Array, Object};
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
-use crate::api::plan::{Format, Plan};
+use crate::api::plan::Plan;
+use crate::mode::Format;
 use crate::request::{self, Message, Source};
+use crate::tools::{CallRecord, Outcome, ToolChoice};
 use crate::{ErrorKind, Usage};
 
 /// Gemini's `generateContent`.
@@ -41,20 +43,24 @@ impl Protocol for GenerateContent {
                     Message::User(parts) => write_turn(turns, "user", parts),
                     Message::Assistant(_) => write_turn(turns, "model", message.parts()),
                     Message::Echo(echo) => turns.json(&echo.json),
+                    Message::Results(records) => turns.object(|turn| write_results(turn, records)),
                 }
             }
         });
+        write_tools(body, plan);
         body.object("generationConfig", |config| {
             if let Some(limit) = conversation.max_tokens {
                 config.value("maxOutputTokens", &limit);
             }
-            self.write_format(config, &plan.format);
+            if let Some(format) = &plan.format {
+                self.write_format(config, format);
+            }
             RIVAL_FORMATS.into_iter().for_each(|key| config.reserve(key));
         });
         body.reserve("generation_config");
     }
 
-    fn write_format(&self, config: &mut Object<'_>, format: &Format<'_>) {
+    fn write_format(&self, config: &mut Object<'_>, format: &Format) {
         config.json("responseMimeType", r#""application/json""#);
         config.json("responseJsonSchema", &format.schema);
     }
@@ -102,6 +108,58 @@ impl Protocol for GenerateContent {
     }
 }
 
+fn write_tools(body: &mut Object<'_>, plan: &Plan<'_>) {
+    if plan.tools.is_empty() {
+        return;
+    }
+    let declare = |declarations: &mut Array<'_>| {
+        for tool in &plan.tools {
+            declarations.object(|object| {
+                object.plain("name", &[tool.name]);
+                object.value("description", tool.description);
+                object.json("parametersJsonSchema", &tool.schema);
+            });
+        }
+    };
+    body.shared_array("tools", |tools| {
+        tools.object(|tool| tool.array("functionDeclarations", declare))
+    });
+    body.object("toolConfig", |config| {
+        config.object("functionCallingConfig", |calling| match &plan.conversation.tool_choice {
+            // Gemini has no `strict`. This mode, like `ANY`, holds calls to their schemas.
+            ToolChoice::Auto => calling.default_json("mode", r#""VALIDATED""#),
+            ToolChoice::None => calling.plain("mode", &["NONE"]),
+            ToolChoice::Any => calling.plain("mode", &["ANY"]),
+            ToolChoice::Named(name) => {
+                calling.plain("mode", &["ANY"]);
+                calling.value("allowedFunctionNames", &[name]);
+            }
+        });
+    });
+}
+
+fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
+    let write = |object: &mut Object<'_>, record: &CallRecord| {
+        if let Some(id) = record.own_id() {
+            object.value("id", id);
+        }
+        object.value("name", record.name());
+        object.object("response", |response| {
+            match (&record.outcome, record.result().unwrap_or(Ok(""))) {
+                (Outcome::Json(json), _) => response.json("output", json),
+                (_, Ok(output)) => response.value("output", output),
+                (_, Err(message)) => response.value("error", message),
+            }
+        });
+    };
+    turn.plain("role", &["user"]);
+    turn.array("parts", |parts| {
+        for record in records {
+            parts.object(|part| part.object("functionResponse", |object| write(object, record)));
+        }
+    });
+}
+
 fn write_turn(turns: &mut Array<'_>, role: &str, parts: &[request::Part]) {
     turns.object(|turn| {
         turn.plain("role", &[role]);
@@ -126,19 +184,16 @@ fn write_part(object: &mut Object<'_>, part: &request::Part) {
 }
 
 fn read_candidate<'a>(candidate: Candidate<'a>, completion: &mut Completion<'a>) {
-    let mut calls_tools = false;
     for part in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
-        calls_tools |= part.function_call.is_some();
-        if part.code_execution_result.is_some() {
+        if let Some(call) = part.function_call {
+            completion.push_call(call.id, call.name, call.args.map(|json| json.get().into()));
+        } else if part.code_execution_result.is_some() {
             completion.restart_text();
         } else if part.thought != Some(true) {
             completion.push_text(part.text);
         }
     }
-    completion.stop = match candidate.finish_reason.as_deref() {
-        Some("STOP") if calls_tools => Stop::Early(completion::TOOL_CALL),
-        reason => reason.map_or(Stop::Failed, stop),
-    };
+    completion.stop = candidate.finish_reason.as_deref().map_or(Stop::Failed, stop);
     if let Stop::Early(Cause(ErrorKind::Refused, ..)) = completion.stop {
         completion.refusal = candidate.finish_message;
     }
@@ -219,8 +274,17 @@ struct Part<'a> {
     #[serde(borrow)]
     text: Option<Text<'a>>,
     thought: Option<bool>,
-    function_call: Option<IgnoredAny>,
+    #[serde(borrow)]
+    function_call: Option<Call<'a>>,
     code_execution_result: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct Call<'a> {
+    id: Option<Text<'a>>,
+    name: Option<Text<'a>>,
+    args: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]

@@ -5,8 +5,10 @@ use super::{Protocol, turn};
 use crate::api::body::Object;
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
-use crate::api::plan::{Format, Plan};
+use crate::api::plan::Plan;
+use crate::mode::Format;
 use crate::request::{Attachment, Cache, Content, Message, Part, Source};
+use crate::tools::{CallRecord, ToolChoice};
 use crate::{Error, ErrorKind, Usage};
 
 /// Anthropic's Messages API.
@@ -69,16 +71,20 @@ impl Protocol for Messages {
                         turn::write(turn, "assistant", message.parts(), write_block)
                     }),
                     Message::Echo(echo) => turns.json(&echo.json),
+                    Message::Results(records) => turns.object(|turn| write_results(turn, records)),
                 }
             }
         });
-        body.object("output_config", |config| {
-            config.object("format", |object| self.write_format(object, &plan.format));
-        });
+        write_tools(body, plan);
+        if let Some(format) = &plan.format {
+            body.object("output_config", |config| {
+                config.object("format", |object| self.write_format(object, format))
+            });
+        }
         body.reserve("output_format");
     }
 
-    fn write_format(&self, object: &mut Object<'_>, format: &Format<'_>) {
+    fn write_format(&self, object: &mut Object<'_>, format: &Format) {
         object.json("type", r#""json_schema""#);
         object.json("schema", &format.schema);
     }
@@ -114,6 +120,11 @@ impl Protocol for Messages {
         for block in response.content.into_iter().flatten() {
             match &*block.r#type {
                 "text" => completion.push_text(block.text),
+                "tool_use" => completion.push_call(
+                    block.id,
+                    block.name,
+                    block.input.map(|json| json.get().into()),
+                ),
                 kind if kind.ends_with("_tool_result") => completion.restart_text(),
                 _ => {}
             }
@@ -123,6 +134,54 @@ impl Protocol for Messages {
         }
         Ok(completion)
     }
+}
+
+fn write_tools(body: &mut Object<'_>, plan: &Plan<'_>) {
+    if plan.tools.is_empty() {
+        return;
+    }
+    body.shared_array("tools", |tools| {
+        for tool in &plan.tools {
+            tools.object(|object| {
+                object.plain("name", &[tool.name]);
+                object.value("description", tool.description);
+                object.json("input_schema", &tool.schema);
+                object.json("strict", "true");
+            });
+        }
+    });
+    match &plan.conversation.tool_choice {
+        ToolChoice::Auto => {}
+        ToolChoice::None => body.object("tool_choice", |choice| choice.plain("type", &["none"])),
+        ToolChoice::Any => body.object("tool_choice", |choice| choice.plain("type", &["any"])),
+        ToolChoice::Named(name) => body.object("tool_choice", |choice| {
+            choice.plain("type", &["tool"]);
+            choice.value("name", name);
+        }),
+    }
+}
+
+fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
+    turn.plain("role", &["user"]);
+    turn.array("content", |blocks| {
+        for record in records {
+            blocks.object(|block| {
+                block.plain("type", &["tool_result"]);
+                block.value("tool_use_id", record.id());
+                match record.result().unwrap_or(Ok("")) {
+                    Ok(output) => block.value("content", output),
+                    Err(message) => {
+                        // The API refuses an error with no content.
+                        block.value(
+                            "content",
+                            if message.trim().is_empty() { "Error" } else { message },
+                        );
+                        block.json("is_error", "true");
+                    }
+                }
+            });
+        }
+    });
 }
 
 fn write_system(body: &mut Object<'_>, plan: &Plan<'_>) {
@@ -179,7 +238,7 @@ fn stop(reason: &str) -> Stop {
             "send less input or ask for less",
         ),
         "pause_turn" | "compaction" => completion::INTERRUPTED,
-        "tool_use" => completion::TOOL_CALL,
+        "tool_use" => return Stop::Calls,
         "server_timeout" => failure::TIMEOUT,
         // The provider's fault, and the response must be discarded: nothing to correct.
         "schema_enforcement_failed" => failure::SERVER,
@@ -209,6 +268,9 @@ struct Response<'a> {
 struct Block<'a> {
     r#type: Text<'a>,
     text: Option<Text<'a>>,
+    id: Option<Text<'a>>,
+    name: Option<Text<'a>>,
+    input: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]

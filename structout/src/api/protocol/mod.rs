@@ -13,8 +13,9 @@ pub(super) use self::messages::Messages;
 pub(super) use self::responses::Responses;
 use super::body::Object;
 use super::completion::Completion;
-use super::plan::{Format, Plan};
+use super::plan::Plan;
 use crate::Error;
+use crate::mode::Format;
 
 pub(crate) trait Protocol: Sync {
     /// Turns that are echoed can only go back to a protocol of the same name.
@@ -27,7 +28,7 @@ pub(crate) trait Protocol: Sync {
 
     fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>);
 
-    fn write_format(&self, object: &mut Object<'_>, format: &Format<'_>);
+    fn write_format(&self, object: &mut Object<'_>, format: &Format);
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>>;
 

@@ -1,19 +1,59 @@
 //! What OpenAI's two APIs share.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::Usage;
 use crate::api::body::Object;
-use crate::api::plan::Format;
+use crate::api::completion::Text;
+use crate::api::plan::{Plan, Tool};
+use crate::mode::Format;
 use crate::request::{Attachment, Source};
+use crate::tools::ToolChoice;
 
 /// The APIs want a name with a PDF's bytes, and give it no meaning.
 pub(super) const PDF_NAME: &str = "document.pdf";
 
-pub(super) fn write_strict_schema(object: &mut Object<'_>, format: &Format<'_>) {
+pub(super) fn write_strict_schema(object: &mut Object<'_>, format: &Format) {
     object.plain("name", &[format.name]);
     object.json("strict", "true");
     object.json("schema", &format.schema);
+}
+
+fn write_function(object: &mut Object<'_>, tool: &Tool) {
+    object.plain("name", &[tool.name]);
+    object.value("description", tool.description);
+    object.json("parameters", &tool.schema);
+    object.json("strict", "true");
+}
+
+/// `wrap` puts the members of a function where the API wants them.
+pub(super) fn write_tools(
+    body: &mut Object<'_>,
+    plan: &Plan<'_>,
+    wrap: impl Fn(&mut Object<'_>, &dyn Fn(&mut Object<'_>)),
+) {
+    if plan.tools.is_empty() {
+        return;
+    }
+    let function = |object: &mut Object<'_>, members: &dyn Fn(&mut Object<'_>)| {
+        object.plain("type", &["function"]);
+        wrap(object, members);
+    };
+    body.shared_array("tools", |tools| {
+        for tool in &plan.tools {
+            tools.object(|object| function(object, &|inner| write_function(inner, tool)));
+        }
+    });
+    match &plan.conversation.tool_choice {
+        ToolChoice::Auto => {}
+        ToolChoice::None => body.plain("tool_choice", &["none"]),
+        ToolChoice::Any => body.plain("tool_choice", &["required"]),
+        ToolChoice::Named(name) => body
+            .object("tool_choice", |choice| function(choice, &|inner| inner.value("name", name))),
+    }
 }
 
 /// Writes an attachment's URL, which is a data URL for bytes.
@@ -24,6 +64,11 @@ pub(super) fn write_url(object: &mut Object<'_>, key: &'static str, attachment: 
         }
         Source::Url(url) => object.value(key, url),
     }
+}
+
+/// Arguments are JSON in a string, but some compatible servers send the object itself.
+pub(super) fn arguments_text(json: &RawValue) -> Cow<'_, str> {
+    Text::deserialize(json).map_or(json.get().into(), |text| text.0)
 }
 
 /// The APIs count alike under different names. Some compatible servers send both sets.

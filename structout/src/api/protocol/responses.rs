@@ -7,7 +7,8 @@ use super::{Protocol, turn};
 use crate::api::body::Object;
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
-use crate::api::plan::{Format, Plan};
+use crate::api::plan::Plan;
+use crate::mode::Format;
 use crate::request::{self, Content, Message, Source};
 use crate::{ErrorKind, Usage};
 
@@ -34,6 +35,13 @@ impl Protocol for Responses {
                     Message::Assistant(part) => items
                         .object(|item| turn::write_string(typed(item), "assistant", part.as_str())),
                     Message::Echo(echo) => items.json(&echo.json),
+                    Message::Results(records) => records.iter().for_each(|record| {
+                        items.object(|item| {
+                            item.plain("type", &["function_call_output"]);
+                            item.value("call_id", record.id());
+                            item.value("output", &record.result_text());
+                        });
+                    }),
                 }
             }
         });
@@ -41,12 +49,15 @@ impl Protocol for Responses {
             body.value("max_output_tokens", &limit);
         }
         body.default_json("store", "false");
-        body.object("text", |text| {
-            text.object("format", |object| self.write_format(object, &plan.format));
-        });
+        openai::write_tools(body, plan, |object, members| members(object));
+        if let Some(format) = &plan.format {
+            body.object("text", |text| {
+                text.object("format", |object| self.write_format(object, format))
+            });
+        }
     }
 
-    fn write_format(&self, object: &mut Object<'_>, format: &Format<'_>) {
+    fn write_format(&self, object: &mut Object<'_>, format: &Format) {
         object.json("type", r#""json_schema""#);
         openai::write_strict_schema(object, format);
     }
@@ -69,11 +80,18 @@ impl Protocol for Responses {
             model: response.model,
             ..Completion::default()
         };
-        let (mut calls_tools, mut refused) = (false, false);
+        let (mut cut_off, mut refused) = (false, false);
         for item in response.output.into_iter().flatten() {
             match &*item.r#type {
                 "message" => refused |= read_message(item, &mut completion),
-                "function_call" | "custom_tool_call" => calls_tools = true,
+                "function_call" | "custom_tool_call" => {
+                    cut_off |= item.status.as_deref() == Some("incomplete");
+                    completion.push_call(
+                        item.call_id,
+                        item.name,
+                        item.arguments.map(openai::arguments_text),
+                    );
+                }
                 kind if kind.ends_with("_call") => completion.restart_text(),
                 _ => {}
             }
@@ -82,9 +100,9 @@ impl Protocol for Responses {
         let reason = details.and_then(|details| details.reason);
         completion.stop = match response.status.as_deref() {
             _ if response.error.is_some() => Stop::Failed,
-            // A refusal and a tool call both have the status `completed`.
+            // A refusal has the status `completed`.
             _ if refused => Stop::Early(completion::REFUSED),
-            Some("completed") if calls_tools => Stop::Early(completion::TOOL_CALL),
+            Some("completed") if cut_off => Stop::Early(completion::TOKEN_LIMIT),
             status => status.map_or(Stop::Failed, |status| stop(status, reason.as_deref())),
         };
         completion.stop_reason = reason.or(response.status);
@@ -169,6 +187,10 @@ struct Incomplete<'a> {
 struct Item<'a> {
     r#type: Text<'a>,
     phase: Option<Text<'a>>,
+    status: Option<Text<'a>>,
+    call_id: Option<Text<'a>>,
+    name: Option<Text<'a>>,
+    arguments: Option<&'a RawValue>,
     content: Option<Vec<Part<'a>>>,
 }
 

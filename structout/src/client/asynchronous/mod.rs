@@ -5,14 +5,17 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{fmt, io};
 
 use futures_util::TryStreamExt;
-use serde::de::DeserializeOwned;
+use serde::Serialize;
 
 use self::transport::{DefaultTransport, Transport};
 use super::Options;
 use super::call::{Call, Clock, Exchange, Next};
 use super::incoming::{Incoming, broken};
+use super::run::Run;
 use crate::api::Api;
-use crate::{Error, Reply, Request, Targets};
+use crate::mode::Mode;
+use crate::tools::{ToolError, Tools, ToolsFor, Toolset, Turn};
+use crate::{Error, Reply, Request};
 
 /// Sends requests to one API, with retries. Needs the feature `client`, and a Tokio runtime.
 ///
@@ -67,9 +70,13 @@ impl<A: Api> Client<A> {
     ///
     /// That of the last attempt, with the usage of them all: one from [`Api::encode`] or
     /// [`Api::decode`], or a failure of the connection, a timeout or a response that is too large.
-    pub async fn send<T>(&self, request: &Request<T>) -> Result<Reply<T>, Error>
+    pub async fn send<T, K, M>(
+        &self,
+        request: &Request<T, K, M>,
+    ) -> Result<Reply<K::Outcome<T>>, Error>
     where
-        T: Targets<A::Provider> + DeserializeOwned,
+        K: ToolsFor<A::Provider>,
+        M: Mode<T, A::Provider>,
     {
         let mut call = Call::new(&*self.api, &self.options, request);
         loop {
@@ -83,6 +90,50 @@ impl<A: Api> Client<A> {
             };
             if !wait.is_zero() {
                 self.transport.sleep(wait).await;
+            }
+        }
+    }
+
+    /// Sends `request`, gives each valid tool call to `handler`, sends the results back, and so on
+    /// until the model answers.
+    ///
+    /// Calls are handled one at a time, in order, and each exactly once. An output that is a string
+    /// is sent as it is, and any other as JSON.
+    ///
+    /// ```no_run
+    /// # #[derive(serde::Deserialize, structout::Tools)]
+    /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+    /// # async fn run(client: structout::Client<structout::api::Anthropic>) -> Result<(), structout::Error> {
+    /// let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Is a@example.com on Pro?");
+    /// let reply = client.run(&request, async |tool| match tool {
+    ///     Desk::FindAccount { email } => Ok(format!("{email}: Pro")),
+    /// }).await?;
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`send`](Self::send), [`Tool`](crate::ErrorKind::Tool) and
+    /// [`StepLimit`](crate::ErrorKind::StepLimit), each with the [history](Error::history) and the
+    /// usage so far.
+    pub async fn run<T, K, M, O: Serialize, F>(
+        &self,
+        request: &Request<T, K, M>,
+        mut handler: impl FnMut(K) -> F,
+    ) -> Result<Reply<T>, Error>
+    where
+        K: Tools + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        M: Mode<T, A::Provider>,
+        F: Future<Output = Result<O, ToolError>>,
+    {
+        let mut run = Run::new(request, self.options.max_steps);
+        loop {
+            let outcome = self.send(run.request()).await;
+            if let Some(reply) = run.receive(outcome)? {
+                return Ok(reply);
+            }
+            while let Some(tool) = run.next_call() {
+                run.record(handler(tool).await)?;
             }
         }
     }

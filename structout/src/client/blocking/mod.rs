@@ -6,14 +6,17 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 use std::{fmt, io};
 
-use serde::de::DeserializeOwned;
+use serde::Serialize;
 
 pub use self::transport::{Body, Timeouts, Transport};
 use super::Options;
 use super::call::{Call, Clock, Exchange, Next};
 use super::incoming::{Incoming, broken};
+use super::run::Run;
 use crate::api::Api;
-use crate::{Error, Reply, Request, Targets};
+use crate::mode::Mode;
+use crate::tools::{ToolError, Tools, ToolsFor, Toolset, Turn};
+use crate::{Error, Reply, Request};
 
 /// Sends requests to one API, with retries. Clones are cheap, and share their connections.
 ///
@@ -60,9 +63,10 @@ impl<A: Api> Client<A> {
     ///
     /// That of the last attempt, with the usage of them all: one from [`Api::encode`] or
     /// [`Api::decode`], or a failure of the connection, a timeout or a response that is too large.
-    pub fn send<T>(&self, request: &Request<T>) -> Result<Reply<T>, Error>
+    pub fn send<T, K, M>(&self, request: &Request<T, K, M>) -> Result<Reply<K::Outcome<T>>, Error>
     where
-        T: Targets<A::Provider> + DeserializeOwned,
+        K: ToolsFor<A::Provider>,
+        M: Mode<T, A::Provider>,
     {
         let mut call = Call::new(&*self.api, &self.options, request);
         loop {
@@ -72,6 +76,49 @@ impl<A: Api> Client<A> {
                 Next::Done(outcome) => return outcome,
                 Next::Again(wait) if wait.is_zero() => {}
                 Next::Again(wait) => self.transport.sleep(wait),
+            }
+        }
+    }
+
+    /// Sends `request`, gives each valid tool call to `handler`, sends the results back, and so on
+    /// until the model answers.
+    ///
+    /// Calls are handled one at a time, in order, and each exactly once. An output that is a string
+    /// is sent as it is, and any other as JSON.
+    ///
+    /// ```no_run
+    /// # #[derive(serde::Deserialize, structout::Tools)]
+    /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+    /// # fn run(client: structout::blocking::Client<structout::api::Anthropic>) -> Result<(), structout::Error> {
+    /// let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Is a@example.com on Pro?");
+    /// let reply = client.run(&request, |tool| match tool {
+    ///     Desk::FindAccount { email } => Ok(format!("{email}: Pro")),
+    /// })?;
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`send`](Self::send), [`Tool`](crate::ErrorKind::Tool) and
+    /// [`StepLimit`](crate::ErrorKind::StepLimit), each with the [history](Error::history) and the
+    /// usage so far.
+    pub fn run<T, K, M, O: Serialize>(
+        &self,
+        request: &Request<T, K, M>,
+        mut handler: impl FnMut(K) -> Result<O, ToolError>,
+    ) -> Result<Reply<T>, Error>
+    where
+        K: Tools + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        M: Mode<T, A::Provider>,
+    {
+        let mut run = Run::new(request, self.options.max_steps);
+        loop {
+            let outcome = self.send(run.request());
+            if let Some(reply) = run.receive(outcome)? {
+                return Ok(reply);
+            }
+            while let Some(tool) = run.next_call() {
+                run.record(handler(tool))?;
             }
         }
     }

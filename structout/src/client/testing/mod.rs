@@ -26,7 +26,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{fmt, io};
 
-use self::bodies::Said;
+use self::bodies::{Call, Said};
 
 /// A transport that gives one scripted response to each request, in order, and never sleeps.
 ///
@@ -42,6 +42,7 @@ struct State {
     steps: VecDeque<Step>,
     requests: Vec<http::Request<String>>,
     sleeps: Vec<Duration>,
+    calls: usize,
 }
 
 enum Step {
@@ -59,6 +60,21 @@ impl Script {
     /// The model answers with this text, which is usually JSON.
     pub fn answer(self, text: impl Into<String>) -> Self {
         self.then(Step::Model(Said::Answer(text.into())))
+    }
+
+    /// The model calls tools, each given as its name and the JSON of its arguments.
+    pub fn calls<'a>(self, calls: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let first_id = self.state().calls;
+        let calls: Vec<_> = (first_id..)
+            .zip(calls)
+            .map(|(id, (name, arguments))| Call {
+                id: format!("call_{id}"),
+                name: name.into(),
+                arguments: arguments.into(),
+            })
+            .collect();
+        self.state().calls += calls.len();
+        self.then(Step::Model(Said::Calls(calls)))
     }
 
     /// The model refuses, in these words.

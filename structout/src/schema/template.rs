@@ -1,0 +1,107 @@
+//! A schema with holes for the values of its `choice` fields, and how they are filled.
+
+use std::borrow::Cow;
+
+use super::dialect::{Dialect, LARGE_ENUM, is_refused_in_a_literal};
+use super::totals::{Measure, Totals};
+use crate::rule::{ChoiceList, Choices};
+
+/// Stands on both sides of a hole, whose first letter says what goes in it and whose rest is the
+/// list's name. JSON has no raw control characters.
+pub(super) const HOLE: &str = "\u{1}";
+pub(super) const VALUES: &str = "v";
+pub(super) const DESCRIPTIONS: &str = "d";
+
+/// The constant part of a schema.
+#[derive(Clone, Copy)]
+pub struct Template {
+    pub(crate) name: &'static str,
+    pub(super) json: &'static str,
+    pub(super) totals: &'static Totals,
+    pub(super) dialect: &'static Dialect,
+}
+
+impl Template {
+    /// Returns the schema, or why there can be none.
+    #[inline]
+    pub(crate) fn fill(&self, choices: &Choices) -> Result<Cow<'static, str>, String> {
+        if self.totals.get(Measure::Choices) == 0 {
+            Ok(self.json.into())
+        } else {
+            self.fill_holes(choices).map(Cow::Owned)
+        }
+    }
+
+    fn fill_holes(&self, choices: &Choices) -> Result<String, String> {
+        let mut totals = *self.totals;
+        let mut json = String::with_capacity(2 * self.json.len());
+        let mut pieces = self.json.split(HOLE);
+        json.extend(pieces.next());
+        while let (Some(hole), Some(after)) = (pieces.next(), pieces.next()) {
+            let (content, name) = hole.split_at(1);
+            let list = choices
+                .get(name)
+                .ok_or_else(|| format!("the choice \"{name}\" has not been given its values"))?;
+            if content == VALUES {
+                self.check(list, &mut totals)
+                    .map_err(|problem| format!("the choice \"{name}\" {problem}"))?;
+                let values: Vec<_> = list.choices.iter().map(|choice| &choice.value).collect();
+                json += &to_json(&values);
+            } else {
+                for choice in list.choices.iter().filter(|choice| !choice.description.is_empty()) {
+                    let line = to_json(&format!("\n- {}: {}", choice.value, choice.description));
+                    json += &line[1..line.len() - 1];
+                }
+            }
+            json += after;
+        }
+        Ok(json)
+    }
+
+    /// Adds one use of a list to the totals.
+    fn check(&self, list: &ChoiceList, totals: &mut Totals) -> Result<(), String> {
+        let provider = self.dialect.name;
+        let values = || list.choices.iter().map(|choice| &choice.value);
+        if list.choices.is_empty() {
+            return Err("has no values, so no answer would fit".into());
+        }
+        if let Some((first, second)) = list.twins(false) {
+            return Err(format!("has the same value at {first} and {second}"));
+        }
+        if let Some((first, second)) = list.twins(true).filter(|_| !self.dialect.keeps_case) {
+            return Err(format!(
+                "has values at {first} and {second} that differ only by case, and {provider} may answer in either"
+            ));
+        }
+        if let Some(index) = values().position(|value| {
+            !self.dialect.any_literal && value.bytes().any(is_refused_in_a_literal)
+        }) {
+            return Err(format!(
+                "has a quote or a line break in its value at {index}, which {provider} rejects"
+            ));
+        }
+        let characters = values().map(|value| value.chars().count() as u64).sum();
+        totals.count(Measure::EnumValues, list.choices.len() as u64);
+        totals.count(Measure::Characters, characters);
+        if list.choices.len() as u64 > LARGE_ENUM {
+            totals.raise(Measure::LargeEnum, characters);
+        }
+        for (measure, what) in [
+            (Measure::EnumValues, "enum values"),
+            (Measure::Characters, "characters in keys and enum values"),
+            (Measure::LargeEnum, "characters in one large enum"),
+        ] {
+            let (count, limit) = (totals.get(measure), self.dialect.limits.get(measure));
+            if count > limit {
+                return Err(format!(
+                    "brings the schema to {count} {what}, and {provider} allows {limit}"
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("strings always serialize")
+}

@@ -1,0 +1,31 @@
+use std::error::Error;
+use std::fmt::Display;
+
+/// Why a handler has no output, and what the loop does about it.
+///
+/// `?` on any error gives [`Stop`](Self::Stop), so nothing reaches the model unless you send it.
+#[derive(Debug)]
+pub enum ToolError {
+    /// The model is told this, and the loop goes on.
+    Tell(String),
+    /// The loop ends with an error of the kind [`Tool`](crate::ErrorKind::Tool), whose source this is.
+    Stop(Box<dyn Error + Send + Sync>),
+}
+
+impl ToolError {
+    /// Tells the model `message`, and goes on.
+    pub fn tell(message: impl Display) -> Self {
+        Self::Tell(message.to_string())
+    }
+
+    /// Ends the loop.
+    pub fn stop(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self::Stop(error.into())
+    }
+}
+
+impl<E: Error + Send + Sync + 'static> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Self::stop(error)
+    }
+}
