@@ -6,7 +6,7 @@ use crate::Error;
 /// Azure OpenAI's `v1` API. A request's model is the name of a deployment.
 ///
 /// It speaks Responses, or Chat after [`chat`](Self::chat). The base URL is the resource's
-/// endpoint, with no path.
+/// endpoint, with or without `/openai/v1`.
 ///
 /// ```
 /// let api = structout::api::Azure::new("https://my-resource.openai.azure.com", "key").chat();
@@ -16,14 +16,17 @@ pub struct Azure(pub(super) Endpoint);
 
 api!(Azure for OpenAi);
 
+/// Azure gives out endpoints both with and without this.
+pub(super) const ROOT: &str = "/openai/v1";
+
 pub(super) static AZURE: Service = Service {
     name: "azure.ai.openai",
     default_base_url: "",
     base_url_variable: "AZURE_OPENAI_ENDPOINT",
     path: "/openai/v1/responses",
     key_variables: &[
-        ("AZURE_OPENAI_API_KEY", KeyHeader::Named("api-key")),
         ("AZURE_OPENAI_AD_TOKEN", KeyHeader::Bearer),
+        ("AZURE_OPENAI_API_KEY", KeyHeader::Named("api-key")),
     ],
     ..RESPONSES
 };
@@ -37,7 +40,7 @@ impl Azure {
         Self(Endpoint::new(&AZURE, key.as_ref())).base_url(endpoint)
     }
 
-    /// Reads `AZURE_OPENAI_ENDPOINT`, and `AZURE_OPENAI_API_KEY` or else `AZURE_OPENAI_AD_TOKEN`.
+    /// Reads `AZURE_OPENAI_ENDPOINT`, and `AZURE_OPENAI_AD_TOKEN` or else `AZURE_OPENAI_API_KEY`.
     ///
     /// # Errors
     ///

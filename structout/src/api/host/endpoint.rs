@@ -7,8 +7,8 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
-use super::Service;
-use super::credentials::Credentials;
+use super::credentials::{Credentials, KeyHeader};
+use super::{Service, azure};
 use crate::{Error, ErrorKind};
 
 /// A bad URL or key is kept until it is used, so that the builders cannot fail.
@@ -23,10 +23,9 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub(super) fn new(service: &'static Service, key: &str) -> Self {
-        let credentials = service
-            .key_variables
-            .first()
-            .map_or(Credentials::None, |&(_, header)| Credentials::key(key, header));
+        let mut headers = service.key_variables.iter().map(|&(_, header)| header);
+        let named = headers.find(|header| matches!(header, KeyHeader::Named(_)));
+        let credentials = Credentials::key(key, named.unwrap_or(KeyHeader::Bearer));
         Self { service, credentials, base_url: String::new(), path: service.path.into(), uri: None }
             .base_url(service.default_base_url)
     }
@@ -157,6 +156,8 @@ pub(super) fn variable(name: &str) -> Option<String> {
 fn join(base_url: &str, path: &str) -> Option<Uri> {
     let (base, query) = base_url.split_at(base_url.find('?').unwrap_or(base_url.len()));
     let base = base.trim_end_matches('/');
+    let path =
+        path.strip_prefix(azure::ROOT).filter(|_| base.ends_with(azure::ROOT)).unwrap_or(path);
     let uri: Uri = format!("{base}{path}{query}").parse().ok()?;
     let (authority, host) = (uri.authority()?.as_str(), uri.host()?);
     let is_host_and_port = authority == host || uri.port().is_some() && !authority.contains('@');

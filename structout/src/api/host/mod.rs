@@ -35,7 +35,8 @@ pub(crate) struct Service {
     path: &'static str,
     /// Where the model's name follows the path, what follows the name.
     method: Option<&'static str>,
-    /// Where a key may be, in order of preference. A key that is given is sent as the first is.
+    /// Where a key may be, in order of preference. A key that is given goes in the first named
+    /// header, or else is a bearer token.
     key_variables: &'static [(&'static str, KeyHeader)],
     headers: &'static [(&'static str, &'static str)],
 }
