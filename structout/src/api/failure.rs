@@ -99,7 +99,7 @@ pub(super) fn read(response: &http::Response<Vec<u8>>, endpoint: &Endpoint) -> E
         Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?)
             .ok()
     });
-    error.0.code = code.map(str::to_owned);
+    error.0.code = code.map(|code| endpoint.redact(code));
     error.0.provider_message = message.map(|message| endpoint.redact(message));
     error.0.request_id = body["request_id"].as_str().map(str::to_owned);
     error

@@ -39,7 +39,7 @@ impl Span {
             gen_ai.usage.cache_read.input_tokens = Empty,
             gen_ai.usage.cache_creation.input_tokens = Empty,
             server.address = uri.and_then(http::Uri::host),
-            server.port = uri.and_then(http::Uri::port_u16).map(i64::from),
+            server.port = uri.map(|uri| i64::from(port(uri))),
             http.request.resend_count = i64::from(attempt - 1),
             http.response.status_code = Empty,
             "error.type" = Empty,
@@ -70,6 +70,12 @@ impl Span {
             .record("error.type", attempt.error.map(|error| error.kind().as_str()))
             .record("otel.status_code", attempt.error.map(|_| "ERROR"));
     }
+}
+
+/// OpenTelemetry wants a port wherever there is an address.
+#[cfg(feature = "tracing")]
+fn port(uri: &http::Uri) -> u16 {
+    uri.port_u16().unwrap_or(if uri.scheme_str() == Some("http") { 80 } else { 443 })
 }
 
 #[cfg(not(feature = "tracing"))]
