@@ -1,5 +1,6 @@
 use structout::{Error, ErrorKind};
 
+use crate::coverage::Outcome;
 use crate::recording::Recording;
 use crate::values::Person;
 
@@ -11,7 +12,7 @@ fn error_of(recording: &Recording, kind: ErrorKind) -> Error {
 
 #[test]
 fn cut_offs_are_truncated_and_keep_their_usage() {
-    for recording in Recording::all("truncated") {
+    for recording in Recording::all(Outcome::CutOff) {
         let error = error_of(&recording, ErrorKind::Truncated);
         assert!(error.usage().unwrap().input_tokens > 0, "{}", recording.name);
     }
@@ -19,7 +20,7 @@ fn cut_offs_are_truncated_and_keep_their_usage() {
 
 #[test]
 fn refusals_and_blocked_prompts_are_refused() {
-    for recording in ["refusal", "prompt_blocked"].into_iter().flat_map(Recording::all) {
+    for recording in Recording::all(Outcome::Refusal) {
         let error = error_of(&recording, ErrorKind::Refused);
         let explains = recording.name != "gemini/refusal_safety";
         assert_eq!(error.refusal().is_some(), explains, "{}", recording.name);
@@ -28,15 +29,26 @@ fn refusals_and_blocked_prompts_are_refused() {
 
 #[test]
 fn a_tool_call_is_never_a_value() {
-    for recording in Recording::all("parallel") {
+    for recording in Recording::all(Outcome::ToolCall) {
         let error = error_of(&recording, ErrorKind::Protocol);
         assert!(error.to_string().contains("called a tool"), "{}: {error}", recording.name);
     }
 }
 
 #[test]
+fn prose_is_invalid_and_is_kept() {
+    for recording in Recording::all(Outcome::Prose) {
+        let error = error_of(&recording, ErrorKind::Invalid);
+        assert_eq!(
+            error.raw_output(),
+            recording.body()["output"][1]["content"][0]["text"].as_str()
+        );
+    }
+}
+
+#[test]
 fn error_bodies_give_their_kind_and_message() {
-    for recording in Recording::all("error_") {
+    for recording in Recording::all(Outcome::ErrorBody) {
         let kind = match recording.name.split_once("/error_").unwrap().1 {
             "400_recursive"
             | "400_too_complex_16_unions"

@@ -1,5 +1,6 @@
 //! Decodes real provider traffic, read from the folder that `STRUCTOUT_RECORDINGS` names.
 
+mod coverage;
 mod failures;
 mod recording;
 mod values;

@@ -10,6 +10,8 @@ use structout::api::{self, Api};
 use structout::provider::{Anthropic, Gemini, OpenAi};
 use structout::{Error, Reply, Request, Targets};
 
+use crate::coverage::Outcome;
+
 const APIS: [&str; 4] = ["anthropic", "openai-chat", "openai-responses", "gemini"];
 
 /// A type that every API can decode.
@@ -35,19 +37,19 @@ impl Recording {
         Self { name: name.to_owned(), ..serde_json::from_str(&text).unwrap() }
     }
 
-    /// Every recording that is not a stream and whose file name starts with `prefix`.
-    pub fn all(prefix: &str) -> Vec<Self> {
+    /// Every recording that is not a stream and that should end in `outcome`.
+    pub fn all(outcome: Outcome) -> Vec<Self> {
         let mut found = Vec::new();
         for api in APIS {
             for entry in fs::read_dir(folder().join(api)).unwrap() {
                 let path = entry.unwrap().path();
                 let stem = path.file_stem().unwrap().to_str().unwrap();
-                if stem.starts_with(prefix) && !stem.contains("stream") {
+                if !stem.ends_with("_stream") && Outcome::of(stem) == outcome {
                     found.push(Self::load(&format!("{api}/{stem}")));
                 }
             }
         }
-        assert!(!found.is_empty(), "no recording starts with {prefix}");
+        assert!(!found.is_empty(), "no recording ends in {outcome:?}");
         found
     }
 
@@ -55,15 +57,22 @@ impl Recording {
         serde_json::from_str(&self.response).unwrap()
     }
 
-    pub fn decode<T: Output>(&self) -> Result<Reply<T>, Error> {
+    pub fn decode_with<A: Api, T: Targets<A::Provider> + DeserializeOwned>(
+        &self,
+        api: A,
+    ) -> Result<Reply<T>, Error> {
         let request = Request::<T>::new("model").user("question");
         let body = self.response.clone().into_bytes();
         let response = http::Response::builder().status(self.status).body(body).unwrap();
+        api.decode(&request, &response)
+    }
+
+    pub fn decode<T: Output>(&self) -> Result<Reply<T>, Error> {
         match self.name.split('/').next().unwrap() {
-            "anthropic" => api::Anthropic::new("key").decode(&request, &response),
-            "openai-chat" => api::OpenAiChat::new("key").decode(&request, &response),
-            "openai-responses" => api::OpenAiResponses::new("key").decode(&request, &response),
-            "gemini" => api::Gemini::new("key").decode(&request, &response),
+            "anthropic" => self.decode_with(api::Anthropic::new("key")),
+            "openai-chat" => self.decode_with(api::OpenAiChat::new("key")),
+            "openai-responses" => self.decode_with(api::OpenAiResponses::new("key")),
+            "gemini" => self.decode_with(api::Gemini::new("key")),
             other => panic!("no API is called {other}"),
         }
     }

@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use structout::StructuredOutput;
+use structout::{Error, Reply, StructuredOutput, api};
 
+use crate::coverage::Outcome;
 use crate::recording::{Output, Recording};
 
 macro_rules! outputs {
@@ -14,17 +15,19 @@ outputs! {
     struct Sum { integer_a: i64, integer_b: i64, answer: i64 }
     pub struct Person { name: String, age: u8 }
     struct Verdict { explanation: String, filter: Option<String>, r#match: bool }
-    struct Tree { value: String, children: Vec<Leaf> }
-    struct Leaf { value: String }
+    #[structout(providers(gemini))]
+    struct Tree { value: String, #[serde(default, skip_serializing_if = "Vec::is_empty")] children: Vec<Tree> }
     struct Owner { pet: Pet }
-    struct Pet { pet_type: Species, meow_volume: u8 }
-    #[serde(rename_all = "lowercase")]
-    enum Species { Cat, Dog }
+    #[serde(tag = "pet_type", rename_all = "lowercase")]
+    enum Pet { Dog { bark_volume: u8 }, Cat { meow_volume: u8 } }
+    struct Novel { title: String, author: String, pages: u32, publication_year: u16 }
+    struct Record { id: String, data: String }
+    struct Place { city: String, country: String }
 }
 
 #[test]
 fn every_structured_reply_gives_its_value() {
-    for recording in Recording::all("structured") {
+    for recording in Recording::all(Outcome::Value) {
         const GEMINI: &str = "/candidates/0/content/parts/0/text";
         const CHAT: &str = "/choices/0/message/content";
         let r = &recording;
@@ -38,17 +41,29 @@ fn every_structured_reply_gives_its_value() {
                 check::<Person>(r, "/output/1/content/0/text")
             }
             "gemini/structured" | "gemini/structured_thinking" => check::<Person>(r, GEMINI),
-            "gemini/structured_recursive" => check::<Tree>(r, GEMINI),
+            "gemini/structured_recursive" => {
+                compare(r, r.decode_with::<_, Tree>(api::Gemini::new("key")), GEMINI)
+            }
+            "gemini/signature_echo_then_structured" => check::<Place>(r, GEMINI),
+            "anthropic/tool_result_then_structured" => check::<Sum>(r, "/content/0/text"),
+            "openai-chat/tool_result_then_structured" => check::<Novel>(r, CHAT),
+            "openai-responses/tool_result_then_structured" => {
+                check::<Record>(r, "/output/0/content/0/text")
+            }
             "gemini/structured_union" => check::<Owner>(r, GEMINI),
             other => panic!("{other} needs a type here"),
         }
     }
 }
 
-/// The decoded value must hold exactly the JSON at `answer`, and usage must add up to the total.
 fn check<T: Output + Serialize>(recording: &Recording, answer: &str) {
+    compare(recording, recording.decode::<T>(), answer);
+}
+
+/// The decoded value must hold exactly the JSON at `answer`, and usage must add up to the total.
+fn compare<T: Serialize>(recording: &Recording, reply: Result<Reply<T>, Error>, answer: &str) {
     let (name, body) = (&recording.name, recording.body());
-    let reply = recording.decode::<T>().unwrap_or_else(|error| panic!("{name}: {error}"));
+    let reply = reply.unwrap_or_else(|error| panic!("{name}: {error}"));
 
     let text = body.pointer(answer).and_then(Value::as_str).unwrap();
     let expected: Value = serde_json::from_str(text).unwrap();

@@ -8,7 +8,7 @@ use structout::api::{self, Api};
 use super::request;
 
 /// Checks `check` in a copy of this test whose environment holds only `variables`.
-fn with_variables(variables: &[(&str, &str)], check: impl FnOnce()) {
+pub fn with_variables(variables: &[(&str, &str)], check: impl FnOnce()) {
     const IN_CHILD: &str = "STRUCTOUT_TEST_CHILD";
     if env::var_os(IN_CHILD).is_some() {
         return check();

@@ -121,3 +121,55 @@ fn a_message_is_shown_on_one_short_line_without_the_key() {
     assert!(line.contains("Bad key [key]. é") && line.chars().count() < 300, "{line}");
     assert!(!format!("{error:?} {:?}", error.provider_message()).contains(KEY));
 }
+
+#[test]
+fn anthropics_errors_keep_their_code_and_say_whether_to_wait() {
+    let cases = [
+        (400, "invalid_request_error", None, BadRequest, false),
+        (401, "authentication_error", None, Auth, false),
+        (402, "billing_error", None, Auth, false),
+        (403, "permission_error", None, Auth, false),
+        (404, "not_found_error", None, BadRequest, false),
+        (409, "conflict_error", None, Server, true),
+        (413, "request_too_large", None, TooLarge, false),
+        (429, "rate_limit_error", None, RateLimited, true),
+        (
+            429,
+            "rate_limit_error",
+            Some("schema_compilation_rate_limit_exceeded"),
+            RateLimited,
+            true,
+        ),
+        (429, "rate_limit_error", Some("ramp_limit_exceeded"), RateLimited, true),
+        (429, "rate_limit_error", Some("enforced_spend_limit_reached"), RateLimited, false),
+        (429, "rate_limit_error", Some("contract_spend_limit_reached"), RateLimited, false),
+        (500, "api_error", None, Server, true),
+        (504, "timeout_error", None, Timeout, true),
+        (529, "overloaded_error", None, Server, true),
+    ];
+    for (status, name, code, kind, is_transient) in cases {
+        let inner = json!({"type": name, "message": "No.", "details": {"error_code": code}});
+        let body = json!({"type": "error", "error": inner, "request_id": "req_1"});
+        let error = Wire::Anthropic.decode(status, body).unwrap_err();
+        assert_eq!((error.kind(), error.is_transient()), (kind, is_transient), "{inner}");
+        assert_eq!((error.code(), error.provider_message()), (code.or(Some(name)), Some("No.")));
+    }
+}
+
+#[test]
+fn an_error_may_lack_its_code_or_its_type() {
+    let openai =
+        json!({"message": "No.", "type": "insufficient_quota", "param": null, "code": null});
+    assert!(!Wire::Chat.decode(429, json!({"error": openai})).unwrap_err().is_transient());
+    let azure = json!({"error": {"code": "DeploymentNotFound", "message": "No."}});
+    let error = Wire::Chat.decode(404, azure).unwrap_err();
+    assert_eq!((error.kind(), error.code()), (BadRequest, Some("DeploymentNotFound")));
+}
+
+#[test]
+fn geminis_delay_is_read_from_the_body() {
+    let inner =
+        json!({"code": 429, "status": "RESOURCE_EXHAUSTED", "details": [{"retryDelay": "48s"}]});
+    let error = Wire::Gemini.decode(429, json!({"error": inner})).unwrap_err();
+    assert_eq!(error.retry_after(), Some(std::time::Duration::from_secs(48)));
+}

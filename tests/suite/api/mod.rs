@@ -1,10 +1,13 @@
 //! `encode` and `decode`. Every body here is written from the providers' docs, not recorded.
 
 mod answers;
+mod attachments;
+mod cache;
 mod endpoints;
-mod environment;
+pub mod environment;
 mod error_bodies;
 mod fields;
+mod hosts;
 mod payloads;
 mod stops;
 

@@ -25,6 +25,11 @@ fn an_early_stop_is_an_error_even_when_the_text_parses() {
             Truncated,
             "incomplete:max_output_tokens incomplete:steered incomplete cancelled",
         ),
+        (
+            Wire::Responses,
+            Truncated,
+            "incomplete:max_messages incomplete:reasoning_deadline_exceeded",
+        ),
         (Wire::Responses, Server, "failed"),
         (Wire::Responses, Protocol, "queued in_progress novel"),
         (
@@ -32,10 +37,13 @@ fn an_early_stop_is_an_error_even_when_the_text_parses() {
             Refused,
             "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR",
         ),
+        (Wire::Gemini, Refused, "ESCALATION PUP_LIMITED_DISABLED"),
+        (Wire::Gemini, Refused, "IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION"),
+        (Wire::Gemini, Invalid, "TOO_MANY_TOOL_CALLS NO_IMAGE"),
         (Wire::Gemini, Truncated, "MAX_TOKENS CONTINUATION"),
         (Wire::Gemini, Invalid, "MALFORMED_RESPONSE MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL"),
         (Wire::Gemini, BadRequest, "MISSING_THOUGHT_SIGNATURE"),
-        (Wire::Gemini, Protocol, "OTHER FINISH_REASON_UNSPECIFIED NOVEL"),
+        (Wire::Gemini, Protocol, "OTHER IMAGE_OTHER FINISH_REASON_UNSPECIFIED NOVEL"),
     ];
     for (wire, kind, reasons) in cases {
         for reason in reasons.split(' ') {
@@ -47,6 +55,12 @@ fn an_early_stop_is_an_error_even_when_the_text_parses() {
             assert_eq!(error.request_id(), Some("req_1"));
         }
     }
+}
+
+#[test]
+fn a_stop_sequence_ends_a_whole_answer() {
+    let reply = Wire::Anthropic.decode(200, Wire::Anthropic.reply(ANSWER, "stop_sequence"));
+    assert_eq!(reply.unwrap().value, super::review());
 }
 
 #[test]

@@ -1,7 +1,13 @@
 //! Both clients, against a script and against servers on loopback.
 
+mod concurrency;
+mod connections;
+mod drivers;
 mod reask;
 mod retry;
+mod secrets;
+mod server;
+mod spans;
 
 use structout::api::{self, Any};
 use structout::blocking::Client;

@@ -1,0 +1,165 @@
+"""Checks FOLDER/<protocol>/*.json against the SDKs' request types: check.py FOLDER
+
+The TypedDicts are walked here, as pydantic checks an Iterable only if it is consumed,
+and by then has chosen a union's branch.
+"""
+
+import json
+import sys
+from collections import abc
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from types import UnionType
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NotRequired,
+    Required,
+    Union,
+    get_args,
+    get_origin,
+)
+
+from anthropic.types import message_create_params as messages
+from google.genai import types as gemini
+from openai.types.chat import completion_create_params as chat
+from openai.types.responses import response_create_params as responses
+from pydantic import BaseModel, ConfigDict, ValidationError
+from typing_extensions import get_type_hints, is_typeddict
+
+Body = dict[str, Any]
+
+# Values that are the user's own, and may hold any key.
+FREE = {"schema", "responseJsonSchema", "parametersJsonSchema", "input_schema"}
+
+
+@cache
+def members(kind: Any) -> dict[str, Any]:
+    return get_type_hints(kind, include_extras=True)
+
+
+def object_faults(value: Body, kind: Any, path: str) -> list[str]:
+    known = members(kind)
+    found = [
+        f"{path}/{key}: missing"
+        for key, member in known.items()
+        if get_origin(member) is Required and key not in value
+    ]
+    for key, item in value.items():
+        at = f"{path}/{key}"
+        found += faults(item, known[key], at) if key in known else [f"{at}: unknown"]
+    return found
+
+
+def faults(value: Any, kind: Any, path: str = "") -> list[str]:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind in (object, Any):
+        return []
+    if hasattr(kind, "__value__"):
+        return faults(value, kind.__value__, path)
+    if origin in (Required, NotRequired, Annotated):
+        return faults(value, arguments[0], path)
+    if origin in (Union, UnionType):
+        branches = [faults(value, branch, path) for branch in arguments]
+        # The branch that got furthest explains a failure best.
+        return min(branches, key=lambda found: (bool(found), -depth(found), len(found)))
+    if is_typeddict(kind):
+        if isinstance(value, dict):
+            return object_faults(value, kind, path)
+    elif origin is Literal:
+        if any(type(value) is type(one) and value == one for one in arguments):
+            return []
+    elif isinstance(value, dict) and origin in (dict, abc.Mapping):
+        return item_faults(value.items(), arguments[1], path)
+    elif isinstance(value, list) and origin and is_sequence(origin):
+        return item_faults(enumerate(value), arguments[0], path)
+    elif type(value) is kind or (kind is float and type(value) is int):
+        return []
+    return [f"{path}: not the right type"]
+
+
+def is_sequence(origin: Any) -> bool:
+    return origin.__name__ in ("list", "Iterable", "Sequence", "SequenceNotStr")
+
+
+def item_faults(items: abc.Iterable[tuple[Any, Any]], kind: Any, at: str) -> list[str]:
+    return [fault for key, item in items for fault in faults(item, kind, f"{at}/{key}")]
+
+
+def depth(found: list[str]) -> int:
+    return min((fault.count("/") for fault in found), default=0)
+
+
+class GeminiBody(BaseModel):
+    """The SDK has a type for each member, but none for the body that it sends."""
+
+    model_config = ConfigDict(extra="forbid")
+    contents: list[gemini.Content]
+    systemInstruction: gemini.Content | None = None
+    generationConfig: gemini.GenerationConfig
+    tools: list[gemini.Tool] | None = None
+    toolConfig: gemini.ToolConfig | None = None
+
+
+def check_gemini(body: Body) -> list[str]:
+    try:
+        GeminiBody.model_validate_json(json.dumps(body))
+    except ValidationError as error:
+        return [f"{fault['loc']}: {fault['msg']}" for fault in error.errors()]
+    return []
+
+
+def check_vertex(body: Body) -> list[str]:
+    """The SDK moves the model to the URL, and adds the version."""
+    if "model" in body or "anthropic_version" not in body:
+        return ["anthropic_version must take the place of model"]
+    rest = {key: value for key, value in body.items() if key != "anthropic_version"}
+    return faults(rest | {"model": "m"}, messages.MessageCreateParams)
+
+
+CHECKS: dict[str, Callable[[Body], list[str]]] = {
+    "messages": lambda body: faults(body, messages.MessageCreateParams),
+    "vertex": check_vertex,
+    "chat": lambda body: faults(body, chat.CompletionCreateParams),
+    "responses": lambda body: faults(body, responses.ResponseCreateParams),
+    "gemini": check_gemini,
+}
+
+
+def objects(value: Any) -> Iterator[Body]:
+    if isinstance(value, dict):
+        yield value
+        value = [item for key, item in value.items() if key not in FREE]
+    if isinstance(value, list):
+        for item in value:
+            yield from objects(item)
+
+
+def blind_spots(body: Body, check: Callable[[Body], list[str]]) -> Iterator[str]:
+    """Proves the check on this body: an unknown key in any object must fail it."""
+    for inner in list(objects(body)):
+        inner["unheard_of"] = 1
+        passes = not check(body)
+        del inner["unheard_of"]
+        if passes:
+            yield f"an unknown key would pass beside {list(inner)}"
+
+
+def main(folder: Path) -> int:
+    if {path.name for path in folder.iterdir()} != CHECKS.keys():
+        sys.exit(f"expected a folder for each of {list(CHECKS)}")
+    files, failed = sorted(folder.glob("*/*.json")), 0
+    for file in files:
+        body, check = json.loads(file.read_text("utf-8")), CHECKS[file.parent.name]
+        found = check(body) or list(blind_spots(body, check))
+        for fault in found:
+            print(f"{file.relative_to(folder)}: {fault}", file=sys.stderr)
+        failed += bool(found)
+    print(f"Python SDKs: {len(files) - failed} of {len(files)} bodies fit")
+    return 1 if failed or not files else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

@@ -1,0 +1,63 @@
+//! A key shows in nothing that a user might log.
+
+use std::error::Error;
+use std::{io, iter};
+
+use serde_json::json;
+use structout::api::{self, Any, Api, Config};
+use structout::{Client, blocking};
+
+use super::drivers::{Driver, once, unfinished};
+use super::server::{Server, Step, response};
+use crate::api::{KEY, request};
+
+fn printed(error: &(dyn Error + 'static)) -> String {
+    let chain = iter::successors(Some(error), |error| (*error).source());
+    chain.map(|error| format!("{error} {error:?} {error:#?}")).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn debug_hides_the_key() {
+    let url = format!("http://gateway.test/?key={KEY}");
+    let config: Config =
+        serde_json::from_value(json!({"api": "gemini", "key": KEY, "base_url": url})).unwrap();
+    assert!(!format!("{config:?} {:?}", Any::new(&config).unwrap()).contains(KEY));
+
+    let hosts: [Any; 3] = [
+        api::Vertex::new("p", "eu", || io::Result::Ok(KEY.to_owned())).unwrap().into(),
+        api::Azure::new("http://a.test", KEY).into(),
+        api::Compatible::new("http://c.test", KEY).into(),
+    ];
+    let request = request().header("x-gateway-key", KEY);
+    for api in super::apis().into_iter().chain(hosts) {
+        let outgoing = api.encode(&request).unwrap();
+        let clients = (Client::new(api.clone()), blocking::Client::new(api));
+        let text = format!("{request:?} {outgoing:?} {clients:?}");
+        assert!(!text.contains(KEY), "{text}");
+    }
+}
+
+#[test]
+fn errors_and_their_sources_hide_the_key() {
+    let echoed = format!("bad key {KEY}");
+    let replies = [
+        String::new(),
+        unfinished(),
+        format!("{echoed}\r\n\r\n"),
+        response(401, "", &echoed),
+        response(401, "", json!({"error": {"message": echoed}})),
+        response(401, "", json!({"error": {"code": echoed}})),
+        response(401, "", json!({"error": echoed})),
+        response(200, "", json!({"content": echoed})),
+        response(302, &format!("location: /?key={KEY}\r\n"), ""),
+    ];
+    for driver in Driver::ALL {
+        for reply in &replies {
+            let server = Server::script([Step::Hangup(reply.clone())]);
+            let api = api::Anthropic::new(KEY).base_url(format!("{}?key={KEY}", server.url()));
+            let error = driver.send(api.into(), once(), &request()).unwrap_err();
+            let text = format!("{} {:?}", printed(&error), error.code());
+            assert!(!text.contains(KEY), "{driver:?}: {text}");
+        }
+    }
+}
