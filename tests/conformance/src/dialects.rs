@@ -13,6 +13,7 @@ macro_rules! schemas {
             Anthropic => $crate::checker::anthropic,
             OpenAi => $crate::checker::openai,
             Gemini => $crate::checker::gemini,
+            Compatible => $crate::checker::compatible,
         )
     };
     ($ty:ty; $($provider:ident => $checker:expr,)*) => {{

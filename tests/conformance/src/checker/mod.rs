@@ -4,12 +4,14 @@
 //! hide in both.
 
 mod anthropic;
+mod compatible;
 mod gemini;
 mod openai;
 mod pattern;
 mod walk;
 
 pub use anthropic::anthropic;
+pub use compatible::compatible;
 pub use gemini::gemini;
 pub use openai::openai;
 pub use walk::{Subschema, subschemas};
@@ -32,6 +34,7 @@ pub enum Rule {
     AnyOfStandsAlone,
     EnumHasOneType,
     MinItems,
+    Magnitude,
     Unions,
     UnionsInOneObject,
     Optionals,

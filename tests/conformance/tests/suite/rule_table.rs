@@ -47,6 +47,9 @@ fn the_page_has_these_rows_and_no_others() {
         "uniqueItems": Vec<bool>, [unique];
         "pattern": String, [pattern = "^a{1,100}$"];
         "pattern": String, [pattern = "^a{1,101}$"];
+        "pattern": String, [pattern = r"^\d+$"];
+        "pattern": String, [pattern = "^.+$"];
+        "pattern": String, [pattern = "word"];
         "pattern": String, [pattern = r"\bword"];
         "format": String, [format = "date-time"];
         "format": String, [format = "date"];
