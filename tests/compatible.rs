@@ -32,7 +32,8 @@ cases! {
     shorthand_classes: value [struct T { #[structout(pattern = r"^\d{3}-\w{2}[\d.]$")] a: String }];
     groups_and_escapes: value [struct T { #[structout(pattern = r"^(?:ab|c)\.\+\(x?\)\[\]\{\}\|\*\?$")] a: String }];
     signs_in_a_class: value [struct T { #[structout(pattern = r"^[-+][a-c_-][.(|*]/#$")] a: String }];
-    text_past_ascii: value [struct T { #[structout(pattern = "^é{2}[а-я]日?$")] a: String }];
+    a_repeat_past_ascii: taken [struct T { #[structout(pattern = "^é{2}日?$")] a: String }];
+    a_class_past_ascii: value [struct T { #[structout(pattern = "^[а-яé]{2}$")] a: String }];
     an_empty_branch: value [struct T { #[structout(pattern = "^(a|)b()$")] a: String }];
     an_empty_pattern: value [struct T { #[structout(pattern = "^$")] a: String }];
     a_repeat_of_none: value [struct T { #[structout(pattern = "^a{0}b$")] a: String }];
@@ -47,6 +48,7 @@ cases! {
     wide_bounds: value [struct T { #[structout(range(min = -9007199254740991, max = 9007199254740991))] a: i64 }];
     a_large_minimum: value [struct T { #[structout(range(min = 5000000000, max = 5000000009))] a: u64 }];
     a_negative_range: value [struct T { #[structout(range(exclusive_min = -20, exclusive_max = -10))] a: i8 }];
+    an_exclusive_minimum: value [struct T { #[structout(range(exclusive_min = 254))] a: u8 }];
     bounds_on_a_float: taken [struct T { #[structout(range(exclusive_min = 0, max = 0.5))] a: f64 }];
     recursion_at_the_root: taken [#[structout(providers(openai))] struct T { a: bool, next: Option<Box<T>>, all: Vec<T> }];
     recursion_by_depth: value [#[structout(max_depth = 2)] struct T { a: bool, next: Option<Box<T>> }];

@@ -242,7 +242,9 @@ impl Writer {
         };
         let is_odd_escape =
             wire.starts_with('\\') && (in_class || !r".|?*+()[]{}".contains(letter));
-        if is_odd_escape || breaks_out_of_a_string(letter) {
+        // llama.cpp repeats only the last byte of such a character, and then drops the whole grammar.
+        let is_wide = !in_class && !letter.is_ascii();
+        if is_odd_escape || is_wide || breaks_out_of_a_string(letter) {
             self.needs(Syntax::Common);
         }
         self.0.wire.push_str(&wire);

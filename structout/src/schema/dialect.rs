@@ -15,6 +15,8 @@ pub struct Dialect {
     /// `None` is every format.
     formats: Option<&'static [&'static str]>,
     pattern_syntax: Syntax,
+    /// Whether an exclusive bound counts when an inclusive one is on the same side.
+    pub(crate) two_bounds_on_a_side: bool,
     pub(crate) recursion: Recursion,
     /// Whether it takes objects with free keys, and `prefixItems`.
     pub(crate) maps_and_tuples: bool,
@@ -72,6 +74,7 @@ pub(crate) const ANTHROPIC: Dialect = Dialect {
     ]),
     formats: None,
     pattern_syntax: Syntax::Common,
+    two_bounds_on_a_side: true,
     recursion: Recursion::Refused,
     maps_and_tuples: false,
     description_beside_ref: true,
@@ -110,6 +113,7 @@ pub(crate) const OPENAI: Dialect = Dialect {
         "uuid",
     ]),
     pattern_syntax: Syntax::Common,
+    two_bounds_on_a_side: true,
     recursion: Recursion::Allowed,
     maps_and_tuples: false,
     description_beside_ref: false,
@@ -143,6 +147,7 @@ pub(crate) const COMPATIBLE: Dialect = Dialect {
     ]),
     formats: Some(&["date-time", "date", "time", "uuid"]),
     pattern_syntax: Syntax::Plain,
+    two_bounds_on_a_side: false,
     ..OPENAI
 };
 
@@ -160,6 +165,7 @@ pub(crate) const GEMINI: Dialect = Dialect {
     ]),
     formats: Some(&["date-time", "date", "time"]),
     pattern_syntax: Syntax::Plain,
+    two_bounds_on_a_side: true,
     recursion: Recursion::ThroughOptional,
     maps_and_tuples: true,
     description_beside_ref: false,

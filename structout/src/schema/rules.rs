@@ -28,7 +28,30 @@ impl RuleWriter<'_> {
         {
             return Placement::Description;
         }
+        if !self.dialect.two_bounds_on_a_side && self.hides_a_tighter_bound(constraint, all) {
+            return Placement::Description;
+        }
         self.dialect.place(constraint)
+    }
+
+    /// Whether this is an inclusive bound, and an exclusive one that is sent says more.
+    const fn hides_a_tighter_bound(&self, constraint: &Constraint, all: &Constraints) -> bool {
+        use Constraint::Limit;
+        each!(other in all.as_slice() => {
+            let is_tighter = match (*constraint, *other) {
+                (Limit(Keyword::Minimum, own), Limit(Keyword::ExclusiveMinimum, bound)) => {
+                    bound.compare(own).is_ge()
+                }
+                (Limit(Keyword::Maximum, own), Limit(Keyword::ExclusiveMaximum, bound)) => {
+                    bound.compare(own).is_le()
+                }
+                _ => false,
+            };
+            if is_tighter && !matches!(self.dialect.place(other), Placement::Description) {
+                return true;
+            }
+        });
+        false
     }
 
     /// Writes `,"keyword":value` for each rule that is sent.

@@ -49,6 +49,7 @@ fn the_page_has_these_rows_and_no_others() {
         "pattern": String, [pattern = "^a{1,101}$"];
         "pattern": String, [pattern = r"^\d+$"];
         "pattern": String, [pattern = "^.+$"];
+        "pattern": String, [pattern = "^é+$"];
         "pattern": String, [pattern = "word"];
         "pattern": String, [pattern = r"\bword"];
         "format": String, [format = "date-time"];
