@@ -18,7 +18,7 @@ fn an_invalid_answer_goes_back_with_its_violations() {
         let (answer, correction) =
             (second.find(r#"\"stars\":9"#), second.find("- /stars: must be at most 5"));
         assert!(answer.is_some() && answer < correction, "{second}");
-        assert_eq!(script.sleeps(), []);
+        assert!(script.sleeps().is_empty());
     }
 }
 
