@@ -29,7 +29,7 @@ fn assert_our_messages_appear() {
         let snapshot = fs::read_to_string(case.with_extension("stderr")).unwrap();
         let expected: Vec<_> = snapshot.lines().flat_map(our_words).collect();
         assert!(!expected.is_empty(), "{case:?} expects no error");
-        let output = check("snapshots", &case, true).expect_err("a case must not compile");
+        let output = cargo("check", "snapshots", &case, true).expect_err("a case must not compile");
         for message in expected {
             assert!(output.contains(message), "{case:?} lacks {message:?}:\n{output}");
         }
@@ -95,14 +95,66 @@ fn a_rule_whose_checker_is_switched_off_names_the_feature() {
     }
 }
 
+#[test]
+fn anthropic_takes_twenty_tools() {
+    let case = |count: usize, attribute: &str| {
+        let tools: String = (0..count).map(|index| format!("/** A tool. */ T{index},")).collect();
+        let source = format!(
+            "#[derive(serde::Deserialize, structout::Tools)] {attribute} enum Many {{ {tools} }}"
+        );
+        check_source("many_tools", &source, true)
+    };
+    assert_eq!(case(20, ""), Ok(()));
+    assert!(case(21, "").unwrap_err().contains("`Many` has 21 tools, and Anthropic allows 20"));
+    assert_eq!(case(21, "#[structout(providers(openai, gemini))]"), Ok(()));
+}
+
+#[test]
+fn a_build_sums_the_unions_of_the_tools_and_the_output() {
+    let case = |in_output: usize, attribute: &str| {
+        let fields = |count| (0..count).map(|i| format!("f{i}: Option<bool>,")).collect::<String>();
+        let (eight, output) = (fields(8), fields(in_output));
+        let source = format!(
+            "#[derive(serde::Deserialize, structout::Tools)] {attribute}
+            enum Desk {{ /** Find. */ Find {{ {eight} }}, /** Close. */ Close {{ {eight} }} }}
+            #[derive(serde::Deserialize, structout::StructuredOutput)]
+            struct Summary {{ {output} }}
+            fn main() {{ structout::Request::<Summary>::new(\"model\").tools::<Desk>(); }}"
+        );
+        build_source("summed_unions", &source)
+    };
+    assert_eq!(case(0, ""), Ok(()));
+    let message = "the tools of `Desk` and the output `Summary` have 17 unions";
+    assert_eq!(case(1, "").unwrap_err().matches(message).count(), 1);
+    assert_eq!(case(1, "#[structout(providers(openai, gemini))]"), Ok(()));
+}
+
+#[test]
+fn a_type_with_a_choice_cannot_be_parsed_without_its_request() {
+    let output = build_source(
+        "parsed_choice",
+        r#"#[derive(serde::Deserialize, structout::StructuredOutput)]
+        struct Route { #[structout(choice = "teams")] team: String }
+        fn main() { let _ = structout::parse::<Route>("{}"); }"#,
+    );
+    assert!(output.as_ref().unwrap_err().contains("has a `choice` field"), "{output:?}");
+}
+
 fn check_source(package: &str, source: &str, default_features: bool) -> Result<(), String> {
     let path = directory(package).join("main.rs");
     fs::write(&path, format!("{source}\nfn main() {{}}")).unwrap();
-    check(package, &path, default_features)
+    cargo("check", package, &path, default_features)
 }
 
-/// Runs `cargo check` on one file as a user's crate, and returns the output if that fails.
-fn check(package: &str, main: &Path, default_features: bool) -> Result<(), String> {
+/// For what shows only once a generic function is instantiated.
+fn build_source(package: &str, source: &str) -> Result<(), String> {
+    let path = directory(package).join(format!("{package}.rs"));
+    fs::write(&path, source).unwrap();
+    cargo("build", package, &path, false)
+}
+
+/// Runs cargo on one file as a user's crate, and returns the output if that fails.
+fn cargo(command: &str, package: &str, main: &Path, default_features: bool) -> Result<(), String> {
     let directory = directory(package);
     let library = Path::new(ROOT).join("structout");
     let manifest = format!(
@@ -123,7 +175,7 @@ fn check(package: &str, main: &Path, default_features: bool) -> Result<(), Strin
     fs::write(directory.join("Cargo.toml"), manifest).unwrap();
     fs::copy(Path::new(ROOT).join("Cargo.lock"), directory.join("Cargo.lock")).unwrap();
     let output = Command::new(env!("CARGO"))
-        .args(["check", "--quiet", "--offline", "--color=never", "--target-dir=../target"])
+        .args([command, "--quiet", "--offline", "--color=never", "--target-dir=../target"])
         .env("CARGO_INCREMENTAL", "0")
         .current_dir(directory)
         .output()

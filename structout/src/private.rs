@@ -1,5 +1,7 @@
 //! What generated code calls. Nothing here is stable.
 
+pub use serde::de::DeserializeOwned;
+
 pub use crate::check::{
     field as check_field, field_rules as check_rules, may_recur, size as check_size,
     tool as check_tool, tool_budgets as check_tool_budgets, twins as check_twins,

@@ -50,6 +50,25 @@ macro_rules! every_form {
         $(#[$attribute])?
         pub struct Note(#[structout(length(min = 1))] ::std::string::String);
 
+        /// Some tools.
+        #[allow(dead_code)]
+        #[derive(Debug, ::serde::Deserialize, ::structout::Tools)]
+        #[structout(providers(openai))]
+        $(#[$attribute])?
+        pub enum Desk {
+            /// File a review.
+            File(Review),
+            /// Route it.
+            Route {
+                /// Who gets it.
+                #[structout(choice = "teams")]
+                team: ::std::string::String,
+            },
+            /// Ask for help.
+            #[structout(name = "help")]
+            Escalate,
+        }
+
         /// A tree.
         #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput)]
         #[structout(max_depth = 2, providers(openai))]
@@ -108,6 +127,24 @@ mod without_a_prelude {
             extra: T,
         },
     }
+
+    #[derive(::structout::Tools)]
+    pub(super) enum Desk {
+        /// Rate it.
+        Rate {
+            #[structout(range(max = MOST))]
+            stars: ::core::primitive::u8,
+        },
+    }
+
+    // serde's own derive does not work under these names.
+    impl<'de> ::serde::Deserialize<'de> for Desk {
+        fn deserialize<D: ::serde::Deserializer<'de>>(
+            _: D,
+        ) -> ::core::result::Result<Self, D::Error> {
+            ::core::result::Result::Ok(Self::Rate { stars: 0 })
+        }
+    }
 }
 
 /// serde's own derive needs the primitive types and allows lints, so this one is apart from it.
@@ -144,6 +181,7 @@ fn violations(value: &impl StructuredOutput) -> String {
 fn shadowed_names_change_nothing() {
     let review = without_a_prelude::Review::<bool>::Stars(6);
     assert_eq!(violations(&review), "/Stars: must be at most 5");
+    assert_eq!(<without_a_prelude::Desk as structout::Tools>::NAMES, ["rate"]);
 }
 
 #[test]

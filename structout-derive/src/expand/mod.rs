@@ -39,7 +39,8 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
         Role::Output => (quote!(StructuredOutput), None),
         Role::Tools => (quote!(Tools), Some(tools(item))),
     };
-    let generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
+    let mut generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
+    assume_for_generic_tools(item, &mut generics, quote!(__private::DeserializeOwned));
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
         #allow
@@ -68,6 +69,13 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     }
 }
 
+/// Generic tools are reported already, and an unmet supertrait would be a second error.
+fn assume_for_generic_tools(item: &Item<'_>, generics: &mut syn::Generics, bound: TokenStream) {
+    if item.role == Role::Tools && !item.generics.params.is_empty() {
+        generics.make_where_clause().predicates.push(parse_quote!(Self: #bound));
+    }
+}
+
 fn tools(item: &Item<'_>) -> TokenStream {
     let variants = if let Body::Enum(_, variants) = &item.body { variants.as_slice() } else { &[] };
     let (names, indices) = (variants.iter().map(|variant| &variant.tool), 0..variants.len());
@@ -86,6 +94,7 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         let implemented =
             if item.role == Role::Tools { quote!(tools::ToolsFor) } else { quote!(Targets) };
         let mut generics = params.bounded(&parse_quote!(__structout::Targets<#provider>));
+        assume_for_generic_tools(item, &mut generics, quote!(__structout::tools::Toolset));
         if any {
             generics.params.push(parse_quote!(#provider));
         }

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use syn::DeriveInput;
+use proc_macro2::TokenStream;
+use syn::{DeriveInput, LitStr};
 
 use crate::ast::Body;
 use crate::errors::Errors;
@@ -23,21 +24,27 @@ pub(super) fn check(input: &DeriveInput, body: &mut Body, errors: &mut Errors) {
             return errors.at(&input.ident, "`Tools` is for an enum that serde reads directly, with a variant for each tool\nhelp: derive `StructuredOutput` here, and wrap it in a variant of such an enum");
         }
     };
+    // The attribute may be on the enum, where it is one mistake.
+    if let Some(variant) = variants.iter().find(|variant| variant.untagged) {
+        let at = if variants.iter().all(|variant| variant.untagged) {
+            &input.ident
+        } else {
+            &variant.ident
+        };
+        errors.at(at, "a tool is found by its name, so it cannot be `untagged`\nhelp: remove #[serde(untagged)]");
+    }
     let mut names = HashSet::new();
     for variant in variants {
         let (ident, name) = (&variant.ident, &variant.tool);
-        if variant.untagged {
-            errors.at(ident, "a tool is found by its name, so it cannot be `untagged`\nhelp: remove #[serde(untagged)]");
-        }
-        if variant
-            .description
-            .as_ref()
-            .is_none_or(|text| text.to_string().trim_matches(['"', ' ']).is_empty())
-        {
+        if variant.description.as_ref().is_none_or(is_blank) {
             errors.at(ident, format_args!("the tool `{name}` has no description, which is how a model knows when to call it\nhelp: add a doc comment to the variant"));
         }
         if !names.insert(name.clone()) {
             errors.at(ident, format_args!("there is already a tool named `{name}`\nhelp: choose another name with #[structout(name = \"…\")]"));
         }
     }
+}
+
+fn is_blank(description: &TokenStream) -> bool {
+    syn::parse2::<LitStr>(description.clone()).is_ok_and(|text| text.value().trim().is_empty())
 }
