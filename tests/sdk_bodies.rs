@@ -7,12 +7,24 @@ use std::{env, fs, io};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use structout::api::{self, Any, Api};
-use structout::{Attachment, Cache, Request, StructuredOutput};
+use structout::tools::{ToolChoice, Turn};
+use structout::{Attachment, Cache, Error, Request, StructuredOutput, Tools};
 
 #[derive(Debug, Deserialize, StructuredOutput)]
 struct Review {
     #[structout(range(min = 1, max = 5))]
     stars: u8,
+}
+
+#[derive(Deserialize, Tools)]
+enum Shelf {
+    /// Find a book.
+    Find {
+        #[structout(choice = "shelves")]
+        shelf: String,
+    },
+    /// Ask for help.
+    Help,
 }
 
 const URL: &str = "https://files.test/a";
@@ -47,6 +59,71 @@ fn rows(protocol: &str, api: &Any) -> Vec<Row> {
         ("cached_turns", ask().cache(Cache::OneHour).assistant("{}").cache(Cache::FiveMinutes).user("Again."), &[]),
         ("reask", asked_again(protocol, api), &[]),
     ]
+}
+
+/// Every protocol takes these.
+#[rustfmt::skip]
+fn tool_rows(protocol: &str, api: &Any) -> Vec<(&'static str, Result<Outgoing, Error>)> {
+    let choose = |choice| api.encode(&with_tools().tool_choice(choice));
+    vec![
+        ("tools", api.encode(&with_tools())),
+        ("tools_alone", api.encode(&Request::text("m").tools::<Shelf>().choices("shelves", ["new"]).user("Find it."))),
+        ("tools_none", choose(ToolChoice::None)),
+        ("tools_any", choose(ToolChoice::Any)),
+        ("tools_named", choose(ToolChoice::Named("help".into()))),
+        ("results", api.encode(&answered(protocol, api))),
+        ("results_and_text", api.encode(&answered(protocol, api).user("Go on.").cache(Cache::OneHour))),
+    ]
+}
+
+type Outgoing = http::Request<Vec<u8>>;
+
+fn with_tools() -> Request<Review, Shelf> {
+    ask().tools().choices("shelves", [("new", "This year's."), ("old", "The rest.")])
+}
+
+fn answered(protocol: &str, api: &Any) -> Request<Review, Shelf> {
+    let response = http::Response::new(calling_reply(protocol).to_string().into_bytes());
+    let Turn::Calls(calls, mut results) = api.decode(&with_tools(), &response).unwrap().value
+    else {
+        panic!("expected calls");
+    };
+    let [text, object, failure] = &calls[..] else { panic!("expected three valid calls") };
+    assert!(matches!(&text.tool, Shelf::Find { shelf } if shelf == "new"));
+    results.ok(&text.id, "Dune");
+    results.ok(&object.id, json!({"found": 1}));
+    results.error(&failure.id, "Nobody is in.");
+    with_tools().with_results(results)
+}
+
+fn calling_reply(protocol: &str) -> Value {
+    let calls = [
+        ("a", "find", json!({"shelf": "new"})),
+        ("b", "find", json!({"shelf": "old"})),
+        ("c", "help", json!({})),
+        ("d", "unknown", json!({})),
+    ];
+    match protocol {
+        "messages" | "vertex" => {
+            json!({"stop_reason": "tool_use", "content": calls.map(|(id, name, input)|
+                json!({"type": "tool_use", "id": id, "name": name, "input": input, "caller": {"type": "direct"}})
+            )})
+        }
+        "chat" => json!({"choices": [{"finish_reason": "tool_calls", "message": {
+            "role": "assistant", "content": null, "refusal": null, "annotations": [],
+            "tool_calls": calls.map(|(id, name, input)|
+                json!({"type": "function", "id": id, "function": {"name": name, "arguments": input.to_string()}})
+            ),
+        }}]}),
+        "responses" => json!({"status": "completed", "output": calls.map(|(id, name, input)|
+            json!({"type": "function_call", "id": "fc_1", "status": "completed", "call_id": id, "name": name, "arguments": input.to_string()})
+        )}),
+        _ => {
+            json!({"candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": calls.map(|(id, name, input)|
+                json!({"functionCall": {"id": id, "name": name, "args": input}, "thoughtSignature": "c2ln"})
+            )}}]})
+        }
+    }
 }
 
 fn ask() -> Request<Review> {
@@ -87,6 +164,13 @@ fn every_row_encodes_where_it_can() {
         PathBuf::from(env::var_os("STRUCTOUT_EXPORT_BODIES").expect("a folder to write to"));
     for (protocol, host, api) in hosts() {
         fs::create_dir_all(folder.join(protocol)).unwrap();
+        let write = |name: &str, outgoing: Outgoing| {
+            fs::write(folder.join(format!("{protocol}/{host}.{name}.json")), outgoing.body())
+                .unwrap();
+        };
+        for (name, outcome) in tool_rows(protocol, &api) {
+            write(name, outcome.unwrap_or_else(|error| panic!("{host} {name}: {error}")));
+        }
         for (name, request, refusers) in rows(protocol, &api) {
             let outcome = api.encode(&request);
             assert_eq!(
@@ -95,8 +179,7 @@ fn every_row_encodes_where_it_can() {
                 "{host} {name}: {outcome:?}"
             );
             if let Ok(outgoing) = outcome {
-                fs::write(folder.join(format!("{protocol}/{host}.{name}.json")), outgoing.body())
-                    .unwrap();
+                write(name, outgoing);
             }
         }
     }

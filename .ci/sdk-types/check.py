@@ -33,6 +33,7 @@ Body = dict[str, Any]
 
 # Values that are the user's own, and may hold any key.
 FREE = {"schema", "responseJsonSchema", "parametersJsonSchema", "input_schema"}
+FREE |= {"parameters", "input", "args", "response"}
 
 
 @cache
@@ -131,7 +132,8 @@ CHECKS: dict[str, Callable[[Body], list[str]]] = {
 def objects(value: Any) -> Iterator[Body]:
     if isinstance(value, dict):
         yield value
-        value = [item for key, item in value.items() if key not in FREE]
+        # A Responses body's `input` is a list, and is not free.
+        value = [v for k, v in value.items() if k not in FREE or isinstance(v, list)]
     if isinstance(value, list):
         for item in value:
             yield from objects(item)

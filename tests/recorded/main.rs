@@ -3,4 +3,5 @@
 mod coverage;
 mod failures;
 mod recording;
+mod tools;
 mod values;

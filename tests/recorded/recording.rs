@@ -25,6 +25,8 @@ impl<T: Targets<Anthropic> + Targets<OpenAi> + Targets<Gemini> + DeserializeOwne
 pub struct Recording {
     #[serde(skip)]
     pub name: String,
+    #[serde(default)]
+    pub request: Value,
     status: u16,
     response: String,
 }
