@@ -1,0 +1,127 @@
+//! Lets a model look up a customer's account, and ends in a validated support ticket.
+//!
+//! `cargo run --example desk` runs the loop against a scripted model, with no network.
+//! `cargo run --example desk -- --provider NAME "report text"` makes real calls.
+
+#[path = "../support/mod.rs"]
+mod support;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use structout::blocking::Client;
+use structout::client::Options;
+use structout::testing::Script;
+use structout::tools::{Results, ToolChoice, ToolError, Turn};
+use structout::{Error, Request, api};
+
+use crate::support::{INSTRUCTIONS, SupportTicket, connect, default_model};
+use crate::tools::{Account, Desk};
+
+/// Lets a model look up a customer's account, and ends in a validated support ticket.
+/// With no arguments, the model is scripted and nothing is sent.
+#[derive(Parser)]
+#[command(name = "desk")]
+struct Arguments {
+    /// Make real calls to anthropic, openai, openai-chat, gemini, azure, azure-chat or compatible,
+    /// with the key from its usual variable
+    #[arg(long, requires = "report")]
+    provider: Option<api::Name>,
+    /// Call this server instead; it needs no key
+    #[arg(long, requires = "provider", value_name = "URL")]
+    base_url: Option<String>,
+    /// The model to ask
+    #[arg(long, requires = "provider")]
+    model: Option<String>,
+    /// The most tokens that the model may write in a turn
+    #[arg(long, requires = "provider", value_name = "N")]
+    max_tokens: Option<u32>,
+    /// Make the model start with a call, as a small one needs; newer Claude models reject this
+    #[arg(long, requires = "provider")]
+    force_call: bool,
+    /// What the customer wrote
+    #[arg(requires = "provider")]
+    report: Option<String>,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match (arguments.provider, &arguments.report) {
+        (Some(provider), Some(report)) => real(provider, report, &arguments),
+        _ => scripted(),
+    };
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("error ({:?}): {error}", error.kind());
+    ExitCode::FAILURE
+}
+
+fn scripted() -> Result<(), Error> {
+    let report = "This is shop@example.com. Paying with a saved card gives a 500 since today.";
+    println!("The model's side is scripted, and nothing is sent.\nreport: {report}");
+    let script = Script::new().calls([("find_account", r#"{"email":"shop@example.com"}"#)]).answer(
+        r#"{"summary":"Saved cards fail with a 500.","category":"billing","severity":4,"account_id":"acct_8842"}"#,
+    );
+    run(
+        &client(api::Anthropic::new("no key").into()).transport(script),
+        &request("scripted", report),
+    )
+}
+
+fn real(provider: api::Name, report: &str, arguments: &Arguments) -> Result<(), Error> {
+    let client = client(connect(provider, arguments.base_url.as_deref())?);
+    let model = arguments.model.as_deref().unwrap_or(default_model(provider));
+    let mut request = request(model, report);
+    // With no schema, as llama.cpp calls no tool when it has one to enforce.
+    let mut lookup = Request::text(model).tools::<Desk>().tool_choice(ToolChoice::Any).user(report);
+    if let Some(limit) = arguments.max_tokens {
+        (request, lookup) = (request.max_tokens(limit), lookup.max_tokens(limit));
+    }
+    if arguments.force_call
+        && let Some(results) = step(client.send(&lookup)?.value)
+    {
+        request = request.with_results(results);
+    }
+    run(&client, &request)
+}
+
+/// One step of the loop, by hand.
+fn step(turn: Turn<String, Desk>) -> Option<Results> {
+    let Turn::Calls(calls, mut results) = turn else { return None };
+    for call in calls {
+        match handle(call.tool) {
+            Ok(account) => results.ok(&call.id, account),
+            Err(message) => results.error(&call.id, message),
+        }
+    }
+    Some(results)
+}
+
+fn handle(tool: Desk) -> Result<&'static Account, &'static str> {
+    println!("call: {tool:?}");
+    let result = tool.call();
+    println!("result: {result:?}");
+    result
+}
+
+fn request(model: &str, report: &str) -> Request<SupportTicket, Desk> {
+    Request::new(model).tools().system(INSTRUCTIONS).user(report)
+}
+
+fn client(api: api::Any) -> Client<api::Any> {
+    let options = Options::new().max_steps(4).on_attempt(|attempt| {
+        if let Some(status) = attempt.status {
+            println!("response: {status}");
+        }
+    });
+    Client::with_options(api, options)
+}
+
+fn run(client: &Client<api::Any>, request: &Request<SupportTicket, Desk>) -> Result<(), Error> {
+    let reply = client.run(request, |tool| handle(tool).map_err(ToolError::tell))?;
+    println!("{:#?}", reply.value);
+    println!("{} tokens in, {} out", reply.usage.input_tokens, reply.usage.output_tokens);
+    Ok(())
+}
