@@ -25,3 +25,4 @@ mod rules;
 mod scalars;
 mod sharing;
 mod structs;
+mod tools;
