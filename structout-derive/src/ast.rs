@@ -64,8 +64,8 @@ pub(crate) struct Variant {
     pub(crate) aliases: Vec<String>,
     pub(crate) description: Description,
     pub(crate) fields: Fields,
-    /// Its name as a tool.
-    pub(crate) tool: String,
+    /// Its name as a tool, with the span of the token that gives it.
+    pub(crate) tool: syn::LitStr,
     pub(crate) untagged: bool,
     pub(crate) other: bool,
 }

@@ -4,8 +4,8 @@ pub use serde::de::DeserializeOwned;
 
 pub use crate::check::{
     field as check_field, field_rules as check_rules, may_recur, size as check_size,
-    tool as check_tool, tool_budgets as check_tool_budgets, twins as check_twins,
-    variant as check_variant,
+    tool as check_tool, tool_budgets as check_tool_budgets, tool_name as check_tool_name,
+    twins as check_twins, variant as check_variant,
 };
 pub use crate::provider::{Providers, Variety};
 pub use crate::rule::{Constant, Matcher, Pattern, Rules, Syntax};

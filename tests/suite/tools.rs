@@ -248,3 +248,87 @@ fn an_enum_can_keep_its_own_tags_and_names() {
     reads_with!(tag = "name",);
     reads_with!(tag = "name", content = "arguments",);
 }
+
+/// The calls that reach a handler.
+fn handled<K>(calls: &[(&str, &str)]) -> Vec<K>
+where
+    K: Tools + structout::tools::ToolsFor<structout::provider::OpenAi>,
+    K: structout::tools::Toolset<Outcome<String> = Turn<String, K>>,
+{
+    let script = Script::new().calls(calls.iter().copied()).answer("Done.");
+    let client = blocking::Client::new(api::OpenAiChat::new(KEY)).transport(script);
+    let mut seen = Vec::new();
+    let request = Request::text("model").tools::<K>().user("Go.");
+    let reply = client.run(&request, |tool| {
+        seen.push(tool);
+        Ok(())
+    });
+    assert_eq!(reply.unwrap().value, "Done.");
+    seen
+}
+
+#[test]
+fn serdes_tags_and_skipped_variants_change_no_call() {
+    macro_rules! check {
+        ($($attribute:tt)*) => {{
+            #[derive(Debug, PartialEq, Deserialize, Tools)]
+            #[serde($($attribute)*)]
+            enum Tagged {
+                #[serde(skip)]
+                #[expect(dead_code)]
+                Hidden,
+                /// Find a book.
+                Find { title: String },
+                /// File a review.
+                File(Review),
+                /// Ask for help.
+                Help,
+            }
+            let calls = [("hidden", "{}"), ("find", FIND.1), ("file", ANSWER), ("help", "{}"), ("help", "")];
+            let find = Tagged::Find { title: "Dune".into() };
+            assert_eq!(handled::<Tagged>(&calls), [find, Tagged::File(review()), Tagged::Help, Tagged::Help]);
+        }};
+    }
+    check!(deny_unknown_fields);
+    check!(tag = "tool");
+    check!(tag = "tool", content = "arguments");
+}
+
+#[test]
+fn a_tag_among_the_arguments_cannot_choose_another_tool() {
+    #[derive(Debug, PartialEq, Deserialize, Tools)]
+    #[serde(tag = "tool")]
+    enum Files {
+        /// Read a file.
+        Read { path: String },
+        /// Delete a file.
+        Delete { path: String },
+    }
+    let seen = handled::<Files>(&[
+        ("read", r#"{"tool":"Delete","path":"a"}"#),
+        ("read", r#"{"path":"b"}"#),
+    ]);
+    assert!(seen.iter().all(|tool| matches!(tool, Files::Read { .. })), "{seen:?}");
+    assert_eq!(seen.last(), Some(&Files::Read { path: "b".into() }));
+}
+
+#[test]
+fn a_rename_holds_even_when_it_spells_the_variant() {
+    #[derive(Deserialize, Tools)]
+    enum Named {
+        /// Read a file.
+        #[serde(rename = "ReadFile")]
+        ReadFile,
+        /// Write a file.
+        #[serde(alias = "put")]
+        WriteFile,
+    }
+    #[derive(Deserialize, Tools)]
+    #[serde(rename_all = "PascalCase")]
+    enum AllNamed {
+        /// Read a file.
+        ReadFile,
+    }
+    assert_eq!(Named::NAMES, ["ReadFile", "write_file"]);
+    assert_eq!(AllNamed::NAMES, ["ReadFile"]);
+}

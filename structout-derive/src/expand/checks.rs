@@ -32,7 +32,8 @@ pub(super) fn all(item: &Item<'_>) -> TokenStream {
     match &item.body {
         Body::Enum(_, variants) if item.role == Role::Tools => {
             for (index, Variant { ident, tool, .. }) in variants.iter().enumerate() {
-                checks.extend(check("check_tool", ident, quote!(#index, #tool)));
+                checks.extend(check("check_tool_name", tool, quote!(#tool)));
+                checks.extend(check("check_tool", ident, quote!(#index)));
             }
         }
         Body::Enum(_, variants) => checks.extend(variant_checks(variants)),

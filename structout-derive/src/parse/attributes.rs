@@ -15,6 +15,7 @@ pub(super) const LONGEST_NAME: usize = 64;
 pub(super) struct Attributes {
     pub(super) description: Description,
     pub(super) name: Option<String>,
+    pub(super) tool: Option<LitStr>,
     pub(super) crate_path: Option<Path>,
     pub(super) providers: Option<Vec<Provider>>,
     pub(super) max_depth: Option<(u8, Ident)>,
@@ -43,9 +44,7 @@ impl Attributes {
                 "description" => {
                     parsed.description = key.value::<Expr>(errors).map(ToTokens::into_token_stream)
                 }
-                "name" if position == Position::Tool => {
-                    parsed.name = key.value(errors).as_ref().map(LitStr::value)
-                }
+                "name" if position == Position::Tool => parsed.tool = key.value(errors),
                 "name" => parsed.name = name(&key, errors),
                 "crate" => parsed.crate_path = key.value_with(rules::maybe_quoted, errors),
                 "providers" => parsed.providers = providers(&key, errors),

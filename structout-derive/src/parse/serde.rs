@@ -7,7 +7,6 @@ use quote::ToTokens;
 use serde_derive_internals::ast as serde;
 use serde_derive_internals::attr::{Identifier, TagType};
 use serde_derive_internals::{Ctxt, Derive, replace_receiver};
-use syn::ext::IdentExt;
 use syn::{DeriveInput, Ident, Type};
 
 use super::attributes::Attributes;
@@ -162,11 +161,8 @@ impl Reader<'_> {
         if !untagged && self.is_taken(&name, &aliases, names, &variant.ident) {
             return None;
         }
-        let is_renamed = variant.ident.unraw() != name;
         Some(Variant {
-            tool: attributes.name.unwrap_or_else(|| {
-                if is_renamed { name.clone() } else { super::snake_case(&name) }
-            }),
+            tool: attributes.tool.unwrap_or_else(|| super::tools::name(self.container, variant)),
             ident: variant.ident.clone(),
             name,
             aliases,

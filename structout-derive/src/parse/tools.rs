@@ -3,10 +3,29 @@
 use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
+use quote::ToTokens;
+use serde_derive_internals::ast as serde;
+use serde_derive_internals::attr::RenameRule;
+use syn::ext::IdentExt;
 use syn::{DeriveInput, LitStr};
 
 use crate::ast::Body;
 use crate::errors::Errors;
+
+/// serde's name for a variant if it is told one, and otherwise the variant's in snake case.
+pub(super) fn name(container: &serde::Container<'_>, variant: &serde::Variant<'_>) -> LitStr {
+    let name = variant.attrs.name().deserialize_name();
+    // serde does not say whether a name that spells the variant was asked for.
+    let is_spelled = |attribute: &syn::Attribute| {
+        attribute.path().is_ident("serde")
+            && attribute.to_token_stream().to_string().contains(&format!("{:?}", name.value))
+    };
+    let is_renamed = variant.ident.unraw() != name.value
+        || container.attrs.rename_all_rules().deserialize != RenameRule::None
+        || variant.original.attrs.iter().any(is_spelled);
+    let value = if is_renamed { name.value.clone() } else { super::snake_case(&name.value) };
+    LitStr::new(&value, name.span)
+}
 
 pub(super) fn check(input: &DeriveInput, body: &mut Body, errors: &mut Errors) {
     let variants = match body {
@@ -35,12 +54,12 @@ pub(super) fn check(input: &DeriveInput, body: &mut Body, errors: &mut Errors) {
     }
     let mut names = HashSet::new();
     for variant in variants {
-        let (ident, name) = (&variant.ident, &variant.tool);
+        let (ident, name) = (&variant.ident, variant.tool.value());
         if variant.description.as_ref().is_none_or(is_blank) {
             errors.at(ident, format_args!("the tool `{name}` has no description, which is how a model knows when to call it\nhelp: add a doc comment to the variant"));
         }
         if !names.insert(name.clone()) {
-            errors.at(ident, format_args!("there is already a tool named `{name}`\nhelp: choose another name with #[structout(name = \"…\")]"));
+            errors.at(&variant.tool, format_args!("there is already a tool named `{name}`\nhelp: choose another name with #[structout(name = \"…\")]"));
         }
     }
 }

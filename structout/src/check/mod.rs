@@ -83,8 +83,14 @@ pub const fn size(owner: Link) {
 
 /// Checks a variant of a set of tools, apart from its fields.
 #[track_caller]
-pub const fn tool(owner: Link, index: usize, name: &str) {
-    report!(|out| tools::tool(owner, index, name, Audience::of(owner.shape()), out));
+pub const fn tool(owner: Link, index: usize) {
+    report!(|out| tools::parameters(owner, index, Audience::of(owner.shape()), out));
+}
+
+/// Checks the name of one of a set of tools.
+#[track_caller]
+pub const fn tool_name(owner: Link, name: &str) {
+    report!(|out| tools::name(name, Audience::of(owner.shape()), out));
 }
 
 /// Checks the budgets that a set of tools shares, with an output if there is one.

@@ -8,23 +8,20 @@ use crate::schema::totals::Measure;
 use crate::shape::{Kind, Link};
 use crate::text::{Text, each, say};
 
-pub(super) const fn tool(
-    tools: Link,
-    index: usize,
-    name: &str,
-    audience: Audience,
-    out: &mut Text,
-) {
+pub(super) const fn name(name: &str, audience: Audience, out: &mut Text) {
     let (refusing, _) = split!(audience, |dialect| takes_name(dialect, name));
     if !refusing.is_empty() {
         refusing.name("reject", out);
-        return say!(
+        say!(
             out,
             " the tool name \"",
             name,
             "\"\nhelp: use up to 64 letters, digits, `_` and `-`, starting with a letter, as in #[structout(name = \"find_account\")]"
         );
     }
+}
+
+pub(super) const fn parameters(tools: Link, index: usize, audience: Audience, out: &mut Text) {
     let variant = &tools.shape().variants()[index];
     let parameters = variant.parameters();
     if matches!(parameters.bare().kind, Kind::Unknown) {
