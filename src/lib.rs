@@ -35,3 +35,7 @@ mod batches {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tools.md")]
 mod tools {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/streaming.md")]
+mod streaming {}

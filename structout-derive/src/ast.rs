@@ -1,7 +1,7 @@
 //! An item as serde reads it. Whatever was a mistake has been reported and left out.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type};
+use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type, Visibility};
 
 /// Which derive an item has.
 #[derive(Clone, Copy, PartialEq)]
@@ -13,6 +13,7 @@ pub(crate) enum Role {
 pub(crate) struct Item<'a> {
     pub(crate) role: Role,
     pub(crate) ident: &'a Ident,
+    pub(crate) vis: &'a Visibility,
     pub(crate) generics: &'a Generics,
     pub(crate) crate_path: Path,
     pub(crate) schema_name: String,
@@ -88,6 +89,7 @@ pub(crate) enum Style {
 
 pub(crate) struct Field {
     pub(crate) member: Member,
+    pub(crate) vis: Visibility,
     pub(crate) name: String,
     pub(crate) aliases: Vec<String>,
     pub(crate) description: Description,

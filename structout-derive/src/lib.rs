@@ -30,6 +30,14 @@ pub fn derive_tools(input: TokenStream) -> TokenStream {
     derive(input, Role::Tools)
 }
 
+/// Gives a type a `Partial`, which fills in as a model writes it. It needs `StructuredOutput` too.
+#[proc_macro_derive(Streamable, attributes(structout, serde))]
+pub fn derive_streamable(input: TokenStream) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    // The other derive reports the mistakes.
+    expand::streamable(&parse::item(&input, Role::Output, &mut Errors::default())).into()
+}
+
 fn derive(input: TokenStream, role: Role) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let mut errors = Errors::default();

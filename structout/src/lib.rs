@@ -19,12 +19,13 @@ mod request;
 mod rule;
 mod schema;
 mod shape;
+pub mod stream;
 mod text;
 pub mod tools;
 mod types;
 mod validate;
 
-pub use structout_derive::{StructuredOutput, Tools};
+pub use structout_derive::{Streamable, StructuredOutput, Tools};
 
 #[doc(inline)]
 pub use crate::api::batch;
@@ -43,5 +44,6 @@ pub use crate::reply::{Reply, Usage};
 pub use crate::request::{Attachment, Cache, Request};
 pub use crate::rule::Choice;
 pub use crate::schema::{Schema, schema};
+pub use crate::stream::partial::{Partial, Streamable};
 pub use crate::tools::Tools;
 pub use crate::validate::{Rule, Violation, Violations};

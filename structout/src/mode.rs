@@ -13,6 +13,9 @@ use crate::{StructuredOutput, Targets, Violations};
 
 /// A way to get a `T` from provider `P`. This crate alone implements it.
 pub trait Mode<T, P> {
+    #[doc(hidden)]
+    const FORM: Form;
+
     /// Returns what to send, or why nothing can be.
     #[doc(hidden)]
     fn ask(variety: Variety, choices: &Choices) -> Result<Asking, String>;
@@ -28,10 +31,17 @@ pub trait Budget<T> {
     const ENFORCED: Option<Link> = None;
 }
 
-pub(crate) use self::private::{Asking, Format};
+pub(crate) use self::private::{Asking, Form, Format};
 
 mod private {
     use super::Cow;
+
+    /// What the text of an answer is, for a stream to follow.
+    #[derive(Clone, Copy, PartialEq)]
+    pub enum Form {
+        Json,
+        Text,
+    }
 
     #[derive(Default)]
     pub struct Asking {
@@ -56,6 +66,8 @@ impl<T: StructuredOutput> Budget<T> for Strict {
 }
 
 impl<T: Targets<P> + DeserializeOwned, P: Providers> Mode<T, P> for Strict {
+    const FORM: Form = Form::Json;
+
     #[inline]
     fn ask(variety: Variety, choices: &Choices) -> Result<Asking, String> {
         let template = P::template::<Output<T>>(variety);
@@ -66,7 +78,7 @@ impl<T: Targets<P> + DeserializeOwned, P: Providers> Mode<T, P> for Strict {
 
     #[inline]
     fn read(text: &str, _: Variety, choices: &Choices) -> Result<T, Violations> {
-        read::read(text, &Context { choices })
+        read::read(text, &Context::strict(choices))
     }
 }
 
@@ -84,6 +96,8 @@ pub enum Text {}
 impl Budget<String> for Text {}
 
 impl<P> Mode<String, P> for Text {
+    const FORM: Form = Form::Text;
+
     fn ask(_: Variety, _: &Choices) -> Result<Asking, String> {
         Ok(Asking::default())
     }

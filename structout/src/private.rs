@@ -11,11 +11,15 @@ pub use crate::provider::{Providers, Variety};
 pub use crate::rule::{Constant, Matcher, Pattern, Rules, Syntax};
 pub use crate::schema::Template;
 pub use crate::shape::{Field, Link, Shape, Tagging, Variant};
+pub use crate::stream::partial::{Edit, View, duplicate, edit, view};
 pub use crate::tools::Parameters;
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
 pub use crate::validate::custom::{Items, custom};
-pub use crate::{__constant as constant, __here as here};
+pub use crate::{
+    __constant as constant, __here as here, __partial_traits as partial_traits, __root as root,
+};
+pub use serde::{Serialize, Serializer};
 
 /// The argument of a `deserialize_with` function.
 pub fn deserializer(json: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> {

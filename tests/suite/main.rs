@@ -9,6 +9,7 @@ mod hygiene;
 mod limits;
 mod parse;
 mod schema;
+mod stream;
 mod support;
 mod tools;
 mod validate;

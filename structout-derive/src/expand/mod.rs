@@ -5,6 +5,7 @@ mod generics;
 mod inspect;
 mod rules;
 mod shape;
+mod streamable;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -13,6 +14,7 @@ use syn::parse_quote;
 use self::generics::Params;
 use self::rules::RuleTable;
 use self::shape::{ShapeWriter, View};
+pub(crate) use self::streamable::streamable;
 use crate::ast::{Body, Field, Item, Role, Source};
 
 pub(crate) fn item(item: &Item<'_>) -> TokenStream {

@@ -31,6 +31,7 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
     Item {
         role,
         ident: &input.ident,
+        vis: &input.vis,
         generics: &input.generics,
         crate_path: attributes.crate_path.unwrap_or_else(|| syn::parse_quote!(::structout)),
         schema_name: attributes.name.unwrap_or_else(|| {

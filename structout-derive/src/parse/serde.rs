@@ -227,6 +227,7 @@ impl Reader<'_> {
         };
         Some(Field {
             member: field.member.clone(),
+            vis: field.original.vis.clone(),
             name,
             aliases,
             description: attributes.description,

@@ -79,6 +79,11 @@ impl Object<'_> {
         }
     }
 
+    /// Writes `true`, or else nothing. Either way the user cannot set it.
+    pub(super) fn flag(&mut self, key: &'static str, is_set: bool) {
+        if is_set { self.json(key, "true") } else { self.reserve(key) }
+    }
+
     /// Makes it an error for the user to set this field.
     pub(super) fn reserve(&mut self, key: &'static str) {
         if self.user_fields.get(key).is_some() {

@@ -28,9 +28,10 @@ mod failure;
 mod host;
 mod plan;
 mod protocol;
-mod wire;
+pub(crate) mod stream;
+pub(crate) mod wire;
 
-pub(crate) use self::completion::request_id;
+use self::completion::request_id;
 pub(crate) use self::host::Endpoint;
 pub use self::host::{
     Anthropic, Any, Azure, Compatible, Config, Gemini, Name, OpenAiChat, OpenAiResponses, Vertex,
@@ -66,7 +67,27 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
     {
         wire::encode(
             self.endpoint(),
-            &wire::plan::<T, K, M, Self::Provider>(self.endpoint(), request)?,
+            &wire::plan::<T, K, M, Self::Provider>(self.endpoint(), request, false)?,
+        )
+    }
+
+    /// Builds the HTTP request for a streamed response, which a
+    /// [`Decoder`](crate::stream::Decoder) reads.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`encode`](Self::encode).
+    fn encode_stream<T, K, M>(
+        &self,
+        request: &Request<T, K, M>,
+    ) -> Result<http::Request<Vec<u8>>, Error>
+    where
+        K: ToolsFor<Self::Provider>,
+        M: Mode<T, Self::Provider>,
+    {
+        wire::encode(
+            self.endpoint(),
+            &wire::plan::<T, K, M, Self::Provider>(self.endpoint(), request, true)?,
         )
     }
 

@@ -12,6 +12,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) format: Option<Format>,
     pub(crate) instructions: Option<String>,
     pub(crate) tools: Vec<Tool>,
+    pub(crate) is_streamed: bool,
 }
 
 pub(crate) struct Tool {
@@ -25,6 +26,7 @@ impl<'a> Plan<'a> {
         conversation: &'a Conversation,
         asking: Result<Asking, String>,
         tools: Vec<Definition>,
+        is_streamed: bool,
     ) -> Result<Self, Error> {
         let bad_choice =
             |problem| Error::new(ErrorKind::BadRequest, problem, "set its values with .choices(…)");
@@ -47,7 +49,13 @@ impl<'a> Plan<'a> {
                 schema: parameters.fill(&conversation.choices).map_err(bad_choice)?,
             })
         });
-        Ok(Self { conversation, format, instructions, tools: tools.collect::<Result<_, Error>>()? })
+        Ok(Self {
+            conversation,
+            format,
+            instructions,
+            is_streamed,
+            tools: tools.collect::<Result<_, Error>>()?,
+        })
     }
 
     /// The paragraphs of the system text as one.

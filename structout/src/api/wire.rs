@@ -13,12 +13,21 @@ use crate::{Error, ErrorKind, Reply, Request, Violations, parse};
 
 type Response = http::Response<Vec<u8>>;
 
+/// [`decode`] for one type of request.
+pub(crate) type Decode<V> = fn(&Endpoint, &Conversation, &Response) -> Result<Reply<V>, Error>;
+
 pub(crate) fn plan<'a, T, K: Toolset, M: Mode<T, P>, P: Providers>(
     endpoint: &Endpoint,
     request: &'a Request<T, K, M>,
+    is_streamed: bool,
 ) -> Result<Plan<'a>, Error> {
     let (conversation, variety) = (&request.conversation, endpoint.service.variety);
-    Plan::new(conversation, M::ask(variety, &conversation.choices), K::definitions::<P>(variety))
+    Plan::new(
+        conversation,
+        M::ask(variety, &conversation.choices),
+        K::definitions::<P>(variety),
+        is_streamed,
+    )
 }
 
 pub(crate) fn encode(
@@ -27,7 +36,7 @@ pub(crate) fn encode(
 ) -> Result<http::Request<Vec<u8>>, Error> {
     let mut request = http::Request::new(encode_body(endpoint, plan)?);
     *request.method_mut() = http::Method::POST;
-    *request.uri_mut() = endpoint.uri(&plan.conversation.model)?;
+    *request.uri_mut() = endpoint.uri(&plan.conversation.model, plan.is_streamed)?;
     *request.headers_mut() = endpoint.headers()?;
     for (name, value) in &plan.conversation.headers {
         request.headers_mut().insert(name, value.clone());

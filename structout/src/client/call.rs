@@ -1,38 +1,67 @@
-//! The state of one call, from its first request to a value or a last error. It does no I/O.
+//! The state of one call, from its first request to a value or a last error. It does no I/O: a
+//! driver asks for the next [`Step`], takes it, and reports what came of it.
 
 use std::borrow::Cow;
-use std::time::{Duration, SystemTime};
+use std::collections::VecDeque;
+use std::error::Error as _;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+use std::{io, mem};
 
 use http::HeaderMap;
+use http::response::Parts;
 
 use super::span::Span;
+use super::update::Update;
 use super::{Attempt, Options, retry};
-use crate::api::Api;
+use crate::api::stream::{Event, Receiver};
+use crate::api::{Api, wire};
 use crate::mode::Mode;
 use crate::tools::ToolsFor;
-use crate::{Error, Reply, Request, Usage};
+use crate::{Error, ErrorKind, Reply, Request, Usage};
 
-pub(super) type Exchange = Result<http::Response<Vec<u8>>, Error>;
+/// Anthropic's SDK expects a longer reply than this to take over ten minutes, in which a
+/// connection that carries nothing is often cut.
+const MOST_TOKENS_UNSTREAMED: u32 = 21_333;
 
-pub(super) enum Next<T> {
-    Done(Result<Reply<T>, Error>),
-    /// Wait so long, and then make another attempt.
-    Again(Duration),
+pub(super) enum Step<V> {
+    /// Send this, and report to [`Call::opened`].
+    Send(http::Request<Vec<u8>>),
+    /// Read from the response's body, and report to [`Call::received`].
+    Read,
+    Sleep(Duration),
+    /// Give this to the caller. An error or a reply is the last.
+    Yield(Result<Update<V>, Error>),
 }
 
-/// What a driver's clock says as an attempt ends.
 #[derive(Clone, Copy)]
 pub(super) struct Clock {
-    pub(super) now: SystemTime,
-    pub(super) elapsed: Duration,
+    pub(super) wall: SystemTime,
+    pub(super) steady: Instant,
+}
+
+enum State {
+    Ready,
+    Receiving(Box<Receiver>),
+    /// With the transport's error, if that ended it.
+    Received(Box<Receiver>, Option<Error>),
+    Unanswered(Error),
 }
 
 pub(super) struct Call<'a, A, T, K, M> {
-    api: &'a A,
-    options: &'a Options,
+    api: Arc<A>,
+    pub(super) options: Options,
     request: Cow<'a, Request<T, K, M>>,
     /// How many turns the caller's own request has.
     given_turns: usize,
+    /// Whether the response is asked for as a stream.
+    pub(super) is_streamed: bool,
+    /// What the caller has yet to be given, if it wants events.
+    events: Option<VecDeque<Event>>,
+    /// The caller has seen output, which another attempt would contradict.
+    has_shown: bool,
+    state: State,
+    started: Option<Instant>,
     span: Span,
     attempts: u32,
     /// Since the model last answered.
@@ -42,12 +71,23 @@ pub(super) struct Call<'a, A, T, K, M> {
 }
 
 impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, A, T, K, M> {
-    pub(super) fn new(api: &'a A, options: &'a Options, request: &'a Request<T, K, M>) -> Self {
+    pub(super) fn new(
+        api: &Arc<A>,
+        options: &Options,
+        request: Cow<'a, Request<T, K, M>>,
+        wants_events: bool,
+    ) -> Self {
         Self {
-            api,
-            options,
-            request: Cow::Borrowed(request),
+            api: Arc::clone(api),
+            options: options.clone(),
             given_turns: request.conversation.messages.len(),
+            is_streamed: wants_events
+                || request.conversation.max_tokens > Some(MOST_TOKENS_UNSTREAMED),
+            request,
+            events: wants_events.then(VecDeque::new),
+            has_shown: false,
+            state: State::Ready,
+            started: None,
             span: Span::none(),
             attempts: 0,
             retries: 0,
@@ -56,26 +96,85 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         }
     }
 
-    /// The request of the next attempt. Each is encoded anew, as a token may have expired.
-    pub(super) fn begin(&mut self) -> Result<http::Request<Vec<u8>>, Error> {
-        let outgoing = self.api.encode(&self.request).map_err(|error| self.with_totals(error))?;
+    pub(super) fn step(&mut self, clock: Clock) -> Step<K::Outcome<T>> {
+        if let Some(event) = self.events.as_mut().and_then(VecDeque::pop_front) {
+            self.has_shown |= !matches!(event, Event::Usage(_));
+            return Step::Yield(Ok(Update::Event(event)));
+        }
+        match mem::replace(&mut self.state, State::Ready) {
+            State::Ready => self
+                .begin(clock)
+                .map_or_else(|error| Step::Yield(Err(self.with_totals(error))), Step::Send),
+            State::Receiving(receiver) => {
+                self.state = State::Receiving(receiver);
+                Step::Read
+            }
+            State::Unanswered(error) => self.end(Err(error), None, &HeaderMap::new(), clock),
+            State::Received(receiver, broken) => {
+                let (status, headers) = (receiver.status, receiver.headers.clone());
+                let outcome =
+                    receiver.finish(broken, |response| self.api.decode(&self.request, response));
+                self.end(outcome, Some(status), &headers, clock)
+            }
+        }
+    }
+
+    /// Whether the response's body is still needed.
+    pub(super) fn is_receiving(&self) -> bool {
+        matches!(self.state, State::Receiving(_))
+    }
+
+    pub(super) fn opened(&mut self, head: io::Result<Parts>) {
+        self.state = match head {
+            Ok(head) => {
+                let mut receiver =
+                    Receiver::new(self.api.endpoint(), head.status, head.headers, self.is_streamed);
+                receiver.max_bytes = self.options.max_response_bytes;
+                State::Receiving(Box::new(receiver))
+            }
+            Err(cause) => State::Unanswered(broken(cause)),
+        };
+    }
+
+    /// `None` is the end of the body.
+    pub(super) fn received(&mut self, chunk: io::Result<Option<&[u8]>>) {
+        let State::Receiving(mut receiver) = mem::replace(&mut self.state, State::Ready) else {
+            unreachable!("a read follows `Step::Read`")
+        };
+        match chunk {
+            Ok(Some(bytes)) => receiver.push(bytes),
+            Ok(None) if self.events.is_some() => receiver.announce_whole(),
+            _ => {}
+        }
+        if let Some(events) = &mut self.events {
+            events.extend(receiver.events.drain(..));
+        }
+        self.state = match chunk {
+            Ok(Some(_)) if !receiver.is_over() => State::Receiving(receiver),
+            chunk => State::Received(receiver, chunk.err().map(broken)),
+        };
+    }
+
+    /// Each attempt is encoded anew, as a token may have expired.
+    fn begin(&mut self, clock: Clock) -> Result<http::Request<Vec<u8>>, Error> {
+        let endpoint = self.api.endpoint();
+        let outgoing = wire::encode(
+            endpoint,
+            &wire::plan::<T, K, M, A::Provider>(endpoint, &self.request, self.is_streamed)?,
+        )?;
         self.attempts += 1;
-        self.span = Span::begin(self.api.endpoint(), &self.request.conversation, self.attempts);
+        self.started = Some(clock.steady);
+        self.span = Span::begin(endpoint, &self.request.conversation, self.attempts);
         Ok(outgoing)
     }
 
-    pub(super) fn end(&mut self, exchange: Exchange, clock: Clock) -> Next<K::Outcome<T>> {
-        let (mut outcome, status, headers) = match exchange {
-            Ok(response) => (
-                self.api.decode(&self.request, &response),
-                Some(response.status()),
-                response.into_parts().0.headers,
-            ),
-            Err(error) => {
-                let status = error.status();
-                (Err(error), status, HeaderMap::new())
-            }
-        };
+    fn end(
+        &mut self,
+        mut outcome: Result<Reply<K::Outcome<T>>, Error>,
+        status: Option<http::StatusCode>,
+        headers: &HeaderMap,
+        clock: Clock,
+    ) -> Step<K::Outcome<T>> {
         let usage = outcome.as_ref().map_or_else(Error::usage, |reply| Some(reply.usage));
         self.usage = Usage::sum_known(self.usage, usage);
         if let Some(results) = outcome.as_mut().ok().and_then(|reply| K::results(&mut reply.value))
@@ -87,16 +186,15 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             );
         }
         let wait =
-            outcome.as_mut().err().and_then(|error| self.recover(error, &headers, clock.now));
+            outcome.as_mut().err().and_then(|error| self.recover(error, headers, clock.wall));
 
-        let model = &self.request.conversation.model;
         let attempt = Attempt {
             number: self.attempts,
-            model,
+            model: &self.request.conversation.model,
             error: outcome.as_ref().err(),
             status,
             usage: usage.unwrap_or_default(),
-            duration: clock.elapsed,
+            duration: self.started.map(|started| clock.steady - started).unwrap_or_default(),
             is_retried: wait.is_some(),
         };
         self.span.end(&attempt, outcome.as_ref().ok().and_then(|reply| reply.model.as_deref()));
@@ -105,13 +203,14 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         }
 
         match (outcome, wait) {
-            (_, Some(wait)) => Next::Again(wait),
-            (Ok(reply), None) => Next::Done(Ok(Reply {
+            (_, Some(Duration::ZERO)) => self.step(clock),
+            (_, Some(wait)) => Step::Sleep(wait),
+            (Ok(reply), None) => Step::Yield(Ok(Update::Done(Reply {
                 usage: self.usage.unwrap_or_default(),
                 attempts: self.attempts,
                 ..reply
-            })),
-            (Err(error), None) => Next::Done(Err(self.with_totals(error))),
+            }))),
+            (Err(error), None) => Step::Yield(Err(self.with_totals(error))),
         }
     }
 
@@ -122,6 +221,11 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         headers: &HeaderMap,
         now: SystemTime,
     ) -> Option<Duration> {
+        error.0.retry_after =
+            retry::hint(headers, now).or(error.retry_after()).filter(|wait| !wait.is_zero());
+        if self.has_shown {
+            return None;
+        }
         if self.reasks < self.options.reasks
             && let Some(request) = self.request.ask_again(error)
         {
@@ -129,8 +233,6 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             self.reasks += 1;
             return Some(Duration::ZERO);
         }
-        error.0.retry_after =
-            retry::hint(headers, now).or(error.retry_after()).filter(|wait| !wait.is_zero());
         let is_too_long =
             error.retry_after().is_some_and(|wait| wait > self.options.max_retry_after);
         if self.retries == self.options.retries
@@ -147,4 +249,26 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         (error.0.usage, error.0.attempts) = (self.usage, self.attempts);
         error
     }
+}
+
+/// The error for a transport's failure.
+fn broken(cause: io::Error) -> Error {
+    let error = if cause.kind() == io::ErrorKind::TimedOut {
+        Error::new(
+            ErrorKind::Timeout,
+            "no whole response came in time",
+            "send it again, or raise the client's timeouts",
+        )
+    } else {
+        // The outer errors say only that a request failed.
+        let root = std::iter::successors(cause.source(), |error| (*error).source())
+            .last()
+            .unwrap_or(&cause);
+        Error::new(
+            ErrorKind::Transport,
+            format!("the connection failed ({root})"),
+            "check the base URL and the network",
+        )
+    };
+    error.with_source(cause)
 }

@@ -9,14 +9,16 @@ pub(crate) mod asynchronous;
 #[doc(hidden)]
 pub mod blocking;
 mod call;
-mod incoming;
 mod options;
 mod retry;
 mod run;
 mod span;
 #[doc(hidden)]
 pub mod testing;
+pub(crate) mod update;
 
+#[cfg(feature = "client")]
+pub use self::asynchronous::stream::Stream;
 #[cfg(feature = "client")]
 pub use self::asynchronous::transport::{Body, Reqwest, Transport};
 pub use self::options::{Attempt, Options};

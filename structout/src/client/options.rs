@@ -25,6 +25,7 @@ pub struct Options {
     pub(super) max_retry_after: Duration,
     pub(super) connect_timeout: Duration,
     pub(super) read_timeout: Duration,
+    idle_timeout: Option<Duration>,
     pub(super) max_response_bytes: usize,
     pub(super) on_attempt: Option<Observer>,
 }
@@ -41,7 +42,8 @@ impl Default for Options {
             connect_timeout: Duration::from_secs(10),
             // As in the official SDKs. A reply that is not streamed sends nothing until it is whole.
             read_timeout: Duration::from_secs(600),
-            max_response_bytes: 64 << 20,
+            idle_timeout: None,
+            max_response_bytes: crate::read::DEFAULT_MAX_BYTES,
             on_attempt: None,
         }
     }
@@ -79,9 +81,19 @@ impl Options {
         Self { connect_timeout, ..self }
     }
 
-    /// Limits one attempt, to the last byte of its response. The default is ten minutes.
+    /// Limits an attempt that is not streamed, to the last byte of its response. The default is ten minutes.
     pub fn read_timeout(self, read_timeout: Duration) -> Self {
         Self { read_timeout, ..self }
+    }
+
+    /// Limits each silence in a streamed response, which has no limit as a whole. The default is the
+    /// [`read_timeout`](Self::read_timeout), as a model can think for minutes and send nothing.
+    pub fn idle_timeout(self, idle_timeout: Duration) -> Self {
+        Self { idle_timeout: Some(idle_timeout), ..self }
+    }
+
+    pub(super) fn idle_limit(&self) -> Duration {
+        self.idle_timeout.unwrap_or(self.read_timeout)
     }
 
     /// Limits a response's body. The default is 64 MiB.
@@ -104,6 +116,7 @@ impl fmt::Debug for Options {
             .field("max_retry_after", &self.max_retry_after)
             .field("connect_timeout", &self.connect_timeout)
             .field("read_timeout", &self.read_timeout)
+            .field("idle_timeout", &self.idle_limit())
             .field("max_response_bytes", &self.max_response_bytes)
             .finish_non_exhaustive()
     }

@@ -2,6 +2,7 @@
 
 use std::{mem, ptr};
 
+use super::Context;
 use super::guide::{Distance, Guide, Pass, Place};
 use super::json::{Json, close, write_key, write_string};
 use super::members::{Lookup, Members};
@@ -22,7 +23,7 @@ pub(crate) fn named<'v>(variants: &'v [Variant], name: &str) -> Option<&'v Varia
 }
 
 /// `other` stands for names that are unknown, not for one that could be either of two variants.
-fn named_or_other<'v>(variants: &'v [Variant], name: &str) -> Option<&'v Variant> {
+pub(crate) fn named_or_other<'v>(variants: &'v [Variant], name: &str) -> Option<&'v Variant> {
     named(variants, name).or_else(|| {
         let is_ambiguous =
             variants.iter().any(|variant| !variant.untagged && same_letters(variant.name, name));
@@ -77,31 +78,62 @@ fn parts(link: Link) -> (Tagging, &'static [Variant]) {
     (tagging, variants)
 }
 
+/// The untagged variant that `json` is read as, or a tagged one if it is read as one of those.
+/// With `is_merged`, it is the object that the enum is flattened into.
+pub(crate) fn variant_of(
+    json: &Json<'_>,
+    link: Link,
+    is_merged: bool,
+    context: &Context<'_>,
+) -> Option<&'static Variant> {
+    let mut guide = Guide::new(context, Pass::Quick);
+    match json {
+        Json::Object(entries) if is_merged => guide.choose_merged(&Members::open(entries), link),
+        _ => guide.choose_whole(json, link),
+    }
+}
+
 impl Guide<'_> {
     pub(super) fn any_variant(&mut self, json: &Json<'_>, link: Link) {
-        let read = |guide: &mut Self, variant: &Variant| match variant.untagged {
-            true => guide.value(json, variant.link(), &Place::PLAIN),
-            false => guide.tagged(json, link),
-        };
-        if let Some(variant) = self.choose(ptr::from_ref(json).addr(), link, read) {
-            read(self, variant);
+        if let Some(variant) = self.choose_whole(json, link) {
+            self.read_whole(json, link, variant);
+        }
+    }
+
+    fn choose_whole(&mut self, json: &Json<'_>, link: Link) -> Option<&'static Variant> {
+        self.choose(ptr::from_ref(json).addr(), link, |guide, variant| {
+            guide.read_whole(json, link, variant)
+        })
+    }
+
+    fn read_whole(&mut self, json: &Json<'_>, link: Link, variant: &Variant) {
+        if variant.untagged {
+            self.value(json, variant.link(), &Place::PLAIN)
+        } else {
+            self.tagged(json, link)
         }
     }
 
     pub(super) fn merge_any_variant(&mut self, members: &mut Members<'_>, link: Link) {
-        let read = |guide: &mut Self, members: &mut Members<'_>, variant: &Variant| match variant
-            .untagged
-        {
-            true => guide.merge(members, variant.link()),
-            false => guide.merge_tagged(members, link),
-        };
+        match self.choose_merged(members, link) {
+            Some(variant) => self.read_merged(members, link, variant),
+            None => members.abandoned = true,
+        }
+    }
+
+    fn choose_merged(&mut self, members: &Members<'_>, link: Link) -> Option<&'static Variant> {
         // Odd, so that it is not the address of a value.
         let address = members.entries.as_ptr().addr() + 1;
-        match self
-            .choose(address, link, |guide, variant| read(guide, &mut members.clone(), variant))
-        {
-            Some(variant) => read(self, members, variant),
-            None => members.abandoned = true,
+        self.choose(address, link, |guide, variant| {
+            guide.read_merged(&mut members.clone(), link, variant)
+        })
+    }
+
+    fn read_merged(&mut self, members: &mut Members<'_>, link: Link, variant: &Variant) {
+        if variant.untagged {
+            self.merge(members, variant.link())
+        } else {
+            self.merge_tagged(members, link)
         }
     }
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::mem;
 
-use super::Context;
 use super::json::{Json, close};
 use super::members::Members;
+use super::{Context, Subject};
 use crate::rule::{Layers, Rules};
 use crate::shape::{Field, Kind, Link, Probe, Shape};
 use crate::validate::{Rule, Step, Validator, repeats};
@@ -54,14 +54,9 @@ pub(super) struct Guide<'a> {
     conversions: usize,
 }
 
-impl Guide<'_> {
-    pub(super) fn rewrite(
-        json: &Json<'_>,
-        link: Link,
-        context: &Context<'_>,
-        pass: Pass,
-    ) -> Result<String, Validator> {
-        let mut guide = Guide {
+impl<'a> Guide<'a> {
+    pub(super) fn new(context: &'a Context<'a>, pass: Pass) -> Self {
+        Self {
             context,
             out: String::new(),
             validator: Validator::new(),
@@ -70,8 +65,17 @@ impl Guide<'_> {
             chosen: HashMap::new(),
             in_wire: false,
             conversions: 0,
-        };
-        guide.value(json, link, &Place { reshape: true, ..Place::PLAIN });
+        }
+    }
+
+    pub(super) fn rewrite(
+        json: &Json<'_>,
+        subject: &Subject,
+        context: &'a Context<'a>,
+        pass: Pass,
+    ) -> Result<String, Validator> {
+        let mut guide = Self::new(context, pass);
+        guide.value(json, subject.link, &Place { rules: subject.rules, reshape: true });
         if guide.validator.mark() == 0 { Ok(guide.out) } else { Err(guide.validator) }
     }
 

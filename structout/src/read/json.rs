@@ -71,6 +71,11 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// The text of a string that is known to be valid, given with its quotes.
+    pub(crate) fn unquote(quoted: &'a str) -> Cow<'a, str> {
+        Parser { text: quoted, at: 0 }.string().unwrap_or_default()
+    }
+
     /// What kind of value it is, for a message.
     pub(crate) fn kind(&self) -> &'static str {
         match self {

@@ -26,7 +26,7 @@ pub(super) enum Lookup<'a> {
 }
 
 impl<'a> Members<'a> {
-    fn open(entries: &'a [Entry<'a>]) -> Self {
+    pub(super) fn open(entries: &'a [Entry<'a>]) -> Self {
         Self {
             entries,
             taken: vec![false; entries.len()],

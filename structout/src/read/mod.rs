@@ -13,14 +13,18 @@ mod scalars;
 
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::enums::{named, named_or_other, variant_of};
 use self::guide::{Guide, Pass};
 use self::json::Json;
 use crate::StructuredOutput;
-use crate::rule::{Choices, Rules};
+use crate::rule::{Choices, Layers, Rules};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::{Kind, Link};
 use crate::validate::{Rule, Step, Validator, Violations};
+
+/// The most that is taken of one response, unless the user says otherwise.
+pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;
 
 /// What a request adds to the reading of its answer.
 #[derive(Clone, Copy)]
@@ -28,7 +32,11 @@ pub(crate) struct Context<'a> {
     pub(crate) choices: &'a Choices,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(crate) const fn strict(choices: &'a Choices) -> Self {
+        Self { choices }
+    }
+
     /// For reading a `T` with no request.
     pub(crate) const fn alone<T: StructuredOutput>() -> Self {
         const {
@@ -37,7 +45,7 @@ impl Context<'_> {
                 "this type has a `choice` field, whose values are on the request\nhelp: read it with Request::parse or Api::decode"
             );
         }
-        Self { choices: Choices::NONE }
+        Self::strict(Choices::NONE)
     }
 }
 
@@ -61,7 +69,7 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     }
     let document = Json::parse(text)?;
     let (json, wrapped) = if wrapped { unwrap(&document)? } else { (&document, false) };
-    guided(json, T::SHAPE, context, |plain| plain, T::inspect)
+    guided(json, &Subject::whole(T::SHAPE), context, |plain| plain, T::inspect)
         .map_err(|validator| refusal(validator, wrapped))
 }
 
@@ -81,12 +89,41 @@ pub(crate) fn arguments<K: DeserializeOwned>(
     let json = Json::parse(if text.trim().is_empty() { "{}" } else { text })?;
     guided(
         &json,
-        variant.parameters(),
-        &Context { choices },
+        &Subject::whole(variant.parameters()),
+        &Context::strict(choices),
         |plain| enums::tag(tagging, variant, &plain),
         inspect,
     )
     .map_err(|validator| refusal(validator, false))
+}
+
+/// Reads the value at `pointer` in a larger document, with the rules that reach it there.
+pub(crate) fn part<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+    rules: Layers,
+    pointer: &str,
+    context: &Context<'_>,
+) -> Result<T, Violations> {
+    guided(
+        &Json::parse(text)?,
+        &Subject { link: T::SHAPE, rules },
+        context,
+        |plain| plain,
+        T::inspect,
+    )
+    .map_err(|validator| refusal(validator, false).under(pointer))
+}
+
+/// What is read: a shape, and any rules from outside it.
+struct Subject {
+    link: Link,
+    rules: Layers,
+}
+
+impl Subject {
+    fn whole(link: Link) -> Self {
+        Self { link, rules: Layers::NONE }
+    }
 }
 
 /// The JSON Pointer at which a cut-off document ends.
@@ -114,22 +151,26 @@ type Inspect<T> = fn(&T, &Rules, &mut Validator);
 /// `surround` makes the whole of what serde reads from the rewritten `json`.
 fn guided<T: DeserializeOwned>(
     json: &Json<'_>,
-    link: Link,
+    subject: &Subject,
     context: &Context<'_>,
     surround: impl FnOnce(String) -> String,
     inspect: Inspect<T>,
 ) -> Result<T, Validator> {
-    let Ok(plain) = Guide::rewrite(json, link, context, Pass::Quick).map(surround) else {
-        return Err(diagnose(json, link, context));
+    let Ok(plain) = Guide::rewrite(json, subject, context, Pass::Quick).map(surround) else {
+        return Err(diagnose(json, subject, context));
     };
     match serde_json::from_str(&plain) {
         Ok(value) => {
             let mut validator = Validator::new();
-            inspect(&value, &Rules::NONE, &mut validator);
+            subject
+                .rules
+                .iter()
+                .chain(subject.rules.is_empty().then_some(&Rules::NONE))
+                .for_each(|rules| inspect(&value, rules, &mut validator));
             if validator.mark() == 0 { Ok(value) } else { Err(validator) }
         }
         Err(error) => {
-            let mut validator = diagnose(json, link, context);
+            let mut validator = diagnose(json, subject, context);
             if validator.mark() == 0 {
                 // No single part is at fault, so all there is to go by is where serde stopped.
                 let stop = plain.get(..error.column().saturating_sub(1)).unwrap_or("");
@@ -144,8 +185,8 @@ fn guided<T: DeserializeOwned>(
     }
 }
 
-fn diagnose(json: &Json<'_>, link: Link, context: &Context<'_>) -> Validator {
-    Guide::rewrite(json, link, context, Pass::Thorough).err().unwrap_or_else(Validator::new)
+fn diagnose(json: &Json<'_>, subject: &Subject, context: &Context<'_>) -> Validator {
+    Guide::rewrite(json, subject, context, Pass::Thorough).err().unwrap_or_else(Validator::new)
 }
 
 fn refusal(validator: Validator, wrapped: bool) -> Violations {

@@ -128,7 +128,7 @@ impl<T, K, M> Request<T, K, M> {
     where
         T: StructuredOutput + DeserializeOwned,
     {
-        let context = Context { choices: &self.conversation.choices };
+        let context = Context::strict(&self.conversation.choices);
         read::read(text, &context)
             .map_err(|violations| crate::parse::invalid_text(violations, text))
     }

@@ -28,3 +28,4 @@ leaf!(
         .read_by::<::jiff::Span>(),
     |value, _, inspector| inspector.opaque(&value.fieldwise())
 );
+crate::stream::partial::whole!(::jiff::Span);

@@ -21,6 +21,8 @@ mod url;
 mod uuid;
 mod wrappers;
 
+pub(crate) use self::tuples::tuples;
+
 /// Implements the traits for a type that holds no other and targets every provider.
 macro_rules! leaf {
     ($ty:ty, $shape:expr, |$value:pat_param, $rules:pat_param, $inspector:pat_param| $inspect:expr) => {
@@ -52,6 +54,7 @@ macro_rules! parsed {
             $crate::shape::Shape::new($name, $crate::shape::Kind::Parsed).read_by::<$ty>()$(.$method($argument))*,
             |value, _, inspector| inspector.opaque(value)
         );
+        $crate::stream::partial::whole!($ty);
     };
 }
 

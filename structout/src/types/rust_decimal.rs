@@ -21,6 +21,10 @@ leaf!(
     }
 );
 
+crate::stream::partial::whole!(Decimal, |json| is_exact(json)
+    .ok()
+    .and_then(|()| serde_json::from_str(json).ok()));
+
 /// `Decimal` rounds the digits that it has no room for, and says nothing.
 fn is_exact(json: &str) -> Result<(), serde_json::Error> {
     let value: Decimal = serde_json::from_str(json)?;

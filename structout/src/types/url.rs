@@ -8,3 +8,4 @@ super::leaf!(
     Shape::new("Url", Kind::Text).rules(&Rules::NONE.format("uri")).read_by::<Url>(),
     |value, rules, inspector| inspector.text(value.as_str(), rules)
 );
+crate::stream::partial::whole!(Url);

@@ -107,6 +107,11 @@ impl Violations {
         Self(vec![Violation { pointer, rule, message }])
     }
 
+    pub(crate) fn under(mut self, pointer: &str) -> Self {
+        self.0.iter_mut().for_each(|violation| violation.pointer.insert_str(0, pointer));
+        self
+    }
+
     /// The violations, in order.
     pub fn iter(&self) -> std::slice::Iter<'_, Violation> {
         self.0.iter()

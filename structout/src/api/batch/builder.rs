@@ -51,7 +51,7 @@ impl<A: BatchApi> Batch<A> {
         request: &Request<T, K, M>,
     ) -> Result<(), Error> {
         let endpoint = self.api.endpoint();
-        let plan = wire::plan::<T, K, M, A::Provider>(endpoint, request)?;
+        let plan = wire::plan::<T, K, M, A::Provider>(endpoint, request, false)?;
         self.payload.push(custom_id.as_ref(), endpoint, &plan)
     }
 

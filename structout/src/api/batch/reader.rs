@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::BatchApi;
 use super::line::{LineReader, blame_line};
-use crate::api::{Endpoint, wire};
+use crate::api::wire;
 use crate::mode::Mode;
 use crate::read::Context;
 use crate::request::Conversation;
@@ -32,10 +32,8 @@ const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 pub struct Reader<T> {
     lines: LineReader,
     conversation: Conversation,
-    decode: Decode<T>,
+    decode: wire::Decode<T>,
 }
-
-type Decode<T> = fn(&Endpoint, &Conversation, &http::Response<Vec<u8>>) -> Result<Reply<T>, Error>;
 
 impl<T> Reader<T> {
     /// A reader of the results of a batch that was built for `api`.

@@ -78,9 +78,10 @@ impl Endpoint {
         })
     }
 
-    pub(crate) fn uri(&self, model: &str) -> Result<Uri, Error> {
+    pub(crate) fn uri(&self, model: &str, is_streamed: bool) -> Result<Uri, Error> {
         let base = self.base()?;
-        let Some(method) = self.service.method else { return Ok(base.clone()) };
+        let Some([whole, streamed]) = self.service.methods else { return Ok(base.clone()) };
+        let method = if is_streamed { streamed } else { whole };
         let bad_name = || {
             Error::new(
                 ErrorKind::BadRequest,

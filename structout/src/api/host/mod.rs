@@ -33,8 +33,8 @@ pub(crate) struct Service {
     base_url_variable: &'static str,
     /// What follows the base URL.
     path: &'static str,
-    /// Where the model's name follows the path, what follows the name.
-    method: Option<&'static str>,
+    /// Where the model's name follows the path, what follows the name: for a whole response, and for a stream.
+    methods: Option<[&'static str; 2]>,
     /// Where a key may be, in order of preference. A key that is given goes in the first named
     /// header, or else is a bearer token.
     key_variables: &'static [(&'static str, KeyHeader)],

@@ -69,7 +69,7 @@ pub(super) static ANTHROPIC: Service = Service {
     default_base_url: "https://api.anthropic.com",
     base_url_variable: "ANTHROPIC_BASE_URL",
     path: "/v1/messages",
-    method: None,
+    methods: None,
     key_variables: &[
         ("ANTHROPIC_API_KEY", KeyHeader::Named("x-api-key")),
         ("ANTHROPIC_AUTH_TOKEN", KeyHeader::Bearer),
@@ -92,7 +92,7 @@ pub(super) static RESPONSES: Service = Service {
     default_base_url: "https://api.openai.com/v1",
     base_url_variable: "OPENAI_BASE_URL",
     path: "/responses",
-    method: None,
+    methods: None,
     key_variables: &[("OPENAI_API_KEY", KeyHeader::Bearer)],
     headers: &[],
 };
@@ -125,7 +125,7 @@ pub(super) static GEMINI: Service = Service {
     default_base_url: "https://generativelanguage.googleapis.com",
     base_url_variable: "GOOGLE_GEMINI_BASE_URL",
     path: "/v1beta/models/",
-    method: Some(":generateContent"),
+    methods: Some([":generateContent", ":streamGenerateContent?alt=sse"]),
     key_variables: &[("GOOGLE_API_KEY", GOOGLE_KEY), ("GEMINI_API_KEY", GOOGLE_KEY)],
     headers: &[],
 };

@@ -27,7 +27,7 @@ static VERTEX: Service = Service {
     default_base_url: "",
     base_url_variable: "ANTHROPIC_VERTEX_BASE_URL",
     path: "",
-    method: Some(":rawPredict"),
+    methods: Some([":rawPredict", ":streamRawPredict"]),
     key_variables: &[],
     headers: &[],
 };

@@ -10,6 +10,7 @@ use crate::api::body::Object;
 use crate::api::completion::{self, Completion, Stop, Text};
 use crate::api::failure;
 use crate::api::plan::Plan;
+use crate::api::stream::{Assembler, ChatStream};
 use crate::mode::Format;
 use crate::request::{self, Content, Part, Source};
 use crate::{Error, ErrorKind, Usage};
@@ -75,6 +76,10 @@ impl Protocol for Chat {
                 &limit,
             );
         }
+        body.flag("stream", plan.is_streamed);
+        if plan.is_streamed {
+            body.object("stream_options", |options| options.default_json("include_usage", "true"));
+        }
         openai::write_tools(body, plan, |object, members| object.object("function", members));
         if let Some(format) = &plan.format {
             body.object("response_format", |object| self.write_format(object, format));
@@ -84,6 +89,10 @@ impl Protocol for Chat {
     fn write_format(&self, object: &mut Object<'_>, format: &Format) {
         object.json("type", r#""json_schema""#);
         object.object("json_schema", |inner| openai::write_strict_schema(inner, format));
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::<ChatStream>::default()
     }
 
     fn echo(&self, body: &str) -> Option<String> {

@@ -6,6 +6,7 @@ use super::Protocol;
 use crate::api::body::{Array, Object};
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::plan::Plan;
+use crate::api::stream::{Assembler, GeminiStream};
 use crate::mode::Format;
 use crate::request::{self, Message, Source};
 use crate::tools::{CallRecord, Outcome, ToolChoice};
@@ -63,6 +64,10 @@ impl Protocol for GenerateContent {
     fn write_format(&self, config: &mut Object<'_>, format: &Format) {
         config.json("responseMimeType", r#""application/json""#);
         config.json("responseJsonSchema", &format.schema);
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::<GeminiStream>::default()
     }
 
     fn echo(&self, body: &str) -> Option<String> {
@@ -185,12 +190,12 @@ fn write_part(object: &mut Object<'_>, part: &request::Part) {
 
 fn read_candidate<'a>(candidate: Candidate<'a>, completion: &mut Completion<'a>) {
     for part in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
-        if let Some(call) = part.function_call {
-            completion.push_call(call.id, call.name, call.args.map(|json| json.get().into()));
-        } else if part.code_execution_result.is_some() {
-            completion.restart_text();
-        } else if part.thought != Some(true) {
-            completion.push_text(part.text);
+        match part.meaning() {
+            Meaning::Call(call) => {
+                completion.push_call(call.id, call.name, call.args.map(|json| json.get().into()))
+            }
+            Meaning::HostedResult => completion.restart_text(),
+            Meaning::Answer(text) => completion.push_text(text),
         }
     }
     completion.stop = candidate.finish_reason.as_deref().map_or(Stop::Failed, stop);
@@ -270,7 +275,7 @@ struct Content<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Part<'a> {
+pub(in crate::api) struct Part<'a> {
     #[serde(borrow)]
     text: Option<Text<'a>>,
     thought: Option<bool>,
@@ -279,17 +284,34 @@ struct Part<'a> {
     code_execution_result: Option<IgnoredAny>,
 }
 
+pub(in crate::api) enum Meaning<'a> {
+    Call(Call<'a>),
+    HostedResult,
+    /// `None` for a thought, or for anything else that is not text.
+    Answer(Option<Text<'a>>),
+}
+
+impl<'a> Part<'a> {
+    pub(in crate::api) fn meaning(self) -> Meaning<'a> {
+        match self.function_call {
+            Some(call) => Meaning::Call(call),
+            None if self.code_execution_result.is_some() => Meaning::HostedResult,
+            None => Meaning::Answer(self.text.filter(|_| self.thought != Some(true))),
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
-struct Call<'a> {
+pub(in crate::api) struct Call<'a> {
     id: Option<Text<'a>>,
-    name: Option<Text<'a>>,
-    args: Option<&'a RawValue>,
+    pub(in crate::api) name: Option<Text<'a>>,
+    pub(in crate::api) args: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Tokens {
+pub(in crate::api) struct Tokens {
     prompt_token_count: Option<u64>,
     tool_use_prompt_token_count: Option<u64>,
     cached_content_token_count: Option<u64>,

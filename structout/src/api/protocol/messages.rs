@@ -6,6 +6,7 @@ use crate::api::body::Object;
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
 use crate::api::plan::Plan;
+use crate::api::stream::{Assembler, MessagesStream};
 use crate::mode::Format;
 use crate::request::{Attachment, Cache, Content, Message, Part, Source};
 use crate::tools::{CallRecord, ToolChoice};
@@ -82,11 +83,16 @@ impl Protocol for Messages {
             });
         }
         body.reserve("output_format");
+        body.flag("stream", plan.is_streamed);
     }
 
     fn write_format(&self, object: &mut Object<'_>, format: &Format) {
         object.json("type", r#""json_schema""#);
         object.json("schema", &format.schema);
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::<MessagesStream>::default()
     }
 
     fn echo(&self, body: &str) -> Option<String> {
@@ -125,7 +131,7 @@ impl Protocol for Messages {
                     block.name,
                     block.input.map(|json| json.get().into()),
                 ),
-                kind if kind.ends_with("_tool_result") => completion.restart_text(),
+                kind if is_hosted_result(kind) => completion.restart_text(),
                 _ => {}
             }
         }
@@ -227,6 +233,10 @@ fn write_source(source: &mut Object<'_>, attachment: &Attachment) {
     }
 }
 
+pub(in crate::api) fn is_hosted_result(block_type: &str) -> bool {
+    block_type.ends_with("_tool_result")
+}
+
 fn stop(reason: &str) -> Stop {
     Stop::Early(match reason {
         "end_turn" | "stop_sequence" => return Stop::Finished,
@@ -280,7 +290,7 @@ struct StopDetails<'a> {
 }
 
 #[derive(Deserialize)]
-struct Tokens {
+pub(in crate::api) struct Tokens {
     input_tokens: Option<u64>,
     output_tokens: Option<u64>,
     cache_read_input_tokens: Option<u64>,

@@ -1,10 +1,10 @@
 //! The formats of request and response bodies, one file each. Several hosts can share one.
 
 mod chat;
-mod gemini;
-mod messages;
-mod openai;
-mod responses;
+pub(super) mod gemini;
+pub(super) mod messages;
+pub(super) mod openai;
+pub(super) mod responses;
 mod turn;
 
 pub(super) use self::chat::Chat;
@@ -14,6 +14,7 @@ pub(super) use self::responses::Responses;
 use super::body::Object;
 use super::completion::Completion;
 use super::plan::Plan;
+use super::stream::Assembler;
 use crate::Error;
 use crate::mode::Format;
 
@@ -31,6 +32,8 @@ pub(crate) trait Protocol: Sync {
     fn write_format(&self, object: &mut Object<'_>, format: &Format);
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>>;
+
+    fn assembler(&self) -> Box<dyn Assembler>;
 
     /// The model's turn in a response, as the next request must repeat it. It is read apart from
     /// the completion, so that an answer that ends the conversation does not pay for it.

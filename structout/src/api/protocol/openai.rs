@@ -67,13 +67,13 @@ pub(super) fn write_url(object: &mut Object<'_>, key: &'static str, attachment: 
 }
 
 /// Arguments are JSON in a string, but some compatible servers send the object itself.
-pub(super) fn arguments_text(json: &RawValue) -> Cow<'_, str> {
+pub(in crate::api) fn arguments_text(json: &RawValue) -> Cow<'_, str> {
     Text::deserialize(json).map_or(json.get().into(), |text| text.0)
 }
 
 /// The APIs count alike under different names. Some compatible servers send both sets.
 #[derive(Deserialize)]
-pub(super) struct Tokens {
+pub(in crate::api) struct Tokens {
     input_tokens: Option<u64>,
     output_tokens: Option<u64>,
     input_tokens_details: Option<TokenDetails>,

@@ -8,6 +8,7 @@ use crate::api::body::Object;
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
 use crate::api::plan::Plan;
+use crate::api::stream::{Assembler, ResponsesStream};
 use crate::mode::Format;
 use crate::request::{self, Content, Message, Source};
 use crate::{ErrorKind, Usage};
@@ -49,6 +50,7 @@ impl Protocol for Responses {
             body.value("max_output_tokens", &limit);
         }
         body.default_json("store", "false");
+        body.flag("stream", plan.is_streamed);
         openai::write_tools(body, plan, |object, members| members(object));
         if let Some(format) = &plan.format {
             body.object("text", |text| {
@@ -60,6 +62,10 @@ impl Protocol for Responses {
     fn write_format(&self, object: &mut Object<'_>, format: &Format) {
         object.json("type", r#""json_schema""#);
         openai::write_strict_schema(object, format);
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::<ResponsesStream>::default()
     }
 
     fn echo(&self, body: &str) -> Option<String> {
@@ -84,7 +90,7 @@ impl Protocol for Responses {
         for item in response.output.into_iter().flatten() {
             match &*item.r#type {
                 "message" => refused |= read_message(item, &mut completion),
-                "function_call" | "custom_tool_call" => {
+                kind if is_own_call(kind) => {
                     cut_off |= item.status.as_deref() == Some("incomplete");
                     completion.push_call(
                         item.call_id,
@@ -92,7 +98,7 @@ impl Protocol for Responses {
                         item.arguments.map(openai::arguments_text),
                     );
                 }
-                kind if kind.ends_with("_call") => completion.restart_text(),
+                kind if is_hosted_call(kind) => completion.restart_text(),
                 _ => {}
             }
         }
@@ -108,6 +114,17 @@ impl Protocol for Responses {
         completion.stop_reason = reason.or(response.status);
         Ok(completion)
     }
+}
+
+/// The phase of a message that is not the answer.
+pub(in crate::api) const COMMENTARY: &str = "commentary";
+
+pub(in crate::api) fn is_own_call(item_type: &str) -> bool {
+    matches!(item_type, "function_call" | "custom_tool_call")
+}
+
+pub(in crate::api) fn is_hosted_call(item_type: &str) -> bool {
+    item_type.ends_with("_call") && !is_own_call(item_type)
 }
 
 /// A message's type is optional for OpenAI, but llama.cpp demands it.
@@ -137,7 +154,7 @@ fn write_part(object: &mut Object<'_>, part: &request::Part) {
 
 /// Adds a message's share of the answer, and tells whether it refuses.
 fn read_message<'a>(message: Item<'a>, completion: &mut Completion<'a>) -> bool {
-    let is_answer = message.phase.as_deref() != Some("commentary");
+    let is_answer = message.phase.as_deref() != Some(COMMENTARY);
     let mut refuses = false;
     for part in message.content.into_iter().flatten() {
         match &*part.r#type {

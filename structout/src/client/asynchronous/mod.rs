@@ -1,21 +1,24 @@
+mod driver;
+pub(super) mod stream;
 pub(super) mod transport;
 
+use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
-use std::{fmt, io};
 
-use futures_util::TryStreamExt;
 use serde::Serialize;
 
+use self::driver::Driver;
+use self::stream::Stream;
 use self::transport::{DefaultTransport, Transport};
 use super::Options;
-use super::call::{Call, Clock, Exchange, Next};
-use super::incoming::{Incoming, broken};
+use super::call::Call;
 use super::run::Run;
+use super::update::Progress;
 use crate::api::Api;
 use crate::mode::Mode;
 use crate::tools::{ToolError, Tools, ToolsFor, Toolset, Turn};
-use crate::{Error, Reply, Request};
+use crate::{Error, Reply, Request, Streamable};
 
 /// Sends requests to one API, with retries. Needs the feature `client`, and a Tokio runtime.
 ///
@@ -66,6 +69,8 @@ impl<A: Api> Client<A> {
 
     /// Sends `request` and resolves to its validated value, retrying and asking again where that can help.
     ///
+    /// With a token limit above 21,333 it streams underneath, as such a reply can take too long.
+    ///
     /// # Errors
     ///
     /// That of the last attempt, with the usage of them all: one from [`Api::encode`] or
@@ -78,20 +83,11 @@ impl<A: Api> Client<A> {
         K: ToolsFor<A::Provider>,
         M: Mode<T, A::Provider>,
     {
-        let mut call = Call::new(&*self.api, &self.options, request);
-        loop {
-            let (outgoing, started) = (call.begin()?, Instant::now());
-            let exchange = self.exchange(outgoing).await;
-            let wait = match call
-                .end(exchange, Clock { now: SystemTime::now(), elapsed: started.elapsed() })
-            {
-                Next::Done(outcome) => return outcome,
-                Next::Again(wait) => wait,
-            };
-            if !wait.is_zero() {
-                self.transport.sleep(wait).await;
-            }
-        }
+        let mut driver = Driver::new(
+            Call::new(&self.api, &self.options, Cow::Borrowed(request), false),
+            &self.transport,
+        );
+        driver.next().await.map(|update| update.into_reply().expect("no events were asked for"))
     }
 
     /// Sends `request`, gives each valid tool call to `handler`, sends the results back, and so on
@@ -138,24 +134,41 @@ impl<A: Api> Client<A> {
         }
     }
 
-    async fn exchange(&self, outgoing: http::Request<Vec<u8>>) -> Exchange {
-        let started = tokio::time::Instant::now();
-        let left = || self.options.read_timeout.saturating_sub(started.elapsed());
-        let (head, mut body) =
-            within(left(), self.transport.send(outgoing)).await.map_err(broken)?.into_parts();
-        let mut incoming = Incoming::new(head, &self.options);
-        loop {
-            match within(left(), body.try_next()).await {
-                Ok(None) => return Ok(incoming.finish()),
-                Ok(Some(chunk)) => incoming.push(Ok(&chunk))?,
-                Err(error) => incoming.push(Err(error))?,
-            }
-        }
+    /// Sends `request`, and yields its reply as it arrives, with a typed [partial](Stream::partial) of it.
+    ///
+    /// It is retried only until it has yielded output. After that, any fault is its last item.
+    ///
+    /// ```no_run
+    /// use structout::stream::Update;
+    /// # #[derive(serde::Deserialize, structout::StructuredOutput, structout::Streamable)]
+    /// # struct Report { title: String }
+    ///
+    /// # async fn run(client: structout::Client<structout::api::Anthropic>) -> Result<(), structout::Error> {
+    /// let mut stream = client.stream(&structout::Request::<Report>::new("claude-opus-5").user("Report."));
+    /// while let Some(update) = stream.next().await {
+    ///     match update? {
+    ///         Update::Event(_) => println!("so far: {:?}", stream.partial().title),
+    ///         Update::Done(reply) => println!("{}", reply.value.title),
+    ///     }
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub fn stream<T, K, M>(&self, request: &Request<T, K, M>) -> Stream<T, K::Outcome<T>>
+    where
+        T: Streamable + 'static,
+        K: ToolsFor<A::Provider> + 'static,
+        M: Mode<T, A::Provider> + 'static,
+        K::Outcome<T>: Send,
+    {
+        let driver = Driver::new(
+            Call::new(&self.api, &self.options, Cow::Owned(request.clone()), true),
+            &self.transport,
+        );
+        let updates = futures_util::stream::unfold(driver, |mut driver| async {
+            Some((driver.next().await, driver))
+        });
+        Stream { updates: Box::pin(updates), progress: Box::new(Progress::new(request, M::FORM)) }
     }
-}
-
-async fn within<T>(limit: Duration, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
-    tokio::time::timeout(limit, work).await?
 }
 
 impl<A: fmt::Debug> fmt::Debug for Client<A> {

@@ -1,22 +1,26 @@
 //! A client that blocks the calling thread. Needs the feature `blocking`.
 
+mod driver;
+mod stream;
 mod transport;
 
+use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
-use std::time::{Instant, SystemTime};
-use std::{fmt, io};
 
 use serde::Serialize;
 
+use self::driver::Driver;
+pub use self::stream::Stream;
 pub use self::transport::{Body, Timeouts, Transport};
 use super::Options;
-use super::call::{Call, Clock, Exchange, Next};
-use super::incoming::{Incoming, broken};
+use super::call::Call;
 use super::run::Run;
+use super::update::Progress;
 use crate::api::Api;
 use crate::mode::Mode;
 use crate::tools::{ToolError, Tools, ToolsFor, Toolset, Turn};
-use crate::{Error, Reply, Request};
+use crate::{Error, Reply, Request, Streamable};
 
 /// Sends requests to one API, with retries. Clones are cheap, and share their connections.
 ///
@@ -59,6 +63,8 @@ impl<A: Api> Client<A> {
 
     /// Sends `request` and waits for its validated value, retrying and asking again where that can help.
     ///
+    /// With a token limit above 21,333 it streams underneath, as such a reply can take too long.
+    ///
     /// # Errors
     ///
     /// That of the last attempt, with the usage of them all: one from [`Api::encode`] or
@@ -68,16 +74,11 @@ impl<A: Api> Client<A> {
         K: ToolsFor<A::Provider>,
         M: Mode<T, A::Provider>,
     {
-        let mut call = Call::new(&*self.api, &self.options, request);
-        loop {
-            let (outgoing, started) = (call.begin()?, Instant::now());
-            let exchange = self.exchange(outgoing);
-            match call.end(exchange, Clock { now: SystemTime::now(), elapsed: started.elapsed() }) {
-                Next::Done(outcome) => return outcome,
-                Next::Again(wait) if wait.is_zero() => {}
-                Next::Again(wait) => self.transport.sleep(wait),
-            }
-        }
+        let mut driver = Driver::new(
+            Call::new(&self.api, &self.options, Cow::Borrowed(request), false),
+            &self.transport,
+        );
+        driver.next().map(|update| update.into_reply().expect("no events were asked for"))
     }
 
     /// Sends `request`, gives each valid tool call to `handler`, sends the results back, and so on
@@ -123,22 +124,36 @@ impl<A: Api> Client<A> {
         }
     }
 
-    fn exchange(&self, outgoing: http::Request<Vec<u8>>) -> Exchange {
-        let timeouts = Timeouts {
-            connect: Timeouts::limit(self.options.connect_timeout),
-            whole: Timeouts::limit(self.options.read_timeout),
-        };
-        let (head, mut body) =
-            self.transport.send(outgoing, timeouts).map_err(broken)?.into_parts();
-        let mut incoming = Incoming::new(head, &self.options);
-        let mut buffer = [0; 8192];
-        loop {
-            match body.read(&mut buffer) {
-                Ok(0) => return Ok(incoming.finish()),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                read => incoming.push(read.map(|length| &buffer[..length]))?,
-            }
-        }
+    /// Sends `request`, and yields its reply as it arrives, with a typed [partial](Stream::partial) of it.
+    ///
+    /// It is retried only until it has yielded output. After that, any fault is its last item.
+    ///
+    /// ```no_run
+    /// use structout::stream::Update;
+    /// # #[derive(serde::Deserialize, structout::StructuredOutput, structout::Streamable)]
+    /// # struct Report { title: String }
+    ///
+    /// # fn run(client: structout::blocking::Client<structout::api::Anthropic>) -> Result<(), structout::Error> {
+    /// let mut stream = client.stream(&structout::Request::<Report>::new("claude-opus-5").user("Report."));
+    /// while let Some(update) = stream.next() {
+    ///     match update? {
+    ///         Update::Event(_) => println!("so far: {:?}", stream.partial().title),
+    ///         Update::Done(reply) => println!("{}", reply.value.title),
+    ///     }
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub fn stream<T, K, M>(&self, request: &Request<T, K, M>) -> Stream<T, K::Outcome<T>>
+    where
+        T: Streamable + 'static,
+        K: ToolsFor<A::Provider> + 'static,
+        M: Mode<T, A::Provider> + 'static,
+    {
+        let mut driver = Driver::new(
+            Call::new(&self.api, &self.options, Cow::Owned(request.clone()), true),
+            &self.transport,
+        );
+        Stream { next: Box::new(move || driver.next()), progress: Progress::new(request, M::FORM) }
     }
 }
 

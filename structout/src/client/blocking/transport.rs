@@ -2,7 +2,7 @@ use std::io::{self, Read};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::client::USER_AGENT;
+use crate::client::{Options, USER_AGENT};
 
 /// A response's body as it arrives. Dropping it must close the connection.
 pub type Body = Box<dyn Read + Send>;
@@ -34,12 +34,21 @@ pub struct Timeouts {
     pub connect: Option<Duration>,
     /// For the whole exchange, to the last byte of the body.
     pub whole: Option<Duration>,
+    /// For each wait for more of the response.
+    pub idle: Option<Duration>,
 }
 
 impl Timeouts {
-    /// A timeout too long for the clock, such as `Duration::MAX`, means none.
-    pub(super) fn limit(timeout: Duration) -> Option<Duration> {
-        Instant::now().checked_add(timeout.saturating_mul(2)).map(|_| timeout)
+    pub(super) fn new(options: &Options, is_streamed: bool) -> Self {
+        // A timeout too long for the clock, such as `Duration::MAX`, means none.
+        let limit = |timeout: Duration| {
+            Instant::now().checked_add(timeout.saturating_mul(2)).map(|_| timeout)
+        };
+        Self {
+            connect: limit(options.connect_timeout),
+            whole: limit(options.read_timeout).filter(|_| !is_streamed),
+            idle: limit(options.idle_limit()).filter(|_| is_streamed),
+        }
     }
 }
 
@@ -56,6 +65,8 @@ impl Transport for ureq::Agent {
             .max_redirects(0)
             .timeout_connect(timeouts.connect)
             .timeout_global(timeouts.whole)
+            .timeout_per_read(timeouts.idle)
+            .timeout_per_write(timeouts.idle)
             .build();
         let response = self.run(request).map_err(classify)?;
         Ok(response.map(|body| Box::new(Classified(body.into_reader())) as Body))

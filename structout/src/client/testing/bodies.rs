@@ -38,7 +38,8 @@ pub(super) fn reply(path: &str, said: &Said) -> http::Response<Vec<u8>> {
         Some(method) if method.ends_with("Content") => gemini(said),
         _ => messages(said),
     };
-    http::Response::new(body.to_string().into_bytes())
+    let response = http::Response::builder().header("content-type", "application/json");
+    response.body(body.to_string().into_bytes()).expect("a valid header")
 }
 
 fn messages(said: &Said) -> Value {

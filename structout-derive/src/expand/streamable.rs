@@ -1,0 +1,204 @@
+//! An item's partial type, and the `Streamable` that fills it in.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Member, Type, parse_quote};
+
+use super::generics::Params;
+use crate::ast::{Body, Field, Fields, Item, Style};
+use crate::tokens::mentions;
+
+pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
+    let Item { ident, crate_path, .. } = item;
+    let generics = Params::of(item).bounded(&parse_quote!(__structout::Streamable));
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let like = |ty: &Type| (quote!(), quote!(__structout::streamable_like!(#ty);));
+    let (partial, items) = match &item.body {
+        Body::Faulty => like(&parse_quote!(())),
+        Body::Converted(wire) => like(wire),
+        Body::Struct(fields) => match (fields.style, fields.list.first()) {
+            (Style::Unit, _) => like(&parse_quote!(())),
+            (Style::Newtype, Some(field)) => like(&streamed_as(field)),
+            _ => Partial::new(item, &generics, vec![(None, fields)]).expand(),
+        },
+        Body::Enum(_, variants) => Partial::new(
+            item,
+            &generics,
+            variants.iter().map(|variant| (Some(&variant.ident), &variant.fields)).collect(),
+        )
+        .expand(),
+    };
+    let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
+    quote! {
+        #allow
+        const _: () = {
+            use #crate_path as __structout;
+            use __structout::__private;
+
+            #partial
+
+            #[automatically_derived]
+            impl #impl_generics __structout::Streamable for #ident #type_generics #where_clause {
+                #items
+            }
+        };
+    }
+}
+
+fn streamed_as(field: &Field) -> Type {
+    field.described_by().cloned().unwrap_or_else(|| parse_quote!(()))
+}
+
+/// The one form of a struct, or each variant of an enum.
+type Form<'a> = (Option<&'a Ident>, &'a Fields);
+
+struct Partial<'a> {
+    item: &'a Item<'a>,
+    generics: &'a syn::Generics,
+    forms: Vec<Form<'a>>,
+    /// An enum of unit variants is its own partial.
+    is_itself: bool,
+    /// A parameter occurs in no field of the partial, and a type must use them all.
+    needs_marker: bool,
+    name: Ident,
+}
+
+impl<'a> Partial<'a> {
+    fn new(item: &'a Item<'a>, generics: &'a syn::Generics, forms: Vec<Form<'a>>) -> Self {
+        let is_itself =
+            forms.iter().all(|(variant, fields)| variant.is_some() && fields.style == Style::Unit)
+                && generics.params.is_empty();
+        let types: Vec<_> =
+            item.fields().into_iter().map(|(.., field)| streamed_as(field)).collect();
+        let lifetimes = generics.lifetimes().map(|param| &param.lifetime.ident);
+        let needs_marker = lifetimes
+            .chain(generics.type_params().map(|param| &param.ident))
+            .any(|param| !mentions(quote!(#(#types)*), &|ident| ident == param));
+        let name =
+            if is_itself { item.ident.clone() } else { format_ident!("__Partial{}", item.ident) };
+        Self { item, generics, forms, is_itself, needs_marker, name }
+    }
+
+    fn is_enum(&self) -> bool {
+        matches!(self.item.body, Body::Enum(..))
+    }
+
+    /// Returns the type with its impls, and the items of `Streamable`.
+    fn expand(&self) -> (TokenStream, TokenStream) {
+        let name = &self.name;
+        let (_, type_generics, _) = self.generics.split_for_impl();
+        let (mut starts, mut updates, mut duplicates, mut views) =
+            (quote!(), quote!(), quote!(), quote!());
+        for (index, &(variant, fields)) in self.forms.iter().enumerate() {
+            let path = variant.map_or_else(|| quote!(#name), |variant| quote!(#name::#variant));
+            let members = members(fields);
+            let types: Vec<_> = fields.list.iter().map(streamed_as).collect();
+            let bindings: Vec<_> =
+                (0..types.len()).map(|position| format_ident!("__field_{position}")).collect();
+            let pattern = quote!(#path { #(#members: #bindings,)* .. });
+            let marker = (self.needs_marker && variant.is_none()).then(|| {
+                let member = marker_member(fields);
+                quote!(#member: ::core::marker::PhantomData)
+            });
+            let (edit, view) = match variant {
+                Some(_) => (quote!(Variant(#index)), quote!(variant::<Self, _>)),
+                None => (quote!(Open), quote!(fields::<Self, _>)),
+            };
+            let (positions, index) = (0..types.len(), variant.map(|_| quote!(#index,)));
+            starts.extend(quote! {
+                __private::Edit::#edit => ::core::option::Option::Some(#path { #(#members: ::core::option::Option::None,)* #marker }),
+            });
+            updates.extend(quote! {
+                #((#path { #members: __field, .. }, [#positions, __path @ ..]) => __private::edit::<#types>(__field, __path, __edit),)*
+            });
+            duplicates.extend(quote!(#pattern => #path { #(#members: __private::duplicate::<#types>(#bindings),)* #marker },));
+            views.extend(quote!(#pattern => __private::View::#view(#index [#(__private::view::<#types>(#bindings)),*]),));
+        }
+        // Only the marker is left, or a variant that serde skips. Neither is ever made here.
+        let rest = self.is_enum().then(|| quote!(_ => ::core::unreachable!(),));
+        let root = (!self.is_enum()).then(|| quote!(blank));
+        let items = quote! {
+            type Partial = #name #type_generics;
+
+            __private::root!(#root);
+
+            #[inline]
+            fn start(__edit: __private::Edit<'_>) -> ::core::option::Option<Self::Partial> {
+                match __edit { #starts _ => ::core::option::Option::None }
+            }
+
+            #[inline]
+            fn update(__partial: &mut Self::Partial, __path: &[::core::primitive::usize], __edit: __private::Edit<'_>) {
+                match (__partial, __path) { #updates _ => {} }
+            }
+
+            fn duplicate(__partial: &Self::Partial) -> Self::Partial {
+                match __partial { #duplicates #rest }
+            }
+
+            fn view(__partial: &Self::Partial) -> __private::View<'_> {
+                match __partial { #views #rest }
+            }
+        };
+        (if self.is_itself { quote!() } else { self.definition() }, items)
+    }
+
+    fn definition(&self) -> TokenStream {
+        let Self { item: Item { ident, vis, .. }, generics, name, .. } = self;
+        let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+        let marker = quote!(::core::marker::PhantomData<fn() -> #ident #type_generics>);
+        let doc = format!("As much of a `{ident}` as has arrived.");
+        let definition = if self.is_enum() {
+            let variants = self.forms.iter().map(|(variant, fields)| {
+                let fields = declare(fields, None);
+                quote!(#[doc = #doc] #variant #fields)
+            });
+            let marker = self
+                .needs_marker
+                .then(|| quote!(#[doc(hidden)] __Never(::core::convert::Infallible, #marker)));
+            quote!(enum #name #generics #where_clause { #(#variants,)* #marker })
+        } else {
+            let fields = self.forms[0].1;
+            let declared = declare(fields, self.needs_marker.then_some(&marker));
+            match fields.style {
+                Style::Named => quote!(struct #name #generics #where_clause #declared),
+                _ => quote!(struct #name #generics #declared #where_clause;),
+            }
+        };
+        quote! {
+            #[doc = #doc]
+            #vis #definition
+
+            __private::partial_traits!([#impl_generics] #name #type_generics, #ident #type_generics, [#where_clause]);
+        }
+    }
+}
+
+/// A tuple's partial has no place for the fields that serde skips.
+fn members(fields: &Fields) -> Vec<Member> {
+    let member = |(position, field): (usize, &Field)| {
+        if fields.style == Style::Named { field.member.clone() } else { position.into() }
+    };
+    fields.list.iter().enumerate().map(member).collect()
+}
+
+fn marker_member(fields: &Fields) -> Member {
+    if fields.style == Style::Named { parse_quote!(__marker) } else { fields.list.len().into() }
+}
+
+fn declare(fields: &Fields, marker: Option<&TokenStream>) -> TokenStream {
+    let visibilities = fields.list.iter().map(|field| &field.vis);
+    let types = fields
+        .list
+        .iter()
+        .map(streamed_as)
+        .map(|ty| quote!(::core::option::Option<<#ty as __structout::Streamable>::Partial>));
+    let (members, marker) = (members(fields), marker.into_iter());
+    match fields.style {
+        Style::Unit => quote!(),
+        Style::Named => {
+            quote!({ #(#[doc = "`None` until it arrives."] #visibilities #members: #types,)* #(__marker: #marker)* })
+        }
+        Style::Newtype | Style::Tuple => quote!((#(#visibilities #types,)* #(#marker)*)),
+    }
+}

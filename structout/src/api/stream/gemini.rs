@@ -1,0 +1,97 @@
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Assembler, Event, Flow, Members, overlay, raw, to_body, usage};
+use crate::api::protocol::gemini::{Meaning, Part, Tokens};
+
+/// Each chunk is a response of its own, with the next parts. There is no last event.
+#[derive(Default)]
+pub(crate) struct GeminiStream {
+    response: Members,
+    candidate: Members,
+    parts: Vec<Box<RawValue>>,
+    calls: usize,
+}
+
+#[derive(Default, Deserialize)]
+struct Content {
+    parts: Option<Vec<Box<RawValue>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Feedback {
+    block_reason: Option<String>,
+}
+
+impl Assembler for GeminiStream {
+    fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {
+        let mut chunk = Members::new();
+        overlay(&mut chunk, serde_json::from_str(json)?);
+        if chunk.contains_key("error") {
+            return Ok(Flow::Failed(json.to_owned()));
+        }
+        let candidates = chunk
+            .remove("candidates")
+            .map(|json| Vec::<Members>::deserialize(&*json))
+            .transpose()?;
+        let is_first =
+            |candidate: &Members| candidate.get("index").is_none_or(|index| index.get() == "0");
+        for mut candidate in candidates.into_iter().flatten().filter(is_first) {
+            let content = candidate
+                .remove("content")
+                .map(|json| Option::<Content>::deserialize(&*json))
+                .transpose()?;
+            for part in content.flatten().unwrap_or_default().parts.into_iter().flatten() {
+                self.announce(Part::deserialize(&*part)?, events);
+                self.parts.push(part);
+            }
+            overlay(&mut self.candidate, candidate);
+        }
+        events.extend(chunk.get("usageMetadata").map(|json| usage::<Tokens>(json)).transpose()?);
+        let feedback =
+            chunk.get("promptFeedback").map(|json| Feedback::deserialize(&**json)).transpose()?;
+        overlay(&mut self.response, chunk);
+        Ok(if feedback.is_some_and(|feedback| feedback.block_reason.is_some()) {
+            Flow::Ended
+        } else if self.candidate.contains_key("finishReason") {
+            Flow::Whole
+        } else {
+            Flow::Open
+        })
+    }
+
+    fn body(&mut self) -> Vec<u8> {
+        if self.candidate.contains_key("finishReason") {
+            self.candidate.insert(
+                "content".into(),
+                raw(&Members::from([("parts".into(), raw(&self.parts))])),
+            );
+            self.response.insert("candidates".into(), raw(&[&self.candidate]));
+        }
+        to_body(&self.response)
+    }
+}
+
+impl GeminiStream {
+    fn announce(&mut self, part: Part<'_>, events: &mut Vec<Event>) {
+        match part.meaning() {
+            Meaning::Call(call) => {
+                let index = self.calls;
+                self.calls += 1;
+                events.push(Event::ToolCall {
+                    index,
+                    name: call.name.map(|name| name.0.into_owned()).unwrap_or_default(),
+                });
+                events.extend(
+                    call.args
+                        .map(|json| Event::ToolArguments { index, text: json.get().to_owned() }),
+                );
+            }
+            Meaning::HostedResult => events.push(Event::Restart),
+            Meaning::Answer(text) => {
+                events.extend(text.map(|text| Event::Text(text.0.into_owned())))
+            }
+        }
+    }
+}

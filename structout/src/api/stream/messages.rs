@@ -1,0 +1,147 @@
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Assembler, Event, Flow, Members, overlay, raw, to_body, usage};
+use crate::api::protocol::messages::{Tokens, is_hosted_result};
+
+#[derive(Default)]
+pub(crate) struct MessagesStream {
+    message: Members,
+    usage: Members,
+    blocks: BTreeMap<u64, Block>,
+    calls: usize,
+}
+
+#[derive(Default)]
+struct Block {
+    members: Members,
+    /// The strings that deltas add to, by their keys.
+    texts: BTreeMap<&'static str, String>,
+    input: String,
+    citations: Vec<Box<RawValue>>,
+    call: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Data<'a> {
+    r#type: String,
+    #[serde(default)]
+    index: u64,
+    #[serde(borrow)]
+    message: Option<&'a RawValue>,
+    content_block: Option<&'a RawValue>,
+    delta: Option<&'a RawValue>,
+    usage: Option<&'a RawValue>,
+}
+
+/// The start of a block, or an addition to one.
+#[derive(Deserialize)]
+struct Piece {
+    #[serde(default)]
+    r#type: String,
+    name: Option<String>,
+    text: Option<String>,
+    thinking: Option<String>,
+    signature: Option<String>,
+    partial_json: Option<String>,
+    citation: Option<Box<RawValue>>,
+}
+
+impl Assembler for MessagesStream {
+    fn knows(&self, name: &str) -> bool {
+        name.is_empty() || name.starts_with("message") || name.starts_with("content_block_")
+    }
+
+    fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {
+        let data: Data<'_> = serde_json::from_str(json)?;
+        match (&*data.r#type, data.message.or(data.content_block).or(data.delta)) {
+            ("error", _) => return Ok(Flow::Failed(json.to_owned())),
+            ("message_stop", _) => return Ok(Flow::Ended),
+            ("message_start" | "message_delta", Some(members)) => {
+                let mut members = Members::deserialize(members)?;
+                let own_usage = members.remove("usage");
+                overlay(&mut self.message, members);
+                if let Some(counts) = data.usage.or(own_usage.as_deref()) {
+                    overlay(
+                        &mut self.usage,
+                        Option::<Members>::deserialize(counts)?.unwrap_or_default(),
+                    );
+                    events.push(usage::<Tokens>(&raw(&self.usage))?);
+                }
+            }
+            ("content_block_start", Some(block)) => self.start(data.index, block, events)?,
+            ("content_block_delta", Some(delta)) => {
+                self.blocks.entry(data.index).or_default().add(Piece::deserialize(delta)?, events)
+            }
+            _ => {}
+        }
+        Ok(Flow::Open)
+    }
+
+    fn body(&mut self) -> Vec<u8> {
+        let blocks: Vec<_> =
+            std::mem::take(&mut self.blocks).into_values().map(Block::into_members).collect();
+        self.message.extend([("content".into(), raw(&blocks)), ("usage".into(), raw(&self.usage))]);
+        to_body(&self.message)
+    }
+}
+
+impl MessagesStream {
+    fn start(
+        &mut self,
+        index: u64,
+        json: &RawValue,
+        events: &mut Vec<Event>,
+    ) -> serde_json::Result<()> {
+        let mut piece = Piece::deserialize(json)?;
+        let mut block = Block { members: Members::deserialize(json)?, ..Block::default() };
+        if piece.r#type == "tool_use" {
+            events.push(Event::ToolCall {
+                index: self.calls,
+                name: piece.name.take().unwrap_or_default(),
+            });
+            block.call = Some(self.calls);
+            self.calls += 1;
+        } else if is_hosted_result(&piece.r#type) {
+            events.push(Event::Restart);
+        }
+        block.add(piece, events);
+        self.blocks.insert(index, block);
+        Ok(())
+    }
+}
+
+impl Block {
+    fn add(&mut self, piece: Piece, events: &mut Vec<Event>) {
+        for (key, text) in
+            [("text", &piece.text), ("thinking", &piece.thinking), ("signature", &piece.signature)]
+        {
+            if let Some(text) = text {
+                self.texts.entry(key).or_default().push_str(text);
+            }
+        }
+        if piece.r#type.starts_with("text") {
+            events.extend(piece.text.map(Event::Text));
+        }
+        if let Some(text) = piece.partial_json {
+            self.input.push_str(&text);
+            events.extend(self.call.map(|index| Event::ToolArguments { index, text }));
+        }
+        self.citations.extend(piece.citation);
+    }
+
+    fn into_members(mut self) -> Members {
+        self.members.extend(self.texts.iter().map(|(key, text)| ((*key).to_owned(), raw(text))));
+        // A tool with no arguments streams none, and keeps the `{}` that it started with.
+        if !self.input.trim().is_empty() {
+            let input = serde_json::from_str(&self.input).unwrap_or_else(|_| raw(&self.input));
+            self.members.insert("input".into(), input);
+        }
+        if !self.citations.is_empty() {
+            self.members.insert("citations".into(), raw(&self.citations));
+        }
+        self.members
+    }
+}

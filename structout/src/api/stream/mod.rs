@@ -1,0 +1,98 @@
+//! Streamed responses. Each protocol puts its events together into the body that it would have
+//! sent whole, so that one code path decodes both.
+
+mod chat;
+mod decoder;
+mod gemini;
+mod messages;
+mod receiver;
+mod responses;
+mod sse;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+pub(super) use self::chat::ChatStream;
+pub use self::decoder::Decoder;
+pub(super) use self::gemini::GeminiStream;
+pub(super) use self::messages::MessagesStream;
+pub(crate) use self::receiver::Receiver;
+pub(super) use self::responses::ResponsesStream;
+use crate::Usage;
+
+/// Something that a streamed response has said. Nothing is final before the stream's outcome.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// More of the answer. Thinking and commentary are left out.
+    Text(String),
+    /// The text so far was not the answer, but what the model said before it used a hosted tool.
+    Restart,
+    /// A tool call has begun. Run it only once the outcome hands it over.
+    #[non_exhaustive]
+    ToolCall {
+        /// Its place among the turn's calls, from 0.
+        index: usize,
+        /// The tool's name.
+        name: String,
+    },
+    /// More of a call's arguments, as JSON.
+    #[non_exhaustive]
+    ToolArguments {
+        /// The call's place.
+        index: usize,
+        /// The text.
+        text: String,
+    },
+    /// More of a refusal, on the APIs that mark one as it is written.
+    Refusal(String),
+    /// The tokens so far.
+    Usage(Usage),
+}
+
+pub(crate) trait Assembler: Send + Sync {
+    /// Takes the data of one event.
+    fn take(&mut self, data: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow>;
+
+    /// Whether events of this name are the protocol's own. Others need not be JSON.
+    fn knows(&self, name: &str) -> bool {
+        matches!(name, "" | "message")
+    }
+
+    /// The body of the whole response.
+    fn body(&mut self) -> Vec<u8>;
+}
+
+pub(crate) enum Flow {
+    Open,
+    /// The reply is whole, though its usage may yet be corrected.
+    Whole,
+    Ended,
+    /// This is the body of an error.
+    Failed(String),
+}
+
+/// An object whose members are passed on as they came.
+type Members = BTreeMap<String, Box<RawValue>>;
+
+fn raw(value: &(impl Serialize + ?Sized)) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).expect("strings and JSON text always serialize")
+}
+
+fn to_body(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("strings and JSON text always serialize")
+}
+
+/// Takes the members of `new` that are not null in place of those of `old`.
+fn overlay(old: &mut Members, new: Members) {
+    old.extend(new.into_iter().filter(|(_, value)| value.get() != "null"));
+}
+
+/// Reads an API's own object of token counts.
+fn usage<Tokens: serde::de::DeserializeOwned + Into<Usage>>(
+    json: &RawValue,
+) -> serde_json::Result<Event> {
+    serde_json::from_str::<Tokens>(json.get()).map(|tokens| Event::Usage(tokens.into()))
+}

@@ -1,0 +1,188 @@
+//! Gathers a response as it arrives, streamed or not.
+
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, StatusCode};
+
+use super::sse::{Message, Sse};
+use super::{Assembler, Event, Flow};
+use crate::api::{Endpoint, failure, request_id};
+use crate::read::DEFAULT_MAX_BYTES;
+use crate::{Error, ErrorKind, Usage};
+
+type Response = http::Response<Vec<u8>>;
+
+pub(crate) struct Receiver {
+    endpoint: Endpoint,
+    pub(crate) status: StatusCode,
+    pub(crate) headers: HeaderMap,
+    received: usize,
+    pub(crate) max_bytes: usize,
+    /// The body, if it is not a stream of events.
+    body: Vec<u8>,
+    stream: Option<(Sse, Box<dyn Assembler>)>,
+    flow: Flow,
+    so_far: SoFar,
+    /// What the last bytes said.
+    pub(crate) events: Vec<Event>,
+}
+
+/// What an error keeps of a stream that did not end well.
+#[derive(Default)]
+struct SoFar {
+    text: String,
+    usage: Option<Usage>,
+}
+
+impl SoFar {
+    fn annotate(self, mut error: Error) -> Error {
+        if !self.text.is_empty() && error.raw_output().is_none_or(str::is_empty) {
+            error.0.open_path = Some(crate::read::open_pointer(&self.text));
+            error.0.raw_output = Some(self.text);
+        }
+        error.0.usage = error.usage().or(self.usage);
+        error
+    }
+}
+
+impl Receiver {
+    /// A server may answer a request for a stream with a whole body, as it does for an error.
+    pub(crate) fn new(
+        endpoint: &Endpoint,
+        status: StatusCode,
+        headers: HeaderMap,
+        asked_for_stream: bool,
+    ) -> Self {
+        let is_events = |kind: &http::HeaderValue| {
+            kind.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream")
+        };
+        let is_stream =
+            status.is_success() && headers.get(CONTENT_TYPE).map_or(asked_for_stream, is_events);
+        Self {
+            stream: is_stream.then(|| (Sse::default(), endpoint.service.protocol.assembler())),
+            endpoint: endpoint.clone(),
+            status,
+            headers,
+            received: 0,
+            max_bytes: DEFAULT_MAX_BYTES,
+            body: Vec::new(),
+            flow: Flow::Open,
+            so_far: SoFar::default(),
+            events: Vec::new(),
+        }
+    }
+
+    /// Whether more bytes can change nothing.
+    pub(crate) fn is_over(&self) -> bool {
+        self.received > self.max_bytes || matches!(self.flow, Flow::Ended | Flow::Failed(_))
+    }
+
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
+        self.events.clear();
+        if self.is_over() {
+            return;
+        }
+        let room = self.max_bytes - self.received;
+        let (kept, excess) = bytes.split_at(bytes.len().min(room));
+        match &mut self.stream {
+            None => self.body.extend_from_slice(kept),
+            Some((sse, assembler)) => sse.push(kept, |message| {
+                if let Some(flow) = take(&mut **assembler, &message, &mut self.events) {
+                    self.flow = flow;
+                }
+                matches!(self.flow, Flow::Open | Flow::Whole)
+            }),
+        }
+        self.received += kept.len() + usize::from(!excess.is_empty() && !self.is_over());
+        self.events.retain(|event| !matches!(event, Event::Text(text) | Event::Refusal(text) | Event::ToolArguments { text, .. } if text.is_empty()));
+        for event in &self.events {
+            match event {
+                Event::Text(text) => self.so_far.text.push_str(text),
+                Event::Restart => self.so_far.text.clear(),
+                Event::Usage(usage) => self.so_far.usage = Some(*usage),
+                _ => {}
+            }
+        }
+    }
+
+    /// Gives a reply that came whole the one event that its text would have been.
+    #[cfg(any(feature = "blocking", feature = "client"))]
+    pub(crate) fn announce_whole(&mut self) {
+        let completion = str::from_utf8(&self.body)
+            .ok()
+            .and_then(|body| self.endpoint.service.protocol.read_body(body).ok());
+        self.events = Vec::from_iter(
+            completion
+                .filter(|completion| !completion.text.is_empty())
+                .map(|completion| Event::Text(completion.text.into_owned())),
+        );
+    }
+
+    /// Ends it, with the transport's error if that is why, and decodes it as if it had come whole.
+    pub(crate) fn finish<V>(
+        mut self,
+        broken: Option<Error>,
+        decode: impl FnOnce(&Response) -> Result<V, Error>,
+    ) -> Result<V, Error> {
+        let so_far = std::mem::take(&mut self.so_far);
+        self.into_response(broken)
+            .and_then(|response| decode(&response))
+            .map_err(|error| so_far.annotate(error))
+    }
+
+    fn into_response(self, broken: Option<Error>) -> Result<Response, Error> {
+        let id = request_id(&self.headers);
+        let mut response = http::Response::new(self.body);
+        (*response.status_mut(), *response.headers_mut()) = (self.status, self.headers);
+        let mut error = match (self.stream, self.flow, broken) {
+            _ if self.received > self.max_bytes => {
+                let problem = format!("the response is over {} bytes", self.max_bytes);
+                Error::new(ErrorKind::TooLarge, problem, "ask for less, or raise the limit")
+            }
+            (Some((_, mut assembler)), Flow::Whole | Flow::Ended, _) => {
+                return Ok(response.map(|_| assembler.body()));
+            }
+            (_, Flow::Failed(body), _) => {
+                let response = response.map(|_| body.into_bytes());
+                let mut error = failure::read(&response, &self.endpoint);
+                error.0.response_body = Some(response.into_body());
+                error
+            }
+            (.., Some(error)) => error,
+            (Some(_), ..) => Error::new(
+                ErrorKind::Transport,
+                "the stream ended before the reply did",
+                "send the request again",
+            ),
+            (None, ..) => return Ok(response),
+        };
+        error.0.status = Some(self.status);
+        error.0.request_id = id.or(error.0.request_id.take());
+        Err(error)
+    }
+}
+
+/// `None` for an event that is not the protocol's. One of its own that cannot be read fails the
+/// stream, as to skip it could lose part of the answer.
+fn take(
+    assembler: &mut dyn Assembler,
+    message: &Message<'_>,
+    events: &mut Vec<Event>,
+) -> Option<Flow> {
+    let name = String::from_utf8_lossy(message.name);
+    if message.data.trim_ascii().is_empty() || (name != "error" && !assembler.knows(&name)) {
+        return None;
+    }
+    let flow = str::from_utf8(message.data).ok().and_then(|json| assembler.take(json, events).ok());
+    let data = || String::from_utf8_lossy(message.data);
+    Some(match flow {
+        Some(Flow::Open | Flow::Whole) | None if name == "error" => {
+            let error = serde_json::from_slice(message.data)
+                .unwrap_or_else(|_| serde_json::Value::from(data()));
+            Flow::Failed(
+                serde_json::json!({"error": error.get("error").unwrap_or(&error)}).to_string(),
+            )
+        }
+        Some(flow) => flow,
+        None => Flow::Failed(data().into_owned()),
+    })
+}

@@ -1,0 +1,66 @@
+//! Server-sent events, as the HTML standard defines them.
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Default)]
+pub(super) struct Sse {
+    /// The start of a line whose end has not come.
+    line: Vec<u8>,
+    /// The data lines of the event so far, each with a line feed after it.
+    data: Vec<u8>,
+    name: Vec<u8>,
+    /// A line feed that comes next belongs to the line before.
+    after_carriage_return: bool,
+    has_read_a_line: bool,
+}
+
+pub(super) struct Message<'a> {
+    /// Empty where the event has none.
+    pub(super) name: &'a [u8],
+    pub(super) data: &'a [u8],
+}
+
+impl Sse {
+    /// Calls `each` with every event that `bytes` complete, until it returns false.
+    pub(super) fn push(&mut self, mut bytes: &[u8], mut each: impl FnMut(Message<'_>) -> bool) {
+        while let [first, rest @ ..] = bytes {
+            if std::mem::take(&mut self.after_carriage_return) && *first == b'\n' {
+                bytes = rest;
+                continue;
+            }
+            let Some(end) = bytes.iter().position(|byte| matches!(byte, b'\r' | b'\n')) else {
+                return self.line.extend_from_slice(bytes);
+            };
+            self.line.extend_from_slice(&bytes[..end]);
+            self.after_carriage_return = bytes[end] == b'\r';
+            bytes = &bytes[end + 1..];
+            if !self.end_line(&mut each) {
+                return;
+            }
+        }
+    }
+
+    fn end_line(&mut self, each: &mut impl FnMut(Message<'_>) -> bool) -> bool {
+        let is_first = !std::mem::replace(&mut self.has_read_a_line, true);
+        let line =
+            self.line.strip_prefix(BYTE_ORDER_MARK).filter(|_| is_first).unwrap_or(&self.line);
+        let mut halves = line.splitn(2, |byte| *byte == b':');
+        let (field, value) = (halves.next().unwrap_or_default(), halves.next().unwrap_or_default());
+        let value = value.strip_prefix(b" ").unwrap_or(value);
+        let mut goes_on = true;
+        if line.is_empty() {
+            if let [data @ .., _] = self.data.as_slice() {
+                goes_on = each(Message { name: &self.name, data });
+            }
+            self.data.clear();
+            self.name.clear();
+        } else if field == b"data" {
+            self.data.extend_from_slice(value);
+            self.data.push(b'\n');
+        } else if field == b"event" {
+            value.clone_into(&mut self.name);
+        }
+        self.line.clear();
+        goes_on
+    }
+}

@@ -1,0 +1,69 @@
+use std::fmt;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
+
+use crate::client::update::{Progress, Update, already_over};
+use crate::stream::Parser;
+use crate::{Error, Reply, Streamable};
+
+/// A reply as it arrives, from [`Client::stream`](crate::Client::stream). Dropping it closes the connection.
+///
+/// It is a `futures::Stream`. `V` is the `T`, or with tools a [`Turn`](crate::tools::Turn).
+#[must_use = "nothing is sent until it is polled"]
+pub struct Stream<T: Streamable, V = T> {
+    pub(super) updates: BoxStream<'static, Result<Update<V>, Error>>,
+    pub(super) progress: Box<Progress<T>>,
+}
+
+impl<T: Streamable, V> Stream<T, V> {
+    /// The next item. It is safe to cancel, as in `select!`.
+    pub async fn next(&mut self) -> Option<Result<Update<V>, Error>> {
+        StreamExt::next(self).await
+    }
+
+    /// What has arrived so far. It has not been validated.
+    pub fn partial(&self) -> &T::Root {
+        self.parser().partial()
+    }
+
+    /// For what the last item [changed](Parser::changes), and the [items](Parser::items) that it closed.
+    pub fn parser(&self) -> &Parser<T> {
+        &self.progress.parser
+    }
+
+    /// Reads the rest, and gives the outcome.
+    ///
+    /// # Errors
+    ///
+    /// The stream's own, or [`BadRequest`](crate::ErrorKind::BadRequest) if its last item has been taken.
+    pub async fn finish(mut self) -> Result<Reply<V>, Error> {
+        loop {
+            if let Some(reply) = Self::next(&mut self).await.ok_or_else(already_over)??.into_reply()
+            {
+                return Ok(reply);
+            }
+        }
+    }
+}
+
+impl<T: Streamable, V> futures_util::Stream for Stream<T, V> {
+    type Item = Result<Update<V>, Error>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        if self.progress.is_over {
+            return Poll::Ready(None);
+        }
+        self.updates
+            .poll_next_unpin(context)
+            .map(|update| update.inspect(|update| self.progress.observe(update)))
+    }
+}
+
+impl<T: Streamable, V> fmt::Debug for Stream<T, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream").field("parser", self.parser()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,55 @@
+use std::fmt;
+use std::iter::FusedIterator;
+
+use crate::client::update::{Progress, Update, already_over};
+use crate::stream::Parser;
+use crate::{Error, Reply, Streamable};
+
+/// A reply as it arrives, from [`Client::stream`](super::Client::stream). Dropping it closes the connection.
+///
+/// `V` is the `T`, or with tools a [`Turn`](crate::tools::Turn).
+#[must_use = "nothing is sent until it is iterated"]
+pub struct Stream<T: Streamable, V = T> {
+    pub(super) next: Box<dyn FnMut() -> Result<Update<V>, Error> + Send>,
+    pub(super) progress: Progress<T>,
+}
+
+impl<T: Streamable, V> Stream<T, V> {
+    /// What has arrived so far. It has not been validated.
+    pub fn partial(&self) -> &T::Root {
+        self.parser().partial()
+    }
+
+    /// For what the last item [changed](Parser::changes), and the [items](Parser::items) that it closed.
+    pub fn parser(&self) -> &Parser<T> {
+        &self.progress.parser
+    }
+
+    /// Reads the rest, and gives the outcome.
+    ///
+    /// # Errors
+    ///
+    /// The stream's own, or [`BadRequest`](crate::ErrorKind::BadRequest) if its last item has been taken.
+    pub fn finish(mut self) -> Result<Reply<V>, Error> {
+        self.find_map(|update| update.map(Update::into_reply).transpose())
+            .unwrap_or_else(|| Err(already_over()))
+    }
+}
+
+impl<T: Streamable, V> Iterator for Stream<T, V> {
+    type Item = Result<Update<V>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        (!self.progress.is_over)
+            .then(&mut self.next)
+            .inspect(|update| self.progress.observe(update))
+    }
+}
+
+impl<T: Streamable, V> FusedIterator for Stream<T, V> {}
+
+impl<T: Streamable, V> fmt::Debug for Stream<T, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream").field("parser", self.parser()).finish_non_exhaustive()
+    }
+}

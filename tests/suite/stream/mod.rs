@@ -1,0 +1,3 @@
+//! The parser, the decoder and the clients' streams.
+
+mod parser;
