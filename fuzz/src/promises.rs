@@ -1,0 +1,103 @@
+//! What the parser promises for any bytes, split anywhere.
+
+use std::fmt::Debug;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use structout::stream::Parser;
+use structout::{Error, Streamable};
+
+use super::outputs::{Flat, Loose, Plain, Tables, Tagged, Tree, Untagged};
+
+/// Streams bytes in chunks of the given sizes, and says whether they were a good answer.
+pub type Check = fn(&[u8], &[usize]) -> bool;
+
+/// One check for each output. A seed starts with its index here.
+pub const CHECKS: [Check; 8] = [
+    check::<Plain>,
+    check::<Tagged>,
+    check::<Loose>,
+    check::<Flat>,
+    check::<Tables>,
+    check::<Tree>,
+    check::<Vec<String>>,
+    check::<Untagged>,
+];
+
+/// Panics if the parser breaks a promise. `sizes` repeats until the bytes are used up.
+pub fn check<T>(bytes: &[u8], sizes: &[usize]) -> bool
+where
+    T: Streamable<Root: Serialize + Debug> + DeserializeOwned + Serialize + PartialEq + Debug,
+{
+    let parsed = str::from_utf8(bytes).ok().map(structout::parse::<T>);
+    let value = parsed.as_ref().and_then(|parsed| parsed.as_ref().ok()).map(json);
+
+    let (mut parser, mut rest, mut pushed) = (Parser::<T>::new(), bytes, Ok(()));
+    for size in sizes.iter().cycle() {
+        let Some(chunk) = rest.split_off(..rest.len().min(*size)) else { break };
+        pushed = parser.push(chunk);
+        for change in parser.changes() {
+            let pointer = change.pointer();
+            assert!(pointer.is_empty() || pointer.starts_with('/'), "{change:?}");
+        }
+        if let Some(value) = &value {
+            let partial = json(parser.partial());
+            assert!(extends(value, &partial), "{partial} does not lead to {value}");
+        }
+        if rest.is_empty() {
+            break;
+        }
+    }
+    if let Some(value) = &value {
+        let partial = json(parser.partial());
+        assert!(extends(&partial, value), "{partial} lacks some of {value}");
+    }
+
+    let mut unsplit = Parser::<T>::new();
+    assert_eq!(faults(&pushed), faults(&unsplit.push(bytes)), "the split matters");
+    assert_eq!(format!("{:?}", parser.partial()), format!("{:?}", unsplit.partial()));
+    // Spaces end a number, a character or an escape that is still open.
+    agrees_with_serde_json(bytes, pushed.is_err(), unsplit.push(&[b' '; 12]).is_err());
+
+    match (parser.finish(), parsed) {
+        (Ok(finished), Some(Ok(parsed))) => assert_eq!(finished, parsed),
+        (finished, Some(parsed)) => assert_eq!(faults(&finished), faults(&parsed)),
+        (finished, None) => assert!(finished.is_err(), "it is not UTF-8"),
+    }
+    value.is_some()
+}
+
+fn agrees_with_serde_json(bytes: &[u8], has_failed: bool, fails_after_spaces: bool) {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    match serde_json::from_slice::<Value>(bytes) {
+        Ok(_) => assert!(!has_failed && !fails_after_spaces, "serde_json reads it"),
+        // Whether a number is too large depends on its type, so that is left to `finish`.
+        Err(error) if error.is_eof() || error.to_string().starts_with("number out of range") => {}
+        Err(error) => assert!(fails_after_spaces, "serde_json says: {error}"),
+    }
+}
+
+fn json(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).unwrap()
+}
+
+fn faults<T>(outcome: &Result<T, Error>) -> Option<String> {
+    let error = outcome.as_ref().err()?;
+    Some(format!("{:?}: {:?}", error.kind(), error.violations()))
+}
+
+/// Whether `later` keeps all of `earlier`, in which null is a value that has not arrived.
+pub fn extends(later: &Value, earlier: &Value) -> bool {
+    match (later, earlier) {
+        (_, Value::Null) => true,
+        (Value::String(later), Value::String(earlier)) => later.starts_with(earlier),
+        (Value::Array(later), Value::Array(earlier)) => {
+            later.len() >= earlier.len() && later.iter().zip(earlier).all(|(a, b)| extends(a, b))
+        }
+        (Value::Object(later), Value::Object(earlier)) => earlier
+            .iter()
+            .all(|(key, value)| extends(later.get(key).unwrap_or(&Value::Null), value)),
+        _ => later == earlier,
+    }
+}
