@@ -83,14 +83,17 @@ pub(super) fn read(response: &http::Response<Vec<u8>>, endpoint: &Endpoint) -> E
     // An error inside a 200, as OpenRouter sends, has its real status as a numeric code.
     let status = Some(status)
         .filter(|status| !status.is_success())
-        .or_else(|| StatusCode::from_u16(reported["code"].as_u64()?.try_into().ok()?).ok());
+        .or_else(|| StatusCode::from_u16(reported["code"].as_u64()?.try_into().ok()?).ok())
+        .or_else(|| {
+            CODE_POINTERS.iter().find_map(|pointer| status_of(reported.pointer(pointer)?.as_str()?))
+        });
 
     let is_spent = is_spent(code, reported);
     let class =
         is_spent.then_some(QUOTA).or_else(|| code.and_then(by_code)).unwrap_or_else(
             || match status {
                 Some(status) => by_status(status, message.unwrap_or_default()),
-                None => code.and_then(by_code_alone).unwrap_or(SERVER),
+                None => SERVER,
             },
         );
     let mut error = Error::from(class);
@@ -134,13 +137,17 @@ fn by_code(code: &str) -> Option<Cause> {
 }
 
 /// Codes that stand in for the status when the error came inside a 200.
-fn by_code_alone(code: &str) -> Option<Cause> {
-    match code {
-        "rate_limit_exceeded" | "rate_limit_error" => Some(RATE_LIMIT),
-        "authentication_error" | "permission_error" | "invalid_api_key" => Some(AUTH),
-        "context_length_exceeded" => Some(BAD_REQUEST),
-        _ => code.starts_with("invalid_").then_some(BAD_REQUEST),
-    }
+fn status_of(code: &str) -> Option<StatusCode> {
+    Some(match code {
+        "rate_limit_exceeded" | "rate_limit_error" => StatusCode::TOO_MANY_REQUESTS,
+        "authentication_error" | "permission_error" | "invalid_api_key" => StatusCode::UNAUTHORIZED,
+        "billing_error" => StatusCode::PAYMENT_REQUIRED,
+        "not_found_error" | "model_not_found" => StatusCode::NOT_FOUND,
+        "request_too_large" => StatusCode::PAYLOAD_TOO_LARGE,
+        "timeout_error" => StatusCode::GATEWAY_TIMEOUT,
+        "context_length_exceeded" => StatusCode::BAD_REQUEST,
+        _ => code.starts_with("invalid_").then_some(StatusCode::BAD_REQUEST)?,
+    })
 }
 
 fn by_status(status: StatusCode, message: &str) -> Cause {

@@ -37,9 +37,8 @@ struct Data<'a> {
 }
 
 /// The start of a block, or an addition to one.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Piece {
-    #[serde(default)]
     r#type: String,
     name: Option<String>,
     text: Option<String>,
@@ -49,9 +48,34 @@ struct Piece {
     citation: Option<Box<RawValue>>,
 }
 
+impl Piece {
+    /// A type that we do not know may use the same keys for other things, so they are not read.
+    fn read(json: &RawValue) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Kind {
+            r#type: String,
+        }
+        let Kind { r#type } = Kind::deserialize(json)?;
+        match r#type.trim_end_matches("_delta") {
+            "text" | "thinking" | "signature" | "tool_use" | "input_json" | "citations" => {
+                Self::deserialize(json)
+            }
+            _ => Ok(Self { r#type, ..Self::default() }),
+        }
+    }
+}
+
 impl Assembler for MessagesStream {
     fn knows(&self, name: &str) -> bool {
-        name.is_empty() || name.starts_with("message") || name.starts_with("content_block_")
+        matches!(
+            name,
+            "" | "message"
+                | "message_start"
+                | "message_delta"
+                | "message_stop"
+                | "content_block_start"
+                | "content_block_delta"
+        )
     }
 
     fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {
@@ -73,7 +97,13 @@ impl Assembler for MessagesStream {
             }
             ("content_block_start", Some(block)) => self.start(data.index, block, events)?,
             ("content_block_delta", Some(delta)) => {
-                self.blocks.entry(data.index).or_default().add(Piece::deserialize(delta)?, events)
+                let piece = Piece::read(delta)?;
+                if let Some(block) = self.blocks.get_mut(&data.index) {
+                    block.add(piece, events);
+                } else {
+                    // Its start was lost, and with it perhaps some of the answer.
+                    return Ok(Flow::Failed(json.to_owned()));
+                }
             }
             _ => {}
         }
@@ -95,7 +125,7 @@ impl MessagesStream {
         json: &RawValue,
         events: &mut Vec<Event>,
     ) -> serde_json::Result<()> {
-        let mut piece = Piece::deserialize(json)?;
+        let mut piece = Piece::read(json)?;
         let mut block = Block { members: Members::deserialize(json)?, ..Block::default() };
         if piece.r#type == "tool_use" {
             events.push(Event::ToolCall {

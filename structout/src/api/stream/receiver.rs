@@ -129,7 +129,10 @@ impl Receiver {
             .map_err(|error| so_far.annotate(error))
     }
 
-    fn into_response(self, broken: Option<Error>) -> Result<Response, Error> {
+    fn into_response(mut self, broken: Option<Error>) -> Result<Response, Error> {
+        if let (Some((sse, _)), Flow::Open) = (&self.stream, &self.flow) {
+            self.flow = sse.bare_error().map_or(Flow::Open, Flow::Failed);
+        }
         let id = request_id(&self.headers);
         let mut response = http::Response::new(self.body);
         (*response.status_mut(), *response.headers_mut()) = (self.status, self.headers);

@@ -47,7 +47,17 @@ struct Last<'a> {
 
 impl Assembler for ResponsesStream {
     fn knows(&self, name: &str) -> bool {
-        matches!(name, "" | "message") || name.starts_with("response.")
+        matches!(
+            name,
+            "" | "message"
+                | "response.output_item.added"
+                | "response.output_text.delta"
+                | "response.refusal.delta"
+                | "response.function_call_arguments.delta"
+                | "response.completed"
+                | "response.incomplete"
+                | "response.failed"
+        )
     }
 
     fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {

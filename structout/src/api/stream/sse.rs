@@ -9,6 +9,8 @@ pub(super) struct Sse {
     /// The data lines of the event so far, each with a line feed after it.
     data: Vec<u8>,
     name: Vec<u8>,
+    /// The lines since the last event that have no meaning in the standard.
+    stray: Vec<u8>,
     /// A line feed that comes next belongs to the line before.
     after_carriage_return: bool,
     has_read_a_line: bool,
@@ -40,6 +42,13 @@ impl Sse {
         }
     }
 
+    /// Gemini ends a stream that fails with a bare JSON error, outside any event.
+    pub(super) fn bare_error(&self) -> Option<String> {
+        let text = String::from_utf8([&*self.stray, &*self.line].concat()).ok()?;
+        let body: serde_json::Value = serde_json::from_str(&text).ok()?;
+        (!body.get(0).unwrap_or(&body).get("error")?.is_null()).then_some(text)
+    }
+
     fn end_line(&mut self, each: &mut impl FnMut(Message<'_>) -> bool) -> bool {
         let is_first = !std::mem::replace(&mut self.has_read_a_line, true);
         let line =
@@ -51,6 +60,7 @@ impl Sse {
         if line.is_empty() {
             if let [data @ .., _] = self.data.as_slice() {
                 goes_on = each(Message { name: &self.name, data });
+                self.stray.clear();
             }
             self.data.clear();
             self.name.clear();
@@ -59,6 +69,8 @@ impl Sse {
             self.data.push(b'\n');
         } else if field == b"event" {
             value.clone_into(&mut self.name);
+        } else if !matches!(field, b"" | b"id" | b"retry") {
+            self.stray.extend_from_slice(line);
         }
         self.line.clear();
         goes_on
