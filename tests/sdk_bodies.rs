@@ -71,6 +71,9 @@ fn tool_rows(protocol: &str, api: &Any) -> Vec<(&'static str, Result<Outgoing, E
         ("tools_none", choose(ToolChoice::None)),
         ("tools_any", choose(ToolChoice::Any)),
         ("tools_named", choose(ToolChoice::Named("help".into()))),
+        ("streamed", api.encode_stream(&ask())),
+        ("streamed_text", api.encode_stream(&Request::text("m").user("Hello."))),
+        ("streamed_results", api.encode_stream(&answered(protocol, api))),
         ("results", api.encode(&answered(protocol, api))),
         ("results_and_text", api.encode(&answered(protocol, api).user("Go on.").cache(Cache::OneHour))),
     ]

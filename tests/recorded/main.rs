@@ -3,5 +3,6 @@
 mod coverage;
 mod failures;
 mod recording;
+mod streams;
 mod tools;
 mod values;

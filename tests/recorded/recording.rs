@@ -28,7 +28,7 @@ pub struct Recording {
     #[serde(default)]
     pub request: Value,
     status: u16,
-    response: String,
+    pub response: String,
 }
 
 impl Recording {
@@ -41,17 +41,25 @@ impl Recording {
 
     /// Every recording that is not a stream and that should end in `outcome`.
     pub fn all(outcome: Outcome) -> Vec<Self> {
+        Self::matching(|stem| !stem.ends_with("_stream") && Outcome::of(stem) == outcome)
+    }
+
+    pub fn streams() -> Vec<Self> {
+        Self::matching(|stem| stem.ends_with("_stream"))
+    }
+
+    fn matching(is_wanted: impl Fn(&str) -> bool) -> Vec<Self> {
         let mut found = Vec::new();
         for api in APIS {
             for entry in fs::read_dir(folder().join(api)).unwrap() {
                 let path = entry.unwrap().path();
                 let stem = path.file_stem().unwrap().to_str().unwrap();
-                if !stem.ends_with("_stream") && Outcome::of(stem) == outcome {
+                if is_wanted(stem) {
                     found.push(Self::load(&format!("{api}/{stem}")));
                 }
             }
         }
-        assert!(!found.is_empty(), "no recording ends in {outcome:?}");
+        assert!(!found.is_empty(), "no recording matches");
         found
     }
 

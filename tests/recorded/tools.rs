@@ -135,7 +135,7 @@ fn told(results: &Results) -> Vec<Option<Result<&str, &str>>> {
 }
 
 #[derive(Clone, Copy)]
-enum Protocol {
+pub enum Protocol {
     Messages,
     Chat,
     Responses,
@@ -143,7 +143,7 @@ enum Protocol {
 }
 
 impl Protocol {
-    fn of(recording: &Recording) -> Self {
+    pub fn of(recording: &Recording) -> Self {
         match recording.name.split('/').next().unwrap() {
             "anthropic" => Self::Messages,
             "openai-chat" => Self::Chat,
@@ -152,7 +152,7 @@ impl Protocol {
         }
     }
 
-    fn api(self) -> api::Any {
+    pub fn api(self) -> api::Any {
         match self {
             Self::Messages => api::Anthropic::new("key").into(),
             Self::Chat => api::OpenAiChat::new("key").into(),
@@ -178,7 +178,7 @@ impl Protocol {
         self.after_the_question(&serde_json::from_slice(request.body()).unwrap())
     }
 
-    fn after_the_question(self, request: &Value) -> Vec<Value> {
+    pub fn after_the_question(self, request: &Value) -> Vec<Value> {
         let key = match self {
             Self::Messages | Self::Chat => "messages",
             Self::Responses => "input",
@@ -213,7 +213,7 @@ impl Protocol {
 }
 
 /// The entries, and the blocks in them.
-fn blocks(entries: &[Value]) -> impl Iterator<Item = &Value> {
+pub fn blocks(entries: &[Value]) -> impl Iterator<Item = &Value> {
     entries.iter().flat_map(|entry| {
         let inner = ["content", "parts", "tool_calls"].map(|key| entry[key].as_array());
         [entry].into_iter().chain(inner.into_iter().flatten().flatten())

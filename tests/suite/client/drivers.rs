@@ -1,8 +1,9 @@
 //! Each way to make a call over a real connection, behind one blocking function.
 
-use structout::api::{self, Any};
+use serde::de::DeserializeOwned;
+use structout::api::{self, Any, Api};
 use structout::client::{Options, Reqwest};
-use structout::{Client, Error, Reply, Request, blocking};
+use structout::{Client, Error, Reply, Request, Targets, blocking};
 use tokio::runtime::{Builder, Runtime};
 
 use super::server::{Server, Step, response};
@@ -23,12 +24,12 @@ impl Driver {
         self.send(anthropic(server), options, &request())
     }
 
-    pub fn send(
+    pub fn send<T: Targets<<Any as Api>::Provider> + DeserializeOwned>(
         self,
         api: Any,
         options: Options,
-        request: &Request<Review>,
-    ) -> Result<Reply<Review>, Error> {
+        request: &Request<T>,
+    ) -> Result<Reply<T>, Error> {
         match self {
             Self::Blocking => blocking::Client::with_options(api, options).send(request),
             Self::Async => runtime().block_on(Client::with_options(api, options).send(request)),

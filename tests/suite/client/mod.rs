@@ -2,11 +2,11 @@
 
 mod concurrency;
 mod connections;
-mod drivers;
+pub mod drivers;
 mod reask;
 mod retry;
 mod secrets;
-mod server;
+pub mod server;
 mod spans;
 
 use structout::api::{self, Any};

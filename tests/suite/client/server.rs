@@ -21,6 +21,8 @@ pub enum Step {
     Hangup(String),
     /// Writes a head and then chunks of this size, with this pause, while the client listens.
     Pour(usize, Duration),
+    /// Writes each of these after this pause, and closes the connection.
+    Drip(Vec<String>, Duration),
 }
 
 pub fn response(status: u16, headers: &str, body: impl ToString) -> String {
@@ -126,6 +128,12 @@ fn serve(
             Step::Send(text) => stream.write_all(text.as_bytes())?,
             Step::Hangup(text) => return stream.write_all(text.as_bytes()),
             Step::Pour(size, pause) => return pour(stream, size, pause),
+            Step::Drip(pieces, pause) => {
+                return pieces.iter().try_for_each(|piece| {
+                    thread::sleep(pause);
+                    stream.write_all(piece.as_bytes())
+                });
+            }
         }
     }
     Ok(())

@@ -105,7 +105,7 @@ fn a_trace_holds_no_key_prompt_or_output() {
                 ]
                 .map(Step::Send),
             );
-            let request = Request::new("m").system("private").user("private");
+            let request = Request::<crate::api::Review>::new("m").system("private").user("private");
             driver.send(anthropic(&server), Options::new(), &request).unwrap_err();
         }
     };

@@ -1,3 +1,6 @@
 //! The parser, the decoder and the clients' streams.
 
+mod clients;
+mod decoder;
+mod events;
 mod parser;
