@@ -1,13 +1,13 @@
 //! What the examples share: a support ticket, and the choice of an API.
 
 use serde::{Deserialize, Serialize};
-use structout::{Error, StructuredOutput, api};
+use structout::{Error, Streamable, StructuredOutput, api};
 
 /// The system text that asks for a ticket.
 pub const INSTRUCTIONS: &str = "Sort the customer's report into a support ticket.";
 
 /// A customer's report, sorted for the support queue.
-#[derive(Debug, Deserialize, Serialize, StructuredOutput)]
+#[derive(Debug, Deserialize, Serialize, StructuredOutput, Streamable)]
 pub struct SupportTicket {
     #[structout(length(min = 1, max = 200))]
     pub summary: String,
@@ -19,7 +19,7 @@ pub struct SupportTicket {
     pub account_id: Option<String>,
 }
 
-#[derive(Debug, Deserialize, Serialize, StructuredOutput)]
+#[derive(Debug, Deserialize, Serialize, StructuredOutput, Streamable)]
 #[serde(rename_all = "snake_case")]
 pub enum Category {
     Billing,
