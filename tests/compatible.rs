@@ -1,4 +1,4 @@
-//! Awkward types against the llama.cpp server at `STRUCTOUT_COMPATIBLE_URL`.
+//! Awkward types and streamed calls against the llama.cpp server at `STRUCTOUT_COMPATIBLE_URL`.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -6,7 +6,9 @@ use std::env;
 use serde::Deserialize;
 use structout::ErrorKind::{Invalid, Truncated};
 use structout::client::Options;
-use structout::{Request, StructuredOutput, api, blocking::Client};
+use structout::stream::{Event, Update};
+use structout::tools::{ToolChoice, Turn};
+use structout::{Request, StructuredOutput, Tools, api, blocking::Client};
 
 /// Declares a test for each type. After `value` the grammar must lead to one. After `taken` the
 /// model may ramble or break a rule that is only in words, but the server must hold it to JSON.
@@ -62,4 +64,34 @@ cases! {
     keys_that_name_grammar_rules: value [struct T { root: bool, space: bool, string: u8, #[serde(rename = "a b/é")] a: bool }];
     a_character: value [struct T { a: char }];
     formats: value [struct T { #[structout(format = "date")] a: String, #[structout(format = "time")] b: String }];
+}
+
+#[test]
+fn a_tool_call_streams_on_each_api() {
+    #[derive(Debug, Deserialize, Tools)]
+    enum Lamp {
+        /// Switch the lamp.
+        Switch { on: bool },
+    }
+    let url = env::var("STRUCTOUT_COMPATIBLE_URL").unwrap();
+    let apis: [api::Any; 3] = [
+        api::OpenAiChat::new("key").base_url(&url).into(),
+        api::OpenAiResponses::new("key").base_url(&url).into(),
+        api::Anthropic::new("key").base_url(url.trim_end_matches("/v1")).into(),
+    ];
+    let request = Request::text("local").tools::<Lamp>().tool_choice(ToolChoice::Any);
+    let request = request.user("Switch the lamp on.").max_tokens(120);
+    for api in apis {
+        let (mut arguments, mut outcome) = (String::new(), None);
+        for update in Client::new(api).stream(&request) {
+            match update.unwrap() {
+                Update::Event(Event::ToolArguments { index: 0, text, .. }) => arguments += &text,
+                Update::Event(_) => {}
+                Update::Done(reply) => outcome = Some(reply.value),
+            }
+        }
+        let Some(Turn::Calls(calls, _)) = outcome else { panic!("no call in {outcome:?}") };
+        let Lamp::Switch { on } = calls[0].tool;
+        assert_eq!(arguments.split_whitespace().collect::<String>(), format!(r#"{{"on":{on}}}"#));
+    }
 }

@@ -20,6 +20,7 @@ const HEAD: &str = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n";
 const MOST_UPDATES: usize = 100;
 
 /// Each holds its client, so that it is not the pool's end that closes a connection.
+#[expect(clippy::large_enum_variant)]
 enum Either<T: Streamable, V> {
     Blocking(blocking::Stream<T, V>, blocking::Client<structout::api::Any>),
     Async(client::Stream<T, V>, Runtime, Client<structout::api::Any>),
@@ -78,9 +79,10 @@ impl<T: Streamable, V> Either<T, V> {
     }
 }
 
-/// Sends the events, and keeps the connection open.
+/// Sends the events as a chunk, and keeps the connection open.
 fn open(events: &str) -> Step {
-    Step::Send(format!("{HEAD}{events}"))
+    let head = HEAD.replace("\r\n\r\n", "\r\ntransfer-encoding: chunked\r\n\r\n");
+    Step::Send(format!("{head}{:x}\r\n{events}\r\n", events.len()))
 }
 
 fn closed(events: &str) -> Step {
