@@ -39,3 +39,15 @@ mod tools {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/streaming.md")]
 mod streaming {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/modes.md")]
+mod modes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/snapshots.md")]
+mod snapshots {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/production.md")]
+mod production {}

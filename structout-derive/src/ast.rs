@@ -53,6 +53,9 @@ pub(crate) const PROVIDERS: [Provider; 3] = [
     Provider { key: "gemini", markers: &["Gemini"] },
 ];
 
+/// What `providers(none)` lists.
+pub(crate) const NO_PROVIDER: Provider = Provider { key: "none", markers: &[] };
+
 pub(crate) enum Tagging {
     External,
     Internal(String),

@@ -8,6 +8,7 @@ mod check;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub mod client;
 mod error;
+pub mod lenient;
 pub mod manual;
 pub mod mode;
 mod output;
@@ -19,7 +20,10 @@ mod request;
 mod rule;
 mod schema;
 mod shape;
+#[cfg(feature = "snapshot")]
+pub mod snapshot;
 pub mod stream;
+pub mod tags;
 mod text;
 pub mod tools;
 mod types;

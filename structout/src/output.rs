@@ -61,6 +61,7 @@ pub trait StructuredOutput {
     message = "`{Self}` cannot be used with `{P}`",
     label = "not an output for this provider",
     note = "an output needs #[derive(StructuredOutput)], and its #[structout(providers(…))], if it has one, must list the provider",
+    note = "Request::prompted and Request::tags take any output to any provider",
     note = "in generic code, add the bound `structout::Targets<{P}>`"
 )]
 pub trait Targets<P>: StructuredOutput {}

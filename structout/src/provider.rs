@@ -27,6 +27,15 @@ pub enum Gemini {}
 #[derive(Clone, Copy, Debug)]
 pub enum Compatible {}
 
+/// JSON Schema itself, with every rule as a keyword and nothing left out. It is what
+/// [`Request::prompted`](crate::Request::prompted) shows a model, and every type targets it.
+#[derive(Clone, Copy, Debug)]
+pub enum Standard {}
+
+impl Provider for Standard {
+    const DIALECT: &'static Dialect = &dialect::STANDARD;
+}
+
 /// Whichever provider an [`api::Any`](crate::api::Any) turns out to use. It has no one schema.
 #[derive(Clone, Copy, Debug)]
 pub enum Any {}

@@ -112,6 +112,7 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         Some(providers) => providers
             .iter()
             .flat_map(|provider| provider.markers)
+            .chain(&["Standard"])
             .map(|marker| format_ident!("{marker}"))
             .map(|marker| implement(quote!(__structout::provider::#marker), false))
             .collect(),

@@ -6,7 +6,7 @@ use syn::{Attribute, Expr, Ident, LitInt, LitStr, Path, Token, Type};
 
 use super::keys::{Key, Position, keys, suggestion};
 use super::{docs, rules};
-use crate::ast::{Description, PROVIDERS, Provider, Rules};
+use crate::ast::{Description, NO_PROVIDER, PROVIDERS, Provider, Rules};
 use crate::errors::Errors;
 
 pub(super) const LONGEST_NAME: usize = 64;
@@ -80,8 +80,11 @@ fn name(key: &Key, errors: &mut Errors) -> Option<String> {
 
 fn providers(key: &Key, errors: &mut Errors) -> Option<Vec<Provider>> {
     let names = key.value_with(Punctuated::<Ident, Token![,]>::parse_terminated, errors)?;
+    if names.len() == 1 && names[0] == NO_PROVIDER.key {
+        return Some(vec![NO_PROVIDER]);
+    }
     if names.is_empty() {
-        errors.at(key, "`providers` is empty\nhelp: list some, as in `providers(anthropic, openai)`, or remove it to target all");
+        errors.at(key, "`providers` is empty\nhelp: list some, as in `providers(anthropic, openai)`, or `none`, or remove it to target all");
     }
     for name in names.iter().filter(|name| PROVIDERS.iter().all(|provider| *name != provider.key)) {
         let known = PROVIDERS.iter().map(|provider| provider.key).collect();

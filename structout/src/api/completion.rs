@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::mode::{self, Answer};
+use crate::read::Context;
 use crate::tools::RawCall;
 use crate::{Error, ErrorKind, Reply, Usage};
 
@@ -92,10 +94,19 @@ impl<'a> Completion<'a> {
         self.text = Cow::Borrowed("");
     }
 
-    pub(super) fn into_reply<T>(self, value: T, response: &http::Response<Vec<u8>>) -> Reply<T> {
+    pub(super) fn into_reply<T>(
+        self,
+        Answer { value, prose }: Answer<T>,
+        mode: mode::Kind,
+        context: Context<'_>,
+        response: &http::Response<Vec<u8>>,
+    ) -> Reply<T> {
         Reply {
             value,
             attempts: 1,
+            mode,
+            repairs: context.into_repairs(),
+            prose,
             usage: self.usage.unwrap_or_default(),
             model: self.model.map(Text::into_string),
             request_id: request_id(response.headers())

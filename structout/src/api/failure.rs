@@ -32,6 +32,9 @@ const SCHEMA_PHRASES: [&str; 12] = [
     "parameters exceeds limit",
 ];
 
+/// Those that mark it as being about the schema's size, which no prompt is held to.
+const COMPLEXITY_PHRASES: [&str; 3] = ["too complex", "grammar is too large", "too many states"];
+
 const AUTH: Cause =
     Cause(ErrorKind::Auth, "the provider denied access", "check the key and its permissions");
 const BILLING: Cause =
@@ -45,6 +48,11 @@ const NOT_FOUND: Cause = Cause(
 );
 const SCHEMA: Cause =
     Cause(ErrorKind::SchemaRejected, "the provider rejected the schema", "simplify the type");
+const TOO_COMPLEX: Cause = Cause(
+    ErrorKind::SchemaRejected,
+    "the schema is too complex for the provider",
+    "simplify the type, or ask with Request::prompted",
+);
 const RATE_LIMIT: Cause =
     Cause(ErrorKind::RateLimited, "a rate limit was hit", "wait, then send it again");
 const QUOTA: Cause = Cause(
@@ -96,7 +104,10 @@ pub(super) fn read(response: &http::Response<Vec<u8>>, endpoint: &Endpoint) -> E
                 None => SERVER,
             },
         );
-    let mut error = Error::from(class);
+    let is_too_complex = class.0 == ErrorKind::SchemaRejected
+        && has_phrase(message.unwrap_or_default(), &COMPLEXITY_PHRASES);
+    let mut error = Error::from(if is_too_complex { TOO_COMPLEX } else { class });
+    error.0.is_too_complex = is_too_complex;
     error.0.is_quota_spent = is_spent;
     error.0.retry_after = details(reported).find_map(|detail| {
         Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?)
@@ -153,7 +164,7 @@ fn status_of(code: &str) -> Option<StatusCode> {
 fn by_status(status: StatusCode, message: &str) -> Cause {
     match status.as_u16() {
         300..=399 => REDIRECT,
-        400 | 422 if is_about_the_schema(message) => SCHEMA,
+        400 | 422 if has_phrase(message, &SCHEMA_PHRASES) => SCHEMA,
         401 | 403 | 407 => AUTH,
         402 => BILLING,
         404 => NOT_FOUND,
@@ -166,7 +177,7 @@ fn by_status(status: StatusCode, message: &str) -> Cause {
     }
 }
 
-fn is_about_the_schema(message: &str) -> bool {
+fn has_phrase(message: &str, phrases: &[&str]) -> bool {
     let message = message.to_lowercase();
-    SCHEMA_PHRASES.iter().any(|phrase| message.contains(phrase))
+    phrases.iter().any(|phrase| message.contains(phrase))
 }

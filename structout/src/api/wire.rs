@@ -4,8 +4,9 @@ use super::completion::{self, Completion, Stop};
 use super::host::Endpoint;
 use super::plan::Plan;
 use super::{body, failure};
-use crate::mode::Mode;
+use crate::mode::{Answer, Kind, Mode};
 use crate::provider::{Providers, Variety};
+use crate::read::Context;
 use crate::read::json::Json;
 use crate::request::{Conversation, Echo, Message};
 use crate::tools::{Results, Toolset};
@@ -22,12 +23,21 @@ pub(crate) fn plan<'a, T, K: Toolset, M: Mode<T, P>, P: Providers>(
     is_streamed: bool,
 ) -> Result<Plan<'a>, Error> {
     let (conversation, variety) = (&request.conversation, endpoint.service.variety);
-    Plan::new(
-        conversation,
-        M::ask(variety, &conversation.choices),
-        K::definitions::<P>(variety),
-        is_streamed,
-    )
+    let tools = K::definitions::<P>(variety);
+    let mut asking = match conversation.fallback {
+        Some(fallback) if conversation.has_fallen_back => fallback(&conversation.choices),
+        _ => M::ask(variety, &conversation.choices),
+    };
+    if let (Ok(asking), false) = (&mut asking, can_enforce(variety, !tools.is_empty())) {
+        asking.format = None;
+    }
+    Plan::new(conversation, asking, tools, is_streamed)
+}
+
+/// A compatible server that holds a model to a schema leaves it no way to call a tool. The schema
+/// is in its system text anyway.
+fn can_enforce(variety: Variety, has_tools: bool) -> bool {
+    variety != Variety::Compatible || !has_tools
 }
 
 pub(crate) fn encode(
@@ -68,21 +78,33 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     response: &Response,
 ) -> Result<Reply<K::Outcome<T>>, Error> {
     let completion = finished_completion(endpoint, response)?;
+    let variety = endpoint.service.variety;
+    let is_prompted = conversation.has_fallen_back
+        || (M::KIND == Kind::Strict && !can_enforce(variety, K::HAS_TOOLS));
+    let kind = if is_prompted { Kind::Prompted } else { M::KIND };
+    let mut context = Context::strict(&conversation.choices);
+    if kind == Kind::Prompted || variety == Variety::Compatible {
+        context = context.lenient();
+    }
     if !completion.calls.is_empty() {
         let outcome =
             awaited_results(endpoint, &completion, conversation, response).and_then(|results| {
-                K::calls(&completion.calls, &conversation.choices, results)
-                    .ok_or(completion::TOOL_CALL)
+                K::calls(&completion.calls, &context, results).ok_or(completion::TOOL_CALL)
             });
         return match outcome {
-            Ok(outcome) => Ok(completion.into_reply(outcome, response)),
+            Ok(outcome) => Ok(completion.into_reply(outcome.into(), kind, context, response)),
             Err(cause) => Err(with_response(completion.annotate(cause.into()), response)),
         };
     }
-    match M::read(&completion.text, endpoint.service.variety, &conversation.choices) {
-        Ok(value) => Ok(completion.into_reply(K::answer(value), response)),
+    match M::read(&completion.text, &context) {
+        Ok(Answer { value, prose }) => Ok(completion.into_reply(
+            Answer { value: K::answer(value), prose },
+            kind,
+            context,
+            response,
+        )),
         Err(violations) => {
-            Err(unreadable(endpoint, completion, violations, conversation, response))
+            Err(unreadable(endpoint, completion, violations, kind, conversation, response))
         }
     }
 }
@@ -98,7 +120,8 @@ fn awaited_results(
     {
         return Err(completion::TOKEN_LIMIT);
     }
-    Ok(Results::after(Message::Echo(echo(endpoint, response).ok_or(completion::UNKNOWN)?)))
+    let turn = Message::Echo(echo(endpoint, response).ok_or(completion::UNKNOWN)?);
+    Ok(Results::after(turn, conversation.has_fallen_back))
 }
 
 /// llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.
@@ -136,27 +159,29 @@ fn unreadable(
     endpoint: &Endpoint,
     completion: Completion<'_>,
     violations: Violations,
+    kind: Kind,
     conversation: &Conversation,
     response: &Response,
 ) -> Error {
     let is_not_json = parse::is_not_json(&violations);
     let text = completion.text.trim_start();
     // Where the schema is enforced, an answer cannot start with anything but a brace.
-    let mut error = if is_not_json && !text.is_empty() && !text.starts_with('{') {
-        let mut error = Error::new(
-            ErrorKind::Invalid,
-            "the server ignored the schema, and the model wrote other text",
-            "use an API or a model that enforces it",
-        );
-        error.0.violations = Some(violations);
-        // Asking again can help only a model that has been shown the schema.
-        error.0.worth_asking_again = endpoint.service.variety == Variety::Compatible;
-        error
-    } else if is_not_json && spent_the_limit(&completion, conversation) {
-        completion::TOKEN_LIMIT.into()
-    } else {
-        parse::invalid(violations)
-    };
+    let mut error =
+        if kind == Kind::Strict && is_not_json && !text.is_empty() && !text.starts_with('{') {
+            let mut error = Error::new(
+                ErrorKind::Invalid,
+                "the server ignored the schema, and the model wrote other text",
+                "use an API or a model that enforces it, or Request::prompted",
+            );
+            error.0.violations = Some(violations);
+            // Asking again can help only a model that has been shown the schema.
+            error.0.worth_asking_again = endpoint.service.variety == Variety::Compatible;
+            error
+        } else if is_not_json && spent_the_limit(&completion, conversation) {
+            completion::TOKEN_LIMIT.into()
+        } else {
+            parse::invalid(violations)
+        };
     if error.0.worth_asking_again && !text.is_empty() {
         error.0.echo = echo(endpoint, response);
     }

@@ -85,8 +85,15 @@ impl Audience {
         }
     }
 
+    /// Points to the way out for the providers that these leave.
+    pub(super) const fn offer_prompting(self, out: &mut Text) {
+        out.push("\nnote: with ");
+        self.attribute(out);
+        out.push(", Request::prompted can still ask any provider for it");
+    }
+
     pub(super) const fn attribute(self, out: &mut Text) {
-        out.push("#[structout(providers(");
+        say!(out, "#[structout(providers(", if self.is_empty() { "none" } else { "" });
         self.keys(out);
         out.push("))]");
     }

@@ -36,6 +36,9 @@ pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mu
             say!(out, if out.is_empty() { "`" } else { "\n`" }, name, "` ");
             explain(measure, &survey, dialect, out);
             fitting.offer(out);
+            if !matches!(measure, Measure::MaxItems) && output.shape().family != 0 {
+                fitting.offer_prompting(out);
+            }
             seen.set(measure, u64::MAX);
             // Every union in one object is one in all, and the advice is the same.
             if let Measure::Unions = measure {

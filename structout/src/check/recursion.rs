@@ -190,6 +190,7 @@ impl Cycle {
         if !self.accepting.is_empty() && self.passes_other_types() {
             out.push(" on each of these types");
         }
+        self.accepting.offer_prompting(out);
     }
 
     const fn passes_other_types(&self) -> bool {

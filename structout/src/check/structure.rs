@@ -125,7 +125,7 @@ impl Walk<'_> {
         }
         self.vouched |= shape.checked_at.is_some();
         match shape.kind {
-            Kind::Any if !self.vouched && !self.audience.is_empty() => self.any(out),
+            Kind::Any if !self.vouched => self.any(out),
             Kind::Map(entry) => {
                 self.map(entry.shape().fields()[0].link.bare(), out);
                 self.value(entry.shape().fields()[1].link, out);
@@ -170,7 +170,7 @@ impl Walk<'_> {
         say!(out, "\nhelp: add ");
         missing.keys(out);
         say!(out, " to the providers(…) of `", shape.name, "`");
-        if let (Some(member), false) = (self.member, shared.is_empty()) {
+        if let Some(member) = self.member {
             let holder = if member.field.generic { "the type that holds this `" } else { "`" };
             say!(out, ", or narrow ", holder, member.owner.shape().name, "` with ");
             shared.attribute(out);
@@ -213,11 +213,13 @@ impl Walk<'_> {
     }
 
     const fn any(&self, out: &mut Text) {
-        if out.is_empty() {
+        let (refusing, accepting) = split!(self.audience, |dialect| dialect.any_value);
+        if out.is_empty() && !refusing.is_empty() {
             self.subject(out);
             out.push(" can be any JSON value, which ");
-            self.audience.name("reject", out);
+            refusing.name("reject", out);
             out.push("\nhelp: use a type that says what is expected, or take a `String` and parse it yourself");
+            accepting.offer_prompting(out);
         }
     }
 

@@ -226,11 +226,12 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         if self.has_shown {
             return None;
         }
-        if self.reasks < self.options.reasks
+        let falls_back = self.request.conversation.can_fall_back(error);
+        if (falls_back || self.reasks < self.options.reasks)
             && let Some(request) = self.request.ask_again(error)
         {
             (self.request, self.retries) = (Cow::Owned(request), 0);
-            self.reasks += 1;
+            self.reasks += u32::from(!falls_back);
             return Some(Duration::ZERO);
         }
         let is_too_long =

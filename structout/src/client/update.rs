@@ -1,6 +1,8 @@
 //! What both clients' streams yield, and the partial value that they keep.
 
-use crate::mode::Form;
+use crate::mode::Kind;
+use crate::read::json::write_string;
+use crate::read::lenient::preamble::Preamble;
 use crate::stream::{Event, Parser};
 use crate::{Error, ErrorKind, Reply, Request, Streamable};
 
@@ -26,20 +28,45 @@ impl<V> Update<V> {
 pub(super) struct Progress<T: Streamable> {
     pub(super) parser: Parser<T>,
     pub(super) is_over: bool,
+    mode: Kind,
+    preamble: Preamble,
 }
 
 impl<T: Streamable> Progress<T> {
-    pub(super) fn new<K, M>(request: &Request<T, K, M>, form: Form) -> Self {
-        Self { parser: Parser::for_request(request).reading(form), is_over: false }
+    pub(super) fn new<K, M>(request: &Request<T, K, M>, mode: Kind) -> Self {
+        let mut progress = Self {
+            parser: Parser::for_request(request),
+            is_over: false,
+            mode,
+            preamble: Preamble::default(),
+        };
+        progress.restart();
+        progress
     }
 
     /// Text that is not JSON only stops the partial: the stop reason may yet show it to be a refusal.
     pub(super) fn observe<V>(&mut self, update: &Result<Update<V>, Error>) {
         self.is_over = !matches!(update, Ok(Update::Event(_)));
-        match update {
-            Ok(Update::Event(Event::Text(text))) => self.parser.feed(text.as_bytes()),
-            Ok(Update::Event(Event::Restart)) => self.parser.restart(),
+        match (update, self.mode) {
+            (Ok(Update::Event(Event::Restart)), _) => self.restart(),
+            (Ok(Update::Event(Event::Text(text))), Kind::Strict | Kind::Prompted) => {
+                self.preamble.push(text, |json| self.parser.feed(json.as_bytes()));
+            }
+            (Ok(Update::Event(Event::Text(text))), Kind::Text) => {
+                let mut quoted = String::new();
+                write_string(text, &mut quoted);
+                self.parser.feed(&quoted.as_bytes()[1..quoted.len() - 1]);
+            }
             _ => self.parser.feed(b""),
+        }
+    }
+
+    fn restart(&mut self) {
+        self.parser.restart();
+        self.preamble = Preamble::default();
+        if self.mode == Kind::Text {
+            // Plain text is the inside of a string that never ends.
+            self.parser.feed(b"\"");
         }
     }
 }

@@ -58,6 +58,7 @@ pub(crate) struct Details {
     pub retry_after: Option<Duration>,
     pub attempts: u32,
     pub is_quota_spent: bool,
+    pub is_too_complex: bool,
     pub worth_asking_again: bool,
     /// The model's invalid turn.
     pub echo: Option<Echo>,
@@ -91,6 +92,7 @@ impl Error {
             retry_after: None,
             attempts: 0,
             is_quota_spent: false,
+            is_too_complex: false,
             worth_asking_again: kind == ErrorKind::Invalid,
             echo: None,
             history: None,

@@ -168,13 +168,14 @@ impl Guide<'_> {
     ) -> Option<usize> {
         let (pass, distance) = (mem::replace(&mut self.pass, Pass::Trial), self.distance);
         let (start, mark) = (self.out.len(), self.validator.mark());
-        let mut best = None;
+        let (mut best, repaired) = (None, self.repairs.len());
         for (index, variant) in
             variants.iter().enumerate().filter(|(index, variant)| *index == 0 || variant.untagged)
         {
             self.distance = Distance::default();
             read(self, variant);
             self.out.truncate(start);
+            self.repairs.truncate(repaired);
             let faults = self.validator.forget_since(mark);
             if faults.iter().any(|fault| fault.pointer.is_empty() && fault.rule == Rule::Type) {
                 continue;

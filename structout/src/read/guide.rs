@@ -5,6 +5,8 @@ use std::fmt::Display;
 use std::mem;
 
 use super::json::{Json, close};
+use super::layout::Layout;
+use super::lenient::{self, Repair, RepairKind};
 use super::members::Members;
 use super::{Context, Subject};
 use crate::rule::{Layers, Rules};
@@ -49,6 +51,8 @@ pub(super) struct Guide<'a> {
     /// The untagged variant that was chosen for a value and an enum. Without this, trials inside
     /// trials would take exponential time.
     pub(super) chosen: HashMap<(usize, u64), Option<usize>>,
+    pub(super) repairs: Vec<Repair>,
+    depth: usize,
     /// Inside a value that is converted, whose rules cannot be checked afterwards.
     in_wire: bool,
     conversions: usize,
@@ -63,6 +67,8 @@ impl<'a> Guide<'a> {
             pass,
             distance: Distance::default(),
             chosen: HashMap::new(),
+            repairs: Vec::new(),
+            depth: 0,
             in_wire: false,
             conversions: 0,
         }
@@ -76,10 +82,19 @@ impl<'a> Guide<'a> {
     ) -> Result<String, Validator> {
         let mut guide = Self::new(context, pass);
         guide.value(json, subject.link, &Place { rules: subject.rules, reshape: true });
+        if guide.validator.mark() == 0 && pass == Pass::Quick {
+            context.note(guide.repairs);
+        }
         if guide.validator.mark() == 0 { Ok(guide.out) } else { Err(guide.validator) }
     }
 
     pub(super) fn value(&mut self, json: &Json<'_>, link: Link, outer: &Place) {
+        if let Json::Text(text) = json
+            && self.context.is_lenient()
+            && self.stringified(text, link, outer)
+        {
+            return;
+        }
         let shape = link.shape();
         // A type with a parser of its own is the judge of what it reads.
         let own_rules =
@@ -111,6 +126,29 @@ impl<'a> Guide<'a> {
         if self.validator.mark() == mark {
             self.try_alone(shape, json, |out| out[start..].into());
         }
+    }
+
+    /// Reads the JSON inside a string, if there is any and the type takes no string.
+    #[cold]
+    fn stringified(&mut self, text: &str, link: Link, place: &Place) -> bool {
+        let text = text.trim();
+        if matches!(link.bare().kind, Kind::Text) || text.starts_with('"') {
+            return false;
+        }
+        let Ok((json, end, repairs)) = Json::parse_loosely(text, 0, self.depth) else {
+            return false;
+        };
+        if end < text.len() || Layout::of([link]).takes_text {
+            return false;
+        }
+        self.repairs.push(Repair::new(RepairKind::Stringified));
+        self.repairs.extend(repairs);
+        self.distance.other_forms += 1;
+        // Choices are kept by address, and this value's addresses will be used again.
+        let chosen = mem::take(&mut self.chosen);
+        self.value(&json, link, place);
+        self.chosen = chosen;
+        true
     }
 
     pub(super) fn field(&mut self, json: &Json<'_>, field: &Field, outer: &Place) {
@@ -169,9 +207,12 @@ impl<'a> Guide<'a> {
     }
 
     pub(super) fn under(&mut self, step: Step<'_>, read: impl FnOnce(&mut Self)) {
-        let mark = self.validator.mark();
+        let (mark, repaired) = (self.validator.mark(), self.repairs.len());
+        self.depth += 1;
         read(self);
+        self.depth -= 1;
         self.validator.nest(mark, step);
+        lenient::nest(&mut self.repairs[repaired..], step);
     }
 
     /// The rules that are to be checked here and now.

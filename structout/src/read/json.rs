@@ -3,6 +3,8 @@
 
 use std::borrow::Cow;
 
+use super::lenient::{self, Repair, RepairKind};
+use crate::rule::Number;
 use crate::validate::{Rule, Step, Violations, push_step};
 
 /// How deep lists and objects can nest, which is as deep as serde_json reads.
@@ -63,7 +65,7 @@ impl From<Fault> for Violations {
 
 impl<'a> Json<'a> {
     pub(crate) fn parse(text: &'a str) -> Result<Self, Fault> {
-        let mut parser = Parser { text, at: 0 };
+        let mut parser = Parser::strict(text);
         let json = parser.value(0)?;
         match parser.peek() {
             None => Ok(json),
@@ -71,9 +73,48 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Reads the value at `start`, `depth` levels down, through trailing commas. Also returns its end.
+    pub(crate) fn parse_loosely(
+        text: &'a str,
+        start: usize,
+        depth: usize,
+    ) -> Result<(Self, usize, Vec<Repair>), Fault> {
+        let mut parser = Parser { text, at: start, repairs: Some(Vec::new()) };
+        let json = parser.value(depth)?;
+        Ok((json, parser.at, parser.repairs.unwrap_or_default()))
+    }
+
+    /// Equality, whatever the order of keys and the spelling of numbers.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        fn sorted<'e, 'a>(entries: &'e [Entry<'a>]) -> Vec<&'e Entry<'a>> {
+            let mut entries: Vec<_> = entries.iter().collect();
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries
+        }
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => {
+                a == b
+                    || Number::parse(a)
+                        .zip(Number::parse(b))
+                        .is_some_and(|(a, b)| a.compare(b).is_eq())
+            }
+            (Self::List(a), Self::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b))
+            }
+            (Self::Object(a), Self::Object(b)) => {
+                a.len() == b.len()
+                    && sorted(a)
+                        .into_iter()
+                        .zip(sorted(b))
+                        .all(|(a, b)| a.0 == b.0 && a.1.is_same(&b.1))
+            }
+            _ => self == other,
+        }
+    }
+
     /// The text of a string that is known to be valid, given with its quotes.
     pub(crate) fn unquote(quoted: &'a str) -> Cow<'a, str> {
-        Parser { text: quoted, at: 0 }.string().unwrap_or_default()
+        Parser::strict(quoted).string().unwrap_or_default()
     }
 
     /// What kind of value it is, for a message.
@@ -163,9 +204,15 @@ pub(crate) fn number_length(bytes: &[u8]) -> Result<usize, usize> {
 struct Parser<'a> {
     text: &'a str,
     at: usize,
+    /// `Some` where trailing commas are read through.
+    repairs: Option<Vec<Repair>>,
 }
 
 impl<'a> Parser<'a> {
+    fn strict(text: &'a str) -> Self {
+        Self { text, at: 0, repairs: None }
+    }
+
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
@@ -191,7 +238,7 @@ impl<'a> Parser<'a> {
 
     fn value(&mut self, depth: usize) -> Result<Json<'a>, Fault> {
         match self.peek() {
-            Some(b'[' | b'{') if depth == DEEPEST => {
+            Some(b'[' | b'{') if depth >= DEEPEST => {
                 Err(Fault { offset: self.at, pointer: String::new(), problem: Problem::TooDeep })
             }
             Some(b'[') => self.list(depth + 1),
@@ -266,6 +313,10 @@ impl<'a> Parser<'a> {
                     "`,` or `}`"
                 }));
             }
+            if self.repairs.is_some() && self.eat(closing) {
+                self.repairs.get_or_insert_default().push(Repair::new(RepairKind::TrailingComma));
+                return Ok(members);
+            }
         }
     }
 
@@ -289,7 +340,12 @@ impl<'a> Parser<'a> {
     }
 
     fn member(&mut self, depth: usize, step: Step<'_>) -> Result<Json<'a>, Fault> {
-        match self.value(depth) {
+        let mark = self.repairs.as_ref().map_or(0, Vec::len);
+        let value = self.value(depth);
+        if let Some(repairs) = &mut self.repairs {
+            lenient::nest(&mut repairs[mark..], step);
+        }
+        match value {
             // A number that the text ends in may itself be cut off.
             Ok(Json::Number(_)) if self.rest().is_empty() => {
                 Err(self.expected("a digit").under(step))

@@ -4,20 +4,24 @@
 //! shape to rewrite a document into what serde reads, and finds each fault with its exact place.
 //! It is taken when the fast path fails, and from the start for a type that serde could misread.
 
+mod context;
 mod enums;
 mod fast;
 mod guide;
 pub(crate) mod json;
+pub(crate) mod layout;
+pub(crate) mod lenient;
 mod members;
 mod scalars;
 
 use serde::de::DeserializeOwned;
 
+pub use self::context::Context;
 pub(crate) use self::enums::{named, named_or_other, variant_of};
 use self::guide::{Guide, Pass};
 use self::json::Json;
 use crate::StructuredOutput;
-use crate::rule::{Choices, Layers, Rules};
+use crate::rule::{Layers, Rules};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::{Kind, Link};
@@ -26,51 +30,45 @@ use crate::validate::{Rule, Step, Validator, Violations};
 /// The most that is taken of one response, unless the user says otherwise.
 pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;
 
-/// What a request adds to the reading of its answer.
-#[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
-    pub(crate) choices: &'a Choices,
-}
-
-impl<'a> Context<'a> {
-    pub(crate) const fn strict(choices: &'a Choices) -> Self {
-        Self { choices }
-    }
-
-    /// For reading a `T` with no request.
-    pub(crate) const fn alone<T: StructuredOutput>() -> Self {
-        const {
-            assert!(
-                !reaches(T::SHAPE, Goal::Choice),
-                "this type has a `choice` field, whose values are on the request\nhelp: read it with Request::parse or Api::decode"
-            );
-        }
-        Self::strict(Choices::NONE)
-    }
-}
-
 pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     context: &Context<'_>,
 ) -> Result<T, Violations> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let wrapped = const { is_wrapped(T::SHAPE) };
-    if const { !reaches(T::SHAPE, Goal::NeedsGuide) } {
-        let value = if const { is_wrapped(T::SHAPE) } {
-            fast::read_wrapped(text)
-        } else {
-            fast::read(text)
-        };
-        if let Some(value) = value {
-            let mut validator = Validator::new();
-            T::inspect(&value, &Rules::NONE, &mut validator);
-            return finish(validator, wrapped).map(|()| value);
-        }
+    if let Some(outcome) = read_fast(text) {
+        return outcome;
     }
     let document = Json::parse(text)?;
-    let (json, wrapped) = if wrapped { unwrap(&document)? } else { (&document, false) };
-    guided(json, &Subject::whole(T::SHAPE), context, |plain| plain, T::inspect)
-        .map_err(|validator| refusal(validator, wrapped))
+    let (json, wrapped) =
+        if const { is_wrapped(T::SHAPE) } { unwrap(&document)? } else { (&document, false) };
+    read_guided(json, wrapped, context)
+}
+
+/// `None` where the guided path must decide.
+#[inline]
+fn read_fast<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<Result<T, Violations>> {
+    if const { reaches(T::SHAPE, Goal::NeedsGuide) } {
+        return None;
+    }
+    let value: T =
+        if const { is_wrapped(T::SHAPE) } { fast::read_wrapped(text) } else { fast::read(text) }?;
+    let mut validator = Validator::new();
+    value.inspect(&Rules::NONE, &mut validator);
+    Some(finish(validator, const { is_wrapped(T::SHAPE) }).map(|()| value))
+}
+
+/// `wrapped` says that `json` was taken out of its wrapper, which pointers then start with.
+pub(crate) fn read_guided<T: StructuredOutput + DeserializeOwned>(
+    json: &Json<'_>,
+    wrapped: bool,
+    context: &Context<'_>,
+) -> Result<T, Violations> {
+    let mark = context.repairs_so_far();
+    let value = guided(json, &Subject::whole(T::SHAPE), context, |plain| plain, T::inspect);
+    if wrapped {
+        context.nest_repairs(mark, Step::Key(WRAPPER));
+    }
+    value.map_err(|validator| refusal(validator, wrapped))
 }
 
 /// Reads a tool's arguments as the variant at `index` of the enum `tools`.
@@ -78,7 +76,7 @@ pub(crate) fn arguments<K: DeserializeOwned>(
     text: &str,
     tools: Link,
     index: usize,
-    choices: &Choices,
+    context: &Context<'_>,
     inspect: Inspect<K>,
 ) -> Result<K, Violations> {
     let Kind::Enum(tagging, variants) = tools.shape().kind else {
@@ -90,7 +88,7 @@ pub(crate) fn arguments<K: DeserializeOwned>(
     guided(
         &json,
         &Subject::whole(variant.parameters()),
-        &Context::strict(choices),
+        context,
         |plain| enums::tag(tagging, variant, &plain),
         inspect,
     )

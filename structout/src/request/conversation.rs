@@ -2,6 +2,7 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::value::RawValue;
 
 use super::{Attachment, Cache, Content, Fields, Message, Part};
+use crate::mode::Asking;
 use crate::rule::Choices;
 use crate::tools::ToolChoice;
 use crate::{Error, ErrorKind};
@@ -17,9 +18,14 @@ pub struct Conversation {
     pub(crate) headers: HeaderMap,
     pub(crate) choices: Choices,
     pub(crate) tool_choice: ToolChoice,
-    system_came_last: bool,
-    first_mistake: Option<String>,
+    /// How to ask if the schema is refused as too complex.
+    pub(crate) fallback: Option<Ask>,
+    pub(crate) has_fallen_back: bool,
+    pub(super) system_came_last: bool,
+    pub(super) first_mistake: Option<String>,
 }
+
+type Ask = fn(&Choices) -> Result<Asking, String>;
 
 impl Conversation {
     pub(super) fn new(model: String) -> Self {
@@ -55,17 +61,29 @@ impl Conversation {
 
     pub(super) fn mark_cache(&mut self, lifetime: Cache) {
         let last = match self.messages.last_mut() {
-            _ if self.system_came_last => self.system.last_mut(),
-            Some(Message::User(parts)) => parts.last_mut(),
-            Some(Message::Assistant(part)) => Some(part),
+            _ if self.system_came_last => self.system.last_mut().map(|part| &mut part.cache),
+            Some(Message::User(parts)) => parts.last_mut().map(|part| &mut part.cache),
+            Some(Message::Assistant(part)) => Some(&mut part.cache),
+            Some(Message::Results(records)) => records.last_mut().map(|record| &mut record.cache),
             _ => None,
         };
         match last {
-            Some(part) => part.cache = Some(lifetime),
-            None => {
-                self.note_mistake("a cache breakpoint follows no text or attachment".to_owned())
-            }
+            Some(cache) => *cache = Some(lifetime),
+            None => self
+                .note_mistake("a cache breakpoint follows nothing that can be cached".to_owned()),
         }
+    }
+
+    /// The cache breakpoints, in the order in which a model reads them.
+    pub(crate) fn breakpoints(&self) -> impl Iterator<Item = Cache> {
+        let in_turns = self.messages.iter().flat_map(|message| {
+            message
+                .parts()
+                .iter()
+                .map(|part| part.cache)
+                .chain(message.records().iter().map(|record| record.cache))
+        });
+        self.system.iter().map(|part| part.cache).chain(in_turns).flatten()
     }
 
     pub(super) fn set_field(&mut self, name: &str, json: Box<RawValue>) {

@@ -57,6 +57,10 @@ impl Part {
 }
 
 impl Message {
+    pub(crate) fn records(&self) -> &[CallRecord] {
+        if let Self::Results(records) = self { records } else { &[] }
+    }
+
     pub(crate) fn parts(&self) -> &[Part] {
         match self {
             Self::User(parts) => parts,

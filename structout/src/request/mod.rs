@@ -4,6 +4,7 @@ mod attachment;
 mod conversation;
 mod fields;
 mod message;
+mod modes;
 mod reask;
 mod tools;
 
@@ -21,7 +22,7 @@ pub(crate) use self::fields::{Field, Fields};
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Echo, Message, Part};
 pub(crate) use self::reask::listing;
-use crate::mode::{Strict, Text};
+use crate::mode::Strict;
 use crate::read::{self, Context};
 use crate::tools::NoTools;
 use crate::{Choice, Error, StructuredOutput};
@@ -49,13 +50,6 @@ pub struct Request<T, K = NoTools, M = Strict> {
 
 /// Leaves a request `Send` and `Sync` whatever its types are.
 type Marker<T, K, M> = fn() -> (T, K, M);
-
-impl Request<String, NoTools, Text> {
-    /// Starts a request whose answer is plain text, for [tools](Self::tools) alone.
-    pub fn text(model: impl Into<String>) -> Self {
-        Self::holding(Conversation::new(model.into()))
-    }
-}
 
 impl<T> Request<T> {
     /// Starts a request to `model`, named as its provider names it.
@@ -168,7 +162,8 @@ impl<T, K, M> Request<T, K, M> {
     ///
     /// It repeats the model's turn as it came, thinking and signatures included, and adds the
     /// violations. It is `None` where that cannot help: after any other kind of error, and where
-    /// the server ignored the schema.
+    /// the server ignored the schema. After a schema was refused as too complex, it is the
+    /// [fallback](Self::fall_back_to_prompted), if there is one.
     ///
     /// ```
     /// use structout::{Request, api::{self, Api}};

@@ -9,8 +9,15 @@ use crate::{Error, Violations};
 const MOST_LISTED: usize = 100;
 
 impl Conversation {
+    pub(crate) fn can_fall_back(&self, error: &Error) -> bool {
+        error.0.is_too_complex && self.fallback.is_some() && !self.has_fallen_back
+    }
+
     /// The conversation that asks again after `error`, if that can help.
     pub(crate) fn asking_again(&self, error: &Error) -> Option<Self> {
+        if self.can_fall_back(error) {
+            return Some(Self { has_fallen_back: true, ..self.clone() });
+        }
         if !error.0.worth_asking_again {
             return None;
         }

@@ -46,6 +46,7 @@ impl Conversation {
         if let Some(mistake) = results.mistake() {
             self.note_mistake(mistake.to_owned());
         }
+        self.has_fallen_back |= results.has_fallen_back;
         self.messages.extend(results.turns);
         self.push(Message::Results(results.records));
         self.stop_forcing();

@@ -61,6 +61,21 @@ impl Choices {
         self.0.push((name.to_owned(), Arc::new(ChoiceList { choices, by_letters })));
     }
 
+    /// The list of this name, or why no model can be asked to choose from it.
+    pub(crate) fn usable(&self, name: &str) -> Result<&ChoiceList, String> {
+        let problem = match self.get(name).map(|list| (list, list.twins(false))) {
+            None => "has not been given its values".to_owned(),
+            Some((list, _)) if list.choices.is_empty() => {
+                "has no values, so no answer would fit".to_owned()
+            }
+            Some((_, Some((first, second)))) => {
+                format!("has the same value at {first} and {second}")
+            }
+            Some((list, None)) => return Ok(list),
+        };
+        Err(format!("the choice \"{name}\" {problem}"))
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&ChoiceList> {
         self.0.iter().find(|(known, _)| known == name).map(|(_, list)| &**list)
     }

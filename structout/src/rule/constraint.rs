@@ -70,6 +70,18 @@ impl Constraint {
         }
     }
 
+    /// What follows "must".
+    pub(crate) fn in_words(&self) -> String {
+        let words: &mut Text = &mut Text::<[u8; 128]>::new();
+        let ending = self.requirement(words);
+        [words.as_str(), ending].concat()
+    }
+
+    /// A full stop would read as part of the expression.
+    pub(crate) const fn ends_in_a_pattern(&self) -> bool {
+        matches!(self, Self::Pattern(_))
+    }
+
     /// Writes what follows "must", for descriptions and violations alike. The text that is
     /// returned ends it, and may need escaping.
     pub(crate) const fn requirement(&self, out: &mut Text) -> &'static str {

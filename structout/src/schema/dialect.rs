@@ -4,7 +4,7 @@
 use super::totals::{Measure, Totals};
 use crate::rule::{Constraint, Keyword, Number, Syntax};
 use crate::shape::Shape;
-use crate::text::{each, lists};
+use crate::text::{each, lists, same};
 
 /// One provider's variety of JSON Schema.
 pub struct Dialect {
@@ -20,6 +20,8 @@ pub struct Dialect {
     pub(crate) recursion: Recursion,
     /// Whether it takes objects with free keys, and `prefixItems`.
     pub(crate) maps_and_tuples: bool,
+    /// Whether it takes a schema that every value fits.
+    pub(crate) any_value: bool,
     pub(crate) description_beside_ref: bool,
     /// Whether an enum value comes back in the letter case that was sent.
     pub(crate) keeps_case: bool,
@@ -77,6 +79,7 @@ pub(crate) const ANTHROPIC: Dialect = Dialect {
     two_bounds_on_a_side: true,
     recursion: Recursion::Refused,
     maps_and_tuples: false,
+    any_value: false,
     description_beside_ref: true,
     keeps_case: false,
     most_tools: 20,
@@ -116,6 +119,7 @@ pub(crate) const OPENAI: Dialect = Dialect {
     two_bounds_on_a_side: true,
     recursion: Recursion::Allowed,
     maps_and_tuples: false,
+    any_value: false,
     description_beside_ref: false,
     keeps_case: true,
     any_literal: false,
@@ -168,12 +172,27 @@ pub(crate) const GEMINI: Dialect = Dialect {
     two_bounds_on_a_side: true,
     recursion: Recursion::ThroughOptional,
     maps_and_tuples: true,
+    any_value: false,
     description_beside_ref: false,
     keeps_case: true,
     any_literal: true,
     most_tools: ANY,
     tool_names: ToolNames { longest: 128, dots_and_colons: true, any_first: false },
     limits: limits(&[(Measure::MaxItems, GEMINI_ITEMS)]),
+};
+
+/// For a model to read, and for validators.
+pub(crate) const STANDARD: Dialect = Dialect {
+    name: "JSON Schema",
+    key: "standard",
+    keywords: [Support::Enforced(ANY); Keyword::COUNT],
+    formats: None,
+    pattern_syntax: Syntax::Full,
+    recursion: Recursion::Allowed,
+    any_value: true,
+    description_beside_ref: true,
+    limits: limits(&[]),
+    ..GEMINI
 };
 
 /// The dialects that `providers(…)` chooses from.
@@ -225,7 +244,7 @@ impl Dialect {
     }
 
     pub(crate) const fn is_target_of(&self, shape: &Shape) -> bool {
-        lists(shape.providers, self.key)
+        lists(shape.providers, self.key) || same(self.key, STANDARD.key)
     }
 }
 

@@ -96,8 +96,7 @@ impl RuleWriter<'_> {
                 out.push("Must ");
                 let ending = constraint.requirement(out);
                 out.push_escaped(ending);
-                // A full stop would read as part of the expression.
-                separator = if let Constraint::Pattern(_) = constraint {
+                separator = if constraint.ends_in_a_pattern() {
                     "\\n"
                 } else {
                     out.push(".");

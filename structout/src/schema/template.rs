@@ -32,6 +32,23 @@ impl Template {
         }
     }
 
+    /// The key of its dialect.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn key(&self) -> &'static str {
+        self.dialect.key
+    }
+
+    /// The schema with `<name>` as the one value of each choice.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn with_named_holes(&self) -> String {
+        let piece = |(index, piece): (usize, &'static str)| match piece.strip_prefix(VALUES) {
+            _ if index % 2 == 0 => Cow::from(piece),
+            Some(name) => to_json(&[format!("<{name}>")]).into(),
+            None => "".into(),
+        };
+        self.json.split(HOLE).enumerate().map(piece).collect()
+    }
+
     fn fill_holes(&self, choices: &Choices) -> Result<String, String> {
         let mut totals = *self.totals;
         let mut json = String::with_capacity(2 * self.json.len());
@@ -39,9 +56,7 @@ impl Template {
         json.extend(pieces.next());
         while let (Some(hole), Some(after)) = (pieces.next(), pieces.next()) {
             let (content, name) = hole.split_at(1);
-            let list = choices
-                .get(name)
-                .ok_or_else(|| format!("the choice \"{name}\" has not been given its values"))?;
+            let list = choices.usable(name)?;
             if content == VALUES {
                 self.check(list, &mut totals)
                     .map_err(|problem| format!("the choice \"{name}\" {problem}"))?;
@@ -62,12 +77,6 @@ impl Template {
     fn check(&self, list: &ChoiceList, totals: &mut Totals) -> Result<(), String> {
         let provider = self.dialect.name;
         let values = || list.choices.iter().map(|choice| &choice.value);
-        if list.choices.is_empty() {
-            return Err("has no values, so no answer would fit".into());
-        }
-        if let Some((first, second)) = list.twins(false) {
-            return Err(format!("has the same value at {first} and {second}"));
-        }
         if let Some((first, second)) = list.twins(true).filter(|_| !self.dialect.keeps_case) {
             return Err(format!(
                 "has values at {first} and {second} that differ only by case, and {provider} may answer in either"

@@ -6,8 +6,7 @@ use super::changes::{Change, Logged, Segment};
 use super::lexer::Lexer;
 use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
-use crate::mode::Form;
-use crate::read::json::{Fault, Problem, write_string};
+use crate::read::json::{Fault, Problem};
 use crate::read::{self, Context, DEFAULT_MAX_BYTES};
 use crate::rule::Choices;
 use crate::schema::is_wrapped;
@@ -42,7 +41,6 @@ struct Document {
     text: String,
     /// The start of a character whose end has not come.
     split: Vec<u8>,
-    form: Form,
     max_bytes: usize,
     choices: Choices,
     lexer: Lexer,
@@ -72,7 +70,6 @@ impl<T: Streamable> Parser<T> {
         let document = Document {
             text: String::new(),
             split: Vec::new(),
-            form: Form::Json,
             max_bytes: DEFAULT_MAX_BYTES,
             choices,
             lexer: Lexer::at(0),
@@ -185,35 +182,14 @@ impl<T: Streamable> Parser<T> {
 /// For the clients' streams.
 #[cfg(any(feature = "blocking", feature = "client"))]
 impl<T: Streamable> Parser<T> {
-    pub(crate) fn reading(mut self, form: Form) -> Self {
-        // The response has a limit of its own.
-        (self.document.form, self.document.max_bytes) = (form, usize::MAX);
-        if form == Form::Text {
-            self.document.push_json(b"\"", &mut |_, _| {});
-        }
-        self
-    }
-
+    /// Forgets all that it has read. A response has a limit of its own, so this has none.
     pub(crate) fn restart(&mut self) {
-        *self = Self::with_choices(self.document.choices.clone()).reading(self.document.form);
+        *self = Self::with_choices(self.document.choices.clone()).max_bytes(usize::MAX);
     }
 }
 
 impl Document {
-    #[inline]
     fn push(&mut self, bytes: &[u8], apply: &mut dyn FnMut(&[usize], Edit<'_>)) {
-        match self.form {
-            Form::Json => self.push_json(bytes, apply),
-            // Plain text is the inside of a string that never ends.
-            Form::Text => {
-                let mut quoted = String::new();
-                write_string(&String::from_utf8_lossy(bytes), &mut quoted);
-                self.push_json(&quoted.as_bytes()[1..quoted.len() - 1], apply);
-            }
-        }
-    }
-
-    fn push_json(&mut self, bytes: &[u8], apply: &mut dyn FnMut(&[usize], Edit<'_>)) {
         self.tracker.next_chunk();
         if self.failure.is_some() {
             return;

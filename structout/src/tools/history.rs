@@ -13,10 +13,7 @@ pub struct History(pub(crate) Vec<Message>);
 impl History {
     /// Every call so far, in order.
     pub fn calls(&self) -> impl Iterator<Item = &CallRecord> {
-        self.0.iter().flat_map(|message| match message {
-            Message::Results(records) => records.as_slice(),
-            _ => &[],
-        })
+        self.0.iter().flat_map(Message::records)
     }
 }
 

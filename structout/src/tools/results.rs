@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use super::RawCall;
-use crate::request::Message;
+use crate::request::{Cache, Message};
 
 /// The results of one turn's calls, to be sent back with
 /// [`Request::with_results`](crate::Request::with_results).
@@ -17,6 +17,8 @@ pub struct Results {
     /// The turns since the request: the model's own, after any that asked it again.
     pub(crate) turns: Vec<Message>,
     pub(crate) records: Vec<CallRecord>,
+    /// The schema was refused on the way, and would be again.
+    pub(crate) has_fallen_back: bool,
     /// The records that wait for a result. Some servers give several calls one id.
     waiting: HashMap<String, VecDeque<usize>>,
     mistake: Option<&'static str>,
@@ -30,6 +32,7 @@ pub struct CallRecord {
     name: String,
     arguments: String,
     pub(crate) outcome: Outcome,
+    pub(crate) cache: Option<Cache>,
 }
 
 #[derive(Clone)]
@@ -67,8 +70,8 @@ impl Results {
         &self.records
     }
 
-    pub(crate) fn after(turn: Message) -> Self {
-        Self { turns: vec![turn], ..Self::default() }
+    pub(crate) fn after(turn: Message, has_fallen_back: bool) -> Self {
+        Self { turns: vec![turn], has_fallen_back, ..Self::default() }
     }
 
     /// Adds a call, with the reason if it is rejected, and returns its id.
@@ -80,6 +83,7 @@ impl Results {
         }
         self.records.push(CallRecord {
             id: id.clone(),
+            cache: None,
             has_own_id: own_id.is_some(),
             name: call.name.to_string(),
             arguments: call.arguments.to_string(),

@@ -5,7 +5,8 @@ use serde::de::DeserializeOwned;
 
 use super::{Call, Results, Turn};
 use crate::provider::{Providers, Variety};
-use crate::rule::{Choices, Rules};
+use crate::read::Context;
+use crate::rule::Rules;
 use crate::schema::{Subject, Template};
 use crate::shape::Link;
 use crate::validate::Inspector;
@@ -47,6 +48,9 @@ pub trait Toolset: Sized {
     type Outcome<T>;
 
     #[doc(hidden)]
+    const HAS_TOOLS: bool;
+
+    #[doc(hidden)]
     fn definitions<P: Providers>(variety: Variety) -> Vec<Definition>;
 
     #[doc(hidden)]
@@ -56,7 +60,7 @@ pub trait Toolset: Sized {
     #[doc(hidden)]
     fn calls<T>(
         calls: &[RawCall<'_>],
-        choices: &Choices,
+        context: &Context<'_>,
         results: Results,
     ) -> Option<Self::Outcome<T>>;
 
@@ -90,6 +94,8 @@ impl<P> ToolsFor<P> for NoTools {}
 impl Toolset for NoTools {
     type Outcome<T> = T;
 
+    const HAS_TOOLS: bool = false;
+
     #[inline]
     fn definitions<P: Providers>(_: Variety) -> Vec<Definition> {
         Vec::new()
@@ -100,7 +106,7 @@ impl Toolset for NoTools {
         value
     }
 
-    fn calls<T>(_: &[RawCall<'_>], _: &Choices, _: Results) -> Option<T> {
+    fn calls<T>(_: &[RawCall<'_>], _: &Context<'_>, _: Results) -> Option<T> {
         None
     }
 
@@ -111,6 +117,8 @@ impl Toolset for NoTools {
 
 impl<K: Tools> Toolset for K {
     type Outcome<T> = Turn<T, K>;
+
+    const HAS_TOOLS: bool = true;
 
     fn definitions<P: Providers>(variety: Variety) -> Vec<Definition> {
         let described = K::NAMES.iter().zip(K::SHAPE.shape().variants());
@@ -130,13 +138,13 @@ impl<K: Tools> Toolset for K {
 
     fn calls<T>(
         calls: &[RawCall<'_>],
-        choices: &Choices,
+        context: &Context<'_>,
         mut results: Results,
     ) -> Option<Turn<T, K>> {
         let valid = calls.iter().filter_map(|call| {
             let tool = match tool_named(K::NAMES, &call.name) {
                 Some(index) => {
-                    crate::read::arguments(&call.arguments, K::SHAPE, index, choices, K::inspect)
+                    crate::read::arguments(&call.arguments, K::SHAPE, index, context, K::inspect)
                         .map_err(|violations| {
                             format!(
                                 "The arguments are not valid:\n{}",

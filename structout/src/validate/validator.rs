@@ -72,10 +72,8 @@ impl Validator {
             Constraint::Format(_) => Rule::Format,
             Constraint::Unique => Rule::Unique,
         };
-        let words: &mut Text = &mut Text::<[u8; 128]>::new();
-        let ending = constraint.requirement(words);
         let found = length.map(|length| format!(", but has {length}")).unwrap_or_default();
-        self.report(rule, format_args!("must {}{ending}{found}", words.as_str()));
+        self.report(rule, format_args!("must {}{found}", constraint.in_words()));
     }
 
     pub(crate) fn repeated(&mut self, index: usize, first: usize) {

@@ -98,7 +98,10 @@ fn an_invalid_answer_keeps_its_text_violations_and_usage_but_prints_no_text() {
 fn prose_points_at_a_server_that_ignores_the_schema() {
     let error = Wire::Responses.decode(200, Wire::Responses.finished("Four stars.")).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Invalid);
-    assert!(error.to_string().ends_with("use an API or a model that enforces it"), "{error}");
+    assert!(
+        error.to_string().ends_with("use an API or a model that enforces it, or Request::prompted"),
+        "{error}"
+    );
 }
 
 #[test]

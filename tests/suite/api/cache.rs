@@ -38,7 +38,7 @@ fn breakpoints_that_anthropic_refuses_are_not_sent() {
     for (request, problem) in [
         (marked().user("Three.").cache(FiveMinutes), "more than four"),
         (request().cache(FiveMinutes).user("More.").cache(OneHour), "one-hour"),
-        (Request::new("m").cache(OneHour).user("Hm."), "follows no text"),
+        (Request::new("m").cache(OneHour).user("Hm."), "follows nothing"),
     ] {
         let error = Wire::Anthropic.encode(&request).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::BadRequest);

@@ -29,7 +29,7 @@ impl Protocol for Messages {
     }
 
     fn check(&self, plan: &Plan<'_>) -> Result<(), Error> {
-        let breakpoints = || plan.conversation.parts().filter_map(|part| part.cache);
+        let breakpoints = || plan.conversation.breakpoints();
         let (problem, next_step) = if breakpoints().count() > MOST_BREAKPOINTS {
             (
                 "the request has more than four cache breakpoints",
@@ -185,6 +185,7 @@ fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
                         block.json("is_error", "true");
                     }
                 }
+                write_breakpoint(block, record.cache);
             });
         }
     });
@@ -212,7 +213,11 @@ fn write_block(block: &mut Object<'_>, part: &Part) {
             block.object("source", |source| write_source(source, attachment));
         }
     }
-    match part.cache {
+    write_breakpoint(block, part.cache);
+}
+
+fn write_breakpoint(block: &mut Object<'_>, cache: Option<Cache>) {
+    match cache {
         Some(Cache::FiveMinutes) => block.json("cache_control", r#"{"type":"ephemeral"}"#),
         Some(Cache::OneHour) => block.json("cache_control", r#"{"type":"ephemeral","ttl":"1h"}"#),
         None => {}

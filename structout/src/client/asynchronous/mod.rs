@@ -167,7 +167,7 @@ impl<A: Api> Client<A> {
         let updates = futures_util::stream::unfold(driver, |mut driver| async {
             Some((driver.next().await, driver))
         });
-        Stream { updates: Box::pin(updates), progress: Box::new(Progress::new(request, M::FORM)) }
+        Stream { updates: Box::pin(updates), progress: Box::new(Progress::new(request, M::KIND)) }
     }
 }
 

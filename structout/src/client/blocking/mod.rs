@@ -153,7 +153,7 @@ impl<A: Api> Client<A> {
             Call::new(&self.api, &self.options, Cow::Owned(request.clone()), true),
             &self.transport,
         );
-        Stream { next: Box::new(move || driver.next()), progress: Progress::new(request, M::FORM) }
+        Stream { next: Box::new(move || driver.next()), progress: Progress::new(request, M::KIND) }
     }
 }
 

@@ -1,0 +1,45 @@
+//! Reads JSON that a model wrote with no grammar to hold it, and says what it read through.
+//!
+//! It never completes a cut-off document, drops an item or invents a value.
+
+use serde::de::DeserializeOwned;
+
+pub use crate::read::lenient::{Repair, RepairKind};
+use crate::read::{self, Context};
+use crate::{Error, StructuredOutput};
+
+/// A validated value, with what was read through to get it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Repaired<T> {
+    /// The value.
+    pub value: T,
+    /// Empty where [`parse`](crate::parse) would have read the text too.
+    pub repairs: Vec<Repair>,
+}
+
+/// Reads a `T` through code fences, prose, think blocks, trailing commas and values sent as strings.
+///
+/// ```
+/// use structout::lenient::{self, RepairKind};
+///
+/// #[derive(serde::Deserialize, structout::StructuredOutput)]
+/// struct Count { n: u8 }
+///
+/// let read = lenient::parse::<Count>(r#"<think>maybe {"n":1}</think>{"n":"2"}"#)?;
+/// assert_eq!(read.value.n, 2);
+/// assert_eq!(read.repairs[0].kind(), RepairKind::ThinkBlock);
+/// assert_eq!(read.repairs[1].to_string(), "read JSON from a string at /n");
+/// # Ok::<(), structout::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Those of [`parse`](crate::parse). A document that is cut off or broken is
+/// [`Invalid`](crate::ErrorKind::Invalid) even if another is whole, and so are two that differ.
+pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<Repaired<T>, Error> {
+    let context = Context::alone::<T>().lenient();
+    let value = read::lenient::read(text, &context)
+        .map_err(|violations| crate::parse::invalid_text(violations, text))?;
+    Ok(Repaired { value, repairs: context.into_repairs() })
+}

@@ -1,0 +1,186 @@
+//! Keeps a type's schemas in files, so that a change to them shows in review. Needs the feature
+//! `snapshot`, which is meant for a dev-dependency.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{env, fs, io};
+
+use crate::StructuredOutput;
+use crate::provider::{Anthropic, Gemini, OpenAi, Standard};
+use crate::read::json::{Json, write_string};
+use crate::schema::{Subject, Template, Written};
+use crate::shape::Link;
+use crate::shape::graph::{Goal, reaches};
+
+const ACCEPT: &str = "STRUCTOUT_SNAPSHOTS";
+
+/// Compares `T`'s schema for each provider that it targets with `folder/<name>.<provider>.json`.
+///
+/// A missing file is written, unless the variable `CI` is set. With `STRUCTOUT_SNAPSHOTS=accept`,
+/// every file is brought up to date.
+///
+/// ```no_run
+/// # #[derive(structout::StructuredOutput)]
+/// # struct Ticket { summary: String }
+/// structout::snapshot::assert::<Ticket>("tests/schemas");
+/// ```
+///
+/// # Panics
+///
+/// With a diff if a schema has changed, and if a file is missing under CI or cannot be used.
+#[track_caller]
+pub fn assert<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>) {
+    assert_named::<T>(folder, T::SHAPE.shape().schema_name);
+}
+
+/// As [`assert`], for types that share a name, as the instances of a generic type do.
+///
+/// ```no_run
+/// structout::snapshot::assert_named::<Vec<String>>("tests/schemas", "keywords");
+/// ```
+///
+/// # Panics
+///
+/// As [`assert`].
+#[track_caller]
+pub fn assert_named<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>, name: &str) {
+    let providers = const {
+        crate::assert_output::<T>();
+        [
+            Written::<Unchecked<T>, Anthropic>::TEMPLATE,
+            Written::<Unchecked<T>, OpenAi>::TEMPLATE,
+            Written::<Unchecked<T>, Gemini>::TEMPLATE,
+        ]
+    };
+    let faults = compare(
+        &folder.as_ref().join(name),
+        T::SHAPE,
+        providers,
+        Written::<Unchecked<T>, Standard>::TEMPLATE,
+    );
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// A type's schema is written here even for providers that it does not target, and then not used.
+struct Unchecked<T: ?Sized>(PhantomData<T>);
+
+impl<T: StructuredOutput + ?Sized> Subject for Unchecked<T> {
+    const LINK: Link = T::SHAPE;
+    const IS_UNCHECKED: bool = false;
+}
+
+fn compare(stem: &Path, output: Link, providers: [Template; 3], standard: Template) -> Vec<String> {
+    static OWNERS: Mutex<BTreeMap<PathBuf, u64>> = Mutex::new(BTreeMap::new());
+    // The lock also keeps two tests of one type from writing its files at once.
+    let mut owners = OWNERS.lock().unwrap_or_else(PoisonError::into_inner);
+    if *owners.entry(stem.to_owned()).or_insert(output.id) != output.id {
+        return vec![format!(
+            "two types share the snapshot {}: give one a name of its own with assert_named",
+            stem.display()
+        )];
+    }
+    let targeted =
+        providers.map(|template| (template, !reaches(output, Goal::NotFor(template.key()))));
+    let has_no_provider = targeted.iter().all(|(_, is_targeted)| !is_targeted);
+    let files = targeted.into_iter().chain([(standard, has_no_provider)]);
+    files
+        .filter_map(|(template, is_wanted)| {
+            let mut path = stem.as_os_str().to_owned();
+            path.push(format!(".{}.json", template.key()));
+            let path = Path::new(&path);
+            check(path, is_wanted.then(|| template.with_named_holes()).as_deref())
+                .unwrap_or_else(|error| Some(format!("cannot be used: {error}")))
+                .map(|fault| format!("{} {fault}", path.display()))
+        })
+        .collect()
+}
+
+/// What is wrong with the file that should hold `schema`, or should not be there.
+fn check(path: &Path, schema: Option<&str>) -> io::Result<Option<String>> {
+    let current = schema.map(|schema| Json::parse(schema).ok().expect("a schema is JSON"));
+    let stored = path.try_exists()?.then(|| fs::read_to_string(path)).transpose()?;
+    let stored =
+        stored.as_deref().map(|text| Json::parse(text.trim_start_matches('\u{feff}')).ok());
+    let is_ci = env::var("CI")
+        .is_ok_and(|value| !["", "0", "false"].contains(&&*value.to_ascii_lowercase()));
+    let accepts = env::var(ACCEPT).is_ok_and(|value| value.trim().eq_ignore_ascii_case("accept"));
+    let fault = match (&stored, &current) {
+        (None, None) => return Ok(None),
+        (Some(Some(stored)), Some(current)) if stored == current => return Ok(None),
+        (Some(_), None) if accepts => return fs::remove_file(path).map(|()| None),
+        (_, Some(current)) if accepts || (stored.is_none() && !is_ci) => {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            return fs::write(path, readable(current)).map(|()| None);
+        }
+        (None, _) => "is missing, and none is written under CI.\n".to_owned(),
+        (_, None) => "is for a provider that the type does not target.\n".to_owned(),
+        (Some(None), _) => "is not JSON.\n".to_owned(),
+        (Some(Some(stored)), Some(current)) => difference(stored, current),
+    };
+    Ok(Some(format!(
+        "{fault}To accept this, run the test with {ACCEPT}=accept and commit the files.\n"
+    )))
+}
+
+fn difference(stored: &Json<'_>, current: &Json<'_>) -> String {
+    let verdict = if structure(stored, true) == structure(current, true) {
+        "differs only in descriptions. That breaks the prompt cache, but a compiled grammar is kept."
+    } else {
+        "differs in structure. That breaks the prompt cache, and Anthropic compiles the grammar anew."
+    };
+    let (stored, current) = (readable(stored), readable(current));
+    format!(
+        "{verdict}\n{}",
+        similar::TextDiff::from_lines(&stored, &current).unified_diff().header("stored", "current")
+    )
+}
+
+/// A schema without its descriptions. Where `is_schema` is false, the keys are names.
+fn structure<'a>(json: &Json<'a>, is_schema: bool) -> Json<'a> {
+    match json {
+        Json::Object(entries) => {
+            let kept = entries.iter().filter(|(key, _)| !is_schema || key != "description");
+            Json::Object(
+                kept.map(|(key, value)| {
+                    (
+                        key.clone(),
+                        structure(value, !is_schema || !matches!(&**key, "properties" | "$defs")),
+                    )
+                })
+                .collect(),
+            )
+        }
+        Json::List(items) => Json::List(items.iter().map(|item| structure(item, true)).collect()),
+        scalar => scalar.clone(),
+    }
+}
+
+/// Indented, with its keys in order.
+fn readable(json: &Json<'_>) -> String {
+    fn write(json: &Json<'_>, indent: &str, out: &mut String) {
+        let (brackets, members): (_, Vec<_>) = match json {
+            Json::Object(entries) if !entries.is_empty() => {
+                (["{", "}"], entries.iter().map(|(key, value)| (Some(key), value)).collect())
+            }
+            Json::List(items) if !items.is_empty() => {
+                (["[", "]"], items.iter().map(|item| (None, item)).collect())
+            }
+            _ => return json.write(out),
+        };
+        let deeper = format!("{indent}  ");
+        for (index, (key, value)) in members.into_iter().enumerate() {
+            out.extend([if index == 0 { brackets[0] } else { "," }, "\n", &deeper]);
+            if let Some(key) = key {
+                write_string(key, out);
+                out.push_str(": ");
+            }
+            write(value, &deeper, out);
+        }
+        out.extend(["\n", indent, brackets[1]]);
+    }
+    let mut out = String::new();
+    write(json, "", &mut out);
+    out + "\n"
+}
