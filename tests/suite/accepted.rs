@@ -8,10 +8,10 @@ use std::marker::PhantomData;
 
 use serde::Deserialize;
 use structout::provider::{Anthropic, Gemini, OpenAi};
-use structout::{StructuredOutput, schema};
+use structout::{Streamable, StructuredOutput, schema};
 
 macro_rules! derived {
-    ($($item:item)*) => { $(#[derive(Deserialize, StructuredOutput)] $item)* };
+    ($($item:item)*) => { $(#[derive(Deserialize, StructuredOutput, Streamable)] $item)* };
 }
 
 macro_rules! assert_written {

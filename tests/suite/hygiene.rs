@@ -18,7 +18,7 @@ macro_rules! every_form {
         }
 
         /// A review.
-        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput)]
+        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput, ::structout::Streamable)]
         $(#[$attribute])?
         #[structout(providers(openai))]
         pub struct Review {
@@ -36,7 +36,7 @@ macro_rules! every_form {
         }
 
         /// A verdict.
-        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput)]
+        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput, ::structout::Streamable)]
         $(#[$attribute])?
         pub enum Verdict {
             /// Nothing to say.
@@ -46,7 +46,7 @@ macro_rules! every_form {
         }
 
         /// A note.
-        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput)]
+        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput, ::structout::Streamable)]
         $(#[$attribute])?
         pub struct Note(#[structout(length(min = 1))] ::std::string::String);
 
@@ -70,7 +70,7 @@ macro_rules! every_form {
         }
 
         /// A tree.
-        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput)]
+        #[derive(Debug, ::serde::Deserialize, ::structout::StructuredOutput, ::structout::Streamable)]
         #[structout(max_depth = 2, providers(openai))]
         $(#[$attribute])?
         pub struct Tree<T> {
@@ -115,7 +115,7 @@ mod without_a_prelude {
 
     const MOST: ::core::primitive::u8 = 5;
 
-    #[derive(::structout::StructuredOutput)]
+    #[derive(::structout::StructuredOutput, ::structout::Streamable)]
     #[doc = ::core::concat!("A ", "review.")]
     pub(super) enum Review<T> {
         Stars(#[structout(range(min = 1, max = MOST))] ::core::primitive::u8),
@@ -151,7 +151,7 @@ mod without_a_prelude {
 #[forbid(unsafe_code, deprecated, unused_qualifications, unreachable_patterns)]
 #[forbid(non_upper_case_globals, unused_variables, clippy::absolute_paths)]
 mod with_forbidden_lints {
-    #[derive(structout::StructuredOutput)]
+    #[derive(structout::StructuredOutput, structout::Streamable)]
     pub(super) enum Review {
         Stars(#[structout(range(max = 5))] u8),
     }
@@ -206,7 +206,7 @@ fn every_part_of_a_type_can_be_a_macro_fragment() {
             $rule:meta, $function:expr
         ) => {
             $(#[$doc])*
-            #[derive(StructuredOutput)]
+            #[derive(StructuredOutput, structout::Streamable)]
             #[structout(providers($provider), max_depth = $depth)]
             $visibility struct $name {
                 #[doc = $text]
@@ -238,14 +238,14 @@ fn types_of_one_name_from_one_macro_call_stay_apart() {
             mod $module {
                 type Value = $ty;
 
-                #[derive(structout::StructuredOutput)]
+                #[derive(structout::StructuredOutput, structout::Streamable)]
                 pub(super) struct Inner { value: Value }
             }
         )*};
     }
     inner_schemas!(text: String, flag: bool);
 
-    #[derive(StructuredOutput)]
+    #[derive(StructuredOutput, structout::Streamable)]
     struct Both {
         text: text::Inner,
         flag: flag::Inner,
@@ -256,7 +256,7 @@ fn types_of_one_name_from_one_macro_call_stay_apart() {
 
 #[test]
 fn raw_identifiers_lose_their_prefix() {
-    #[derive(StructuredOutput)]
+    #[derive(StructuredOutput, structout::Streamable)]
     #[allow(non_camel_case_types)]
     enum r#enum {
         r#match {
@@ -273,7 +273,7 @@ fn raw_identifiers_lose_their_prefix() {
 fn deprecated_parts_are_still_validated() {
     #[deny(deprecated)]
     mod old {
-        #[derive(structout::StructuredOutput)]
+        #[derive(structout::StructuredOutput, structout::Streamable)]
         pub(super) struct Review {
             #[deprecated]
             #[structout(range(max = 5))]

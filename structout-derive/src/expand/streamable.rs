@@ -1,8 +1,8 @@
 //! An item's partial type, and the `Streamable` that fills it in.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Member, Type, parse_quote};
+use syn::{Member, Type, Visibility, parse_quote};
 
 use super::generics::Params;
 use crate::ast::{Body, Field, Fields, Item, Style};
@@ -11,8 +11,8 @@ use crate::tokens::mentions;
 pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
     let Item { ident, crate_path, .. } = item;
     let generics = Params::of(item).bounded(&parse_quote!(__structout::Streamable));
-    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let like = |ty: &Type| (quote!(), quote!(__structout::streamable_like!(#ty);));
+    let mut impl_generics = generics.clone();
+    let mut like = |ty: &Type| like(item, ty, &mut impl_generics);
     let (partial, items) = match &item.body {
         Body::Faulty => like(&parse_quote!(())),
         Body::Converted(wire) => like(wire),
@@ -28,6 +28,8 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
         )
         .expand(),
     };
+    let (impl_generics, _, where_clause) = impl_generics.split_for_impl();
+    let (_, type_generics, _) = generics.split_for_impl();
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     quote! {
         #allow
@@ -45,8 +47,43 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
     }
 }
 
+/// Streams the item as `ty`, and returns what that needs and the items of `Streamable`.
+///
+/// The impl for a public item cannot name a private type, so it takes `ty` as a parameter that a
+/// private trait fixes. An item that holds itself cannot, as its bound would need itself.
+fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStream, TokenStream) {
+    let ident = item.ident;
+    if matches!(item.vis, Visibility::Inherited) || mentions(quote!(#ty), &|name| name == ident) {
+        return (quote!(), quote!(__structout::streamable_like!(#ty);));
+    }
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let fixed = quote! {
+        trait __StreamsAs {
+            type Like: __structout::Streamable;
+        }
+
+        impl #impl_generics __StreamsAs for #ident #type_generics #where_clause {
+            type Like = #ty;
+        }
+    };
+    generics.params.push(parse_quote!(__Like: __structout::Streamable));
+    generics.make_where_clause().predicates.push(parse_quote!(Self: __StreamsAs<Like = __Like>));
+    (fixed, quote!(__structout::streamable_like!(__Like);))
+}
+
 fn streamed_as(field: &Field) -> Type {
     field.described_by().cloned().unwrap_or_else(|| parse_quote!(()))
+}
+
+fn partial_name(item: &Item<'_>) -> Ident {
+    generated(&format_ident!("__Partial{}", item.ident))
+}
+
+/// A copy of a name that lints leave alone, as the user's `allow` does not reach the partial.
+fn generated(ident: &Ident) -> Ident {
+    let mut ident = ident.clone();
+    ident.set_span(Span::call_site());
+    ident
 }
 
 /// The one form of a struct, or each variant of an enum.
@@ -74,8 +111,7 @@ impl<'a> Partial<'a> {
         let needs_marker = lifetimes
             .chain(generics.type_params().map(|param| &param.ident))
             .any(|param| !mentions(quote!(#(#types)*), &|ident| ident == param));
-        let name =
-            if is_itself { item.ident.clone() } else { format_ident!("__Partial{}", item.ident) };
+        let name = if is_itself { item.ident.clone() } else { partial_name(item) };
         Self { item, generics, forms, is_itself, needs_marker, name }
     }
 
@@ -150,7 +186,7 @@ impl<'a> Partial<'a> {
         let doc = format!("As much of a `{ident}` as has arrived.");
         let definition = if self.is_enum() {
             let variants = self.forms.iter().map(|(variant, fields)| {
-                let fields = declare(fields, None);
+                let (variant, fields) = (variant.map(generated), declare(fields, None));
                 quote!(#[doc = #doc] #variant #fields)
             });
             let marker = self
@@ -176,8 +212,9 @@ impl<'a> Partial<'a> {
 
 /// A tuple's partial has no place for the fields that serde skips.
 fn members(fields: &Fields) -> Vec<Member> {
-    let member = |(position, field): (usize, &Field)| {
-        if fields.style == Style::Named { field.member.clone() } else { position.into() }
+    let member = |(position, field): (usize, &Field)| match &field.member {
+        Member::Named(name) => generated(name).into(),
+        Member::Unnamed(_) => position.into(),
     };
     fields.list.iter().enumerate().map(member).collect()
 }
