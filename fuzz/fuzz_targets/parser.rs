@@ -7,5 +7,5 @@ use structout_fuzz::promises::CHECKS;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [output, sizes, text @ ..] = input else { return };
     let sizes = [usize::from(sizes & 15) + 1, usize::from(sizes >> 4)];
-    CHECKS[usize::from(*output) % CHECKS.len()](text, &sizes);
+    CHECKS[usize::from(output.wrapping_sub(b'0')) % CHECKS.len()](text, &sizes);
 });

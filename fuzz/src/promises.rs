@@ -5,16 +5,16 @@ use std::fmt::Debug;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use structout::stream::Parser;
+use structout::stream::{Change, ChangeKind, Parser};
 use structout::{Error, Streamable};
 
-use super::outputs::{Flat, Loose, Plain, Tables, Tagged, Tree, Untagged};
+use super::outputs::{Flat, Loose, Plain, Step, Tables, Tagged, Tree, Untagged};
 
 /// Streams bytes in chunks of the given sizes, and says whether they were a good answer.
 pub type Check = fn(&[u8], &[usize]) -> bool;
 
-/// One check for each output. A seed starts with its index here.
-pub const CHECKS: [Check; 8] = [
+/// One check for each output. A seed starts with its index here, as a digit.
+pub const CHECKS: [Check; 9] = [
     check::<Plain>,
     check::<Tagged>,
     check::<Loose>,
@@ -23,6 +23,7 @@ pub const CHECKS: [Check; 8] = [
     check::<Tree>,
     check::<Vec<String>>,
     check::<Untagged>,
+    check::<Vec<Step>>,
 ];
 
 /// Panics if the parser breaks a promise. `sizes` repeats until the bytes are used up.
@@ -34,13 +35,11 @@ where
     let value = parsed.as_ref().and_then(|parsed| parsed.as_ref().ok()).map(json);
 
     let (mut parser, mut rest, mut pushed) = (Parser::<T>::new(), bytes, Ok(()));
+    let mut appended = None;
     for size in sizes.iter().cycle() {
         let Some(chunk) = rest.split_off(..rest.len().min(*size)) else { break };
         pushed = parser.push(chunk);
-        for change in parser.changes() {
-            let pointer = change.pointer();
-            assert!(pointer.is_empty() || pointer.starts_with('/'), "{change:?}");
-        }
+        parser.changes().for_each(|change| follow(change, &mut appended));
         if let Some(value) = &value {
             let partial = json(parser.partial());
             assert!(extends(value, &partial), "{partial} does not lead to {value}");
@@ -49,16 +48,16 @@ where
             break;
         }
     }
-    if let Some(value) = &value {
-        let partial = json(parser.partial());
-        assert!(extends(&partial, value), "{partial} lacks some of {value}");
-    }
 
     let mut unsplit = Parser::<T>::new();
     assert_eq!(faults(&pushed), faults(&unsplit.push(bytes)), "the split matters");
     assert_eq!(format!("{:?}", parser.partial()), format!("{:?}", unsplit.partial()));
     // Spaces end a number, a character or an escape that is still open.
     agrees_with_serde_json(bytes, pushed.is_err(), unsplit.push(&[b' '; 12]).is_err());
+    if let Some(value) = &value {
+        let partial = json(unsplit.partial());
+        assert!(extends(&partial, value), "{partial} lacks some of {value}");
+    }
 
     match (parser.finish(), parsed) {
         (Ok(finished), Some(Ok(parsed))) => assert_eq!(finished, parsed),
@@ -66,6 +65,26 @@ where
         (finished, None) => assert!(finished.is_err(), "it is not UTF-8"),
     }
     value.is_some()
+}
+
+/// What is appended between a string's beginning and its end is that string.
+fn follow(change: Change<'_>, open: &mut Option<(String, String)>) {
+    match (change.kind(), &mut *open) {
+        (ChangeKind::Began, _) => *open = Some((change.pointer(), String::new())),
+        (ChangeKind::Appended(more), Some((pointer, text))) => {
+            assert_eq!(*pointer, change.pointer());
+            text.push_str(more);
+        }
+        (ChangeKind::Completed(json), _) => {
+            if let Some((pointer, text)) = open.take()
+                && pointer == change.pointer()
+                && json.starts_with('"')
+            {
+                assert_eq!(serde_json::from_str::<String>(json).unwrap(), text);
+            }
+        }
+        _ => panic!("{change:?} has no beginning"),
+    }
 }
 
 fn agrees_with_serde_json(bytes: &[u8], has_failed: bool, fails_after_spaces: bool) {

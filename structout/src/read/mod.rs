@@ -71,6 +71,17 @@ pub(crate) fn read_guided<T: StructuredOutput + DeserializeOwned>(
     value.map_err(|validator| refusal(validator, wrapped))
 }
 
+/// Takes the fast path for a type with tags too, given that the text is known to use none of
+/// serde's liberties. `None` leaves it to [`read`].
+pub(crate) fn regular<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<T> {
+    if const { reaches(T::SHAPE, Goal::AlwaysNeedsGuide) || !reaches(T::SHAPE, Goal::NeedsGuide) } {
+        return None;
+    }
+    let value: T =
+        if const { is_wrapped(T::SHAPE) } { fast::read_wrapped(text) } else { fast::read(text) }?;
+    value.validate().is_ok().then_some(value)
+}
+
 /// Reads a tool's arguments as the variant at `index` of the enum `tools`.
 pub(crate) fn arguments<K: DeserializeOwned>(
     text: &str,

@@ -56,6 +56,8 @@ pub(crate) enum Goal {
     RequiredCycle(Link),
     /// Anything that serde alone could read as a wrong value, or not at all.
     NeedsGuide,
+    /// As `NeedsGuide`, but for tags, which serde reads rightly in a document that fits its schema.
+    AlwaysNeedsGuide,
     /// Anything that serde cannot read back from the buffer that it keeps for tags and `flatten`.
     Unbufferable,
     /// A field with a `choice`.
@@ -84,7 +86,11 @@ impl Goal {
                 }
                 false
             }
-            Self::NeedsGuide => shape.needs_guide() || shape.has_choice(),
+            Self::NeedsGuide => {
+                matches!(shape.kind, Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _))
+                    || Self::AlwaysNeedsGuide.is_met(link)
+            }
+            Self::AlwaysNeedsGuide => shape.needs_guide() || shape.has_choice(),
             Self::Choice => shape.has_choice(),
             Self::Unbufferable => shape.is_unbufferable(),
             Self::NotFor(key) => !lists(shape.providers, key),
@@ -96,6 +102,7 @@ impl Goal {
             Self::HolderOf(_)
             | Self::Choice
             | Self::NeedsGuide
+            | Self::AlwaysNeedsGuide
             | Self::Unbufferable
             | Self::NotFor(_) => true,
             // What another instance of the same generic type encloses is that instance.
@@ -118,7 +125,6 @@ impl Shape {
     const fn needs_guide(&self) -> bool {
         match self.kind {
             Kind::Set(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::Wire(..) | Kind::Decimal => true,
-            Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _) => true,
             _ => {
                 each!(variant in self.variants() => {
                     if variant.untagged || variant.other {

@@ -29,8 +29,10 @@ pub(super) enum Segment {
 
 pub(super) enum Logged {
     Began,
-    /// A span of `Log::appended`.
+    /// A span of the text, which most often stands for itself and need not be copied.
     Appended(Range<usize>),
+    /// A span of `Log::unescaped`.
+    Unescaped(Range<usize>),
     /// A span of the text.
     Completed(Range<usize>),
 }
@@ -39,24 +41,44 @@ pub(super) enum Logged {
 pub(super) struct Log {
     pub(super) places: Vec<Place>,
     pub(super) entries: Vec<(usize, Logged)>,
-    appended: String,
+    unescaped: String,
 }
 
 impl Log {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.entries.clear();
-        self.appended.clear();
+        self.unescaped.clear();
     }
 
+    /// Logs that a string has grown by `more`, which is `span` of `text` unless it was escaped.
     #[inline]
-    pub(super) fn append(&mut self, place: usize, text: &str) {
-        let start = self.appended.len();
-        self.appended.push_str(text);
-        match self.entries.last_mut() {
-            Some((last, Logged::Appended(span))) if *last == place => span.end += text.len(),
-            _ => self.entries.push((place, Logged::Appended(start..start + text.len()))),
+    pub(super) fn append(
+        &mut self,
+        place: usize,
+        more: &str,
+        span: Option<Range<usize>>,
+        text: &str,
+    ) {
+        match (self.entries.last(), span) {
+            (None | Some((_, Logged::Began)), Some(span)) => {
+                self.entries.push((place, Logged::Appended(span)))
+            }
+            _ => self.append_copy(place, more, text),
         }
+    }
+
+    /// Joins `more` to what the chunk has already appended to the same string.
+    fn append_copy(&mut self, place: usize, more: &str, text: &str) {
+        let mut start = self.unescaped.len();
+        match self.entries.pop_if(|(last, entry)| *last == place && !matches!(entry, Logged::Began))
+        {
+            Some((_, Logged::Appended(span))) => self.unescaped.push_str(&text[span]),
+            Some((_, Logged::Unescaped(span))) => start = span.start,
+            _ => {}
+        }
+        self.unescaped.push_str(more);
+        self.entries.push((place, Logged::Unescaped(start..self.unescaped.len())));
     }
 
     /// The rules that reach a place from the field above it.
@@ -120,7 +142,8 @@ impl<'a> Change<'a> {
     pub fn kind(&self) -> ChangeKind<'a> {
         match &self.entry.1 {
             Logged::Began => ChangeKind::Began,
-            Logged::Appended(span) => ChangeKind::Appended(&self.log.appended[span.clone()]),
+            Logged::Appended(span) => ChangeKind::Appended(&self.text[span.clone()]),
+            Logged::Unescaped(span) => ChangeKind::Appended(&self.log.unescaped[span.clone()]),
             Logged::Completed(span) => ChangeKind::Completed(&self.text[span.clone()]),
         }
     }

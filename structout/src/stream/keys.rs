@@ -1,12 +1,13 @@
 //! Finds where the value of an object's key goes, through flattened structs and tagged enums.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::changes::Segment;
 use super::partial::Edit;
-use super::tracker::{Feed, Role, Target, Tracker, choose};
-use crate::read::{self, json::Json};
+use super::tracker::{Feed, Open, Role, Target, Tracker};
+use crate::read::{self, Context, json::Json};
 use crate::schema::WRAPPER;
 use crate::shape::{Field, Kind, Link, Shape, Tagging, Variant};
 use crate::text::same_letters;
@@ -17,7 +18,7 @@ pub(super) struct Pick {
     pub(super) variant: Option<&'static Variant>,
 }
 
-/// A member that came before the tag that it depends on.
+/// A member whose key has no place yet.
 pub(super) struct Deferred {
     pub(super) key: Range<usize>,
     pub(super) value: usize,
@@ -25,23 +26,27 @@ pub(super) struct Deferred {
 
 /// One search for a key.
 struct Search<'a> {
-    /// `None` matches nothing, and only looks for `undecided`.
+    /// `None` matches nothing, and only looks for `untagged`.
     key: Option<&'a str>,
-    any_case: bool,
-    /// An enum that might have the key once its variant is known.
-    is_undecided: bool,
-    /// The first of those that has untagged variants, with the path to it.
+    /// All the keys of an object that has closed. Only then can one match in another letter case,
+    /// as the exact key wins wherever it stands.
+    given: Option<&'a HashSet<&'a str>>,
+    /// The first enum with untagged variants of which none is picked, with the path to it.
     untagged: Option<(Link, Vec<usize>)>,
 }
 
 impl<'a> Search<'a> {
     fn new(key: Option<&'a str>) -> Self {
-        Self { key, any_case: false, is_undecided: false, untagged: None }
+        Self { key, given: None, untagged: None }
     }
 
-    fn is(&self, name: &str) -> bool {
-        self.key
-            .is_some_and(|key| if self.any_case { same_letters(key, name) } else { key == name })
+    fn is(&self, name: &str, aliases: &[&str]) -> bool {
+        let Some(key) = self.key else { return false };
+        let is_absent =
+            |given: &HashSet<&str>| !aliases.iter().chain([&name]).any(|name| given.contains(name));
+        key == name
+            || aliases.contains(&key)
+            || self.given.is_some_and(|given| same_letters(key, name) && is_absent(given))
     }
 }
 
@@ -79,15 +84,8 @@ impl Tracker {
     }
 
     fn search(&mut self, link: Link, key: &str, span: Range<usize>, feed: &mut Feed<'_>) -> Target {
-        let mut search = Search::new(Some(key));
-        if let Some(target) = self.find(link, &mut search, feed) {
-            return target;
-        }
-        if search.is_undecided && !is_tag_in_another_case(link, key) {
-            return Target::Later(span.start, span.end);
-        }
-        search.any_case = true;
-        self.find(link, &mut search, feed).unwrap_or(Target::Nowhere)
+        self.find(link, &mut Search::new(Some(key)), feed)
+            .unwrap_or(Target::Later(span.start, span.end))
     }
 
     /// Leaves the way to what it finds on `path`.
@@ -108,9 +106,7 @@ impl Tracker {
         feed: &mut Feed<'_>,
     ) -> Option<Target> {
         let is_merged = |field: &Field| merged || field.flatten;
-        let answers = |field: &Field| {
-            search.is(field.name) || field.aliases.iter().any(|alias| search.is(alias))
-        };
+        let answers = |field: &Field| search.is(field.name, field.aliases);
         if let Some(index) = fields.iter().position(|field| !is_merged(field) && answers(field)) {
             return Some(self.field(index, &fields[index]));
         }
@@ -138,7 +134,6 @@ impl Tracker {
         let pick =
             own_picks.iter().rfind(|pick| pick.family == shape.family).map(|pick| pick.variant);
         if pick.is_none() && shape.variants().last()?.untagged {
-            search.is_undecided = true;
             search.untagged.get_or_insert_with(|| (link, self.path.clone()));
             return None;
         }
@@ -153,7 +148,7 @@ impl Tracker {
                 )
             }
             (Some(variant), Tagging::Adjacent(_, content)) => {
-                search.is(content).then_some(Target::Content(variant, Segment::Name(content)))
+                search.is(content, &[]).then_some(Target::Content(variant, Segment::Name(content)))
             }
             (Some(_), _) => None,
             (None, Tagging::External) => {
@@ -162,8 +157,7 @@ impl Tracker {
                 Some(Target::Content(variant, Segment::Name(variant.name)))
             }
             (None, Tagging::Internal(tag) | Tagging::Adjacent(tag, _)) => {
-                search.is_undecided = true;
-                search.is(tag).then_some(Target::Tag(shape))
+                search.is(tag, &[]).then_some(Target::Tag(shape))
             }
         }
     }
@@ -195,38 +189,60 @@ impl Tracker {
     pub(super) fn tag(&mut self, shape: &'static Shape, name: &str, feed: &mut Feed<'_>) {
         if let Some(variant) = read::named_or_other(shape.variants(), name) {
             self.pick(shape, variant, feed);
-            self.replay_deferred(feed);
+            self.replay_deferred(None, feed);
         }
     }
 
-    /// Gives each flattened untagged enum of the object that is ending its variant.
-    pub(super) fn settle_untagged(
-        &mut self,
-        object: Link,
-        span: Range<usize>,
-        feed: &mut Feed<'_>,
-    ) {
-        while let Some(depth) = self.open.last().map(|open| open.depth) {
-            let mut search = Search::new(None);
-            self.path.truncate(depth);
-            self.find(object, &mut search, feed);
-            let Some((link, path)) = search.untagged else { return };
-            let Some(variant) = choose(link, span.clone(), true, feed) else { return };
-            self.path = path;
-            if variant.untagged {
-                self.pick(link.shape(), variant, feed);
-            } else {
-                self.picks.push(Pick { family: link.shape().family, variant: None });
+    /// Places what an object that is ending has left over.
+    #[cold]
+    pub(super) fn settle(&mut self, object: Link, span: Range<usize>, feed: &mut Feed<'_>) {
+        let Ok(json) = Json::parse(&feed.text[span]) else { return };
+        let Json::Object(entries) = &json else { return };
+        let given = entries.iter().map(|(key, _)| &**key).collect();
+        // Each variant that is picked brings more fields.
+        loop {
+            let picks = self.picks.len();
+            self.replay_deferred(Some(&given), feed);
+            if self.picks.len() == picks && self.pick_untagged(object, &json, feed).is_none() {
+                return;
             }
-            self.replay_deferred(feed);
         }
     }
 
-    fn replay_deferred(&mut self, feed: &mut Feed<'_>) {
-        let Some(object) = self.open.last() else { return };
-        for Deferred { key, value } in self.deferred.split_off(object.deferred) {
-            self.key(key, true, feed);
-            self.replay(value, feed);
+    /// Gives a flattened untagged enum its variant.
+    fn pick_untagged(&mut self, object: Link, json: &Json<'_>, feed: &mut Feed<'_>) -> Option<()> {
+        let mut search = Search::new(None);
+        self.path.truncate(self.open.last()?.depth);
+        self.find(object, &mut search, feed);
+        let (link, path) = search.untagged?;
+        let variant = read::variant_of(json, link, true, &Context::strict(feed.choices))?;
+        self.path = path;
+        if variant.untagged {
+            self.pick(link.shape(), variant, feed);
+        } else {
+            self.picks.push(Pick { family: link.shape().family, variant: None });
+        }
+        Some(())
+    }
+
+    fn replay_deferred(&mut self, given: Option<&HashSet<&str>>, feed: &mut Feed<'_>) {
+        let Some(&Open { role: Role::Object(link), depth, deferred, .. }) = self.open.last() else {
+            return;
+        };
+        if self.deferred.len() == deferred {
+            return;
+        }
+        for member in self.deferred.split_off(deferred) {
+            let key = Json::unquote(&feed.text[member.key.clone()]);
+            self.path.truncate(depth);
+            if let Some(target) =
+                self.find(link, &mut Search { given, ..Search::new(Some(&key)) }, feed)
+            {
+                self.target = target;
+                self.replay(member.value, feed);
+            } else {
+                self.deferred.push(member);
+            }
         }
     }
 
@@ -274,10 +290,6 @@ impl Tracker {
             self.path.pop();
         }
     }
-}
-
-fn is_tag_in_another_case(link: Link, key: &str) -> bool {
-    matches!(link.shape().kind, Kind::Enum(Tagging::Internal(tag) | Tagging::Adjacent(tag, _), _) if same_letters(key, tag))
 }
 
 fn unwrapped(link: Link) -> Link {

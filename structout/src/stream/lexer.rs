@@ -57,6 +57,11 @@ impl Lexer {
     }
 
     #[inline]
+    pub(super) fn is_in_string(&self) -> bool {
+        self.state == State::InString
+    }
+
+    #[inline]
     pub(super) fn next(&mut self, text: &[u8]) -> Lexed {
         loop {
             let Some(&byte) = text.get(self.at) else { return Ok(None) };
@@ -124,8 +129,7 @@ impl Lexer {
 
     #[inline]
     fn skip_plain(&mut self, text: &[u8]) {
-        let rest = &text[self.at..];
-        self.at += rest.iter().position(|byte| is_special(*byte)).unwrap_or(rest.len());
+        self.at += plain_length(&text[self.at..]);
     }
 
     #[inline]
@@ -213,4 +217,23 @@ impl Lexer {
             Err(Problem::Expected("a value"))
         }
     }
+}
+
+/// How many bytes at the start stand for themselves in a string. It tests eight at a time.
+#[inline]
+pub(super) fn plain_length(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xFF;
+    // Marks each byte that is below `bound`. A borrow can mark others, but only after the first.
+    let below =
+        |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let (words, tail) = bytes.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        let marks = below(word, b' ') | equal(word, b'"') | equal(word, b'\\');
+        if marks != 0 {
+            return index * 8 + marks.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|byte| !is_special(**byte)).count()
 }

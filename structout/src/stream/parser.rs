@@ -3,7 +3,7 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 
 use super::changes::{Change, Logged, Segment};
-use super::lexer::Lexer;
+use super::lexer::{Lexer, plain_length};
 use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
 use crate::read::json::{Fault, Problem};
@@ -46,6 +46,8 @@ struct Document {
     lexer: Lexer,
     tracker: Tracker,
     failure: Option<Failure>,
+    /// The place of the string that the next plain text would extend.
+    growing: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +77,7 @@ impl<T: Streamable> Parser<T> {
             lexer: Lexer::at(0),
             tracker: Tracker::new(T::SHAPE, const { is_wrapped(T::SHAPE) }),
             failure: None,
+            growing: None,
         };
         Self { partial: T::blank(), document }
     }
@@ -94,13 +97,19 @@ impl<T: Streamable> Parser<T> {
     /// JSON, and [`TooLarge`](ErrorKind::TooLarge) past the limit of size or of nesting. After an
     /// error, every push gives it again. A value that does not fit its type is left out of the
     /// partial, and [`finish`](Self::finish) reports it.
+    #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.feed(bytes);
         if self.document.failure.is_none() { Ok(()) } else { Err(self.document.error()) }
     }
 
+    #[inline]
     pub(crate) fn feed(&mut self, bytes: &[u8]) {
-        self.document.push(bytes, &mut |path, change| edit::<T>(&mut self.partial, path, change));
+        let Self { partial, document } = self;
+        match document.extend_string(bytes) {
+            Some(more) => edit::<T>(partial, &document.tracker.path, Edit::Append(more)),
+            None => document.push(bytes, &mut |path, change| edit::<T>(partial, path, change)),
+        }
     }
 
     /// What has arrived so far. For a struct, a list or a string this is its
@@ -174,6 +183,11 @@ impl<T: Streamable> Parser<T> {
         if let Some(Failure::NotUtf8 | Failure::TooLarge) = document.failure {
             return Err(document.error());
         }
+        if document.tracker.is_regular
+            && let Some(value) = read::regular(&document.text)
+        {
+            return Ok(value);
+        }
         read::read(&document.text, &Context::strict(&document.choices))
             .map_err(|violations| parse::invalid_text(violations, &document.text))
     }
@@ -189,18 +203,40 @@ impl<T: Streamable> Parser<T> {
 }
 
 impl Document {
+    /// Takes a chunk that only adds plain text to a string, as most do, without the lexer.
+    #[inline]
+    fn extend_string<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a str> {
+        let place = self.growing?;
+        let span = self.text.len()..self.text.len() + bytes.len();
+        if bytes.is_empty() || span.end > self.max_bytes || plain_length(bytes) < bytes.len() {
+            return None;
+        }
+        let more = str::from_utf8(bytes).ok()?;
+        self.text.push_str(more);
+        self.lexer.at = span.end;
+        self.tracker.log.clear();
+        self.tracker.log.entries.push((place, Logged::Appended(span)));
+        Some(more)
+    }
+
     fn push(&mut self, bytes: &[u8], apply: &mut dyn FnMut(&[usize], Edit<'_>)) {
         self.tracker.next_chunk();
-        if self.failure.is_some() {
+        self.growing = None;
+        if let Some(Failure::NotUtf8 | Failure::TooLarge) = self.failure {
             return;
         }
         if bytes.len() > self.max_bytes.saturating_sub(self.text.len() + self.split.len()) {
-            self.failure = Some(Failure::TooLarge);
+            self.failure.get_or_insert(Failure::TooLarge);
             return;
         }
+        let had_failed = self.failure.is_some();
         match str::from_utf8(bytes) {
             Ok(text) if self.split.is_empty() => self.text.push_str(text),
             _ => self.push_split(bytes),
+        }
+        // Text after a fault is only kept, for `finish` to judge as `parse` would.
+        if had_failed {
+            return;
         }
         if self.lexer.at == 0 && self.text.starts_with('\u{feff}') {
             self.lexer.at = '\u{feff}'.len_utf8();
@@ -208,6 +244,10 @@ impl Document {
         let mut feed = Feed { text: &self.text, choices: &self.choices, apply };
         if let Err(problem) = self.tracker.run(&mut self.lexer, &mut feed, false) {
             self.failure = Some(Failure::Syntax(problem));
+        }
+        let is_caught_up = self.lexer.at == self.text.len() && self.split.is_empty();
+        if self.lexer.is_in_string() && is_caught_up && self.failure.is_none() {
+            self.growing = self.tracker.growing();
         }
     }
 
@@ -218,7 +258,7 @@ impl Document {
         self.text.push_str(whole);
         self.split.drain(..whole.len());
         if str::from_utf8(&self.split).is_err_and(|error| error.error_len().is_some()) {
-            self.failure = Some(Failure::NotUtf8);
+            self.failure.get_or_insert(Failure::NotUtf8);
         }
     }
 

@@ -2,7 +2,7 @@
 //! type, so it is compiled once.
 //!
 //! What cannot be placed yet is passed over and read again once it can be: an untagged value when
-//! it is whole, and the members of an object that come before its tag.
+//! it is whole, the members of an object that come before its tag, and keys in another letter case.
 
 use std::mem;
 use std::ops::Range;
@@ -35,7 +35,7 @@ pub(super) enum Target {
     /// The content of a variant that is already in the partial.
     Content(&'static Variant, Segment),
     Tag(&'static Shape),
-    /// It must wait for a tag. This is the span of its key.
+    /// It must wait for a tag, or for the end of its object. This is the span of its key.
     Later(usize, usize),
 }
 
@@ -44,6 +44,8 @@ pub(super) enum Role {
     Ignored,
     Wrapper(Link),
     List(Link),
+    /// A map as a list of entries.
+    Entries(Link),
     Positional(&'static [Field]),
     /// A map as an object, with the fields of its entry.
     Map(&'static [Field]),
@@ -83,6 +85,8 @@ pub(super) struct Tracker {
     pub(super) picks: Vec<Pick>,
     pub(super) deferred: Vec<Deferred>,
     pub(super) log: Log,
+    /// Every value so far has had a place as it came, and no number can overflow an `f32`.
+    pub(super) is_regular: bool,
 }
 
 impl Tracker {
@@ -96,6 +100,7 @@ impl Tracker {
             picks: Vec::new(),
             deferred: Vec::new(),
             log: Log::default(),
+            is_regular: true,
         }
     }
 
@@ -128,8 +133,8 @@ impl Tracker {
             match token {
                 Token::Begin(start) => self.begin(start, feed),
                 Token::Key(span, has_escapes) => self.key(span, has_escapes, feed),
-                Token::Run(span) => self.grow(&text[span], feed),
-                Token::Escaped(letter) => self.grow(letter.encode_utf8(&mut [0; 4]), feed),
+                Token::Run(span) => self.grow(&text[span.clone()], Some(span), feed),
+                Token::Escaped(letter) => self.grow(letter.encode_utf8(&mut [0; 4]), None, feed),
                 Token::End(end) => {
                     self.end(end, feed);
                     if once && lexer.is_done() {
@@ -147,11 +152,18 @@ impl Tracker {
         debug_assert!(outcome.is_ok(), "it has been read once");
     }
 
+    /// The place of the string that is open, if it is shown as it grows.
     #[inline]
-    fn grow(&mut self, text: &str, feed: &mut Feed<'_>) {
-        if let Some(&Open { role: Role::Growing, place: Some(place), .. }) = self.open.last() {
-            (feed.apply)(&self.path, Edit::Append(text));
-            self.log.append(place, text);
+    pub(super) fn growing(&self) -> Option<usize> {
+        self.open.last().filter(|open| matches!(open.role, Role::Growing))?.place
+    }
+
+    /// `span` is where `more` stands in the text, unless it was escaped.
+    #[inline]
+    fn grow(&mut self, more: &str, span: Option<Range<usize>>, feed: &mut Feed<'_>) {
+        if let Some(place) = self.growing() {
+            (feed.apply)(&self.path, Edit::Append(more));
+            self.log.append(place, more, span, feed.text);
         }
     }
 
@@ -161,7 +173,9 @@ impl Tracker {
         let target = mem::replace(&mut self.target, Target::Nowhere);
         let (Target::Nowhere, Some(parent)) = (target, self.open.last_mut()) else { return target };
         let (step, target) = match parent.role {
-            Role::List(item) => (0, Target::Value(item, Segment::Item(parent.count))),
+            Role::List(item) | Role::Entries(item) => {
+                (0, Target::Value(item, Segment::Item(parent.count)))
+            }
             Role::Positional(fields) if parent.count < fields.len() => (
                 parent.count,
                 Target::Value(fields[parent.count].link, Segment::Field(&fields[parent.count])),
@@ -243,7 +257,9 @@ impl Tracker {
             let shape = link.shape();
             link = match (shape.kind, first) {
                 (Kind::Text, b'"') if shape.probe.is_some() => return Role::Scalar,
-                (Kind::Text, b'"') if whole.is_some() => return Role::WholeText,
+                (Kind::Text, b'"') if whole.is_some() || self.is_at_map_key() => {
+                    return Role::WholeText;
+                }
                 (Kind::Text, b'"') => break Role::Growing,
                 (Kind::Optional(_), b'n') | (Kind::Any, _) => return Role::Scalar,
                 (Kind::Optional(inner) | Kind::Wire(inner, _), _) => inner,
@@ -264,9 +280,8 @@ impl Tracker {
                 },
                 (Kind::Enum(..), b'{') => return Role::Object(link),
                 (Kind::Enum(..), b'"') => return Role::Label(shape),
-                (Kind::List(item) | Kind::Set(item) | Kind::Map(item), b'[') => {
-                    break Role::List(item);
-                }
+                (Kind::List(item) | Kind::Set(item), b'[') => break Role::List(item),
+                (Kind::Map(entry), b'[') => break Role::Entries(entry),
                 (Kind::Map(entry), b'{') => break Role::Map(entry.shape().fields()),
                 (Kind::Tuple(fields), b'[') => break Role::Positional(fields),
                 (Kind::Tuple(_) | Kind::Struct(_), b'{') => break Role::Object(link),
@@ -285,12 +300,21 @@ impl Tracker {
         role
     }
 
+    /// Half a key would name an entry that the map never has.
+    #[inline]
+    fn is_at_map_key(&self) -> bool {
+        matches!(
+            (&*self.open, &*self.path),
+            ([.., Open { role: Role::Entries(_), .. }, _], [.., 0])
+        )
+    }
+
     #[inline]
     fn end(&mut self, end: usize, feed: &mut Feed<'_>) {
         if let Some(&Open { role: Role::Object(link), start, deferred, .. }) = self.open.last()
             && self.deferred.len() > deferred
         {
-            self.settle_untagged(link, start..end, feed);
+            self.settle(link, start..end, feed);
         }
         let Some(open) = self.open.pop() else { return };
         self.path.truncate(open.depth);
@@ -298,7 +322,11 @@ impl Tracker {
         self.deferred.truncate(open.deferred);
         let json = &feed.text[open.start..end];
         match open.role {
-            Role::Scalar => (feed.apply)(&self.path, Edit::Scalar(json)),
+            Role::Scalar => {
+                self.is_regular &= !may_overflow(json);
+                (feed.apply)(&self.path, Edit::Scalar(json));
+            }
+            Role::Ignored => self.is_regular = false,
             Role::WholeText => self.whole_text(&Json::unquote(json), open.whole, feed),
             Role::Label(shape) => {
                 if let Some(variant) = read::named_or_other(shape.variants(), &Json::unquote(json))
@@ -309,7 +337,8 @@ impl Tracker {
             Role::Tag(shape) => self.tag(shape, &Json::unquote(json), feed),
             Role::Untagged(link, segment) => self.untagged(link, segment, open.start..end, feed),
             Role::Later(from, to) => {
-                self.deferred.push(Deferred { key: from..to, value: open.start })
+                self.is_regular = false;
+                self.deferred.push(Deferred { key: from..to, value: open.start });
             }
             _ => {}
         }
@@ -329,7 +358,11 @@ impl Tracker {
     }
 
     fn untagged(&mut self, link: Link, segment: Segment, span: Range<usize>, feed: &mut Feed<'_>) {
-        let Some(variant) = choose(link, span.clone(), false, feed) else { return };
+        let Ok(json) = Json::parse(&feed.text[span.clone()]) else { return };
+        let Some(variant) = read::variant_of(&json, link, false, &Context::strict(feed.choices))
+        else {
+            return;
+        };
         self.target = if variant.untagged {
             self.show_variant(link.shape(), variant, feed);
             Target::Content(variant, segment)
@@ -340,19 +373,10 @@ impl Tracker {
     }
 }
 
-/// The variant that the whole value in `span` is, as the reader will find it.
-pub(super) fn choose(
-    link: Link,
-    span: Range<usize>,
-    is_merged: bool,
-    feed: &Feed<'_>,
-) -> Option<&'static Variant> {
-    read::variant_of(
-        &Json::parse(&feed.text[span]).ok()?,
-        link,
-        is_merged,
-        &Context::strict(feed.choices),
-    )
+#[inline]
+fn may_overflow(json: &str) -> bool {
+    matches!(json.as_bytes(), [b'-' | b'0'..=b'9', rest @ ..]
+        if rest.len() >= f32::MAX_10_EXP as usize || rest.iter().any(|byte| matches!(byte, b'e' | b'E')))
 }
 
 /// A string that is one of a list, or is converted, is not a prefix of its final value.

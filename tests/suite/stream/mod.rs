@@ -3,4 +3,6 @@
 mod clients;
 mod decoder;
 mod events;
+mod forms;
 mod parser;
+mod properties;

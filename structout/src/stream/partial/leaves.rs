@@ -27,6 +27,10 @@ impl Streamable for String {
     #[inline]
     fn update(partial: &mut Self, _: &[usize], edit: Edit<'_>) {
         if let Edit::Append(text) = edit {
+            // Saves growing twice in the first few chunks.
+            if partial.capacity() == 0 {
+                partial.reserve(text.len().max(32));
+            }
             partial.push_str(text);
         }
     }
@@ -90,7 +94,7 @@ macro_rules! whole {
 pub(crate) use whole;
 
 whole!(());
-whole!(bool);
+whole!(bool, |json| json.parse().ok());
 whole!(char);
 whole!(
     f32,
