@@ -24,6 +24,8 @@ macro_rules! case {
     };
 }
 
+const STANDARD: &str = "Standard";
+
 /// A type, its schemas, and what is special about it.
 pub struct Case<T> {
     name: String,
@@ -85,7 +87,7 @@ impl<T: StructuredOutput + DeserializeOwned + Serialize + Debug> Case<T> {
         self
     }
 
-    /// Every dialect's schema holds this text.
+    /// The schema of every dialect that is sent to be enforced holds this text.
     pub fn has(mut self, text: &'static str) -> Self {
         self.expectations.push((None, text));
         self
@@ -110,7 +112,10 @@ impl<T: StructuredOutput + DeserializeOwned + Serialize + Debug> Case<T> {
                 "a key is repeated in {text}"
             );
             oracles::check_meta_schema(json);
-            oracles::compile_grammar(json);
+            // No grammar is made of this one, and it has keywords that none can enforce.
+            if *dialect != STANDARD {
+                oracles::compile_grammar(json);
+            }
             oracles::export(&self.name, written);
             self.check_documents(written);
         }
@@ -122,7 +127,9 @@ impl<T: StructuredOutput + DeserializeOwned + Serialize + Debug> Case<T> {
             let mut chosen = self
                 .schemas
                 .iter()
-                .filter(|written| only.is_none_or(|name| name == written.dialect))
+                .filter(|written| {
+                    only.map_or(written.dialect != STANDARD, |name| name == written.dialect)
+                })
                 .peekable();
             assert!(chosen.peek().is_some(), "the type does not target {only:?}");
             for Written { dialect, text, .. } in chosen {

@@ -14,6 +14,7 @@ macro_rules! schemas {
             OpenAi => $crate::checker::openai,
             Gemini => $crate::checker::gemini,
             Compatible => $crate::checker::compatible,
+            Standard => $crate::checker::standard,
         )
     };
     ($ty:ty; $($provider:ident => $checker:expr,)*) => {{

@@ -18,6 +18,11 @@ pub use walk::{Subschema, subschemas};
 
 use serde_json::Value;
 
+/// Plain JSON Schema, which only a model reads.
+pub fn standard(root: &Value) -> Vec<Fault> {
+    Faults::common(root).0
+}
+
 /// A rule that a schema can break.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
