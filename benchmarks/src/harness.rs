@@ -1,7 +1,9 @@
 //! Times contenders in turn, so that a busy machine slows them alike, and keeps each one's best.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
 
 use crate::heap;
 
@@ -11,7 +13,7 @@ pub const HEADER: &str =
 const ROUNDS: usize = 300;
 
 /// A contender sits out the remaining rounds once it has taken this long.
-const BUDGET: Duration = Duration::from_secs(1);
+const BUDGET: Duration = Duration::from_millis(300);
 
 /// A shorter sample would be mostly the clock's own cost.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(50);
@@ -32,7 +34,8 @@ impl<'a> Contender<'a> {
     }
 
     fn sample(&mut self) {
-        let start = Instant::now();
+        // The wall clock would count the time that other programs have the core.
+        let start = ThreadTime::now();
         (0..self.repeats).for_each(|_| (self.work)());
         let elapsed = start.elapsed();
         self.spent += elapsed;
