@@ -126,11 +126,11 @@ fn tags_are_asked_for_from_the_type_and_asked_for_again() {
         system.split_once("\n\n").unwrap().1,
         "The answer: A comment.
 - <text>: What it says. Text. Must have at most 80 characters.
-- <mood> (optional): [Mood] One of:
+- <mood> (optional): One of:
   - Calm: Polite.
   - Angry
 - <extra>: Any JSON value.
-- <replies>: A list: an <item> for each entry, and nothing if there are none.
+- <replies>: Holds an <item> for each entry. Write it empty if there are none.
   - <item>: Holds the same as the answer above."
     );
 }

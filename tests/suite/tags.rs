@@ -142,6 +142,8 @@ fn the_prose_stays_available() {
         tags::parse_with_prose::<Review>(text).unwrap().prose,
         "Good work.\nOne thing to fix."
     );
+    let text = "Before.\n\n<top_score>4</top_score>\n<title>a</title>\n\nAfter.";
+    assert_eq!(tags::parse_with_prose::<Review>(text).unwrap().prose, "Before.\n\nAfter.");
 }
 
 #[test]

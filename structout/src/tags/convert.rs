@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::names::{has_key, keys_named, same_name};
 use super::tokens::CDATA;
-use super::tree::{Element, Flaw, Inside, keys_named};
+use super::tree::{Element, Flaw, Inside};
 use crate::read::json::{DEEPEST, Entry, Json, number_length};
 use crate::read::layout::Layout;
 use crate::shape::Link;
@@ -20,25 +21,22 @@ impl<'a> Converter<'a> {
         let tag_value = |tag: &str| {
             let child = children
                 .iter()
-                .find(|child| keys_named(&all, child.name).iter().any(|key| key.name == tag))?;
+                .find(|child| keys_named(&all, child.name).any(|key| key.name == tag))?;
             Some(content(&self.text[child.content.clone()]).into_owned())
         };
         let layout = Layout::given(links.iter().copied(), &tag_value);
         let mut groups: Vec<(Cow<'a, str>, Vec<Link>, Vec<&Element<'a>>)> = Vec::new();
         for child in children {
             // A field of another variant keeps its name, and is an unknown key to the reader.
-            let keys = Some(keys_named(&layout, child.name))
-                .filter(|keys| !keys.is_empty())
-                .unwrap_or_else(|| keys_named(&all, child.name));
-            let is_ambiguous = keys.iter().any(|key| key.name != keys[0].name);
-            let name = keys.first().filter(|_| !is_ambiguous).map_or(child.name, |key| key.name);
+            let keys =
+                keys_named(if has_key(&layout, child.name) { &layout } else { &all }, child.name);
+            let first = keys.clone().next().map(|key| key.name);
+            let name = first
+                .filter(|first| keys.clone().all(|key| key.name == *first))
+                .unwrap_or(child.name);
             match groups.iter_mut().find(|(known, ..)| known == name) {
                 Some((.., elements)) => elements.push(child),
-                None => groups.push((
-                    name.into(),
-                    keys.iter().map(|key| key.link).collect(),
-                    vec![child],
-                )),
+                None => groups.push((name.into(), keys.map(|key| key.link).collect(), vec![child])),
             }
         }
         let entries = groups.into_iter().map(|(name, links, elements)| -> Entry<'a> {
@@ -59,17 +57,47 @@ impl<'a> Converter<'a> {
     /// One field, from all the elements of its name.
     pub(super) fn field(&mut self, elements: &[&Element<'a>], links: &[Link]) -> Json<'a> {
         let layout = Layout::of(links.iter().copied());
+        if elements.iter().any(|element| element.flaw == Some(Flaw::Unopened)) {
+            self.report(Flaw::Unopened);
+            return Json::Null;
+        }
         if elements.iter().all(|element| self.is_one_item(element, &layout)) {
+            if matches!(elements, [only] if self.may_be_a_list_in_words(only))
+                || elements.iter().any(|element| holds_several_items(element, &layout))
+            {
+                self.faults.report(Rule::Syntax, "must hold an <item> for each entry, or nothing");
+            }
             return self.list(elements.iter(), |converter, element| {
                 converter.value(element, &layout.items)
             });
         }
-        let first = self.value(elements[0], links);
-        if elements[1..].iter().any(|element| !self.value(element, links).is_same(&first)) {
-            self.faults
-                .report(Rule::Unique, "must be given only once, but has two values that differ");
+        // Each is compared with the one before, so that a long one is not read again and again.
+        let mut last = self.value(elements[0], links);
+        for element in &elements[1..] {
+            let mark = self.faults.mark();
+            let next = self.value(element, links);
+            if !next.is_same(&last) {
+                self.faults.report(
+                    Rule::Unique,
+                    "must be given only once, but has two values that differ",
+                );
+            }
+            if self.faults.mark() != mark {
+                break;
+            }
+            last = next;
         }
-        first
+        last
+    }
+
+    /// Whether text that would be a list's only item can stand for several, or for none.
+    fn may_be_a_list_in_words(&self, element: &Element<'a>) -> bool {
+        let text = self.text[element.content.clone()].trim();
+        matches!(element.inside, Inside::Text)
+            && !text.starts_with('{')
+            && (text.contains([',', ';', '\n'])
+                || text.starts_with(['-', '*', '[']) && !text[1..].starts_with(char::is_numeric)
+                || ["none", "null", "na", "empty"].iter().any(|word| same_name(word, text)))
     }
 
     /// Whether an element of a list's name is one of its items, and not the list.
@@ -111,34 +139,71 @@ impl<'a> Converter<'a> {
             Inside::Items(items) => {
                 self.list(items.iter(), |converter, item| converter.field(&[item], &layout.items))
             }
-            Inside::Fields(children) if !children.is_empty() => self.object(children, links),
+            Inside::Fields(children) if !children.is_empty() => {
+                self.refuse_fields_in_attributes(element, children, &layout);
+                self.object(children, links)
+            }
             Inside::Fields(_) | Inside::Text => self.scalar(element, &layout),
         };
         // What is cut off is cut off at every level, and the innermost says it best.
         match element.flaw.filter(|_| self.faults.mark() == mark) {
-            Some(Flaw::CutOff) => self.faults.report(Rule::Syntax, "must have its closing tag"),
-            Some(Flaw::ClosedTwice) => self.faults.report(
-                Rule::Syntax,
-                "must have one closing tag: put text that holds one in CDATA",
-            ),
             Some(Flaw::StrayText) if is_text => {}
-            Some(Flaw::StrayText) => {
-                self.faults.report(Rule::Syntax, "must hold nothing but its <item> tags")
-            }
-            Some(Flaw::TooDeep) => self.faults.report(
-                Rule::Nesting,
-                format_args!("must not nest more than {DEEPEST} levels deep"),
-            ),
+            Some(flaw) => self.report(flaw),
             None => {}
         }
         json
+    }
+
+    fn report(&mut self, flaw: Flaw) {
+        match flaw {
+            Flaw::Unclosed => self.faults.report(Rule::Syntax, "must have its closing tag"),
+            Flaw::Unopened => self.faults.report(
+                Rule::Syntax,
+                "must have one opening and one closing tag: put text that holds either in CDATA",
+            ),
+            Flaw::StrayText => {
+                self.faults.report(Rule::Syntax, "must hold nothing but its <item> tags")
+            }
+            Flaw::TooDeep => self.faults.report(
+                Rule::Nesting,
+                format_args!("must not nest more than {DEEPEST} levels deep"),
+            ),
+        }
+    }
+
+    /// Attributes are not read, so an optional field that is only in one would be lost.
+    fn refuse_fields_in_attributes(
+        &mut self,
+        element: &Element<'a>,
+        children: &[Element<'a>],
+        layout: &Layout,
+    ) {
+        let names = || {
+            element
+                .attributes
+                .rsplit('=')
+                .skip(1)
+                .filter_map(|before| before.split_whitespace().next_back())
+        };
+        let lost = layout.keys.iter().find(|key| {
+            names().any(|name| same_name(name, key.name))
+                && !children.iter().any(|child| key.names().any(|name| same_name(name, child.name)))
+        });
+        if let Some(key) = lost {
+            let mark = self.faults.mark();
+            self.faults.report(Rule::Syntax, "must have a tag of its own, and not be an attribute");
+            self.faults.nest(mark, Step::Key(key.name));
+        }
     }
 
     fn scalar(&mut self, element: &Element<'a>, layout: &Layout) -> Json<'a> {
         let raw = self.text[element.content.clone()].trim();
         let is_empty = raw.is_empty() || (!layout.takes_text && is_blank(raw));
         let is_quoted = raw.starts_with(CDATA[0]);
-        if is_empty && element.has_attributes && layout.items.is_empty() {
+        if is_quoted && raw.rsplit(CDATA[1]).next().is_some_and(|last| last.starts_with(CDATA[0])) {
+            self.faults.report(Rule::Syntax, "must end its CDATA section with ]]>");
+        }
+        if is_empty && !element.attributes.is_empty() && layout.items.is_empty() {
             self.faults.report(
                 Rule::Syntax,
                 "must have its value between its tags, and not in an attribute",
@@ -162,6 +227,15 @@ impl<'a> Converter<'a> {
             _ => Json::Text(content(raw)),
         }
     }
+}
+
+/// Whether the fields of several items are run together, where equal ones would pass for one.
+fn holds_several_items(element: &Element<'_>, list: &Layout) -> bool {
+    let Inside::Fields(children) = &element.inside else { return false };
+    Layout::of(list.items.iter().copied()).keys.iter().any(|key| {
+        children.iter().filter(|child| same_name(child.name, key.name)).nth(1).is_some()
+            && Layout::of([key.link]).items.is_empty()
+    })
 }
 
 fn is_null(text: &str) -> bool {

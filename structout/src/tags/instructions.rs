@@ -10,12 +10,19 @@ use crate::schema::object::{Object, Value};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::{Kind, Link, Tagging};
 
-const OPENING: &str = "Give your answer in the XML tags below, each once and each closed. You may write other text around them. \
-Text inside a tag is read as it is, so do not escape it. Leave out an optional tag that has no value.";
+const OPENING: &str = "Give your answer in the XML tags listed below, as <tag>value</tag>, with no attributes. \
+Write each tag once, apart from <item>, and close it. Leave out an optional tag that has no value. \
+Text inside a tag is read as it is, so do not escape it. \
+You may write other text around the tags, but do not mention them in it.";
 
 /// Returns the instructions, or why there can be none.
 pub(crate) fn instructions(output: Link, choices: &Choices) -> Result<String, String> {
-    let mut outline = Outline { text: OPENING.to_owned(), choices, described: HashMap::new() };
+    let mut outline = Outline {
+        text: OPENING.to_owned(),
+        choices,
+        described: HashMap::new(),
+        labels: Vec::new(),
+    };
     let root = Node::root(output);
     match Branches::of(&root).next() {
         Some(Branch { form: Form::Object(object), node }) if !is_wrapped(output) => {
@@ -34,6 +41,9 @@ pub(crate) fn instructions(output: Link, choices: &Choices) -> Result<String, St
             outline.tag(WRAPPER, &root, 0)?;
         }
     }
+    for label in outline.labels.iter().rev().filter(|label| label.is_referred_to) {
+        outline.text.insert_str(label.offset, &format!(" {}", outline.described[&label.key]));
+    }
     Ok(outline.text)
 }
 
@@ -42,6 +52,15 @@ struct Outline<'a> {
     choices: &'a Choices,
     /// Where each struct and enum was first described, which also ends recursion.
     described: HashMap<u64, String>,
+    labels: Vec<Label>,
+}
+
+/// The place for a type's name. It is written only if a later line refers to it, since a model
+/// can take it for a tag.
+struct Label {
+    key: u64,
+    offset: usize,
+    is_referred_to: bool,
 }
 
 /// A name as a tag can spell it. The reader ignores separators.
@@ -72,10 +91,22 @@ impl Outline<'_> {
         if node.shape.is_definition() {
             if let Some(place) = self.described.get(&node.key()) {
                 self.text.extend([" Holds the same as ", place, " above."]);
+                for label in &mut self.labels {
+                    label.is_referred_to |= label.key == node.key();
+                }
                 return Ok(());
             }
-            self.text.extend([" [", node.shape.name, "]"]);
-            self.described.insert(node.key(), format!("[{}]", node.shape.name));
+            // Two instances of a generic type have one name.
+            let mut name = format!("[{}]", node.shape.name);
+            if self.described.values().any(|taken| *taken == name) {
+                name = format!("[{} {}]", node.shape.name, self.labels.len() + 1);
+            }
+            self.described.insert(node.key(), name);
+            self.labels.push(Label {
+                key: node.key(),
+                offset: self.text.len(),
+                is_referred_to: false,
+            });
         }
         self.notes([&[node.shape.description]]);
         let several = Branches::several(node);
@@ -138,7 +169,7 @@ impl Outline<'_> {
             Kind::Float { .. } | Kind::Decimal => " A number.",
             Kind::Any => " Any JSON value.",
             Kind::List(_) | Kind::Set(_) | Kind::Map(_) => {
-                " A list: an <item> for each entry, and nothing if there are none."
+                " Holds an <item> for each entry. Write it empty if there are none."
             }
             _ => " Text.",
         });

@@ -4,6 +4,8 @@
 
 mod convert;
 mod instructions;
+mod names;
+mod pairs;
 mod tokens;
 mod tree;
 
@@ -11,7 +13,8 @@ use serde::de::DeserializeOwned;
 
 use self::convert::Converter;
 pub(crate) use self::instructions::instructions;
-use self::tree::{Builder, keys_named};
+use self::names::{has_key, plain_name};
+use self::tree::Builder;
 use crate::read::json::Json;
 use crate::read::layout::{Key, Layout};
 use crate::read::{self, Context};
@@ -101,27 +104,49 @@ fn extract(
     let mut layout = Layout::of([output]);
     layout.keys.extend(&wrapper.keys);
     let mut builder = Builder::new(text, &tokens);
+    let is_result_a_field = has_key(&Layout::of([output]), WRAPPER);
+    let ends_in_a_tag = ends_in_a_tag(text, &layout);
     let elements = builder.root(layout);
 
     let mut converter = Converter { text, faults: Validator::new() };
     let wrappers: Vec<_> =
-        elements.iter().filter(|element| !keys_named(&wrapper, element.name).is_empty()).collect();
+        elements.iter().filter(|element| has_key(&wrapper, element.name)).collect();
     let is_in_wrapper = !wrappers.is_empty() && wrappers.len() == elements.len();
     let json = if is_in_wrapper {
         let json = converter.field(&wrappers, &[output]);
         converter.faults.nest(0, Step::Key(WRAPPER));
         json
+    } else if !wrappers.is_empty() && !is_result_a_field {
+        let message = "must hold the whole answer, but some of its tags are outside it";
+        return Err(Violations::one(format!("/{WRAPPER}"), Rule::Unique, message.into()));
     } else if wrapped && elements.is_empty() {
         return Err(Violations::one(format!("/{WRAPPER}"), Rule::Required, "is required".into()));
     } else {
         converter.object(&elements, &[output])
     };
     converter.faults.finish()?;
+    if ends_in_a_tag || builder.ends_in_a_thought {
+        let place = if ends_in_a_tag { "a tag" } else { "a think block" };
+        let message = format!("must be complete, but the text ends in {place}");
+        return Err(Violations::one(String::new(), Rule::Syntax, message));
+    }
 
     let mut spans: Vec<_> =
         elements.iter().map(|element| element.whole.clone()).chain(builder.thoughts).collect();
     spans.sort_by_key(|span| span.start);
     Ok((json, is_in_wrapper, prose(text, &spans)))
+}
+
+/// Whether the text stops partway through what can be the opening tag of a field.
+fn ends_in_a_tag(text: &str, layout: &Layout) -> bool {
+    let Some((_, rest)) = text.rsplit_once('<').filter(|(_, rest)| !rest.contains(['>', '\n']))
+    else {
+        return false;
+    };
+    let written = plain_name(rest);
+    layout.keys.iter().flat_map(Key::names).map(plain_name).any(|name| {
+        name.starts_with(&written) || (written.starts_with(&name) && !rest.starts_with(' '))
+    })
 }
 
 /// The text between `spans`. A line that held only those is left out.
@@ -134,7 +159,12 @@ fn prose(text: &str, spans: &[std::ops::Range<usize>]) -> String {
         let kept = prose.trim_end_matches([' ', '\t']).len();
         let rest = text[from..].trim_start_matches([' ', '\t', '\r']);
         if rest.starts_with('\n') && (kept == 0 || prose[..kept].ends_with('\n')) {
-            from = text.len() - rest.len() + 1;
+            // The blank lines above and below it would add up.
+            let after = &rest[1..];
+            let follows_a_gap =
+                prose[..kept].ends_with("\n\n") || prose[..kept].ends_with("\n\r\n");
+            let gap = after.strip_prefix('\r').unwrap_or(after).strip_prefix('\n');
+            from = text.len() - gap.filter(|_| follows_a_gap).unwrap_or(after).len();
         }
         prose.truncate(kept);
     }

@@ -1,9 +1,9 @@
-//! Finds what looks like tags in a text, and pairs them by name.
+//! Finds what looks like tags in a text.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::text::letters;
+use super::names::plain_name;
+use super::pairs::partners;
 
 pub(super) const CDATA: [&str; 2] = ["<![CDATA[", "]]>"];
 const COMMENT: [&str; 2] = ["<!--", "-->"];
@@ -24,19 +24,25 @@ pub(super) struct Token<'a> {
     pub(super) name: &'a str,
     /// See [`plain_name`].
     pub(super) plain: String,
-    pub(super) has_attributes: bool,
+    /// All that follows the name.
+    pub(super) attributes: &'a str,
     /// The index of the tag that it balances.
     pub(super) partner: Option<usize>,
 }
 
-/// A name without its case and its separators, so that `unit_price` is `Unit Price`.
-pub(super) fn plain_name(name: &str) -> String {
-    letters(name).filter(|letter| letter.is_alphanumeric()).collect()
+impl Token<'_> {
+    /// As in "see the `<note>` tag", without the backticks.
+    pub(super) fn is_in_a_sentence(&self, text: &str) -> bool {
+        let before = &text[..self.span.start];
+        let words = before.trim_end_matches([' ', '"', '\'', '(', '*']);
+        words.len() < before.len()
+            && words.ends_with(char::is_alphabetic)
+            && text[self.span.end..].starts_with([' ', '"', '\'', ')', '*', '.', ',', ':'])
+    }
 }
 
 pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token<'_>> = Vec::new();
-    let mut unclosed: HashMap<String, Vec<usize>> = HashMap::new();
     // Once a search for an end has failed, no later one is made.
     let mut sections = vec![CDATA, COMMENT];
     let mut at = 0;
@@ -57,22 +63,17 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
                     span: start..at,
                     name: "",
                     plain: String::new(),
-                    has_attributes: false,
+                    attributes: "",
                     partner: None,
                 });
             }
-        } else if let Some(mut token) = tag(text, start) {
+        } else if let Some(token) = tag(text, start) {
             at = token.span.end;
-            match token.role {
-                Role::Opens => unclosed.entry(token.plain.clone()).or_default().push(tokens.len()),
-                Role::Closes => token.partner = unclosed.get_mut(&token.plain).and_then(Vec::pop),
-                Role::Empty | Role::Comment => {}
-            }
-            if let Some(partner) = token.partner {
-                tokens[partner].partner = Some(tokens.len());
-            }
             tokens.push(token);
         }
+    }
+    for (index, partner) in partners(&tokens).into_iter().enumerate() {
+        tokens[index].partner = partner;
     }
     tokens
 }
@@ -92,11 +93,12 @@ fn tag(text: &str, start: usize) -> Option<Token<'_>> {
     let inside = text[span.clone()].strip_prefix('<')?.strip_suffix('>')?.trim();
     // A tag between single backticks is being talked about.
     let (before, after) = (text[..start].strip_suffix('`'), text[span.end..].strip_prefix('`'));
-    if before
-        .zip(after)
-        .is_some_and(|(before, after)| !before.ends_with('`') && !after.starts_with('`'))
-        && !inside.starts_with('/')
-    {
+    // A value can end in a backtick, so before a closing tag it must also start a word.
+    if before.zip(after).is_some_and(|(before, after)| {
+        !before.ends_with('`')
+            && !after.starts_with('`')
+            && (!inside.starts_with('/') || before.ends_with([' ', '(']))
+    }) {
         return None;
     }
     let (role, inside) = match (inside.strip_prefix('/'), inside.strip_suffix('/')) {
@@ -104,11 +106,10 @@ fn tag(text: &str, start: usize) -> Option<Token<'_>> {
         (None, Some(inside)) => (Role::Empty, inside),
         (None, None) => (Role::Opens, inside),
     };
+    let inside = inside.trim();
     let name = match inside.split_once('=') {
-        Some((before, _)) => {
-            before.trim().rsplit_once(char::is_whitespace)?.0.split_whitespace().next()?
-        }
-        None => inside.trim(),
+        Some((before, _)) => before.trim_end().rsplit_once(char::is_whitespace)?.0.trim_end(),
+        None => inside,
     };
     let is_name = name.chars().all(|letter| {
         letter.is_alphanumeric() || letter.is_whitespace() || "_-.:".contains(letter)
@@ -119,7 +120,7 @@ fn tag(text: &str, start: usize) -> Option<Token<'_>> {
         span,
         name,
         plain,
-        has_attributes: inside.contains('='),
+        attributes: &inside[name.len()..],
         partner: None,
     })
 }

@@ -4,20 +4,35 @@
 use std::ops::Range;
 
 use super::ITEM;
-use super::tokens::{Role, Token, plain_name};
+use super::names::{has_key, keys_named, same_name};
+use super::tokens::{Role, Token};
 use crate::read::json::DEEPEST;
-use crate::read::layout::{Key, Layout};
+use crate::read::layout::Layout;
 use crate::read::lenient::thinking::is_thinking;
 use crate::shape::Link;
 
 pub(super) struct Element<'a> {
     pub(super) name: &'a str,
-    pub(super) has_attributes: bool,
+    pub(super) attributes: &'a str,
     /// With its tags.
     pub(super) whole: Range<usize>,
     pub(super) content: Range<usize>,
     pub(super) inside: Inside<'a>,
     pub(super) flaw: Option<Flaw>,
+}
+
+impl<'a> Element<'a> {
+    /// The tag alone, with nothing in it.
+    fn of(token: &Token<'a>, flaw: Option<Flaw>) -> Self {
+        Self {
+            name: token.name,
+            attributes: token.attributes,
+            whole: token.span.clone(),
+            content: token.span.end..token.span.end,
+            inside: Inside::Text,
+            flaw,
+        }
+    }
 }
 
 pub(super) enum Inside<'a> {
@@ -26,28 +41,15 @@ pub(super) enum Inside<'a> {
     Items(Vec<Element<'a>>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Flaw {
-    /// The text ends inside it.
-    CutOff,
-    /// A second closing tag shows that the first was part of its text.
-    ClosedTwice,
+    /// The text ends inside it, or nothing settles where it ends.
+    Unclosed,
+    /// A closing tag too many: an earlier one was part of its text, or its opening tag is lost.
+    Unopened,
     /// It is a list with text between its items, which may be one of them.
     StrayText,
     TooDeep,
-}
-
-/// The keys that a tag names: as spelled, or else in another case or spacing.
-pub(super) fn keys_named(layout: &Layout, name: &str) -> Vec<Key> {
-    let matching = |same: &dyn Fn(&str) -> bool| {
-        layout.keys.iter().filter(|key| key.names().any(same)).copied().collect::<Vec<_>>()
-    };
-    let exact = matching(&|known| known == name);
-    if !exact.is_empty() {
-        return exact;
-    }
-    let plain = plain_name(name);
-    matching(&|known| plain_name(known) == plain)
 }
 
 /// An element whose end has not come.
@@ -65,11 +67,19 @@ pub(super) struct Builder<'a, 't> {
     parents: Vec<Parent>,
     /// The think blocks in the prose.
     pub(super) thoughts: Vec<Range<usize>>,
+    pub(super) ends_in_a_thought: bool,
 }
 
 impl<'a, 't> Builder<'a, 't> {
     pub(super) fn new(text: &'a str, tokens: &'t [Token<'a>]) -> Self {
-        Self { text, tokens, next: 0, parents: Vec::new(), thoughts: Vec::new() }
+        Self {
+            text,
+            tokens,
+            next: 0,
+            parents: Vec::new(),
+            thoughts: Vec::new(),
+            ends_in_a_thought: false,
+        }
     }
 
     /// The elements among the prose.
@@ -77,35 +87,34 @@ impl<'a, 't> Builder<'a, 't> {
         self.children(Parent { opening: None, layout, is_list: false }).0
     }
 
-    /// Reads up to the parent's end, and leaves `next` at the tag that ends it. Also returns
-    /// whether there was anything else between the children.
-    fn children(&mut self, parent: Parent) -> (Vec<Element<'a>>, bool) {
-        let (opening, is_list) = (parent.opening, parent.is_list);
+    /// Reads up to the parent's end, and leaves `next` at the tag that ends it.
+    fn children(&mut self, parent: Parent) -> (Vec<Element<'a>>, Option<Flaw>) {
+        let (opening, is_list, depth) = (parent.opening, parent.is_list, self.parents.len());
         let mut covered = opening.map_or(0, |opening| self.tokens[opening].span.end);
         let (mut children, mut has_stray): (Vec<Element<'a>>, _) = (Vec::new(), false);
+        let mut is_unsettled = false;
         self.parents.push(parent);
         while let Some(token) = self.tokens.get(self.next) {
             has_stray |= !self.text[covered..token.span.start].trim().is_empty();
             let links = self.expected(token, children.first());
-            if links.is_empty()
-                && opening.is_some_and(|opening| self.ends(opening, self.parents.len() - 1))
-            {
+            let can_end = opening.is_some_and(|opening| self.ends(opening, depth));
+            if links.is_empty() && can_end {
                 break;
             }
             if !links.is_empty() {
+                // The tag can as well belong further out.
+                is_unsettled |= can_end;
                 children.push(self.element(links));
             } else if is_thinking(token.name) && token.role != Role::Empty {
                 self.thought(&mut children);
             } else {
                 has_stray |= token.role != Role::Comment;
                 self.next += 1;
-                let closed = children
-                    .last_mut()
-                    .filter(|_| !is_list && token.role == Role::Closes && token.partner.is_none());
-                if let Some(child) = closed.filter(|child| {
-                    matches!(child.inside, Inside::Text) && plain_name(child.name) == token.plain
-                }) {
-                    child.flaw = Some(Flaw::ClosedTwice);
+                if !is_list
+                    && token.role == Role::Closes
+                    && has_key(&self.parents[depth].layout, token.name)
+                {
+                    children.push(Element::of(token, Some(Flaw::Unopened)));
                 }
             }
             covered = self.tokens[self.next - 1]
@@ -114,7 +123,8 @@ impl<'a, 't> Builder<'a, 't> {
                 .max(children.last().map_or(0, |child| child.whole.end));
         }
         self.parents.pop();
-        (children, has_stray)
+        let flaw = is_unsettled.then_some(Flaw::Unclosed);
+        (children, flaw.or((is_list && has_stray).then_some(Flaw::StrayText)))
     }
 
     /// What a tag would begin in the innermost parent. Empty if nothing.
@@ -125,13 +135,11 @@ impl<'a, 't> Builder<'a, 't> {
             return Vec::new();
         };
         if !parent.is_list {
-            return keys_named(&parent.layout, token.name).iter().map(|key| key.link).collect();
+            return keys_named(&parent.layout, token.name).map(|key| key.link).collect();
         }
         // An item can have any name, but all in one list have the same.
-        let is_item = first_child.map_or_else(
-            || !is_thinking(token.name),
-            |first| plain_name(first.name) == token.plain,
-        );
+        let is_item = first_child
+            .map_or_else(|| !is_thinking(token.name), |first| same_name(first.name, token.name));
         if is_item { parent.layout.items.clone() } else { Vec::new() }
     }
 
@@ -140,25 +148,39 @@ impl<'a, 't> Builder<'a, 't> {
     fn ends(&self, opening: usize, depth: usize) -> bool {
         let (own, token) = (&self.tokens[opening], &self.tokens[self.next]);
         let is_closed = own.partner.is_some_and(|closing| closing >= self.next);
-        let name_of = |parent: &Parent| parent.opening.map(|opening| &self.tokens[opening].plain);
-        let mut parents = self.parents[..depth].iter();
+        let opening_of = |parent: &Parent| parent.opening.map(|opening| &self.tokens[opening]);
+        let parents = &self.parents[..depth];
         match token.role {
             Role::Comment => false,
             Role::Closes if token.plain == own.plain => true,
             Role::Closes => {
-                parents.any(|parent| name_of(parent) == Some(&token.plain))
-                    || (!is_closed && token.partner.is_some_and(|partner| partner < opening))
+                // A think block with no opening tag began before everything.
+                let began_earlier = token
+                    .partner
+                    .map_or_else(|| is_thinking(token.name), |partner| partner < opening);
+                (!is_closed && began_earlier)
+                    || parents
+                        .iter()
+                        .filter_map(opening_of)
+                        .any(|parent| parent.plain == token.plain)
             }
             Role::Opens | Role::Empty if is_closed => false,
             Role::Opens | Role::Empty => {
-                let siblings = self.parents[1..].iter().filter_map(name_of).chain([&own.plain]);
-                parents.zip(siblings).any(|(parent, child)| {
-                    if parent.is_list {
-                        *child == token.plain
-                    } else {
-                        !keys_named(&parent.layout, token.name).is_empty()
+                let mut child = own;
+                for parent in parents.iter().rev() {
+                    let is_sibling = match parent.is_list {
+                        true => child.plain == token.plain,
+                        false => has_key(&parent.layout, token.name),
+                    };
+                    // Nothing further out can start before a parent's own closing tag.
+                    match opening_of(parent)
+                        .filter(|parent| !is_sibling && parent.partner.is_none())
+                    {
+                        Some(left_open) => child = left_open,
+                        None => return is_sibling,
                     }
-                })
+                }
+                false
             }
         }
     }
@@ -171,6 +193,7 @@ impl<'a, 't> Builder<'a, 't> {
             let closing = self.tokens[self.next..]
                 .iter()
                 .position(|later| later.role == Role::Closes && is_thinking(later.name));
+            self.ends_in_a_thought = closing.is_none();
             self.next = closing.map_or(self.tokens.len() - 1, |offset| self.next + offset);
             span.end = closing.map_or(self.text.len(), |_| self.tokens[self.next].span.end);
         } else if is_prose {
@@ -185,15 +208,7 @@ impl<'a, 't> Builder<'a, 't> {
 
     fn element(&mut self, links: Vec<Link>) -> Element<'a> {
         let (opening, token) = (self.next, &self.tokens[self.next]);
-        let after = token.span.end;
-        let mut element = Element {
-            name: token.name,
-            has_attributes: token.has_attributes,
-            whole: token.span.clone(),
-            content: after..after,
-            inside: Inside::Text,
-            flaw: None,
-        };
+        let mut element = Element::of(token, None);
         self.next += 1;
         if token.role == Role::Empty {
             return element;
@@ -204,25 +219,52 @@ impl<'a, 't> Builder<'a, 't> {
             }
             Some(parent) => {
                 let is_list = parent.is_list;
-                let (children, has_stray) = self.children(parent);
-                element.flaw = (is_list && has_stray).then_some(Flaw::StrayText);
+                let children;
+                (children, element.flaw) = self.children(parent);
                 element.inside =
                     if is_list { Inside::Items(children) } else { Inside::Fields(children) };
             }
-            None => self.skip_text(opening),
+            None => element.flaw = self.skip_text(opening),
         }
         let Some(last) = self.tokens.get(self.next) else {
             (element.content.end, element.whole.end) = (self.text.len(), self.text.len());
             element.flaw = Some(
-                element.flaw.filter(|flaw| matches!(flaw, Flaw::TooDeep)).unwrap_or(Flaw::CutOff),
+                element.flaw.filter(|flaw| matches!(flaw, Flaw::TooDeep)).unwrap_or(Flaw::Unclosed),
             );
             return element;
         };
         let is_own = last.role == Role::Closes && last.plain == token.plain;
+        if self.is_unsettled(&element, opening, is_own) {
+            element.flaw = element.flaw.or(Some(Flaw::Unclosed));
+        }
         self.next += usize::from(is_own);
         (element.content.end, element.whole.end) =
             (last.span.start, if is_own { last.span.end } else { last.span.start });
         element
+    }
+
+    /// Whether the element that ends at the next tag can be read in another way too.
+    fn is_unsettled(&self, element: &Element<'a>, opening: usize, is_closed: bool) -> bool {
+        let own = &self.tokens[opening];
+        match &element.inside {
+            // Which list a tag opens or closes an item of shows only if all are there.
+            Inside::Items(items) => items.first().is_some_and(|item| {
+                own.partner != Some(self.next)
+                    && (same_name(item.name, own.name)
+                        || (!is_closed && self.is_left_open(item.name)))
+            }),
+            Inside::Text => {
+                !is_closed && self.parents.len() == 1 && own.is_in_a_sentence(self.text)
+            }
+            Inside::Fields(_) => false,
+        }
+    }
+
+    /// Whether a parent of this name has no closing tag.
+    fn is_left_open(&self, name: &str) -> bool {
+        let mut parents =
+            self.parents.iter().filter_map(|parent| Some(&self.tokens[parent.opening?]));
+        parents.any(|parent| parent.partner.is_none() && same_name(parent.name, name))
     }
 
     /// How the content of the element at `opening` is read, or `None` if it is raw text.
@@ -235,12 +277,14 @@ impl<'a, 't> Builder<'a, 't> {
             [self.tokens[opening].span.end..self.tokens[self.next].span.start]
             .trim()
             .is_empty();
-        let has_key = |layout: &Layout| !keys_named(layout, first.name).is_empty();
+        let has_key = |layout: &Layout| has_key(layout, first.name);
         let parent = |layout, is_list| Some(Parent { opening: Some(opening), layout, is_list });
         let item = Layout::of(layout.items.iter().copied());
-        let is_left_open = self.tokens[opening].partner.is_none()
-            && self.tokens[self.next].role != Role::Comment
-            && self.ends(opening, self.parents.len());
+        let is_left_empty = || {
+            self.tokens[opening].partner.is_none()
+                && self.tokens[self.next].role != Role::Comment
+                && self.ends(opening, self.parents.len())
+        };
         if has_key(&layout) && (starts_with_tag || !layout.takes_text) {
             parent(layout, false)
         } else if layout.items.is_empty() {
@@ -250,7 +294,7 @@ impl<'a, 't> Builder<'a, 't> {
         } else if first.plain != ITEM && has_key(&item) {
             // A list can be its field repeated, and this is one of its items.
             parent(item, false)
-        } else if (starts_with_tag || first.plain == ITEM) && !is_left_open {
+        } else if first.plain == ITEM || (starts_with_tag && !is_left_empty()) {
             parent(layout, true)
         } else {
             None
@@ -258,19 +302,28 @@ impl<'a, 't> Builder<'a, 't> {
     }
 
     /// Moves to the tag that ends raw text: its own, or failing that the next sibling or a parent's end.
-    fn skip_text(&mut self, opening: usize) {
+    fn skip_text(&mut self, opening: usize) -> Option<Flaw> {
         let own = &self.tokens[opening];
-        // The closing tag that it is paired with can be that of a parent of the same name.
-        let has_namesake = self.parents.iter().filter_map(|parent| parent.opening).any(|parent| {
-            self.tokens[parent].plain == own.plain && self.tokens[parent].partner.is_none()
-        });
-        match own.partner {
-            Some(closing) if !has_namesake => self.next = closing,
-            _ => {
-                while self.next < self.tokens.len() && !self.ends(opening, self.parents.len()) {
-                    self.next += 1;
-                }
+        let Some(closing) = own.partner else {
+            while self.next < self.tokens.len() && !self.ends(opening, self.parents.len()) {
+                self.next += 1;
             }
-        }
+            return None;
+        };
+        let inside = &self.tokens[self.next..closing];
+        self.next = closing;
+        // A tag of its name that is not balanced in it can be its end, or the next of its kind.
+        let is_unbalanced = |token: &Token<'_>| {
+            token.role != Role::Empty
+                && token.plain == own.plain
+                && token.partner.is_none_or(|partner| !(opening..closing).contains(&partner))
+        };
+        // Its closing tag can be that of a parent of the same name, and the tags in it its siblings.
+        let parent = &self.parents[self.parents.len() - 1];
+        let may_hold_siblings =
+            parent.opening.is_some_and(|parent| self.tokens[parent].partner.is_none())
+                && self.is_left_open(own.name)
+                && inside.iter().any(|token| has_key(&parent.layout, token.name));
+        (may_hold_siblings || inside.iter().any(is_unbalanced)).then_some(Flaw::Unclosed)
     }
 }

@@ -1,5 +1,6 @@
 //! Reads JSON that a model wrote with no grammar to hold it.
 
+mod neighbours;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) mod preamble;
 mod repair;
@@ -12,7 +13,7 @@ pub(crate) use self::repair::nest;
 pub use self::repair::{Repair, RepairKind};
 use self::scan::{Found, Scan, first_key, is_fence};
 use super::Context;
-use super::json::{Json, Problem};
+use super::json::{Fault, Json, Problem};
 use super::layout::Layout;
 use crate::StructuredOutput;
 use crate::schema::{WRAPPER, is_wrapped};
@@ -46,8 +47,13 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
 
 /// The one document in `text` that can be meant as the answer.
 fn answer(text: &str, output: Link, wrapped: bool) -> Result<(Json<'_>, Vec<Repair>), Violations> {
-    if let Ok(json) = Json::parse(text) {
-        return Ok((json, Vec::new()));
+    match Json::parse(text) {
+        Ok(json) => return Ok((json, Vec::new())),
+        // What is in a string or a list that is cut off must not pass for the whole.
+        Err(fault @ Fault { problem: Problem::Ended, .. }) if !text.trim().is_empty() => {
+            return Err(fault.into());
+        }
+        Err(_) => {}
     }
     let layout = Layout::of([output]);
     let mut scan = Scan::of(text, !layout.items.is_empty());
@@ -55,32 +61,57 @@ fn answer(text: &str, output: Link, wrapped: bool) -> Result<(Json<'_>, Vec<Repa
     let (meant, others): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|found| is_meant(found, text, &layout, wrapped));
     let mut answer: Option<(Json<'_>, _, _)> = None;
+    // Each is compared with the one before, so that a long one is not read again and again.
+    let mut previous: Option<Json<'_>> = None;
+    let mut is_certain = false;
     for Found { span, document } in meant {
         let (json, repairs) = document?;
-        match &answer {
-            Some((first, ..)) if !first.is_same(&json) => {
-                return Err(Violations::one(
-                    String::new(),
-                    Rule::Unique,
-                    "must be one answer, but the text has two that differ".into(),
-                ));
-            }
-            Some(_) => {}
-            None => answer = Some((json, repairs, span)),
+        if neighbours::is_a_member(text, &span) {
+            return Err(syntax("must be one JSON document, but its brackets do not match"));
         }
+        is_certain |= !neighbours::may_be_a_citation(text, &span);
+        let Some((first, ..)) = &answer else {
+            answer = Some((json, repairs, span));
+            continue;
+        };
+        if !output_in(previous.as_ref().unwrap_or(first), wrapped)
+            .is_same(output_in(&json, wrapped))
+        {
+            return Err(Violations::one(
+                String::new(),
+                Rule::Unique,
+                "must be one answer, but the text has two that differ".into(),
+            ));
+        }
+        previous = Some(json);
     }
-    match answer.or_else(|| lone_scalar(text, &scan).filter(|_| wrapped)) {
+    match answer.filter(|_| is_certain).or_else(|| lone_scalar(text, &scan).filter(|_| wrapped)) {
+        Some(_) if scan.ends_in_a_thought => {
+            Err(syntax("must be complete, but the text ends in a think block"))
+        }
         Some((json, repairs, span)) => {
             Ok((json, [scan.surroundings(text, &span), repairs].concat()))
         }
         None => Err(match others.into_iter().rev().find_map(|found| found.document.err()) {
             Some(fault) => fault.into(),
-            None => Violations::one(
-                String::new(),
-                Rule::Syntax,
-                "must be JSON with the keys in the schema, but the text has none".into(),
-            ),
+            None => syntax("must be JSON with the keys in the schema, but the text has none"),
         }),
+    }
+}
+
+fn syntax(message: &str) -> Violations {
+    Violations::one(String::new(), Rule::Syntax, message.into())
+}
+
+/// The output, with or without its wrapper.
+fn output_in<'j, 'a>(json: &'j Json<'a>, wrapped: bool) -> &'j Json<'a> {
+    match json {
+        Json::Object(entries)
+            if wrapped && entries.len() == 1 && entries[0].0.eq_ignore_ascii_case(WRAPPER) =>
+        {
+            &entries[0].1
+        }
+        _ => json,
     }
 }
 
@@ -97,6 +128,7 @@ fn is_meant(found: &Found<'_>, text: &str, layout: &Layout, wrapped: bool) -> bo
         {
             true
         }
+        _ if neighbours::is_an_index(text, &found.span) => false,
         Err(_) => first_key(source).is_none_or(is_key),
         Ok((Json::Object(entries), _)) if !entries.is_empty() => {
             entries.iter().any(|(key, _)| is_key(key))

@@ -16,6 +16,7 @@ pub(super) struct Scan<'a> {
     pub(super) found: Vec<Found<'a>>,
     /// The think blocks, in order.
     thoughts: Vec<Range<usize>>,
+    pub(super) ends_in_a_thought: bool,
 }
 
 impl<'a> Scan<'a> {
@@ -28,8 +29,9 @@ impl<'a> Scan<'a> {
             let start = at + skipped;
             at = match thinking::tag(&bytes[start..]) {
                 Some((_, false)) => {
-                    let end =
-                        thinking::end(&bytes[start..]).map_or(text.len(), |length| start + length);
+                    let length = thinking::end(&bytes[start..]);
+                    let end = length.map_or(text.len(), |length| start + length);
+                    scan.ends_in_a_thought = length.is_none();
                     scan.thoughts.push(start..end);
                     end
                 }
@@ -109,6 +111,10 @@ pub(crate) fn is_fence(line: &str) -> bool {
 fn starts_a_document(text: &str, wants_list: bool) -> bool {
     match (text.as_bytes()[0], text[1..].trim_ascii_start().as_bytes().first()) {
         (b'{', None | Some(b'"' | b'}')) | (b'[', Some(b'{')) => true,
+        // A comment is not JSON, but what follows it is inside a document.
+        (b'{' | b'[', Some(b'/')) => {
+            ["//", "/*"].iter().any(|mark| text[1..].trim_ascii_start().starts_with(mark))
+        }
         (b'{', _) => first_key(text).is_some(),
         (b'[', None | Some(b'[' | b']' | b'"' | b'-' | b'0'..=b'9')) => wants_list,
         (b'[', _) => {
@@ -133,7 +139,7 @@ pub(super) fn first_key(object: &str) -> Option<&str> {
     (is_name && rest.as_bytes()[end] == b':').then(|| key.trim_matches(['"', '\'']))
 }
 
-/// Where the bracket at `start` is closed, or the end of the text.
+/// Where the bracket at `start` is closed, or else where the thinking that it is in or the text ends.
 fn balanced_end(text: &[u8], start: usize) -> usize {
     let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
     for (at, byte) in text.iter().enumerate().skip(start) {
@@ -142,6 +148,7 @@ fn balanced_end(text: &[u8], start: usize) -> usize {
             b'\\' => escaped = in_string,
             b'"' => in_string = !in_string,
             _ if in_string => {}
+            b'<' if thinking::tag(&text[at..]).is_some_and(|(_, closes)| closes) => return at,
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth == 1 => return at + 1,
             b'}' | b']' => depth -= 1,
