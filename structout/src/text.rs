@@ -155,6 +155,17 @@ pub(crate) const fn same(a: &str, b: &str) -> bool {
     }
 }
 
+/// `eq_ignore_ascii_case`, which is const only from Rust 1.89.
+pub(crate) const fn same_but_for_case(a: &str, b: &str) -> bool {
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    while let ([x, a_tail @ ..], [y, b_tail @ ..]) = (a, b)
+        && x.eq_ignore_ascii_case(y)
+    {
+        (a, b) = (a_tail, b_tail);
+    }
+    a.is_empty() && b.is_empty()
+}
+
 /// The number of Unicode code points.
 pub(crate) const fn characters(text: &str) -> u64 {
     let mut count = 0;

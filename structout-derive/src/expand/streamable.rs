@@ -137,8 +137,8 @@ impl<'a> Partial<'a> {
                 quote!(#member: ::core::marker::PhantomData)
             });
             let (edit, view) = match variant {
-                Some(_) => (quote!(Variant(#index)), quote!(variant::<Self, _>)),
-                None => (quote!(Open), quote!(fields::<Self, _>)),
+                Some(_) => (quote!(Variant(#index)), quote!(variant::<Self>)),
+                None => (quote!(Open), quote!(fields::<Self>)),
             };
             let (positions, index) = (0..types.len(), variant.map(|_| quote!(#index,)));
             starts.extend(quote! {

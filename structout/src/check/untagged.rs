@@ -7,7 +7,7 @@ use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::{Docs, Node};
 use crate::schema::object::{Object, Property, Value};
 use crate::shape::{Kind, Link, Tagging, Variant};
-use crate::text::{Text, each, lists, same};
+use crate::text::{Text, each, lists, same, same_but_for_case};
 
 /// Below this, two values are taken to overlap in part.
 const DEEPEST: usize = 5;
@@ -211,7 +211,7 @@ const fn reads_label(variant: &Variant, label: &str) -> Reads {
     });
     if same(variant.name, label) {
         Reads::All
-    } else if variant.other || variant.name.as_bytes().eq_ignore_ascii_case(label.as_bytes()) {
+    } else if variant.other || same_but_for_case(variant.name, label) {
         Reads::Wrongly
     } else {
         Reads::None

@@ -14,6 +14,7 @@ use crate::text::{characters, each};
 /// How deep a schema can nest for any provider. The const evaluator's stack allows no more.
 pub(crate) const DEEPEST: u64 = 50;
 pub(crate) const MOST_DEFINITIONS: usize = 256;
+const MOST_PLACES: usize = 24;
 
 /// A shared type with more properties and enum values than this is written once, in `$defs`.
 const LARGEST_INLINED: u64 = 40;
@@ -40,7 +41,7 @@ pub(crate) struct Survey {
     slots: Slots,
     /// One bit for each slot.
     in_defs: [u64; Slots::CAPACITY / 64],
-    places: [Place; 24],
+    places: [Place; MOST_PLACES],
     listed: usize,
 }
 
@@ -53,12 +54,12 @@ impl Survey {
                 worst_part: Totals::ZERO,
                 is_recursive: false,
                 slots: Slots::new(),
-                in_defs: [0; _],
-                places: [Place { name: "", unions: 0 }; _],
+                in_defs: [0; Slots::CAPACITY / 64],
+                places: [Place { name: "", unions: 0 }; MOST_PLACES],
                 listed: 0,
             },
             root: 0,
-            visited: [UNSEEN; _],
+            visited: [UNSEEN; Slots::CAPACITY],
             definitions: 0,
             nesting: 0,
             objects: 0,

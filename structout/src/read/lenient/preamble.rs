@@ -37,8 +37,8 @@ impl Preamble {
                 (State::Thinking, _) => match thinking::end(rest.as_bytes()) {
                     Some(end) => (State::Before, &rest[end..]),
                     None => {
-                        rest = &rest
-                            [rest.floor_char_boundary(rest.len().saturating_sub(LONGEST_MARK))..];
+                        let latest = rest.len().saturating_sub(LONGEST_MARK);
+                        rest = (0..=latest).rev().find_map(|at| rest.get(at..)).unwrap_or(rest);
                         break;
                     }
                 },

@@ -52,10 +52,10 @@ impl<'a> Scan<'a> {
     fn document(&mut self, text: &'a str, start: usize) -> usize {
         let (end, document) = match Json::parse_loosely(text, start, 0) {
             Ok((json, end, repairs)) => (end, Ok((json, repairs))),
-            Err(fault @ Fault { problem: Problem::Expected(_), .. }) => (
-                balanced_end(text.as_bytes(), start).max(text.ceil_char_boundary(fault.offset)),
-                Err(fault),
-            ),
+            Err(fault @ Fault { problem: Problem::Expected(_), .. }) => {
+                let read = (fault.offset..text.len()).find(|&at| text.is_char_boundary(at));
+                (balanced_end(text.as_bytes(), start).max(read.unwrap_or(text.len())), Err(fault))
+            }
             Err(fault) => (text.len(), Err(fault)),
         };
         self.found.push(Found { span: start..end, document });

@@ -179,7 +179,7 @@ macro_rules! tuple {
             }
 
             fn view(partial: &Self::Partial) -> View<'_> {
-                View::fields::<Self, _>([$(partial.$index.as_ref().map($ty::view)),*])
+                View::fields::<Self>([$(partial.$index.as_ref().map($ty::view)),*])
             }
         }
     };

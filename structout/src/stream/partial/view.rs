@@ -33,13 +33,13 @@ impl<'a> View<'a> {
         Self::Other(serde_json::to_value(value).unwrap_or_default())
     }
 
-    pub fn fields<T: StructuredOutput, const N: usize>(values: [Option<Self>; N]) -> Self {
-        Self::Fields(Fields { shape: T::SHAPE.shape(), values: values.into() })
+    pub fn fields<T: StructuredOutput>(values: impl IntoIterator<Item = Option<Self>>) -> Self {
+        Self::Fields(Fields { shape: T::SHAPE.shape(), values: values.into_iter().collect() })
     }
 
-    pub fn variant<T: StructuredOutput, const N: usize>(
+    pub fn variant<T: StructuredOutput>(
         index: usize,
-        values: [Option<Self>; N],
+        values: impl IntoIterator<Item = Option<Self>>,
     ) -> Self {
         let Kind::Enum(tagging, variants) = T::SHAPE.shape().kind else {
             unreachable!("only an enum has variants")
@@ -48,7 +48,7 @@ impl<'a> View<'a> {
         Self::Variant(
             tagging,
             variant,
-            Fields { shape: variant.link().shape(), values: values.into() },
+            Fields { shape: variant.link().shape(), values: values.into_iter().collect() },
         )
     }
 
