@@ -1,5 +1,7 @@
 //! Typed, validated output from language models.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
