@@ -30,15 +30,7 @@ pub enum Category {
 
 /// The named API, with the key and the address from its variables unless an address is given.
 pub fn connect(name: api::Name, base_url: Option<&str>) -> Result<api::Any, Error> {
-    let mut config = api::Config { api: name, base_url: None, key: None };
-    match (api::Any::new(&config), base_url) {
-        (from_env, None) => from_env,
-        (Ok(api), Some(url)) => Ok(api.base_url(url)),
-        (Err(_), Some(url)) => {
-            config.base_url = Some(url.to_owned());
-            api::Any::new(&config)
-        }
-    }
+    api::Any::new(&api::Config { api: name, base_url: base_url.map(str::to_owned), key: None })
 }
 
 pub fn default_model(name: api::Name) -> &'static str {

@@ -35,6 +35,19 @@ const SCHEMA_PHRASES: [&str; 12] = [
 /// Those that mark it as being about the schema's size, which no prompt is held to.
 const COMPLEXITY_PHRASES: [&str; 3] = ["too complex", "grammar is too large", "too many states"];
 
+/// Codes of a 429 that is for a budget: Anthropic's two, then OpenAI's.
+const SPENT_CODES: [&str; 9] = [
+    "contract_spend_limit_reached",
+    "enforced_spend_limit_reached",
+    "api_key_spend_limit_exceeded",
+    "credit_balance_exhausted",
+    "insufficient_quota",
+    "organization_spend_limit_exceeded",
+    "organization_usage_limit_exceeded",
+    "project_spend_limit_exceeded",
+    "usage_limit_exceeded",
+];
+
 const AUTH: Cause =
     Cause(ErrorKind::Auth, "the provider denied access", "check the key and its permissions");
 const BILLING: Cause =
@@ -127,12 +140,8 @@ fn details(error: &Value) -> impl Iterator<Item = &Value> {
 /// Whether a 429 is for a budget, which a retry would not find refilled.
 fn is_spent(code: Option<&str>, error: &Value) -> bool {
     let mut quotas = details(error).filter_map(|detail| detail["violations"].as_array()).flatten();
-    matches!(
-        code,
-        Some(
-            "insufficient_quota" | "enforced_spend_limit_reached" | "contract_spend_limit_reached"
-        )
-    ) || error["type"] == "insufficient_quota"
+    code.is_some_and(|code| SPENT_CODES.contains(&code))
+        || error["type"] == "insufficient_quota"
         || quotas.any(|quota| quota["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")))
 }
 
@@ -142,22 +151,39 @@ fn by_code(code: &str) -> Option<Cause> {
         "invalid_json_schema" | "invalid_function_parameters" => SCHEMA,
         // Gemini answers a bad key with 400.
         "API_KEY_INVALID" => AUTH,
-        "content_filter" | "content_policy_violation" => REFUSED,
+        // Anthropic does so for an account that may not make any call.
+        "organization_on_hold"
+        | "claude_code_key_creator_not_member"
+        | "cmek_key_disabled"
+        | "cmek_key_network_blocked"
+        | "cmek_not_approved" => AUTH,
+        "billing_not_active" => BILLING,
+        "document_text_limit_exceeded" | "request_json_values_limit_exceeded" => TOO_LARGE,
+        "content_filter"
+        | "bio_policy"
+        | "cyber_policy"
+        | "content_policy_violation"
+        | "image_content_policy_violation"
+        | "misalignment_policy_violation" => REFUSED,
         _ => return None,
     })
 }
 
 /// Codes that stand in for the status when the error came inside a 200.
-fn status_of(code: &str) -> Option<StatusCode> {
+pub(super) fn status_of(code: &str) -> Option<StatusCode> {
     Some(match code {
-        "rate_limit_exceeded" | "rate_limit_error" => StatusCode::TOO_MANY_REQUESTS,
+        "rate_limit_exceeded" | "rate_limit_error" | "slow_down" => StatusCode::TOO_MANY_REQUESTS,
         "authentication_error" | "permission_error" | "invalid_api_key" => StatusCode::UNAUTHORIZED,
         "billing_error" => StatusCode::PAYMENT_REQUIRED,
         "not_found_error" | "model_not_found" => StatusCode::NOT_FOUND,
         "request_too_large" => StatusCode::PAYLOAD_TOO_LARGE,
-        "timeout_error" => StatusCode::GATEWAY_TIMEOUT,
-        "context_length_exceeded" => StatusCode::BAD_REQUEST,
-        _ => code.starts_with("invalid_").then_some(StatusCode::BAD_REQUEST)?,
+        "timeout_error" | "request_timeout" | "vector_store_timeout" => StatusCode::GATEWAY_TIMEOUT,
+        "context_length_exceeded" | "data_residency_mismatch" => StatusCode::BAD_REQUEST,
+        // Responses has a dozen codes for an image that it cannot use.
+        _ if code.starts_with("invalid_") || code.split('_').any(|word| word == "image") => {
+            StatusCode::BAD_REQUEST
+        }
+        _ => return None,
     })
 }
 
@@ -170,6 +196,8 @@ fn by_status(status: StatusCode, message: &str) -> Cause {
         404 => NOT_FOUND,
         408 | 504 => TIMEOUT,
         413 => TOO_LARGE,
+        // OpenAI's, for a request that alone is over the tokens allowed in a minute.
+        429 if message.starts_with("Request too large") => TOO_LARGE,
         429 => RATE_LIMIT,
         409 | 500.. => SERVER,
         400..=499 => BAD_REQUEST,

@@ -26,6 +26,7 @@ mod body;
 mod completion;
 mod failure;
 mod host;
+pub(crate) mod limit;
 mod plan;
 mod protocol;
 pub(crate) mod stream;

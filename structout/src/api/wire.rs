@@ -2,6 +2,7 @@
 
 use super::completion::{self, Completion, Stop};
 use super::host::Endpoint;
+use super::limit::token_limit;
 use super::plan::Plan;
 use super::{body, failure};
 use crate::mode::{Answer, Kind, Mode};
@@ -77,7 +78,8 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     conversation: &Conversation,
     response: &Response,
 ) -> Result<Reply<K::Outcome<T>>, Error> {
-    let completion = finished_completion(endpoint, response)?;
+    let completion =
+        finished_completion(endpoint, response).map_err(|error| error.hiding(conversation))?;
     let variety = endpoint.service.variety;
     let is_prompted = conversation.has_fallen_back
         || (M::KIND == Kind::Strict && !can_enforce(variety, K::HAS_TOOLS));
@@ -93,7 +95,7 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
             });
         return match outcome {
             Ok(outcome) => Ok(completion.into_reply(outcome.into(), kind, context, response)),
-            Err(cause) => Err(with_response(completion.annotate(cause.into()), response)),
+            Err(cause) => Err(with_response(endpoint, completion.annotate(cause.into()), response)),
         };
     }
     match M::read(&completion.text, &context) {
@@ -126,10 +128,16 @@ fn awaited_results(
 
 /// llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.
 fn spent_the_limit(completion: &Completion<'_>, conversation: &Conversation) -> bool {
-    conversation
-        .max_tokens
+    token_limit(conversation)
         .zip(completion.usage)
         .is_some_and(|(limit, usage)| usage.output_tokens >= limit.into())
+}
+
+/// Read apart from the reply, so that only a call that is traced pays for it.
+#[cfg(all(feature = "tracing", any(feature = "client", feature = "blocking")))]
+pub(crate) fn stop_reason(endpoint: &Endpoint, response: &Response) -> Option<String> {
+    let body = str::from_utf8(response.body()).ok()?;
+    Some(endpoint.service.protocol.read_body(body).ok()?.stop_reason?.0.into_owned())
 }
 
 /// The completion in a response, only if the model finished its answer.
@@ -142,7 +150,7 @@ fn finished_completion<'a>(
             endpoint.service.protocol.read_body(str::from_utf8(response.body()).ok()?).ok()
         });
     let Some(completion) = completion else {
-        return Err(with_response(failure::read(response, endpoint), response));
+        return Err(with_response(endpoint, failure::read(response, endpoint), response));
     };
     let error = match completion.stop {
         Stop::Finished => return Ok(completion),
@@ -151,7 +159,7 @@ fn finished_completion<'a>(
         Stop::Failed => failure::read(response, endpoint),
         Stop::Early(stop) => stop.into(),
     };
-    Err(with_response(completion.annotate(error), response))
+    Err(with_response(endpoint, completion.annotate(error), response))
 }
 
 /// The error for a finished answer that is not a valid value.
@@ -185,7 +193,7 @@ fn unreadable(
     if error.0.worth_asking_again && !text.is_empty() {
         error.0.echo = echo(endpoint, response);
     }
-    with_response(completion.annotate(error), response)
+    with_response(endpoint, completion.annotate(error), response)
 }
 
 fn echo(endpoint: &Endpoint, response: &Response) -> Option<Echo> {
@@ -194,10 +202,10 @@ fn echo(endpoint: &Endpoint, response: &Response) -> Option<Echo> {
     Some(Echo { protocol: protocol.name(), json: json.into() })
 }
 
-fn with_response(mut error: Error, response: &Response) -> Error {
+fn with_response(endpoint: &Endpoint, mut error: Error, response: &Response) -> Error {
     let details = &mut error.0;
     details.status = Some(response.status());
     details.request_id = completion::request_id(response.headers()).or(details.request_id.take());
-    details.response_body = Some(response.body().clone());
+    details.response_body = Some(endpoint.redact_body(response.body()));
     error
 }

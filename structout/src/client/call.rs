@@ -14,6 +14,7 @@ use http::response::Parts;
 use super::span::Span;
 use super::update::Update;
 use super::{Attempt, Options, retry};
+use crate::api::limit::token_limit;
 use crate::api::stream::{Event, Receiver};
 use crate::api::{Api, wire};
 use crate::mode::Mode;
@@ -82,7 +83,7 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             options: options.clone(),
             given_turns: request.conversation.messages.len(),
             is_streamed: wants_events
-                || request.conversation.max_tokens > Some(MOST_TOKENS_UNSTREAMED),
+                || token_limit(&request.conversation) > Some(MOST_TOKENS_UNSTREAMED),
             request,
             events: wants_events.then(VecDeque::new),
             has_shown: false,
@@ -112,8 +113,10 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             State::Unanswered(error) => self.end(Err(error), None, &HeaderMap::new(), clock),
             State::Received(receiver, broken) => {
                 let (status, headers) = (receiver.status, receiver.headers.clone());
-                let outcome =
-                    receiver.finish(broken, |response| self.api.decode(&self.request, response));
+                let outcome = receiver.finish(&self.request.conversation, broken, |response| {
+                    self.span.answered(self.api.endpoint(), response);
+                    self.api.decode(&self.request, response)
+                });
                 self.end(outcome, Some(status), &headers, clock)
             }
         }

@@ -31,7 +31,7 @@ impl Span {
             gen_ai.operation.name = operation,
             gen_ai.provider.name = endpoint.service.name,
             gen_ai.request.model = model,
-            gen_ai.request.max_tokens = conversation.max_tokens.map(i64::from),
+            gen_ai.request.max_tokens = crate::api::limit::token_limit(conversation).map(i64::from),
             gen_ai.response.model = Empty,
             gen_ai.response.finish_reasons = Empty,
             gen_ai.usage.input_tokens = Empty,
@@ -46,16 +46,19 @@ impl Span {
         ))
     }
 
+    pub(super) fn answered(&self, endpoint: &Endpoint, response: &http::Response<Vec<u8>>) {
+        if !self.0.is_disabled() {
+            let reason = crate::api::wire::stop_reason(endpoint, response);
+            self.0.record("gen_ai.response.finish_reasons", reason.as_deref());
+        }
+    }
+
     pub(super) fn end(&mut self, attempt: &Attempt<'_>, model: Option<&str>) {
         // OpenTelemetry has no unsigned numbers, and would make text of one.
         let count = |tokens: u64| i64::try_from(tokens).ok();
         std::mem::replace(self, Self::none())
             .0
             .record("gen_ai.response.model", model)
-            .record(
-                "gen_ai.response.finish_reasons",
-                attempt.error.and_then(crate::Error::stop_reason),
-            )
             .record("gen_ai.usage.input_tokens", count(attempt.usage.input_tokens))
             .record("gen_ai.usage.output_tokens", count(attempt.usage.output_tokens))
             .record("gen_ai.usage.cache_read.input_tokens", count(attempt.usage.cache_read_tokens))
@@ -90,6 +93,8 @@ impl Span {
     pub(super) fn begin(_: &Endpoint, _: &Conversation, _: u32) -> Self {
         Self
     }
+
+    pub(super) fn answered(&self, _: &Endpoint, _: &http::Response<Vec<u8>>) {}
 
     pub(super) fn end(&mut self, _: &Attempt<'_>, _: Option<&str>) {}
 }

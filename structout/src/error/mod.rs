@@ -1,6 +1,7 @@
 //! The one error type of `parse`, `encode`, `decode` and the client.
 
 mod kind;
+mod quote;
 
 use std::borrow::Cow;
 use std::fmt::{self, Write as _};
@@ -9,7 +10,7 @@ use std::time::Duration;
 use http::StatusCode;
 
 pub use self::kind::ErrorKind;
-use crate::request::Echo;
+use crate::request::{Conversation, Echo};
 use crate::tools::History;
 use crate::{Usage, Violations};
 
@@ -21,7 +22,8 @@ const SHOWN_CHARS: usize = 200;
 /// Why there is no value, with everything that is known about it.
 ///
 /// `Display` is one line that ends with the next step. Neither it nor `Debug` prints the key, the
-/// prompt or the raw output, though a violation or the provider's message may quote a piece.
+/// prompt or the raw output, though a violation may quote a piece. The provider's message is cut
+/// where it begins to quote the request.
 ///
 /// ```
 /// use structout::{ErrorKind, StructuredOutput};
@@ -47,6 +49,8 @@ pub(crate) struct Details {
     pub request_id: Option<String>,
     pub code: Option<String>,
     pub provider_message: Option<String>,
+    /// Where that message begins to quote the request.
+    quote_start: Option<usize>,
     pub stop_reason: Option<String>,
     pub stop_details: Option<String>,
     pub refusal: Option<String>,
@@ -81,6 +85,7 @@ impl Error {
             request_id: None,
             code: None,
             provider_message: None,
+            quote_start: None,
             stop_reason: None,
             stop_details: None,
             refusal: None,
@@ -102,6 +107,14 @@ impl Error {
 
     pub(crate) fn reworded(mut self, problem: String, next_step: &'static str) -> Self {
         (self.0.problem, self.0.next_step) = (problem.into(), next_step);
+        self
+    }
+
+    /// Keeps what the provider's message quotes of `conversation` from being printed.
+    #[cold]
+    pub(crate) fn hiding(mut self, conversation: &Conversation) -> Self {
+        self.0.quote_start =
+            self.provider_message().and_then(|message| quote::start(message, conversation));
         self
     }
 
@@ -197,7 +210,8 @@ impl Error {
         self.0.usage
     }
 
-    /// The response's body, unchanged, for whatever the other methods do not cover.
+    /// The response's body, with the key taken out if it was echoed, for whatever the other
+    /// methods do not cover.
     pub fn response_body(&self) -> Option<&[u8]> {
         self.0.response_body.as_deref()
     }
@@ -219,7 +233,10 @@ impl fmt::Display for Error {
             write!(f, " at {}", Excerpt(path))?;
         }
         if let Some(message) = &details.provider_message {
-            write!(f, ": {}", Excerpt(message.trim_end_matches('.')))?;
+            match details.quote_start.and_then(|start| message.get(..start)) {
+                Some(before) => write!(f, ": {}[input]", Excerpt(before))?,
+                None => write!(f, ": {}", Excerpt(message.trim_end_matches('.')))?,
+            }
         }
         write!(f, "; {}", details.next_step)
     }

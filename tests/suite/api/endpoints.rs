@@ -106,3 +106,9 @@ fn geminis_model_stays_one_path_segment() {
         assert_eq!(encode(model).unwrap_err().kind(), ErrorKind::BadRequest);
     }
 }
+
+#[test]
+fn a_tuned_model_is_in_its_own_collection() {
+    let sent = Wire::Gemini.encode(&structout::Request::new("tunedModels/mine").user("Hm."));
+    assert_eq!(sent.unwrap().uri().path(), "/v1beta/tunedModels/mine:generateContent");
+}

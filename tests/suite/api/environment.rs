@@ -70,3 +70,67 @@ fn errors_name_the_variable() {
         assert!(malformed.to_string().contains("ANTHROPIC_BASE_URL"), "{malformed}");
     });
 }
+
+#[test]
+fn headers_come_from_the_sdks_variables() {
+    let variables = [
+        ("ANTHROPIC_API_KEY", "a"),
+        (
+            "ANTHROPIC_CUSTOM_HEADERS",
+            "X-Gateway-Key: Bearer gateway-secret\r\nno colon\nx-url: a:b",
+        ),
+        ("OPENAI_API_KEY", "o"),
+        ("OPENAI_ORG_ID", "org"),
+        ("OPENAI_PROJECT_ID", "project"),
+        ("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer custom"),
+        ("AZURE_OPENAI_ENDPOINT", "http://a.test"),
+    ];
+    with_variables(&variables, || {
+        let anthropic = api::Anthropic::from_env().unwrap();
+        let sent = anthropic.encode(&request()).unwrap();
+        assert_eq!(sent.headers()["x-gateway-key"], "Bearer gateway-secret");
+        assert_eq!(sent.headers()["x-url"], "a:b");
+        assert!(!format!("{sent:?}").contains("gateway-secret"));
+        let echoed = super::decode(&anthropic, 401, r#"{"error":"bad gateway-secret"}"#);
+        assert_eq!(echoed.unwrap_err().provider_message(), Some("bad [key]"));
+
+        let sent = api::OpenAiChat::from_env().unwrap().encode(&request()).unwrap();
+        let names = ["openai-organization", "openai-project", "authorization"];
+        assert_eq!(names.map(|name| &sent.headers()[name]), ["org", "project", "Bearer custom"]);
+        assert_eq!(api::Azure::from_env().unwrap().encode(&request()).unwrap().headers().len(), 1);
+        assert_eq!(
+            openai(Some("k")).encode(&request()).unwrap().headers()["authorization"],
+            "Bearer k"
+        );
+    });
+}
+
+fn openai(key: Option<&str>) -> api::Any {
+    let (api, key) = ("openai".parse().unwrap(), key.map(str::to_owned));
+    api::Any::new(&api::Config { api, base_url: None, key }).unwrap()
+}
+
+#[test]
+fn any_takes_nothing_from_the_environment_to_another_server() {
+    with_variables(&[("OPENAI_API_KEY", "o"), ("OPENAI_CUSTOM_HEADERS", "x-key: g")], || {
+        let moved = |key| openai(key).base_url("http://h.test").encode(&request()).unwrap();
+        assert_eq!(Vec::from_iter(moved(None).headers().keys()), ["content-type"]);
+        assert_eq!(moved(Some("k")).headers()["authorization"], "Bearer k");
+    });
+}
+
+#[test]
+fn a_malformed_header_is_reported_by_its_variable_alone() {
+    with_variables(&[("OPENAI_API_KEY", "o"), ("OPENAI_CUSTOM_HEADERS", "a b: private")], || {
+        let text = api::OpenAiChat::from_env().unwrap_err().to_string();
+        assert!(text.contains("OPENAI_CUSTOM_HEADERS") && !text.contains("private"), "{text}");
+    });
+}
+
+#[test]
+fn geminis_version_comes_from_its_variable() {
+    with_variables(&[("GEMINI_API_KEY", "g"), ("GOOGLE_GENAI_API_VERSION", "v1")], || {
+        let sent = api::Gemini::from_env().unwrap().encode(&request()).unwrap();
+        assert_eq!(sent.uri().path(), "/v1/models/m:generateContent");
+    });
+}

@@ -3,12 +3,15 @@
 mod answers;
 mod attachments;
 mod cache;
+mod codes;
 mod endpoints;
 pub mod environment;
 mod error_bodies;
 mod fields;
 mod hosts;
+mod limits;
 mod payloads;
+mod quotes;
 mod stops;
 
 use serde::Deserialize;

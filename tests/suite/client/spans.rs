@@ -75,6 +75,7 @@ fn each_attempt_has_a_span_with_opentelemetrys_names() {
                 r#"gen_ai.request.model="m""#,
                 "gen_ai.request.max_tokens=50",
                 r#"gen_ai.response.model="m-1""#,
+                r#"gen_ai.response.finish_reasons="end_turn""#,
                 "gen_ai.usage.input_tokens=7",
                 "gen_ai.usage.output_tokens=3",
                 r#"server.address="api.anthropic.com""#,

@@ -6,3 +6,4 @@ mod events;
 mod forms;
 mod parser;
 mod properties;
+mod turns;

@@ -109,18 +109,10 @@ fn read_line(line: &str, endpoint: &Endpoint) -> serde_json::Result<Entry> {
 /// A line has no status, so the error is sorted by the one that its type has in a live call.
 fn errored(body: &str, endpoint: &Endpoint) -> serde_json::Result<Error> {
     let mut response = Response::new(Vec::from(body));
-    *response.status_mut() = match serde_json::from_str::<Value>(body)?["error"]["type"].as_str() {
-        Some("invalid_request_error") => StatusCode::BAD_REQUEST,
-        Some("authentication_error") => StatusCode::UNAUTHORIZED,
-        Some("billing_error") => StatusCode::PAYMENT_REQUIRED,
-        Some("permission_error") => StatusCode::FORBIDDEN,
-        Some("not_found_error") => StatusCode::NOT_FOUND,
-        Some("request_too_large") => StatusCode::PAYLOAD_TOO_LARGE,
-        Some("rate_limit_error") => StatusCode::TOO_MANY_REQUESTS,
-        Some("timeout_error") => StatusCode::GATEWAY_TIMEOUT,
-        _ => StatusCode::INTERNAL_SERVER_ERROR,
-    };
+    let status =
+        serde_json::from_str::<Value>(body)?["error"]["type"].as_str().and_then(failure::status_of);
+    *response.status_mut() = status.unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut error = failure::read(&response, endpoint);
-    error.0.response_body = Some(response.into_body());
+    error.0.response_body = Some(endpoint.redact_body(response.body()));
     Ok(error)
 }

@@ -115,14 +115,13 @@ fn unanswered(line: &str, endpoint: &Endpoint) -> Error {
     let mut error: Error = match reported.code() {
         Some("batch_expired") => EXPIRED.into(),
         Some("batch_cancelled") => CANCELED.into(),
-        Some("request_timeout") => failure::TIMEOUT.into(),
         _ => {
-            reported.0.response_body = Some(response.into_body());
+            reported.0.response_body = Some(endpoint.redact_body(response.body()));
             return reported;
         }
     };
     error.0.code = reported.0.code;
     error.0.provider_message = reported.0.provider_message;
-    error.0.response_body = Some(response.into_body());
+    error.0.response_body = Some(endpoint.redact_body(response.body()));
     error
 }

@@ -23,7 +23,7 @@ use crate::{Error, ErrorKind};
 #[derive(Clone, Debug)]
 pub struct Any(Endpoint);
 
-api!(Any for Any);
+api!(Any for Any, without base_url);
 
 impl Any {
     /// Uses the API that `config` names.
@@ -37,16 +37,18 @@ impl Any {
     /// If the key or the base URL is malformed, or is needed and missing.
     pub fn new(config: &Config) -> Result<Self, Error> {
         let given = Endpoint::new(config.api.service, config.key.as_deref().unwrap_or_default());
-        let endpoint = match (&config.base_url, &config.key) {
-            (Some(url), _) => given.base_url(url),
-            (None, None) => given.with_env(),
-            (None, Some(_)) => {
-                let mut endpoint = given.clone().with_env();
-                endpoint.credentials = given.credentials;
-                endpoint
-            }
+        let endpoint = match &config.base_url {
+            Some(url) => given.base_url(url),
+            None => given.with_env(),
         };
         endpoint.checked().map(Self)
+    }
+
+    /// Sends requests to another server, without any key or header that came from the environment.
+    /// A bad URL is an error from `encode`.
+    #[must_use]
+    pub fn base_url(self, url: impl AsRef<str>) -> Self {
+        Self(self.0.without_env_secrets().base_url(url.as_ref()))
     }
 }
 

@@ -28,6 +28,8 @@ pub(super) static AZURE: Service = Service {
         ("AZURE_OPENAI_AD_TOKEN", KeyHeader::Bearer),
         ("AZURE_OPENAI_API_KEY", KeyHeader::Named("api-key")),
     ],
+    // Those are for OpenAI, and may hold a key.
+    header_variables: &[],
     ..RESPONSES
 };
 

@@ -83,12 +83,6 @@ impl Credentials {
 
     /// Takes the secret out of a server's message, as some servers echo it.
     pub(super) fn redact<'a>(&self, message: &'a str) -> Cow<'a, str> {
-        let without = |message: Cow<'a, str>, secret: &str| match secret.len() >= SHORTEST_SECRET
-            && message.contains(secret)
-        {
-            true => message.replace(secret, "[key]").into(),
-            false => message,
-        };
         match self {
             Self::None => message.into(),
             Self::Key(key, _) => without(message.into(), key),
@@ -97,6 +91,14 @@ impl Credentials {
                 recent.iter().fold(message.into(), |message, token| without(message, token))
             }
         }
+    }
+}
+
+pub(super) fn without<'a>(message: Cow<'a, str>, secret: &str) -> Cow<'a, str> {
+    if secret.len() >= SHORTEST_SECRET && message.contains(secret) {
+        message.replace(secret, "[key]").into()
+    } else {
+        message
     }
 }
 

@@ -1,13 +1,15 @@
 //! Where requests go and the headers that they carry, prepared once.
 
 use std::borrow::Cow;
-use std::{env, fmt};
+use std::fmt;
+use std::sync::Arc;
 
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
-use super::credentials::{Credentials, KeyHeader};
+use super::credentials::{Credentials, KeyHeader, without};
+use super::environment::{self, variable};
 use super::{Service, azure};
 use crate::{Error, ErrorKind};
 
@@ -16,6 +18,9 @@ use crate::{Error, ErrorKind};
 pub struct Endpoint {
     pub(crate) service: &'static Service,
     pub(super) credentials: Credentials,
+    is_key_from_env: bool,
+    /// The error is the name of a malformed variable.
+    env_headers: Result<Option<Arc<HeaderMap>>, &'static str>,
     base_url: String,
     path: Cow<'static, str>,
     uri: Option<Uri>,
@@ -26,20 +31,51 @@ impl Endpoint {
         let mut headers = service.key_variables.iter().map(|&(_, header)| header);
         let named = headers.find(|header| matches!(header, KeyHeader::Named(_)));
         let credentials = Credentials::key(key, named.unwrap_or(KeyHeader::Bearer));
-        Self { service, credentials, base_url: String::new(), path: service.path.into(), uri: None }
-            .base_url(service.default_base_url)
+        Self {
+            service,
+            credentials,
+            is_key_from_env: false,
+            env_headers: Ok(None),
+            base_url: String::new(),
+            path: service.path.into(),
+            uri: None,
+        }
+        .base_url(service.default_base_url)
     }
 
-    /// Takes the key and the base URL from the environment, where they are set.
+    /// Takes from the environment whatever it sets, but for a key that was given.
     pub(super) fn with_env(mut self) -> Self {
-        let key = |&(name, header): &(&str, _)| Some(Credentials::key(&variable(name)?, header));
-        if let Some(credentials) = self.service.key_variables.iter().find_map(key) {
-            self.credentials = credentials;
+        let mut headers = environment::headers(self.service.header_variables);
+        if let Credentials::None = self.credentials {
+            let key =
+                |&(name, header): &(&str, _)| Some(Credentials::key(&variable(name)?, header));
+            self.credentials =
+                self.service.key_variables.iter().find_map(key).unwrap_or(Credentials::None);
+            self.is_key_from_env = true;
+        } else if let (Credentials::Key(_, Some((name, _))), Ok(headers)) =
+            (&self.credentials, &mut headers)
+        {
+            headers.remove(name);
+        }
+        self.env_headers = headers.map(|headers| (!headers.is_empty()).then(|| Arc::new(headers)));
+        // Google's SDK reads `beta` as its default.
+        if let Some(version) = self.service.version_variable.and_then(variable)
+            && version.trim() != "beta"
+        {
+            self = self.path(format!("/{}/", segment(version.trim())));
         }
         match variable(self.service.base_url_variable) {
             Some(url) => self.base_url(&url),
             None => self,
         }
+    }
+
+    /// Drops the key and the headers that came from the environment.
+    pub(super) fn without_env_secrets(mut self) -> Self {
+        if self.is_key_from_env && matches!(self.credentials, Credentials::Key(..)) {
+            self.credentials = Credentials::None;
+        }
+        Self { env_headers: Ok(None), ..self }
     }
 
     /// Reports now what `encode` would.
@@ -89,11 +125,16 @@ impl Endpoint {
                 "check the name",
             )
         };
-        let model = Some(model.strip_prefix("models/").unwrap_or(model))
-            .filter(|model| !model.is_empty())
-            .ok_or_else(bad_name)?;
+        let (collection, model) = ["models/", "tunedModels/"]
+            .into_iter()
+            .find_map(|collection| Some((collection, model.strip_prefix(collection)?)))
+            .unwrap_or(("models/", model));
+        if model.is_empty() {
+            return Err(bad_name());
+        }
         let mut path = String::with_capacity(128);
         path.push_str(base.path());
+        path.push_str(collection);
         path.extend(segment(model));
         path.push_str(method);
         if let Some(query) = base.query() {
@@ -123,11 +164,33 @@ impl Endpoint {
             }
             None => {}
         }
+        match &self.env_headers {
+            Ok(None) => {}
+            Ok(Some(more)) => headers.extend(HeaderMap::clone(more)),
+            Err(name) => {
+                return Err(Error::new(
+                    ErrorKind::BadRequest,
+                    format!("{name} holds a header that is not valid in HTTP"),
+                    "correct or unset it",
+                ));
+            }
+        }
         Ok(headers)
     }
 
     pub(crate) fn redact(&self, message: &str) -> String {
-        self.credentials.redact(message).into_owned()
+        let headers = self.env_headers.iter().flatten();
+        let secrets = headers.flat_map(|headers| environment::secrets(headers));
+        secrets.fold(self.credentials.redact(message), without).into_owned()
+    }
+
+    pub(crate) fn redact_body(&self, body: &[u8]) -> Vec<u8> {
+        let mut redacted = Vec::with_capacity(body.len());
+        for chunk in body.utf8_chunks() {
+            redacted.extend_from_slice(self.redact(chunk.valid()).as_bytes());
+            redacted.extend_from_slice(chunk.invalid());
+        }
+        redacted
     }
 }
 
@@ -145,12 +208,6 @@ pub(super) fn segment(text: &str) -> PercentEncode<'_> {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@');
     utf8_percent_encode(text, ESCAPED)
-}
-
-/// A variable's value, unless it is blank. One that is not Unicode fails later, as a key or a URL.
-pub(super) fn variable(name: &str) -> Option<String> {
-    let value = env::var_os(name)?.to_string_lossy().into_owned();
-    (!value.trim().is_empty()).then_some(value)
 }
 
 /// Appends `path` to a base URL, ahead of its query if it has one.

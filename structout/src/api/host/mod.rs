@@ -5,6 +5,7 @@ mod azure;
 mod compatible;
 mod credentials;
 mod endpoint;
+mod environment;
 mod providers;
 mod vertex;
 
@@ -13,6 +14,7 @@ pub use self::azure::Azure;
 pub use self::compatible::Compatible;
 use self::credentials::KeyHeader;
 pub(crate) use self::endpoint::Endpoint;
+use self::environment::HeaderVariable;
 pub use self::providers::{Anthropic, Gemini, OpenAiChat, OpenAiResponses};
 pub use self::vertex::Vertex;
 use super::protocol::Protocol;
@@ -39,11 +41,26 @@ pub(crate) struct Service {
     /// header, or else is a bearer token.
     key_variables: &'static [(&'static str, KeyHeader)],
     headers: &'static [(&'static str, &'static str)],
+    /// Later ones win, and all win over `headers`.
+    header_variables: &'static [HeaderVariable],
+    /// Names a version to use in place of `path`.
+    version_variable: Option<&'static str>,
 }
 
 /// Makes a newtype of [`Endpoint`] an [`Api`](super::Api).
 macro_rules! api {
     ($api:ident for $provider:ident) => {
+        api!($api for $provider, without base_url);
+
+        impl $api {
+            /// Sends requests to another server. A bad URL is an error from `encode`.
+            #[must_use]
+            pub fn base_url(self, url: impl AsRef<str>) -> Self {
+                Self(self.0.base_url(url.as_ref()))
+            }
+        }
+    };
+    ($api:ident for $provider:ident, without base_url) => {
         impl $crate::api::Api for $api {
             type Provider = $crate::provider::$provider;
         }
@@ -51,14 +68,6 @@ macro_rules! api {
         impl $crate::api::Sealed for $api {
             fn endpoint(&self) -> &Endpoint {
                 &self.0
-            }
-        }
-
-        impl $api {
-            /// Sends requests to another server. A bad URL is an error from `encode`.
-            #[must_use]
-            pub fn base_url(self, url: impl AsRef<str>) -> Self {
-                Self(self.0.base_url(url.as_ref()))
             }
         }
     };

@@ -3,6 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::credentials::KeyHeader;
+use super::environment::HeaderVariable::{Lines, One};
 use super::{Endpoint, Service, api};
 use crate::api::body;
 use crate::api::protocol::{Chat, GenerateContent, Messages, Responses};
@@ -25,11 +26,11 @@ macro_rules! provider_api {
                 Self(Endpoint::new(&$service, key.as_ref()))
             }
 
-            /// Takes the key and the base URL from the variables that the official SDK reads.
+            /// Takes the key, the base URL and any headers from the variables that the official SDK reads.
             ///
             /// # Errors
             ///
-            /// If either is malformed, or if neither is set.
+            /// If any is malformed, or if neither a key nor a base URL is set.
             pub fn from_env() -> Result<Self, Error> {
                 Endpoint::new(&$service, "").with_env().checked().map(Self)
             }
@@ -75,6 +76,8 @@ pub(super) static ANTHROPIC: Service = Service {
         ("ANTHROPIC_AUTH_TOKEN", KeyHeader::Bearer),
     ],
     headers: &[("anthropic-version", "2023-06-01")],
+    header_variables: &[Lines("ANTHROPIC_CUSTOM_HEADERS")],
+    version_variable: None,
 };
 
 provider_api! {
@@ -95,6 +98,12 @@ pub(super) static RESPONSES: Service = Service {
     methods: None,
     key_variables: &[("OPENAI_API_KEY", KeyHeader::Bearer)],
     headers: &[],
+    header_variables: &[
+        One("OPENAI_ORG_ID", "openai-organization"),
+        One("OPENAI_PROJECT_ID", "openai-project"),
+        Lines("OPENAI_CUSTOM_HEADERS"),
+    ],
+    version_variable: None,
 };
 
 provider_api! {
@@ -112,7 +121,7 @@ provider_api! {
     /// Google's Gemini API, `generateContent`.
     ///
     /// `from_env` reads `GOOGLE_API_KEY`, or else `GEMINI_API_KEY`, and `GOOGLE_GEMINI_BASE_URL`.
-    /// A base URL has no version in it. A model's name may start with `models/`.
+    /// A base URL has no version in it. A model's name may start with `models/` or `tunedModels/`.
     Gemini for Gemini, GEMINI, "generationConfig"
 }
 
@@ -124,8 +133,10 @@ pub(super) static GEMINI: Service = Service {
     variety: Variety::Gemini,
     default_base_url: "https://generativelanguage.googleapis.com",
     base_url_variable: "GOOGLE_GEMINI_BASE_URL",
-    path: "/v1beta/models/",
+    path: "/v1beta/",
     methods: Some([":generateContent", ":streamGenerateContent?alt=sse"]),
     key_variables: &[("GOOGLE_API_KEY", GOOGLE_KEY), ("GEMINI_API_KEY", GOOGLE_KEY)],
     headers: &[],
+    header_variables: &[],
+    version_variable: Some("GOOGLE_GENAI_API_VERSION"),
 };

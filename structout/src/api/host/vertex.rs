@@ -1,5 +1,6 @@
 use super::credentials::Credentials;
-use super::endpoint::{segment, variable};
+use super::endpoint::segment;
+use super::environment::variable;
 use super::{Endpoint, Service, api};
 use crate::api::protocol::Messages;
 use crate::provider::Variety;
@@ -30,6 +31,8 @@ static VERTEX: Service = Service {
     methods: Some([":rawPredict", ":streamRawPredict"]),
     key_variables: &[],
     headers: &[],
+    header_variables: &[],
+    version_variable: None,
 };
 
 impl Vertex {
@@ -67,11 +70,9 @@ impl Vertex {
             "us" | "eu" => format!("aiplatform.{region}.rep.googleapis.com"),
             _ => format!("{region}-aiplatform.googleapis.com"),
         };
-        let mut endpoint =
-            Endpoint::new(&VERTEX, "").base_url(&format!("https://{host}/v1")).path(format!(
-                "/projects/{}/locations/{region}/publishers/anthropic/models/",
-                segment(project)
-            ));
+        let mut endpoint = Endpoint::new(&VERTEX, "").base_url(&format!("https://{host}/v1")).path(
+            format!("/projects/{}/locations/{region}/publishers/anthropic/", segment(project)),
+        );
         endpoint.credentials = Credentials::tokens(token);
         Ok(Self(endpoint))
     }

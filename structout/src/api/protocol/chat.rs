@@ -71,10 +71,13 @@ impl Protocol for Chat {
             }
         });
         if let Some(limit) = conversation.max_tokens {
-            body.value(
-                if self.compatible { "max_tokens" } else { "max_completion_tokens" },
-                &limit,
-            );
+            let [own, other] = if self.compatible {
+                ["max_tokens", "max_completion_tokens"]
+            } else {
+                ["max_completion_tokens", "max_tokens"]
+            };
+            body.value(own, &limit);
+            body.reserve(other);
         }
         body.flag("stream", plan.is_streamed);
         if plan.is_streamed {

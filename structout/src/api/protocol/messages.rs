@@ -22,6 +22,8 @@ pub(crate) struct Messages {
 const DEFAULT_MAX_TOKENS: &str = "16000";
 const VERTEX_VERSION: &str = r#""2026-10-21""#;
 const MOST_BREAKPOINTS: usize = 4;
+/// The block that marks where one model declined and another took over.
+pub(in crate::api) const FALLBACK: &str = "fallback";
 
 impl Protocol for Messages {
     fn name(&self) -> &'static str {
@@ -101,15 +103,24 @@ impl Protocol for Messages {
             #[serde(borrow)]
             content: Vec<&'a RawValue>,
         }
-        // The API can send a text block that is blank, and refuses to take one back.
-        let is_blank = |block: &RawValue| {
-            Block::deserialize(block).is_ok_and(|block| {
-                &*block.r#type == "text" && block.text.is_none_or(|text| text.trim().is_empty())
-            })
-        };
         let turn: Turn<'_> = serde_json::from_str(body).ok()?;
-        let blocks: Vec<_> =
-            turn.content.into_iter().filter(|block| !is_blank(block)).map(RawValue::get).collect();
+        let (mut blocks, mut answered, mut was_declined) = (Vec::new(), Vec::new(), false);
+        for json in turn.content.into_iter().rev() {
+            let block = Block::deserialize(json).ok()?;
+            was_declined |= &*block.r#type == FALLBACK;
+            let is_taken_back = match &*block.r#type {
+                // The API can send a text block that is blank, and refuses to take one back.
+                "text" => block.text.is_some_and(|text| !text.trim().is_empty()),
+                "tool_use" | "thinking" | "redacted_thinking" | "connector_text" => !was_declined,
+                "server_tool_use" if was_declined => {
+                    block.id.is_some_and(|id| answered.contains(&id.0))
+                }
+                _ => true,
+            };
+            answered.extend(block.tool_use_id.map(|id| id.0));
+            blocks.extend(is_taken_back.then(|| json.get()));
+        }
+        blocks.reverse();
         Some(format!(r#"{{"role":"assistant","content":[{}]}}"#, blocks.join(",")))
     }
 
@@ -131,6 +142,8 @@ impl Protocol for Messages {
                     block.name,
                     block.input.map(|json| json.get().into()),
                 ),
+                // The calls of a model that went on to decline must not be run.
+                FALLBACK => completion.calls.clear(),
                 kind if is_hosted_result(kind) => completion.restart_text(),
                 _ => {}
             }
@@ -284,6 +297,7 @@ struct Block<'a> {
     r#type: Text<'a>,
     text: Option<Text<'a>>,
     id: Option<Text<'a>>,
+    tool_use_id: Option<Text<'a>>,
     name: Option<Text<'a>>,
     input: Option<&'a RawValue>,
 }
@@ -301,6 +315,9 @@ pub(in crate::api) struct Tokens {
     cache_read_input_tokens: Option<u64>,
     cache_creation_input_tokens: Option<u64>,
     output_tokens_details: Option<OutputDetails>,
+    iterations: Option<Vec<Tokens>>,
+    /// Only an iteration has one.
+    r#type: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -313,7 +330,10 @@ impl From<Tokens> for Usage {
         let read = tokens.cache_read_input_tokens.unwrap_or(0);
         let written = tokens.cache_creation_input_tokens.unwrap_or(0);
         let thinking = tokens.output_tokens_details.and_then(|details| details.thinking_tokens);
-        Self {
+        // The totals leave out what a compaction spent.
+        let iterations = tokens.iterations.into_iter().flatten();
+        let compactions = iterations.filter(|step| step.r#type.as_deref() == Some("compaction"));
+        let totals = Self {
             // Anthropic counts cached tokens apart from `input_tokens`.
             input_tokens: tokens
                 .input_tokens
@@ -324,6 +344,7 @@ impl From<Tokens> for Usage {
             cache_read_tokens: read,
             cache_write_tokens: written,
             reasoning_tokens: thinking.unwrap_or(0),
-        }
+        };
+        compactions.fold(totals, |sum, step| sum + Self::from(step))
     }
 }

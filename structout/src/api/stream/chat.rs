@@ -4,6 +4,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::reasoning::Reasoning;
 use super::{Assembler, Event, Flow, Members, overlay, raw, to_body, usage};
 use crate::api::protocol::openai::{Tokens, arguments_text};
 
@@ -13,6 +14,7 @@ pub(crate) struct ChatStream {
     usage: Option<Box<RawValue>>,
     finish_reason: Option<String>,
     message: Message,
+    reasoning: Reasoning,
     calls: Vec<Call>,
     /// The call that each of the server's indices now stands for.
     by_index: HashMap<Option<u64>, usize>,
@@ -25,7 +27,7 @@ struct Message {
     refusal: Option<String>,
     reasoning: Option<String>,
     reasoning_content: Option<String>,
-    reasoning_details: Option<Vec<Box<RawValue>>>,
+    reasoning_details: Option<Vec<Members>>,
     tool_calls: Option<Vec<Members>>,
 }
 
@@ -93,6 +95,7 @@ impl Assembler for ChatStream {
             members.entry("type".into()).or_insert_with(|| raw("function"));
             members
         });
+        self.message.reasoning_details = Some(self.reasoning.take());
         self.message.tool_calls = Some(calls.collect());
         let choice = Members::from([
             ("message".into(), raw(&self.message)),
@@ -108,8 +111,7 @@ impl Assembler for ChatStream {
 
 impl ChatStream {
     fn add(&mut self, delta: Message, events: &mut Vec<Event>) -> serde_json::Result<()> {
-        let Message { content, refusal, reasoning, reasoning_content, reasoning_details, .. } =
-            &mut self.message;
+        let Message { content, refusal, reasoning, reasoning_content, .. } = &mut self.message;
         for (sum, more) in [
             (content, &delta.content),
             (refusal, &delta.refusal),
@@ -120,9 +122,7 @@ impl ChatStream {
                 sum.get_or_insert_default().push_str(more);
             }
         }
-        if let Some(details) = delta.reasoning_details {
-            reasoning_details.get_or_insert_default().extend(details);
-        }
+        delta.reasoning_details.into_iter().flatten().for_each(|detail| self.reasoning.add(detail));
         events.extend(
             delta.content.map(Event::Text).into_iter().chain(delta.refusal.map(Event::Refusal)),
         );

@@ -81,8 +81,9 @@ impl<V> Decoder<V> {
     /// [`Transport`](crate::ErrorKind::Transport) if it ended early. Each keeps the text and the
     /// usage so far.
     pub fn finish(self) -> Result<Reply<V>, Error> {
-        self.receiver
-            .finish(None, |response| (self.decode)(&self.endpoint, &self.conversation, response))
+        self.receiver.finish(&self.conversation, None, |response| {
+            (self.decode)(&self.endpoint, &self.conversation, response)
+        })
     }
 }
 

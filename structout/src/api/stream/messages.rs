@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Assembler, Event, Flow, Members, overlay, raw, to_body, usage};
-use crate::api::protocol::messages::{Tokens, is_hosted_result};
+use crate::api::protocol::messages::{FALLBACK, Tokens, is_hosted_result};
 
 #[derive(Default)]
 pub(crate) struct MessagesStream {
@@ -12,10 +12,13 @@ pub(crate) struct MessagesStream {
     usage: Members,
     blocks: BTreeMap<u64, Block>,
     calls: usize,
+    /// Text that was announced has been left out of the message.
+    has_lost_text: bool,
 }
 
 #[derive(Default)]
 struct Block {
+    kind: String,
     members: Members,
     /// The strings that deltas add to, by their keys.
     texts: BTreeMap<&'static str, String>,
@@ -34,6 +37,7 @@ struct Data<'a> {
     content_block: Option<&'a RawValue>,
     delta: Option<&'a RawValue>,
     usage: Option<&'a RawValue>,
+    incomplete: Option<bool>,
 }
 
 /// The start of a block, or an addition to one.
@@ -75,6 +79,7 @@ impl Assembler for MessagesStream {
                 | "message_stop"
                 | "content_block_start"
                 | "content_block_delta"
+                | "content_block_stop"
         )
     }
 
@@ -99,12 +104,19 @@ impl Assembler for MessagesStream {
             ("content_block_delta", Some(delta)) => {
                 let piece = Piece::read(delta)?;
                 if let Some(block) = self.blocks.get_mut(&data.index) {
+                    if piece.r#type == "compaction_delta" {
+                        // It holds the block's members whole.
+                        let mut members = Members::deserialize(delta)?;
+                        members.remove("type");
+                        overlay(&mut block.members, members);
+                    }
                     block.add(piece, events);
                 } else {
                     // Its start was lost, and with it perhaps some of the answer.
                     return Ok(Flow::Failed(json.to_owned()));
                 }
             }
+            ("content_block_stop", _) if data.incomplete == Some(true) => self.discard(data.index),
             _ => {}
         }
         Ok(Flow::Open)
@@ -126,7 +138,14 @@ impl MessagesStream {
         events: &mut Vec<Event>,
     ) -> serde_json::Result<()> {
         let mut piece = Piece::read(json)?;
-        let mut block = Block { members: Members::deserialize(json)?, ..Block::default() };
+        let mut block = Block {
+            kind: piece.r#type.clone(),
+            members: Members::deserialize(json)?,
+            ..Block::default()
+        };
+        if std::mem::take(&mut self.has_lost_text) {
+            self.announce_again(events);
+        }
         if piece.r#type == "tool_use" {
             events.push(Event::ToolCall {
                 index: self.calls,
@@ -136,18 +155,38 @@ impl MessagesStream {
             self.calls += 1;
         } else if is_hosted_result(&piece.r#type) {
             events.push(Event::Restart);
+        } else if piece.r#type == FALLBACK {
+            self.calls = 0;
+            let to = block.members.get("to").and_then(|json| Members::deserialize(&**json).ok());
+            self.message.extend(to.and_then(|mut to| to.remove_entry("model")));
         }
         block.add(piece, events);
         self.blocks.insert(index, block);
         Ok(())
     }
+
+    /// Forgets a block that was cut short, which a whole response would not hold.
+    fn discard(&mut self, index: u64) {
+        if let Some(block) = self.blocks.remove(&index) {
+            self.calls = block.call.unwrap_or(self.calls);
+            self.has_lost_text |= block.kind == "text";
+        }
+    }
+
+    fn announce_again(&self, events: &mut Vec<Event>) {
+        let answer = self.blocks.values().rev().take_while(|block| !is_hosted_result(&block.kind));
+        let texts: Vec<_> = answer.filter_map(|block| block.texts.get("text")).collect();
+        events.extend([
+            Event::Restart,
+            Event::Text(texts.into_iter().rev().map(String::as_str).collect()),
+        ]);
+    }
 }
 
 impl Block {
     fn add(&mut self, piece: Piece, events: &mut Vec<Event>) {
-        for (key, text) in
-            [("text", &piece.text), ("thinking", &piece.thinking), ("signature", &piece.signature)]
-        {
+        self.texts.extend(piece.signature.map(|whole| ("signature", whole)));
+        for (key, text) in [("text", &piece.text), ("thinking", &piece.thinking)] {
             if let Some(text) = text {
                 self.texts.entry(key).or_default().push_str(text);
             }

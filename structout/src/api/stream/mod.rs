@@ -5,6 +5,7 @@ mod chat;
 mod decoder;
 mod gemini;
 mod messages;
+mod reasoning;
 mod receiver;
 mod responses;
 mod sse;
@@ -28,7 +29,8 @@ use crate::Usage;
 pub enum Event {
     /// More of the answer. Thinking and commentary are left out.
     Text(String),
-    /// The text so far was not the answer, but what the model said before it used a hosted tool.
+    /// The text so far was not the answer, but what the model said before it used a hosted tool, or
+    /// text that the provider took back.
     Restart,
     /// A tool call has begun. Run it only once the outcome hands it over.
     #[non_exhaustive]

@@ -7,6 +7,7 @@ use super::sse::{Message, Sse};
 use super::{Assembler, Event, Flow};
 use crate::api::{Endpoint, failure, request_id};
 use crate::read::DEFAULT_MAX_BYTES;
+use crate::request::Conversation;
 use crate::{Error, ErrorKind, Usage};
 
 type Response = http::Response<Vec<u8>>;
@@ -120,11 +121,13 @@ impl Receiver {
     /// Ends it, with the transport's error if that is why, and decodes it as if it had come whole.
     pub(crate) fn finish<V>(
         mut self,
+        conversation: &Conversation,
         broken: Option<Error>,
         decode: impl FnOnce(&Response) -> Result<V, Error>,
     ) -> Result<V, Error> {
         let so_far = std::mem::take(&mut self.so_far);
         self.into_response(broken)
+            .map_err(|error| error.hiding(conversation))
             .and_then(|response| decode(&response))
             .map_err(|error| so_far.annotate(error))
     }
@@ -147,7 +150,7 @@ impl Receiver {
             (_, Flow::Failed(body), _) => {
                 let response = response.map(|_| body.into_bytes());
                 let mut error = failure::read(&response, &self.endpoint);
-                error.0.response_body = Some(response.into_body());
+                error.0.response_body = Some(self.endpoint.redact_body(response.body()));
                 error
             }
             (.., Some(error)) => error,
