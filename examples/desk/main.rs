@@ -16,7 +16,8 @@ use structout::testing::Script;
 use structout::tools::{Results, ToolChoice, ToolError, Turn};
 use structout::{Error, Request, api};
 
-use crate::support::{INSTRUCTIONS, SupportTicket, connect, default_model};
+use crate::support::model::Model;
+use crate::support::{INSTRUCTIONS, SupportTicket};
 use crate::tools::{Account, Desk};
 
 /// Lets a model look up a customer's account, and ends in a validated support ticket.
@@ -24,31 +25,20 @@ use crate::tools::{Account, Desk};
 #[derive(Parser)]
 #[command(name = "desk")]
 struct Arguments {
-    /// Make real calls to anthropic, openai, openai-chat, gemini, azure, azure-chat or compatible,
-    /// with the key from its usual variable
-    #[arg(long, requires = "report")]
-    provider: Option<api::Name>,
-    /// Call this server instead; it needs no key
-    #[arg(long, requires = "provider", value_name = "URL")]
-    base_url: Option<String>,
-    /// The model to ask
-    #[arg(long, requires = "provider")]
-    model: Option<String>,
-    /// The most tokens that the model may write in a turn
-    #[arg(long, requires = "provider", value_name = "N")]
-    max_tokens: Option<u32>,
+    #[command(flatten)]
+    model: Option<Model>,
     /// Make the model start with a call, as a small one needs; newer Claude models reject this
     #[arg(long, requires = "provider")]
     force_call: bool,
     /// What the customer wrote
-    #[arg(requires = "provider")]
+    #[arg(id = "input", value_name = "REPORT", requires = "provider")]
     report: Option<String>,
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let outcome = match (arguments.provider, &arguments.report) {
-        (Some(provider), Some(report)) => real(provider, report, &arguments),
+    let outcome = match (&arguments.model, &arguments.report) {
+        (Some(model), Some(report)) => real(model, report, arguments.force_call),
         _ => scripted(),
     };
     let Err(error) = outcome else {
@@ -70,18 +60,14 @@ fn scripted() -> Result<(), Error> {
     )
 }
 
-fn real(provider: api::Name, report: &str, arguments: &Arguments) -> Result<(), Error> {
-    let client = client(connect(provider, arguments.base_url.as_deref())?);
-    let model = arguments.model.as_deref().unwrap_or(default_model(provider));
-    let mut request = request(model, report);
+fn real(model: &Model, report: &str, force_call: bool) -> Result<(), Error> {
+    let client = client(model.api()?);
+    let mut request = model.request(|name| request(name, report));
     // With no schema, as llama.cpp calls no tool when it has one to enforce.
-    let mut lookup = Request::text(model).tools::<Desk>().tool_choice(ToolChoice::Any).user(report);
-    if let Some(limit) = arguments.max_tokens {
-        (request, lookup) = (request.max_tokens(limit), lookup.max_tokens(limit));
-    }
-    if arguments.force_call
-        && let Some(results) = step(client.send(&lookup)?.value)
-    {
+    let lookup = model.request(|name| {
+        Request::text(name).tools::<Desk>().tool_choice(ToolChoice::Any).user(report)
+    });
+    if force_call && let Some(results) = step(client.send(&lookup)?.value) {
         request = request.with_results(results);
     }
     run(&client, &request)

@@ -16,7 +16,7 @@ use structout::blocking::Client;
 use structout::{Error, Request, tags};
 
 use crate::review::Review;
-use crate::support::{connect, default_model};
+use crate::support::model::Model;
 
 const SAMPLE_CODE: &str = "\
 fn length(bytes: &Vec<u8>) -> usize {
@@ -32,31 +32,20 @@ fn length(bytes: &Vec<u8>) -> usize {
 #[derive(Parser)]
 #[command(name = "review")]
 struct Arguments {
-    /// Make a real call to anthropic, openai, openai-chat, gemini, azure, azure-chat or compatible,
-    /// with the key from its usual variable
-    #[arg(long, requires = "code")]
-    provider: Option<api::Name>,
-    /// Call this server instead; it needs no key
-    #[arg(long, requires = "provider", value_name = "URL")]
-    base_url: Option<String>,
-    /// The model to ask
-    #[arg(long, requires = "provider")]
-    model: Option<String>,
-    /// The most tokens that the model may write
-    #[arg(long, requires = "provider", value_name = "N")]
-    max_tokens: Option<u32>,
+    #[command(flatten)]
+    model: Option<Model>,
     /// Ask for prompted JSON instead of tags
     #[arg(long, requires = "provider")]
     prompted: bool,
     /// The code to review
-    #[arg(requires = "provider")]
+    #[arg(id = "input", value_name = "CODE", requires = "provider")]
     code: Option<String>,
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let outcome = match (arguments.provider, &arguments.code) {
-        (Some(provider), Some(code)) => call(provider, code, &arguments),
+    let outcome = match (&arguments.model, &arguments.code) {
+        (Some(model), Some(code)) => call(model, code, arguments.prompted),
         _ => tour(),
     };
     let Err(error) = outcome else {
@@ -70,13 +59,10 @@ fn request(model: &str, code: &str) -> Request<Review> {
     Request::new(model).system("Review the code, briefly and kindly.").user(code)
 }
 
-fn call(provider: api::Name, code: &str, arguments: &Arguments) -> Result<(), Error> {
-    let client = Client::new(connect(provider, arguments.base_url.as_deref())?);
-    let mut request = request(arguments.model.as_deref().unwrap_or(default_model(provider)), code);
-    if let Some(limit) = arguments.max_tokens {
-        request = request.max_tokens(limit);
-    }
-    let reply = match arguments.prompted {
+fn call(model: &Model, code: &str, prompted: bool) -> Result<(), Error> {
+    let client = Client::new(model.api()?);
+    let request = model.request(|name| request(name, code));
+    let reply = match prompted {
         true => client.send(&request.prompted())?,
         false => client.send(&request.tags())?,
     };

@@ -12,33 +12,23 @@ use std::error::Error;
 use std::process::ExitCode;
 
 use clap::Parser;
+use structout::Request;
 use structout::blocking::Client;
 use structout::stream::Update;
-use structout::{Request, api};
 
 use crate::screen::{Screen, printable};
-use crate::support::{INSTRUCTIONS, SupportTicket, connect, default_model};
+use crate::support::model::Model;
+use crate::support::{INSTRUCTIONS, SupportTicket};
 
 /// Redraws a support ticket as a model writes it.
 /// With no arguments, replays a captured stream and sends nothing.
 #[derive(Parser)]
 #[command(name = "stream")]
 struct Arguments {
-    /// Make a real call to anthropic, openai, openai-chat, gemini, azure, azure-chat or compatible,
-    /// with the key from its usual variable
-    #[arg(long, requires = "report")]
-    provider: Option<api::Name>,
-    /// Call this server instead; it needs no key
-    #[arg(long, requires = "provider", value_name = "URL")]
-    base_url: Option<String>,
-    /// The model to ask
-    #[arg(long, requires = "provider")]
-    model: Option<String>,
-    /// The most tokens that the model may write
-    #[arg(long, requires = "provider", value_name = "N")]
-    max_tokens: Option<u32>,
+    #[command(flatten)]
+    model: Option<Model>,
     /// What the customer wrote
-    #[arg(requires = "provider")]
+    #[arg(id = "input", value_name = "REPORT", requires = "provider")]
     report: Option<String>,
 }
 
@@ -60,21 +50,16 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
     let mut screen = Screen::new();
-    let (client, model) = match arguments.provider {
-        Some(name) => {
-            (Client::new(connect(name, arguments.base_url.as_deref())?), default_model(name))
-        }
+    let report = arguments.report.as_deref().unwrap_or(replay::REPORT);
+    let request =
+        |name: &str| Request::<SupportTicket>::new(name).system(INSTRUCTIONS).user(report);
+    let (client, request) = match &arguments.model {
+        Some(model) => (Client::new(model.api()?), model.request(request)),
         None => {
-            eprintln!("Replaying what a tiny local model made of: {}\n", replay::REPORT);
-            (replay::client(screen.is_terminal), "local")
+            eprintln!("Replaying what a tiny local model made of: {report}\n");
+            (replay::client(screen.is_terminal), request("local"))
         }
     };
-    let mut request = Request::<SupportTicket>::new(arguments.model.as_deref().unwrap_or(model))
-        .system(INSTRUCTIONS)
-        .user(arguments.report.as_deref().unwrap_or(replay::REPORT));
-    if let Some(limit) = arguments.max_tokens {
-        request = request.max_tokens(limit);
-    }
 
     let mut stream = client.stream(&request);
     while let Some(update) = stream.next() {

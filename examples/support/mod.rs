@@ -1,7 +1,9 @@
-//! What the examples share: a support ticket, and the choice of an API.
+//! What the examples share: a support ticket, and the choice of a model.
+
+pub mod model;
 
 use serde::{Deserialize, Serialize};
-use structout::{Error, Streamable, StructuredOutput, api};
+use structout::{Streamable, StructuredOutput};
 
 /// The system text that asks for a ticket.
 pub const INSTRUCTIONS: &str = "Sort the customer's report into a support ticket.";
@@ -26,18 +28,4 @@ pub enum Category {
     Bug,
     Account,
     Other,
-}
-
-/// The named API, with the key and the address from its variables unless an address is given.
-pub fn connect(name: api::Name, base_url: Option<&str>) -> Result<api::Any, Error> {
-    api::Any::new(&api::Config { api: name, base_url: base_url.map(str::to_owned), key: None })
-}
-
-pub fn default_model(name: api::Name) -> &'static str {
-    match &*name.to_string() {
-        "anthropic" => "claude-opus-5",
-        "gemini" => "gemini-3-flash-preview",
-        "compatible" => "local",
-        _ => "gpt-5-mini",
-    }
 }

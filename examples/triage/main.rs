@@ -20,30 +20,21 @@ use indicatif::ProgressBar;
 use structout::{Client, Request, api};
 
 use crate::record::{Input, Record, TICKET};
-use crate::support::{INSTRUCTIONS, SupportTicket, connect, default_model};
+use crate::support::model::Model;
+use crate::support::{INSTRUCTIONS, SupportTicket};
 
 /// Turns a JSON Lines file of reports into one of tickets.
 /// Exits with 0 if every line gave a ticket, 1 if some did not, and 2 if the run failed.
 #[derive(Parser)]
 #[command(name = "triage")]
 struct Arguments {
-    /// anthropic, openai, openai-chat, gemini, azure, azure-chat or compatible,
-    /// with the key from its usual variable
-    #[arg(long)]
-    provider: api::Name,
-    /// Call this server instead; it needs no key
-    #[arg(long, value_name = "URL")]
-    base_url: Option<String>,
-    /// The model to ask
-    #[arg(long)]
-    model: Option<String>,
-    /// The most tokens that the model may write for one report
-    #[arg(long, value_name = "N")]
-    max_tokens: Option<u32>,
+    #[command(flatten)]
+    model: Model,
     /// The most calls at a time
     #[arg(long, value_name = "N", default_value = "8")]
     concurrency: NonZeroUsize,
     /// Lines of {"report": "text"}, each with an optional "id"
+    #[arg(requires = "provider")]
     input: PathBuf,
     /// A new file, which gets a ticket or an error for each line as its call ends
     output: PathBuf,
@@ -70,7 +61,7 @@ async fn main() -> ExitCode {
 
 async fn run(arguments: &Arguments) -> Result<Counts, Box<dyn Error>> {
     let Arguments { input, output, .. } = arguments;
-    let client = Client::new(connect(arguments.provider, arguments.base_url.as_deref())?);
+    let client = Client::new(arguments.model.api()?);
     let bytes = fs::read(input).map_err(|e| format!("cannot read {}: {e}", input.display()))?;
     let lines = record::numbered_lines(&bytes);
     let cannot_write = |e| format!("cannot write {}: {e}", output.display());
@@ -104,10 +95,8 @@ async fn triage<'a>(
         Ok(report) => report,
         Err(fault) => return Record::bad_input(number, id, fault),
     };
-    let model = arguments.model.as_deref().unwrap_or(default_model(arguments.provider));
-    let mut request = Request::<SupportTicket>::new(model).system(INSTRUCTIONS).user(report);
-    if let Some(limit) = arguments.max_tokens {
-        request = request.max_tokens(limit);
-    }
+    let request = arguments
+        .model
+        .request(|name| Request::<SupportTicket>::new(name).system(INSTRUCTIONS).user(report));
     Record::called(number, id, client.send(&request).await)
 }
