@@ -35,7 +35,7 @@ pub fn assert<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>) {
     assert_named::<T>(folder, T::SHAPE.shape().schema_name);
 }
 
-/// As [`assert`], for types that share a name, as the instances of a generic type do.
+/// As [`assert()`], for types that share a name, as the instances of a generic type do.
 ///
 /// ```no_run
 /// structout::snapshot::assert_named::<Vec<String>>("tests/schemas", "keywords");
@@ -43,7 +43,7 @@ pub fn assert<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>) {
 ///
 /// # Panics
 ///
-/// As [`assert`].
+/// As [`assert()`].
 #[track_caller]
 pub fn assert_named<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>, name: &str) {
     let providers = const {
