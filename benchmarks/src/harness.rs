@@ -7,7 +7,7 @@ use cpu_time::ThreadTime;
 
 use crate::heap;
 
-pub const HEADER: &str =
+const HEADER: &str =
     "| Case | Contender | Time | Ratio | Allocations | Peak memory |\n|---|---|--:|--:|--:|--:|";
 
 const ROUNDS: usize = 300;
@@ -46,6 +46,12 @@ impl<'a> Contender<'a> {
     }
 }
 
+/// Prints the head of a table, whose `rows` come from [`compare`].
+pub fn table(rows: fn()) {
+    println!("{HEADER}");
+    rows();
+}
+
 /// Prints a row for each contender. Ratios are to the first.
 pub fn compare(case: &str, mut contenders: Vec<Contender<'_>>) {
     // Once it has freed a large block, glibc stops returning memory to the system after each round.
@@ -58,13 +64,21 @@ pub fn compare(case: &str, mut contenders: Vec<Contender<'_>>) {
     for Contender { name, work, best_seconds, .. } in contenders {
         let usage = heap::measure(work);
         println!(
-            "| {case} | {name} | {} | {:.1} | {} | {} |",
-            scaled(best_seconds * 1e9, &["ns", "µs", "ms", "s"]),
+            "| {case} | {name} | {} | {:.2} | {} | {} |",
+            time(best_seconds),
             best_seconds / baseline,
             usage.allocations,
-            scaled(usage.peak_bytes as f64, &["B", "KB", "MB", "GB"]),
+            bytes(usage.peak_bytes as f64),
         );
     }
+}
+
+pub fn time(seconds: f64) -> String {
+    scaled(seconds * 1e9, &["ns", "µs", "ms", "s"])
+}
+
+pub fn bytes(count: f64) -> String {
+    scaled(count, &["B", "KB", "MB", "GB"])
 }
 
 /// Three digits, in the largest unit that fits.

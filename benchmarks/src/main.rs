@@ -1,26 +1,45 @@
-//! Prints Markdown tables: `cargo run --release --manifest-path benchmarks/Cargo.toml [-- NAME]`.
+//! Prints Markdown tables: `cargo run --release --manifest-path benchmarks/Cargo.toml [-- NAME…]`.
 
+mod build;
+mod decode;
+mod encode;
 mod harness;
 mod heap;
+mod invoice;
+mod parse;
 mod scaling;
+mod schema;
 mod streaming;
+mod validate;
 
 use std::process::ExitCode;
 
-const SUBJECTS: &[(&str, fn())] = &[("streaming", streaming::run), ("scaling", scaling::run)];
+const SUBJECTS: &[(&str, fn())] = &[
+    ("schema", || harness::table(schema::run)),
+    ("encode", || harness::table(encode::run)),
+    ("validate", || harness::table(validate::run)),
+    ("parse", || harness::table(parse::run)),
+    ("decode", || harness::table(decode::run)),
+    ("streaming", || harness::table(streaming::run)),
+    ("scaling", || harness::table(scaling::run)),
+    ("tree", build::tree::run),
+    ("check", build::check::run),
+    ("used-schema", build::used_schema::run),
+];
 
 fn main() -> ExitCode {
-    let wanted = std::env::args().nth(1);
-    let is_wanted = |name: &str| wanted.as_deref().is_none_or(|wanted| wanted == name);
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
     let names: Vec<_> = SUBJECTS.iter().map(|(name, _)| *name).collect();
-    if !names.iter().any(|name| is_wanted(name)) {
+    if wanted.iter().any(|wanted| !names.contains(&wanted.as_str())) {
         eprintln!("the subjects are: {}", names.join(", "));
         return ExitCode::FAILURE;
     }
-    for (name, run) in SUBJECTS.iter().filter(|(name, _)| is_wanted(name)) {
-        println!("## {name}\n\n{}", harness::HEADER);
-        run();
-        println!();
+    for (name, run) in SUBJECTS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("## {name}\n");
+            run();
+            println!();
+        }
     }
     ExitCode::SUCCESS
 }

@@ -1,0 +1,6 @@
+//! What the library costs a crate that depends on it, before anything runs.
+
+pub mod check;
+pub mod tree;
+pub mod used_schema;
+mod user_crate;
