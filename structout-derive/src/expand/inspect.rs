@@ -60,20 +60,24 @@ fn inspect_fields(
     for (field, value) in fields.list.iter().zip(values) {
         let Field { ty, name, .. } = field;
         let inspect = quote!(<#ty as __structout::StructuredOutput>::inspect);
-        // Passed as a path, a type with no schema would be reported a second time, on the derive.
-        let passed =
-            quote!(|__value, __rules, __inspector| #inspect(__value, __rules, __inspector));
         let own_rules = table.of(field).map(|(rules, _)| rules);
         let rules = own_rules.clone().unwrap_or_else(|| quote!(&__private::Rules::NONE));
         let is_keyed = fields.style != Style::Newtype && !field.flatten;
         tokens.extend(match field.source {
             Source::Faulty => continue,
             Source::Wire(_) => quote!(__inspector.converted();),
-            Source::OwnType if is_keyed => {
-                quote!(__inspector.field(#name, #value, #rules, #passed);)
-            }
+            Source::OwnType if is_keyed => quote! {
+                let __mark = __I::enter(__inspector);
+                #inspect(#value, #rules, __inspector);
+                __I::leave_field(__inspector, __mark, #name);
+            },
             Source::OwnType if passes_rules && fields.style == Style::Newtype => match own_rules {
-                Some(rules) => quote!(__inspector.newtype(#value, __rules, #rules, #passed);),
+                // Passed as a path, a type with no schema would be reported again, on the derive.
+                Some(rules) => quote! {
+                    __inspector.newtype(#value, __rules, #rules, |__value, __rules, __inspector| {
+                        #inspect(__value, __rules, __inspector)
+                    });
+                },
                 None => quote!(#inspect(#value, __rules, __inspector);),
             },
             Source::OwnType => quote!(#inspect(#value, #rules, __inspector);),

@@ -125,6 +125,9 @@ impl ShapeWriter<'_> {
     }
 
     fn link(&self, ty: &Type, is_wire: bool) -> TokenStream {
+        if self.item.generics.params.is_empty() && !is_wire {
+            return shape_of(&with_static_lifetimes(ty));
+        }
         let family = self.item.family;
         let enclosing: Type = match self.view {
             View::Instance => parse_quote!(__private::Enclosing<Self, #family>),

@@ -7,6 +7,7 @@
 mod audience;
 mod limits;
 mod merge;
+mod plain;
 mod recursion;
 mod rules;
 mod structure;
@@ -43,12 +44,15 @@ macro_rules! report {
 
 /// Whether a type may hold itself. One search for the type saves one for each of its fields.
 pub const fn may_recur(owner: Link) -> bool {
-    reaches(owner, Goal::HolderOf(owner))
+    !plain::is_flat(owner) && reaches(owner, Goal::HolderOf(owner))
 }
 
 /// Checks a field's type. `variant` is its variant's index, or `None` in a struct.
 #[track_caller]
 pub const fn field(owner: Link, variant: Option<usize>, index: usize, may_recur: bool) {
+    if plain::is_sound_field(owner, index) {
+        return;
+    }
     let (member, audience) = (Member::at(owner, variant, index), Audience::of(owner.shape()));
     report!(|out| member.check(audience, 0, may_recur, out));
 }
@@ -56,6 +60,9 @@ pub const fn field(owner: Link, variant: Option<usize>, index: usize, may_recur:
 /// Checks a field's rules.
 #[track_caller]
 pub const fn field_rules(owner: Link, variant: Option<usize>, index: usize) {
+    if plain::has_sound_rules(owner, index) {
+        return;
+    }
     report!(|out| rules::check(
         &Member::at(owner, variant, index),
         Audience::of(owner.shape()),
@@ -78,6 +85,9 @@ pub const fn twins(owner: Link, first: &str, second: &str) {
 /// Checks a derived type's size.
 #[track_caller]
 pub const fn size(owner: Link) {
+    if plain::is_small(owner) {
+        return;
+    }
     report!(|out| limits::check(owner, Audience::of(owner.shape()), true, out));
 }
 

@@ -75,26 +75,39 @@ impl Number {
         self
     }
 
-    #[inline]
+    /// Always inlined, so that an integer and a constant bound take one comparison.
+    #[inline(always)]
     pub(crate) const fn compare(self, other: Self) -> Ordering {
         if self.negative != other.negative {
             return if self.negative { Ordering::Less } else { Ordering::Greater };
         }
+        let order = if self.exponent != other.exponent {
+            self.compare_scaled(other)
+        } else if self.digits < other.digits {
+            Ordering::Less
+        } else if self.digits > other.digits {
+            Ordering::Greater
+        } else {
+            Ordering::Equal
+        };
+        if self.negative { order.reverse() } else { order }
+    }
+
+    /// Compares magnitudes whose exponents differ.
+    #[inline]
+    const fn compare_scaled(self, other: Self) -> Ordering {
         let gap = self.exponent.abs_diff(other.exponent);
-        let (left, right) = if gap == 0 {
-            (Some(self.digits), Some(other.digits))
-        } else if self.exponent > other.exponent {
+        let (left, right) = if self.exponent > other.exponent {
             (scale(self.digits, gap), Some(other.digits))
         } else {
             (Some(self.digits), scale(other.digits, gap))
         };
-        let order = match (left, right) {
+        match (left, right) {
             (Some(left), Some(right)) if left == right => Ordering::Equal,
             (Some(left), Some(right)) if left < right => Ordering::Less,
             (_, None) => Ordering::Less,
             _ => Ordering::Greater,
-        };
-        if self.negative { order.reverse() } else { order }
+        }
     }
 
     #[inline]

@@ -70,13 +70,17 @@ mod engine {
     use regex_automata::Input;
     use regex_automata::dfa::{Automaton, StartKind, dense};
     use regex_automata::nfa::thompson::pikevm::PikeVM;
+    use regex_automata::util::primitives::StateID;
 
     const LARGEST_TABLE: usize = 2 << 20;
+
+    type Table = dense::DFA<Vec<u32>>;
 
     /// A table needs no scratch space, so a search allocates nothing. The few expressions whose
     /// table would be huge are simulated instead, also in linear time.
     pub(super) enum Engine {
-        Table(Box<dense::DFA<Vec<u32>>>),
+        /// With the state that a walk starts in, where a plain walk gives the answer.
+        Table(Box<Table>, Option<StateID>),
         Simulation(PikeVM),
     }
 
@@ -89,17 +93,42 @@ mod engine {
                 .dfa_size_limit(Some(LARGEST_TABLE))
                 .determinize_size_limit(Some(LARGEST_TABLE));
             match dense::Builder::new().configure(config).build(expression) {
-                Ok(table) => Self::Table(Box::new(table)),
+                Ok(table) => {
+                    // An empty match inside a character does not count, and only a search knows.
+                    let start = table.start_state_forward(&Input::new("")).ok();
+                    let start = start.filter(|_| !table.has_empty());
+                    Self::Table(Box::new(table), start)
+                }
                 Err(_) => Self::Simulation(PikeVM::new(expression).expect("parsed by the derive")),
             }
         }
 
+        #[inline]
         pub(super) fn matches(&self, text: &str) -> bool {
+            match self {
+                Self::Table(table, Some(start)) => walk(table, *start, text),
+                _ => self.search(text),
+            }
+        }
+
+        fn search(&self, text: &str) -> bool {
             let input = Input::new(text).earliest(true);
             match self {
-                Self::Table(table) => matches!(table.try_search_fwd(&input), Ok(Some(_))),
+                Self::Table(table, _) => matches!(table.try_search_fwd(&input), Ok(Some(_))),
                 Self::Simulation(machine) => machine.is_match(&mut machine.create_cache(), input),
             }
         }
+    }
+
+    /// On text as short as most fields are, setting up a search costs more than the steps do.
+    fn walk(table: &Table, mut state: StateID, text: &str) -> bool {
+        for byte in text.bytes() {
+            state = table.next_state(state, byte);
+            // With no acceleration and no bytes to quit on, it is a match or a dead end.
+            if table.is_special_state(state) {
+                return table.is_match_state(state);
+            }
+        }
+        table.is_match_state(table.next_eoi_state(state))
     }
 }

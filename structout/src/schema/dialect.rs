@@ -250,5 +250,13 @@ impl Dialect {
 
 /// What a dialect without `any_literal` refuses in an enum value or a key.
 pub(crate) const fn is_refused_in_a_literal(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\n' | b'\r')
+    matches!(byte, refused_in_a_literal!())
 }
+
+/// Those bytes as a pattern, which spares the const evaluator a call for each.
+macro_rules! refused_in_a_literal {
+    () => {
+        b'"' | b'\n' | b'\r'
+    };
+}
+pub(crate) use refused_in_a_literal;

@@ -117,9 +117,12 @@ impl Inspector for Fingerprint {
         );
     }
 
-    fn at(&mut self, _: Step<'_>, inspect: impl FnOnce(&mut Self)) {
+    fn enter(&mut self) -> usize {
         self.bytes.push(b'(');
-        inspect(self);
+        self.bytes.len()
+    }
+
+    fn leave(&mut self, _: usize, _: Step<'_>) {
         self.bytes.push(b')');
     }
 }

@@ -61,8 +61,27 @@ pub trait Inspector: sealed::Sealed + Sized {
         K: StructuredOutput + 'a,
         V: StructuredOutput + 'a;
 
+    /// Starts a part of the value, and returns a mark for `leave`.
     #[doc(hidden)]
-    fn at(&mut self, step: Step<'_>, inspect: impl FnOnce(&mut Self));
+    fn enter(&mut self) -> usize;
+
+    #[doc(hidden)]
+    fn leave(&mut self, mark: usize, step: Step<'_>);
+
+    /// The derive calls `enter` and this, as a closure for each field would be slow to compile.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn leave_field(&mut self, mark: usize, key: &str) {
+        self.leave(mark, Step::Key(key));
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn at(&mut self, step: Step<'_>, inspect: impl FnOnce(&mut Self)) {
+        let mark = self.enter();
+        inspect(self);
+        self.leave(mark, step);
+    }
 
     #[doc(hidden)]
     fn entry<K: StructuredOutput>(
@@ -100,19 +119,6 @@ pub trait Inspector: sealed::Sealed + Sized {
         if !outer.is_empty() {
             inspect(value, outer, self);
         }
-    }
-
-    /// Takes the type's `inspect` by name, so that a type without one is a single error.
-    #[doc(hidden)]
-    #[inline]
-    fn field<T: ?Sized>(
-        &mut self,
-        key: &str,
-        value: &T,
-        rules: &Rules,
-        inspect: impl FnOnce(&T, &Rules, &mut Self),
-    ) {
-        self.at(Step::Key(key), |inspector| inspect(value, rules, inspector));
     }
 }
 

@@ -234,9 +234,12 @@ impl Inspector for Validator {
     }
 
     #[inline(always)]
-    fn at(&mut self, step: Step<'_>, inspect: impl FnOnce(&mut Self)) {
-        let mark = self.mark();
-        inspect(self);
+    fn enter(&mut self) -> usize {
+        self.mark()
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, mark: usize, step: Step<'_>) {
         self.nest(mark, step);
     }
 }
