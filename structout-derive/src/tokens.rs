@@ -1,11 +1,40 @@
 //! Searches in tokens.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
 
 pub(crate) fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(ident) => is_wanted(&ident),
         TokenTree::Group(group) => mentions(group.stream(), is_wanted),
         _ => false,
+    })
+}
+
+/// Whether it is spelled as a common scalar, or as `Option`s and `Vec`s of one. Names can be
+/// shadowed, so this may only choose between two expansions that are both right for any type.
+pub(crate) fn is_from_prelude(ty: &syn::Type) -> bool {
+    ty.to_token_stream().into_iter().all(|token| match token {
+        TokenTree::Ident(ident) => matches!(
+            ident.to_string().as_str(),
+            "String"
+                | "Option"
+                | "Vec"
+                | "bool"
+                | "f32"
+                | "f64"
+                | "i8"
+                | "i16"
+                | "i32"
+                | "i64"
+                | "isize"
+                | "u8"
+                | "u16"
+                | "u32"
+                | "u64"
+                | "usize"
+        ),
+        TokenTree::Punct(punct) => matches!(punct.as_char(), '<' | '>'),
+        TokenTree::Group(_) | TokenTree::Literal(_) => false,
     })
 }

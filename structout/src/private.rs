@@ -21,6 +21,12 @@ pub use crate::{
 };
 pub use serde::{Serialize, Serializer};
 
+/// Quicker to compile than the expression, at each field that has none.
+pub const NO_RULES: &Rules = &Rules::NONE;
+
+/// The variant of a struct's field.
+pub const NO_VARIANT: Option<usize> = None;
+
 /// The argument of a `deserialize_with` function.
 pub fn deserializer(json: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> {
     serde_json::Deserializer::from_str(json)

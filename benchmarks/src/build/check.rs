@@ -3,8 +3,6 @@
 use super::user_crate::{Cost, UserCrate};
 use crate::harness::{bytes, time};
 
-const CHECK: &[&str] = &["check"];
-
 /// A way to describe a struct: its derives, and the attribute that its rules go in.
 pub(super) struct Library {
     name: &'static str,
@@ -52,20 +50,20 @@ impl Library {
                 "/// Item number {index}.\n#[derive(serde::Deserialize)]\n{derives}\npub struct Item{index} {{\n{fields}}}\n"
             )
         };
-        (0..count).map(item).collect()
+        "#![allow(dead_code)]\n".to_owned() + &(0..count).map(item).collect::<String>()
     }
 }
 
 pub fn run() {
     println!("| Structs | Contender | Time | Ratio | Peak memory |\n|---|---|--:|--:|--:|");
-    let user = UserCrate::prepared_for(CHECK);
+    let user = UserCrate::checked();
     let libraries = [BOTH, SCHEMARS, SERDE, STRUCTOUT];
     for (count, rounds) in [(200, 3), (2000, 1)] {
         let sources = libraries.each_ref().map(|one| one.structs(count) + "fn main() {}");
         let mut best = [Cost { seconds: f64::INFINITY, peak_bytes: 0.0 }; 4];
         for _ in 0..rounds {
             for (source, best) in sources.iter().zip(&mut best) {
-                let cost = user.compile(CHECK, source);
+                let cost = user.compile(source);
                 *best = Cost { seconds: best.seconds.min(cost.seconds), ..cost };
             }
         }

@@ -4,16 +4,14 @@ use super::check::{SCHEMARS, STRUCTOUT};
 use super::user_crate::UserCrate;
 use crate::harness::{bytes, time};
 
-const BUILD: &[&str] = &["build", "--release"];
-
 /// An expression for the text of the schema of `TYPE`.
 const OURS: &str = "structout::schema::<TYPE, structout::provider::OpenAi>().as_str()";
 const THEIRS: &str = "serde_json::to_string(&schemars::schema_for!(TYPE)).unwrap()";
 
 pub fn run() {
     println!("| Schemas | Contender | Time added | Binary added |\n|---|---|--:|--:|");
-    let user = UserCrate::prepared_for(BUILD);
-    for count in [20, 200] {
+    let user = UserCrate::released();
+    for count in [10, 100] {
         for (name, library, schema) in
             [("schemars", SCHEMARS, THEIRS), ("structout", STRUCTOUT, OURS)]
         {
@@ -23,7 +21,7 @@ pub fn run() {
                     .map(|schema| format!("std::hint::black_box({schema});\n"))
                     .collect();
                 let source = format!("{}fn main() {{\n{uses}}}", library.structs(count));
-                (user.compile(BUILD, &source).seconds, user.release_binary_bytes())
+                (user.compile(&source).seconds, user.release_binary_bytes())
             };
             let (unused, used) = (build(0), build(count));
             let (seconds, size) = (used.0 - unused.0, used.1.saturating_sub(unused.1));

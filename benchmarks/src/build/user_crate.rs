@@ -7,7 +7,7 @@ use std::process::Command;
 
 const BENCHMARKS: &str = env!("CARGO_MANIFEST_DIR");
 
-const MANIFEST: &str = r#"
+const CHECK_MANIFEST: &str = r#"
 [package]
 name = "user"
 edition = "2024"
@@ -20,9 +20,6 @@ schemars = "*"
 serde = { version = "*", features = ["derive"] }
 serde_json = "*"
 structout = { path = "../../../structout" }
-
-[profile.release]
-strip = true
 "#;
 
 #[derive(Clone, Copy)]
@@ -35,32 +32,47 @@ pub struct Cost {
 
 pub struct UserCrate {
     root: PathBuf,
+    target: PathBuf,
+    cargo_arguments: &'static [&'static str],
 }
 
 impl UserCrate {
-    /// Builds the dependencies for `cargo_arguments`, so that no measurement includes them.
-    pub fn prepared_for(cargo_arguments: &[&str]) -> Self {
+    pub fn checked() -> Self {
+        Self::new("user", CHECK_MANIFEST, "target/user/target", &["check"])
+    }
+
+    /// It has this package's dependencies and target directory, so that they are built already.
+    pub fn released() -> Self {
+        let manifest = include_str!("../../Cargo.toml")
+            .replace(env!("CARGO_PKG_NAME"), "user")
+            .replace("../structout", "../../../structout");
+        let arguments = &["rustc", "--release", "--", "-Cstrip=symbols"];
+        Self::new("user-release", &manifest, "target", arguments)
+    }
+
+    fn new(name: &str, manifest: &str, target: &str, cargo_arguments: &'static [&str]) -> Self {
         let benchmarks = PathBuf::from(BENCHMARKS);
-        let root = benchmarks.join("target/user");
+        let root = benchmarks.join("target").join(name);
         fs::create_dir_all(root.join("src")).unwrap();
-        fs::write(root.join("Cargo.toml"), MANIFEST).unwrap();
+        fs::write(root.join("Cargo.toml"), manifest).unwrap();
         // It pins the versions.
         fs::copy(benchmarks.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
-        let this = Self { root };
-        this.compile(cargo_arguments, "fn main() {}");
+        let this = Self { root, target: benchmarks.join(target), cargo_arguments };
+        // Builds the dependencies, so that no measurement includes them.
+        this.compile("fn main() {}");
         this
     }
 
     /// Compiles `source` from nothing.
-    pub fn compile(&self, cargo_arguments: &[&str], source: &str) -> Cost {
+    pub fn compile(&self, source: &str) -> Cost {
         fs::write(self.root.join("src/main.rs"), source).unwrap();
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(cargo_arguments).arg("--quiet").current_dir(&self.root);
-        cost_of(cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", "target"))
+        cargo.arg("--quiet").args(self.cargo_arguments).current_dir(&self.root);
+        cost_of(cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", &self.target))
     }
 
     pub fn release_binary_bytes(&self) -> u64 {
-        fs::metadata(self.root.join("target/release/user")).unwrap().len()
+        fs::metadata(self.target.join("release/user")).unwrap().len()
     }
 }
 

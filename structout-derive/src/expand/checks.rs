@@ -5,26 +5,31 @@ use std::collections::HashMap;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use crate::ast::{Body, Item, Role, Style, Variant};
+use crate::ast::{Body, Field, Item, Role, Style, Variant};
+use crate::tokens::is_from_prelude;
 
+/// A constant stops at its first error, so each check that may fail is one of its own. Items are
+/// slow to compile, so the checks of plain fields, which all but cannot fail, share the first.
 pub(super) fn all(item: &Item<'_>) -> TokenStream {
-    let mut checks = quote!(
-        const __MAY_RECUR: ::core::primitive::bool = __private::may_recur(__LINK);
-    );
-    checks.extend(match item.role {
-        Role::Output => check("check_size", item.ident, quote!()),
-        Role::Tools => {
-            check("check_tool_budgets", item.ident, quote!(::core::option::Option::None))
-        }
-    });
+    let mut shared = vec![match item.role {
+        Role::Output => call("check_size", item.ident, quote!()),
+        Role::Tools => call("check_tool_budgets", item.ident, quote!(::core::option::Option::None)),
+    }];
+    let mut checks = TokenStream::new();
+    let mut needs_search = matches!(item.body, Body::Converted(_));
     for (variant, index, field) in item.fields() {
         let Some(ty) = field.described_by() else { continue };
         let place = match variant {
             Some(variant) => quote!(::core::option::Option::Some(#variant), #index),
-            None => quote!(::core::option::Option::None, #index),
+            None => quote!(__private::NO_VARIANT, #index),
         };
         let name = if let syn::Member::Named(name) = &field.member { Some(name) } else { None };
-        checks.extend(check("check_field", quote!(#name #ty), quote!(#place, __MAY_RECUR)));
+        if looks_plain(field, ty) {
+            shared.push(call("check_field", quote!(#name #ty), quote!(#place, true)));
+        } else {
+            needs_search = true;
+            checks.extend(check("check_field", quote!(#name #ty), quote!(#place, __MAY_RECUR)));
+        }
         if field.rules.has_data() {
             checks.extend(check("check_rules", &field.rules.tokens, place));
         }
@@ -37,14 +42,30 @@ pub(super) fn all(item: &Item<'_>) -> TokenStream {
             }
         }
         Body::Enum(_, variants) => checks.extend(variant_checks(variants)),
-        Body::Converted(wire) => checks.extend(check(
-            "check_field",
-            wire,
-            quote!(::core::option::Option::None, 0, __MAY_RECUR),
-        )),
+        Body::Converted(wire) => {
+            checks.extend(check(
+                "check_field",
+                wire,
+                quote!(__private::NO_VARIANT, 0, __MAY_RECUR),
+            ));
+        }
         Body::Struct(_) | Body::Faulty => {}
     }
-    checks
+    let search = needs_search.then(|| {
+        quote!(
+            const __MAY_RECUR: ::core::primitive::bool = __private::may_recur(__LINK);
+        )
+    });
+    quote!(#search const _: () = { #(#shared;)* }; #checks)
+}
+
+/// Whether nothing can be wrong with the field, unless a name from the prelude has been shadowed.
+fn looks_plain(field: &Field, ty: &syn::Type) -> bool {
+    !field.flatten && !field.reshape && is_plain_text(&field.name) && is_from_prelude(ty)
+}
+
+fn is_plain_text(name: &str) -> bool {
+    name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
 }
 
 fn variant_checks(variants: &[Variant]) -> TokenStream {
@@ -52,10 +73,7 @@ fn variant_checks(variants: &[Variant]) -> TokenStream {
     let mut seen = HashMap::new();
     for (index, Variant { ident, name, fields, untagged, .. }) in variants.iter().enumerate() {
         // An enum can have a thousand plain labels, and nothing can be wrong with one.
-        if fields.style != Style::Unit
-            || *untagged
-            || !name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
-        {
+        if fields.style != Style::Unit || *untagged || !is_plain_text(name) {
             checks.extend(check("check_variant", ident, quote!(#index)));
         }
         if !untagged && let Some(twin) = seen.insert(name.to_uppercase().to_lowercase(), name) {
@@ -65,12 +83,17 @@ fn variant_checks(variants: &[Variant]) -> TokenStream {
     checks
 }
 
-/// A call spans from its path's first token to its parentheses, so those take the ends of `at`.
 fn check(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStream {
+    let call = call(function, at, arguments);
+    quote!(const _: () = #call;)
+}
+
+/// A call spans from its path's first token to its parentheses, so those take the ends of `at`.
+fn call(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStream {
     let mut spans = at.into_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     let mut arguments = Group::new(Delimiter::Parenthesis, quote!(__LINK, #arguments));
     arguments.set_span(spans.last().unwrap_or(first));
     let (module, function) = (Ident::new("__private", first), Ident::new(function, first));
-    quote!(const _: () = #module::#function #arguments;)
+    quote!(#module::#function #arguments)
 }

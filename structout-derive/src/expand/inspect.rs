@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 
 use super::rules::RuleTable;
 use crate::ast::{Body, Field, Fields, Item, Role, Rules, Source, Style, Tagging, Variant};
+use crate::tokens::is_from_prelude;
 
 pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
     let parts = match &item.body {
@@ -61,11 +62,15 @@ fn inspect_fields(
         let Field { ty, name, .. } = field;
         let inspect = quote!(<#ty as __structout::StructuredOutput>::inspect);
         let own_rules = table.of(field).map(|(rules, _)| rules);
-        let rules = own_rules.clone().unwrap_or_else(|| quote!(&__private::Rules::NONE));
+        let rules = own_rules.clone().unwrap_or_else(|| quote!(__private::NO_RULES));
         let is_keyed = fields.style != Style::Newtype && !field.flatten;
         tokens.extend(match field.source {
             Source::Faulty => continue,
             Source::Wire(_) => quote!(__inspector.converted();),
+            // One call compiles faster, but would report a type with no schema a second time.
+            Source::OwnType if is_keyed && is_from_prelude(ty) => {
+                quote!(__I::field::<#ty>(__inspector, #name, #value, #rules);)
+            }
             Source::OwnType if is_keyed => quote! {
                 let __mark = __I::enter(__inspector);
                 #inspect(#value, #rules, __inspector);

@@ -58,6 +58,13 @@ impl Object<'_> {
         self.serialize(value);
     }
 
+    /// Gives the bytes that `value` would, and is several times faster on a long text.
+    pub(super) fn text(&mut self, key: &'static str, text: &str) {
+        self.json(key, "\"");
+        escape(self.out, text.as_bytes());
+        self.out.push(b'"');
+    }
+
     /// Splices in text that is already JSON.
     pub(super) fn json(&mut self, key: &'static str, json: &str) {
         self.reserve(key);
@@ -181,5 +188,48 @@ impl Array<'_> {
 fn separate(out: &mut Vec<u8>) {
     if !matches!(out.last(), Some(b'{' | b'[')) {
         out.push(b',');
+    }
+}
+
+fn escape(out: &mut Vec<u8>, mut rest: &[u8]) {
+    while let Some(at) = first_to_escape(rest) {
+        out.extend_from_slice(&rest[..at]);
+        match rest[at] {
+            byte @ (b'"' | b'\\') => out.extend([b'\\', byte]),
+            b'\n' => out.extend(b"\\n"),
+            b'\r' => out.extend(b"\\r"),
+            b'\t' => out.extend(b"\\t"),
+            0x08 => out.extend(b"\\b"),
+            0x0c => out.extend(b"\\f"),
+            byte => out.extend(format!("\\u{byte:04x}").bytes()),
+        }
+        rest = &rest[at + 1..];
+    }
+    out.extend_from_slice(rest);
+}
+
+fn first_to_escape(bytes: &[u8]) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let is_escaped = |&byte: &u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+    // With no early exit, a block is tested by a few vector instructions.
+    let is_clean =
+        |block: &&[u8; BLOCK]| !block.iter().fold(false, |any, byte| any | is_escaped(byte));
+    let clean = bytes.as_chunks().0.iter().take_while(is_clean).count() * BLOCK;
+    Some(clean + bytes[clean..].iter().position(is_escaped)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_escaped_as_serde_json_does() {
+        for letter in ('\0'..='\u{100}').chain(['\u{2028}', '🦀']) {
+            for offset in 0..34 {
+                let text = format!("{}{letter}{letter}{}", "a".repeat(offset), "z".repeat(20));
+                let ours = fragment(|object| object.text("key", &text));
+                assert_eq!(ours.get(), serde_json::json!({ "key": text }).to_string());
+            }
+        }
     }
 }

@@ -61,28 +61,33 @@ impl Rules {
     };
 
     /// A number must be at least `bound`.
-    pub const fn min(self, bound: Constant) -> Self {
-        Self { min: Some(bound), ..self }
+    pub const fn min(mut self, bound: Constant) -> Self {
+        self.min = Some(bound);
+        self
     }
 
     /// A number must be greater than `bound`.
-    pub const fn exclusive_min(self, bound: Constant) -> Self {
-        Self { exclusive_min: Some(bound), ..self }
+    pub const fn exclusive_min(mut self, bound: Constant) -> Self {
+        self.exclusive_min = Some(bound);
+        self
     }
 
     /// A number must be at most `bound`.
-    pub const fn max(self, bound: Constant) -> Self {
-        Self { max: Some(bound), ..self }
+    pub const fn max(mut self, bound: Constant) -> Self {
+        self.max = Some(bound);
+        self
     }
 
     /// A number must be less than `bound`.
-    pub const fn exclusive_max(self, bound: Constant) -> Self {
-        Self { exclusive_max: Some(bound), ..self }
+    pub const fn exclusive_max(mut self, bound: Constant) -> Self {
+        self.exclusive_max = Some(bound);
+        self
     }
 
     /// A number must be a whole multiple of `step`.
-    pub const fn multiple_of(self, step: Constant) -> Self {
-        Self { multiple_of: Some(step), ..self }
+    pub const fn multiple_of(mut self, step: Constant) -> Self {
+        self.multiple_of = Some(step);
+        self
     }
 
     /// A string must have at least so many code points, or a list so many items.
@@ -96,18 +101,21 @@ impl Rules {
     }
 
     /// A string must have the named format, such as `"date"`.
-    pub const fn format(self, name: &'static str) -> Self {
-        Self { format: Some(Format::named(name)), ..self }
+    pub const fn format(mut self, name: &'static str) -> Self {
+        self.format = Some(Format::named(name));
+        self
     }
 
     /// The items of a list must differ.
-    pub const fn unique(self) -> Self {
-        Self { unique: true, ..self }
+    pub const fn unique(mut self) -> Self {
+        self.unique = true;
+        self
     }
 
     /// Each item of a list, or value of a map, must obey `rules`.
-    pub const fn inner(self, rules: &'static Rules) -> Self {
-        Self { inner: Some(rules), ..self }
+    pub const fn inner(mut self, rules: &'static Rules) -> Self {
+        self.inner = Some(rules);
+        self
     }
 
     #[inline]
@@ -180,23 +188,28 @@ impl Rules {
 /// What only the derive can use.
 #[doc(hidden)]
 impl Rules {
-    pub const fn length_min(self, length: Constant) -> Self {
-        Self { min_length: Some(length), ..self }
+    pub const fn length_min(mut self, length: Constant) -> Self {
+        self.min_length = Some(length);
+        self
     }
 
-    pub const fn length_max(self, length: Constant) -> Self {
-        Self { max_length: Some(length), ..self }
+    pub const fn length_max(mut self, length: Constant) -> Self {
+        self.max_length = Some(length);
+        self
     }
 
-    pub const fn pattern(self, pattern: &'static Pattern) -> Self {
-        Self { pattern: Some(pattern), ..self }
+    pub const fn pattern(mut self, pattern: &'static Pattern) -> Self {
+        self.pattern = Some(pattern);
+        self
     }
 
-    pub const fn choice(self, name: &'static str) -> Self {
-        Self { choice: Some(name), ..self }
+    pub const fn choice(mut self, name: &'static str) -> Self {
+        self.choice = Some(name);
+        self
     }
 
-    pub const fn enforced(self) -> Self {
-        Self { enforced: true, ..self }
+    pub const fn enforced(mut self) -> Self {
+        self.enforced = true;
+        self
     }
 }

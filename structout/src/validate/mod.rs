@@ -68,6 +68,14 @@ pub trait Inspector: sealed::Sealed + Sized {
     #[doc(hidden)]
     fn leave(&mut self, mark: usize, step: Step<'_>);
 
+    #[doc(hidden)]
+    #[inline(always)]
+    fn field<T: StructuredOutput + ?Sized>(&mut self, key: &str, value: &T, rules: &Rules) {
+        let mark = self.enter();
+        value.inspect(rules, self);
+        self.leave_field(mark, key);
+    }
+
     /// The derive calls `enter` and this, as a closure for each field would be slow to compile.
     #[doc(hidden)]
     #[inline(always)]

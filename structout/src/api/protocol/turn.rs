@@ -23,10 +23,10 @@ pub(super) fn write(
 
 pub(super) fn write_string(turn: &mut Object<'_>, role: &str, text: &str) {
     turn.plain("role", &[role]);
-    turn.value("content", text);
+    turn.text("content", text);
 }
 
 pub(super) fn write_text(object: &mut Object<'_>, kind: &str, text: &str) {
     object.value("type", kind);
-    object.value("text", text);
+    object.text("text", text);
 }
