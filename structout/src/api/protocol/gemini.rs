@@ -35,7 +35,7 @@ impl Protocol for GenerateContent {
         if let Some(system) = plan.system() {
             body.object("systemInstruction", |instruction| {
                 instruction
-                    .array("parts", |parts| parts.object(|part| part.value("text", &system)));
+                    .array("parts", |parts| parts.object(|part| part.text("text", &system)));
             });
         }
         body.array("contents", |turns| {
@@ -176,7 +176,7 @@ fn write_turn(turns: &mut Array<'_>, role: &str, parts: &[request::Part]) {
 
 fn write_part(object: &mut Object<'_>, part: &request::Part) {
     let request::Content::Attachment(attachment) = &part.content else {
-        return object.value("text", part.as_str());
+        return object.text("text", part.as_str());
     };
     let key = if let Source::Url(_) = attachment.source { "fileData" } else { "inlineData" };
     object.object(key, |file| {

@@ -214,7 +214,7 @@ fn write_system(body: &mut Object<'_>, plan: &Plan<'_>) {
             }
         });
     } else if let Some(system) = plan.system() {
-        body.value("system", &system);
+        body.text("system", &system);
     }
 }
 

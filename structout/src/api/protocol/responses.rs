@@ -25,7 +25,7 @@ impl Protocol for Responses {
         let conversation = plan.conversation;
         body.value("model", &conversation.model);
         if let Some(system) = plan.system() {
-            body.value("instructions", &system);
+            body.text("instructions", &system);
         }
         body.array("input", |items| {
             for message in &conversation.messages {
