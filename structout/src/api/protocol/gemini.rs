@@ -34,8 +34,7 @@ impl Protocol for GenerateContent {
         let conversation = plan.conversation;
         if let Some(system) = plan.system() {
             body.object("systemInstruction", |instruction| {
-                instruction
-                    .array("parts", |parts| parts.object(|part| part.text("text", &system)));
+                instruction.array("parts", |parts| parts.object(|part| part.text("text", &system)));
             });
         }
         body.array("contents", |turns| {
