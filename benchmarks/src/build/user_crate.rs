@@ -76,7 +76,6 @@ impl UserCrate {
     }
 }
 
-#[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
 fn cost_of(command: &mut Command) -> Cost {
     let id = command.spawn().unwrap().id().cast_signed();
     let (mut status, mut usage) = (0, MaybeUninit::uninit());
