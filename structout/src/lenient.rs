@@ -40,6 +40,6 @@ pub struct Repaired<T> {
 pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<Repaired<T>, Error> {
     let context = Context::alone::<T>().lenient();
     let value = read::lenient::read(text, &context)
-        .map_err(|violations| crate::parse::invalid_text(violations, text))?;
+        .map_err(|violations| Error::invalid_text(violations, text))?;
     Ok(Repaired { value, repairs: context.into_repairs() })
 }

@@ -6,28 +6,19 @@
 #[path = "private.rs"]
 pub mod __private;
 pub mod api;
-mod check;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub mod client;
 mod error;
 pub mod lenient;
 pub mod manual;
-pub mod mode;
 mod output;
-mod parse;
-pub mod provider;
 mod read;
-mod reply;
 mod request;
-mod rule;
 mod schema;
 mod shape;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;
 pub mod stream;
-pub mod tags;
-mod text;
-pub mod tools;
 mod types;
 mod validate;
 
@@ -45,11 +36,17 @@ pub use crate::client::blocking;
 pub use crate::client::testing;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::output::{StructuredOutput, Targets, assert_output, assert_tools};
-pub use crate::parse::parse;
-pub use crate::reply::{Reply, Usage};
+pub use crate::read::parse::parse;
+pub use crate::read::stream::partial::{Partial, Streamable};
+#[doc(inline)]
+pub use crate::read::tags;
+pub use crate::request::reply::{Reply, Usage};
+pub use crate::request::tools::Tools;
 pub use crate::request::{Attachment, Cache, Request};
-pub use crate::rule::Choice;
+#[doc(inline)]
+pub use crate::request::{mode, tools};
+#[doc(inline)]
+pub use crate::schema::provider;
 pub use crate::schema::{Schema, schema};
-pub use crate::stream::partial::{Partial, Streamable};
-pub use crate::tools::Tools;
+pub use crate::shape::rule::Choice;
 pub use crate::validate::{Rule, Violation, Violations};

@@ -36,6 +36,6 @@
 //! assert!(Sku("A".into()).validate().is_err());
 //! ```
 
-pub use crate::rule::{Constant, Rules};
+pub use crate::shape::rule::{Constant, Rules};
 pub use crate::shape::{Link, Shape};
 pub use crate::validate::Inspector;

@@ -1,7 +1,7 @@
 //! The traits that the derive implements.
 
-use crate::rule::Rules;
 use crate::shape::Link;
+use crate::shape::rule::Rules;
 use crate::validate::{Inspector, Validator, Violations};
 
 /// A type that a model can be asked for.
@@ -80,7 +80,7 @@ pub trait Targets<P>: StructuredOutput {}
 /// ```
 #[track_caller]
 pub const fn assert_output<T: StructuredOutput + ?Sized>() {
-    crate::check::instance(T::SHAPE);
+    crate::schema::check::instance(T::SHAPE);
 }
 
 /// Checks, during `cargo check`, the budgets that an output shares with a set of tools.
@@ -96,5 +96,5 @@ pub const fn assert_output<T: StructuredOutput + ?Sized>() {
 /// ```
 #[track_caller]
 pub const fn assert_tools<T: StructuredOutput + ?Sized, K: crate::Tools>() {
-    crate::check::tool_budgets(K::SHAPE, Some(T::SHAPE));
+    crate::schema::check::tool_budgets(K::SHAPE, Some(T::SHAPE));
 }

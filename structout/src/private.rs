@@ -2,17 +2,17 @@
 
 pub use serde::de::DeserializeOwned;
 
-pub use crate::check::{
+pub use crate::read::stream::partial::{Edit, View, duplicate, edit, view};
+pub use crate::request::tools::Parameters;
+pub use crate::schema::Template;
+pub use crate::schema::check::{
     field as check_field, field_rules as check_rules, may_recur, size as check_size,
     tool as check_tool, tool_budgets as check_tool_budgets, tool_name as check_tool_name,
     twins as check_twins, variant as check_variant,
 };
-pub use crate::provider::{Providers, Variety};
-pub use crate::rule::{Constant, Matcher, Pattern, Rules, Syntax};
-pub use crate::schema::Template;
+pub use crate::schema::provider::{Providers, Variety};
+pub use crate::shape::rule::{Constant, Matcher, Pattern, Rules, Syntax};
 pub use crate::shape::{Field, Link, Shape, Tagging, Variant};
-pub use crate::stream::partial::{Edit, View, duplicate, edit, view};
-pub use crate::tools::Parameters;
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
 pub use crate::validate::custom::{Items, custom};

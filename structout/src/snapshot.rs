@@ -8,8 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use std::{env, fs, io};
 
 use crate::StructuredOutput;
-use crate::provider::{Anthropic, Gemini, OpenAi, Standard};
 use crate::read::json::{Json, write_string};
+use crate::schema::provider::{Anthropic, Gemini, OpenAi, Standard};
 use crate::schema::{Subject, Template, Written};
 use crate::shape::Link;
 use crate::shape::graph::{Goal, reaches};

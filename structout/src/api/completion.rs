@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::mode::{self, Answer};
 use crate::read::Context;
-use crate::tools::RawCall;
+use crate::request::mode::{self, Answer};
+use crate::request::tools::RawCall;
 use crate::{Error, ErrorKind, Reply, Usage};
 
 #[derive(Default)]

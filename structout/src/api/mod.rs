@@ -38,9 +38,9 @@ pub use self::host::{
     Anthropic, Any, Azure, Compatible, Config, Gemini, Name, OpenAiChat, OpenAiResponses, Vertex,
 };
 pub(crate) use self::sealed::Sealed;
-use crate::mode::Mode;
-use crate::provider::Providers;
-use crate::tools::ToolsFor;
+use crate::request::mode::Mode;
+use crate::request::tools::ToolsFor;
+use crate::schema::provider::Providers;
 use crate::{Error, Reply, Request};
 
 mod sealed {

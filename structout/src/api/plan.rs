@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::mode::{Asking, Format};
 use crate::request::Conversation;
-use crate::tools::{Definition, ToolChoice};
+use crate::request::mode::{Asking, Format};
+use crate::request::tools::{Definition, ToolChoice};
 use crate::{Error, ErrorKind};
 
 pub(crate) struct Plan<'a> {

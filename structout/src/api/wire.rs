@@ -5,13 +5,13 @@ use super::host::Endpoint;
 use super::limit::token_limit;
 use super::plan::Plan;
 use super::{body, failure};
-use crate::mode::{Answer, Kind, Mode};
-use crate::provider::{Providers, Variety};
 use crate::read::Context;
 use crate::read::json::Json;
+use crate::request::mode::{Answer, Kind, Mode};
+use crate::request::tools::{Results, Toolset};
 use crate::request::{Conversation, Echo, Message};
-use crate::tools::{Results, Toolset};
-use crate::{Error, ErrorKind, Reply, Request, Violations, parse};
+use crate::schema::provider::{Providers, Variety};
+use crate::{Error, ErrorKind, Reply, Request, Rule, Violations};
 
 type Response = http::Response<Vec<u8>>;
 
@@ -171,7 +171,7 @@ fn unreadable(
     conversation: &Conversation,
     response: &Response,
 ) -> Error {
-    let is_not_json = parse::is_not_json(&violations);
+    let is_not_json = violations.has(Rule::Syntax);
     let text = completion.text.trim_start();
     // Where the schema is enforced, an answer cannot start with anything but a brace.
     let mut error =
@@ -188,7 +188,7 @@ fn unreadable(
         } else if is_not_json && spent_the_limit(&completion, conversation) {
             completion::TOKEN_LIMIT.into()
         } else {
-            parse::invalid(violations)
+            Error::invalid(violations)
         };
     if error.0.worth_asking_again && !text.is_empty() {
         error.0.echo = echo(endpoint, response);

@@ -17,8 +17,8 @@ use super::{Attempt, Options, retry};
 use crate::api::limit::token_limit;
 use crate::api::stream::{Event, Receiver};
 use crate::api::{Api, wire};
-use crate::mode::Mode;
-use crate::tools::ToolsFor;
+use crate::request::mode::Mode;
+use crate::request::tools::ToolsFor;
 use crate::{Error, ErrorKind, Reply, Request, Usage};
 
 /// Anthropic's SDK expects a longer reply than this to take over ten minutes, in which a

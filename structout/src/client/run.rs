@@ -4,7 +4,7 @@ use std::vec;
 
 use serde::Serialize;
 
-use crate::tools::{Call, History, Outcome, Results, ToolError, Turn};
+use crate::request::tools::{Call, History, Outcome, Results, ToolError, Turn};
 use crate::{Error, ErrorKind, Reply, Request, Usage};
 
 pub(super) struct Run<T, K, M> {

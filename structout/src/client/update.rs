@@ -1,8 +1,8 @@
 //! What both clients' streams yield, and the partial value that they keep.
 
-use crate::mode::Kind;
 use crate::read::json::write_string;
 use crate::read::lenient::preamble::Preamble;
+use crate::request::mode::Kind;
 use crate::stream::{Event, Parser};
 use crate::{Error, ErrorKind, Reply, Request, Streamable};
 

@@ -10,9 +10,9 @@ use std::time::Duration;
 use http::StatusCode;
 
 pub use self::kind::ErrorKind;
+use crate::request::tools::History;
 use crate::request::{Conversation, Echo};
-use crate::tools::History;
-use crate::{Usage, Violations};
+use crate::{Rule, Usage, Violations};
 
 /// How many violations `Display` lists before it counts the rest.
 const SHOWN_VIOLATIONS: usize = 5;
@@ -103,6 +103,23 @@ impl Error {
             history: None,
             source: None,
         }))
+    }
+
+    pub(crate) fn invalid(violations: Violations) -> Self {
+        let (kind, problem, next_step) = if violations.has(Rule::Nesting) {
+            (ErrorKind::TooLarge, "the output nests too deeply", "limit the type with max_depth")
+        } else {
+            (ErrorKind::Invalid, "the output is invalid", "ask again with these violations")
+        };
+        let mut error = Self::new(kind, problem, next_step);
+        error.0.violations = Some(violations);
+        error
+    }
+
+    pub(crate) fn invalid_text(violations: Violations, text: &str) -> Self {
+        let mut error = Self::invalid(violations);
+        error.0.raw_output = Some(text.to_owned());
+        error
     }
 
     pub(crate) fn reworded(mut self, problem: String, next_step: &'static str) -> Self {

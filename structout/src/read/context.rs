@@ -2,8 +2,8 @@ use std::cell::RefCell;
 
 use super::lenient::{self, Repair};
 use crate::StructuredOutput;
-use crate::rule::Choices;
 use crate::shape::graph::{Goal, reaches};
+use crate::shape::rule::Choices;
 use crate::validate::Step;
 
 /// What a request adds to the reading of its answer, and what that reading had to repair.

@@ -6,8 +6,8 @@ use super::Context;
 use super::guide::{Distance, Guide, Pass, Place};
 use super::json::{Json, close, write_key, write_string};
 use super::members::{Lookup, Members};
+use crate::shape::text::same_letters;
 use crate::shape::{Kind, Link, Tagging, Variant};
-use crate::text::same_letters;
 use crate::validate::Rule;
 
 /// The variant that `name` names: as spelled, or else in another letter case.

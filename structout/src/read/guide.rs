@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::lenient::{self, Repair, RepairKind};
 use super::members::Members;
 use super::{Context, Subject};
-use crate::rule::{Layers, Rules};
+use crate::shape::rule::{Layers, Rules};
 use crate::shape::{Field, Kind, Link, Probe, Shape};
 use crate::validate::{Rule, Step, Validator, repeats};
 

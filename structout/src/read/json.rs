@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::lenient::{self, Repair, RepairKind};
-use crate::rule::Number;
+use crate::shape::rule::Number;
 use crate::validate::{Rule, Step, Violations, push_step};
 
 /// How deep lists and objects can nest, which is as deep as serde_json reads.

@@ -4,8 +4,8 @@
 use super::enums::named;
 use super::json::Json;
 use crate::StructuredOutput;
+use crate::shape::text::same_letters;
 use crate::shape::{Field, Kind, Link, Tagging, Variant};
-use crate::text::same_letters;
 
 #[derive(Default)]
 pub(crate) struct Layout {

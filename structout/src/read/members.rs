@@ -2,8 +2,8 @@
 
 use super::guide::{Guide, Place};
 use super::json::{Entry, Json, close, write_key};
+use crate::shape::text::same_letters;
 use crate::shape::{Kind, Link, Shape};
-use crate::text::same_letters;
 use crate::validate::{Rule, Step};
 
 /// The entries of an object, as fields and tags take them.

@@ -12,7 +12,10 @@ pub(crate) mod json;
 pub(crate) mod layout;
 pub(crate) mod lenient;
 mod members;
+pub(crate) mod parse;
 mod scalars;
+pub(crate) mod stream;
+pub mod tags;
 
 use serde::de::DeserializeOwned;
 
@@ -21,9 +24,9 @@ pub(crate) use self::enums::{named, named_or_other, variant_of};
 use self::guide::{Guide, Pass};
 use self::json::Json;
 use crate::StructuredOutput;
-use crate::rule::{Layers, Rules};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::graph::{Goal, reaches};
+use crate::shape::rule::{Layers, Rules};
 use crate::shape::{Kind, Link};
 use crate::validate::{Rule, Step, Validator, Violations};
 

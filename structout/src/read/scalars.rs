@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::enums::listed;
 use super::guide::{Guide, Pass, Place};
 use super::json::{Json, write_string};
-use crate::rule::{Constraint, Keyword, Number};
+use crate::shape::rule::{Constraint, Keyword, Number};
 use crate::shape::{Kind, Shape};
 use crate::validate::{Inspector, Rule};
 

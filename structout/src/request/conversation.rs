@@ -2,9 +2,9 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::value::RawValue;
 
 use super::{Attachment, Cache, Content, Fields, Message, Part};
-use crate::mode::Asking;
-use crate::rule::Choices;
-use crate::tools::ToolChoice;
+use crate::request::mode::Asking;
+use crate::request::tools::ToolChoice;
+use crate::shape::rule::Choices;
 use crate::{Error, ErrorKind};
 
 /// A request without its output type, so that the code behind it is compiled once.

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::Attachment;
-use crate::tools::CallRecord;
+use crate::request::tools::CallRecord;
 
 #[derive(Clone)]
 pub(crate) enum Message {

@@ -4,9 +4,10 @@ mod attachment;
 mod conversation;
 mod fields;
 mod message;
-mod modes;
+pub mod mode;
 mod reask;
-mod tools;
+pub(crate) mod reply;
+pub mod tools;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -22,9 +23,9 @@ pub(crate) use self::fields::{Field, Fields};
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Echo, Message, Part};
 pub(crate) use self::reask::listing;
-use crate::mode::Strict;
 use crate::read::{self, Context};
-use crate::tools::NoTools;
+use crate::request::mode::Strict;
+use crate::request::tools::NoTools;
 use crate::{Choice, Error, StructuredOutput};
 
 /// A conversation whose answer is a `T`. Any [`Api`](crate::api::Api) that `T` targets encodes it.
@@ -123,8 +124,7 @@ impl<T, K, M> Request<T, K, M> {
         T: StructuredOutput + DeserializeOwned,
     {
         let context = Context::strict(&self.conversation.choices);
-        read::read(text, &context)
-            .map_err(|violations| crate::parse::invalid_text(violations, text))
+        read::read(text, &context).map_err(|violations| Error::invalid_text(violations, text))
     }
 
     /// Limits the tokens that the model writes, thinking included.

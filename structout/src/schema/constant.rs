@@ -2,14 +2,15 @@
 
 use std::marker::PhantomData;
 
+use super::check;
 use super::survey::Survey;
 use super::template::Template;
 use super::totals::Totals;
 use super::write::write;
-use crate::provider::Provider;
+use crate::StructuredOutput;
+use crate::schema::provider::Provider;
 use crate::shape::Link;
-use crate::text::Text;
-use crate::{StructuredOutput, check};
+use crate::shape::text::Text;
 
 /// What a schema is written for: an output, or the parameters of one tool.
 pub trait Subject {

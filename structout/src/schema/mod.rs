@@ -1,10 +1,12 @@
 //! Turns a shape into JSON Schema, in `const fn`s.
 
 pub(crate) mod branch;
+pub(crate) mod check;
 mod constant;
 pub(crate) mod dialect;
 pub(crate) mod node;
 pub(crate) mod object;
+pub mod provider;
 mod rules;
 pub(crate) mod survey;
 mod template;
@@ -24,7 +26,7 @@ pub(crate) use self::object::WRAPPER;
 pub use self::template::Template;
 use self::totals::Measure;
 use crate::Targets;
-use crate::provider::Provider;
+use crate::schema::provider::Provider;
 use crate::shape::{Kind, Link};
 
 /// The JSON Schema of `T` as provider `P` accepts it. It is a constant in the binary.

@@ -1,7 +1,7 @@
 //! A shape at one place in a schema, with its wrappers taken off.
 
-use crate::rule::{Constraints, Keyword, Layers};
 use crate::shape::graph::{Goal, reaches};
+use crate::shape::rule::{Constraints, Keyword, Layers};
 use crate::shape::{Field, Kind, Link, Shape, mix};
 
 /// The types around a place that bear on what is written there.

@@ -3,8 +3,8 @@
 use super::dialect::{Dialect, Placement};
 use super::node::Node;
 use super::template::{DESCRIPTIONS, HOLE, VALUES};
-use crate::rule::{Constraint, Constraints, Keyword};
-use crate::text::{Text, each, say};
+use crate::shape::rule::{Constraint, Constraints, Keyword};
+use crate::shape::text::{Text, each, say};
 
 #[derive(Clone, Copy)]
 pub(crate) struct RuleWriter<'a> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::dialect::{Dialect, LARGE_ENUM, is_refused_in_a_literal};
 use super::totals::{Measure, Totals};
-use crate::rule::{ChoiceList, Choices};
+use crate::shape::rule::{ChoiceList, Choices};
 
 /// Stands on both sides of a hole, whose first letter says what goes in it and whose rest is the
 /// list's name. JSON has no raw control characters.

@@ -1,6 +1,6 @@
 //! The sizes of a schema that providers limit.
 
-use crate::text::each;
+use crate::shape::text::each;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Measure {

@@ -9,8 +9,8 @@ use super::rules::{Description, RuleWriter, quote};
 use super::survey::{MOST_DEFINITIONS, Survey};
 use super::totals::Measure;
 use crate::shape::graph::{Goal, reaches};
+use crate::shape::text::{Text, each, same, say};
 use crate::shape::{Kind, Link, Tagging};
-use crate::text::{Text, each, same, say};
 
 const NULL: &str = "{\"type\":\"null\"}";
 

@@ -1,7 +1,7 @@
 //! Searches through the shapes that a type contains.
 
 use super::{Field, Kind, Link, Shape, Slots, Tagging, Variant};
-use crate::text::{each, lists};
+use crate::shape::text::{each, lists};
 
 /// One way from a shape to a shape in it.
 #[derive(Clone, Copy)]

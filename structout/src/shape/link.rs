@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Kind, Shape};
-use crate::text::each;
+use crate::shape::text::each;
 
 /// A reference to a type's [`Shape`]: the value of
 /// [`StructuredOutput::SHAPE`](crate::StructuredOutput::SHAPE).

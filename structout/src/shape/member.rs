@@ -1,7 +1,7 @@
 //! Fields and variants.
 
 use super::{Kind, Link, Probe, Shape};
-use crate::rule::Rules;
+use crate::shape::rule::Rules;
 
 /// A field that serde reads.
 #[derive(Clone, Copy)]

@@ -3,7 +3,9 @@
 pub(crate) mod graph;
 mod link;
 mod member;
+pub(crate) mod rule;
 mod slots;
+pub(crate) mod text;
 
 use std::fmt;
 
@@ -14,7 +16,7 @@ pub(crate) use self::link::{mix, mix_text};
 pub use self::member::{Field, Tagging, Variant};
 pub(crate) use self::slots::Slots;
 use crate::StructuredOutput;
-use crate::rule::{Number, Rules};
+use crate::shape::rule::{Number, Rules};
 use crate::validate::Validator;
 
 /// What a type looks like in JSON.

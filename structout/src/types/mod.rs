@@ -33,7 +33,7 @@ macro_rules! leaf {
             #[inline(always)]
             fn inspect<I: $crate::validate::Inspector>(
                 &self,
-                $rules: &$crate::rule::Rules,
+                $rules: &$crate::shape::rule::Rules,
                 $inspector: &mut I,
             ) {
                 let $value = self;
@@ -54,7 +54,7 @@ macro_rules! parsed {
             $crate::shape::Shape::new($name, $crate::shape::Kind::Parsed).read_by::<$ty>()$(.$method($argument))*,
             |value, _, inspector| inspector.opaque(value)
         );
-        $crate::stream::partial::whole!($ty);
+        $crate::read::stream::partial::whole!($ty);
     };
 }
 
@@ -63,10 +63,10 @@ macro_rules! parsed {
 #[allow(unused_macros, reason = "only features use it")]
 macro_rules! matching {
     ($wire:literal) => {
-        &$crate::rule::Rules::NONE.pattern(&$crate::rule::Pattern {
+        &$crate::shape::rule::Rules::NONE.pattern(&$crate::shape::rule::Pattern {
             source: $wire,
             wire: $wire,
-            syntax: $crate::rule::Syntax::Plain,
+            syntax: $crate::shape::rule::Syntax::Plain,
             longest_repeat: 9,
             matches: |_| true,
         })
@@ -78,7 +78,7 @@ use {leaf, matching, parsed};
 
 /// The `time` format needs an offset, which a local time does not have.
 #[cfg(any(feature = "jiff", feature = "chrono"))]
-const fn local_time() -> &'static crate::rule::Rules {
+const fn local_time() -> &'static crate::shape::rule::Rules {
     const { matching!(r"^([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?$") }
 }
 
@@ -87,7 +87,7 @@ const fn local_time() -> &'static crate::rule::Rules {
 const LOCAL_DATE_TIME: &str = "A real date and time with no offset, such as 2025-03-14T09:30:00.";
 
 #[cfg(any(feature = "jiff", feature = "chrono"))]
-const fn local_date_time() -> &'static crate::rule::Rules {
+const fn local_date_time() -> &'static crate::shape::rule::Rules {
     const {
         matching!(
             r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?$"

@@ -2,7 +2,7 @@ use ::rust_decimal::Decimal;
 use serde::de::Error;
 
 use super::{leaf, matching};
-use crate::rule::Number;
+use crate::shape::rule::Number;
 use crate::shape::{Kind, Shape};
 
 leaf!(
@@ -21,7 +21,7 @@ leaf!(
     }
 );
 
-crate::stream::partial::whole!(Decimal, |json| is_exact(json)
+crate::read::stream::partial::whole!(Decimal, |json| is_exact(json)
     .ok()
     .and_then(|()| serde_json::from_str(json).ok()));
 

@@ -5,7 +5,7 @@
 use ::time::{Date, OffsetDateTime, PrimitiveDateTime, Time};
 
 use super::{matching, parsed};
-use crate::rule::Rules;
+use crate::shape::rule::Rules;
 
 parsed!(Date, "Date", rules(&Rules::NONE.format("date")));
 parsed!(

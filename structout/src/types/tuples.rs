@@ -1,4 +1,4 @@
-use crate::rule::Rules;
+use crate::shape::rule::Rules;
 use crate::shape::{Field, Link, Shape};
 use crate::validate::{Inspector, Step};
 use crate::{StructuredOutput, Targets};

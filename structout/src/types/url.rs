@@ -1,6 +1,6 @@
 use ::url::Url;
 
-use crate::rule::Rules;
+use crate::shape::rule::Rules;
 use crate::shape::{Kind, Shape};
 
 super::leaf!(
@@ -8,4 +8,4 @@ super::leaf!(
     Shape::new("Url", Kind::Text).rules(&Rules::NONE.format("uri")).read_by::<Url>(),
     |value, rules, inspector| inspector.text(value.as_str(), rules)
 );
-crate::stream::partial::whole!(Url);
+crate::read::stream::partial::whole!(Url);

@@ -1,3 +1,3 @@
-use crate::rule::Rules;
+use crate::shape::rule::Rules;
 
 super::parsed!(::uuid::Uuid, "Uuid", rules(&Rules::NONE.format("uuid")));

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use super::validator::as_decimal;
 use super::{Float, Inspector, Step, sealed};
 use crate::StructuredOutput;
-use crate::rule::{Number, Rules};
+use crate::shape::rule::{Number, Rules};
 
 /// Bytes that are equal exactly when two values are.
 #[derive(Default)]

@@ -16,7 +16,7 @@ pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};
 pub(crate) use self::violation::{Step, push_step};
 use crate::StructuredOutput;
-use crate::rule::{Number, Rules};
+use crate::shape::rule::{Number, Rules};
 
 mod sealed {
     pub trait Sealed {}

@@ -7,8 +7,8 @@ use std::hash::Hash;
 use super::fingerprint::{Fingerprint, repeats};
 use super::{Float, Inspector, Rule, Step, Violation, Violations, push_step, sealed};
 use crate::StructuredOutput;
-use crate::rule::{Constant, Constraint, Keyword, Number, Rules};
-use crate::text::Text;
+use crate::shape::rule::{Constant, Constraint, Keyword, Number, Rules};
+use crate::shape::text::Text;
 
 /// Collects violations. Their pointers are built on the way back up, so a valid value costs none.
 pub struct Validator {

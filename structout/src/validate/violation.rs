@@ -90,6 +90,10 @@ pub struct Violations(Vec<Violation>);
 
 #[expect(clippy::len_without_is_empty, reason = "it is never empty")]
 impl Violations {
+    pub(crate) fn has(&self, rule: Rule) -> bool {
+        self.iter().any(|violation| violation.rule() == rule)
+    }
+
     /// `Ok` if there are none. A rule that two wrappers both state is listed once.
     #[inline]
     pub(crate) fn check(found: Vec<Violation>) -> Result<(), Self> {

@@ -5,8 +5,8 @@ use std::fmt;
 use super::BatchApi;
 use super::payload::Payload;
 use crate::api::wire;
-use crate::mode::Mode;
-use crate::tools::ToolsFor;
+use crate::request::mode::Mode;
+use crate::request::tools::ToolsFor;
 use crate::{Error, Request};
 
 /// Requests to run as one job, each under its `custom_id`. It holds their bodies in memory.

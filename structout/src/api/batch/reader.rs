@@ -9,10 +9,10 @@ use serde::de::DeserializeOwned;
 use super::BatchApi;
 use super::line::{LineReader, blame_line};
 use crate::api::wire;
-use crate::mode::Mode;
 use crate::read::Context;
 use crate::request::Conversation;
-use crate::tools::{ToolsFor, Toolset};
+use crate::request::mode::Mode;
+use crate::request::tools::{ToolsFor, Toolset};
 use crate::{Error, Reply, Request, Targets};
 
 const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;

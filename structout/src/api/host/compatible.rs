@@ -2,7 +2,7 @@ use super::providers::CHAT;
 use super::{Endpoint, Service, api};
 use crate::Error;
 use crate::api::protocol::Chat;
-use crate::provider::Variety;
+use crate::schema::provider::Variety;
 
 /// A server that speaks OpenAI's Chat API, such as llama.cpp, vLLM, Ollama or OpenRouter.
 ///

@@ -18,7 +18,7 @@ use self::environment::HeaderVariable;
 pub use self::providers::{Anthropic, Gemini, OpenAiChat, OpenAiResponses};
 pub use self::vertex::Vertex;
 use super::protocol::Protocol;
-use crate::provider::Variety;
+use crate::schema::provider::Variety;
 
 /// The facts of one way to reach a model.
 pub(crate) struct Service {
@@ -62,7 +62,7 @@ macro_rules! api {
     };
     ($api:ident for $provider:ident, without base_url) => {
         impl $crate::api::Api for $api {
-            type Provider = $crate::provider::$provider;
+            type Provider = $crate::schema::provider::$provider;
         }
 
         impl $crate::api::Sealed for $api {

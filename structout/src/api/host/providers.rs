@@ -7,8 +7,8 @@ use super::environment::HeaderVariable::{Lines, One};
 use super::{Endpoint, Service, api};
 use crate::api::body;
 use crate::api::protocol::{Chat, GenerateContent, Messages, Responses};
-use crate::mode::Format;
-use crate::provider::{self, Variety};
+use crate::request::mode::Format;
+use crate::schema::provider::{self, Variety};
 use crate::{Error, Targets};
 
 macro_rules! provider_api {

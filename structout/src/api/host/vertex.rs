@@ -3,7 +3,7 @@ use super::endpoint::segment;
 use super::environment::variable;
 use super::{Endpoint, Service, api};
 use crate::api::protocol::Messages;
-use crate::provider::Variety;
+use crate::schema::provider::Variety;
 use crate::{Error, ErrorKind};
 
 /// Claude on Google's Vertex AI.

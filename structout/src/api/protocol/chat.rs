@@ -11,7 +11,7 @@ use crate::api::completion::{self, Completion, Stop, Text};
 use crate::api::failure;
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ChatStream};
-use crate::mode::Format;
+use crate::request::mode::Format;
 use crate::request::{self, Content, Part, Source};
 use crate::{Error, ErrorKind, Usage};
 

@@ -7,9 +7,9 @@ use crate::api::body::{Array, Object};
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, GeminiStream};
-use crate::mode::Format;
+use crate::request::mode::Format;
+use crate::request::tools::{CallRecord, Outcome, ToolChoice};
 use crate::request::{self, Message, Source};
-use crate::tools::{CallRecord, Outcome, ToolChoice};
 use crate::{ErrorKind, Usage};
 
 /// Gemini's `generateContent`.

@@ -7,9 +7,9 @@ use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, MessagesStream};
-use crate::mode::Format;
+use crate::request::mode::Format;
+use crate::request::tools::{CallRecord, ToolChoice};
 use crate::request::{Attachment, Cache, Content, Message, Part, Source};
-use crate::tools::{CallRecord, ToolChoice};
 use crate::{Error, ErrorKind, Usage};
 
 /// Anthropic's Messages API.

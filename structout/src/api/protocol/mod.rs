@@ -16,7 +16,7 @@ use super::completion::Completion;
 use super::plan::Plan;
 use super::stream::Assembler;
 use crate::Error;
-use crate::mode::Format;
+use crate::request::mode::Format;
 
 pub(crate) trait Protocol: Sync {
     /// Turns that are echoed can only go back to a protocol of the same name.

@@ -9,9 +9,9 @@ use crate::Usage;
 use crate::api::body::Object;
 use crate::api::completion::Text;
 use crate::api::plan::{Plan, Tool};
-use crate::mode::Format;
+use crate::request::mode::Format;
+use crate::request::tools::ToolChoice;
 use crate::request::{Attachment, Source};
-use crate::tools::ToolChoice;
 
 /// The APIs want a name with a PDF's bytes, and give it no meaning.
 pub(super) const PDF_NAME: &str = "document.pdf";

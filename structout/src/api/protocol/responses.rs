@@ -9,7 +9,7 @@ use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ResponsesStream};
-use crate::mode::Format;
+use crate::request::mode::Format;
 use crate::request::{self, Content, Message, Source};
 use crate::{ErrorKind, Usage};
 

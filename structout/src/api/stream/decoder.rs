@@ -2,9 +2,9 @@ use std::fmt;
 
 use super::{Event, Receiver};
 use crate::api::{Api, Endpoint, wire};
-use crate::mode::Mode;
 use crate::request::Conversation;
-use crate::tools::{ToolsFor, Toolset};
+use crate::request::mode::Mode;
+use crate::request::tools::{ToolsFor, Toolset};
 use crate::{Error, Reply, Request};
 
 /// Reads the response to [`Api::encode_stream`] as it arrives, with no I/O.

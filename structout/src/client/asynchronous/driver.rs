@@ -11,8 +11,8 @@ use crate::Error;
 use crate::api::Api;
 use crate::client::call::{Call, Clock, Step};
 use crate::client::update::Update;
-use crate::mode::Mode;
-use crate::tools::ToolsFor;
+use crate::request::mode::Mode;
+use crate::request::tools::ToolsFor;
 
 pub(super) struct Driver<'a, A, T, K, M> {
     call: Call<'a, A, T, K, M>,

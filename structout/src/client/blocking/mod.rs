@@ -18,8 +18,8 @@ use super::call::Call;
 use super::run::Run;
 use super::update::Progress;
 use crate::api::Api;
-use crate::mode::Mode;
-use crate::tools::{ToolError, Tools, ToolsFor, Toolset, Turn};
+use crate::request::mode::Mode;
+use crate::request::tools::{ToolError, Tools, ToolsFor, Toolset, Turn};
 use crate::{Error, Reply, Request, Streamable};
 
 /// Sends requests to one API, with retries. Clones are cheap, and share their connections.

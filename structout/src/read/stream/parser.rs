@@ -1,0 +1,298 @@
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+
+use super::changes::{Change, Logged, Segment};
+use super::lexer::{Lexer, plain_length};
+use super::partial::{Edit, Streamable, edit};
+use super::tracker::{Feed, Tracker};
+use crate::read::json::{Fault, Problem};
+use crate::read::{self, Context, DEFAULT_MAX_BYTES};
+use crate::schema::is_wrapped;
+use crate::shape::graph::{Goal, reaches};
+use crate::shape::rule::Choices;
+use crate::validate::{Rule, Violations};
+use crate::{Error, ErrorKind, StructuredOutput};
+
+/// Reads JSON as it arrives, and keeps a typed [`Partial`](crate::Partial) of it up to date.
+///
+/// ```
+/// use structout::{Streamable, StructuredOutput, stream::Parser};
+///
+/// #[derive(serde::Deserialize, StructuredOutput, Streamable)]
+/// struct Report { title: String, score: u8 }
+///
+/// let mut parser = Parser::<Report>::new();
+/// parser.push(br#"{"title":"Du"#)?;
+/// assert_eq!(parser.partial().title.as_deref(), Some("Du"));
+/// assert_eq!(parser.partial().score, None);
+///
+/// parser.push(br#"ne","score":5}"#)?;
+/// assert_eq!(parser.finish()?.score, 5);
+/// # Ok::<(), structout::Error>(())
+/// ```
+pub struct Parser<T: Streamable> {
+    partial: Option<T::Partial>,
+    document: Document,
+}
+
+/// All that does not depend on the type.
+struct Document {
+    text: String,
+    /// The start of a character whose end has not come.
+    split: Vec<u8>,
+    max_bytes: usize,
+    choices: Choices,
+    lexer: Lexer,
+    tracker: Tracker,
+    failure: Option<Failure>,
+    /// The place of the string that the next plain text would extend.
+    growing: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Failure {
+    Syntax(Problem),
+    NotUtf8,
+    TooLarge,
+}
+
+impl<T: Streamable> Parser<T> {
+    /// A parser that has read nothing.
+    pub fn new() -> Self {
+        Self::with_choices(Context::alone::<T>().choices.clone())
+    }
+
+    pub(crate) fn with_choices(choices: Choices) -> Self {
+        let document = Document {
+            text: String::new(),
+            split: Vec::new(),
+            max_bytes: DEFAULT_MAX_BYTES,
+            choices,
+            lexer: Lexer::at(0),
+            tracker: Tracker::new(T::SHAPE, const { is_wrapped(T::SHAPE) }),
+            failure: None,
+            growing: None,
+        };
+        Self { partial: T::blank(), document }
+    }
+
+    /// Limits the document. The default is 64 MiB.
+    #[must_use]
+    pub fn max_bytes(mut self, limit: usize) -> Self {
+        self.document.max_bytes = limit;
+        self
+    }
+
+    /// Reads the next bytes, which can end anywhere, inside a character or an escape too.
+    ///
+    /// # Errors
+    ///
+    /// [`Invalid`](ErrorKind::Invalid), with the offset and the path, as soon as the text is not
+    /// JSON, and [`TooLarge`](ErrorKind::TooLarge) past the limit of size or of nesting. After an
+    /// error, every push gives it again. A value that does not fit its type is left out of the
+    /// partial, and [`finish`](Self::finish) reports it.
+    #[inline]
+    pub fn push(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.feed(bytes);
+        if self.document.failure.is_none() { Ok(()) } else { Err(self.document.error()) }
+    }
+
+    #[inline]
+    pub(crate) fn feed(&mut self, bytes: &[u8]) {
+        let Self { partial, document } = self;
+        match document.extend_string(bytes) {
+            Some(more) => edit::<T>(partial, &document.tracker.path, Edit::Append(more)),
+            None => document.push(bytes, &mut |path, change| edit::<T>(partial, path, change)),
+        }
+    }
+
+    /// What has arrived so far. For a struct, a list or a string this is its
+    /// [`Partial`](crate::Partial), and for any other output an `Option` of it.
+    pub fn partial(&self) -> &T::Root {
+        T::root(&self.partial)
+    }
+
+    /// What the last push changed, in order.
+    ///
+    /// ```
+    /// use structout::stream::{ChangeKind, Parser};
+    ///
+    /// let mut parser = Parser::<Vec<String>>::new();
+    /// parser.push(br#"["a"#)?;
+    /// parser.push(b"bc")?;
+    /// let change = parser.changes().next().unwrap();
+    /// assert_eq!((&*change.pointer(), change.kind()), ("/0", ChangeKind::Appended("bc")));
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
+        let Document { text, tracker: Tracker { log, .. }, .. } = &self.document;
+        log.entries.iter().map(move |entry| Change { log, text, entry })
+    }
+
+    /// The items of type `I`, in any list, that the last push closed, each with its pointer.
+    ///
+    /// Each is parsed and validated, with the list's `inner` rules. Only a `custom` function that
+    /// is not the item's own waits for [`finish`](Self::finish).
+    ///
+    /// ```
+    /// let mut parser = structout::stream::Parser::<Vec<u8>>::new();
+    /// parser.push(b"[1,2,3")?;
+    /// let items: Vec<u8> = parser.items().map(|(_, item)| item).collect::<Result<_, _>>()?;
+    /// assert_eq!(items, [1, 2]);
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn items<I: StructuredOutput + DeserializeOwned>(
+        &self,
+    ) -> impl Iterator<Item = (String, Result<I, Error>)> {
+        const {
+            assert!(
+                reaches(T::SHAPE, Goal::HolderOf(I::SHAPE)),
+                "the output holds no item of this type"
+            )
+        };
+        let Document { text, choices, tracker: Tracker { log, .. }, .. } = &self.document;
+        log.entries.iter().filter_map(move |(index, entry)| {
+            let (Logged::Completed(span), place) = (entry, log.places[*index]) else { return None };
+            (matches!(place.segment, Segment::Item(_)) && place.link.id == I::SHAPE.id).then(|| {
+                let (pointer, json) = (log.pointer(*index, text), &text[span.clone()]);
+                let item = read::part(json, log.rules(*index), &pointer, &Context::strict(choices));
+                (pointer, item.map_err(|violations| Error::invalid_text(violations, json)))
+            })
+        })
+    }
+
+    /// The whole, validated value: exactly what [`parse`](crate::parse) gives for the same text.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`parse`](crate::parse), and any from [`push`](Self::push).
+    pub fn finish(mut self) -> Result<T, Error>
+    where
+        T: DeserializeOwned,
+    {
+        let document = &mut self.document;
+        if !document.split.is_empty() {
+            document.failure.get_or_insert(Failure::NotUtf8);
+        }
+        if let Some(Failure::NotUtf8 | Failure::TooLarge) = document.failure {
+            return Err(document.error());
+        }
+        if document.tracker.is_regular
+            && let Some(value) = read::regular(&document.text)
+        {
+            return Ok(value);
+        }
+        read::read(&document.text, &Context::strict(&document.choices))
+            .map_err(|violations| Error::invalid_text(violations, &document.text))
+    }
+}
+
+/// For the clients' streams.
+#[cfg(any(feature = "blocking", feature = "client"))]
+impl<T: Streamable> Parser<T> {
+    /// Forgets all that it has read. A response has a limit of its own, so this has none.
+    pub(crate) fn restart(&mut self) {
+        *self = Self::with_choices(self.document.choices.clone()).max_bytes(usize::MAX);
+    }
+}
+
+impl Document {
+    /// Takes a chunk that only adds plain text to a string, as most do, without the lexer.
+    #[inline]
+    fn extend_string<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a str> {
+        let place = self.growing?;
+        let span = self.text.len()..self.text.len() + bytes.len();
+        if bytes.is_empty() || span.end > self.max_bytes || plain_length(bytes) < bytes.len() {
+            return None;
+        }
+        let more = str::from_utf8(bytes).ok()?;
+        self.text.push_str(more);
+        self.lexer.at = span.end;
+        self.tracker.log.clear();
+        self.tracker.log.entries.push((place, Logged::Appended(span)));
+        Some(more)
+    }
+
+    fn push(&mut self, bytes: &[u8], apply: &mut dyn FnMut(&[usize], Edit<'_>)) {
+        self.tracker.next_chunk();
+        self.growing = None;
+        if let Some(Failure::NotUtf8 | Failure::TooLarge) = self.failure {
+            return;
+        }
+        if bytes.len() > self.max_bytes.saturating_sub(self.text.len() + self.split.len()) {
+            self.failure.get_or_insert(Failure::TooLarge);
+            return;
+        }
+        let had_failed = self.failure.is_some();
+        match str::from_utf8(bytes) {
+            Ok(text) if self.split.is_empty() => self.text.push_str(text),
+            _ => self.push_split(bytes),
+        }
+        // Text after a fault is only kept, for `finish` to judge as `parse` would.
+        if had_failed {
+            return;
+        }
+        if self.lexer.at == 0 && self.text.starts_with('\u{feff}') {
+            self.lexer.at = '\u{feff}'.len_utf8();
+        }
+        let mut feed = Feed { text: &self.text, choices: &self.choices, apply };
+        if let Err(problem) = self.tracker.run(&mut self.lexer, &mut feed, false) {
+            self.failure = Some(Failure::Syntax(problem));
+        }
+        let is_caught_up = self.lexer.at == self.text.len() && self.split.is_empty();
+        if self.lexer.is_in_string() && is_caught_up && self.failure.is_none() {
+            self.growing = self.tracker.growing();
+        }
+    }
+
+    #[cold]
+    fn push_split(&mut self, bytes: &[u8]) {
+        self.split.extend_from_slice(bytes);
+        let whole = self.split.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        self.text.push_str(whole);
+        self.split.drain(..whole.len());
+        if str::from_utf8(&self.split).is_err_and(|error| error.error_len().is_some()) {
+            self.failure.get_or_insert(Failure::NotUtf8);
+        }
+    }
+
+    #[cold]
+    fn error(&self) -> Error {
+        let pointer =
+            |offset: usize| read::open_pointer(self.text[..offset].trim_start_matches('\u{feff}'));
+        let (text, offset) = (&self.text, self.lexer.at);
+        let violations = match self.failure {
+            Some(Failure::Syntax(problem)) => {
+                Fault { offset, pointer: pointer(offset), problem }.into()
+            }
+            Some(Failure::NotUtf8) => Violations::one(
+                pointer(text.len()),
+                Rule::Syntax,
+                format!("must be UTF-8, but byte {} is not", text.len()),
+            ),
+            _ => {
+                return Error::new(
+                    ErrorKind::TooLarge,
+                    format!("the output is over {} bytes", self.max_bytes),
+                    "ask for less, or raise max_bytes",
+                );
+            }
+        };
+        Error::invalid_text(violations, text)
+    }
+}
+
+impl<T: Streamable> Default for Parser<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Streamable> fmt::Debug for Parser<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Parser")
+            .field("bytes_read", &self.document.text.len())
+            .finish_non_exhaustive()
+    }
+}

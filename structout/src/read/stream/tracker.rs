@@ -1,0 +1,386 @@
+//! Follows tokens through a shape, and turns them into edits of a partial value. It knows no Rust
+//! type, so it is compiled once.
+//!
+//! What cannot be placed yet is passed over and read again once it can be: an untagged value when
+//! it is whole, the members of an object that come before its tag, and keys in another letter case.
+
+use std::mem;
+use std::ops::Range;
+
+use super::changes::{Log, Logged, Place, Segment};
+use super::keys::{Deferred, Pick};
+use super::lexer::{Lexer, Token};
+use super::partial::Edit;
+use crate::read::json::{Json, Problem};
+use crate::read::{self, Context};
+use crate::shape::rule::Choices;
+use crate::shape::{Field, Kind, Link, Shape, Variant};
+
+/// What one push works with.
+pub(super) struct Feed<'a> {
+    pub(super) text: &'a str,
+    pub(super) choices: &'a Choices,
+    pub(super) apply: &'a mut dyn FnMut(&[usize], Edit<'_>),
+}
+
+/// Where the next value goes.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Nowhere,
+    /// The output, perhaps inside its wrapper.
+    Wrapped(Link),
+    Value(Link, Segment),
+    /// An enum with untagged variants, of which this value is none.
+    Tagged(Link, Segment),
+    /// The content of a variant that is already in the partial.
+    Content(&'static Variant, Segment),
+    Tag(&'static Shape),
+    /// It must wait for a tag, or for the end of its object. This is the span of its key.
+    Later(usize, usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Ignored,
+    Wrapper(Link),
+    List(Link),
+    /// A map as a list of entries.
+    Entries(Link),
+    Positional(&'static [Field]),
+    /// A map as an object, with the fields of its entry.
+    Map(&'static [Field]),
+    Object(Link),
+    Growing,
+    // The rest take effect when the value is whole.
+    Scalar,
+    WholeText,
+    Label(&'static Shape),
+    Tag(&'static Shape),
+    Untagged(Link, Segment),
+    Later(usize, usize),
+}
+
+/// A value that has begun and not ended.
+#[derive(Clone, Copy)]
+pub(super) struct Open {
+    pub(super) role: Role,
+    pub(super) start: usize,
+    /// The length of the path to it.
+    pub(super) depth: usize,
+    pub(super) place: Option<usize>,
+    /// How many members it has had.
+    pub(super) count: usize,
+    /// The nearest field whose strings must not be shown as they grow.
+    whole: Option<&'static Field>,
+    /// Where its own entries start in `picks` and `deferred`.
+    pub(super) picks: usize,
+    pub(super) deferred: usize,
+}
+
+pub(super) struct Tracker {
+    pub(super) open: Vec<Open>,
+    pub(super) target: Target,
+    /// The index of each field on the way to the current value, and 0 for a list's last item.
+    pub(super) path: Vec<usize>,
+    pub(super) picks: Vec<Pick>,
+    pub(super) deferred: Vec<Deferred>,
+    pub(super) log: Log,
+    /// Every value so far has had a place as it came, and no number can overflow an `f32`.
+    pub(super) is_regular: bool,
+}
+
+impl Tracker {
+    pub(super) fn new(output: Link, is_wrapped: bool) -> Self {
+        let target =
+            if is_wrapped { Target::Wrapped(output) } else { Target::Value(output, Segment::Root) };
+        Self {
+            open: Vec::new(),
+            target,
+            path: Vec::new(),
+            picks: Vec::new(),
+            deferred: Vec::new(),
+            log: Log::default(),
+            is_regular: true,
+        }
+    }
+
+    /// Forgets the last chunk's changes, and now and then the places that have closed.
+    #[inline]
+    pub(super) fn next_chunk(&mut self) {
+        const MOST_PLACES: usize = 512;
+        self.log.clear();
+        if self.log.places.len() > MOST_PLACES {
+            let mut kept: usize = 0;
+            for place in self.open.iter_mut().filter_map(|open| open.place.as_mut()) {
+                self.log.places[kept] =
+                    Place { parent: kept.checked_sub(1), ..self.log.places[*place] };
+                *place = kept;
+                kept += 1;
+            }
+            self.log.places.truncate(kept);
+        }
+    }
+
+    /// Reads as far as the text goes, or with `once` to the end of one value.
+    pub(super) fn run(
+        &mut self,
+        lexer: &mut Lexer,
+        feed: &mut Feed<'_>,
+        once: bool,
+    ) -> Result<(), Problem> {
+        let text = feed.text;
+        while let Some(token) = lexer.next(text.as_bytes())? {
+            match token {
+                Token::Begin(start) => self.begin(start, feed),
+                Token::Key(span, has_escapes) => self.key(span, has_escapes, feed),
+                Token::Run(span) => self.grow(&text[span.clone()], Some(span), feed),
+                Token::Escaped(letter) => self.grow(letter.encode_utf8(&mut [0; 4]), None, feed),
+                Token::End(end) => {
+                    self.end(end, feed);
+                    if once && lexer.is_done() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a value again, now that `target` says where it goes.
+    pub(super) fn replay(&mut self, start: usize, feed: &mut Feed<'_>) {
+        let outcome = self.run(&mut Lexer::at(start), feed, true);
+        debug_assert!(outcome.is_ok(), "it has been read once");
+    }
+
+    /// The place of the string that is open, if it is shown as it grows.
+    #[inline]
+    pub(super) fn growing(&self) -> Option<usize> {
+        self.open.last().filter(|open| matches!(open.role, Role::Growing))?.place
+    }
+
+    /// `span` is where `more` stands in the text, unless it was escaped.
+    #[inline]
+    fn grow(&mut self, more: &str, span: Option<Range<usize>>, feed: &mut Feed<'_>) {
+        if let Some(place) = self.growing() {
+            (feed.apply)(&self.path, Edit::Append(more));
+            self.log.append(place, more, span, feed.text);
+        }
+    }
+
+    /// The target of the value that begins, which in a list has no key to set it.
+    #[inline]
+    fn take_target(&mut self) -> Target {
+        let target = mem::replace(&mut self.target, Target::Nowhere);
+        let (Target::Nowhere, Some(parent)) = (target, self.open.last_mut()) else { return target };
+        let (step, target) = match parent.role {
+            Role::List(item) | Role::Entries(item) => {
+                (0, Target::Value(item, Segment::Item(parent.count)))
+            }
+            Role::Positional(fields) if parent.count < fields.len() => (
+                parent.count,
+                Target::Value(fields[parent.count].link, Segment::Field(&fields[parent.count])),
+            ),
+            _ => return Target::Nowhere,
+        };
+        parent.count += 1;
+        self.path.truncate(parent.depth);
+        self.path.push(step);
+        target
+    }
+
+    #[inline]
+    fn begin(&mut self, start: usize, feed: &mut Feed<'_>) {
+        let first = feed.text.as_bytes()[start];
+        let (parent, whole) =
+            self.open.last().map_or((None, None), |open| (open.place, open.whole));
+        let (picks, deferred) = (self.picks.len(), self.deferred.len());
+        let mut open = Open {
+            role: Role::Ignored,
+            start,
+            depth: 0,
+            place: None,
+            count: 0,
+            whole,
+            picks,
+            deferred,
+        };
+        let target = self.take_target();
+        let placed = match target {
+            Target::Value(link, segment) | Target::Tagged(link, segment) => Some((link, segment)),
+            Target::Wrapped(link) if first != b'{' => Some((link, Segment::Root)),
+            Target::Content(Variant { content: Some(link), .. }, segment) => {
+                if let Kind::Newtype(_) = link.shape().kind {
+                    self.path.push(0);
+                }
+                Some((*link, segment))
+            }
+            _ => {
+                open.role = match target {
+                    Target::Wrapped(link) => Role::Wrapper(link),
+                    Target::Tag(shape) if first == b'"' => Role::Tag(shape),
+                    Target::Later(from, to) => Role::Later(from, to),
+                    _ => Role::Ignored,
+                };
+                None
+            }
+        };
+        if let Some((link, segment)) = placed {
+            if let Segment::Field(field) = segment {
+                open.whole = Some(field).filter(|field| is_whole(field));
+            }
+            open.role = self.role(link, segment, target, first, &mut open.whole, feed);
+            if !matches!(open.role, Role::Ignored | Role::Untagged(..)) {
+                let place = *open.place.insert(self.log.places.len());
+                self.log.places.push(Place { parent, segment, link });
+                if !matches!(open.role, Role::Scalar | Role::WholeText | Role::Label(_)) {
+                    self.log.entries.push((place, Logged::Began));
+                }
+            }
+        }
+        open.depth = self.path.len();
+        self.open.push(open);
+    }
+
+    /// Decides how a value is followed, and puts it in the partial if it grows there.
+    #[inline]
+    fn role(
+        &mut self,
+        outer: Link,
+        segment: Segment,
+        target: Target,
+        first: u8,
+        whole: &mut Option<&'static Field>,
+        feed: &mut Feed<'_>,
+    ) -> Role {
+        let mut link = outer;
+        let role = loop {
+            let shape = link.shape();
+            link = match (shape.kind, first) {
+                (Kind::Text, b'"') if shape.probe.is_some() => return Role::Scalar,
+                (Kind::Text, b'"') if whole.is_some() || self.is_at_map_key() => {
+                    return Role::WholeText;
+                }
+                (Kind::Text, b'"') => break Role::Growing,
+                (Kind::Optional(_), b'n') | (Kind::Any, _) => return Role::Scalar,
+                (Kind::Optional(inner) | Kind::Wire(inner, _), _) => inner,
+                (Kind::Enclosing { link, .. }, _) => link(),
+                (Kind::Newtype([field]), _) => {
+                    *whole = Some(field)
+                        .filter(|field| is_whole(field) || shape.probe.is_some())
+                        .or(*whole);
+                    field.link
+                }
+                (Kind::Enum(_, [.., last]), _) if last.untagged => match target {
+                    Target::Tagged(..) if first == b'{' => {
+                        self.picks.push(Pick { family: shape.family, variant: None });
+                        return Role::Object(link);
+                    }
+                    Target::Tagged(..) => return Role::Label(shape),
+                    _ => return Role::Untagged(link, segment),
+                },
+                (Kind::Enum(..), b'{') => return Role::Object(link),
+                (Kind::Enum(..), b'"') => return Role::Label(shape),
+                (Kind::List(item) | Kind::Set(item), b'[') => break Role::List(item),
+                (Kind::Map(entry), b'[') => break Role::Entries(entry),
+                (Kind::Map(entry), b'{') => break Role::Map(entry.shape().fields()),
+                (Kind::Tuple(fields), b'[') => break Role::Positional(fields),
+                (Kind::Tuple(_) | Kind::Struct(_), b'{') => break Role::Object(link),
+                (_, b'[' | b'{') => return Role::Ignored,
+                _ => return Role::Scalar,
+            };
+        };
+        // The fields of a variant are in the partial as soon as the variant is.
+        if !matches!(target, Target::Content(..)) || matches!(outer.shape().kind, Kind::Newtype(_))
+        {
+            (feed.apply)(&self.path, Edit::Open);
+            if let Role::Object(link) = role {
+                self.open_flattened(link.shape(), feed);
+            }
+        }
+        role
+    }
+
+    /// Half a key would name an entry that the map never has.
+    #[inline]
+    fn is_at_map_key(&self) -> bool {
+        matches!(
+            (&*self.open, &*self.path),
+            ([.., Open { role: Role::Entries(_), .. }, _], [.., 0])
+        )
+    }
+
+    #[inline]
+    fn end(&mut self, end: usize, feed: &mut Feed<'_>) {
+        if let Some(&Open { role: Role::Object(link), start, deferred, .. }) = self.open.last()
+            && self.deferred.len() > deferred
+        {
+            self.settle(link, start..end, feed);
+        }
+        let Some(open) = self.open.pop() else { return };
+        self.path.truncate(open.depth);
+        self.picks.truncate(open.picks);
+        self.deferred.truncate(open.deferred);
+        let json = &feed.text[open.start..end];
+        match open.role {
+            Role::Scalar => {
+                self.is_regular &= !may_overflow(json);
+                (feed.apply)(&self.path, Edit::Scalar(json));
+            }
+            Role::Ignored => self.is_regular = false,
+            Role::WholeText => self.whole_text(&Json::unquote(json), open.whole, feed),
+            Role::Label(shape) => {
+                if let Some(variant) = read::named_or_other(shape.variants(), &Json::unquote(json))
+                {
+                    self.show_variant(shape, variant, feed);
+                }
+            }
+            Role::Tag(shape) => self.tag(shape, &Json::unquote(json), feed),
+            Role::Untagged(link, segment) => self.untagged(link, segment, open.start..end, feed),
+            Role::Later(from, to) => {
+                self.is_regular = false;
+                self.deferred.push(Deferred { key: from..to, value: open.start });
+            }
+            _ => {}
+        }
+        if let Some(place) = open.place {
+            self.log.entries.push((place, Logged::Completed(open.start..end)));
+        }
+    }
+
+    pub(super) fn whole_text(&mut self, text: &str, field: Option<&Field>, feed: &mut Feed<'_>) {
+        let mut rules =
+            std::iter::successors(field.and_then(|field| field.rules), |rules| rules.inner);
+        let list = rules.find_map(|rules| feed.choices.get(rules.choice?));
+        if let Some(text) = list.map_or(Some(text), |list| list.named(text)) {
+            (feed.apply)(&self.path, Edit::Open);
+            (feed.apply)(&self.path, Edit::Append(text));
+        }
+    }
+
+    fn untagged(&mut self, link: Link, segment: Segment, span: Range<usize>, feed: &mut Feed<'_>) {
+        let Ok(json) = Json::parse(&feed.text[span.clone()]) else { return };
+        let Some(variant) = read::variant_of(&json, link, false, &Context::strict(feed.choices))
+        else {
+            return;
+        };
+        self.target = if variant.untagged {
+            self.show_variant(link.shape(), variant, feed);
+            Target::Content(variant, segment)
+        } else {
+            Target::Tagged(link, segment)
+        };
+        self.replay(span.start, feed);
+    }
+}
+
+#[inline]
+fn may_overflow(json: &str) -> bool {
+    matches!(json.as_bytes(), [b'-' | b'0'..=b'9', rest @ ..]
+        if rest.len() >= f32::MAX_10_EXP as usize || rest.iter().any(|byte| matches!(byte, b'e' | b'E')))
+}
+
+/// A string that is one of a list, or is converted, is not a prefix of its final value.
+#[inline]
+fn is_whole(field: &Field) -> bool {
+    field.converted || field.rules.is_some_and(|rules| rules.has_choice())
+}

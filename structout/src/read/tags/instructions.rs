@@ -1,0 +1,207 @@
+//! Tells a model which tags to write, from a type's fields, descriptions and rules.
+
+use std::collections::HashMap;
+
+use super::ITEM;
+use crate::schema::branch::{Branch, Branches, Form};
+use crate::schema::node::Node;
+use crate::schema::object::{Object, Value};
+use crate::schema::{WRAPPER, is_wrapped};
+use crate::shape::rule::Choices;
+use crate::shape::{Kind, Link, Tagging};
+
+const OPENING: &str = "Give your answer in the XML tags listed below, as <tag>value</tag>, with no attributes. \
+Write each tag once, apart from <item>, and close it. Leave out an optional tag that has no value. \
+Text inside a tag is read as it is, so do not escape it. \
+You may write other text around the tags, but do not mention them in it.";
+
+/// Returns the instructions, or why there can be none.
+pub(crate) fn instructions(output: Link, choices: &Choices) -> Result<String, String> {
+    let mut outline = Outline {
+        text: OPENING.to_owned(),
+        choices,
+        described: HashMap::new(),
+        labels: Vec::new(),
+    };
+    let root = Node::root(output);
+    match Branches::of(&root).next() {
+        Some(Branch { form: Form::Object(object), node }) if !is_wrapped(output) => {
+            outline.text.push_str("\n\nThe answer:");
+            outline.notes([
+                root.docs.as_slice(),
+                &[root.shape.description],
+                node.docs.as_slice(),
+                object.docs.as_slice(),
+            ]);
+            outline.described.insert(root.key(), "the answer".to_owned());
+            outline.properties(&object, 0)?;
+        }
+        _ => {
+            outline.text.push('\n');
+            outline.tag(WRAPPER, &root, 0)?;
+        }
+    }
+    for label in outline.labels.iter().rev().filter(|label| label.is_referred_to) {
+        outline.text.insert_str(label.offset, &format!(" {}", outline.described[&label.key]));
+    }
+    Ok(outline.text)
+}
+
+struct Outline<'a> {
+    text: String,
+    choices: &'a Choices,
+    /// Where each struct and enum was first described, which also ends recursion.
+    described: HashMap<u64, String>,
+    labels: Vec<Label>,
+}
+
+/// The place for a type's name. It is written only if a later line refers to it, since a model
+/// can take it for a tag.
+struct Label {
+    key: u64,
+    offset: usize,
+    is_referred_to: bool,
+}
+
+/// A name as a tag can spell it. The reader ignores separators.
+fn spelled(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_")
+}
+
+impl Outline<'_> {
+    fn line(&mut self, depth: usize, text: &str) {
+        self.text.extend(["\n", &"  ".repeat(depth), "- ", text]);
+    }
+
+    fn notes<const N: usize>(&mut self, groups: [&[&str]; N]) {
+        for word in groups.into_iter().flatten().flat_map(|note| note.split_whitespace()) {
+            self.text.extend([" ", word]);
+        }
+    }
+
+    fn tag(&mut self, name: &str, node: &Node, depth: usize) -> Result<(), String> {
+        let tag = format!("<{}>", spelled(name));
+        let presence = match (node.nullable, name == ITEM || name == WRAPPER) {
+            (false, _) => "",
+            (true, true) => " (may be empty)",
+            (true, false) => " (optional)",
+        };
+        self.line(depth, &format!("{tag}{presence}:"));
+        self.notes([node.docs.as_slice()]);
+        if node.shape.is_definition() {
+            if let Some(place) = self.described.get(&node.key()) {
+                self.text.extend([" Holds the same as ", place, " above."]);
+                for label in &mut self.labels {
+                    label.is_referred_to |= label.key == node.key();
+                }
+                return Ok(());
+            }
+            // Two instances of a generic type have one name.
+            let mut name = format!("[{}]", node.shape.name);
+            if self.described.values().any(|taken| *taken == name) {
+                name = format!("[{} {}]", node.shape.name, self.labels.len() + 1);
+            }
+            self.described.insert(node.key(), name);
+            self.labels.push(Label {
+                key: node.key(),
+                offset: self.text.len(),
+                is_referred_to: false,
+            });
+        }
+        self.notes([&[node.shape.description]]);
+        let several = Branches::several(node);
+        if several {
+            self.text.push_str(" Holds one of these forms:");
+        }
+        let mut branches = Branches::of(node);
+        while let Some(branch) = branches.next() {
+            if several {
+                self.line(depth + 1, "Form:");
+            }
+            self.branch(&branch, depth + 1 + usize::from(several))?;
+        }
+        Ok(())
+    }
+
+    /// Goes on with the line that is open. Lines of its own are at `depth`.
+    fn branch(&mut self, branch: &Branch, depth: usize) -> Result<(), String> {
+        self.notes([branch.node.docs.as_slice()]);
+        match &branch.form {
+            Form::Null => self.text.push_str(" Empty."),
+            Form::Labels(variants) => {
+                let labels = variants.iter().filter(|variant| variant.is_label(Tagging::External));
+                self.values(labels.map(|variant| (variant.name, variant.description)), depth);
+            }
+            Form::Object(object) => {
+                self.notes([object.docs.as_slice()]);
+                self.text.push_str(if object.properties().next().is_some() {
+                    " Holds these tags:"
+                } else {
+                    " Empty."
+                });
+                self.properties(object, depth)?;
+            }
+            Form::Plain => self.plain(&branch.node, depth)?,
+        }
+        Ok(())
+    }
+
+    fn properties(&mut self, object: &Object, depth: usize) -> Result<(), String> {
+        let mut properties = object.properties();
+        while let Some(property) = properties.next() {
+            match &property.value {
+                Value::Tag(variant) => self.line(
+                    depth,
+                    &format!("<{}>: Exactly {}", spelled(property.name), variant.name),
+                ),
+                Value::Node(node) => self.tag(property.name, node, depth)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn plain(&mut self, node: &Node, depth: usize) -> Result<(), String> {
+        self.text.push_str(match node.shape.kind {
+            _ if node.rules.choice().is_some() => "",
+            Kind::Null => " Empty.",
+            Kind::Bool => " Either true or false.",
+            Kind::Integer { .. } => " A whole number.",
+            Kind::Float { .. } | Kind::Decimal => " A number.",
+            Kind::Any => " Any JSON value.",
+            Kind::List(_) | Kind::Set(_) | Kind::Map(_) => {
+                " Holds an <item> for each entry. Write it empty if there are none."
+            }
+            _ => " Text.",
+        });
+        for constraint in node.constraints().as_slice() {
+            self.text.extend([
+                " Must ",
+                &constraint.in_words(),
+                if constraint.ends_in_a_pattern() { "" } else { "." },
+            ]);
+        }
+        if let Some(name) = node.rules.choice() {
+            let choices = self.choices;
+            self.values(
+                choices
+                    .usable(name)?
+                    .choices
+                    .iter()
+                    .map(|choice| (&*choice.value, &*choice.description)),
+                depth,
+            );
+        }
+        node.item().map_or(Ok(()), |item| self.tag(ITEM, &item, depth))
+    }
+
+    fn values<'v>(&mut self, values: impl Iterator<Item = (&'v str, &'v str)>, depth: usize) {
+        self.text.push_str(" One of:");
+        for (value, description) in values {
+            self.line(depth, value);
+            if !description.is_empty() {
+                self.text.push(':');
+                self.notes([&[description]]);
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! How a [`Request`](crate::Request) asks for its answer, and reads it.
+
+mod switch;
+
+use serde::de::DeserializeOwned;
+
+pub(crate) use self::private::{Answer, Asking, Format};
+use crate::read::{self, Context, tags};
+use crate::schema::provider::{Providers, Standard, Variety};
+use crate::schema::{Output, Written};
+use crate::shape::Link;
+use crate::shape::rule::Choices;
+use crate::{StructuredOutput, Targets, Violations};
+
+/// The mode that gave a [`Reply`](crate::Reply).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// See [`Strict`].
+    Strict,
+    /// See [`Prompted`].
+    Prompted,
+    /// See [`Tags`].
+    Tags,
+    /// See [`Text`].
+    Text,
+}
+
+/// A way to get a `T` from provider `P`. This crate alone implements it.
+pub trait Mode<T, P> {
+    #[doc(hidden)]
+    const KIND: Kind;
+
+    /// Returns what to send, or why nothing can be.
+    #[doc(hidden)]
+    fn ask(variety: Variety, choices: &Choices) -> Result<Asking, String>;
+
+    #[doc(hidden)]
+    fn read(text: &str, context: &Context<'_>) -> Result<Answer<T>, Violations>;
+}
+
+/// The share of a request's budgets that its answer takes.
+#[doc(hidden)]
+pub trait Budget<T> {
+    /// The output, where a provider enforces it.
+    const ENFORCED: Option<Link> = None;
+}
+
+mod private {
+    use std::borrow::Cow;
+
+    #[derive(Default)]
+    pub struct Asking {
+        pub(crate) format: Option<Format>,
+        /// A last paragraph of the system text, about the form of the answer.
+        pub(crate) instructions: Option<String>,
+    }
+
+    /// A schema for the provider to enforce.
+    pub struct Format {
+        pub(crate) name: &'static str,
+        pub(crate) schema: Cow<'static, str>,
+    }
+
+    pub struct Answer<T> {
+        pub(crate) value: T,
+        pub(crate) prose: Option<String>,
+    }
+
+    impl<T> From<T> for Answer<T> {
+        #[inline]
+        fn from(value: T) -> Self {
+            Self { value, prose: None }
+        }
+    }
+}
+
+/// The provider constrains the model to the type's schema. This is the default.
+#[derive(Clone, Copy, Debug)]
+pub enum Strict {}
+
+impl<T: StructuredOutput> Budget<T> for Strict {
+    const ENFORCED: Option<Link> = Some(T::SHAPE);
+}
+
+impl<T: Targets<P> + DeserializeOwned, P: Providers> Mode<T, P> for Strict {
+    const KIND: Kind = Kind::Strict;
+
+    #[inline]
+    fn ask(variety: Variety, choices: &Choices) -> Result<Asking, String> {
+        let template = P::template::<Output<T>>(variety);
+        let schema = template.fill(choices)?;
+        let instructions = (variety == Variety::Compatible).then(|| schema_instructions(&schema));
+        Ok(Asking { format: Some(Format { name: template.name, schema }), instructions })
+    }
+
+    #[inline]
+    fn read(text: &str, context: &Context<'_>) -> Result<Answer<T>, Violations> {
+        if context.is_lenient() {
+            read::lenient::read::<T>(text, context)
+        } else {
+            read::read(text, context)
+        }
+        .map(Answer::from)
+    }
+}
+
+/// Tells a model of a schema that it would not see otherwise.
+fn schema_instructions(schema: &str) -> String {
+    format!(
+        "Answer with one JSON object and nothing else. It must follow this JSON Schema:\n{schema}"
+    )
+}
+
+/// The schema is in the system text, and nothing enforces it. See [`Request::prompted`](crate::Request::prompted).
+#[derive(Clone, Copy, Debug)]
+pub enum Prompted {}
+
+impl Prompted {
+    pub(crate) fn asking<T: StructuredOutput>(choices: &Choices) -> Result<Asking, String> {
+        let schema = Written::<Output<T>, Standard>::TEMPLATE.fill(choices)?;
+        Ok(Asking { format: None, instructions: Some(schema_instructions(&schema)) })
+    }
+}
+
+impl<T> Budget<T> for Prompted {}
+
+impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Prompted {
+    const KIND: Kind = Kind::Prompted;
+
+    fn ask(_: Variety, choices: &Choices) -> Result<Asking, String> {
+        Self::asking::<T>(choices)
+    }
+
+    fn read(text: &str, context: &Context<'_>) -> Result<Answer<T>, Violations> {
+        read::lenient::read::<T>(text, context).map(Answer::from)
+    }
+}
+
+/// The answer is in tags among prose. See [`Request::tags`](crate::Request::tags).
+#[derive(Clone, Copy, Debug)]
+pub enum Tags {}
+
+impl<T> Budget<T> for Tags {}
+
+impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
+    const KIND: Kind = Kind::Tags;
+
+    fn ask(_: Variety, choices: &Choices) -> Result<Asking, String> {
+        const { crate::assert_output::<T>() };
+        Ok(Asking { format: None, instructions: Some(tags::instructions(T::SHAPE, choices)?) })
+    }
+
+    fn read(text: &str, context: &Context<'_>) -> Result<Answer<T>, Violations> {
+        tags::read(text, context)
+            .map(|tagged| Answer { value: tagged.value, prose: Some(tagged.prose) })
+    }
+}
+
+/// The answer is plain text. See [`Request::text`](crate::Request::text).
+#[derive(Clone, Copy, Debug)]
+pub enum Text {}
+
+impl Budget<String> for Text {}
+
+impl<P> Mode<String, P> for Text {
+    const KIND: Kind = Kind::Text;
+
+    fn ask(_: Variety, _: &Choices) -> Result<Asking, String> {
+        Ok(Asking::default())
+    }
+
+    fn read(text: &str, _: &Context<'_>) -> Result<Answer<String>, Violations> {
+        Ok(text.to_owned().into())
+    }
+}

@@ -1,0 +1,47 @@
+//! The part of the builder that chooses how the answer is asked for.
+
+use crate::StructuredOutput;
+use crate::request::mode::{Prompted, Strict, Tags, Text};
+use crate::request::tools::NoTools;
+use crate::request::{Conversation, Request};
+
+impl Request<String, NoTools, Text> {
+    /// Starts a request whose answer is plain text, for [tools](Self::tools) alone.
+    pub fn text(model: impl Into<String>) -> Self {
+        Self::holding(Conversation::new(model.into()))
+    }
+}
+
+impl<T: StructuredOutput, K> Request<T, K, Strict> {
+    /// Puts the type's full JSON Schema in the system text, sends no format, and reads the answer
+    /// [leniently](crate::lenient). It works with any API, whatever the type's `providers(…)`.
+    ///
+    /// ```
+    /// use structout::api::{self, Api};
+    ///
+    /// #[derive(serde::Deserialize, structout::StructuredOutput)]
+    /// #[structout(providers(openai))]
+    /// struct Comment { text: String, replies: Vec<Comment> }
+    ///
+    /// let request = structout::Request::<Comment>::new("claude-opus-5").prompted().user("Read this thread.");
+    /// let outgoing = api::Anthropic::new("key").encode(&request)?;
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn prompted(self) -> Request<T, K, Prompted> {
+        Request::holding(Conversation { fallback: None, ..self.conversation })
+    }
+
+    /// Asks for the fields as [tags](crate::tags) among prose, with instructions written from the
+    /// type. The prose is in [`Reply::prose`](crate::Reply::prose). It works with any API, whatever
+    /// the type's `providers(…)`.
+    pub fn tags(self) -> Request<T, K, Tags> {
+        Request::holding(Conversation { fallback: None, ..self.conversation })
+    }
+
+    /// If the provider refuses the schema as too complex, asks again as [`prompted`](Self::prompted)
+    /// does. [`Reply::mode`](crate::Reply::mode) says which gave the answer.
+    pub fn fall_back_to_prompted(mut self) -> Self {
+        self.conversation.fallback = Some(Prompted::asking::<T>);
+        self
+    }
+}

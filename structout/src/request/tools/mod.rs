@@ -1,0 +1,90 @@
+//! Strict tools: an enum whose variants a model can call.
+//!
+//! ```
+//! use structout::api::{self, Api};
+//! use structout::tools::Turn;
+//! use structout::{Request, StructuredOutput, Tools};
+//!
+//! #[derive(serde::Deserialize, Tools)]
+//! enum Desk {
+//!     /// Find an account by its owner's address.
+//!     FindAccount { email: String },
+//! }
+//!
+//! #[derive(serde::Deserialize, StructuredOutput)]
+//! struct Summary { plan: String }
+//!
+//! let api = api::Anthropic::new("key");
+//! let mut request = Request::<Summary>::new("claude-opus-5").tools::<Desk>().user("What plan is a@example.com on?");
+//! # let body = r#"{"stop_reason":"tool_use","content":[{"type":"tool_use","id":"1","name":"find_account","input":{"email":"a@example.com"}}]}"#;
+//! # let response = http::Response::new(body.as_bytes().to_vec());
+//! match api.decode(&request, &response)?.value {
+//!     Turn::Answer(summary) => println!("{}", summary.plan),
+//!     Turn::Calls(calls, mut results) => {
+//!         for call in calls {
+//!             match call.tool {
+//!                 Desk::FindAccount { email } => results.ok(&call.id, format!("{email} is on Pro")),
+//!             }
+//!         }
+//!         request = request.with_results(results);
+//!     }
+//! }
+//! let next = api.encode(&request)?;
+//! # Ok::<(), structout::Error>(())
+//! ```
+//!
+//! The clients' `run` does this in a loop.
+
+mod handler;
+mod history;
+mod offer;
+mod results;
+mod toolset;
+
+pub use self::handler::ToolError;
+pub use self::history::History;
+pub(crate) use self::results::Outcome;
+pub use self::results::{CallRecord, Results};
+pub(crate) use self::toolset::RawCall;
+#[doc(hidden)]
+pub use self::toolset::{Definition, Parameters};
+pub use self::toolset::{NoTools, Tools, ToolsFor, Toolset};
+
+/// What a model did with its turn in a request with tools.
+#[derive(Debug)]
+pub enum Turn<T, K> {
+    /// It gave the final, validated answer.
+    Answer(T),
+    /// It called tools. Give each call its result, and send them back with
+    /// [`Request::with_results`](crate::Request::with_results).
+    ///
+    /// A call with an unknown name or invalid arguments is not in the list: its error is already
+    /// among the results.
+    Calls(Vec<Call<K>>, Results),
+}
+
+/// A call whose arguments have been parsed and validated.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Call<K> {
+    /// The provider's id for it. Where there is none, as on older Gemini models, it is `call_0`,
+    /// `call_1` and so on, by position.
+    pub id: String,
+    /// The tool, with its arguments.
+    pub tool: K,
+}
+
+/// Whether a model must call a tool. See [`Request::tool_choice`](crate::Request::tool_choice).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToolChoice {
+    /// It decides.
+    #[default]
+    Auto,
+    /// It must not.
+    None,
+    /// It must call one. Newer Claude models answer 400 to this.
+    Any,
+    /// It must call the tool of this name. Newer Claude models answer 400 to this.
+    Named(String),
+}

@@ -1,0 +1,148 @@
+//! The sizes past which a provider rejects a schema.
+
+use super::{Audience, Member, fail, split};
+use crate::schema::dialect::{Dialect, LARGE_ENUM};
+use crate::schema::survey::{DEEPEST, Survey};
+use crate::schema::totals::{Measure, Totals};
+use crate::shape::Link;
+use crate::shape::text::{Text, each, say};
+
+/// With `once`, what a part of the type or one of its fields reports already is left to that.
+pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mut Text) {
+    let survey = Survey::of(output);
+    let reported = if once { survey.worst_part } else { Totals::ZERO };
+    let name = output.shape().name;
+    if survey.totals.get(Measure::Tangles) > 0 {
+        if reported.get(Measure::Tangles) > 0 || (once && has_faulty_member(output, audience)) {
+            return;
+        }
+        fail!(
+            out,
+            "`",
+            name,
+            "` is merged into itself, or holds more flattened, wrapped or unrolled types than structout can describe\nhelp: put a flattened, untagged or newtype part under a named field"
+        );
+    }
+    // A cycle that no `$ref` can stand for looks endlessly deep, and its field says why.
+    if once && survey.totals.get(Measure::Depth) > DEEPEST && has_faulty_member(output, audience) {
+        return;
+    }
+    let (_, fitting) =
+        split!(audience, |dialect| excess(&survey.totals, &Totals::ZERO, dialect).is_none());
+    each!(dialect in &audience.0 => {
+        let Some(dialect) = dialect else { continue };
+        let mut seen = reported;
+        while let Some(measure) = excess(&survey.totals, &seen, dialect) {
+            say!(out, if out.is_empty() { "`" } else { "\n`" }, name, "` ");
+            explain(measure, &survey, dialect, out);
+            fitting.offer(out);
+            if !matches!(measure, Measure::MaxItems) && output.shape().family != 0 {
+                fitting.offer_prompting(out);
+            }
+            seen.set(measure, u64::MAX);
+            // Every union in one object is one in all, and the advice is the same.
+            if let Measure::Unions = measure {
+                seen.set(Measure::UnionsInOneObject, u64::MAX);
+            }
+        }
+    });
+    if survey.totals.get(Measure::Depth) > DEEPEST
+        && reported.get(Measure::Depth) <= DEEPEST
+        && fitting.len() == audience.len()
+    {
+        fail!(
+            out,
+            "`",
+            name,
+            "` nests more than ",
+            DEEPEST,
+            " levels deep, the most that structout describes\nhelp: flatten some levels, or lower `max_depth`"
+        );
+    }
+}
+
+/// The first limit that `totals` are past and `reported` are not.
+const fn excess(totals: &Totals, reported: &Totals, dialect: &Dialect) -> Option<Measure> {
+    each!(measure in &Measure::ALL => {
+        let limit = dialect.limits.get(*measure);
+        if totals.get(*measure) > limit
+            && reported.get(*measure) <= limit
+            && (!matches!(measure, Measure::MaxItems) || totals.get(Measure::EnforcedMaxItems) > 0)
+        {
+            return Some(*measure);
+        }
+    });
+    None
+}
+
+const fn explain(measure: Measure, survey: &Survey, dialect: &Dialect, out: &mut Text) {
+    let count = survey.totals.get(measure);
+    say!(
+        out,
+        "has ",
+        if count >= Totals::COUNTLESS || (matches!(measure, Measure::Depth) && count > DEEPEST) {
+            "at least "
+        } else {
+            ""
+        },
+        count
+    );
+    let help = match measure {
+        Measure::Depth => {
+            out.push(" levels of nesting (one for each field, list, `Option` and enum with data)");
+            "flatten a level with #[serde(flatten)], or lower `max_depth`"
+        }
+        Measure::Properties => {
+            out.push(" properties, counting a type at each use");
+            "split it into several requests"
+        }
+        Measure::EnumValues => {
+            out.push(" enum values, counting a type at each use");
+            "use fewer variants, or take a `String` and check it with `custom`"
+        }
+        Measure::Characters => {
+            out.push(" characters in its keys and enum values");
+            "shorten them with #[serde(rename = \"…\")]"
+        }
+        Measure::LargeEnum => {
+            say!(out, " characters in one enum of more than ", LARGE_ENUM, " values");
+            "shorten them with #[serde(rename = \"…\")]"
+        }
+        Measure::MaxItems => {
+            out.push(" items in its lists at their longest, one of them `enforced`");
+            "lower the lengths, or remove `enforced`"
+        }
+        _ => {
+            out.push(" unions (each `Option` and each enum with data)");
+            out.push(if let Measure::Unions = measure { "" } else { " in one object" });
+            "make some fields required, as with an empty `Vec` or a variant for \"none\""
+        }
+    };
+    say!(out, ", and ", dialect.name, " allows ", dialect.limits.get(measure));
+    if let Measure::Unions | Measure::UnionsInOneObject = measure {
+        let mut separator = "\nnote: they are in ";
+        each!(place in survey.places() => {
+            say!(out, separator, "`", place.name, "`");
+            if place.unions > 1 {
+                say!(out, " (", place.unions, ")");
+            }
+            separator = ", ";
+        });
+    }
+    say!(out, "\nhelp: ", help);
+}
+
+const fn has_faulty_member(owner: Link, audience: Audience) -> bool {
+    let out: &mut Text = &mut Text::<[u8; 0]>::new();
+    let mut index = 0;
+    while index < owner.shape().fields().len() {
+        Member::at(owner, None, index).check(audience, 0, true, out);
+        index += 1;
+    }
+    index = 0;
+    while index < owner.shape().variants().len() {
+        super::structure::variant(owner, index, audience, out);
+        index += 1;
+    }
+    !out.is_empty()
+}

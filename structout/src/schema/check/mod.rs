@@ -1,0 +1,181 @@
+//! The compile errors that need to see more than one type.
+//!
+//! The derive calls these from `const _` items that carry the span of the user's token. A walk
+//! only writes its message, and the panic comes last, in a `#[track_caller]` function: a panic
+//! further down would print a note for each frame.
+
+mod audience;
+mod limits;
+mod merge;
+mod plain;
+mod recursion;
+mod rules;
+mod structure;
+mod tools;
+mod untagged;
+
+use self::audience::{Audience, split};
+use crate::schema::dialect::Dialect;
+use crate::shape::graph::{Goal, reaches};
+use crate::shape::text::{Piece, Text, say};
+use crate::shape::{Field, Link, Shape, Variant};
+
+/// Writes a message and returns, unless there is one already.
+macro_rules! fail {
+    ($out:expr, $($piece:expr),+ $(,)?) => {{
+        if $out.is_empty() {
+            $crate::shape::text::say!($out, $($piece),+);
+        }
+        return;
+    }};
+}
+use fail;
+
+/// Runs a check, and panics with its message.
+macro_rules! report {
+    (|$out:ident| $check:expr) => {{
+        let $out: &mut Text = &mut Text::<[u8; 2048]>::new();
+        $check;
+        if !$out.is_empty() {
+            panic!("{}", $out.as_str());
+        }
+    }};
+}
+
+/// Whether a type may hold itself. One search for the type saves one for each of its fields.
+pub const fn may_recur(owner: Link) -> bool {
+    !plain::is_flat(owner) && reaches(owner, Goal::HolderOf(owner))
+}
+
+/// Checks a field's type. `variant` is its variant's index, or `None` in a struct.
+#[track_caller]
+pub const fn field(owner: Link, variant: Option<usize>, index: usize, may_recur: bool) {
+    if plain::is_sound_field(owner, index) {
+        return;
+    }
+    let (member, audience) = (Member::at(owner, variant, index), Audience::of(owner.shape()));
+    report!(|out| member.check(audience, 0, may_recur, out));
+}
+
+/// Checks a field's rules.
+#[track_caller]
+pub const fn field_rules(owner: Link, variant: Option<usize>, index: usize) {
+    if plain::has_sound_rules(owner, index) {
+        return;
+    }
+    report!(|out| rules::check(
+        &Member::at(owner, variant, index),
+        Audience::of(owner.shape()),
+        out
+    ));
+}
+
+/// Checks a variant, apart from its fields.
+#[track_caller]
+pub const fn variant(owner: Link, index: usize) {
+    report!(|out| structure::variant(owner, index, Audience::of(owner.shape()), out));
+}
+
+/// Reports two variants whose names differ only by case, if that matters to a provider.
+#[track_caller]
+pub const fn twins(owner: Link, first: &str, second: &str) {
+    report!(|out| structure::twins(first, second, Audience::of(owner.shape()), out));
+}
+
+/// Checks a derived type's size.
+#[track_caller]
+pub const fn size(owner: Link) {
+    if plain::is_small(owner) {
+        return;
+    }
+    report!(|out| limits::check(owner, Audience::of(owner.shape()), true, out));
+}
+
+/// Checks a variant of a set of tools, apart from its fields.
+#[track_caller]
+pub const fn tool(owner: Link, index: usize) {
+    report!(|out| tools::parameters(owner, index, Audience::of(owner.shape()), out));
+}
+
+/// Checks the name of one of a set of tools.
+#[track_caller]
+pub const fn tool_name(owner: Link, name: &str) {
+    report!(|out| tools::name(name, Audience::of(owner.shape()), out));
+}
+
+/// Checks the budgets that a set of tools shares, with an output if there is one.
+#[track_caller]
+pub const fn tool_budgets(owner: Link, output: Option<Link>) {
+    let audience = match output {
+        Some(output) => {
+            split!(Audience::common_to(output), |dialect| dialect.is_target_of(owner.shape())).1
+        }
+        None => Audience::of(owner.shape()),
+    };
+    report!(|out| tools::budgets(owner, output, audience, out));
+}
+
+/// Checks a type that no derive has seen whole, for every provider that it targets.
+#[track_caller]
+pub(crate) const fn instance(output: Link) {
+    report!(|out| whole(output, Audience::common_to(output), out));
+}
+
+/// Checks a type before its schema is written.
+#[track_caller]
+pub(crate) const fn output(output: Link, dialect: &'static Dialect) {
+    report!(|out| whole(output, Audience([Some(dialect), None, None]), out));
+}
+
+const fn whole(output: Link, audience: Audience, out: &mut Text) {
+    structure::output(output, audience, out);
+    if out.is_empty() {
+        limits::check(output, audience, false, out);
+    }
+}
+
+/// A field in its place.
+#[derive(Clone, Copy)]
+struct Member {
+    owner: Link,
+    variant: Option<&'static Variant>,
+    /// The struct, or the content of the variant.
+    parent: &'static Shape,
+    index: usize,
+    field: &'static Field,
+}
+
+impl Member {
+    const fn at(owner: Link, variant: Option<usize>, index: usize) -> Self {
+        let (variant, parent) = match variant {
+            Some(variant) => {
+                let variant = &owner.shape().variants()[variant];
+                (Some(variant), variant.link().shape())
+            }
+            None => (None, owner.shape()),
+        };
+        Self { owner, variant, parent, index, field: &parent.fields()[index] }
+    }
+
+    const fn check(&self, audience: Audience, depth: usize, may_recur: bool, out: &mut Text) {
+        structure::field(self, audience, depth, out);
+        if self.field.flatten {
+            merge::flattened(self, out);
+        }
+        merge::buffered(self, out);
+        if may_recur && self.field.link.shape().has_edges() {
+            recursion::check(self, audience, out);
+        }
+    }
+}
+
+impl Piece<&Member> {
+    /// Writes `Type.field` or `Type::Variant.field`, quoted.
+    const fn write(self, out: &mut Text) {
+        say!(out, "`", self.0.owner.shape().name);
+        if let Some(variant) = self.0.variant {
+            say!(out, "::", variant.ident);
+        }
+        say!(out, ".", self.0.field.ident, "`");
+    }
+}

@@ -1,0 +1,215 @@
+//! The rules that a field can carry, as constant data.
+
+mod choices;
+mod constant;
+mod constraint;
+mod format;
+mod number;
+mod pattern;
+
+pub(crate) use self::choices::ChoiceList;
+pub use self::choices::{Choice, Choices};
+pub use self::constant::Constant;
+pub(crate) use self::constraint::{Constraint, Constraints, Keyword, Layers};
+pub(crate) use self::format::Format;
+pub use self::number::Number;
+pub use self::pattern::{Matcher, Pattern, Syntax};
+use crate::shape::text::each;
+use crate::shape::{mix, mix_text};
+
+/// What a value must obey beyond its type: the constant form of `#[structout(range(…), …)]`.
+///
+/// ```
+/// use structout::manual::Rules;
+///
+/// const TAGS: Rules = Rules::NONE.max_length(5).unique().inner(&Rules::NONE.min_length(1));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub(crate) min: Option<Constant>,
+    pub(crate) exclusive_min: Option<Constant>,
+    pub(crate) max: Option<Constant>,
+    pub(crate) exclusive_max: Option<Constant>,
+    pub(crate) multiple_of: Option<Constant>,
+    pub(crate) min_length: Option<Constant>,
+    pub(crate) max_length: Option<Constant>,
+    pub(crate) pattern: Option<&'static Pattern>,
+    pub(crate) format: Option<Format>,
+    /// The name of a list of values that a request gives.
+    pub(crate) choice: Option<&'static str>,
+    pub(crate) unique: bool,
+    pub(crate) inner: Option<&'static Rules>,
+    pub(crate) enforced: bool,
+}
+
+impl Rules {
+    /// No rule at all.
+    pub const NONE: Self = Self {
+        min: None,
+        exclusive_min: None,
+        max: None,
+        exclusive_max: None,
+        multiple_of: None,
+        min_length: None,
+        max_length: None,
+        pattern: None,
+        format: None,
+        choice: None,
+        unique: false,
+        inner: None,
+        enforced: false,
+    };
+
+    /// A number must be at least `bound`.
+    pub const fn min(mut self, bound: Constant) -> Self {
+        self.min = Some(bound);
+        self
+    }
+
+    /// A number must be greater than `bound`.
+    pub const fn exclusive_min(mut self, bound: Constant) -> Self {
+        self.exclusive_min = Some(bound);
+        self
+    }
+
+    /// A number must be at most `bound`.
+    pub const fn max(mut self, bound: Constant) -> Self {
+        self.max = Some(bound);
+        self
+    }
+
+    /// A number must be less than `bound`.
+    pub const fn exclusive_max(mut self, bound: Constant) -> Self {
+        self.exclusive_max = Some(bound);
+        self
+    }
+
+    /// A number must be a whole multiple of `step`.
+    pub const fn multiple_of(mut self, step: Constant) -> Self {
+        self.multiple_of = Some(step);
+        self
+    }
+
+    /// A string must have at least so many code points, or a list so many items.
+    pub const fn min_length(self, length: usize) -> Self {
+        self.length_min(Constant::integer(length as i128))
+    }
+
+    /// A string must have at most so many code points, or a list so many items.
+    pub const fn max_length(self, length: usize) -> Self {
+        self.length_max(Constant::integer(length as i128))
+    }
+
+    /// A string must have the named format, such as `"date"`.
+    pub const fn format(mut self, name: &'static str) -> Self {
+        self.format = Some(Format::named(name));
+        self
+    }
+
+    /// The items of a list must differ.
+    pub const fn unique(mut self) -> Self {
+        self.unique = true;
+        self
+    }
+
+    /// Each item of a list, or value of a map, must obey `rules`.
+    pub const fn inner(mut self, rules: &'static Rules) -> Self {
+        self.inner = Some(rules);
+        self
+    }
+
+    #[inline]
+    pub(crate) const fn is_empty(&self) -> bool {
+        matches!(
+            self,
+            Self {
+                min: None,
+                exclusive_min: None,
+                max: None,
+                exclusive_max: None,
+                multiple_of: None,
+                min_length: None,
+                max_length: None,
+                pattern: None,
+                format: None,
+                choice: None,
+                unique: false,
+                inner: None,
+                enforced: _
+            }
+        )
+    }
+
+    #[inline]
+    pub(crate) const fn for_items(&self) -> &'static Rules {
+        match self.inner {
+            Some(rules) => rules,
+            None => &Self::NONE,
+        }
+    }
+
+    pub(crate) const fn has_choice(&self) -> bool {
+        self.choice.is_some() || matches!(self.inner, Some(inner) if inner.has_choice())
+    }
+
+    pub(crate) const fn mix_into(&self, mut hash: u64) -> u64 {
+        let Self {
+            min,
+            exclusive_min,
+            max,
+            exclusive_max,
+            multiple_of,
+            min_length,
+            max_length,
+            ..
+        } = *self;
+        each!(value in &[min, exclusive_min, max, exclusive_max, multiple_of, min_length, max_length] => {
+            hash = match value {
+                Some(value) => mix(mix(hash, value.float.to_bits()), value.exact.digits as u64),
+                None => mix(hash, self.unique as u64),
+            };
+        });
+        if let Some(pattern) = self.pattern {
+            hash = mix_text(hash, pattern.source);
+        }
+        if let Some(format) = self.format {
+            hash = mix_text(hash, format.name);
+        }
+        if let Some(name) = self.choice {
+            hash = mix_text(hash, name);
+        }
+        match self.inner {
+            Some(inner) => inner.mix_into(hash),
+            None => hash,
+        }
+    }
+}
+
+/// What only the derive can use.
+#[doc(hidden)]
+impl Rules {
+    pub const fn length_min(mut self, length: Constant) -> Self {
+        self.min_length = Some(length);
+        self
+    }
+
+    pub const fn length_max(mut self, length: Constant) -> Self {
+        self.max_length = Some(length);
+        self
+    }
+
+    pub const fn pattern(mut self, pattern: &'static Pattern) -> Self {
+        self.pattern = Some(pattern);
+        self
+    }
+
+    pub const fn choice(mut self, name: &'static str) -> Self {
+        self.choice = Some(name);
+        self
+    }
+
+    pub const fn enforced(mut self) -> Self {
+        self.enforced = true;
+        self
+    }
+}
