@@ -1,6 +1,6 @@
 //! Fields and variants.
 
-use super::{Kind, Link, Probe, Shape};
+use super::{Kind, Link, Probe, Shape, setters};
 use crate::shape::rule::Rules;
 
 /// A field that serde reads.
@@ -54,54 +54,17 @@ impl Field {
         }
     }
 
-    pub const fn ident(mut self, ident: &'static str) -> Self {
-        self.ident = ident;
-        self
-    }
-
-    pub const fn aliases(mut self, aliases: &'static [&'static str]) -> Self {
-        self.aliases = aliases;
-        self
-    }
-
-    pub const fn description(mut self, description: &'static str) -> Self {
-        self.description = description;
-        self
-    }
-
-    pub const fn rules(mut self, rules: &'static Rules) -> Self {
-        self.rules = Some(rules);
-        self
-    }
-
-    pub const fn with_default(mut self) -> Self {
-        self.has_default = true;
-        self
-    }
-
-    pub const fn flatten(mut self) -> Self {
-        self.flatten = true;
-        self
-    }
-
-    pub const fn reshape(mut self) -> Self {
-        self.reshape = true;
-        self
-    }
-
-    pub const fn converted(mut self) -> Self {
-        self.converted = true;
-        self
-    }
-
-    pub const fn probe(mut self, probe: Probe) -> Self {
-        self.probe = Some(probe);
-        self
-    }
-
-    pub const fn generic(mut self) -> Self {
-        self.generic = true;
-        self
+    setters! {
+        ident(ident: &'static str) => ident = ident;
+        aliases(aliases: &'static [&'static str]) => aliases = aliases;
+        description(description: &'static str) => description = description;
+        rules(rules: &'static Rules) => rules = Some(rules);
+        with_default() => has_default = true;
+        flatten() => flatten = true;
+        reshape() => reshape = true;
+        converted() => converted = true;
+        probe(probe: Probe) => probe = Some(probe);
+        generic() => generic = true;
     }
 }
 
@@ -169,33 +132,12 @@ impl Variant {
         }
     }
 
-    pub const fn ident(mut self, ident: &'static str) -> Self {
-        self.ident = ident;
-        self
-    }
-
-    pub const fn aliases(mut self, aliases: &'static [&'static str]) -> Self {
-        self.aliases = aliases;
-        self
-    }
-
-    pub const fn description(mut self, description: &'static str) -> Self {
-        self.description = description;
-        self
-    }
-
-    pub const fn content(mut self, content: Link) -> Self {
-        self.content = Some(content);
-        self
-    }
-
-    pub const fn untagged(mut self) -> Self {
-        self.untagged = true;
-        self
-    }
-
-    pub const fn other(mut self) -> Self {
-        self.other = true;
-        self
+    setters! {
+        ident(ident: &'static str) => ident = ident;
+        aliases(aliases: &'static [&'static str]) => aliases = aliases;
+        description(description: &'static str) => description = description;
+        content(content: Link) => content = Some(content);
+        untagged() => untagged = true;
+        other() => other = true;
     }
 }

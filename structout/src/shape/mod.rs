@@ -170,6 +170,17 @@ impl Shape {
     }
 }
 
+/// Defines builder methods that each set one field.
+macro_rules! setters {
+    ($($name:ident($($argument:ident: $ty:ty)?) => $field:ident = $value:expr;)*) => {$(
+        pub const fn $name(mut self $(, $argument: $ty)?) -> Self {
+            self.$field = $value;
+            self
+        }
+    )*};
+}
+use setters;
+
 /// What the derive builds shapes with.
 #[doc(hidden)]
 impl Shape {
@@ -199,34 +210,13 @@ impl Shape {
         self
     }
 
-    pub const fn checked_at(mut self, line: u32) -> Self {
-        self.checked_at = Some(line);
-        self
-    }
-
-    pub const fn providers(mut self, keys: &'static [&'static str]) -> Self {
-        self.providers = Some(keys);
-        self
-    }
-
-    pub const fn max_depth(mut self, max_depth: u8) -> Self {
-        self.max_depth = max_depth;
-        self
-    }
-
-    pub const fn names_itself(mut self) -> Self {
-        self.names_itself = true;
-        self
-    }
-
-    pub const fn reshape(mut self) -> Self {
-        self.reshape = true;
-        self
-    }
-
-    pub const fn deny_unknown_fields(mut self) -> Self {
-        self.denies_unknown_fields = true;
-        self
+    setters! {
+        checked_at(line: u32) => checked_at = Some(line);
+        providers(keys: &'static [&'static str]) => providers = Some(keys);
+        max_depth(max_depth: u8) => max_depth = max_depth;
+        names_itself() => names_itself = true;
+        reshape() => reshape = true;
+        deny_unknown_fields() => denies_unknown_fields = true;
     }
 }
 
