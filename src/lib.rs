@@ -13,10 +13,6 @@ mod attributes {}
 mod reading {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-mod readme {}
-
-#[cfg(doctest)]
 #[doc = include_str!("../docs/types.md")]
 mod types {}
 
@@ -51,3 +47,7 @@ mod snapshots {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/production.md")]
 mod production {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+mod architecture {}

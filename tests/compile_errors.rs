@@ -22,6 +22,14 @@ fn each_mistake_is_reported_as_in_its_snapshot() {
     assert_our_messages_appear();
 }
 
+#[test]
+fn the_readme_quotes_a_real_error() {
+    let readme = include_str!("../README.md");
+    let quoted = readme.split("```text").nth(1).unwrap().split("```").next().unwrap();
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(words(include_str!("ui/recursion.stderr")).contains(&words(quoted)));
+}
+
 fn assert_our_messages_appear() {
     let files = fs::read_dir(Path::new(ROOT).join("tests/ui")).unwrap();
     let cases = files.map(|file| file.unwrap().path());

@@ -1,5 +1,8 @@
-//! Typed, validated output from language models.
-
+// The README's sample sends a request, so it is tested only with a client.
+#![cfg_attr(
+    any(feature = "blocking", not(doctest)),
+    doc = include_str!(concat!("../", env!("CARGO_PKG_README")))
+)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(hidden)]
@@ -22,7 +25,44 @@ pub mod stream;
 mod types;
 mod validate;
 
-pub use structout_derive::{Streamable, StructuredOutput, Tools};
+/// The crate whose types `encode` and `decode` use.
+pub use http;
+/// ```
+/// use structout::{Streamable, StructuredOutput, stream::Parser};
+///
+/// #[derive(StructuredOutput, Streamable)]
+/// struct Note { text: String }
+///
+/// let mut parser = Parser::<Note>::new();
+/// parser.push(br#"{"text":"Hel"#)?;
+/// assert_eq!(parser.partial().text.as_deref(), Some("Hel"));
+/// # Ok::<(), structout::Error>(())
+/// ```
+pub use structout_derive::Streamable;
+/// ```
+/// use structout::{StructuredOutput, provider::OpenAi};
+///
+/// #[derive(serde::Deserialize, StructuredOutput)]
+/// struct Review {
+///     /// 5 is the best.
+///     #[structout(range(min = 1, max = 5))]
+///     stars: u8,
+/// }
+///
+/// assert!(structout::schema::<Review, OpenAi>().as_str().contains(r#""maximum":5"#));
+/// assert!(Review { stars: 9 }.validate().is_err());
+/// ```
+pub use structout_derive::StructuredOutput;
+/// ```
+/// #[derive(serde::Deserialize, structout::Tools)]
+/// enum Desk {
+///     /// Find an account by its owner's address.
+///     FindAccount { email: String },
+/// }
+///
+/// let request = structout::Request::text("claude-opus-5").tools::<Desk>();
+/// ```
+pub use structout_derive::Tools;
 
 #[doc(inline)]
 pub use crate::api::batch;

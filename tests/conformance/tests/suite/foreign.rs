@@ -105,3 +105,36 @@ fn instants_take_every_spelling_of_their_format() {
         );
     }
 }
+
+#[test]
+fn a_streamed_foreign_value_appears_only_when_whole() {
+    #[derive(Deserialize, StructuredOutput, structout::Streamable)]
+    struct Row {
+        id: uuid::Uuid,
+        home: url::Url,
+        at: jiff::Timestamp,
+        day: chrono::NaiveDate,
+        due: time::Date,
+        total: rust_decimal::Decimal,
+        tags: indexmap::IndexSet<u8>,
+    }
+    let text = r#"{"id":"ffffffff-ffff-ffff-ffff-ffffffffffff","home":"https://example.com/a","at":"2025-03-14T09:30:00Z","day":"2025-03-14","due":"2025-03-15","total":"19.99","tags":[12]}"#;
+    let whole: Row = structout::parse(text).unwrap();
+    let mut parser = structout::stream::Parser::<Row>::new();
+    let mut arrived = Vec::new();
+    for byte in text.bytes() {
+        parser.push(&[byte]).unwrap();
+        let row = parser.partial();
+        arrived = vec![
+            row.id.map(|id| id == whole.id),
+            row.home.as_ref().map(|home| *home == whole.home),
+            row.at.map(|at| at == whole.at),
+            row.day.map(|day| day == whole.day),
+            row.due.map(|due| due == whole.due),
+            row.total.map(|total| total == whole.total),
+            row.tags.iter().flatten().next().map(|tag| whole.tags.contains(tag)),
+        ];
+        assert!(!arrived.contains(&Some(false)), "{row:?}");
+    }
+    assert_eq!(arrived, [Some(true); 7]);
+}
