@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use crate::ast::{Body, Field, Item, Role, Style, Variant};
-use crate::tokens::is_from_prelude;
+use super::plain::{are_plain_bounds, is_plain_field, is_plain_text};
+use crate::ast::{Body, Item, Role, Style, Variant};
 
 /// A constant stops at its first error, so each check that may fail is one of its own. Items are
 /// slow to compile, so the checks of plain fields, which all but cannot fail, share the first.
@@ -24,13 +24,16 @@ pub(super) fn all(item: &Item<'_>) -> TokenStream {
             None => quote!(__private::NO_VARIANT, #index),
         };
         let name = if let syn::Member::Named(name) = &field.member { Some(name) } else { None };
-        if looks_plain(field, ty) {
+        let is_plain = is_plain_field(field, ty);
+        if is_plain {
             shared.push(call("check_field", quote!(#name #ty), quote!(#place, true)));
         } else {
             needs_search = true;
             checks.extend(check("check_field", quote!(#name #ty), quote!(#place, __MAY_RECUR)));
         }
-        if field.rules.has_data() {
+        if is_plain && are_plain_bounds(&field.rules, ty) {
+            shared.push(call("check_rules", &field.rules.tokens, place));
+        } else if field.rules.has_data() {
             checks.extend(check("check_rules", &field.rules.tokens, place));
         }
     }
@@ -57,15 +60,6 @@ pub(super) fn all(item: &Item<'_>) -> TokenStream {
         )
     });
     quote!(#search const _: () = { #(#shared;)* }; #checks)
-}
-
-/// Whether nothing can be wrong with the field, unless a name from the prelude has been shadowed.
-fn looks_plain(field: &Field, ty: &syn::Type) -> bool {
-    !field.flatten && !field.reshape && is_plain_text(&field.name) && is_from_prelude(ty)
-}
-
-fn is_plain_text(name: &str) -> bool {
-    name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
 }
 
 fn variant_checks(variants: &[Variant]) -> TokenStream {

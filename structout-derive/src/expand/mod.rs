@@ -3,6 +3,7 @@
 mod checks;
 mod generics;
 mod inspect;
+mod plain;
 mod rules;
 mod shape;
 mod streamable;

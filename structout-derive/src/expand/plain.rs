@@ -1,0 +1,58 @@
+//! Fields that, as they are spelled, give a check nothing to report. Their checks still run, since
+//! a name can be shadowed, but they share one constant.
+
+use quote::ToTokens;
+use syn::{Expr, ExprLit, Lit, Type};
+
+use crate::ast::{Field, Rules};
+use crate::tokens::is_from_prelude;
+
+pub(super) fn is_plain_field(field: &Field, ty: &Type) -> bool {
+    !field.flatten && !field.reshape && is_plain_text(&field.name) && is_from_prelude(ty)
+}
+
+pub(super) fn is_plain_text(name: &str) -> bool {
+    name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
+}
+
+/// Whether a plain field's rules are only small literal bounds, in order, that suit its type.
+pub(super) fn are_plain_bounds(rules: &Rules, ty: &Type) -> bool {
+    let Rules {
+        numbers,
+        pattern: None,
+        format: None,
+        choice: None,
+        unique: false,
+        enforced: false,
+        inner: None,
+        ..
+    } = rules
+    else {
+        return false;
+    };
+    let mut words = ty.to_token_stream().into_iter().map(|token| token.to_string());
+    let name = words.find(|word| word != "Option" && word != "<").unwrap_or_default();
+    let (methods, most) = match &*name {
+        "bool" => return false,
+        "String" | "Vec" => (["length_min", "length_max"], i16::MAX),
+        "i8" | "u8" => (["min", "max"], i8::MAX.into()),
+        _ => (["min", "max"], i16::MAX),
+    };
+    let small = |value: &Expr| {
+        let digits = match value {
+            Expr::Lit(ExprLit { lit: Lit::Int(whole), .. }) => whole.base10_digits(),
+            Expr::Lit(ExprLit { lit: Lit::Float(float), .. }) if name.starts_with('f') => {
+                float.base10_digits()
+            }
+            _ => return None,
+        };
+        digits.parse().ok().filter(|value: &f32| (0.0..=most.into()).contains(value))
+    };
+    match &**numbers {
+        [(method, only)] => methods.contains(method) && small(only).is_some(),
+        [(first, low), (second, high)] if [*first, *second] == methods => {
+            small(low).zip(small(high)).is_some_and(|(low, high)| low < high)
+        }
+        _ => false,
+    }
+}
