@@ -22,11 +22,11 @@ macro_rules! outputs {
 }
 
 outputs! {
-    struct List<T> { items: Vec<T> }
+    pub struct List<T> { items: Vec<T> }
     struct Finding { id: u32, title: String, detail: String, severity: Severity, score: f64, tags: Vec<String>, fixed: bool }
     enum Severity { Low, High }
     #[serde(tag = "kind", rename_all = "snake_case")]
-    enum Step { Search { query: String, limit: u32 }, Write { path: String, text: String }, Stop }
+    pub enum Step { Search { query: String, limit: u32 }, Write { path: String, text: String }, Stop }
     struct Essay { text: String }
 }
 
@@ -78,7 +78,7 @@ fn words(seed: usize, count: usize) -> String {
     picked.collect::<Vec<_>>().join(" ")
 }
 
-fn list<T: Serialize>(bytes: usize, item: fn(usize) -> T) -> List<T> {
+pub fn list<T: Serialize>(bytes: usize, item: fn(usize) -> T) -> List<T> {
     let mut written = 0;
     let fits = |item: &T| {
         written += serde_json::to_string(item).unwrap().len() + 1;
@@ -99,7 +99,7 @@ fn finding(index: usize) -> Finding {
     }
 }
 
-fn step(index: usize) -> Step {
+pub fn step(index: usize) -> Step {
     match index % 5 {
         0 | 2 => Step::Search { query: words(index, 6), limit: index as u32 % 50 },
         1 | 3 => Step::Write { path: format!("notes/{index}.md"), text: words(index, 16) },
