@@ -55,6 +55,38 @@ fn a_tag_left_open_in_thinking_ends_with_it() {
 }
 
 #[test]
+fn a_misspelt_optional_field_is_not_lost() {
+    for tag in ["side_notes", "sidenot", "side_nate", "side_ntoe", "Side Notes"] {
+        let field = format!("<title>a</title><{tag}>b</{tag}>");
+        assert_tags_refused::<Note>(&field, "/side_note", "nearly its name");
+        let nested = format!("<title>a</title><reply>{field}</reply>");
+        assert_tags_refused::<Note>(&nested, "/reply/side_note", "nearly its name");
+    }
+    assert_tags_refused::<Note>("<title>a</title><label>b</label>", "/labels", "nearly its name");
+}
+
+#[test]
+fn other_unknown_tags_are_prose() {
+    for text in [
+        "<title>a</title><sidebar>b</sidebar>",
+        "<titles>b</titles><title>a</title>",
+        "<label><title>a</title></label>",
+        "<label>b</label></think><title>a</title>",
+    ] {
+        let note: Note = tags::parse(text).unwrap();
+        assert_eq!((&*note.title, note.side_note, note.labels), ("a", None, None), "{text}");
+    }
+}
+
+#[test]
+fn a_mention_of_the_end_of_thinking_loses_no_field() {
+    let text = "<side_note>b</side_note>\nIt leaks a </think> tag.\n<title>a</title>";
+    assert_tags_refused::<Note>(text, "/side_note", "must come after </think>");
+    let note: Note = tags::parse(&format!("{text}<side_note>c</side_note>")).unwrap();
+    assert_eq!(note.side_note.as_deref(), Some("c"));
+}
+
+#[test]
 fn a_closing_tag_with_no_opening_one_is_refused() {
     assert_tags_refused::<Note>(
         "<title>a</title><side_note hidden>b</side_note>",

@@ -57,8 +57,11 @@ impl<'a> Converter<'a> {
     /// One field, from all the elements of its name.
     pub(super) fn field(&mut self, elements: &[&Element<'a>], links: &[Link]) -> Json<'a> {
         let layout = Layout::of(links.iter().copied());
-        if elements.iter().any(|element| element.flaw == Some(Flaw::Unopened)) {
-            self.report(Flaw::Unopened);
+        let mut flaws = elements.iter().filter_map(|element| element.flaw);
+        if let Some(flaw) =
+            flaws.find(|flaw| matches!(flaw, Flaw::Unopened | Flaw::Misspelt | Flaw::MaybeThought))
+        {
+            self.report(flaw);
             return Json::Null;
         }
         if elements.iter().all(|element| self.is_one_item(element, &layout)) {
@@ -164,6 +167,14 @@ impl<'a> Converter<'a> {
             Flaw::StrayText => {
                 self.faults.report(Rule::Syntax, "must hold nothing but its <item> tags")
             }
+            Flaw::Misspelt => self.faults.report(
+                Rule::Required,
+                "is missing, while a tag has nearly its name: spell the name exactly",
+            ),
+            Flaw::MaybeThought => self.faults.report(
+                Rule::Syntax,
+                "must come after </think>: put a tag that you only mention between backticks",
+            ),
             Flaw::TooDeep => self.faults.report(
                 Rule::Nesting,
                 format_args!("must not nest more than {DEEPEST} levels deep"),

@@ -3,6 +3,7 @@
 //! [`Request::tags`](crate::Request::tags) asks a model for them.
 
 mod convert;
+mod doubts;
 mod instructions;
 mod names;
 mod pairs;

@@ -31,6 +31,28 @@ pub(super) fn has_key(layout: &Layout, name: &str) -> bool {
     layout.keys.iter().any(|key| key.names().any(|known| same_name(known, name)))
 }
 
+/// The key whose name is one slip from `plain`: a letter added, left out, changed or moved by one.
+pub(super) fn key_misspelt_as<'l>(layout: &'l Layout, plain: &str) -> Option<&'l Key> {
+    // Shorter names are a slip from tags of prose, such as `<i>` and `<em>`.
+    const SHORTEST: usize = 3;
+    if plain.len() < SHORTEST {
+        return None;
+    }
+    layout.keys.iter().find(|key| {
+        let known = plain_name(key.name);
+        let (mut known, mut written) = (known.chars().peekable(), plain.chars().peekable());
+        while written.next_if(|letter| known.next_if_eq(letter).is_some()).is_some() {}
+        while let Some(last) = known.clone().next_back()
+            && written.clone().next_back() == Some(last)
+        {
+            (_, _) = (known.next_back(), written.next_back());
+        }
+        let [known, written] = [known, written].map(|rest| Vec::from_iter(rest.take(3)));
+        matches!((&*known, &*written), ([] | [_], [] | [_]))
+            || matches!((&*known, &*written), ([a, b], [c, d]) if (a, b) == (d, c))
+    })
+}
+
 /// The keys that a tag names: as spelled, or else in another case or spacing.
 pub(super) fn keys_named<'l>(
     layout: &'l Layout,

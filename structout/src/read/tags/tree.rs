@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::ITEM;
-use super::names::{has_key, keys_named, same_name};
+use super::doubts::Doubts;
+use super::names::{has_key, key_misspelt_as, keys_named, same_name};
 use super::tokens::{Role, Token};
 use crate::read::json::DEEPEST;
 use crate::read::layout::Layout;
@@ -49,6 +50,10 @@ pub(super) enum Flaw {
     Unopened,
     /// It is a list with text between its items, which may be one of them.
     StrayText,
+    /// The field is missing, and this tag is one letter from its name.
+    Misspelt,
+    /// The field is only before a `</think>` that may be a word of a sentence.
+    MaybeThought,
     TooDeep,
 }
 
@@ -92,7 +97,7 @@ impl<'a, 't> Builder<'a, 't> {
         let (opening, is_list, depth) = (parent.opening, parent.is_list, self.parents.len());
         let mut covered = opening.map_or(0, |opening| self.tokens[opening].span.end);
         let (mut children, mut has_stray): (Vec<Element<'a>>, _) = (Vec::new(), false);
-        let mut is_unsettled = false;
+        let (mut is_unsettled, mut doubts) = (false, Doubts::default());
         self.parents.push(parent);
         while let Some(token) = self.tokens.get(self.next) {
             has_stray |= !self.text[covered..token.span.start].trim().is_empty();
@@ -106,7 +111,7 @@ impl<'a, 't> Builder<'a, 't> {
                 is_unsettled |= can_end;
                 children.push(self.element(links));
             } else if is_thinking(token.name) && token.role != Role::Empty {
-                self.thought(&mut children);
+                self.thought(&mut children, &mut doubts);
             } else {
                 has_stray |= token.role != Role::Comment;
                 self.next += 1;
@@ -115,6 +120,8 @@ impl<'a, 't> Builder<'a, 't> {
                     && has_key(&self.parents[depth].layout, token.name)
                 {
                     children.push(Element::of(token, Some(Flaw::Unopened)));
+                } else if !is_list && let Some(element) = self.misspelt(token, depth) {
+                    doubts.add(element, Flaw::Misspelt, &self.parents[depth].layout);
                 }
             }
             covered = self.tokens[self.next - 1]
@@ -122,9 +129,21 @@ impl<'a, 't> Builder<'a, 't> {
                 .end
                 .max(children.last().map_or(0, |child| child.whole.end));
         }
+        doubts.settle(&mut children, &self.parents[depth].layout);
         self.parents.pop();
         let flaw = is_unsettled.then_some(Flaw::Unclosed);
         (children, flaw.or((is_list && has_stray).then_some(Flaw::StrayText)))
+    }
+
+    /// The field that an unknown pair of tags may have been meant for.
+    fn misspelt(&self, token: &Token<'a>, depth: usize) -> Option<Element<'a>> {
+        let closing = &self.tokens[token.partner.filter(|_| token.role == Role::Opens)?];
+        let name = key_misspelt_as(&self.parents[depth].layout, &token.plain)?.name;
+        Some(Element {
+            name,
+            whole: token.span.start..closing.span.end,
+            ..Element::of(token, None)
+        })
     }
 
     /// What a tag would begin in the innermost parent. Empty if nothing.
@@ -185,7 +204,7 @@ impl<'a, 't> Builder<'a, 't> {
         }
     }
 
-    fn thought(&mut self, children: &mut Vec<Element<'a>>) {
+    fn thought(&mut self, children: &mut Vec<Element<'a>>, doubts: &mut Doubts<'a>) {
         let token = &self.tokens[self.next];
         let is_prose = self.parents.len() == 1;
         let mut span = token.span.clone();
@@ -198,7 +217,13 @@ impl<'a, 't> Builder<'a, 't> {
             span.end = closing.map_or(self.text.len(), |_| self.tokens[self.next].span.end);
         } else if is_prose {
             // Some chat templates open the block themselves, so that only its end is in the text.
-            children.clear();
+            if token.is_in_a_sentence(self.text) {
+                children.drain(..).for_each(|child| {
+                    doubts.add(child, Flaw::MaybeThought, &self.parents[0].layout)
+                });
+            } else {
+                (*children, *doubts) = Default::default();
+            }
             self.thoughts.clear();
             span.start = 0;
         }
