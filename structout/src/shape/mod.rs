@@ -172,7 +172,8 @@ impl Shape {
 
 /// Defines builder methods that each set one field.
 macro_rules! setters {
-    ($($name:ident($($argument:ident: $ty:ty)?) => $field:ident = $value:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($($argument:ident: $ty:ty)?) => $field:ident = $value:expr;)*) => {$(
+        $(#[$doc])*
         pub const fn $name(mut self $(, $argument: $ty)?) -> Self {
             self.$field = $value;
             self

@@ -15,7 +15,7 @@ pub(crate) use self::format::Format;
 pub use self::number::Number;
 pub use self::pattern::{Matcher, Pattern, Syntax};
 use crate::shape::text::each;
-use crate::shape::{mix, mix_text};
+use crate::shape::{mix, mix_text, setters};
 
 /// What a value must obey beyond its type: the constant form of `#[structout(range(…), …)]`.
 ///
@@ -60,34 +60,17 @@ impl Rules {
         enforced: false,
     };
 
-    /// A number must be at least `bound`.
-    pub const fn min(mut self, bound: Constant) -> Self {
-        self.min = Some(bound);
-        self
-    }
-
-    /// A number must be greater than `bound`.
-    pub const fn exclusive_min(mut self, bound: Constant) -> Self {
-        self.exclusive_min = Some(bound);
-        self
-    }
-
-    /// A number must be at most `bound`.
-    pub const fn max(mut self, bound: Constant) -> Self {
-        self.max = Some(bound);
-        self
-    }
-
-    /// A number must be less than `bound`.
-    pub const fn exclusive_max(mut self, bound: Constant) -> Self {
-        self.exclusive_max = Some(bound);
-        self
-    }
-
-    /// A number must be a whole multiple of `step`.
-    pub const fn multiple_of(mut self, step: Constant) -> Self {
-        self.multiple_of = Some(step);
-        self
+    setters! {
+        /// A number must be at least `bound`.
+        min(bound: Constant) => min = Some(bound);
+        /// A number must be greater than `bound`.
+        exclusive_min(bound: Constant) => exclusive_min = Some(bound);
+        /// A number must be at most `bound`.
+        max(bound: Constant) => max = Some(bound);
+        /// A number must be less than `bound`.
+        exclusive_max(bound: Constant) => exclusive_max = Some(bound);
+        /// A number must be a whole multiple of `step`.
+        multiple_of(step: Constant) => multiple_of = Some(step);
     }
 
     /// A string must have at least so many code points, or a list so many items.
@@ -100,22 +83,13 @@ impl Rules {
         self.length_max(Constant::integer(length as i128))
     }
 
-    /// A string must have the named format, such as `"date"`.
-    pub const fn format(mut self, name: &'static str) -> Self {
-        self.format = Some(Format::named(name));
-        self
-    }
-
-    /// The items of a list must differ.
-    pub const fn unique(mut self) -> Self {
-        self.unique = true;
-        self
-    }
-
-    /// Each item of a list, or value of a map, must obey `rules`.
-    pub const fn inner(mut self, rules: &'static Rules) -> Self {
-        self.inner = Some(rules);
-        self
+    setters! {
+        /// A string must have the named format, such as `"date"`.
+        format(name: &'static str) => format = Some(Format::named(name));
+        /// The items of a list must differ.
+        unique() => unique = true;
+        /// Each item of a list, or value of a map, must obey `rules`.
+        inner(rules: &'static Rules) => inner = Some(rules);
     }
 
     #[inline]
@@ -188,28 +162,11 @@ impl Rules {
 /// What only the derive can use.
 #[doc(hidden)]
 impl Rules {
-    pub const fn length_min(mut self, length: Constant) -> Self {
-        self.min_length = Some(length);
-        self
-    }
-
-    pub const fn length_max(mut self, length: Constant) -> Self {
-        self.max_length = Some(length);
-        self
-    }
-
-    pub const fn pattern(mut self, pattern: &'static Pattern) -> Self {
-        self.pattern = Some(pattern);
-        self
-    }
-
-    pub const fn choice(mut self, name: &'static str) -> Self {
-        self.choice = Some(name);
-        self
-    }
-
-    pub const fn enforced(mut self) -> Self {
-        self.enforced = true;
-        self
+    setters! {
+        length_min(length: Constant) => min_length = Some(length);
+        length_max(length: Constant) => max_length = Some(length);
+        pattern(pattern: &'static Pattern) => pattern = Some(pattern);
+        choice(name: &'static str) => choice = Some(name);
+        enforced() => enforced = true;
     }
 }
