@@ -37,7 +37,7 @@ impl Span {
             gen_ai.usage.input_tokens = Empty,
             gen_ai.usage.output_tokens = Empty,
             gen_ai.usage.cache_read.input_tokens = Empty,
-            gen_ai.usage.cache_creation.input_tokens = Empty,
+            gen_ai.usage.cache_write.input_tokens = Empty,
             server.address = uri.and_then(http::Uri::host),
             server.port = uri.map(|uri| i64::from(port(uri))),
             http.request.resend_count = i64::from(attempt - 1),
@@ -63,7 +63,7 @@ impl Span {
             .record("gen_ai.usage.output_tokens", count(attempt.usage.output_tokens))
             .record("gen_ai.usage.cache_read.input_tokens", count(attempt.usage.cache_read_tokens))
             .record(
-                "gen_ai.usage.cache_creation.input_tokens",
+                "gen_ai.usage.cache_write.input_tokens",
                 count(attempt.usage.cache_write_tokens),
             )
             .record(

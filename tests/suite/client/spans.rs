@@ -78,6 +78,7 @@ fn each_attempt_has_a_span_with_opentelemetrys_names() {
                 r#"gen_ai.response.finish_reasons="end_turn""#,
                 "gen_ai.usage.input_tokens=7",
                 "gen_ai.usage.output_tokens=3",
+                "gen_ai.usage.cache_write.input_tokens=0",
                 r#"server.address="api.anthropic.com""#,
                 "server.port=443",
                 "http.request.resend_count=1",
