@@ -50,6 +50,8 @@ const SPENT_CODES: [&str; 9] = [
 
 const AUTH: Cause =
     Cause(ErrorKind::Auth, "the provider denied access", "check the key and its permissions");
+const PROXY_AUTH: Cause =
+    Cause(ErrorKind::Auth, "a proxy denied access", "check its user name and password");
 const BILLING: Cause =
     Cause(ErrorKind::Auth, "the provider wants payment", "check the account's billing");
 const BAD_REQUEST: Cause =
@@ -191,7 +193,8 @@ fn by_status(status: StatusCode, message: &str) -> Cause {
     match status.as_u16() {
         300..=399 => REDIRECT,
         400 | 422 if has_phrase(message, &SCHEMA_PHRASES) => SCHEMA,
-        401 | 403 | 407 => AUTH,
+        401 | 403 => AUTH,
+        407 => PROXY_AUTH,
         402 => BILLING,
         404 => NOT_FOUND,
         408 | 504 => TIMEOUT,

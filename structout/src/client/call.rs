@@ -3,7 +3,6 @@
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::error::Error as _;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 use std::{io, mem};
@@ -11,9 +10,10 @@ use std::{io, mem};
 use http::HeaderMap;
 use http::response::Parts;
 
+use super::network::Proxy;
 use super::span::Span;
 use super::update::Update;
-use super::{Attempt, Options, retry};
+use super::{Attempt, Options, broken, retry};
 use crate::api::limit::token_limit;
 use crate::api::stream::{Event, Receiver};
 use crate::api::{Api, wire};
@@ -45,8 +45,8 @@ enum State {
     Ready,
     Receiving(Box<Receiver>),
     /// With the transport's error, if that ended it.
-    Received(Box<Receiver>, Option<Error>),
-    Unanswered(Error),
+    Received(Box<Receiver>, Option<io::Error>),
+    Unanswered(io::Error),
 }
 
 pub(super) struct Call<'a, A, T, K, M> {
@@ -56,13 +56,16 @@ pub(super) struct Call<'a, A, T, K, M> {
     /// How many turns the caller's own request has.
     given_turns: usize,
     /// Whether the response is asked for as a stream.
-    pub(super) is_streamed: bool,
+    is_streamed: bool,
     /// What the caller has yet to be given, if it wants events.
     events: Option<VecDeque<Event>>,
     /// The caller has seen output, which another attempt would contradict.
     has_shown: bool,
     state: State,
-    started: Option<Instant>,
+    /// When the first attempt began, and when the last one did.
+    started: Option<(Instant, Instant)>,
+    /// The proxy that may have written the last response itself.
+    proxy: Option<Proxy>,
     span: Span,
     attempts: u32,
     /// Since the model last answered.
@@ -89,6 +92,7 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             has_shown: false,
             state: State::Ready,
             started: None,
+            proxy: None,
             span: Span::none(),
             attempts: 0,
             retries: 0,
@@ -106,19 +110,59 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             State::Ready => self
                 .begin(clock)
                 .map_or_else(|error| Step::Yield(Err(self.with_totals(error))), Step::Send),
+            // A transport's own timeout never fires while the server keeps sending.
+            State::Receiving(receiver) if self.time_left(clock.steady).is_zero() => {
+                self.state = State::Received(receiver, Some(io::ErrorKind::TimedOut.into()));
+                self.step(clock)
+            }
             State::Receiving(receiver) => {
                 self.state = State::Receiving(receiver);
                 Step::Read
             }
-            State::Unanswered(error) => self.end(Err(error), None, &HeaderMap::new(), clock),
-            State::Received(receiver, broken) => {
+            State::Unanswered(cause) => {
+                let error = self.transport_error(cause, clock.steady);
+                self.end(Err(error), None, &HeaderMap::new(), clock)
+            }
+            State::Received(receiver, cause) => {
+                let broken = cause.map(|cause| self.transport_error(cause, clock.steady));
                 let (status, headers) = (receiver.status, receiver.headers.clone());
                 let outcome = receiver.finish(&self.request.conversation, broken, |response| {
                     self.span.answered(self.api.endpoint(), response);
                     self.api.decode(&self.request, response)
                 });
+                let outcome = outcome.map_err(|error| match self.proxy.take() {
+                    Some(proxy) => broken::through(&proxy, error),
+                    None => error,
+                });
                 self.end(outcome, Some(status), &headers, clock)
             }
+        }
+    }
+
+    /// How long the attempt may still take.
+    pub(super) fn time_left(&self, now: Instant) -> Duration {
+        let spent = self.started.map_or(Duration::ZERO, |(_, attempt)| now - attempt);
+        let own = if self.is_streamed { Duration::MAX } else { self.options.read_timeout };
+        own.saturating_sub(spent).min(self.time_to_deadline(now))
+    }
+
+    fn time_to_deadline(&self, now: Instant) -> Duration {
+        let spent = self.started.map_or(Duration::ZERO, |(call, _)| now - call);
+        self.options.call_limit().saturating_sub(spent)
+    }
+
+    /// How long a silence in the response may be, if that has a limit of its own.
+    pub(super) fn idle_limit(&self) -> Option<Duration> {
+        self.is_streamed.then(|| self.options.idle_limit())
+    }
+
+    fn transport_error(&self, cause: io::Error, now: Instant) -> Error {
+        match broken::error(cause) {
+            error if error.kind() == ErrorKind::Timeout && self.time_to_deadline(now).is_zero() => {
+                let problem = format!("the call took over {:?}", self.options.call_limit());
+                error.reworded(problem, "ask for less, or raise the client's deadline")
+            }
+            error => error,
         }
     }
 
@@ -129,13 +173,14 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
 
     pub(super) fn opened(&mut self, head: io::Result<Parts>) {
         self.state = match head {
-            Ok(head) => {
+            Ok(mut head) => {
+                self.proxy = head.extensions.remove();
                 let mut receiver =
                     Receiver::new(self.api.endpoint(), head.status, head.headers, self.is_streamed);
                 receiver.max_bytes = self.options.max_response_bytes;
                 State::Receiving(Box::new(receiver))
             }
-            Err(cause) => State::Unanswered(broken(cause)),
+            Err(cause) => State::Unanswered(cause),
         };
     }
 
@@ -154,7 +199,7 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         }
         self.state = match chunk {
             Ok(Some(_)) if !receiver.is_over() => State::Receiving(receiver),
-            chunk => State::Received(receiver, chunk.err().map(broken)),
+            chunk => State::Received(receiver, chunk.err()),
         };
     }
 
@@ -166,7 +211,7 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             &wire::plan::<T, K, M, A::Provider>(endpoint, &self.request, self.is_streamed)?,
         )?;
         self.attempts += 1;
-        self.started = Some(clock.steady);
+        self.started = Some((self.started.map_or(clock.steady, |(call, _)| call), clock.steady));
         self.span = Span::begin(endpoint, &self.request.conversation, self.attempts);
         Ok(outgoing)
     }
@@ -190,6 +235,7 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         }
         let wait =
             outcome.as_mut().err().and_then(|error| self.recover(error, headers, clock.wall));
+        let wait = wait.filter(|wait| *wait < self.time_to_deadline(clock.steady));
 
         let attempt = Attempt {
             number: self.attempts,
@@ -197,7 +243,7 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
             error: outcome.as_ref().err(),
             status,
             usage: usage.unwrap_or_default(),
-            duration: self.started.map(|started| clock.steady - started).unwrap_or_default(),
+            duration: self.started.map(|(_, attempt)| clock.steady - attempt).unwrap_or_default(),
             is_retried: wait.is_some(),
         };
         self.span.end(&attempt, outcome.as_ref().ok().and_then(|reply| reply.model.as_deref()));
@@ -253,26 +299,4 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
         (error.0.usage, error.0.attempts) = (self.usage, self.attempts);
         error
     }
-}
-
-/// The error for a transport's failure.
-fn broken(cause: io::Error) -> Error {
-    let error = if cause.kind() == io::ErrorKind::TimedOut {
-        Error::new(
-            ErrorKind::Timeout,
-            "no whole response came in time",
-            "send it again, or raise the client's timeouts",
-        )
-    } else {
-        // The outer errors say only that a request failed.
-        let root = std::iter::successors(cause.source(), |error| (*error).source())
-            .last()
-            .unwrap_or(&cause);
-        Error::new(
-            ErrorKind::Transport,
-            format!("the connection failed ({root})"),
-            "check the base URL and the network",
-        )
-    };
-    error.with_source(cause)
 }

@@ -8,7 +8,9 @@ pub(crate) mod asynchronous;
 #[cfg(feature = "blocking")]
 #[doc(hidden)]
 pub mod blocking;
+mod broken;
 mod call;
+mod network;
 mod options;
 mod retry;
 mod run;
@@ -22,5 +24,3 @@ pub use self::asynchronous::stream::Stream;
 #[cfg(feature = "client")]
 pub use self::asynchronous::transport::{Body, Reqwest, Transport};
 pub use self::options::{Attempt, Options};
-
-const USER_AGENT: &str = concat!("structout/", env!("CARGO_PKG_VERSION"));

@@ -26,9 +26,13 @@ pub struct Options {
     pub(super) connect_timeout: Duration,
     pub(super) read_timeout: Duration,
     idle_timeout: Option<Duration>,
+    deadline: Option<Duration>,
     pub(super) max_response_bytes: usize,
     pub(super) on_attempt: Option<Observer>,
 }
+
+/// Anthropic's SDK expects its longest reply, of 128,000 tokens, to take this long.
+const DEFAULT_DEADLINE: Duration = Duration::from_secs(3600);
 
 type Observer = Arc<dyn Fn(&Attempt<'_>) + Send + Sync>;
 
@@ -43,6 +47,7 @@ impl Default for Options {
             // As in the official SDKs. A reply that is not streamed sends nothing until it is whole.
             read_timeout: Duration::from_secs(600),
             idle_timeout: None,
+            deadline: None,
             max_response_bytes: crate::read::DEFAULT_MAX_BYTES,
             on_attempt: None,
         }
@@ -86,7 +91,7 @@ impl Options {
         Self { read_timeout, ..self }
     }
 
-    /// Limits each silence in a streamed response, which has no limit as a whole. The default is the
+    /// Limits each silence in a streamed response. The default is the
     /// [`read_timeout`](Self::read_timeout), as a model can think for minutes and send nothing.
     pub fn idle_timeout(self, idle_timeout: Duration) -> Self {
         Self { idle_timeout: Some(idle_timeout), ..self }
@@ -94,6 +99,17 @@ impl Options {
 
     pub(super) fn idle_limit(&self) -> Duration {
         self.idle_timeout.unwrap_or(self.read_timeout)
+    }
+
+    /// Limits a whole call, streamed or not, with its retries, its waits and its asking again. In a
+    /// tool loop each of the model's turns is a call. The default is one hour, or the
+    /// [`read_timeout`](Self::read_timeout) if that is longer.
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    pub(super) fn call_limit(&self) -> Duration {
+        self.deadline.unwrap_or(self.read_timeout.max(DEFAULT_DEADLINE))
     }
 
     /// Limits a response's body. The default is 64 MiB.
@@ -117,6 +133,7 @@ impl fmt::Debug for Options {
             .field("connect_timeout", &self.connect_timeout)
             .field("read_timeout", &self.read_timeout)
             .field("idle_timeout", &self.idle_limit())
+            .field("deadline", &self.call_limit())
             .field("max_response_bytes", &self.max_response_bytes)
             .finish_non_exhaustive()
     }

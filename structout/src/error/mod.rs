@@ -43,8 +43,8 @@ pub struct Error(pub(crate) Box<Details>);
 
 pub(crate) struct Details {
     kind: ErrorKind,
-    problem: Cow<'static, str>,
-    next_step: &'static str,
+    pub problem: Cow<'static, str>,
+    pub next_step: &'static str,
     pub status: Option<StatusCode>,
     pub request_id: Option<String>,
     pub code: Option<String>,

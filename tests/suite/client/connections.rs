@@ -5,7 +5,7 @@ use std::time::Duration;
 use structout::ErrorKind::{Protocol, Timeout, TooLarge, Transport};
 use structout::api::{self, Any, Api};
 use structout::client::Options;
-use structout::{Attachment, Client};
+use structout::{Attachment, Client, blocking};
 
 use super::drivers::{Driver, SILENCE, anthropic, once, runtime, success, unfinished};
 use super::server::{Server, Step, response};
@@ -76,7 +76,7 @@ fn a_chunked_body_with_no_last_chunk_is_not_a_value() {
 
 #[test]
 fn a_dropped_connection_is_retried() {
-    for driver in [Driver::Blocking, Driver::Async] {
+    for driver in Driver::BOTH {
         let server = Server::script([
             Step::Hangup(String::new()),
             Step::Hangup(unfinished()),
@@ -161,6 +161,23 @@ fn a_redirect_is_never_followed() {
     assert_eq!(elsewhere.log(|log| log.opened), 0);
 }
 
+#[tokio::test]
+async fn the_blocking_client_works_inside_a_runtime() {
+    let server = Server::script([Step::Send(success())]);
+    assert_eq!(Driver::Blocking.ask(&server, once()).unwrap().value, review());
+}
+
+#[test]
+fn a_connection_is_used_again() {
+    let (server, runtime) = (Server::script([Step::Send(success())]), runtime());
+    let clients = (blocking::Client::new(anthropic(&server)), Client::new(anthropic(&server)));
+    for _ in 0..20 {
+        clients.0.send(&request()).unwrap();
+        runtime.block_on(clients.1.send(&request())).unwrap();
+    }
+    assert!(server.log(|log| log.opened) < 20);
+}
+
 #[test]
 fn dropping_a_future_closes_its_connection() {
     for step in [SILENCE, Step::Send(unfinished())] {
@@ -173,5 +190,28 @@ fn dropping_a_future_closes_its_connection() {
         assert_eq!(server.log(|log| log.closed), 0);
         call.abort();
         server.wait_until(|log| log.closed == 1);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_connection_has_a_keep_alive_timer() {
+    for driver in Driver::BOTH {
+        let server = Server::new(|_, request| {
+            let host = request.headers()["host"].to_str().unwrap();
+            let port = host.parse::<std::net::SocketAddr>().unwrap().port();
+            // These columns are the remote address and the running timer, where 2 is keep-alive.
+            let is_kept_alive = |line: &str| {
+                let columns: Vec<_> = line.split_whitespace().collect();
+                columns[2].ends_with(&format!(":{port:04X}")) && columns[5].starts_with("02:")
+            };
+            // Another timer shows until the request's bytes are acknowledged.
+            let is_found = (0..100).any(|_| {
+                std::thread::sleep(Duration::from_millis(20));
+                std::fs::read_to_string("/proc/net/tcp").unwrap().lines().any(is_kept_alive)
+            });
+            Step::Hangup(if is_found { success() } else { String::new() })
+        });
+        assert!(driver.ask(&server, once()).is_ok(), "{driver:?}");
     }
 }

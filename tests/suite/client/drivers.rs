@@ -1,8 +1,9 @@
-//! Each way to make a call over a real connection, behind one blocking function.
+//! Each way to make a call, behind one blocking function.
 
 use serde::de::DeserializeOwned;
 use structout::api::{self, Any, Api};
 use structout::client::{Options, Reqwest};
+use structout::testing::Script;
 use structout::{Client, Error, Reply, Request, Targets, blocking};
 use tokio::runtime::{Builder, Runtime};
 
@@ -18,6 +19,8 @@ pub enum Driver {
 }
 
 impl Driver {
+    /// The two clients as they come.
+    pub const BOTH: [Self; 2] = [Self::Blocking, Self::Async];
     pub const ALL: [Self; 4] = [Self::Blocking, Self::Async, Self::OwnAgent, Self::OwnReqwest];
 
     pub fn ask(self, server: &Server, options: Options) -> Result<Reply<Review>, Error> {
@@ -47,6 +50,38 @@ impl Driver {
                     Client::with_options(api, options).transport(Reqwest::new(builder).unwrap());
                 runtime().block_on(client.send(request))
             }
+        }
+    }
+}
+
+/// Either client, with a script in place of the network.
+#[derive(Clone, Copy, Debug)]
+pub enum Player {
+    Blocking,
+    Async,
+}
+
+impl Player {
+    pub const BOTH: [Self; 2] = [Self::Blocking, Self::Async];
+
+    pub fn ask(self, api: impl Into<Any>, script: &Script) -> Result<Reply<Review>, Error> {
+        self.send(api, Options::new(), script, &request())
+    }
+
+    pub fn send(
+        self,
+        api: impl Into<Any>,
+        options: Options,
+        script: &Script,
+        request: &Request<Review>,
+    ) -> Result<Reply<Review>, Error> {
+        let (api, script) = (api.into(), script.clone());
+        match self {
+            Self::Blocking => {
+                blocking::Client::with_options(api, options).transport(script).send(request)
+            }
+            Self::Async => runtime()
+                .block_on(Client::with_options(api, options).transport(script).send(request)),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 mod concurrency;
 mod connections;
+mod deadlines;
 pub mod drivers;
+mod environment;
 mod reask;
 mod retry;
 mod secrets;

@@ -3,16 +3,21 @@ use structout::ErrorKind;
 use structout::api::{self, Api};
 use structout::testing::Script;
 
+use super::drivers::Player;
 use super::{apis, scripted};
 use crate::api::{ANSWER, KEY, request, review};
 
 const INVALID: &str = r#"{"title":"Dune","stars":9}"#;
 
+fn each_client_and_api() -> impl Iterator<Item = (Player, api::Any)> {
+    Player::BOTH.into_iter().flat_map(|client| apis().map(|api| (client, api)))
+}
+
 #[test]
 fn an_invalid_answer_goes_back_with_its_violations() {
-    for api in apis() {
+    for (client, api) in each_client_and_api() {
         let script = Script::new().answer(INVALID).answer(ANSWER);
-        let reply = scripted(api, &script).send(&request()).unwrap();
+        let reply = client.ask(api, &script).unwrap();
         assert_eq!((reply.value, reply.attempts, reply.usage.input_tokens), (review(), 2, 20));
         let second = script.requests().remove(1).into_body();
         let (answer, correction) =
@@ -24,9 +29,9 @@ fn an_invalid_answer_goes_back_with_its_violations() {
 
 #[test]
 fn it_asks_again_twice_and_then_fails_with_the_usage_of_all() {
-    for api in apis() {
+    for (client, api) in each_client_and_api() {
         let script = Script::new().answer(INVALID).answer(INVALID).answer(INVALID).answer(ANSWER);
-        let error = scripted(api, &script).send(&request()).unwrap_err();
+        let error = client.ask(api, &script).unwrap_err();
         assert_eq!(
             (error.kind(), error.attempts(), error.raw_output()),
             (ErrorKind::Invalid, 3, Some(INVALID))
@@ -37,33 +42,36 @@ fn it_asks_again_twice_and_then_fails_with_the_usage_of_all() {
 
 #[test]
 fn it_never_asks_again_after_a_refusal_or_a_cut_off() {
-    for api in apis() {
+    for (client, api) in each_client_and_api() {
         let script = Script::new().answer(INVALID).refusal(ANSWER).truncated(ANSWER);
-        let client = scripted(api, &script);
-        let refused = client.send(&request()).unwrap_err();
+        let refused = client.ask(api.clone(), &script).unwrap_err();
         assert_eq!(
             (refused.kind(), refused.usage().unwrap().input_tokens),
             (ErrorKind::Refused, 20)
         );
-        assert_eq!(client.send(&request()).unwrap_err().kind(), ErrorKind::Truncated);
+        assert_eq!(client.ask(api, &script).unwrap_err().kind(), ErrorKind::Truncated);
         assert_eq!(script.requests().len(), 3);
     }
 }
 
 #[test]
 fn a_server_that_ignores_the_schema_is_named_and_not_asked_again() {
-    let script = Script::new().answer("Dune is a fine book.");
-    let error = scripted(api::OpenAiResponses::new(KEY), &script).send(&request()).unwrap_err();
-    assert_eq!((error.kind(), error.attempts()), (ErrorKind::Invalid, 1));
-    assert!(error.to_string().starts_with("the server ignored the schema"), "{error}");
+    for client in Player::BOTH {
+        let script = Script::new().answer("Dune is a fine book.");
+        let error = client.ask(api::OpenAiResponses::new(KEY), &script).unwrap_err();
+        assert_eq!((error.kind(), error.attempts()), (ErrorKind::Invalid, 1));
+        assert!(error.to_string().starts_with("the server ignored the schema"), "{error}");
+    }
 }
 
 #[test]
 fn an_empty_answer_is_not_sent_back() {
-    let script = Script::new().answer(" ").answer(ANSWER);
-    scripted(api::Anthropic::new(KEY), &script).send(&request()).unwrap();
-    let requests = script.requests();
-    assert_eq!(requests[0].body(), requests[1].body());
+    for client in Player::BOTH {
+        let script = Script::new().answer(" ").answer(ANSWER);
+        client.ask(api::Anthropic::new(KEY), &script).unwrap();
+        let requests = script.requests();
+        assert_eq!(requests[0].body(), requests[1].body());
+    }
 }
 
 /// The request that asks again by hand, after a response written from the provider's docs.

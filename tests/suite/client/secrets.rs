@@ -1,17 +1,19 @@
 //! A key shows in nothing that a user might log.
 
 use std::error::Error;
+use std::sync::Mutex;
 use std::{io, iter};
 
 use serde_json::json;
 use structout::api::{self, Any, Api, Config};
 use structout::{Client, blocking};
 
-use super::drivers::{Driver, once, unfinished};
+use super::drivers::{Driver, anthropic, once, success, unfinished};
 use super::server::{Server, Step, response};
+use crate::api::environment::with_variables;
 use crate::api::{KEY, request};
 
-fn printed(error: &(dyn Error + 'static)) -> String {
+pub fn printed(error: &(dyn Error + 'static)) -> String {
     let chain = iter::successors(Some(error), |error| (*error).source());
     chain.map(|error| format!("{error} {error:?} {error:#?}")).collect::<Vec<_>>().join("\n")
 }
@@ -60,4 +62,37 @@ fn errors_and_their_sources_hide_the_key() {
             assert!(!text.contains(KEY), "{driver:?}: {text}");
         }
     }
+}
+
+struct Logger(Mutex<String>);
+
+impl log::Log for Logger {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        let line = format!("{}\n", record.args());
+        self.0.lock().unwrap().push_str(&line);
+    }
+
+    fn flush(&self) {}
+}
+
+#[test]
+fn no_traffic_goes_to_the_log_crate() {
+    static LOGGER: Logger = Logger(Mutex::new(String::new()));
+    with_variables(&[], || {
+        log::set_logger(&LOGGER).unwrap();
+        log::set_max_level(log::LevelFilter::Trace);
+        let server = Server::script([Step::Send(success())]);
+        for driver in Driver::BOTH {
+            let api = anthropic(&server).base_url(format!("{}?key={KEY}", server.url()));
+            driver.send(api, once(), &request()).unwrap();
+        }
+        let logged = LOGGER.0.lock().unwrap().clone();
+        // A hex dump breaks its text into lines, so these are short.
+        let leaks = ["secret", "tests", "Rate", "Dune"].iter().any(|word| logged.contains(word));
+        assert!(!logged.is_empty() && !leaks, "{logged}");
+    });
 }

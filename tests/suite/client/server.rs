@@ -68,6 +68,14 @@ impl Server {
     }
 
     pub fn new(choose: impl Fn(usize, &Received) -> Step + Send + Sync + 'static) -> Self {
+        Self::behind(Ok, choose)
+    }
+
+    /// Speaks HTTP over what `handshake` makes of each connection.
+    pub fn behind<S: Read + Write>(
+        handshake: impl Fn(TcpStream) -> io::Result<S> + Clone + Send + 'static,
+        choose: impl Fn(usize, &Received) -> Step + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self { address: listener.local_addr().unwrap(), shared: Arc::default() };
         let (shared, choose) = (Arc::clone(&server.shared), Arc::new(choose));
@@ -75,15 +83,22 @@ impl Server {
             let incoming = listener.incoming().map_while(Result::ok);
             for stream in incoming.take_while(|_| !shared.is_stopped.load(Ordering::SeqCst)) {
                 let (shared, choose) = (Arc::clone(&shared), Arc::clone(&choose));
+                let handshake = handshake.clone();
+                stream.set_read_timeout(Some(PATIENCE)).unwrap();
+                stream.set_write_timeout(Some(PATIENCE)).unwrap();
                 shared.update(|log| log.opened += 1);
                 thread::spawn(move || {
                     // A failed read or write is the client leaving.
-                    let _ = serve(&stream, &shared, &*choose);
+                    let _ = handshake(stream).and_then(|stream| serve(stream, &shared, &*choose));
                     shared.update(|log| log.closed += 1);
                 });
             }
         });
         server
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
     }
 
     pub fn url(&self) -> String {
@@ -112,18 +127,17 @@ impl Drop for Server {
 }
 
 fn serve(
-    mut stream: &TcpStream,
+    stream: impl Read + Write,
     shared: &Shared,
     choose: &impl Fn(usize, &Received) -> Step,
 ) -> io::Result<()> {
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
     let mut reader = BufReader::new(stream);
     while let Some(request) = read_request(&mut reader)? {
         let index = shared.update(|log| {
             log.requests.push(request.clone());
             log.requests.len() - 1
         });
+        let stream = reader.get_mut();
         match choose(index, &request) {
             Step::Send(text) => stream.write_all(text.as_bytes())?,
             Step::Hangup(text) => return stream.write_all(text.as_bytes()),
@@ -139,7 +153,7 @@ fn serve(
     Ok(())
 }
 
-fn pour(mut stream: &TcpStream, size: usize, pause: Duration) -> io::Result<()> {
+fn pour(stream: &mut impl Write, size: usize, pause: Duration) -> io::Result<()> {
     const MOST_CHUNKS: usize = 4000;
     stream.write_all(b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n")?;
     let chunk = format!("{size:x}\r\n{}\r\n", " ".repeat(size));

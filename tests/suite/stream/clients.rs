@@ -155,6 +155,18 @@ fn the_idle_timeout_starts_again_with_each_piece() {
 }
 
 #[test]
+fn a_stream_of_pings_ends_at_the_deadline_and_keeps_the_text() {
+    let wire = Wire::Anthropic;
+    for start in both!(wire, Options::new().deadline(Duration::from_millis(750)), request()) {
+        let pings = vec![event(json!({"type": "ping"})); 3000];
+        let pieces = [vec![HEAD.to_owned() + &begun(wire)], pings].concat();
+        let server = Server::script([Step::Drip(pieces, Duration::from_millis(10))]);
+        let error = start(&server).finish().unwrap_err();
+        assert_eq!((error.kind(), error.raw_output()), (Timeout, Some(PIECES[0])));
+    }
+}
+
+#[test]
 fn dropping_a_stream_closes_its_connection() {
     for start in both!(Wire::Chat, once(), request()) {
         let server = Server::script([open(&begun(Wire::Chat))]);

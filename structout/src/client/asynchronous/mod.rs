@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use self::driver::Driver;
 use self::stream::Stream;
-use self::transport::{DefaultTransport, Transport};
+use self::transport::Transport;
 use super::Options;
 use super::call::Call;
+use super::network::Network;
 use super::run::Run;
 use super::update::Progress;
 use crate::api::Api;
@@ -47,7 +48,7 @@ pub struct Client<A> {
 }
 
 impl<A: Api> Client<A> {
-    /// A client for `api` with the default [`Options`], on reqwest. Nothing is sent yet.
+    /// A client for `api` with the default [`Options`]. Nothing is sent yet.
     pub fn new(api: A) -> Self {
         Self::with_options(api, Options::new())
     }
@@ -56,7 +57,7 @@ impl<A: Api> Client<A> {
     pub fn with_options(api: A, options: Options) -> Self {
         Self {
             api: Arc::new(api),
-            transport: Arc::new(DefaultTransport::new(options.connect_timeout)),
+            transport: Arc::new(Network::new(options.connect_timeout)),
             options,
         }
     }

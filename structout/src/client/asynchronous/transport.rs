@@ -1,12 +1,11 @@
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fmt, io};
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
-use futures_util::stream::{self, BoxStream};
+use futures_util::stream::BoxStream;
 
-use crate::client::USER_AGENT;
+use crate::client::network::{self, Network};
 
 /// A response's body as it arrives. Dropping it must close the connection.
 pub type Body = BoxStream<'static, io::Result<Bytes>>;
@@ -49,7 +48,7 @@ impl Reqwest {
     ///
     /// Those of [`reqwest::ClientBuilder::build`].
     pub fn new(builder: reqwest::ClientBuilder) -> reqwest::Result<Self> {
-        builder.redirect(reqwest::redirect::Policy::none()).build().map(Self)
+        network::build(builder).map(Self)
     }
 }
 
@@ -64,53 +63,15 @@ impl Transport for Reqwest {
         &self,
         request: http::Request<Vec<u8>>,
     ) -> BoxFuture<'_, io::Result<http::Response<Body>>> {
-        Box::pin(async move {
-            let mut response =
-                self.0.execute(request.try_into().map_err(classify)?).await.map_err(classify)?;
-            let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
-            let chunks = stream::try_unfold(response, async |mut response| {
-                Ok(response.chunk().await.map_err(classify)?.map(|chunk| (chunk, response)))
-            });
-            let mut response = http::Response::new(Box::pin(chunks) as Body);
-            (*response.status_mut(), *response.headers_mut()) = (status, headers);
-            Ok(response)
-        })
+        Box::pin(network::execute(&self.0, request))
     }
 }
 
-fn classify(error: reqwest::Error) -> io::Error {
-    let kind = if error.is_timeout() { io::ErrorKind::TimedOut } else { io::ErrorKind::Other };
-    // A gateway's URL can have a secret in its query.
-    io::Error::new(kind, error.without_url())
-}
-
-/// Built when it is first used, as that loads the root certificates and can fail.
-pub(super) struct DefaultTransport {
-    connect_timeout: Duration,
-    built: OnceLock<Result<Reqwest, Arc<reqwest::Error>>>,
-}
-
-impl DefaultTransport {
-    pub(super) fn new(connect_timeout: Duration) -> Self {
-        Self { connect_timeout, built: OnceLock::new() }
-    }
-}
-
-impl Transport for DefaultTransport {
+impl Transport for Network {
     fn send(
         &self,
         request: http::Request<Vec<u8>>,
     ) -> BoxFuture<'_, io::Result<http::Response<Body>>> {
-        let build = || {
-            Reqwest::new(
-                reqwest::Client::builder()
-                    .user_agent(USER_AGENT)
-                    .connect_timeout(self.connect_timeout),
-            )
-        };
-        match self.built.get_or_init(|| build().map_err(Arc::new)) {
-            Ok(transport) => transport.send(request),
-            Err(error) => Box::pin(std::future::ready(Err(io::Error::other(Arc::clone(error))))),
-        }
+        Box::pin(self.exchange(request))
     }
 }

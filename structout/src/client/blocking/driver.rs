@@ -30,7 +30,11 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Driver<'a
                 Step::Yield(update) => return update,
                 Step::Sleep(wait) => self.transport.sleep(wait),
                 Step::Send(outgoing) => {
-                    let timeouts = Timeouts::new(&self.call.options, self.call.is_streamed);
+                    let timeouts = Timeouts::new(
+                        self.call.options.connect_timeout,
+                        self.call.time_left(Instant::now()),
+                        self.call.idle_limit(),
+                    );
                     let response =
                         self.transport.send(outgoing, timeouts).map(http::Response::into_parts);
                     self.call.opened(response.map(|(head, body)| {

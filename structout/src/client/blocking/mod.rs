@@ -1,5 +1,6 @@
 //! A client that blocks the calling thread. Needs the feature `blocking`.
 
+mod background;
 mod driver;
 mod stream;
 mod transport;
@@ -15,6 +16,7 @@ pub use self::stream::Stream;
 pub use self::transport::{Body, Timeouts, Transport};
 use super::Options;
 use super::call::Call;
+use super::network::Network;
 use super::run::Run;
 use super::update::Progress;
 use crate::api::Api;
@@ -23,6 +25,8 @@ use crate::request::tools::{ToolError, Tools, ToolsFor, Toolset, Turn};
 use crate::{Error, Reply, Request, Streamable};
 
 /// Sends requests to one API, with retries. Clones are cheap, and share their connections.
+///
+/// It needs no async runtime of yours: its connections are served by one background thread.
 ///
 /// ```no_run
 /// use structout::{Request, api, blocking::Client};
@@ -45,14 +49,15 @@ pub struct Client<A> {
 }
 
 impl<A: Api> Client<A> {
-    /// A client for `api` with the default [`Options`], on ureq. Nothing is sent yet.
+    /// A client for `api` with the default [`Options`]. Nothing is sent yet.
     pub fn new(api: A) -> Self {
         Self::with_options(api, Options::new())
     }
 
     /// A client for `api` with other limits.
     pub fn with_options(api: A, options: Options) -> Self {
-        Self { api: Arc::new(api), options, transport: Arc::new(transport::default_agent()) }
+        let network = Arc::new(Network::new(options.connect_timeout));
+        Self { api: Arc::new(api), options, transport: Arc::new(network) }
     }
 
     /// Sends with an HTTP client of your own, or a [`Script`](crate::testing::Script).

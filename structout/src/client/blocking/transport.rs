@@ -2,8 +2,6 @@ use std::io::{self, Read};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::client::{Options, USER_AGENT};
-
 /// A response's body as it arrives. Dropping it must close the connection.
 pub type Body = Box<dyn Read + Send>;
 
@@ -39,20 +37,17 @@ pub struct Timeouts {
 }
 
 impl Timeouts {
-    pub(super) fn new(options: &Options, is_streamed: bool) -> Self {
+    pub(super) fn new(connect: Duration, whole: Duration, idle: Option<Duration>) -> Self {
         // A timeout too long for the clock, such as `Duration::MAX`, means none.
         let limit = |timeout: Duration| {
             Instant::now().checked_add(timeout.saturating_mul(2)).map(|_| timeout)
         };
-        Self {
-            connect: limit(options.connect_timeout),
-            whole: limit(options.read_timeout).filter(|_| !is_streamed),
-            idle: limit(options.idle_limit()).filter(|_| is_streamed),
-        }
+        Self { connect: limit(connect), whole: limit(whole), idle: idle.and_then(limit) }
     }
 }
 
-/// The agent's own settings for redirects, statuses and these timeouts are overridden.
+/// The agent's own settings for redirects, statuses and these timeouts are overridden. ureq writes
+/// all that it sends and receives to the `log` crate at the `trace` level.
 impl Transport for ureq::Agent {
     fn send(
         &self,
@@ -71,16 +66,6 @@ impl Transport for ureq::Agent {
         let response = self.run(request).map_err(classify)?;
         Ok(response.map(|body| Box::new(Classified(body.into_reader())) as Body))
     }
-}
-
-pub(super) fn default_agent() -> ureq::Agent {
-    const IDLE_CONNECTIONS: usize = 100;
-    let config = ureq::Agent::config_builder().user_agent(USER_AGENT);
-    config
-        .max_idle_connections(IDLE_CONNECTIONS)
-        .max_idle_connections_per_host(IDLE_CONNECTIONS)
-        .build()
-        .into()
 }
 
 /// ureq's timeouts are not of the kind that `io` has for them.
