@@ -4,11 +4,11 @@ use std::net::IpAddr;
 use std::{env, fmt, io};
 
 use http::Uri;
-use hyper_util::client::proxy::matcher::{Intercept, Matcher};
+use hyper_util::client::proxy::matcher::Matcher;
 
 /// Neither `Display` nor `Debug` prints its user name or password.
 #[derive(Clone)]
-pub(crate) struct Proxy(Intercept);
+pub(crate) struct Proxy(Uri);
 
 #[derive(Debug)]
 pub(crate) enum ProxyFailure {
@@ -31,11 +31,11 @@ impl Proxy {
         matcher
             .intercept(target)
             .filter(|proxy| !is_this_machine(target) || is_this_machine(proxy.uri()))
-            .map(Self)
+            .map(|proxy| Self(proxy.uri().clone()))
     }
 
     pub(super) fn uri(&self) -> &Uri {
-        self.0.uri()
+        &self.0
     }
 }
 
