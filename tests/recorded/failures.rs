@@ -57,9 +57,8 @@ fn error_bodies_give_their_kind_and_message() {
             | "400_schema_missing_required" => ErrorKind::SchemaRejected,
             "401" | "400_bad_key" => ErrorKind::Auth,
             "429" | "429_azure" => ErrorKind::RateLimited,
-            "400_param" | "400_context" | "400_orphan_reasoning" | "404_model" => {
-                ErrorKind::BadRequest
-            }
+            "400_context" => ErrorKind::TooLarge,
+            "400_param" | "400_orphan_reasoning" | "404_model" => ErrorKind::BadRequest,
             other => panic!("error_{other} needs a kind here"),
         };
         let error = error_of(&recording, kind);

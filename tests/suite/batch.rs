@@ -235,3 +235,33 @@ fn an_io_error_ends_the_stream_once() {
     assert_eq!(outcomes.next().unwrap().unwrap_err().kind(), io::ErrorKind::ConnectionReset);
     assert!(outcomes.next().is_none());
 }
+
+#[test]
+fn a_message_that_may_quote_a_prompt_is_kept_and_not_printed() {
+    let error = json!({"type": "invalid_request_error", "message": "Bad text: Secret prompt"});
+    let expired = json!({"code": "batch_expired", "message": error["message"]});
+    let (anthropic, openai) = (Anthropic::new(""), OpenAiChat::new(""));
+    let errored = json!({"type": "errored", "error": {"error": error}});
+    let answered = json!({"status_code": 400, "body": {"error": error}});
+    for outcome in [
+        read_one(&anthropic, json!({"custom_id": "a", "result": errored})),
+        read_one(&openai, json!({"custom_id": "a", "response": answered})),
+        read_one(&openai, json!({"custom_id": "a", "error": error})),
+        read_one(&openai, json!({"custom_id": "a", "error": expired})),
+    ] {
+        let printed = format!("{outcome:?} {}", outcome.result.as_ref().unwrap_err());
+        assert!(!printed.contains("Secret") && printed.contains("provider_message()"), "{printed}");
+        assert_eq!(outcome.result.unwrap_err().provider_message(), error["message"].as_str());
+    }
+}
+
+#[test]
+fn an_odd_request_id_does_not_cost_the_answer() {
+    let choice = json!({"message": {"content": r#"{"stars":4}"#}, "finish_reason": "stop"});
+    for id in [json!(7), json!("a\nb"), json!(null)] {
+        let response = json!({"status_code": 200, "request_id": id, "body": {"choices": [choice]}});
+        let outcome =
+            read_one(&OpenAiChat::new(""), json!({"custom_id": "a", "response": response}));
+        assert_eq!(outcome.result.unwrap().value.stars, 4);
+    }
+}

@@ -87,3 +87,18 @@ fn openais_limits_count_each_use() {
     assert!(refusal(openai, &teams(2, 30_000)).contains("characters in keys and enum values"));
     assert!(api::Anthropic::new(KEY).encode(&teams(2000, 60)).is_ok());
 }
+
+#[test]
+fn too_many_values_name_the_limit_and_a_way_out_that_works() {
+    let (openai, many) = (api::OpenAiChat::new(KEY), request((0..5000).map(|n| n.to_string())));
+    let said = refusal(openai.clone(), &many);
+    assert!(said.contains("OpenAI allows 1000; ") && said.contains("Request::prompted"), "{said}");
+    assert!(openai.encode(&many.prompted()).is_ok());
+    for said in [
+        said,
+        refusal(openai, &request(["a\nb"])),
+        refusal(api::Anthropic::new(KEY), &request(["mW", "MW"])),
+    ] {
+        assert!(!said.contains("set its values"), "{said}");
+    }
+}

@@ -37,7 +37,7 @@ pub(super) enum Stop {
 }
 
 /// Why there is no answer: the error's kind, the problem and the next step.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Cause(pub ErrorKind, pub &'static str, pub &'static str);
 
 pub(super) const REFUSED: Cause =

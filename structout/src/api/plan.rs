@@ -24,13 +24,11 @@ pub(crate) struct Tool {
 impl<'a> Plan<'a> {
     pub(crate) fn new(
         conversation: &'a Conversation,
-        asking: Result<Asking, String>,
+        asking: Result<Asking, Error>,
         tools: Vec<Definition>,
         is_streamed: bool,
     ) -> Result<Self, Error> {
-        let bad_choice =
-            |problem| Error::new(ErrorKind::BadRequest, problem, "set its values with .choices(…)");
-        let Asking { format, instructions } = asking.map_err(bad_choice)?;
+        let Asking { format, instructions } = asking?;
         let is_offered = match &conversation.tool_choice {
             ToolChoice::Named(name) => tools.iter().any(|tool| tool.name == name),
             _ => true,
@@ -43,11 +41,7 @@ impl<'a> Plan<'a> {
             ));
         }
         let tools = tools.into_iter().map(|Definition { name, description, parameters }| {
-            Ok(Tool {
-                name,
-                description,
-                schema: parameters.fill(&conversation.choices).map_err(bad_choice)?,
-            })
+            Ok(Tool { name, description, schema: parameters.fill(&conversation.choices)? })
         });
         Ok(Self {
             conversation,

@@ -1,7 +1,9 @@
 //! The one error type of `parse`, `encode`, `decode` and the client.
 
 mod kind;
+mod letters;
 mod quote;
+pub(crate) mod secrets;
 
 use std::borrow::Cow;
 use std::fmt::{self, Write as _};
@@ -23,7 +25,8 @@ const SHOWN_CHARS: usize = 200;
 ///
 /// `Display` is one line that ends with the next step. Neither it nor `Debug` prints the key, the
 /// prompt or the raw output, though a violation may quote a piece. The provider's message is cut
-/// where it begins to quote the request.
+/// where it begins to quote the request, and is left out of a batch's errors, which have no request
+/// to compare it with.
 ///
 /// ```
 /// use structout::{ErrorKind, StructuredOutput};
@@ -49,8 +52,7 @@ pub(crate) struct Details {
     pub request_id: Option<String>,
     pub code: Option<String>,
     pub provider_message: Option<String>,
-    /// Where that message begins to quote the request.
-    quote_start: Option<usize>,
+    printable: Printable,
     pub stop_reason: Option<String>,
     pub stop_details: Option<String>,
     pub refusal: Option<String>,
@@ -62,12 +64,21 @@ pub(crate) struct Details {
     pub retry_after: Option<Duration>,
     pub attempts: u32,
     pub is_quota_spent: bool,
-    pub is_too_complex: bool,
+    /// The schema was refused, and a request with it in the prompt would not be.
+    pub worth_prompting: bool,
     pub worth_asking_again: bool,
     /// The model's invalid turn.
     pub echo: Option<Echo>,
     pub history: Option<History>,
     pub source: Option<Box<dyn std::error::Error + Send + Sync>>,
+}
+
+/// How much of the provider's message is known not to quote the request.
+enum Printable {
+    /// It has not been compared with the request, as a batch's reader has none.
+    Unknown,
+    Before(usize),
+    All,
 }
 
 impl Error {
@@ -85,7 +96,7 @@ impl Error {
             request_id: None,
             code: None,
             provider_message: None,
-            quote_start: None,
+            printable: Printable::Unknown,
             stop_reason: None,
             stop_details: None,
             refusal: None,
@@ -97,7 +108,7 @@ impl Error {
             retry_after: None,
             attempts: 0,
             is_quota_spent: false,
-            is_too_complex: false,
+            worth_prompting: false,
             worth_asking_again: kind == ErrorKind::Invalid,
             echo: None,
             history: None,
@@ -122,16 +133,39 @@ impl Error {
         error
     }
 
+    pub(crate) fn unusable_choice(problem: String) -> Self {
+        Self::new(ErrorKind::BadRequest, problem, "set its values with .choices(…)")
+    }
+
     pub(crate) fn reworded(mut self, problem: String, next_step: &'static str) -> Self {
         (self.0.problem, self.0.next_step) = (problem.into(), next_step);
         self
     }
 
-    /// Keeps what the provider's message quotes of `conversation` from being printed.
+    /// Takes out the secrets in the headers of `conversation`, and lets the provider's message be
+    /// printed up to where it quotes the rest.
     #[cold]
     pub(crate) fn hiding(mut self, conversation: &Conversation) -> Self {
-        self.0.quote_start =
-            self.provider_message().and_then(|message| quote::start(message, conversation));
+        let redact = |text: &str| {
+            secrets::in_headers(&conversation.headers).fold(text.into(), secrets::without).into()
+        };
+        let details = &mut *self.0;
+        for text in [&mut details.provider_message, &mut details.code].into_iter().flatten() {
+            *text = redact(text);
+        }
+        if let Some(body) = &mut details.response_body {
+            *body = secrets::redact_bytes(body, redact);
+        }
+        if let Some(message) = &details.provider_message {
+            details.printable = quote::start(message, conversation, details.raw_output.as_deref())
+                .map_or(Printable::All, Printable::Before);
+        }
+        self
+    }
+
+    /// Keeps the provider's message from being printed, as the request that it may quote is unknown.
+    pub(crate) fn withholding(mut self) -> Self {
+        self.0.printable = Printable::Unknown;
         self
     }
 
@@ -186,7 +220,8 @@ impl Error {
         self.0.code.as_deref()
     }
 
-    /// The whole message in the provider's error, with the key taken out if it was echoed.
+    /// The whole message in the provider's error, with any key that was echoed taken out. It can
+    /// quote the prompt.
     pub fn provider_message(&self) -> Option<&str> {
         self.0.provider_message.as_deref()
     }
@@ -227,7 +262,7 @@ impl Error {
         self.0.usage
     }
 
-    /// The response's body, with the key taken out if it was echoed, for whatever the other
+    /// The response's body, with any key that was echoed taken out, for whatever the other
     /// methods do not cover.
     pub fn response_body(&self) -> Option<&[u8]> {
         self.0.response_body.as_deref()
@@ -250,9 +285,10 @@ impl fmt::Display for Error {
             write!(f, " at {}", Excerpt(path))?;
         }
         if let Some(message) = &details.provider_message {
-            match details.quote_start.and_then(|start| message.get(..start)) {
-                Some(before) => write!(f, ": {}[input]", Excerpt(before))?,
-                None => write!(f, ": {}", Excerpt(message.trim_end_matches('.')))?,
+            match details.printable {
+                Printable::Unknown => f.write_str(": the reason is in provider_message()")?,
+                Printable::Before(start) => write!(f, ": {}[input]", Excerpt(&message[..start]))?,
+                Printable::All => write!(f, ": {}", Excerpt(message.trim_end_matches('.')))?,
             }
         }
         write!(f, "; {}", details.next_step)

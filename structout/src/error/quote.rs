@@ -1,28 +1,56 @@
 //! Finds where a server's message begins to quote the request, as some quote all of it.
 
-use super::SHOWN_CHARS;
-use crate::request::{Conversation, Message, Part};
+use std::collections::BTreeMap;
 
-/// A shorter run in common is likely chance.
-const RUN_BYTES: usize = 24;
+use super::SHOWN_CHARS;
+use super::letters::{self, RUN};
+use crate::request::{Conversation, Field, Fields, Message, Part};
+
 /// A text that is shorter than a run counts whole, unless it could be any word.
 const SHORTEST_TEXT: usize = 8;
+/// Pydantic follows these with the input, which it may shorten to less than a run.
+const INPUT_LABELS: [&str; 3] = ["input_value=", ", 'input': ", ", \"input\": "];
 
-/// The offset of the first quote, if that is in the part of `message` that is printed.
-pub(super) fn start(message: &str, conversation: &Conversation) -> Option<usize> {
+/// The offset of the first quote of `conversation`, or of the model's `output`.
+pub(super) fn start(
+    message: &str,
+    conversation: &Conversation,
+    output: Option<&str>,
+) -> Option<usize> {
+    let (said, places): (Vec<_>, Vec<_>) =
+        letters::placed(message).take(SHOWN_CHARS * size_of::<char>() + RUN).unzip();
+    // In reverse, so that a run which is repeated keeps its first index.
+    let runs: BTreeMap<_, _> = said.windows(RUN).zip(0..said.len()).rev().collect();
+    let first_quote = |text: &str| match letters::of(text) {
+        own if own.len() >= RUN => own.windows(RUN).filter_map(|run| runs.get(run).copied()).min(),
+        own if own.len() >= SHORTEST_TEXT / 2 && text.len() >= SHORTEST_TEXT => {
+            said.windows(own.len()).position(|run| run == own)
+        }
+        _ => None,
+    };
+    let quotes = texts(conversation).chain(output).filter_map(first_quote);
+    let labels = INPUT_LABELS.iter().filter_map(|label| Some(message.find(label)? + label.len()));
+    quotes.map(|index| places[index].start).chain(labels).min()
+}
+
+fn texts(conversation: &Conversation) -> impl Iterator<Item = &str> {
     let turns = conversation.messages.iter();
     let echoes = turns.clone().filter_map(|turn| match turn {
         Message::Echo(echo) => Some(&*echo.json),
         _ => None,
     });
     let results = turns.flat_map(Message::records).filter_map(|record| record.result());
-    let texts: Vec<_> = (conversation.parts().map(Part::as_str).chain(echoes))
+    (conversation.parts().map(Part::as_str).chain(echoes))
         .chain(results.map(|(Ok(text) | Err(text))| text))
-        .filter(|text| text.len() >= SHORTEST_TEXT)
-        .collect();
-    message.char_indices().take(SHOWN_CHARS).map(|(at, _)| at).find(|&at| {
-        let rest = &message[at..];
-        let run = (RUN_BYTES..RUN_BYTES + 4).find_map(|end| rest.get(..end));
-        texts.iter().any(|text| rest.starts_with(text) || run.is_some_and(|run| text.contains(run)))
-    })
+        // A short value is a setting, which an error must be able to name.
+        .chain(values(&conversation.fields).into_iter().filter(|json| json.len() > RUN))
+}
+
+/// A field can hold more of the prompt, or the key of a hosted tool.
+fn values(fields: &Fields) -> Vec<&str> {
+    let inside = fields.iter().flat_map(|(_, field)| match field {
+        Field::Object(fields) => values(fields),
+        Field::Other(json) => vec![json.get()],
+    });
+    inside.collect()
 }

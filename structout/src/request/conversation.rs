@@ -18,14 +18,14 @@ pub struct Conversation {
     pub(crate) headers: HeaderMap,
     pub(crate) choices: Choices,
     pub(crate) tool_choice: ToolChoice,
-    /// How to ask if the schema is refused as too complex.
+    /// How to ask if the schema is refused as too complex, or the server takes none.
     pub(crate) fallback: Option<Ask>,
     pub(crate) has_fallen_back: bool,
     pub(super) system_came_last: bool,
     pub(super) first_mistake: Option<String>,
 }
 
-type Ask = fn(&Choices) -> Result<Asking, String>;
+type Ask = fn(&Choices) -> Result<Asking, Error>;
 
 impl Conversation {
     pub(super) fn new(model: String) -> Self {

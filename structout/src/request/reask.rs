@@ -10,7 +10,7 @@ const MOST_LISTED: usize = 100;
 
 impl Conversation {
     pub(crate) fn can_fall_back(&self, error: &Error) -> bool {
-        error.0.is_too_complex && self.fallback.is_some() && !self.has_fallen_back
+        error.0.worth_prompting && self.fallback.is_some() && !self.has_fallen_back
     }
 
     /// The conversation that asks again after `error`, if that can help.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::dialect::{Dialect, LARGE_ENUM, is_refused_in_a_literal};
 use super::totals::{Measure, Totals};
 use crate::shape::rule::{ChoiceList, Choices};
+use crate::{Error, ErrorKind};
 
 /// Stands on both sides of a hole, whose first letter says what goes in it and whose rest is the
 /// list's name. JSON has no raw control characters.
@@ -24,7 +25,7 @@ pub struct Template {
 impl Template {
     /// Returns the schema, or why there can be none.
     #[inline]
-    pub(crate) fn fill(&self, choices: &Choices) -> Result<Cow<'static, str>, String> {
+    pub(crate) fn fill(&self, choices: &Choices) -> Result<Cow<'static, str>, Error> {
         if self.totals.get(Measure::Choices) == 0 {
             Ok(self.json.into())
         } else {
@@ -49,17 +50,19 @@ impl Template {
         self.json.split(HOLE).enumerate().map(piece).collect()
     }
 
-    fn fill_holes(&self, choices: &Choices) -> Result<String, String> {
+    fn fill_holes(&self, choices: &Choices) -> Result<String, Error> {
         let mut totals = *self.totals;
         let mut json = String::with_capacity(2 * self.json.len());
         let mut pieces = self.json.split(HOLE);
         json.extend(pieces.next());
         while let (Some(hole), Some(after)) = (pieces.next(), pieces.next()) {
             let (content, name) = hole.split_at(1);
-            let list = choices.usable(name)?;
+            let list = choices.usable(name).map_err(Error::unusable_choice)?;
             if content == VALUES {
-                self.check(list, &mut totals)
-                    .map_err(|problem| format!("the choice \"{name}\" {problem}"))?;
+                self.check(list, &mut totals).map_err(|(problem, next_step)| {
+                    let problem = format!("the choice \"{name}\" {problem}");
+                    Error::new(ErrorKind::BadRequest, problem, next_step)
+                })?;
                 let values: Vec<_> = list.choices.iter().map(|choice| &choice.value).collect();
                 json += &to_json(&values);
             } else {
@@ -73,21 +76,23 @@ impl Template {
         Ok(json)
     }
 
-    /// Adds one use of a list to the totals.
-    fn check(&self, list: &ChoiceList, totals: &mut Totals) -> Result<(), String> {
+    /// Adds one use of a list to the totals. An error is the problem and the way out.
+    fn check(&self, list: &ChoiceList, totals: &mut Totals) -> Result<(), (String, &'static str)> {
         let provider = self.dialect.name;
         let values = || list.choices.iter().map(|choice| &choice.value);
         if let Some((first, second)) = list.twins(true).filter(|_| !self.dialect.keeps_case) {
-            return Err(format!(
+            let problem = format!(
                 "has values at {first} and {second} that differ only by case, and {provider} may answer in either"
-            ));
+            );
+            return Err((problem, "keep one of them, or spell them apart"));
         }
         if let Some(index) = values().position(|value| {
             !self.dialect.any_literal && value.bytes().any(is_refused_in_a_literal)
         }) {
-            return Err(format!(
+            let problem = format!(
                 "has a quote or a line break in its value at {index}, which {provider} rejects"
-            ));
+            );
+            return Err((problem, "spell that value without it"));
         }
         let characters = values().map(|value| value.chars().count() as u64).sum();
         totals.count(Measure::EnumValues, list.choices.len() as u64);
@@ -102,8 +107,11 @@ impl Template {
         ] {
             let (count, limit) = (totals.get(measure), self.dialect.limits.get(measure));
             if count > limit {
-                return Err(format!(
-                    "brings the schema to {count} {what}, and {provider} allows {limit}"
+                let problem =
+                    format!("brings the schema to {count} {what}, and {provider} allows {limit}");
+                return Err((
+                    problem,
+                    "offer only the likely values, or use Request::prompted if the choice is in the answer",
                 ));
             }
         }

@@ -1,6 +1,7 @@
 use serde_json::json;
 use structout::ErrorKind::{
-    Auth, BadRequest, Protocol, RateLimited, Refused, SchemaRejected, Server, Timeout, TooLarge,
+    Auth, BadRequest, Invalid, Protocol, RateLimited, Refused, SchemaRejected, Server, Timeout,
+    TooLarge, Truncated,
 };
 
 use super::{ANSWER, KEY, Wire};
@@ -172,4 +173,105 @@ fn geminis_delay_is_read_from_the_body() {
         json!({"code": 429, "status": "RESOURCE_EXHAUSTED", "details": [{"retryDelay": "48s"}]});
     let error = Wire::Gemini.decode(429, json!({"error": inner})).unwrap_err();
     assert_eq!(error.retry_after(), Some(std::time::Duration::from_secs(48)));
+}
+
+/// An error as a host sends it, and as OpenRouter passes it on in text and as an object.
+fn direct_and_relayed(status: u16, error: &serde_json::Value) -> [(u16, serde_json::Value); 4] {
+    let body = json!({"error": error});
+    let relayed = |raw| json!({"error": {"code": status, "message": "Provider returned error", "metadata": {"raw": raw}}});
+    [
+        (status, relayed(json!(body.to_string()))),
+        (200, relayed(json!(body.to_string()))),
+        (status, relayed(body.clone())),
+        (status, body),
+    ]
+}
+
+#[test]
+fn a_message_says_what_a_retry_cannot_cure() {
+    let (less, credit, limit) = ("send less input", "add credit", "raise the limit");
+    for (status, message, kind, advice) in [
+        (400, "The maximum context length is 8 tokens, and the schemas take 9.", TooLarge, less),
+        (400, "prompt is too long: 9 tokens > 8 maximum", TooLarge, less),
+        (400, "The input token count (9) exceeds the maximum number of tokens", TooLarge, less),
+        (500, "the request exceeds the available context size", TooLarge, less),
+        (400, "Your credit balance is too low to access the API.", RateLimited, credit),
+        (429, "Your team has used all available credits.", RateLimited, credit),
+        (400, "You have reached your specified API usage limits.", RateLimited, limit),
+        (400, "This response_format type is unavailable now", SchemaRejected, "prompted"),
+        (400, "'text.format' of type 'json_schema' is not supported", SchemaRejected, "prompted"),
+        (400, "'m' does not support output format.", SchemaRejected, "prompted"),
+        (400, "Invalid schema for response_format: not supported", SchemaRejected, "simplify"),
+        (
+            400,
+            "For 'integer' type, properties maximum are not supported",
+            SchemaRejected,
+            "simplify",
+        ),
+        (400, "Incorrect API key provided", Auth, "check the key"),
+        (403, "Your input was flagged for violence", Refused, "change the input"),
+    ] {
+        let error = json!({"type": "invalid_request_error", "message": message});
+        for (status, body) in direct_and_relayed(status, &error) {
+            let error = Wire::Chat.decode(status, &body).unwrap_err();
+            assert_eq!((error.kind(), error.is_transient()), (kind, false), "{body}");
+            let line = error.to_string();
+            assert!(line.contains(message.trim_end_matches('.')), "{line}");
+            assert!(line.rsplit("; ").next().unwrap().contains(advice), "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_code_wins_over_a_message_that_mentions_the_schema() {
+    for (code, kind) in [
+        ("context_length_exceeded", TooLarge),
+        ("billing_hard_limit_reached", RateLimited),
+        ("tool_use_failed", Invalid),
+        ("json_validate_failed", Invalid),
+    ] {
+        let error = json!({"code": code, "message": "The schemas are too complex."});
+        for (status, body) in direct_and_relayed(400, &error) {
+            let error = Wire::Chat.decode(status, &body).unwrap_err();
+            assert_eq!((error.kind(), error.code()), (kind, Some(code)), "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_rate_limit_that_mentions_usage_limits_is_still_transient() {
+    let body = json!({"error": {"message": "Slow down, or raise your usage limits."}});
+    assert!(Wire::Anthropic.decode(429, body).unwrap_err().is_transient());
+}
+
+#[test]
+fn an_output_that_the_provider_discarded_is_kept() {
+    let read = |output: &str| {
+        let error = json!({"code": "json_validate_failed", "failed_generation": output});
+        Wire::Chat.decode(400, json!({"error": error})).unwrap_err()
+    };
+    assert_eq!(read("{title").raw_output(), Some("{title"));
+    let cut_off = read("max completion tokens reached before generating a valid document");
+    assert_eq!((cut_off.kind(), cut_off.raw_output()), (Truncated, None));
+}
+
+#[test]
+fn the_reason_is_found_in_every_form() {
+    let faults = json!([{"loc": ["body", "tools", 0], "msg": "Not permitted", "input": "Ada"}]);
+    let detail = json!({"detail": faults});
+    let reason = "body.tools.0: Not permitted";
+    for body in [
+        json!({"object": "error", "message": detail}).to_string(),
+        json!({"object": "error", "message": detail.to_string()}).to_string(),
+        json!({"message": faults, "detail": faults}).to_string(),
+        detail.to_string(),
+        json!({"detail": reason}).to_string(),
+        json!({"error": {"metadata": {"raw": reason}}}).to_string(),
+        json!([{"error": reason}]).to_string(),
+        reason.to_owned(),
+    ] {
+        let error = Wire::Chat.decode(422, &body).unwrap_err();
+        assert_eq!((error.kind(), error.provider_message()), (BadRequest, Some(reason)), "{body}");
+        assert!(error.to_string().contains(reason), "{error}");
+    }
 }

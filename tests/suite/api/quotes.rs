@@ -1,11 +1,11 @@
 //! What a server repeats of a request in its error.
 
 use serde_json::json;
-use structout::Request;
 use structout::api::{Api, OpenAiChat};
 use structout::stream::Decoder;
+use structout::{Error, Request};
 
-use super::{KEY, Review, Wire};
+use super::{KEY, Review, Wire, request};
 
 #[test]
 fn a_quoted_prompt_is_not_printed() {
@@ -33,5 +33,110 @@ fn an_echoed_key_is_taken_out_of_the_body() {
     for wire in Wire::ALL {
         let error = wire.decode(401, format!("<p>{KEY}</p>")).unwrap_err();
         assert_eq!(error.response_body(), Some(&b"<p>[key]</p>"[..]));
+    }
+}
+
+/// The errors for `message` in a whole response and in a stream.
+fn errors(api: &OpenAiChat, request: &Request<Review>, message: &str) -> [Error; 2] {
+    let body = json!({"error": {"code": 400, "type": message, "message": message}});
+    let mut decoder = Decoder::new(api, request, &http::Response::new(()));
+    decoder.push(format!("data: {body}\n\n").as_bytes());
+    let whole = api.decode(request, &http::Response::new(body.to_string().into()));
+    [whole.unwrap_err(), decoder.finish().unwrap_err()]
+}
+
+/// `text` as it is, and as JSON, Python, Rust, protobuf, URLs and HTML escape it.
+fn spellings(text: &str) -> Vec<String> {
+    let escaped = |escape: &dyn Fn(char) -> String| -> String {
+        text.chars().map(|c| if c.is_ascii_alphanumeric() { c.into() } else { escape(c) }).collect()
+    };
+    let bytes =
+        |escape: fn(u8) -> String| escaped(&|c| c.to_string().bytes().map(escape).collect());
+    let json = escaped(&|c| {
+        let units = c.encode_utf16(&mut [0; 2]).to_vec();
+        units.into_iter().map(|unit| format!("\\u{unit:04x}")).collect::<Vec<_>>().concat()
+    });
+    vec![
+        text.to_owned(),
+        json.replace('\\', "\\\\"),
+        json,
+        text.escape_default().to_string(),
+        escaped(&|c| match u32::from(c) {
+            code @ ..256 => format!("\\x{code:02x}"),
+            code => format!("\\U{code:08x}"),
+        }),
+        bytes(|byte| format!("\\x{byte:02x}")),
+        bytes(|byte| format!("\\{byte:03o}")),
+        bytes(|byte| format!("%{byte:02X}")),
+        escaped(&|c| format!("&#{};", u32::from(c))),
+    ]
+}
+
+#[test]
+fn an_escaped_prompt_is_not_printed() {
+    for prompt in [
+        "Пациент Иванов, диагноз: астма",
+        "患者の名前は山田です",
+        "Zoë's café\n\"crème\"\tbrûlée, 12 €",
+        "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl\nm\nn\no\np\nq\nr",
+        "🔑🏠 is under the mat",
+        "Müller 42",
+    ] {
+        let request = Request::<Review>::new("m").user(prompt);
+        for quote in spellings(prompt) {
+            for error in errors(&OpenAiChat::new(KEY), &request, &format!("No: {quote}")) {
+                assert!(error.to_string().contains(": No: [input]; "), "{quote}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn fields_shortened_inputs_and_discarded_outputs_are_not_printed() {
+    let api = OpenAiChat::new(KEY);
+    let request = request().field("notes.0", "Ada lives at 12 Hill Road").field("tier", "priority");
+    for (message, printed) in [
+        ("No: Ada lives at 12 Hill Road", "No: [input]"),
+        ("No [input_value='Ada...Road']", "No [input_value=[input]"),
+        ("No such tier: priority", "No such tier: priority"),
+    ] {
+        for error in errors(&api, &request, message) {
+            assert!(error.to_string().contains(&format!(": {printed}; ")), "{error}");
+        }
+    }
+    let output = r#"pay{"account":"4000 1234 5678"}"#;
+    let error = json!({"code": "tool_use_failed", "message": format!("No tool {output}"), "failed_generation": output});
+    let error = Wire::Chat.decode(400, json!({"error": error})).unwrap_err();
+    assert!(error.to_string().contains(": No tool [input]; "), "{error}");
+}
+
+#[test]
+fn a_key_is_taken_out_wherever_it_was_given_and_however_it_is_spelled() {
+    let secret = "Zq8/Xw7+Vu6_Ts5-Rp4.On3Ml2";
+    let plain = OpenAiChat::new("").base_url("http://127.0.0.1:1");
+    let query = "http://127.0.0.1:1?a=b&code=Zq8%2FXw7%2BVu6_Ts5-Rp4.On3Ml2";
+    for (api, request) in [
+        (OpenAiChat::new(secret), request()),
+        (plain.clone().base_url(query), request()),
+        (plain.clone(), request().header("x-gateway", secret)),
+        (plain.clone(), request().header("authorization", format!("Bearer {secret}"))),
+        (plain.clone(), request().header("cookie", format!("a=b; session={secret}"))),
+    ] {
+        for echo in spellings(secret).into_iter().chain([secret[..22].to_owned()]) {
+            for error in errors(&api, &request, &format!("Bad ({echo}) key")) {
+                assert_eq!([error.provider_message(), error.code()], [Some("Bad ([key]) key"); 2]);
+                let body = String::from_utf8_lossy(error.response_body().unwrap());
+                assert!(!format!("{error} {error:?} {body}").contains("Zq8"), "{error} {body}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_short_key_is_taken_out_and_a_setting_is_not() {
+    let api = OpenAiChat::new("sk-1234").base_url("http://127.0.0.1:1?api-version=2026-01-01");
+    let request = request().header("anthropic-beta", "files-2026-02-02");
+    for error in errors(&api, &request, "sk-1234 2026-01-01 files-2026-02-02") {
+        assert_eq!(error.provider_message(), Some("[key] 2026-01-01 files-2026-02-02"));
     }
 }

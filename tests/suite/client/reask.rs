@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
 use structout::ErrorKind;
 use structout::api::{self, Api};
+use structout::client::Options;
+use structout::mode::Kind;
 use structout::testing::Script;
 
 use super::drivers::Player;
@@ -71,6 +73,34 @@ fn an_empty_answer_is_not_sent_back() {
         client.ask(api::Anthropic::new(KEY), &script).unwrap();
         let requests = script.requests();
         assert_eq!(requests[0].body(), requests[1].body());
+    }
+}
+
+#[test]
+fn an_output_that_the_provider_discarded_is_asked_for_again() {
+    let body = r#"{"error":{"code":"json_validate_failed","failed_generation":"{"}}"#;
+    let discarded = || http::Response::builder().status(400).body(body).unwrap();
+    let api = api::Compatible::new("http://127.0.0.1:1/v1", KEY);
+    for client in Player::BOTH {
+        let script = Script::new().response(discarded()).answer(ANSWER);
+        assert_eq!(client.ask(api.clone(), &script).unwrap().attempts, 2);
+        let script = (0..4).fold(Script::new(), |script, _| script.response(discarded()));
+        let error = client.ask(api.clone(), &script).unwrap_err();
+        assert_eq!((error.kind(), error.attempts()), (ErrorKind::Invalid, 3));
+    }
+}
+
+#[test]
+fn the_fallback_is_taken_where_a_server_takes_no_schema() {
+    let api = api::Compatible::new("http://127.0.0.1:1/v1", KEY);
+    for client in Player::BOTH {
+        let script = Script::new()
+            .status(400, "This response_format type is unavailable now")
+            .answer(ANSWER);
+        let request = request().fall_back_to_prompted();
+        let reply = client.send(api.clone(), Options::new(), &script, &request).unwrap();
+        assert_eq!((reply.value, reply.mode), (review(), Kind::Prompted));
+        assert!(!script.requests()[1].body().contains("response_format"));
     }
 }
 

@@ -60,7 +60,7 @@ impl LineReader {
         let bad_line = |fault: &str| {
             let mut error =
                 Error::new(ErrorKind::Protocol, format!("line {number} {fault}"), CHECK_THE_FILE);
-            error.0.response_body = Some(json.into());
+            error.0.response_body = Some(self.endpoint.redact_body(json));
             error
         };
         let text = str::from_utf8(json).map_err(|_| bad_line("is not UTF-8"))?;

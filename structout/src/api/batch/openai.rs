@@ -2,9 +2,10 @@
 
 use std::io;
 
-use http::Response;
+use http::{HeaderValue, Response};
 use serde::Deserialize;
 use serde::de::{Error as _, IgnoredAny};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::format::{CANCELED, EXPIRED, Entry, Format, Shared};
@@ -85,7 +86,8 @@ struct Line<'a> {
 #[derive(Deserialize)]
 struct LineResponse<'a> {
     status_code: u16,
-    request_id: Option<String>,
+    #[serde(default)]
+    request_id: Value,
     #[serde(borrow)]
     body: Option<&'a RawValue>,
 }
@@ -102,7 +104,8 @@ fn read_line(line: &str, endpoint: &Endpoint) -> serde_json::Result<Entry> {
 
 fn live(response: LineResponse<'_>) -> http::Result<Response<Vec<u8>>> {
     let mut head = Response::builder().status(response.status_code);
-    if let Some(id) = response.request_id.filter(|id| !id.is_empty()) {
+    let id = response.request_id.as_str().filter(|id| !id.is_empty());
+    if let Some(id) = id.and_then(|id| HeaderValue::try_from(id).ok()) {
         head = head.header("x-request-id", id);
     }
     head.body(response.body.map_or("", RawValue::get).into())

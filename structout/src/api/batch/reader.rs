@@ -80,7 +80,7 @@ impl<T> Reader<T> {
         let (custom_id, response) = self.lines.read(number, line.as_ref())?;
         let result = response.and_then(|response| {
             (self.decode)(&self.lines.endpoint, &self.conversation, &response)
-                .map_err(|error| blame_line(number, error))
+                .map_err(|error| blame_line(number, error).withholding())
         });
         Some(Outcome { line: number, custom_id, result })
     }

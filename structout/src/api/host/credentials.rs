@@ -6,10 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use http::header::AUTHORIZATION;
 use http::{HeaderName, HeaderValue};
 
+use crate::error::secrets::without;
 use crate::{Error, ErrorKind};
-
-/// A shorter key is a placeholder, and blanking it out of a message would garble ordinary words.
-const SHORTEST_SECRET: usize = 8;
 
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -91,14 +89,6 @@ impl Credentials {
                 recent.iter().fold(message.into(), |message, token| without(message, token))
             }
         }
-    }
-}
-
-pub(super) fn without<'a>(message: Cow<'a, str>, secret: &str) -> Cow<'a, str> {
-    if secret.len() >= SHORTEST_SECRET && message.contains(secret) {
-        message.replace(secret, "[key]").into()
-    } else {
-        message
     }
 }
 

@@ -8,9 +8,10 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
-use super::credentials::{Credentials, KeyHeader, without};
+use super::credentials::{Credentials, KeyHeader};
 use super::environment::{self, variable};
 use super::{Service, azure};
+use crate::error::secrets;
 use crate::{Error, ErrorKind};
 
 /// A bad URL or key is kept until it is used, so that the builders cannot fail.
@@ -180,17 +181,14 @@ impl Endpoint {
 
     pub(crate) fn redact(&self, message: &str) -> String {
         let headers = self.env_headers.iter().flatten();
-        let secrets = headers.flat_map(|headers| environment::secrets(headers));
-        secrets.fold(self.credentials.redact(message), without).into_owned()
+        let query = self.uri.as_ref().and_then(Uri::query).unwrap_or_default();
+        (headers.flat_map(|headers| secrets::in_headers(headers)).chain(secrets::in_query(query)))
+            .fold(self.credentials.redact(message), secrets::without)
+            .into_owned()
     }
 
     pub(crate) fn redact_body(&self, body: &[u8]) -> Vec<u8> {
-        let mut redacted = Vec::with_capacity(body.len());
-        for chunk in body.utf8_chunks() {
-            redacted.extend_from_slice(self.redact(chunk.valid()).as_bytes());
-            redacted.extend_from_slice(chunk.invalid());
-        }
-        redacted
+        secrets::redact_bytes(body, |text| self.redact(text))
     }
 }
 

@@ -39,12 +39,3 @@ pub(super) fn headers(variables: &[HeaderVariable]) -> Result<HeaderMap, &'stati
     }
     Ok(headers)
 }
-
-/// The values that are likely a gateway's keys, without a scheme such as `Bearer`.
-pub(super) fn secrets(headers: &HeaderMap) -> impl Iterator<Item = &str> {
-    const WORDS: [&str; 4] = ["auth", "key", "secret", "token"];
-    headers
-        .iter()
-        .filter(|(name, _)| WORDS.iter().any(|word| name.as_str().contains(word)))
-        .filter_map(|(_, value)| value.to_str().ok()?.rsplit(' ').next())
-}

@@ -10,7 +10,7 @@ use crate::schema::provider::{Providers, Standard, Variety};
 use crate::schema::{Output, Written};
 use crate::shape::Link;
 use crate::shape::rule::Choices;
-use crate::{StructuredOutput, Targets, Violations};
+use crate::{Error, StructuredOutput, Targets, Violations};
 
 /// The mode that gave a [`Reply`](crate::Reply).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +33,7 @@ pub trait Mode<T, P> {
 
     /// Returns what to send, or why nothing can be.
     #[doc(hidden)]
-    fn ask(variety: Variety, choices: &Choices) -> Result<Asking, String>;
+    fn ask(variety: Variety, choices: &Choices) -> Result<Asking, Error>;
 
     #[doc(hidden)]
     fn read(text: &str, context: &Context<'_>) -> Result<Answer<T>, Violations>;
@@ -87,7 +87,7 @@ impl<T: Targets<P> + DeserializeOwned, P: Providers> Mode<T, P> for Strict {
     const KIND: Kind = Kind::Strict;
 
     #[inline]
-    fn ask(variety: Variety, choices: &Choices) -> Result<Asking, String> {
+    fn ask(variety: Variety, choices: &Choices) -> Result<Asking, Error> {
         let template = P::template::<Output<T>>(variety);
         let schema = template.fill(choices)?;
         let instructions = (variety == Variety::Compatible).then(|| schema_instructions(&schema));
@@ -117,7 +117,7 @@ fn schema_instructions(schema: &str) -> String {
 pub enum Prompted {}
 
 impl Prompted {
-    pub(crate) fn asking<T: StructuredOutput>(choices: &Choices) -> Result<Asking, String> {
+    pub(crate) fn asking<T: StructuredOutput>(choices: &Choices) -> Result<Asking, Error> {
         let schema = Written::<Output<T>, Standard>::TEMPLATE.fill(choices)?;
         Ok(Asking { format: None, instructions: Some(schema_instructions(&schema)) })
     }
@@ -128,7 +128,7 @@ impl<T> Budget<T> for Prompted {}
 impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Prompted {
     const KIND: Kind = Kind::Prompted;
 
-    fn ask(_: Variety, choices: &Choices) -> Result<Asking, String> {
+    fn ask(_: Variety, choices: &Choices) -> Result<Asking, Error> {
         Self::asking::<T>(choices)
     }
 
@@ -146,9 +146,10 @@ impl<T> Budget<T> for Tags {}
 impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
     const KIND: Kind = Kind::Tags;
 
-    fn ask(_: Variety, choices: &Choices) -> Result<Asking, String> {
+    fn ask(_: Variety, choices: &Choices) -> Result<Asking, Error> {
         const { crate::assert_output::<T>() };
-        Ok(Asking { format: None, instructions: Some(tags::instructions(T::SHAPE, choices)?) })
+        let instructions = tags::instructions(T::SHAPE, choices).map_err(Error::unusable_choice)?;
+        Ok(Asking { format: None, instructions: Some(instructions) })
     }
 
     fn read(text: &str, context: &Context<'_>) -> Result<Answer<T>, Violations> {
@@ -166,7 +167,7 @@ impl Budget<String> for Text {}
 impl<P> Mode<String, P> for Text {
     const KIND: Kind = Kind::Text;
 
-    fn ask(_: Variety, _: &Choices) -> Result<Asking, String> {
+    fn ask(_: Variety, _: &Choices) -> Result<Asking, Error> {
         Ok(Asking::default())
     }
 

@@ -38,8 +38,8 @@ impl<T: StructuredOutput, K> Request<T, K, Strict> {
         Request::holding(Conversation { fallback: None, ..self.conversation })
     }
 
-    /// If the provider refuses the schema as too complex, asks again as [`prompted`](Self::prompted)
-    /// does. [`Reply::mode`](crate::Reply::mode) says which gave the answer.
+    /// If the provider refuses the schema as too complex, or takes no schema at all, asks again as
+    /// [`prompted`](Self::prompted) does. [`Reply::mode`](crate::Reply::mode) says which gave the answer.
     pub fn fall_back_to_prompted(mut self) -> Self {
         self.conversation.fallback = Some(Prompted::asking::<T>);
         self

@@ -1,0 +1,58 @@
+//! Reads a response that holds no completion.
+
+mod causes;
+mod report;
+mod signs;
+
+use http::StatusCode;
+
+use self::causes::{CREDIT, NO_FORMAT, NOT_A_REPLY, QUOTA, SCHEMA, TOO_COMPLEX};
+pub(super) use self::causes::{SERVER, TIMEOUT};
+use self::report::Report;
+pub(super) use self::signs::status_of;
+use super::completion::{Cause, TOKEN_LIMIT};
+use super::host::Endpoint;
+use crate::{Error, ErrorKind};
+
+pub(super) fn read(response: &http::Response<Vec<u8>>, endpoint: &Endpoint) -> Error {
+    let Some(report) = Report::read(response) else { return NOT_A_REPLY.into() };
+    let cause = cause(&report);
+    let mut error = Error::from(cause);
+    let details = &mut error.0;
+    details.worth_prompting = [TOO_COMPLEX, NO_FORMAT].contains(&cause);
+    details.is_quota_spent = [QUOTA, CREDIT].contains(&cause);
+    details.retry_after = report.retry_after;
+    details.code = report.codes.first().map(|code| endpoint.redact(code));
+    details.provider_message = report.message.map(|message| endpoint.redact(&message));
+    details.request_id = report.request_id;
+    details.raw_output = report.output.filter(|_| cause.0 == ErrorKind::Invalid);
+    error
+}
+
+/// A code is surer than a phrase, and either says more than the status.
+fn cause(report: &Report) -> Cause {
+    if report.quotas.iter().any(|id| id.contains(signs::DAILY_QUOTA)) {
+        return QUOTA;
+    }
+    if report.output.as_ref().is_some_and(|output| output.starts_with(signs::CUT_OFF_OUTPUT)) {
+        return TOKEN_LIMIT;
+    }
+    let status = (report.status)
+        .or_else(|| report.codes.iter().find_map(|code| status_of(code)))
+        .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    let message = report.message.as_deref().unwrap_or_default();
+    let message = message.to_lowercase().replace(['\'', '"', '`'], "");
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
+
+    let by_code =
+        |code: &String| signs::ALL.iter().find(|signs| signs.codes.contains(&code.as_str()));
+    let by_phrase = || {
+        let mut all = signs::ALL.iter();
+        all.find(|signs| signs.statuses.contains(&status.as_u16()) && says(signs.phrases))
+    };
+    match report.codes.iter().find_map(by_code).or_else(by_phrase) {
+        Some(signs) if signs.cause == SCHEMA && says(signs::COMPLEXITY) => TOO_COMPLEX,
+        Some(signs) => signs.cause,
+        None => causes::by_status(status),
+    }
+}

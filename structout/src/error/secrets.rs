@@ -1,0 +1,87 @@
+//! Finds the secrets in a request, and takes them out of what a server says.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use http::HeaderMap;
+
+use super::letters::{self, RUN};
+
+const BLANK: &str = "[key]";
+/// A shorter word is a placeholder, and blanking it out of a message would garble ordinary words.
+const SHORTEST_WORD: usize = 8;
+/// A secret with a digit in it is no ordinary word, so it can be shorter.
+const SHORTEST_SECRET: usize = 6;
+
+/// Headers and query parameters that hold no secret, and whose values an error must be able to name.
+const PUBLIC: [&str; 13] = [
+    "accept",
+    "anthropic-beta",
+    "anthropic-version",
+    "api-version",
+    "content-type",
+    "http-referer",
+    "openai-beta",
+    "openai-organization",
+    "openai-project",
+    "user-agent",
+    "x-goog-user-project",
+    "x-request-id",
+    "x-title",
+];
+
+/// Each value, and its parts, as a server may repeat a token without `Bearer` or a cookie alone.
+pub(crate) fn in_headers(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    let private = headers.iter().filter(|(name, _)| !PUBLIC.contains(&name.as_str()));
+    let values = private.filter_map(|(_, value)| str::from_utf8(value.as_bytes()).ok());
+    values.flat_map(|value| value.split([' ', ',', ';', ':', '=', '"']).chain([value]))
+}
+
+/// The values in a URL's query.
+pub(crate) fn in_query(query: &str) -> impl Iterator<Item = &str> {
+    let pairs = query.split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
+    pairs.filter(|(name, _)| !PUBLIC.contains(name)).map(|(_, value)| value)
+}
+
+/// Blanks out `secret`, even where it is escaped or only a long piece of it is repeated.
+pub(crate) fn without<'a>(mut text: Cow<'a, str>, secret: &str) -> Cow<'a, str> {
+    let has_digit = secret.contains(|c: char| c.is_ascii_digit());
+    if secret.len() < if has_digit { SHORTEST_SECRET } else { SHORTEST_WORD } {
+        return text;
+    }
+    if text.contains(secret) {
+        text = text.replace(secret, BLANK).into();
+    }
+    let own = letters::of(secret);
+    if own.len() < SHORTEST_SECRET {
+        return text;
+    }
+    let length = own.len().min(RUN);
+    let (runs, said) = (BTreeSet::from_iter(own.windows(length)), letters::of(&text));
+    if !said.windows(length).any(|run| runs.contains(run)) {
+        return text;
+    }
+    let (mut blanked, mut copied_to, mut run_end) = (String::new(), 0, None);
+    for (index, (_, place)) in letters::placed(&text).enumerate() {
+        if said.get(index..index + length).is_some_and(|run| runs.contains(run)) {
+            if run_end.is_none_or(|end| end < index) {
+                blanked.extend([&text[copied_to..place.start.max(copied_to)], BLANK]);
+            }
+            run_end = Some(index + length);
+        }
+        if run_end.is_some_and(|end| index < end) {
+            copied_to = place.end;
+        }
+    }
+    (blanked + &text[copied_to..]).into()
+}
+
+/// Applies `redact` to the parts of a body that are text.
+pub(crate) fn redact_bytes(body: &[u8], redact: impl Fn(&str) -> String) -> Vec<u8> {
+    let mut redacted = Vec::with_capacity(body.len());
+    for chunk in body.utf8_chunks() {
+        redacted.extend_from_slice(redact(chunk.valid()).as_bytes());
+        redacted.extend_from_slice(chunk.invalid());
+    }
+    redacted
+}
