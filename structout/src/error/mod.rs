@@ -24,9 +24,9 @@ const SHOWN_CHARS: usize = 200;
 /// Why there is no value, with everything that is known about it.
 ///
 /// `Display` is one line that ends with the next step. Neither it nor `Debug` prints the key, the
-/// prompt or the raw output, though a violation may quote a piece. The provider's message is cut
-/// where it begins to quote the request, and is left out of a batch's errors, which have no request
-/// to compare it with.
+/// prompt or the raw output, though a violation's pointer can name a JSON key that the model wrote.
+/// The provider's message is cut where it begins to quote the request, and is left out of a batch's
+/// errors, which have no request to compare it with.
 ///
 /// ```
 /// use structout::{ErrorKind, StructuredOutput};

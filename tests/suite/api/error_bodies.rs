@@ -275,3 +275,11 @@ fn the_reason_is_found_in_every_form() {
         assert!(error.to_string().contains(reason), "{error}");
     }
 }
+
+#[test]
+fn only_the_first_of_very_many_faults_are_read() {
+    let faults: Vec<_> = (0..5000).map(|index| json!({"loc": [index], "msg": "No"})).collect();
+    let error = Wire::Chat.decode(422, json!({"detail": faults})).unwrap_err();
+    let message = error.provider_message().unwrap();
+    assert!(message.starts_with("0: No: 1: No") && message.len() < 1000, "{message}");
+}

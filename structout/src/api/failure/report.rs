@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::signs::{CODE_POINTERS, OUTPUT_POINTER, REASON_POINTERS, STATUS_POINTERS};
 
-/// How far to follow errors that wrap other errors.
-const MOST_LEVELS: u8 = 8;
+/// How many wrapped errors and listed faults are read, which bounds the work on any body.
+const MOST_PARTS: u8 = 64;
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -26,6 +26,7 @@ pub(super) struct Report {
     pub(super) quotas: Vec<String>,
     /// The model's output, if the provider discarded it.
     pub(super) output: Option<String>,
+    parts_read: u8,
 }
 
 impl Report {
@@ -39,29 +40,31 @@ impl Report {
         }
         let request_id = body["request_id"].as_str().map(str::to_owned);
         let mut report = Self { status, request_id, ..Self::default() };
-        report.take(body, MOST_LEVELS);
+        report.take(body);
         Some(report)
     }
 
     /// Takes in an error in any of its forms, and the errors that it wraps.
-    fn take(&mut self, error: &Value, levels: u8) {
-        let Some(levels) = levels.checked_sub(1) else { return };
+    fn take(&mut self, error: &Value) {
+        if error.is_null() || self.parts_read == MOST_PARTS {
+            return;
+        }
+        self.parts_read += 1;
         match error {
             Value::String(text) => match serde_json::from_str(text) {
-                Ok(wrapped @ (Value::Object(_) | Value::Array(_))) => self.take(&wrapped, levels),
+                Ok(wrapped @ (Value::Object(_) | Value::Array(_))) => self.take(&wrapped),
                 _ => self.say(text),
             },
-            // More faults than this would not be printed.
-            Value::Array(faults) => faults.iter().take(8).for_each(|one| self.take(one, levels)),
-            Value::Object(_) if error["error"].is_object() => self.take(&error["error"], levels),
+            Value::Array(faults) => faults.iter().for_each(|one| self.take(one)),
+            Value::Object(_) if error["error"].is_object() => self.take(&error["error"]),
             Value::Object(_) => {
                 self.take_facts(error);
                 if let Some(fault) = pydantic_fault(error) {
                     self.say(&fault);
                 }
-                self.take(&error["error"], levels);
+                self.take(&error["error"]);
                 let reasons = REASON_POINTERS.iter().filter_map(|pointer| error.pointer(pointer));
-                reasons.for_each(|reason| self.take(reason, levels));
+                reasons.for_each(|reason| self.take(reason));
             }
             _ => {}
         }
