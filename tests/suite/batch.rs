@@ -200,7 +200,7 @@ fn a_bad_line_costs_only_itself() {
 
 #[test]
 fn a_damaged_reply_names_its_line() {
-    let line = written_message("a", "{}", "end_turn").replace(":7", r#":"7""#);
+    let line = written_message("a", "{}", "end_turn").replace(r#""end_turn""#, "7");
     let error = read_one(&Anthropic::new(""), line).result.unwrap_err();
     assert!(error.to_string().starts_with("line 1 holds no reply"), "{error}");
 }

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::calls::unquoted;
+use super::nesting::{Nesting, is_object};
 use crate::read::Context;
 use crate::request::mode::{self, Answer};
 use crate::request::tools::RawCall;
@@ -17,6 +19,11 @@ pub(crate) struct Completion<'a> {
     pub(super) stop_details: Option<&'a RawValue>,
     /// The answer alone: no thinking, no commentary.
     pub(super) text: Cow<'a, str>,
+    /// Where the last block or message that has any text begins.
+    pub(super) last_passage: usize,
+    pub(super) has_passage_ended: bool,
+    /// What a Chat server gave as thinking, where it gave nothing as the answer.
+    pub(super) lone_thinking: Option<Text<'a>>,
     pub(super) calls: Vec<RawCall<'a>>,
     pub(super) refusal: Option<Text<'a>>,
     pub(super) usage: Option<Usage>,
@@ -47,6 +54,18 @@ pub(super) const TOKEN_LIMIT: Cause = Cause(
     "the reply was cut off by the token limit",
     "raise max_tokens or ask for less",
 );
+pub(super) const CONTEXT_WINDOW: Cause = Cause(
+    ErrorKind::Truncated,
+    "the reply was cut off by the context window",
+    "send less input or ask for less",
+);
+pub(super) const DISCARDED: Cause = Cause(
+    ErrorKind::Invalid,
+    "the provider discarded the model's output",
+    "send the request again",
+);
+pub(super) const CUT: Cause =
+    Cause(ErrorKind::Transport, "the stream ended before the reply did", "send the request again");
 pub(super) const INTERRUPTED: Cause = Cause(
     ErrorKind::Truncated,
     "the provider ended the turn before the answer was whole",
@@ -68,30 +87,51 @@ impl From<Cause> for Error {
 
 impl<'a> Completion<'a> {
     pub(super) fn push_text(&mut self, text: Option<Text<'a>>) {
-        match text {
-            Some(Text(text)) if self.text.is_empty() => self.text = text,
-            Some(Text(text)) => self.text.to_mut().push_str(&text),
-            None => {}
+        let Some(Text(text)) = text else { return };
+        if self.has_passage_ended && !text.trim_start().is_empty() {
+            (self.last_passage, self.has_passage_ended) = (self.text.len(), false);
+        }
+        if self.text.is_empty() {
+            self.text = text;
+        } else {
+            self.text.to_mut().push_str(&text);
+        }
+    }
+
+    /// The next text is a new block or message.
+    pub(super) fn end_passage(&mut self) {
+        self.has_passage_ended = true;
+    }
+
+    /// Where JSON was asked for and the last passage is JSON by itself, the rest was commentary.
+    pub(super) fn keep_last_json(&mut self) {
+        let (before, last) = self.text.split_at(self.last_passage);
+        let mut nesting = Nesting::default();
+        nesting.push(before);
+        if !before.is_empty() && !nesting.is_open() && is_object(last) {
+            (self.text, self.last_passage) = (last.to_owned().into(), 0);
         }
     }
 
     pub(super) fn push_call(
         &mut self,
-        id: Option<Text<'a>>,
+        id: Option<&'a RawValue>,
         name: Option<Text<'a>>,
-        arguments: Option<Cow<'a, str>>,
+        arguments: Option<&'a RawValue>,
     ) {
-        let name = name.map(|name| name.0).unwrap_or_default();
+        let id = id.map(unquoted).unwrap_or_default();
         self.calls.push(RawCall {
-            id: id.map(|id| id.0),
-            name,
-            arguments: arguments.unwrap_or_default(),
+            place: self.calls.len(),
+            has_own_id: !id.trim().is_empty(),
+            id,
+            name: name.map(|name| name.0).unwrap_or_default(),
+            arguments: arguments.map(unquoted).unwrap_or_default(),
         });
     }
 
     /// Forgets the text so far. What a model says before it uses a hosted tool is commentary.
     pub(super) fn restart_text(&mut self) {
-        self.text = Cow::Borrowed("");
+        (self.text, self.last_passage) = (Cow::Borrowed(""), 0);
     }
 
     pub(super) fn into_reply<T>(

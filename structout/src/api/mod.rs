@@ -23,14 +23,18 @@
 #[doc(hidden)]
 pub mod batch;
 mod body;
+mod calls;
 mod completion;
 mod failure;
 mod host;
 pub(crate) mod limit;
+mod loose;
+mod nesting;
 mod plan;
 mod protocol;
 pub(crate) mod stream;
 pub(crate) mod wire;
+mod written_call;
 
 use self::completion::request_id;
 pub(crate) use self::host::Endpoint;

@@ -4,11 +4,12 @@ use super::completion::{self, Completion, Stop};
 use super::host::Endpoint;
 use super::limit::token_limit;
 use super::plan::Plan;
-use super::{body, failure};
+use super::written_call::Finder;
+use super::{body, calls, failure};
 use crate::read::Context;
 use crate::read::json::Json;
-use crate::request::mode::{Answer, Kind, Mode};
-use crate::request::tools::{Results, Toolset};
+use crate::request::mode::{Answer, Asking, Kind, Mode};
+use crate::request::tools::{RawCall, Results, Toolset};
 use crate::request::{Conversation, Echo, Message};
 use crate::schema::provider::{Providers, Variety};
 use crate::{Error, ErrorKind, Reply, Request, Rule, Violations};
@@ -25,14 +26,21 @@ pub(crate) fn plan<'a, T, K: Toolset, M: Mode<T, P>, P: Providers>(
 ) -> Result<Plan<'a>, Error> {
     let (conversation, variety) = (&request.conversation, endpoint.service.variety);
     let tools = K::definitions::<P>(variety);
-    let mut asking = match conversation.fallback {
-        Some(fallback) if conversation.has_fallen_back => fallback(&conversation.choices),
-        _ => M::ask(variety, &conversation.choices),
-    };
+    let mut asking = asking::<T, M, P>(variety, conversation);
     if let (Ok(asking), false) = (&mut asking, can_enforce(variety, !tools.is_empty())) {
         asking.format = None;
     }
     Plan::new(conversation, asking, tools, is_streamed)
+}
+
+fn asking<T, M: Mode<T, P>, P>(
+    variety: Variety,
+    conversation: &Conversation,
+) -> Result<Asking, String> {
+    match conversation.fallback {
+        Some(fallback) if conversation.has_fallen_back => fallback(&conversation.choices),
+        _ => M::ask(variety, &conversation.choices),
+    }
 }
 
 /// A compatible server that holds a model to a schema leaves it no way to call a tool. The schema
@@ -78,17 +86,19 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     conversation: &Conversation,
     response: &Response,
 ) -> Result<Reply<K::Outcome<T>>, Error> {
-    let completion =
+    let mut completion =
         finished_completion(endpoint, response).map_err(|error| error.hiding(conversation))?;
     let variety = endpoint.service.variety;
+    let has_tools = !K::TOOL_NAMES.is_empty();
     let is_prompted = conversation.has_fallen_back
-        || (M::KIND == Kind::Strict && !can_enforce(variety, K::HAS_TOOLS));
+        || (M::KIND == Kind::Strict && !can_enforce(variety, has_tools));
     let kind = if is_prompted { Kind::Prompted } else { M::KIND };
     let mut context = Context::strict(&conversation.choices);
     if kind == Kind::Prompted || variety == Variety::Compatible {
         context = context.lenient();
     }
     if !completion.calls.is_empty() {
+        calls::settle(&mut completion.calls, conversation);
         let outcome =
             awaited_results(endpoint, &completion, conversation, response).and_then(|results| {
                 K::calls(&completion.calls, &context, results).ok_or(completion::TOOL_CALL)
@@ -97,6 +107,22 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
             Ok(outcome) => Ok(completion.into_reply(outcome.into(), kind, context, response)),
             Err(cause) => Err(with_response(endpoint, completion.annotate(cause.into()), response)),
         };
+    }
+    if kind.is_json() {
+        completion.keep_last_json();
+    }
+    if let Some(error) = completion.lone_thinking.as_deref().map(only_thinking) {
+        return Err(with_response(endpoint, completion.annotate(error), response));
+    }
+    // An enforced schema leaves no room for a call.
+    if has_tools && kind != Kind::Strict {
+        let instructions =
+            asking::<T, M, P>(variety, conversation).unwrap_or_default().instructions;
+        let finder = Finder { tools: K::TOOL_NAMES, instructions: instructions.as_deref() };
+        if finder.finds_call_in(&completion.text) {
+            let error = written_call(echo(endpoint, response, &[]));
+            return Err(with_response(endpoint, completion.annotate(error), response));
+        }
     }
     match M::read(&completion.text, &context) {
         Ok(Answer { value, prose }) => Ok(completion.into_reply(
@@ -122,8 +148,8 @@ fn awaited_results(
     {
         return Err(completion::TOKEN_LIMIT);
     }
-    let turn = Message::Echo(echo(endpoint, response).ok_or(completion::UNKNOWN)?);
-    Ok(Results::after(turn, conversation.has_fallen_back))
+    let turn = echo(endpoint, response, &completion.calls).ok_or(completion::UNKNOWN)?;
+    Ok(Results::after(Message::Echo(turn), conversation.has_fallen_back))
 }
 
 /// llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.
@@ -162,6 +188,30 @@ fn finished_completion<'a>(
     Err(with_response(endpoint, completion.annotate(error), response))
 }
 
+/// Thinking holds drafts, so it is never read as the answer.
+fn only_thinking(thinking: &str) -> Error {
+    let mut error = Error::new(
+        ErrorKind::Invalid,
+        "the content is empty, and the server gave all of the output as thinking (reasoning_content)",
+        "turn off the model's thinking or the server's reasoning parser, or use Request::prompted",
+    );
+    // A server that put the answer there will do so again.
+    error.0.worth_asking_again = !thinking.contains('{') && !thinking.contains("</");
+    error
+}
+
+fn written_call(echo: Option<Echo>) -> Error {
+    let mut error = Error::new(
+        ErrorKind::Invalid,
+        "the server did not recognize a tool call",
+        "ask again, or check the server's tool parser and chat template",
+    );
+    let message = "must be the answer or a real tool call, but is a tool call written as text";
+    error.0.violations = Some(Violations::one(String::new(), Rule::Syntax, message.to_owned()));
+    error.0.echo = echo;
+    error
+}
+
 /// The error for a finished answer that is not a valid value.
 fn unreadable(
     endpoint: &Endpoint,
@@ -191,14 +241,14 @@ fn unreadable(
             Error::invalid(violations)
         };
     if error.0.worth_asking_again && !text.is_empty() {
-        error.0.echo = echo(endpoint, response);
+        error.0.echo = echo(endpoint, response, &[]);
     }
     with_response(endpoint, completion.annotate(error), response)
 }
 
-fn echo(endpoint: &Endpoint, response: &Response) -> Option<Echo> {
+fn echo(endpoint: &Endpoint, response: &Response, calls: &[RawCall<'_>]) -> Option<Echo> {
     let protocol = endpoint.service.protocol;
-    let json = protocol.echo(str::from_utf8(response.body()).ok()?)?;
+    let json = protocol.echo(str::from_utf8(response.body()).ok()?, calls)?;
     Some(Echo { protocol: protocol.name(), json: json.into() })
 }
 

@@ -1,7 +1,9 @@
 //! `Decoder` on streams that are written from the standard and the providers' docs, not recorded.
 
 use serde_json::{Value, json};
-use structout::ErrorKind::{self, Protocol, RateLimited, Refused, Server, TooLarge, Truncated};
+use structout::ErrorKind::{
+    self, Protocol, RateLimited, Refused, Server, TooLarge, Transport, Truncated,
+};
 use structout::api::Api;
 use structout::stream::{Decoder, Event};
 use structout::tools::Turn;
@@ -123,7 +125,7 @@ fn a_last_event_with_no_stop_reason_is_not_a_value() {
         (Wire::Anthropic, event(json!({"type": "message_stop"}))),
     ] {
         let text = PIECES.concat();
-        let error = failure(wire, &(opening(wire) + &piece(wire, &text) + &last), Protocol);
+        let error = failure(wire, &(opening(wire) + &piece(wire, &text) + &last), Transport);
         assert_eq!(error.raw_output(), Some(&*text));
     }
 }

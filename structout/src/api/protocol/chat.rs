@@ -1,29 +1,32 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::openai::{self, Tokens};
-use super::{Protocol, turn};
+use super::{Protocol, gemini, messages, turn};
 use crate::api::body::Object;
+use crate::api::calls::{self, quoted, with_members};
 use crate::api::completion::{self, Completion, Stop, Text};
 use crate::api::failure;
+use crate::api::loose::{First, Loose, is_error};
+use crate::api::nesting::is_object;
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ChatStream};
 use crate::request::mode::Format;
+use crate::request::tools::RawCall;
 use crate::request::{self, Content, Part, Source};
 use crate::{Error, ErrorKind, Usage};
 
 /// OpenAI's Chat Completions API.
 pub(crate) struct Chat {
-    /// Some other servers know only the older name of the token limit.
+    /// Some other servers know only the older name of the token limit, or give no finish reason.
     pub(crate) compatible: bool,
 }
 
-/// What a request can repeat of a message. Compatible servers keep thinking under the last three.
-const ECHOED: [&str; 5] =
-    ["content", "tool_calls", "reasoning", "reasoning_content", "reasoning_details"];
+/// What a request repeats of a message beside its calls. Compatible servers keep thinking under
+/// the last three.
+const ECHOED: [&str; 4] = ["content", "reasoning", "reasoning_content", "reasoning_details"];
 
 impl Protocol for Chat {
     fn name(&self) -> &'static str {
@@ -95,22 +98,17 @@ impl Protocol for Chat {
     }
 
     fn assembler(&self) -> Box<dyn Assembler> {
-        Box::<ChatStream>::default()
+        Box::new(ChatStream::new(!self.compatible))
     }
 
-    fn echo(&self, body: &str) -> Option<String> {
-        #[derive(Deserialize)]
-        struct Turns<'a> {
-            #[serde(borrow)]
-            choices: Vec<Turn<'a>>,
-        }
+    fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String> {
         #[derive(Deserialize)]
         struct Turn<'a> {
             #[serde(borrow)]
             message: BTreeMap<String, &'a RawValue>,
         }
-        let turns: Turns<'_> = serde_json::from_str(body).ok()?;
-        let message = &turns.choices.first()?.message;
+        let response: Response<'_, Turn<'_>> = serde_json::from_str(body).ok()?;
+        let message = response.choices.0?.message;
         let mut json = String::from(r#"{"role":"assistant""#);
         for key in ECHOED {
             if let Some(value) = message
@@ -121,35 +119,114 @@ impl Protocol for Chat {
                 json.extend([",\"", key, "\":", value]);
             }
         }
+        if !calls.is_empty() {
+            let sent = Vec::<&RawValue>::deserialize(*message.get("tool_calls")?).ok()?;
+            let echoed = calls.iter().map(|call| echo_call(sent.get(call.place)?, call));
+            let echoed = echoed.collect::<Option<Vec<_>>>()?.join(",");
+            json.extend([r#","tool_calls":["#, &echoed, "]"]);
+        }
         Some(json + "}")
     }
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
-        let response: Response<'a> = serde_json::from_str(body)?;
+        let response: Response<'a, Choice<'a>> = serde_json::from_str(body)?;
         let mut completion = Completion {
-            usage: response.usage.map(Usage::from),
-            model: response.model,
+            usage: response.usage.0.map(Usage::from),
+            model: response.model.0,
             ..Completion::default()
         };
-        let Some(choice) = response.choices.into_iter().next() else {
-            return Ok(completion);
-        };
-        let message = choice.message.unwrap_or_default();
-        completion.push_text(message.content);
-        completion.refusal = message.refusal.filter(|refusal| !refusal.is_empty());
-        for Call { id, function } in message.tool_calls.into_iter().flatten() {
-            let Function { name, arguments } = function.unwrap_or_default();
-            completion.push_call(id, name, arguments.map(openai::arguments_text));
-        }
-        completion.stop = match choice.finish_reason.as_deref() {
-            _ if response.error.is_some() => Stop::Failed,
+        let Some(choice) = response.choices.0 else { return Ok(completion) };
+        let has_message = choice.message.is_some();
+        read_message(choice.message.unwrap_or_default(), &mut completion)?;
+        let reason = choice.finish_reason.0.filter(|reason| is_reason(reason));
+        let native = choice.native_finish_reason.0.and_then(|reason| stop(&reason));
+        completion.stop = match (reason.as_deref(), native) {
+            _ if is_error(response.error) => Stop::Failed,
             // A refusal finishes with `stop`.
             _ if completion.refusal.is_some() => Stop::Early(completion::REFUSED),
-            reason => reason.map_or(Stop::Failed, stop),
+            // OpenRouter gives the model's own reason beside a rougher one.
+            (_, Some(Stop::Early(cause))) => Stop::Early(cause),
+            (Some(reason), _) => stop(reason).unwrap_or(Stop::Early(completion::UNKNOWN)),
+            (None, _) if !self.compatible || !has_message => Stop::Failed,
+            (None, _) if shows_its_end(&completion) => Stop::Finished,
+            (None, _) => Stop::Early(completion::CUT),
         };
-        completion.stop_reason = choice.finish_reason;
+        completion.stop_reason = reason;
         Ok(completion)
     }
+}
+
+fn read_message<'a>(
+    message: Message<'a>,
+    completion: &mut Completion<'a>,
+) -> serde_json::Result<()> {
+    for piece in message.content.map(pieces).transpose()?.into_iter().flatten() {
+        match piece {
+            Piece::Text(text) => completion.push_text(Some(text)),
+            Piece::Other(_) => completion.end_passage(),
+        }
+    }
+    completion.refusal = message.refusal.0.filter(|refusal| !refusal.is_empty());
+    for Call { id, function } in message.tool_calls.into_iter().flatten() {
+        let Function { name, arguments } = function.unwrap_or_default();
+        completion.push_call(id, name, arguments);
+    }
+    if completion.text.trim_start().is_empty() {
+        let thoughts = [message.reasoning_content, message.reasoning].into_iter().flatten();
+        completion.lone_thinking = thoughts
+            .filter_map(|json| Text::deserialize(json).ok())
+            .find(|thought| !thought.trim_start().is_empty());
+    }
+    Ok(())
+}
+
+/// Without a finish reason, only a closing brace shows that nothing is missing.
+fn shows_its_end(completion: &Completion<'_>) -> bool {
+    match &completion.calls[..] {
+        [] => is_object(&completion.text),
+        calls => calls.iter().all(|call| is_object(&call.arguments)),
+    }
+}
+
+/// A part of a message's content.
+pub(in crate::api) enum Piece<'a> {
+    Text(Text<'a>),
+    /// Thinking, or anything else that is not the answer.
+    Other(&'a RawValue),
+}
+
+/// Reads content that is a string or a list of parts.
+pub(in crate::api) fn pieces(content: &RawValue) -> serde_json::Result<Vec<Piece<'_>>> {
+    #[derive(Deserialize)]
+    #[serde(bound(deserialize = "'de: 'a"))]
+    struct Part<'a> {
+        r#type: Loose<Text<'a>>,
+        text: Option<&'a RawValue>,
+        thought: Loose<bool>,
+    }
+    fn piece(json: &RawValue) -> serde_json::Result<Piece<'_>> {
+        let text = if json.get().starts_with('{') {
+            let part = Part::deserialize(json)?;
+            let is_text = matches!(part.r#type.0.as_deref(), None | Some("text" | "output_text"));
+            part.text.filter(|_| is_text && part.thought.0 != Some(true))
+        } else {
+            Some(json)
+        };
+        text.map_or(Ok(Piece::Other(json)), |text| Text::deserialize(text).map(Piece::Text))
+    }
+    if content.get().starts_with('[') {
+        Vec::<Option<&RawValue>>::deserialize(content)?.into_iter().flatten().map(piece).collect()
+    } else {
+        Ok(vec![Piece::Text(Text::deserialize(content)?)])
+    }
+}
+
+fn echo_call(json: &RawValue, call: &RawCall<'_>) -> Option<String> {
+    let name = calls::echoed_name(&call.name);
+    let arguments = quoted(calls::echoed_arguments(&call.arguments));
+    let function = format!(r#"{{"name":{name},"arguments":{arguments}}}"#);
+    let id = quoted(&call.id);
+    with_members(json.get(), &[("id", &id), ("type", r#""function""#), ("function", &function)])
 }
 
 fn write_part(object: &mut Object<'_>, part: &Part) {
@@ -169,45 +246,65 @@ fn write_part(object: &mut Object<'_>, part: &Part) {
     }
 }
 
-fn stop(reason: &str) -> Stop {
-    Stop::Early(match reason {
-        "stop" => return Stop::Finished,
-        "length" => completion::TOKEN_LIMIT,
-        "content_filter" => completion::REFUSED,
-        "tool_calls" | "function_call" => return Stop::Calls,
-        "error" => failure::SERVER,
-        _ => completion::UNKNOWN,
-    })
+/// Some servers fill the finish reason with a blank until they have one.
+pub(in crate::api) fn is_reason(text: &str) -> bool {
+    !matches!(text, "" | "null")
+}
+
+/// Servers have reasons of their own, and a gateway may pass on that of the model behind it.
+fn stop(reason: &str) -> Option<Stop> {
+    let reason = reason.to_ascii_lowercase();
+    Some(Stop::Early(match &*reason {
+        "stop" | "eos" | "eos_token" | "end" | "complete" | "completed" => {
+            return Some(Stop::Finished);
+        }
+        "tool_calls" | "tool_call" | "function_call" => return Some(Stop::Calls),
+        "length" | "max_output_tokens" => completion::TOKEN_LIMIT,
+        "model_length" | "context_length_exceeded" | "error_limit" => completion::CONTEXT_WINDOW,
+        "content_filter"
+        | "content_filtered"
+        | "guardrail_intervened"
+        | "sensitive"
+        | "error_toxic" => completion::REFUSED,
+        "malformed_model_output" | "malformed_tool_use" => completion::DISCARDED,
+        "abort" | "cancelled" | "repetition" => completion::INTERRUPTED,
+        "error" | "insufficient_system_resource" | "network_error" => failure::SERVER,
+        "timeout" => failure::TIMEOUT,
+        _ => return messages::stop(&reason).or_else(|| gemini::stop(&reason.to_ascii_uppercase())),
+    }))
 }
 
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-struct Response<'a> {
-    model: Option<Text<'a>>,
-    choices: Vec<Choice<'a>>,
-    usage: Option<Tokens>,
-    error: Option<IgnoredAny>,
+#[serde(bound(deserialize = "'de: 'a, C: Deserialize<'de>"))]
+struct Response<'a, C> {
+    model: Loose<Text<'a>>,
+    choices: First<C>,
+    usage: Loose<Tokens>,
+    error: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Choice<'a> {
     message: Option<Message<'a>>,
-    finish_reason: Option<Text<'a>>,
+    finish_reason: Loose<Text<'a>>,
+    native_finish_reason: Loose<Text<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Message<'a> {
-    content: Option<Text<'a>>,
-    refusal: Option<Text<'a>>,
+    content: Option<&'a RawValue>,
+    refusal: Loose<Text<'a>>,
+    reasoning: Option<&'a RawValue>,
+    reasoning_content: Option<&'a RawValue>,
     tool_calls: Option<Vec<Call<'a>>>,
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Call<'a> {
-    id: Option<Text<'a>>,
+    id: Option<&'a RawValue>,
     function: Option<Function<'a>>,
 }
 

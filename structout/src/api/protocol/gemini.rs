@@ -4,11 +4,13 @@ use serde_json::value::RawValue;
 
 use super::Protocol;
 use crate::api::body::{Array, Object};
+use crate::api::calls::{self, quoted, with_members};
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
+use crate::api::loose::{Count, First, Loose};
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, GeminiStream};
 use crate::request::mode::Format;
-use crate::request::tools::{CallRecord, Outcome, ToolChoice};
+use crate::request::tools::{CallRecord, Outcome, RawCall, ToolChoice};
 use crate::request::{self, Message, Source};
 use crate::{ErrorKind, Usage};
 
@@ -69,36 +71,39 @@ impl Protocol for GenerateContent {
         Box::<GeminiStream>::default()
     }
 
-    fn echo(&self, body: &str) -> Option<String> {
+    fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String> {
         #[derive(Deserialize)]
-        struct Turns<'a> {
+        #[serde(rename_all = "camelCase")]
+        struct Calling<'a> {
             #[serde(borrow)]
-            candidates: Vec<Turn<'a>>,
+            function_call: Option<&'a RawValue>,
         }
-        #[derive(Deserialize)]
-        struct Turn<'a> {
-            #[serde(borrow)]
-            content: Parts<'a>,
+        let (mut parts, mut places) = (Vec::new(), 0..);
+        for part in raw_parts(body)? {
+            let Some(json) = Calling::deserialize(part).ok()?.function_call else {
+                parts.push(part.get().to_owned());
+                continue;
+            };
+            let Some(call) = calls::at(calls, places.next()?) else { continue };
+            let (id, arguments) = (quoted(&call.id), calls::echoed_arguments(&call.arguments));
+            let mut members = Vec::from_iter(call.has_own_id.then_some(("id", &*id)));
+            members.extend(Call::deserialize(json).ok()?.args.map(|_| ("args", arguments)));
+            let json = with_members(json.get(), &members)?;
+            parts.push(with_members(part.get(), &[("functionCall", &json)])?);
         }
-        #[derive(Deserialize)]
-        struct Parts<'a> {
-            #[serde(borrow)]
-            parts: &'a RawValue,
-        }
-        let turns: Turns<'_> = serde_json::from_str(body).ok()?;
-        Some(format!(r#"{{"role":"model","parts":{}}}"#, turns.candidates.first()?.content.parts))
+        Some(format!(r#"{{"role":"model","parts":[{}]}}"#, parts.join(",")))
     }
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
-        let response: Response<'a> = serde_json::from_str(body)?;
+        let response: Response<'a, Part<'a>> = serde_json::from_str(body)?;
         let mut completion = Completion {
-            usage: response.usage_metadata.map(Usage::from),
-            model: response.model_version,
-            response_id: response.response_id,
+            usage: response.usage_metadata.0.map(Usage::from),
+            model: response.model_version.0,
+            response_id: response.response_id.0,
             ..Completion::default()
         };
-        if let Some(candidate) = response.candidates.into_iter().flatten().next() {
-            read_candidate(candidate, &mut completion);
+        if let Some(candidate) = response.candidates.and_then(|first| first.0) {
+            read_candidate(candidate, &mut completion)?;
         } else if let Some(json) = response.prompt_feedback {
             let feedback = Feedback::deserialize(json)?;
             if feedback.block_reason.is_some() {
@@ -110,6 +115,15 @@ impl Protocol for GenerateContent {
         }
         Ok(completion)
     }
+}
+
+/// The first candidate, with its parts as they came.
+fn raw_candidate(body: &str) -> Option<Candidate<'_, &RawValue>> {
+    serde_json::from_str::<Response<'_, _>>(body).ok()?.candidates?.0
+}
+
+fn raw_parts(body: &str) -> Option<Vec<&RawValue>> {
+    Some(raw_candidate(body)?.content.and_then(|content| content.parts).unwrap_or_default())
 }
 
 fn write_tools(body: &mut Object<'_>, plan: &Plan<'_>) {
@@ -150,7 +164,10 @@ fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
         object.value("name", record.name());
         object.object("response", |response| {
             match (&record.outcome, record.result().unwrap_or(Ok(""))) {
-                (Outcome::Json(json), _) => response.json("output", json),
+                // Gemini takes a `$ref` for the name of an attached part, so that goes as text.
+                (Outcome::Json(json), _) if !json.contains(r#""$ref""#) => {
+                    response.json("output", json)
+                }
                 (_, Ok(output)) => response.value("output", output),
                 (_, Err(message)) => response.value("error", message),
             }
@@ -187,27 +204,31 @@ fn write_part(object: &mut Object<'_>, part: &request::Part) {
     });
 }
 
-fn read_candidate<'a>(candidate: Candidate<'a>, completion: &mut Completion<'a>) {
+fn read_candidate<'a>(
+    candidate: Candidate<'a, Part<'a>>,
+    completion: &mut Completion<'a>,
+) -> serde_json::Result<()> {
     for part in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
-        match part.meaning() {
-            Meaning::Call(call) => {
-                completion.push_call(call.id, call.name, call.args.map(|json| json.get().into()))
-            }
+        match part.meaning()? {
+            Meaning::Call(call) => completion.push_call(call.id, call.name, call.args),
             Meaning::HostedResult => completion.restart_text(),
-            Meaning::Answer(text) => completion.push_text(text),
+            Meaning::Answer(text) => completion.push_text(Some(text)),
+            Meaning::Other => completion.end_passage(),
         }
     }
-    completion.stop = candidate.finish_reason.as_deref().map_or(Stop::Failed, stop);
+    let known = |reason| stop(reason).unwrap_or(Stop::Early(completion::UNKNOWN));
+    completion.stop = candidate.finish_reason.as_deref().map_or(Stop::Failed, known);
     if let Stop::Early(Cause(ErrorKind::Refused, ..)) = completion.stop {
-        completion.refusal = candidate.finish_message;
+        completion.refusal = candidate.finish_message.0;
     }
     completion.stop_reason = candidate.finish_reason;
     completion.stop_details = candidate.safety_ratings;
+    Ok(())
 }
 
-fn stop(reason: &str) -> Stop {
-    Stop::Early(match reason {
-        "STOP" => return Stop::Finished,
+pub(super) fn stop(reason: &str) -> Option<Stop> {
+    Some(Stop::Early(match reason {
+        "STOP" => return Some(Stop::Finished),
         "MAX_TOKENS" => completion::TOKEN_LIMIT,
         "CONTINUATION" => completion::INTERRUPTED,
         "SAFETY"
@@ -226,28 +247,24 @@ fn stop(reason: &str) -> Stop {
         | "MALFORMED_FUNCTION_CALL"
         | "UNEXPECTED_TOOL_CALL"
         | "TOO_MANY_TOOL_CALLS"
-        | "NO_IMAGE" => Cause(
-            ErrorKind::Invalid,
-            "the provider discarded the model's output",
-            "send the request again",
-        ),
+        | "NO_IMAGE" => completion::DISCARDED,
         "MISSING_THOUGHT_SIGNATURE" => Cause(
             ErrorKind::BadRequest,
             "an earlier turn lacks its thought signature",
             "send the model's turns back unchanged",
         ),
-        _ => completion::UNKNOWN,
-    })
+        _ => return None,
+    }))
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Response<'a> {
-    candidates: Option<Vec<Candidate<'a>>>,
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a, P: Deserialize<'de>"))]
+struct Response<'a, P> {
+    candidates: Option<First<Candidate<'a, P>>>,
     prompt_feedback: Option<&'a RawValue>,
-    usage_metadata: Option<Tokens>,
-    model_version: Option<Text<'a>>,
-    response_id: Option<Text<'a>>,
+    usage_metadata: Loose<Tokens>,
+    model_version: Loose<Text<'a>>,
+    response_id: Loose<Text<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -258,52 +275,55 @@ struct Feedback<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Candidate<'a> {
-    content: Option<Content<'a>>,
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a, P: Deserialize<'de>"))]
+struct Candidate<'a, P> {
+    content: Option<Content<P>>,
     finish_reason: Option<Text<'a>>,
-    finish_message: Option<Text<'a>>,
+    finish_message: Loose<Text<'a>>,
     safety_ratings: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
-struct Content<'a> {
-    #[serde(borrow)]
-    parts: Option<Vec<Part<'a>>>,
+struct Content<P> {
+    parts: Option<Vec<P>>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(in crate::api) struct Part<'a> {
-    #[serde(borrow)]
-    text: Option<Text<'a>>,
+    text: Option<&'a RawValue>,
     thought: Option<bool>,
-    #[serde(borrow)]
     function_call: Option<Call<'a>>,
     code_execution_result: Option<IgnoredAny>,
+    tool_response: Option<IgnoredAny>,
 }
 
 pub(in crate::api) enum Meaning<'a> {
     Call(Call<'a>),
     HostedResult,
-    /// `None` for a thought, or for anything else that is not text.
-    Answer(Option<Text<'a>>),
+    Answer(Text<'a>),
+    /// A thought, or anything else that is not text.
+    Other,
 }
 
 impl<'a> Part<'a> {
-    pub(in crate::api) fn meaning(self) -> Meaning<'a> {
-        match self.function_call {
-            Some(call) => Meaning::Call(call),
-            None if self.code_execution_result.is_some() => Meaning::HostedResult,
-            None => Meaning::Answer(self.text.filter(|_| self.thought != Some(true))),
-        }
+    pub(in crate::api) fn meaning(self) -> serde_json::Result<Meaning<'a>> {
+        let is_result = self.code_execution_result.or(self.tool_response).is_some();
+        Ok(match (self.function_call, self.text) {
+            (Some(call), _) => Meaning::Call(call),
+            _ if is_result => Meaning::HostedResult,
+            (_, Some(text)) if self.thought != Some(true) => {
+                Meaning::Answer(Text::deserialize(text)?)
+            }
+            _ => Meaning::Other,
+        })
     }
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub(in crate::api) struct Call<'a> {
-    id: Option<Text<'a>>,
+    id: Option<&'a RawValue>,
     pub(in crate::api) name: Option<Text<'a>>,
     pub(in crate::api) args: Option<&'a RawValue>,
 }
@@ -311,22 +331,22 @@ pub(in crate::api) struct Call<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(in crate::api) struct Tokens {
-    prompt_token_count: Option<u64>,
-    tool_use_prompt_token_count: Option<u64>,
-    cached_content_token_count: Option<u64>,
-    candidates_token_count: Option<u64>,
-    thoughts_token_count: Option<u64>,
+    prompt_token_count: Count,
+    tool_use_prompt_token_count: Count,
+    cached_content_token_count: Count,
+    candidates_token_count: Count,
+    thoughts_token_count: Count,
 }
 
 impl From<Tokens> for Usage {
     fn from(tokens: Tokens) -> Self {
-        let from_tools = tokens.tool_use_prompt_token_count.unwrap_or(0);
-        let thoughts = tokens.thoughts_token_count.unwrap_or(0);
+        let from_tools = tokens.tool_use_prompt_token_count.or_zero();
+        let thoughts = tokens.thoughts_token_count.or_zero();
         // Gemini counts hosted tools' results and thoughts apart from the prompt and the answer.
         Self {
-            input_tokens: tokens.prompt_token_count.unwrap_or(0).saturating_add(from_tools),
-            output_tokens: tokens.candidates_token_count.unwrap_or(0).saturating_add(thoughts),
-            cache_read_tokens: tokens.cached_content_token_count.unwrap_or(0),
+            input_tokens: tokens.prompt_token_count.or_zero().saturating_add(from_tools),
+            output_tokens: tokens.candidates_token_count.or_zero().saturating_add(thoughts),
+            cache_read_tokens: tokens.cached_content_token_count.or_zero(),
             cache_write_tokens: 0,
             reasoning_tokens: thoughts,
         }

@@ -1,14 +1,18 @@
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Protocol, turn};
 use crate::api::body::Object;
-use crate::api::completion::{self, Cause, Completion, Stop, Text};
+use crate::api::calls::{self, quoted, unquoted, with_members};
+use crate::api::completion::{self, Completion, Stop, Text};
 use crate::api::failure;
+use crate::api::loose::{Count, Loose};
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, MessagesStream};
 use crate::request::mode::Format;
-use crate::request::tools::{CallRecord, ToolChoice};
+use crate::request::tools::{CallRecord, RawCall, ToolChoice};
 use crate::request::{Attachment, Cache, Content, Message, Part, Source};
 use crate::{Error, ErrorKind, Usage};
 
@@ -97,51 +101,57 @@ impl Protocol for Messages {
         Box::<MessagesStream>::default()
     }
 
-    fn echo(&self, body: &str) -> Option<String> {
-        #[derive(Deserialize)]
-        struct Turn<'a> {
-            #[serde(borrow)]
-            content: Vec<&'a RawValue>,
-        }
+    fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String> {
         let turn: Turn<'_> = serde_json::from_str(body).ok()?;
-        let (mut blocks, mut answered, mut was_declined) = (Vec::new(), Vec::new(), false);
-        for json in turn.content.into_iter().rev() {
-            let block = Block::deserialize(json).ok()?;
-            was_declined |= &*block.r#type == FALLBACK;
-            let is_taken_back = match &*block.r#type {
+        let blocks = turn.content.iter().map(|json| Block::deserialize(*json).ok());
+        let blocks: Vec<_> = blocks.collect::<Option<_>>()?;
+        let declined = blocks.iter().rposition(|block| block.kind() == FALLBACK).unwrap_or(0);
+        let answered: HashSet<_> =
+            blocks.iter().filter_map(|block| block.tool_use_id.map(unquoted)).collect();
+        let (mut echoed, mut places) = (Vec::new(), 0..);
+        for (index, (block, json)) in blocks.iter().zip(&turn.content).enumerate() {
+            let (json, was_declined) = (json.get(), index < declined);
+            match block.kind() {
                 // The API can send a text block that is blank, and refuses to take one back.
-                "text" => block.text.is_some_and(|text| !text.trim().is_empty()),
-                "tool_use" | "thinking" | "redacted_thinking" | "connector_text" => !was_declined,
-                "server_tool_use" if was_declined => {
-                    block.id.is_some_and(|id| answered.contains(&id.0))
+                "text" if block.text.is_none_or(|text| unquoted(text).trim().is_empty()) => {}
+                "tool_use" | "thinking" | "redacted_thinking" | "connector_text"
+                    if was_declined => {}
+                "server_tool_use"
+                    if was_declined
+                        && block.id.is_none_or(|id| !answered.contains(&unquoted(id))) => {}
+                "tool_use" => {
+                    let Some(call) = calls::at(calls, places.next()?) else { continue };
+                    let (id, name) = (quoted(&call.id), calls::echoed_name(&call.name));
+                    let input = calls::echoed_arguments(&call.arguments);
+                    let members = [("id", &*id), ("name", &name), ("input", input)];
+                    echoed.push(with_members(json, &members)?);
                 }
-                _ => true,
-            };
-            answered.extend(block.tool_use_id.map(|id| id.0));
-            blocks.extend(is_taken_back.then(|| json.get()));
+                "server_tool_use" | "mcp_tool_use" => {
+                    let input = block.input.map(unquoted).unwrap_or_default();
+                    echoed.push(with_members(json, &[("input", calls::echoed_arguments(&input))])?);
+                }
+                _ => echoed.push(json.to_owned()),
+            }
         }
-        blocks.reverse();
-        Some(format!(r#"{{"role":"assistant","content":[{}]}}"#, blocks.join(",")))
+        Some(format!(r#"{{"role":"assistant","content":[{}]}}"#, echoed.join(",")))
     }
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
         let response: Response<'a> = serde_json::from_str(body)?;
+        let known = |reason| stop(reason).unwrap_or(Stop::Early(completion::UNKNOWN));
         let mut completion = Completion {
-            stop: response.stop_reason.as_deref().map_or(Stop::Failed, stop),
+            stop: response.stop_reason.as_deref().map_or(Stop::Failed, known),
             stop_reason: response.stop_reason,
             stop_details: response.stop_details,
-            usage: response.usage.map(Usage::from),
-            model: response.model,
+            usage: response.usage.0.map(Usage::from),
+            model: response.model.0,
             ..Completion::default()
         };
         for block in response.content.into_iter().flatten() {
-            match &*block.r#type {
-                "text" => completion.push_text(block.text),
-                "tool_use" => completion.push_call(
-                    block.id,
-                    block.name,
-                    block.input.map(|json| json.get().into()),
-                ),
+            completion.end_passage();
+            match block.kind() {
+                "text" => completion.push_text(block.text.map(Text::deserialize).transpose()?),
+                "tool_use" => completion.push_call(block.id, block.name.0, block.input),
                 // The calls of a model that went on to decline must not be run.
                 FALLBACK => completion.calls.clear(),
                 kind if is_hosted_result(kind) => completion.restart_text(),
@@ -255,23 +265,19 @@ pub(in crate::api) fn is_hosted_result(block_type: &str) -> bool {
     block_type.ends_with("_tool_result")
 }
 
-fn stop(reason: &str) -> Stop {
-    Stop::Early(match reason {
-        "end_turn" | "stop_sequence" => return Stop::Finished,
+pub(super) fn stop(reason: &str) -> Option<Stop> {
+    Some(Stop::Early(match reason {
+        "end_turn" | "stop_sequence" => return Some(Stop::Finished),
         "refusal" => completion::REFUSED,
         "max_tokens" => completion::TOKEN_LIMIT,
-        "model_context_window_exceeded" => Cause(
-            ErrorKind::Truncated,
-            "the reply was cut off by the context window",
-            "send less input or ask for less",
-        ),
+        "model_context_window_exceeded" => completion::CONTEXT_WINDOW,
         "pause_turn" | "compaction" => completion::INTERRUPTED,
-        "tool_use" => return Stop::Calls,
+        "tool_use" => return Some(Stop::Calls),
         "server_timeout" => failure::TIMEOUT,
         // The provider's fault, and the response must be discarded: nothing to correct.
         "schema_enforcement_failed" => failure::SERVER,
-        _ => completion::UNKNOWN,
-    })
+        _ => return None,
+    }))
 }
 
 /// The explanation in `stop_details`, or else what the model wrote.
@@ -284,22 +290,35 @@ fn refusal<'a>(completion: &Completion<'a>) -> Option<Text<'a>> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Response<'a> {
-    model: Option<Text<'a>>,
+    model: Loose<Text<'a>>,
     content: Option<Vec<Block<'a>>>,
     stop_reason: Option<Text<'a>>,
     stop_details: Option<&'a RawValue>,
-    usage: Option<Tokens>,
+    usage: Loose<Tokens>,
+}
+
+/// A response's blocks as they came.
+#[derive(Deserialize)]
+struct Turn<'a> {
+    #[serde(borrow)]
+    content: Vec<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Block<'a> {
-    r#type: Text<'a>,
-    text: Option<Text<'a>>,
-    id: Option<Text<'a>>,
-    tool_use_id: Option<Text<'a>>,
-    name: Option<Text<'a>>,
+    r#type: Loose<Text<'a>>,
+    text: Option<&'a RawValue>,
+    id: Option<&'a RawValue>,
+    tool_use_id: Option<&'a RawValue>,
+    name: Loose<Text<'a>>,
     input: Option<&'a RawValue>,
+}
+
+impl Block<'_> {
+    fn kind(&self) -> &str {
+        self.r#type.0.as_deref().unwrap_or_default()
+    }
 }
 
 #[derive(Deserialize)]
@@ -310,41 +329,48 @@ struct StopDetails<'a> {
 
 #[derive(Deserialize)]
 pub(in crate::api) struct Tokens {
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    output_tokens_details: Option<OutputDetails>,
-    iterations: Option<Vec<Tokens>>,
-    /// Only an iteration has one.
-    r#type: Option<String>,
+    input_tokens: Count,
+    output_tokens: Count,
+    cache_read_input_tokens: Count,
+    cache_creation_input_tokens: Count,
+    output_tokens_details: Loose<OutputDetails>,
+    iterations: Loose<Vec<Box<RawValue>>>,
+}
+
+#[derive(Deserialize)]
+struct Iteration {
+    r#type: Loose<String>,
 }
 
 #[derive(Deserialize)]
 struct OutputDetails {
-    thinking_tokens: Option<u64>,
+    thinking_tokens: Count,
 }
 
 impl From<Tokens> for Usage {
     fn from(tokens: Tokens) -> Self {
-        let read = tokens.cache_read_input_tokens.unwrap_or(0);
-        let written = tokens.cache_creation_input_tokens.unwrap_or(0);
-        let thinking = tokens.output_tokens_details.and_then(|details| details.thinking_tokens);
-        // The totals leave out what a compaction spent.
-        let iterations = tokens.iterations.into_iter().flatten();
-        let compactions = iterations.filter(|step| step.r#type.as_deref() == Some("compaction"));
-        let totals = Self {
+        // The totals leave out what a compaction or an advisor spent.
+        let apart = tokens.iterations.0.iter().flatten().filter_map(|json| {
+            let kind = Iteration::deserialize(&**json).ok()?.r#type.0?;
+            let is_apart = matches!(&*kind, "compaction" | "advisor_message");
+            is_apart.then(|| Tokens::deserialize(&**json).ok())?
+        });
+        apart.fold(tokens.own(), |sum, step| sum + step.own())
+    }
+}
+
+impl Tokens {
+    fn own(&self) -> Usage {
+        let read = self.cache_read_input_tokens.or_zero();
+        let written = self.cache_creation_input_tokens.or_zero();
+        let details = self.output_tokens_details.0.as_ref();
+        Usage {
             // Anthropic counts cached tokens apart from `input_tokens`.
-            input_tokens: tokens
-                .input_tokens
-                .unwrap_or(0)
-                .saturating_add(read)
-                .saturating_add(written),
-            output_tokens: tokens.output_tokens.unwrap_or(0),
+            input_tokens: self.input_tokens.or_zero().saturating_add(read).saturating_add(written),
+            output_tokens: self.output_tokens.or_zero(),
             cache_read_tokens: read,
             cache_write_tokens: written,
-            reasoning_tokens: thinking.unwrap_or(0),
-        };
-        compactions.fold(totals, |sum, step| sum + Self::from(step))
+            reasoning_tokens: details.map_or(0, |details| details.thinking_tokens.or_zero()),
+        }
     }
 }

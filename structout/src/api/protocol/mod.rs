@@ -1,6 +1,6 @@
 //! The formats of request and response bodies, one file each. Several hosts can share one.
 
-mod chat;
+pub(super) mod chat;
 pub(super) mod gemini;
 pub(super) mod messages;
 pub(super) mod openai;
@@ -17,6 +17,7 @@ use super::plan::Plan;
 use super::stream::Assembler;
 use crate::Error;
 use crate::request::mode::Format;
+use crate::request::tools::RawCall;
 
 pub(crate) trait Protocol: Sync {
     /// Turns that are echoed can only go back to a protocol of the same name.
@@ -37,5 +38,6 @@ pub(crate) trait Protocol: Sync {
 
     /// The model's turn in a response, as the next request must repeat it. It is read apart from
     /// the completion, so that an answer that ends the conversation does not pay for it.
-    fn echo(&self, body: &str) -> Option<String>;
+    /// `calls` are its calls as they were settled, which the results will answer.
+    fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String>;
 }

@@ -1,13 +1,10 @@
 //! What OpenAI's two APIs share.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use crate::Usage;
 use crate::api::body::Object;
-use crate::api::completion::Text;
+use crate::api::loose::{Count, Loose};
 use crate::api::plan::{Plan, Tool};
 use crate::request::mode::Format;
 use crate::request::tools::ToolChoice;
@@ -66,43 +63,55 @@ pub(super) fn write_url(object: &mut Object<'_>, key: &'static str, attachment: 
     }
 }
 
-/// Arguments are JSON in a string, but some compatible servers send the object itself.
-pub(in crate::api) fn arguments_text(json: &RawValue) -> Cow<'_, str> {
-    Text::deserialize(json).map_or(json.get().into(), |text| text.0)
-}
-
 /// The APIs count alike under different names. Some compatible servers send both sets.
 #[derive(Deserialize)]
 pub(in crate::api) struct Tokens {
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    input_tokens_details: Option<TokenDetails>,
-    output_tokens_details: Option<TokenDetails>,
-    prompt_tokens: Option<u64>,
-    completion_tokens: Option<u64>,
-    prompt_tokens_details: Option<TokenDetails>,
-    completion_tokens_details: Option<TokenDetails>,
+    input_tokens: Count,
+    output_tokens: Count,
+    input_tokens_details: Loose<TokenDetails>,
+    output_tokens_details: Loose<TokenDetails>,
+    prompt_tokens: Count,
+    completion_tokens: Count,
+    prompt_tokens_details: Loose<TokenDetails>,
+    completion_tokens_details: Loose<TokenDetails>,
+    reasoning_tokens: Count,
+    total_tokens: Count,
 }
 
 #[derive(Default, Deserialize)]
 struct TokenDetails {
-    cached_tokens: Option<u64>,
-    cache_write_tokens: Option<u64>,
-    reasoning_tokens: Option<u64>,
+    cached_tokens: Count,
+    cache_write_tokens: Count,
+    reasoning_tokens: Count,
 }
 
 impl From<Tokens> for Usage {
     fn from(tokens: Tokens) -> Self {
-        let input =
-            tokens.prompt_tokens_details.or(tokens.input_tokens_details).unwrap_or_default();
-        let output =
-            tokens.completion_tokens_details.or(tokens.output_tokens_details).unwrap_or_default();
-        Self {
-            input_tokens: tokens.prompt_tokens.or(tokens.input_tokens).unwrap_or(0),
-            output_tokens: tokens.completion_tokens.or(tokens.output_tokens).unwrap_or(0),
-            cache_read_tokens: input.cached_tokens.unwrap_or(0),
-            cache_write_tokens: input.cache_write_tokens.unwrap_or(0),
-            reasoning_tokens: output.reasoning_tokens.unwrap_or(0),
+        let read = tokens.prompt_tokens_details.0.or(tokens.input_tokens_details.0);
+        let written = tokens.completion_tokens_details.0.or(tokens.output_tokens_details.0);
+        let (read, written) = (read.unwrap_or_default(), written.unwrap_or_default());
+        let input = tokens.prompt_tokens.0.or(tokens.input_tokens.0);
+        let mut usage = Self {
+            input_tokens: input.unwrap_or(0),
+            output_tokens: tokens.completion_tokens.0.or(tokens.output_tokens.0).unwrap_or(0),
+            cache_read_tokens: read.cached_tokens.or_zero(),
+            cache_write_tokens: read.cache_write_tokens.or_zero(),
+            reasoning_tokens: written.reasoning_tokens.0.or(tokens.reasoning_tokens.0).unwrap_or(0),
+        };
+        // Gemini and xAI count thinking apart from the output, and some gateways the cache apart
+        // from the input. The total shows what was left out.
+        let counted = usage.input_tokens.saturating_add(usage.output_tokens);
+        let cached = usage.cache_read_tokens.saturating_add(usage.cache_write_tokens);
+        match input.and(tokens.total_tokens.0).map(|total| total.saturating_sub(counted)) {
+            Some(rest) if rest == cached && rest != usage.reasoning_tokens => {
+                usage.input_tokens += rest;
+            }
+            Some(rest) => usage.output_tokens += rest,
+            None if usage.reasoning_tokens > usage.output_tokens => {
+                usage.output_tokens = usage.output_tokens.saturating_add(usage.reasoning_tokens);
+            }
+            None => {}
         }
+        usage
     }
 }

@@ -1,15 +1,17 @@
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::openai::{self, Tokens};
 use super::{Protocol, turn};
 use crate::api::body::Object;
+use crate::api::calls::{self, quoted, unquoted, with_members};
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
+use crate::api::loose::{Loose, is_error};
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ResponsesStream};
 use crate::request::mode::Format;
+use crate::request::tools::RawCall;
 use crate::request::{self, Content, Message, Source};
 use crate::{ErrorKind, Usage};
 
@@ -68,44 +70,54 @@ impl Protocol for Responses {
         Box::<ResponsesStream>::default()
     }
 
-    fn echo(&self, body: &str) -> Option<String> {
+    fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String> {
         #[derive(Deserialize)]
         struct Turn<'a> {
             #[serde(borrow)]
             output: Vec<&'a RawValue>,
         }
         let turn: Turn<'_> = serde_json::from_str(body).ok()?;
-        Some(turn.output.into_iter().map(RawValue::get).collect::<Vec<_>>().join(","))
+        let (mut items, mut places) = (Vec::new(), 0..);
+        for json in turn.output {
+            let item = Item::deserialize(json).ok()?;
+            if !is_own_call(item.kind()) {
+                items.push(json.get().to_owned());
+            } else if let Some(call) = calls::at(calls, places.next()?) {
+                let (id, name) = (quoted(&call.id), calls::echoed_name(&call.name));
+                let arguments = quoted(calls::echoed_arguments(&call.arguments));
+                let mut members = vec![("call_id", &*id), ("name", &name)];
+                members
+                    .extend((item.kind() == "function_call").then_some(("arguments", &*arguments)));
+                items.push(with_members(json.get(), &members)?);
+            }
+        }
+        Some(items.join(","))
     }
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
         let response: Response<'a> = serde_json::from_str(body)?;
         let mut completion = Completion {
             stop_details: response.incomplete_details,
-            usage: response.usage.map(Usage::from),
-            model: response.model,
+            usage: response.usage.0.map(Usage::from),
+            model: response.model.0,
             ..Completion::default()
         };
         let (mut cut_off, mut refused) = (false, false);
         for item in response.output.into_iter().flatten() {
-            match &*item.r#type {
-                "message" => refused |= read_message(item, &mut completion),
+            match item.kind() {
+                "message" => refused |= read_message(&item, &mut completion)?,
                 kind if is_own_call(kind) => {
-                    cut_off |= item.status.as_deref() == Some("incomplete");
-                    completion.push_call(
-                        item.call_id,
-                        item.name,
-                        item.arguments.map(openai::arguments_text),
-                    );
+                    cut_off |= item.status.0.as_deref() == Some("incomplete");
+                    completion.push_call(item.call_id, item.name.0, item.arguments);
                 }
                 kind if is_hosted_call(kind) => completion.restart_text(),
                 _ => {}
             }
         }
-        let details = response.incomplete_details.map(Incomplete::deserialize).transpose()?;
-        let reason = details.and_then(|details| details.reason);
+        let details = response.incomplete_details.map(Incomplete::deserialize);
+        let reason = details.and_then(|details| details.ok()?.reason);
         completion.stop = match response.status.as_deref() {
-            _ if response.error.is_some() => Stop::Failed,
+            _ if is_error(response.error) => Stop::Failed,
             // A refusal has the status `completed`.
             _ if refused => Stop::Early(completion::REFUSED),
             Some("completed") if cut_off => Stop::Early(completion::TOKEN_LIMIT),
@@ -115,9 +127,6 @@ impl Protocol for Responses {
         Ok(completion)
     }
 }
-
-/// The phase of a message that is not the answer.
-pub(in crate::api) const COMMENTARY: &str = "commentary";
 
 pub(in crate::api) fn is_own_call(item_type: &str) -> bool {
     matches!(item_type, "function_call" | "custom_tool_call")
@@ -153,17 +162,22 @@ fn write_part(object: &mut Object<'_>, part: &request::Part) {
 }
 
 /// Adds a message's share of the answer, and tells whether it refuses.
-fn read_message<'a>(message: Item<'a>, completion: &mut Completion<'a>) -> bool {
-    let is_answer = message.phase.as_deref() != Some(COMMENTARY);
+fn read_message<'a>(
+    message: &Item<'a>,
+    completion: &mut Completion<'a>,
+) -> serde_json::Result<bool> {
     let mut refuses = false;
-    for part in message.content.into_iter().flatten() {
-        match &*part.r#type {
-            "output_text" if is_answer => completion.push_text(part.text),
-            "refusal" => (refuses, completion.refusal) = (true, part.refusal),
+    completion.end_passage();
+    for part in message.parts()? {
+        match part.r#type.0.as_deref() {
+            Some("output_text" | "text") if message.is_answer() => {
+                completion.push_text(part.text.map(Text::deserialize).transpose()?);
+            }
+            Some("refusal") => (refuses, completion.refusal) = (true, part.refusal.0),
             _ => {}
         }
     }
-    refuses
+    Ok(refuses)
 }
 
 fn stop(status: &str, reason: Option<&str>) -> Stop {
@@ -185,12 +199,12 @@ fn stop(status: &str, reason: Option<&str>) -> Stop {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Response<'a> {
-    model: Option<Text<'a>>,
+    model: Loose<Text<'a>>,
     status: Option<Text<'a>>,
     incomplete_details: Option<&'a RawValue>,
     output: Option<Vec<Item<'a>>>,
-    usage: Option<Tokens>,
-    error: Option<IgnoredAny>,
+    usage: Loose<Tokens>,
+    error: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -201,20 +215,50 @@ struct Incomplete<'a> {
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
-struct Item<'a> {
-    r#type: Text<'a>,
-    phase: Option<Text<'a>>,
-    status: Option<Text<'a>>,
-    call_id: Option<Text<'a>>,
-    name: Option<Text<'a>>,
+pub(in crate::api) struct Item<'a> {
+    r#type: Loose<Text<'a>>,
+    phase: Loose<Text<'a>>,
+    status: Loose<Text<'a>>,
+    call_id: Option<&'a RawValue>,
+    name: Loose<Text<'a>>,
     arguments: Option<&'a RawValue>,
-    content: Option<Vec<Part<'a>>>,
+    content: Option<&'a RawValue>,
+}
+
+impl<'a> Item<'a> {
+    pub(in crate::api) fn kind(&self) -> &str {
+        self.r#type.0.as_deref().unwrap_or_default()
+    }
+
+    pub(in crate::api) fn name(&self) -> &str {
+        self.name.0.as_deref().unwrap_or_default()
+    }
+
+    /// A message in any other phase is commentary.
+    pub(in crate::api) fn is_answer(&self) -> bool {
+        matches!(self.phase.0.as_deref(), None | Some("" | "final_answer"))
+    }
+
+    /// Whether it is a call with arguments, or a message with text.
+    pub(in crate::api) fn says_something(&self) -> bool {
+        let is_filled =
+            |json: Option<&RawValue>| json.is_some_and(|json| !unquoted(json).is_empty());
+        let has_text = |part: &Part<'_>| is_filled(part.text) || part.refusal.0.is_some();
+        match self.kind() {
+            "message" => self.parts().is_ok_and(|parts| parts.iter().any(has_text)),
+            kind => is_own_call(kind) && is_filled(self.arguments),
+        }
+    }
+
+    fn parts(&self) -> serde_json::Result<Vec<Part<'a>>> {
+        self.content.map_or(Ok(Vec::new()), Vec::deserialize)
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Part<'a> {
-    r#type: Text<'a>,
-    text: Option<Text<'a>>,
-    refusal: Option<Text<'a>>,
+    r#type: Loose<Text<'a>>,
+    text: Option<&'a RawValue>,
+    refusal: Loose<Text<'a>>,
 }

@@ -1,105 +1,100 @@
-use std::collections::HashMap;
-
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::chat_calls::Calls;
+use super::chat_content::Content;
 use super::reasoning::Reasoning;
-use super::{Assembler, Event, Flow, Members, overlay, raw, to_body, usage};
-use crate::api::protocol::openai::{Tokens, arguments_text};
+use super::{Assembler, Event, Events, Flow, Members, raw, to_body, usage};
+use crate::api::loose::{Count, Loose, is_error};
+use crate::api::protocol::chat::is_reason;
+use crate::api::protocol::openai::Tokens;
 
 #[derive(Default)]
 pub(crate) struct ChatStream {
+    /// Some compatible servers never give a finish reason.
+    needs_reason: bool,
     model: Option<String>,
     usage: Option<Box<RawValue>>,
     finish_reason: Option<String>,
-    message: Message,
-    reasoning: Reasoning,
-    calls: Vec<Call>,
-    /// The call that each of the server's indices now stands for.
-    by_index: HashMap<Option<u64>, usize>,
-}
-
-/// A delta, or the sum of them.
-#[derive(Default, Deserialize, Serialize)]
-struct Message {
-    content: Option<String>,
+    native_finish_reason: Option<String>,
+    /// A finish reason has come, and nothing of the answer after it.
+    is_whole: bool,
+    content: Content,
     refusal: Option<String>,
     reasoning: Option<String>,
     reasoning_content: Option<String>,
-    reasoning_details: Option<Vec<Members>>,
+    reasoning_details: Reasoning,
+    calls: Calls,
+}
+
+#[derive(Deserialize)]
+struct Chunk<'a> {
+    model: Loose<String>,
+    #[serde(borrow)]
+    choices: Option<Vec<Choice<'a>>>,
+    usage: Option<&'a RawValue>,
+    error: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Choice<'a> {
+    index: Count,
+    #[serde(borrow)]
+    delta: Option<Delta<'a>>,
+    finish_reason: Loose<String>,
+    native_finish_reason: Loose<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Delta<'a> {
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
+    refusal: Loose<String>,
+    reasoning: Loose<String>,
+    reasoning_content: Loose<String>,
+    reasoning_details: Loose<Vec<Members>>,
     tool_calls: Option<Vec<Members>>,
 }
 
-#[derive(Default)]
-struct Call {
-    /// The id and the type, and any signature that a server adds.
-    members: Members,
-    name: String,
-    arguments: String,
-}
-
-#[derive(Deserialize)]
-struct Chunk {
-    model: Option<String>,
-    choices: Option<Vec<Choice>>,
-    usage: Option<Box<RawValue>>,
-    error: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct Choice {
-    index: Option<u64>,
-    delta: Option<Message>,
-    finish_reason: Option<String>,
-}
-
-#[derive(Default, Deserialize, Serialize)]
-struct Function {
-    name: Option<String>,
-    arguments: Option<Box<RawValue>>,
-}
-
 impl Assembler for ChatStream {
-    fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {
+    fn take(&mut self, json: &str, events: &mut Events) -> serde_json::Result<Flow> {
         if json.trim() == "[DONE]" {
-            return Ok(Flow::Ended);
+            let is_cut = self.needs_reason && self.finish_reason.is_none();
+            return Ok(if is_cut { Flow::Cut } else { Flow::Ended });
         }
-        let chunk: Chunk = serde_json::from_str(json)?;
-        self.model = chunk.model.filter(|model| !model.is_empty()).or(self.model.take());
-        if let Some(counts) = chunk.usage {
-            events.push(usage::<Tokens>(&counts)?);
-            self.usage = Some(counts);
+        let chunk: Chunk<'_> = serde_json::from_str(json)?;
+        self.model = chunk.model.0.filter(|model| !model.is_empty()).or(self.model.take());
+        if let Some(event) = chunk.usage.and_then(usage::<Tokens>) {
+            events.push(event);
+            self.usage = chunk.usage.map(RawValue::to_owned);
         }
-        if chunk.error.is_some() {
+        if is_error(chunk.error) {
             return Ok(Flow::Failed(json.to_owned()));
         }
-        for choice in
-            chunk.choices.into_iter().flatten().filter(|choice| choice.index.unwrap_or(0) == 0)
-        {
-            self.finish_reason = choice
-                .finish_reason
-                .filter(|reason| !reason.is_empty())
-                .or(self.finish_reason.take());
+        for choice in chunk.choices.into_iter().flatten().filter(|one| one.index.or_zero() == 0) {
             self.add(choice.delta.unwrap_or_default(), events)?;
+            if let Some(reason) = choice.finish_reason.0.filter(|reason| is_reason(reason)) {
+                (self.finish_reason, self.is_whole) = (Some(reason), true);
+            }
+            self.native_finish_reason =
+                choice.native_finish_reason.0.or(self.native_finish_reason.take());
         }
-        Ok(Flow::Open)
+        Ok(if self.is_whole { Flow::Whole } else { Flow::Open })
     }
 
     fn body(&mut self) -> Vec<u8> {
-        let calls = self.calls.drain(..).map(|Call { mut members, name, arguments }| {
-            members.insert(
-                "function".into(),
-                raw(&Function { name: Some(name), arguments: Some(raw(&arguments)) }),
-            );
-            members.entry("type".into()).or_insert_with(|| raw("function"));
-            members
-        });
-        self.message.reasoning_details = Some(self.reasoning.take());
-        self.message.tool_calls = Some(calls.collect());
+        let message = Members::from([
+            ("content".into(), self.content.take()),
+            ("refusal".into(), raw(&self.refusal)),
+            ("reasoning".into(), raw(&self.reasoning)),
+            ("reasoning_content".into(), raw(&self.reasoning_content)),
+            ("reasoning_details".into(), raw(&self.reasoning_details.take())),
+            ("tool_calls".into(), raw(&self.calls.take())),
+        ]);
         let choice = Members::from([
-            ("message".into(), raw(&self.message)),
+            ("message".into(), raw(&message)),
             ("finish_reason".into(), raw(&self.finish_reason)),
+            ("native_finish_reason".into(), raw(&self.native_finish_reason)),
         ]);
         to_body(&Members::from([
             ("model".into(), raw(&self.model)),
@@ -110,59 +105,31 @@ impl Assembler for ChatStream {
 }
 
 impl ChatStream {
-    fn add(&mut self, delta: Message, events: &mut Vec<Event>) -> serde_json::Result<()> {
-        let Message { content, refusal, reasoning, reasoning_content, .. } = &mut self.message;
+    pub(crate) fn new(needs_reason: bool) -> Self {
+        Self { needs_reason, ..Self::default() }
+    }
+
+    fn add(&mut self, delta: Delta<'_>, events: &mut Events) -> serde_json::Result<()> {
         for (sum, more) in [
-            (content, &delta.content),
-            (refusal, &delta.refusal),
-            (reasoning, &delta.reasoning),
-            (reasoning_content, &delta.reasoning_content),
+            (&mut self.refusal, &delta.refusal),
+            (&mut self.reasoning, &delta.reasoning),
+            (&mut self.reasoning_content, &delta.reasoning_content),
         ] {
-            if let Some(more) = more {
+            if let Some(more) = &more.0 {
                 sum.get_or_insert_default().push_str(more);
             }
         }
-        delta.reasoning_details.into_iter().flatten().for_each(|detail| self.reasoning.add(detail));
-        events.extend(
-            delta.content.map(Event::Text).into_iter().chain(delta.refusal.map(Event::Refusal)),
-        );
-        delta.tool_calls.into_iter().flatten().try_for_each(|call| self.add_call(call, events))
-    }
-
-    fn add_call(
-        &mut self,
-        mut members: Members,
-        events: &mut Vec<Event>,
-    ) -> serde_json::Result<()> {
-        let own_index = members.remove("index").and_then(|json| json.get().parse().ok());
-        let function = members
-            .remove("function")
-            .map(|json| Option::<Function>::deserialize(&*json))
-            .transpose()?;
-        let Function { name, arguments } = function.flatten().unwrap_or_default();
-        members.retain(|_, value| !matches!(value.get(), "null" | "\"\""));
-        // Some servers give every call the same index or none, and then only a new id tells them apart.
-        let is_same =
-            |index: &usize| match (members.get("id"), self.calls[*index].members.get("id")) {
-                (Some(new), Some(old)) => new.get() == old.get(),
-                _ => true,
-            };
-        let index =
-            self.by_index.get(&own_index).copied().filter(is_same).unwrap_or(self.calls.len());
-        if index == self.calls.len() {
-            self.by_index.insert(own_index, index);
-            self.calls.push(Call::default());
+        for detail in delta.reasoning_details.0.into_iter().flatten() {
+            self.reasoning_details.add(detail);
         }
-        let call = &mut self.calls[index];
-        overlay(&mut call.members, members);
-        if let Some(name) = name.filter(|name| !name.is_empty() && call.name.is_empty()) {
-            call.name.clone_from(&name);
-            events.push(Event::ToolCall { index, name });
+        if let Some(content) = delta.content {
+            self.is_whole &= matches!(content.get(), "\"\"" | "[]");
+            self.content.add(content, events)?;
         }
-        if let Some(json) = arguments {
-            let text = arguments_text(&json).into_owned();
-            call.arguments.push_str(&text);
-            events.push(Event::ToolArguments { index, text });
+        events.extend(delta.refusal.0.map(Event::Refusal));
+        for call in delta.tool_calls.into_iter().flatten() {
+            self.is_whole = false;
+            self.calls.add(call, events)?;
         }
         Ok(())
     }

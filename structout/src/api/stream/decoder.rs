@@ -46,8 +46,11 @@ impl<V> Decoder<V> {
         K: ToolsFor<A::Provider> + Toolset<Outcome<T> = V>,
         M: Mode<T, A::Provider>,
     {
+        let mut receiver =
+            Receiver::new(api.endpoint(), head.status(), head.headers().clone(), true);
+        receiver.expect(M::KIND);
         Self {
-            receiver: Receiver::new(api.endpoint(), head.status(), head.headers().clone(), true),
+            receiver,
             endpoint: api.endpoint().clone(),
             conversation: request.conversation.clone(),
             decode: wire::decode::<T, K, M, A::Provider>,

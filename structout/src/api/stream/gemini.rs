@@ -1,7 +1,9 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Assembler, Event, Flow, Members, overlay, raw, to_body, usage};
+use super::{Assembler, Event, Events, Flow, Members, overlay, raw, to_body, usage};
+use crate::api::calls::unquoted;
+use crate::api::loose::{Count, is_error};
 use crate::api::protocol::gemini::{Meaning, Part, Tokens};
 
 /// Each chunk is a response of its own, with the next parts. There is no last event.
@@ -25,32 +27,34 @@ struct Feedback {
 }
 
 impl Assembler for GeminiStream {
-    fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {
+    fn take(&mut self, json: &str, events: &mut Events) -> serde_json::Result<Flow> {
         let mut chunk = Members::new();
         overlay(&mut chunk, serde_json::from_str(json)?);
-        if chunk.contains_key("error") {
+        if is_error(chunk.get("error").map(|json| &**json)) {
             return Ok(Flow::Failed(json.to_owned()));
         }
         let candidates = chunk
             .remove("candidates")
             .map(|json| Vec::<Members>::deserialize(&*json))
             .transpose()?;
-        let is_first =
-            |candidate: &Members| candidate.get("index").is_none_or(|index| index.get() == "0");
+        let is_first = |candidate: &Members| {
+            candidate.get("index").is_none_or(|index| Count::of(index).or_zero() == 0)
+        };
         for mut candidate in candidates.into_iter().flatten().filter(is_first) {
             let content = candidate
                 .remove("content")
                 .map(|json| Option::<Content>::deserialize(&*json))
                 .transpose()?;
             for part in content.flatten().unwrap_or_default().parts.into_iter().flatten() {
-                self.announce(Part::deserialize(&*part)?, events);
+                self.announce(Part::deserialize(&*part)?.meaning()?, events);
                 self.parts.push(part);
             }
+            candidate.retain(|_, value| value.get() != "\"\"");
             overlay(&mut self.candidate, candidate);
         }
-        events.extend(chunk.get("usageMetadata").map(|json| usage::<Tokens>(json)).transpose()?);
+        events.extend(chunk.get("usageMetadata").and_then(|json| usage::<Tokens>(json)));
         let feedback =
-            chunk.get("promptFeedback").map(|json| Feedback::deserialize(&**json)).transpose()?;
+            chunk.get("promptFeedback").and_then(|json| Feedback::deserialize(&**json).ok());
         overlay(&mut self.response, chunk);
         Ok(if feedback.is_some_and(|feedback| feedback.block_reason.is_some()) {
             Flow::Ended
@@ -74,8 +78,8 @@ impl Assembler for GeminiStream {
 }
 
 impl GeminiStream {
-    fn announce(&mut self, part: Part<'_>, events: &mut Vec<Event>) {
-        match part.meaning() {
+    fn announce(&mut self, meaning: Meaning<'_>, events: &mut Events) {
+        match meaning {
             Meaning::Call(call) => {
                 let index = self.calls;
                 self.calls += 1;
@@ -84,14 +88,15 @@ impl GeminiStream {
                     name: call.name.map(|name| name.0.into_owned()).unwrap_or_default(),
                 });
                 events.extend(
-                    call.args
-                        .map(|json| Event::ToolArguments { index, text: json.get().to_owned() }),
+                    call.args.map(|json| Event::ToolArguments {
+                        index,
+                        text: unquoted(json).into_owned(),
+                    }),
                 );
             }
             Meaning::HostedResult => events.push(Event::Restart),
-            Meaning::Answer(text) => {
-                events.extend(text.map(|text| Event::Text(text.0.into_owned())))
-            }
+            Meaning::Answer(text) => events.push(Event::Text(text.0.into_owned())),
+            Meaning::Other => events.end_passage(),
         }
     }
 }

@@ -1,16 +1,20 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Assembler, Event, Flow, Members, overlay, raw, to_body, usage};
+use super::{Assembler, Event, Events, Flow, Members, overlay, raw, to_body, usage};
+use crate::api::loose::{Count, Loose, is_error};
 use crate::api::protocol::messages::{FALLBACK, Tokens, is_hosted_result};
 
 #[derive(Default)]
 pub(crate) struct MessagesStream {
     message: Members,
     usage: Members,
-    blocks: BTreeMap<u64, Block>,
+    /// The blocks by the order in which they began, as a gateway may give several one index.
+    blocks: BTreeMap<usize, Block>,
+    by_index: HashMap<u64, usize>,
+    begun: usize,
     calls: usize,
     /// Text that was announced has been left out of the message.
     has_lost_text: bool,
@@ -29,25 +33,25 @@ struct Block {
 
 #[derive(Deserialize)]
 struct Data<'a> {
-    r#type: String,
-    #[serde(default)]
-    index: u64,
+    r#type: Loose<String>,
+    index: Count,
     #[serde(borrow)]
     message: Option<&'a RawValue>,
     content_block: Option<&'a RawValue>,
     delta: Option<&'a RawValue>,
     usage: Option<&'a RawValue>,
-    incomplete: Option<bool>,
+    error: Option<&'a RawValue>,
+    incomplete: Loose<bool>,
 }
 
 /// The start of a block, or an addition to one.
 #[derive(Default, Deserialize)]
 struct Piece {
     r#type: String,
-    name: Option<String>,
+    name: Loose<String>,
     text: Option<String>,
-    thinking: Option<String>,
-    signature: Option<String>,
+    thinking: Loose<String>,
+    signature: Loose<String>,
     partial_json: Option<String>,
     citation: Option<Box<RawValue>>,
 }
@@ -83,27 +87,32 @@ impl Assembler for MessagesStream {
         )
     }
 
-    fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {
+    fn take(&mut self, json: &str, events: &mut Events) -> serde_json::Result<Flow> {
         let data: Data<'_> = serde_json::from_str(json)?;
-        match (&*data.r#type, data.message.or(data.content_block).or(data.delta)) {
+        let (kind, index) = (data.r#type.0.unwrap_or_default(), data.index.or_zero());
+        match (&*kind, data.message.or(data.content_block).or(data.delta)) {
             ("error", _) => return Ok(Flow::Failed(json.to_owned())),
-            ("message_stop", _) => return Ok(Flow::Ended),
+            ("", _) if is_error(data.error) => return Ok(Flow::Failed(json.to_owned())),
+            // Without its type there is no telling what it adds.
+            ("", Some(_)) => return Ok(Flow::Failed(json.to_owned())),
+            ("message_stop", _) if self.has_stopped() => return Ok(Flow::Ended),
+            ("message_stop", _) => return Ok(Flow::Cut),
             ("message_start" | "message_delta", Some(members)) => {
                 let mut members = Members::deserialize(members)?;
                 let own_usage = members.remove("usage");
                 overlay(&mut self.message, members);
-                if let Some(counts) = data.usage.or(own_usage.as_deref()) {
-                    overlay(
-                        &mut self.usage,
-                        Option::<Members>::deserialize(counts)?.unwrap_or_default(),
-                    );
-                    events.push(usage::<Tokens>(&raw(&self.usage))?);
+                let counts = data.usage.or(own_usage.as_deref()).map(Members::deserialize);
+                if let Some(Ok(counts)) = counts {
+                    overlay(&mut self.usage, counts);
+                    events.extend(usage::<Tokens>(&raw(&self.usage)));
                 }
             }
-            ("content_block_start", Some(block)) => self.start(data.index, block, events)?,
+            ("content_block_start", Some(block)) => self.start(index, block, events)?,
             ("content_block_delta", Some(delta)) => {
                 let piece = Piece::read(delta)?;
-                if let Some(block) = self.blocks.get_mut(&data.index) {
+                if let Some(block) =
+                    self.by_index.get(&index).and_then(|at| self.blocks.get_mut(at))
+                {
                     if piece.r#type == "compaction_delta" {
                         // It holds the block's members whole.
                         let mut members = Members::deserialize(delta)?;
@@ -116,10 +125,10 @@ impl Assembler for MessagesStream {
                     return Ok(Flow::Failed(json.to_owned()));
                 }
             }
-            ("content_block_stop", _) if data.incomplete == Some(true) => self.discard(data.index),
+            ("content_block_stop", _) if data.incomplete.0 == Some(true) => self.discard(index),
             _ => {}
         }
-        Ok(Flow::Open)
+        Ok(if self.has_stopped() { Flow::Whole } else { Flow::Open })
     }
 
     fn body(&mut self) -> Vec<u8> {
@@ -131,11 +140,15 @@ impl Assembler for MessagesStream {
 }
 
 impl MessagesStream {
+    fn has_stopped(&self) -> bool {
+        self.message.get("stop_reason").is_some_and(|reason| reason.get() != "\"\"")
+    }
+
     fn start(
         &mut self,
         index: u64,
         json: &RawValue,
-        events: &mut Vec<Event>,
+        events: &mut Events,
     ) -> serde_json::Result<()> {
         let mut piece = Piece::read(json)?;
         let mut block = Block {
@@ -149,7 +162,7 @@ impl MessagesStream {
         if piece.r#type == "tool_use" {
             events.push(Event::ToolCall {
                 index: self.calls,
-                name: piece.name.take().unwrap_or_default(),
+                name: piece.name.0.take().unwrap_or_default(),
             });
             block.call = Some(self.calls);
             self.calls += 1;
@@ -160,20 +173,23 @@ impl MessagesStream {
             let to = block.members.get("to").and_then(|json| Members::deserialize(&**json).ok());
             self.message.extend(to.and_then(|mut to| to.remove_entry("model")));
         }
+        events.end_passage();
         block.add(piece, events);
-        self.blocks.insert(index, block);
+        self.by_index.insert(index, self.begun);
+        self.blocks.insert(self.begun, block);
+        self.begun += 1;
         Ok(())
     }
 
     /// Forgets a block that was cut short, which a whole response would not hold.
     fn discard(&mut self, index: u64) {
-        if let Some(block) = self.blocks.remove(&index) {
+        if let Some(block) = self.by_index.remove(&index).and_then(|at| self.blocks.remove(&at)) {
             self.calls = block.call.unwrap_or(self.calls);
             self.has_lost_text |= block.kind == "text";
         }
     }
 
-    fn announce_again(&self, events: &mut Vec<Event>) {
+    fn announce_again(&self, events: &mut Events) {
         let answer = self.blocks.values().rev().take_while(|block| !is_hosted_result(&block.kind));
         let texts: Vec<_> = answer.filter_map(|block| block.texts.get("text")).collect();
         events.extend([
@@ -184,9 +200,9 @@ impl MessagesStream {
 }
 
 impl Block {
-    fn add(&mut self, piece: Piece, events: &mut Vec<Event>) {
-        self.texts.extend(piece.signature.map(|whole| ("signature", whole)));
-        for (key, text) in [("text", &piece.text), ("thinking", &piece.thinking)] {
+    fn add(&mut self, piece: Piece, events: &mut Events) {
+        self.texts.extend(piece.signature.0.map(|whole| ("signature", whole)));
+        for (key, text) in [("text", &piece.text), ("thinking", &piece.thinking.0)] {
             if let Some(text) = text {
                 self.texts.entry(key).or_default().push_str(text);
             }

@@ -2,7 +2,10 @@
 //! sent whole, so that one code path decodes both.
 
 mod chat;
+mod chat_calls;
+mod chat_content;
 mod decoder;
+mod events;
 mod gemini;
 mod messages;
 mod reasoning;
@@ -17,6 +20,7 @@ use serde_json::value::RawValue;
 
 pub(super) use self::chat::ChatStream;
 pub use self::decoder::Decoder;
+use self::events::Events;
 pub(super) use self::gemini::GeminiStream;
 pub(super) use self::messages::MessagesStream;
 pub(crate) use self::receiver::Receiver;
@@ -29,8 +33,8 @@ use crate::Usage;
 pub enum Event {
     /// More of the answer. Thinking and commentary are left out.
     Text(String),
-    /// The text so far was not the answer, but what the model said before it used a hosted tool, or
-    /// text that the provider took back.
+    /// The text so far was not the answer, but what the model said before it used a hosted tool or
+    /// began its JSON in a new block, or text that the provider took back.
     Restart,
     /// A tool call has begun. Run it only once the outcome hands it over.
     #[non_exhaustive]
@@ -56,7 +60,7 @@ pub enum Event {
 
 pub(crate) trait Assembler: Send + Sync {
     /// Takes the data of one event.
-    fn take(&mut self, data: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow>;
+    fn take(&mut self, data: &str, events: &mut Events) -> serde_json::Result<Flow>;
 
     /// Whether events of this name are the protocol's own. Others need not be JSON.
     fn knows(&self, name: &str) -> bool {
@@ -72,6 +76,8 @@ pub(crate) enum Flow {
     /// The reply is whole, though its usage may yet be corrected.
     Whole,
     Ended,
+    /// The last event has come, but not the reason why the model stopped.
+    Cut,
     /// This is the body of an error.
     Failed(String),
 }
@@ -93,8 +99,7 @@ fn overlay(old: &mut Members, new: Members) {
 }
 
 /// Reads an API's own object of token counts.
-fn usage<Tokens: serde::de::DeserializeOwned + Into<Usage>>(
-    json: &RawValue,
-) -> serde_json::Result<Event> {
-    serde_json::from_str::<Tokens>(json.get()).map(|tokens| Event::Usage(tokens.into()))
+fn usage<Tokens: serde::de::DeserializeOwned + Into<Usage>>(json: &RawValue) -> Option<Event> {
+    let tokens: Tokens = serde_json::from_str(json.get()).ok()?;
+    Some(Event::Usage(tokens.into()))
 }

@@ -4,11 +4,12 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 
 use super::sse::{Message, Sse};
-use super::{Assembler, Event, Flow};
-use crate::api::{Endpoint, failure, request_id};
+use super::{Assembler, Event, Events, Flow};
+use crate::api::nesting::is_object;
+use crate::api::{Endpoint, completion, failure, request_id};
 use crate::read::DEFAULT_MAX_BYTES;
-use crate::request::Conversation;
-use crate::{Error, ErrorKind, Usage};
+use crate::request::{Conversation, mode};
+use crate::{Error, ErrorKind};
 
 type Response = http::Response<Vec<u8>>;
 
@@ -22,27 +23,9 @@ pub(crate) struct Receiver {
     body: Vec<u8>,
     stream: Option<(Sse, Box<dyn Assembler>)>,
     flow: Flow,
-    so_far: SoFar,
+    so_far: Events,
     /// What the last bytes said.
     pub(crate) events: Vec<Event>,
-}
-
-/// What an error keeps of a stream that did not end well.
-#[derive(Default)]
-struct SoFar {
-    text: String,
-    usage: Option<Usage>,
-}
-
-impl SoFar {
-    fn annotate(self, mut error: Error) -> Error {
-        if !self.text.is_empty() && error.raw_output().is_none_or(str::is_empty) {
-            error.0.open_path = Some(crate::read::open_pointer(&self.text));
-            error.0.raw_output = Some(self.text);
-        }
-        error.0.usage = error.usage().or(self.usage);
-        error
-    }
 }
 
 impl Receiver {
@@ -67,14 +50,19 @@ impl Receiver {
             max_bytes: DEFAULT_MAX_BYTES,
             body: Vec::new(),
             flow: Flow::Open,
-            so_far: SoFar::default(),
+            so_far: Events::default(),
             events: Vec::new(),
         }
     }
 
+    /// Lets the events withdraw commentary that comes in a block of its own before the JSON.
+    pub(crate) fn expect(&mut self, mode: mode::Kind) {
+        self.so_far.is_answer_json = mode.is_json();
+    }
+
     /// Whether more bytes can change nothing.
     pub(crate) fn is_over(&self) -> bool {
-        self.received > self.max_bytes || matches!(self.flow, Flow::Ended | Flow::Failed(_))
+        self.received > self.max_bytes || !matches!(self.flow, Flow::Open | Flow::Whole)
     }
 
     pub(crate) fn push(&mut self, bytes: &[u8]) {
@@ -87,22 +75,15 @@ impl Receiver {
         match &mut self.stream {
             None => self.body.extend_from_slice(kept),
             Some((sse, assembler)) => sse.push(kept, |message| {
-                if let Some(flow) = take(&mut **assembler, &message, &mut self.events) {
+                let is_whole = matches!(self.flow, Flow::Whole);
+                if let Some(flow) = take(&mut **assembler, &message, is_whole, &mut self.so_far) {
                     self.flow = flow;
                 }
                 matches!(self.flow, Flow::Open | Flow::Whole)
             }),
         }
         self.received += kept.len() + usize::from(!excess.is_empty() && !self.is_over());
-        self.events.retain(|event| !matches!(event, Event::Text(text) | Event::Refusal(text) | Event::ToolArguments { text, .. } if text.is_empty()));
-        for event in &self.events {
-            match event {
-                Event::Text(text) => self.so_far.text.push_str(text),
-                Event::Restart => self.so_far.text.clear(),
-                Event::Usage(usage) => self.so_far.usage = Some(*usage),
-                _ => {}
-            }
-        }
+        self.events.append(&mut self.so_far.new);
     }
 
     /// Gives a reply that came whole the one event that its text would have been.
@@ -125,6 +106,7 @@ impl Receiver {
         broken: Option<Error>,
         decode: impl FnOnce(&Response) -> Result<V, Error>,
     ) -> Result<V, Error> {
+        self.take_last_event();
         let so_far = std::mem::take(&mut self.so_far);
         self.into_response(broken)
             .map_err(|error| error.hiding(conversation))
@@ -132,10 +114,25 @@ impl Receiver {
             .map_err(|error| so_far.annotate(error))
     }
 
-    fn into_response(mut self, broken: Option<Error>) -> Result<Response, Error> {
-        if let (Some((sse, _)), Flow::Open) = (&self.stream, &self.flow) {
-            self.flow = sse.bare_error().map_or(Flow::Open, Flow::Failed);
+    /// Takes what a stream ended on with no blank line after it, if that is whole.
+    fn take_last_event(&mut self) {
+        let (false, Some((sse, assembler))) = (self.is_over(), &mut self.stream) else { return };
+        if let (Flow::Open, Some(body)) = (&self.flow, sse.bare_error()) {
+            self.flow = Flow::Failed(body);
+            return;
         }
+        sse.push(b"\n\n", |message| {
+            let json = str::from_utf8(message.data).unwrap_or_default();
+            if (is_object(json) || json == "[DONE]")
+                && let Some(flow) = take(&mut **assembler, &message, true, &mut self.so_far)
+            {
+                self.flow = flow;
+            }
+            false
+        });
+    }
+
+    fn into_response(self, broken: Option<Error>) -> Result<Response, Error> {
         let id = request_id(&self.headers);
         let mut response = http::Response::new(self.body);
         (*response.status_mut(), *response.headers_mut()) = (self.status, self.headers);
@@ -154,11 +151,7 @@ impl Receiver {
                 error
             }
             (.., Some(error)) => error,
-            (Some(_), ..) => Error::new(
-                ErrorKind::Transport,
-                "the stream ended before the reply did",
-                "send the request again",
-            ),
+            (Some(_), ..) => completion::CUT.into(),
             (None, ..) => return Ok(response),
         };
         error.0.status = Some(self.status);
@@ -168,11 +161,12 @@ impl Receiver {
 }
 
 /// `None` for an event that is not the protocol's. One of its own that cannot be read fails the
-/// stream, as to skip it could lose part of the answer.
+/// stream, as to skip it could lose part of the answer, unless the answer is whole already.
 fn take(
     assembler: &mut dyn Assembler,
     message: &Message<'_>,
-    events: &mut Vec<Event>,
+    is_whole: bool,
+    events: &mut Events,
 ) -> Option<Flow> {
     let name = String::from_utf8_lossy(message.name);
     if message.data.trim_ascii().is_empty() || (name != "error" && !assembler.knows(&name)) {
@@ -189,6 +183,8 @@ fn take(
             )
         }
         Some(flow) => flow,
+        // Data with no braces is no piece of an event, but a sign of life such as `ping`.
+        None if is_whole || !message.data.iter().any(|byte| b"{}".contains(byte)) => return None,
         None => Flow::Failed(data().into_owned()),
     })
 }

@@ -1,48 +1,48 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
+use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::{Assembler, Event, Flow, usage};
+use super::{Assembler, Event, Events, Flow, Members, overlay, raw, to_body, usage};
+use crate::api::loose::{Count, Loose, is_error};
 use crate::api::protocol::openai::Tokens;
-use crate::api::protocol::responses::{COMMENTARY, is_hosted_call, is_own_call};
+use crate::api::protocol::responses::{self, is_hosted_call, is_own_call};
 
-/// The last event holds the whole response, so the others only make events.
+/// The last event should hold the whole response. Some servers leave its output out, so the items
+/// are gathered too.
 #[derive(Default)]
 pub(crate) struct ResponsesStream {
-    items: HashMap<Option<u64>, Item>,
+    items: Vec<Item>,
+    /// The item that each of the server's indices now stands for.
+    by_index: HashMap<Option<u64>, usize>,
     calls: usize,
-    response: String,
+    response: Members,
 }
 
-enum Item {
-    Commentary,
-    Call(usize),
+#[derive(Default)]
+struct Item {
+    kind: String,
+    members: Members,
+    is_answer: bool,
+    call: Option<usize>,
+    /// A message's text, or a call's arguments.
+    text: String,
+    refusal: String,
+    is_done: bool,
 }
 
 #[derive(Deserialize)]
 struct Data<'a> {
-    #[serde(default)]
-    r#type: String,
-    output_index: Option<u64>,
+    r#type: Loose<String>,
+    output_index: Count,
     #[serde(borrow)]
     delta: Option<&'a RawValue>,
     item: Option<&'a RawValue>,
     response: Option<&'a RawValue>,
     error: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Added {
-    r#type: String,
-    phase: Option<String>,
-    name: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Last<'a> {
-    #[serde(borrow)]
-    usage: Option<&'a RawValue>,
+    text: Option<&'a RawValue>,
+    arguments: Option<&'a RawValue>,
 }
 
 impl Assembler for ResponsesStream {
@@ -51,41 +51,48 @@ impl Assembler for ResponsesStream {
             name,
             "" | "message"
                 | "response.output_item.added"
+                | "response.output_item.done"
                 | "response.output_text.delta"
+                | "response.output_text.done"
                 | "response.refusal.delta"
                 | "response.function_call_arguments.delta"
+                | "response.function_call_arguments.done"
                 | "response.completed"
                 | "response.incomplete"
                 | "response.failed"
         )
     }
 
-    fn take(&mut self, json: &str, events: &mut Vec<Event>) -> serde_json::Result<Flow> {
+    fn take(&mut self, json: &str, events: &mut Events) -> serde_json::Result<Flow> {
         let data: Data<'_> = serde_json::from_str(json)?;
-        let item = self.items.get(&data.output_index);
-        match (&*data.r#type, data.delta.or(data.item).or(data.response)) {
+        let (kind, index) = (data.r#type.0.unwrap_or_default(), data.output_index.0);
+        match (&*kind, data.delta.or(data.item).or(data.text).or(data.arguments)) {
             // The SDKs' types have an error's members at the top, and the server has nested them.
-            ("error" | "", _) if data.error.is_some() => return Ok(Flow::Failed(json.to_owned())),
+            ("error" | "", _) if is_error(data.error) => return Ok(Flow::Failed(json.to_owned())),
             ("error", _) => return Ok(Flow::Failed(format!(r#"{{"error":{json}}}"#))),
-            ("response.output_item.added", Some(item)) => {
-                self.add(data.output_index, Added::deserialize(item)?, events)
-            }
-            ("response.output_text.delta", Some(text))
-                if !matches!(item, Some(Item::Commentary)) =>
-            {
-                events.push(Event::Text(String::deserialize(text)?));
+            ("response.output_item.added", Some(item)) => self.add(index, item, events)?,
+            ("response.output_item.done", Some(item)) => self.complete(index, item, events)?,
+            ("response.output_text.delta" | "response.output_text.done", Some(text)) => {
+                self.message(index, events)?.add(&kind, text, events)?;
             }
             ("response.refusal.delta", Some(text)) => {
-                events.push(Event::Refusal(String::deserialize(text)?))
+                let text = String::deserialize(text)?;
+                self.message(index, events)?.refusal.push_str(&text);
+                events.push(Event::Refusal(text));
             }
-            ("response.function_call_arguments.delta", Some(text)) => {
-                if let Some(&Item::Call(index)) = item {
-                    events.push(Event::ToolArguments { index, text: String::deserialize(text)? });
+            (
+                "response.function_call_arguments.delta" | "response.function_call_arguments.done",
+                Some(text),
+            ) => {
+                if let Some(item) = self.at(index).filter(|item| item.call.is_some()) {
+                    item.add(&kind, text, events)?;
                 }
             }
-            ("response.completed" | "response.incomplete" | "response.failed", Some(response)) => {
-                events.extend(Last::deserialize(response)?.usage.map(usage::<Tokens>).transpose()?);
-                self.response = response.get().to_owned();
+            ("response.completed" | "response.incomplete" | "response.failed", _) => {
+                self.response.insert("status".into(), raw(kind.trim_start_matches("response.")));
+                let response = data.response.map(Members::deserialize).transpose()?;
+                overlay(&mut self.response, response.unwrap_or_default());
+                events.extend(self.response.get("usage").and_then(|json| usage::<Tokens>(json)));
                 return Ok(Flow::Ended);
             }
             _ => {}
@@ -94,22 +101,115 @@ impl Assembler for ResponsesStream {
     }
 
     fn body(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.response).into_bytes()
+        let listed = self.response.get("output").and_then(|json| Vec::deserialize(&**json).ok());
+        let listed: Vec<&RawValue> = listed.unwrap_or_default();
+        let streamed = self.items.iter().filter(|item| item.says_something()).count();
+        if listed.into_iter().filter(|json| says_something(json)).count() < streamed {
+            let items: Vec<_> = self.items.drain(..).map(Item::into_members).collect();
+            self.response.insert("output".into(), raw(&items));
+        }
+        to_body(&self.response)
     }
 }
 
 impl ResponsesStream {
-    fn add(&mut self, at: Option<u64>, added: Added, events: &mut Vec<Event>) {
-        self.items.remove(&at);
-        if is_own_call(&added.r#type) {
-            self.items.insert(at, Item::Call(self.calls));
-            events
-                .push(Event::ToolCall { index: self.calls, name: added.name.unwrap_or_default() });
-            self.calls += 1;
-        } else if is_hosted_call(&added.r#type) {
-            events.push(Event::Restart);
-        } else if added.phase.as_deref() == Some(COMMENTARY) {
-            self.items.insert(at, Item::Commentary);
-        }
+    fn at(&mut self, index: Option<u64>) -> Option<&mut Item> {
+        self.items.get_mut(*self.by_index.get(&index)?)
     }
+
+    fn add(
+        &mut self,
+        index: Option<u64>,
+        json: &RawValue,
+        events: &mut Events,
+    ) -> serde_json::Result<()> {
+        let head = responses::Item::deserialize(json)?;
+        let mut item = Item {
+            kind: head.kind().to_owned(),
+            members: Members::deserialize(json)?,
+            is_answer: head.is_answer(),
+            ..Item::default()
+        };
+        if is_own_call(&item.kind) {
+            item.call = Some(self.calls);
+            events.push(Event::ToolCall { index: self.calls, name: head.name().to_owned() });
+            self.calls += 1;
+        } else if is_hosted_call(&item.kind) {
+            events.push(Event::Restart);
+        }
+        events.end_passage();
+        self.by_index.insert(index, self.items.len());
+        self.items.push(item);
+        Ok(())
+    }
+
+    fn complete(
+        &mut self,
+        index: Option<u64>,
+        json: &RawValue,
+        events: &mut Events,
+    ) -> serde_json::Result<()> {
+        let head = responses::Item::deserialize(json)?;
+        if self.at(index).is_none_or(|item| item.is_done || item.kind != head.kind()) {
+            self.add(index, json, events)?;
+        }
+        if let Some(item) = self.at(index) {
+            overlay(&mut item.members, Members::deserialize(json)?);
+            item.is_done = true;
+        }
+        Ok(())
+    }
+
+    /// The message at `index`. A server may send its text without announcing it.
+    fn message(
+        &mut self,
+        index: Option<u64>,
+        events: &mut Events,
+    ) -> serde_json::Result<&mut Item> {
+        if self.at(index).is_none_or(|item| item.kind != "message") {
+            self.add(index, &raw(&json!({"type": "message", "role": "assistant"})), events)?;
+        }
+        Ok(&mut self.items[self.by_index[&index]])
+    }
+}
+
+impl Item {
+    /// An event that ends in `.done` repeats the deltas, so it counts only if there were none.
+    fn add(&mut self, event: &str, json: &RawValue, events: &mut Events) -> serde_json::Result<()> {
+        if event.ends_with(".done") && !self.text.is_empty() {
+            return Ok(());
+        }
+        let text = String::deserialize(json)?;
+        self.text.push_str(&text);
+        match self.call {
+            Some(index) => events.push(Event::ToolArguments { index, text }),
+            None => events.extend(self.is_answer.then_some(Event::Text(text))),
+        }
+        Ok(())
+    }
+
+    fn says_something(&self) -> bool {
+        !self.text.is_empty() || !self.refusal.is_empty() || says_something(&raw(&self.members))
+    }
+
+    fn into_members(mut self) -> Members {
+        if self.is_done && says_something(&raw(&self.members)) {
+            return self.members;
+        }
+        if self.call.is_some() && !self.text.is_empty() {
+            self.members.insert("arguments".into(), raw(&self.text));
+        } else if !self.refusal.is_empty() {
+            let part = json!({"type": "refusal", "refusal": self.refusal});
+            self.members.insert("content".into(), raw(&[part]));
+        } else if !self.text.is_empty() {
+            let part = json!({"type": "output_text", "text": self.text, "annotations": []});
+            self.members.insert("content".into(), raw(&[part]));
+        }
+        self.members.retain(|key, json| key != "status" || json.get() != r#""in_progress""#);
+        self.members
+    }
+}
+
+fn says_something(item: &RawValue) -> bool {
+    responses::Item::deserialize(item).is_ok_and(|item| item.says_something())
 }

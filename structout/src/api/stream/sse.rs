@@ -64,6 +64,8 @@ impl Sse {
             }
             self.data.clear();
             self.name.clear();
+        } else if field == b"data" && self.data.is_empty() && value.starts_with(b":") {
+            // A proxy has wrapped a comment as data.
         } else if field == b"data" {
             self.data.extend_from_slice(value);
             self.data.push(b'\n');

@@ -26,6 +26,12 @@ pub enum Kind {
     Text,
 }
 
+impl Kind {
+    pub(crate) fn is_json(self) -> bool {
+        matches!(self, Self::Strict | Self::Prompted)
+    }
+}
+
 /// A way to get a `T` from provider `P`. This crate alone implements it.
 pub trait Mode<T, P> {
     #[doc(hidden)]

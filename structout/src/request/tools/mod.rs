@@ -67,8 +67,8 @@ pub enum Turn<T, K> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Call<K> {
-    /// The provider's id for it. Where there is none, as on older Gemini models, it is `call_0`,
-    /// `call_1` and so on, by position.
+    /// The provider's id for it. Where there is none, as on older Gemini models, or another call
+    /// of the turn has it, it is `call_0`, `call_1` and so on, by position in the conversation.
     pub id: String,
     /// The tool, with its arguments.
     pub tool: K,

@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::fmt::{self, Display};
 
 use serde::Serialize;
@@ -19,8 +19,8 @@ pub struct Results {
     pub(crate) records: Vec<CallRecord>,
     /// The schema was refused on the way, and would be again.
     pub(crate) has_fallen_back: bool,
-    /// The records that wait for a result. Some servers give several calls one id.
-    waiting: HashMap<String, VecDeque<usize>>,
+    /// The records that wait for a result.
+    waiting: HashMap<String, usize>,
     mistake: Option<&'static str>,
 }
 
@@ -76,15 +76,14 @@ impl Results {
 
     /// Adds a call, with the reason if it is rejected, and returns its id.
     pub(super) fn expect(&mut self, call: &RawCall<'_>, rejection: Option<&str>) -> String {
-        let own_id = call.id.as_deref().filter(|id| !id.is_empty());
-        let id = own_id.map_or_else(|| format!("call_{}", self.records.len()), str::to_owned);
+        let id = call.id.to_string();
         if rejection.is_none() {
-            self.waiting.entry(id.clone()).or_default().push_back(self.records.len());
+            self.waiting.insert(id.clone(), self.records.len());
         }
         self.records.push(CallRecord {
             id: id.clone(),
             cache: None,
-            has_own_id: own_id.is_some(),
+            has_own_id: call.has_own_id,
             name: call.name.to_string(),
             arguments: call.arguments.to_string(),
             outcome: rejection
@@ -94,7 +93,7 @@ impl Results {
     }
 
     pub(crate) fn set(&mut self, id: &str, outcome: Outcome) {
-        match self.waiting.get_mut(id).and_then(VecDeque::pop_front) {
+        match self.waiting.remove(id) {
             Some(index) => self.records[index].outcome = outcome,
             None => drop(
                 self.mistake.get_or_insert("a tool result is for no call that was waiting for one"),
@@ -103,12 +102,7 @@ impl Results {
     }
 
     pub(crate) fn mistake(&self) -> Option<&'static str> {
-        self.mistake.or_else(|| {
-            self.waiting
-                .values()
-                .any(|calls| !calls.is_empty())
-                .then_some("a tool call has no result")
-        })
+        self.mistake.or((!self.waiting.is_empty()).then_some("a tool call has no result"))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::schema::{Subject, Template};
 use crate::shape::Link;
 use crate::shape::rule::Rules;
 use crate::validate::Inspector;
+use crate::{Rule, Violations};
 
 /// An enum whose variants are tools. Derive it, beside `Deserialize`.
 #[diagnostic::on_unimplemented(
@@ -48,7 +49,7 @@ pub trait Toolset: Sized {
     type Outcome<T>;
 
     #[doc(hidden)]
-    const HAS_TOOLS: bool;
+    const TOOL_NAMES: &[&str];
 
     #[doc(hidden)]
     fn definitions<P: Providers>(variety: Variety) -> Vec<Definition>;
@@ -84,7 +85,11 @@ pub struct Definition {
 
 /// A call as a response has it.
 pub struct RawCall<'a> {
-    pub(crate) id: Option<Cow<'a, str>>,
+    /// Its place among the calls of the response, repeats included.
+    pub(crate) place: usize,
+    pub(crate) id: Cow<'a, str>,
+    /// Whether the response gave it an id.
+    pub(crate) has_own_id: bool,
     pub(crate) name: Cow<'a, str>,
     pub(crate) arguments: Cow<'a, str>,
 }
@@ -94,7 +99,7 @@ impl<P> ToolsFor<P> for NoTools {}
 impl Toolset for NoTools {
     type Outcome<T> = T;
 
-    const HAS_TOOLS: bool = false;
+    const TOOL_NAMES: &[&str] = &[];
 
     #[inline]
     fn definitions<P: Providers>(_: Variety) -> Vec<Definition> {
@@ -118,7 +123,7 @@ impl Toolset for NoTools {
 impl<K: Tools> Toolset for K {
     type Outcome<T> = Turn<T, K>;
 
-    const HAS_TOOLS: bool = true;
+    const TOOL_NAMES: &[&str] = K::NAMES;
 
     fn definitions<P: Providers>(variety: Variety) -> Vec<Definition> {
         let described = K::NAMES.iter().zip(K::SHAPE.shape().variants());
@@ -145,12 +150,7 @@ impl<K: Tools> Toolset for K {
             let tool = match tool_named(K::NAMES, &call.name) {
                 Some(index) => {
                     crate::read::arguments(&call.arguments, K::SHAPE, index, context, K::inspect)
-                        .map_err(|violations| {
-                            format!(
-                                "The arguments are not valid:\n{}",
-                                crate::request::listing(&violations)
-                            )
-                        })
+                        .map_err(|violations| rejection(call, &violations))
                 }
                 None => Err(format!(
                     "There is no tool of this name. The tools are: {}.",
@@ -169,6 +169,15 @@ impl<K: Tools> Toolset for K {
             Turn::Answer(_) => None,
         }
     }
+}
+
+/// Arguments that are not JSON cannot go back in the model's turn, so the result quotes them.
+fn rejection(call: &RawCall<'_>, violations: &Violations) -> String {
+    let mut text = format!("The arguments are not valid:\n{}", crate::request::listing(violations));
+    if violations.has(Rule::Syntax) {
+        text.extend(["They were: ", &call.arguments]);
+    }
+    text
 }
 
 /// The tool that `name` names: as spelled, or else in another letter case.

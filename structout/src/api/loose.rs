@@ -1,0 +1,87 @@
+//! Members of a response that the answer does not depend on. One in a form that we do not know
+//! counts as absent, so that it never costs the answer.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// A `T`, if the member is there and is one.
+pub(super) struct Loose<T>(pub Option<T>);
+
+impl<T> Default for Loose<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let json = Option::<&RawValue>::deserialize(deserializer)?;
+        Ok(Self(json.and_then(|json| T::deserialize(json).ok())))
+    }
+}
+
+/// A count or an index, which servers also write as `5.0` and as `"5"`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Count(pub Option<u64>);
+
+impl Count {
+    pub(super) fn of(json: &RawValue) -> Self {
+        let number = json.get().trim_matches('"');
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        Self(whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0')))
+    }
+
+    pub(super) fn or_zero(self) -> u64 {
+        self.0.unwrap_or(0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Option::<&RawValue>::deserialize(deserializer)?.map(Self::of).unwrap_or_default())
+    }
+}
+
+/// The first of a list of choices or candidates. The others are not read.
+pub(super) struct First<T>(pub Option<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for First<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Items<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
+            type Value = First<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a list")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<First<T>, A::Error> {
+                let first = items.next_element()?;
+                while items.next_element::<IgnoredAny>()?.is_some() {}
+                Ok(First(first))
+            }
+        }
+        deserializer.deserialize_seq(Items(PhantomData))
+    }
+}
+
+/// Whether an `error` member reports one. Some servers send a blank one with every answer.
+pub(super) fn is_error(member: Option<&RawValue>) -> bool {
+    fn is_blank(value: &Value) -> bool {
+        match value {
+            Value::Null => true,
+            Value::Bool(is_set) => !is_set,
+            Value::Number(number) => number.as_u64() == Some(0),
+            Value::String(text) => text.is_empty(),
+            Value::Array(items) => items.is_empty(),
+            Value::Object(members) => members.values().all(is_blank),
+        }
+    }
+    member.is_some_and(|json| !Value::deserialize(json).is_ok_and(|value| is_blank(&value)))
+}
