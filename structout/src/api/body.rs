@@ -91,6 +91,13 @@ impl Object<'_> {
         if is_set { self.json(key, "true") } else { self.reserve(key) }
     }
 
+    /// Leaves out a field that the user has set to null, and tells whether it did.
+    pub(super) fn omit_if_null(&mut self, key: &'static str) -> bool {
+        let is_null = self.user_fields.json(key) == Some("null");
+        self.merged.extend(is_null.then_some(key));
+        is_null
+    }
+
     /// Makes it an error for the user to set this field.
     pub(super) fn reserve(&mut self, key: &'static str) {
         if self.user_fields.get(key).is_some() {
@@ -122,12 +129,8 @@ impl Object<'_> {
 
     /// Like `array`, and the items of a list that the user has set for this key follow ours.
     pub(super) fn shared_array(&mut self, key: &'static str, items: impl FnOnce(&mut Array<'_>)) {
-        let theirs = match self.user_fields.get(key) {
-            Some(Field::Other(json)) => {
-                json.get().strip_prefix('[').and_then(|list| list.strip_suffix(']'))
-            }
-            _ => None,
-        };
+        let theirs = self.user_fields.json(key);
+        let theirs = theirs.and_then(|json| json.strip_prefix('[')?.strip_suffix(']'));
         let Some(theirs) = theirs.map(str::trim) else { return self.array(key, items) };
         self.merged.push(key);
         self.key(key);

@@ -4,10 +4,7 @@ use crate::request::{Conversation, Field, Fields};
 
 /// The limit from `max_tokens`, or from a `field` with any API's name for it.
 pub(crate) fn token_limit(conversation: &Conversation) -> Option<u32> {
-    let number = |fields: &Fields, key| match fields.get(key)? {
-        Field::Other(json) => json.get().parse().ok(),
-        Field::Object(_) => None,
-    };
+    let number = |fields: &Fields, key| fields.json(key)?.parse().ok();
     let fields = &conversation.fields;
     conversation.max_tokens.or_else(|| match fields.get("generationConfig") {
         Some(Field::Object(config)) => number(config, "maxOutputTokens"),

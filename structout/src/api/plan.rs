@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use crate::request::Conversation;
+use super::Endpoint;
 use crate::request::mode::{Asking, Format};
 use crate::request::tools::{Definition, ToolChoice};
+use crate::request::{Conversation, Extra};
 use crate::{Error, ErrorKind};
 
 pub(crate) struct Plan<'a> {
+    endpoint: &'a Endpoint,
     pub(crate) conversation: &'a Conversation,
     pub(crate) format: Option<Format>,
     pub(crate) instructions: Option<String>,
@@ -23,6 +25,7 @@ pub(crate) struct Tool {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(
+        endpoint: &'a Endpoint,
         conversation: &'a Conversation,
         asking: Result<Asking, Error>,
         tools: Vec<Definition>,
@@ -44,12 +47,17 @@ impl<'a> Plan<'a> {
             Ok(Tool { name, description, schema: parameters.fill(&conversation.choices)? })
         });
         Ok(Self {
+            endpoint,
             conversation,
             format,
             instructions,
             is_streamed,
             tools: tools.collect::<Result<_, Error>>()?,
         })
+    }
+
+    pub(crate) fn may_add(&self, extra: Extra) -> bool {
+        self.endpoint.takes(extra, self.conversation)
     }
 
     /// The paragraphs of the system text as one.

@@ -1,5 +1,7 @@
 //! The steps that every API shares, from a plan to bytes and from bytes to a value.
 
+use std::borrow::Cow;
+
 use super::completion::{self, Completion, Stop};
 use super::host::Endpoint;
 use super::limit::token_limit;
@@ -10,7 +12,7 @@ use crate::read::Context;
 use crate::read::json::Json;
 use crate::request::mode::{Answer, Asking, Kind, Mode};
 use crate::request::tools::{RawCall, Results, Toolset};
-use crate::request::{Conversation, Echo, Message};
+use crate::request::{Conversation, Echo, Message, Paused, Resend};
 use crate::schema::provider::{Providers, Variety};
 use crate::{Error, ErrorKind, Reply, Request, Rule, Violations};
 
@@ -20,7 +22,7 @@ type Response = http::Response<Vec<u8>>;
 pub(crate) type Decode<V> = fn(&Endpoint, &Conversation, &Response) -> Result<Reply<V>, Error>;
 
 pub(crate) fn plan<'a, T, K: Toolset, M: Mode<T, P>, P: Providers>(
-    endpoint: &Endpoint,
+    endpoint: &'a Endpoint,
     request: &'a Request<T, K, M>,
     is_streamed: bool,
 ) -> Result<Plan<'a>, Error> {
@@ -30,13 +32,13 @@ pub(crate) fn plan<'a, T, K: Toolset, M: Mode<T, P>, P: Providers>(
     if let (Ok(asking), false) = (&mut asking, can_enforce(variety, !tools.is_empty())) {
         asking.format = None;
     }
-    Plan::new(conversation, asking, tools, is_streamed)
+    Plan::new(endpoint, conversation, asking, tools, is_streamed)
 }
 
 fn asking<T, M: Mode<T, P>, P>(
     variety: Variety,
     conversation: &Conversation,
-) -> Result<Asking, String> {
+) -> Result<Asking, Error> {
     match conversation.fallback {
         Some(fallback) if conversation.has_fallen_back => fallback(&conversation.choices),
         _ => M::ask(variety, &conversation.choices),
@@ -67,11 +69,12 @@ pub(crate) fn encode_body(endpoint: &Endpoint, plan: &Plan<'_>) -> Result<Vec<u8
     let (protocol, conversation) = (endpoint.service.protocol, plan.conversation);
     conversation.check()?;
     protocol.check(plan)?;
-    if conversation
-        .messages
-        .iter()
-        .any(|message| matches!(message, Message::Echo(echo) if echo.protocol != protocol.name()))
-    {
+    let echoes = conversation.messages.iter().filter_map(|message| match message {
+        Message::Echo(echo) => Some(echo.protocol),
+        _ => None,
+    });
+    let paused = conversation.paused.as_ref().map(|paused| paused.protocol);
+    if echoes.chain(paused).any(|name| name != protocol.name()) {
         return Err(Error::new(
             ErrorKind::BadRequest,
             "the request holds a turn in another API's format",
@@ -86,8 +89,8 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     conversation: &Conversation,
     response: &Response,
 ) -> Result<Reply<K::Outcome<T>>, Error> {
-    let mut completion =
-        finished_completion(endpoint, response).map_err(|error| error.hiding(conversation))?;
+    let received = Received::new(endpoint, conversation, response);
+    let mut completion = received.finished().map_err(|error| error.hiding(conversation))?;
     let variety = endpoint.service.variety;
     let has_tools = !K::TOOL_NAMES.is_empty();
     let is_prompted = conversation.has_fallen_back
@@ -99,57 +102,38 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     }
     if !completion.calls.is_empty() {
         calls::settle(&mut completion.calls, conversation);
-        let outcome =
-            awaited_results(endpoint, &completion, conversation, response).and_then(|results| {
-                K::calls(&completion.calls, &context, results).ok_or(completion::TOOL_CALL)
-            });
+        let outcome = received.awaited_results(&completion).and_then(|results| {
+            K::calls(&completion.calls, &context, results).ok_or(completion::TOOL_CALL)
+        });
         return match outcome {
             Ok(outcome) => Ok(completion.into_reply(outcome.into(), kind, context, response)),
-            Err(cause) => Err(with_response(endpoint, completion.annotate(cause.into()), response)),
+            Err(cause) => Err(received.annotate(completion.annotate(cause.into()))),
         };
     }
     if kind.is_json() {
         completion.keep_last_json();
     }
-    if let Some(error) = completion.lone_thinking.as_deref().map(only_thinking) {
-        return Err(with_response(endpoint, completion.annotate(error), response));
-    }
     // An enforced schema leaves no room for a call.
-    if has_tools && kind != Kind::Strict {
+    let is_written_call = has_tools && kind != Kind::Strict && {
         let instructions =
             asking::<T, M, P>(variety, conversation).unwrap_or_default().instructions;
         let finder = Finder { tools: K::TOOL_NAMES, instructions: instructions.as_deref() };
-        if finder.finds_call_in(&completion.text) {
-            let error = written_call(echo(endpoint, response, &[]));
-            return Err(with_response(endpoint, completion.annotate(error), response));
+        finder.finds_call_in(&completion.text)
+    };
+    let error = if is_written_call {
+        written_call(received.echo(&[]))
+    } else if let Some(thinking) = &completion.lone_thinking {
+        only_thinking(thinking)
+    } else {
+        match M::read(&completion.text, &context) {
+            Ok(Answer { value, prose }) => {
+                let answer = Answer { value: K::answer(value), prose };
+                return Ok(completion.into_reply(answer, kind, context, response));
+            }
+            Err(violations) => received.unreadable(&completion, violations, kind),
         }
-    }
-    match M::read(&completion.text, &context) {
-        Ok(Answer { value, prose }) => Ok(completion.into_reply(
-            Answer { value: K::answer(value), prose },
-            kind,
-            context,
-            response,
-        )),
-        Err(violations) => {
-            Err(unreadable(endpoint, completion, violations, kind, conversation, response))
-        }
-    }
-}
-
-fn awaited_results(
-    endpoint: &Endpoint,
-    completion: &Completion<'_>,
-    conversation: &Conversation,
-    response: &Response,
-) -> Result<Results, completion::Cause> {
-    if spent_the_limit(completion, conversation)
-        && completion.calls.iter().any(|call| Json::parse(&call.arguments).is_err())
-    {
-        return Err(completion::TOKEN_LIMIT);
-    }
-    let turn = echo(endpoint, response, &completion.calls).ok_or(completion::UNKNOWN)?;
-    Ok(Results::after(Message::Echo(turn), conversation.has_fallen_back))
+    };
+    Err(received.annotate(completion.annotate(error)))
 }
 
 /// llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.
@@ -166,26 +150,104 @@ pub(crate) fn stop_reason(endpoint: &Endpoint, response: &Response) -> Option<St
     Some(endpoint.service.protocol.read_body(body).ok()?.stop_reason?.0.into_owned())
 }
 
-/// The completion in a response, only if the model finished its answer.
-fn finished_completion<'a>(
-    endpoint: &Endpoint,
+/// A response, with what it answers.
+struct Received<'a> {
+    endpoint: &'a Endpoint,
+    conversation: &'a Conversation,
     response: &'a Response,
-) -> Result<Completion<'a>, Error> {
-    let completion =
-        Some(response).filter(|response| response.status().is_success()).and_then(|response| {
-            endpoint.service.protocol.read_body(str::from_utf8(response.body()).ok()?).ok()
-        });
-    let Some(completion) = completion else {
-        return Err(with_response(endpoint, failure::read(response, endpoint), response));
-    };
-    let error = match completion.stop {
-        Stop::Finished => return Ok(completion),
-        Stop::Calls if !completion.calls.is_empty() => return Ok(completion),
-        Stop::Calls => completion::TOOL_CALL.into(),
-        Stop::Failed => failure::read(response, endpoint),
-        Stop::Early(stop) => stop.into(),
-    };
-    Err(with_response(endpoint, completion.annotate(error), response))
+    /// The body of a success, with what came before any pause. It is empty for a failure.
+    body: Cow<'a, str>,
+}
+
+impl<'a> Received<'a> {
+    fn new(endpoint: &'a Endpoint, conversation: &'a Conversation, response: &'a Response) -> Self {
+        let body = str::from_utf8(response.body()).ok().filter(|_| response.status().is_success());
+        let body = body.unwrap_or_default().trim_start_matches('\u{feff}');
+        let protocol = endpoint.service.protocol;
+        let joined =
+            conversation.paused.as_ref().and_then(|paused| protocol.join(&paused.body, body));
+        Self { endpoint, conversation, response, body: joined.map_or(body.into(), Cow::from) }
+    }
+
+    /// The completion, only if the model finished its answer.
+    fn finished(&self) -> Result<Completion<'_>, Error> {
+        let Self { endpoint, conversation, response, .. } = *self;
+        let Ok(completion) = endpoint.service.protocol.read_body(&self.body) else {
+            let mut error = failure::read(response, endpoint);
+            error.0.resend = endpoint.refused_extra(conversation, response).map(Resend::Without);
+            return Err(self.annotate(error));
+        };
+        let mut error = match completion.stop {
+            Stop::Finished => return Ok(completion),
+            Stop::Calls if !completion.calls.is_empty() => return Ok(completion),
+            Stop::Calls => completion::TOOL_CALL.into(),
+            Stop::Failed => failure::read(response, endpoint),
+            Stop::Early(stop) => stop.into(),
+        };
+        error.0.resend = self.paused().map(Resend::GoOn);
+        Err(self.annotate(completion.annotate(error)))
+    }
+
+    fn paused(&self) -> Option<Paused> {
+        let protocol = self.endpoint.service.protocol;
+        Some(Paused {
+            sequel: protocol.sequel(&self.body)?.into(),
+            protocol: protocol.name(),
+            body: (*self.body).into(),
+            pauses: self.conversation.paused.as_ref().map_or(0, |earlier| earlier.pauses) + 1,
+        })
+    }
+
+    fn awaited_results(&self, completion: &Completion<'_>) -> Result<Results, completion::Cause> {
+        if spent_the_limit(completion, self.conversation)
+            && completion.calls.iter().any(|call| Json::parse(&call.arguments).is_err())
+        {
+            return Err(completion::TOKEN_LIMIT);
+        }
+        let turn = self.echo(&completion.calls).ok_or(completion::UNKNOWN)?;
+        Ok(Results::after(Message::Echo(turn), self.conversation))
+    }
+
+    /// The error for a finished answer that is not a valid value.
+    fn unreadable(&self, completion: &Completion<'_>, violations: Violations, kind: Kind) -> Error {
+        let is_not_json = violations.has(Rule::Syntax);
+        let text = completion.text.trim_start();
+        // Where the schema is enforced, an answer cannot start with anything but a brace.
+        let mut error =
+            if kind == Kind::Strict && is_not_json && !text.is_empty() && !text.starts_with('{') {
+                let mut error = Error::new(
+                    ErrorKind::Invalid,
+                    "the server ignored the schema, and the model wrote other text",
+                    "use an API or a model that enforces it, or Request::prompted",
+                );
+                error.0.violations = Some(violations);
+                // Asking again can help only a model that has been shown the schema.
+                error.0.worth_asking_again = self.endpoint.service.variety == Variety::Compatible;
+                error
+            } else if is_not_json && spent_the_limit(completion, self.conversation) {
+                completion::TOKEN_LIMIT.into()
+            } else {
+                Error::invalid(violations)
+            };
+        if error.0.worth_asking_again && !text.is_empty() {
+            error.0.echo = self.echo(&[]);
+        }
+        error
+    }
+
+    fn echo(&self, calls: &[RawCall<'_>]) -> Option<Echo> {
+        let protocol = self.endpoint.service.protocol;
+        Some(Echo { protocol: protocol.name(), json: protocol.echo(&self.body, calls)?.into() })
+    }
+
+    fn annotate(&self, mut error: Error) -> Error {
+        let (details, response) = (&mut error.0, self.response);
+        details.status = Some(response.status());
+        details.request_id =
+            completion::request_id(response.headers()).or(details.request_id.take());
+        details.response_body = Some(self.endpoint.redact_body(response.body()));
+        error
+    }
 }
 
 /// Thinking holds drafts, so it is never read as the answer.
@@ -209,53 +271,5 @@ fn written_call(echo: Option<Echo>) -> Error {
     let message = "must be the answer or a real tool call, but is a tool call written as text";
     error.0.violations = Some(Violations::one(String::new(), Rule::Syntax, message.to_owned()));
     error.0.echo = echo;
-    error
-}
-
-/// The error for a finished answer that is not a valid value.
-fn unreadable(
-    endpoint: &Endpoint,
-    completion: Completion<'_>,
-    violations: Violations,
-    kind: Kind,
-    conversation: &Conversation,
-    response: &Response,
-) -> Error {
-    let is_not_json = violations.has(Rule::Syntax);
-    let text = completion.text.trim_start();
-    // Where the schema is enforced, an answer cannot start with anything but a brace.
-    let mut error =
-        if kind == Kind::Strict && is_not_json && !text.is_empty() && !text.starts_with('{') {
-            let mut error = Error::new(
-                ErrorKind::Invalid,
-                "the server ignored the schema, and the model wrote other text",
-                "use an API or a model that enforces it, or Request::prompted",
-            );
-            error.0.violations = Some(violations);
-            // Asking again can help only a model that has been shown the schema.
-            error.0.worth_asking_again = endpoint.service.variety == Variety::Compatible;
-            error
-        } else if is_not_json && spent_the_limit(&completion, conversation) {
-            completion::TOKEN_LIMIT.into()
-        } else {
-            Error::invalid(violations)
-        };
-    if error.0.worth_asking_again && !text.is_empty() {
-        error.0.echo = echo(endpoint, response, &[]);
-    }
-    with_response(endpoint, completion.annotate(error), response)
-}
-
-fn echo(endpoint: &Endpoint, response: &Response, calls: &[RawCall<'_>]) -> Option<Echo> {
-    let protocol = endpoint.service.protocol;
-    let json = protocol.echo(str::from_utf8(response.body()).ok()?, calls)?;
-    Some(Echo { protocol: protocol.name(), json: json.into() })
-}
-
-fn with_response(endpoint: &Endpoint, mut error: Error, response: &Response) -> Error {
-    let details = &mut error.0;
-    details.status = Some(response.status());
-    details.request_id = completion::request_id(response.headers()).or(details.request_id.take());
-    details.response_body = Some(endpoint.redact_body(response.body()));
     error
 }

@@ -178,6 +178,7 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
                 let mut receiver =
                     Receiver::new(self.api.endpoint(), head.status, head.headers, self.is_streamed);
                 receiver.max_bytes = self.options.max_response_bytes;
+                receiver.expect(M::KIND);
                 State::Receiving(Box::new(receiver))
             }
             Err(cause) => State::Unanswered(cause),
@@ -272,6 +273,11 @@ impl<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>> Call<'a, 
     ) -> Option<Duration> {
         error.0.retry_after =
             retry::hint(headers, now).or(error.retry_after()).filter(|wait| !wait.is_zero());
+        // Neither a turn that goes on nor a request that was refused contradicts what was shown.
+        if error.0.resend.is_some() {
+            (self.request, self.retries) = (Cow::Owned(self.request.ask_again(error)?), 0);
+            return Some(Duration::ZERO);
+        }
         if self.has_shown {
             return None;
         }

@@ -13,7 +13,7 @@ use http::StatusCode;
 
 pub use self::kind::ErrorKind;
 use crate::request::tools::History;
-use crate::request::{Conversation, Echo};
+use crate::request::{Conversation, Echo, Resend};
 use crate::{Rule, Usage, Violations};
 
 /// How many violations `Display` lists before it counts the rest.
@@ -69,6 +69,7 @@ pub(crate) struct Details {
     pub worth_asking_again: bool,
     /// The model's invalid turn.
     pub echo: Option<Echo>,
+    pub resend: Option<Resend>,
     pub history: Option<History>,
     pub source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
@@ -111,6 +112,7 @@ impl Error {
             worth_prompting: false,
             worth_asking_again: kind == ErrorKind::Invalid,
             echo: None,
+            resend: None,
             history: None,
             source: None,
         }))

@@ -52,7 +52,14 @@ impl Attachment {
     }
 
     fn new(media_type: &str, source: Source) -> Self {
-        Self { media_type: media_type.trim().to_ascii_lowercase(), source }
+        let media_type = media_type.trim().to_ascii_lowercase();
+        // Providers take only the registered names.
+        let registered = match &*media_type {
+            "image/jpg" | "image/jpe" | "image/jfif" | "image/pjpeg" => "image/jpeg",
+            "image/x-png" => "image/png",
+            other => other,
+        };
+        Self { media_type: registered.to_owned(), source }
     }
 
     pub(crate) fn is_pdf(&self) -> bool {

@@ -1,7 +1,7 @@
 use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::value::RawValue;
 
-use super::{Attachment, Cache, Content, Fields, Message, Part};
+use super::{Attachment, Cache, Content, Extra, Fields, Message, Part, Paused};
 use crate::request::mode::Asking;
 use crate::request::tools::ToolChoice;
 use crate::shape::rule::Choices;
@@ -21,6 +21,10 @@ pub struct Conversation {
     /// How to ask if the schema is refused as too complex, or the server takes none.
     pub(crate) fallback: Option<Ask>,
     pub(crate) has_fallen_back: bool,
+    /// What the server has refused, and would refuse again.
+    pub(crate) refused: Vec<Extra>,
+    /// The model's turn so far, which the response goes on with. Any new turn ends it.
+    pub(crate) paused: Option<Paused>,
     pub(super) system_came_last: bool,
     pub(super) first_mistake: Option<String>,
 }
@@ -40,12 +44,12 @@ impl Conversation {
     }
 
     pub(super) fn push(&mut self, message: Message) {
-        self.system_came_last = false;
+        (self.system_came_last, self.paused) = (false, None);
         self.messages.push(message);
     }
 
     pub(super) fn push_user(&mut self, part: Part) {
-        self.system_came_last = false;
+        (self.system_came_last, self.paused) = (false, None);
         match self.messages.last_mut() {
             Some(Message::User(parts)) => parts.push(part),
             _ => self.push(Message::User(vec![part])),

@@ -47,6 +47,14 @@ impl Fields {
         self.iter().find_map(|(name, field)| (name == key).then_some(field))
     }
 
+    /// The JSON of a field that is not an object.
+    pub(crate) fn json(&self, key: &str) -> Option<&str> {
+        match self.get(key)? {
+            Field::Other(json) => Some(json.get()),
+            Field::Object(_) => None,
+        }
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Field)> {
         self.0.iter().map(|(name, field)| (name.as_str(), field))
     }

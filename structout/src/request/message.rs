@@ -32,13 +32,14 @@ pub(crate) enum Content {
     Attachment(Attachment),
 }
 
-/// How long Anthropic keeps a prompt's prefix. See [`Request::cache`](crate::Request::cache).
+/// How long a provider keeps a prompt's prefix. See [`Request::cache`](crate::Request::cache).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cache {
-    /// Five minutes from its last use.
+    /// Five minutes from its last use. OpenAI's shortest lifetime is 30 minutes.
     FiveMinutes,
-    /// An hour from its last use, at a higher price for writing it.
+    /// An hour from its last use, at a higher price for writing it. OpenAI's next lifetime is 12
+    /// hours.
     OneHour,
 }
 

@@ -7,6 +7,7 @@ mod message;
 pub mod mode;
 mod reask;
 pub(crate) mod reply;
+mod resend;
 pub mod tools;
 
 use std::fmt;
@@ -23,6 +24,7 @@ pub(crate) use self::fields::{Field, Fields};
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Echo, Message, Part};
 pub(crate) use self::reask::listing;
+pub(crate) use self::resend::{Extra, Paused, Resend};
 use crate::read::{self, Context};
 use crate::request::mode::Strict;
 use crate::request::tools::NoTools;
@@ -83,7 +85,8 @@ impl<T, K, M> Request<T, K, M> {
     }
 
     /// Marks a cache breakpoint after what was added last. Anthropic takes up to four, and then
-    /// reads the prompt up to each from its cache. The other APIs cache with no marks.
+    /// reads the prompt up to each from its cache, as OpenAI does from GPT-5.6 on. Other models
+    /// cache with no marks.
     pub fn cache(mut self, lifetime: Cache) -> Self {
         self.conversation.mark_cache(lifetime);
         self
@@ -161,8 +164,10 @@ impl<T, K, M> Request<T, K, M> {
     /// The request that asks again after an invalid answer to this one, as the clients do.
     ///
     /// It repeats the model's turn as it came, thinking and signatures included, and adds the
-    /// violations. It is `None` where that cannot help: after any other kind of error, and where
-    /// the server ignored the schema. After a schema was refused as too complex, it is the
+    /// violations. After a turn that the provider paused, it lets the turn go on, and after the
+    /// server refused a field that structout added unasked, it leaves that out. It is `None` where
+    /// nothing can help: after any other kind of error, and where the server ignored the schema.
+    /// After a schema was refused as too complex, it is the
     /// [fallback](Self::fall_back_to_prompted), if there is one.
     ///
     /// ```
@@ -181,7 +186,11 @@ impl<T, K, M> Request<T, K, M> {
     /// ```
     #[must_use]
     pub fn ask_again(&self, error: &Error) -> Option<Self> {
-        self.conversation.asking_again(error).map(Self::holding)
+        let conversation = &self.conversation;
+        conversation
+            .resending(error)
+            .or_else(|| conversation.asking_again(error))
+            .map(Self::holding)
     }
 }
 

@@ -16,12 +16,12 @@ impl Conversation {
     /// The conversation that asks again after `error`, if that can help.
     pub(crate) fn asking_again(&self, error: &Error) -> Option<Self> {
         if self.can_fall_back(error) {
-            return Some(Self { has_fallen_back: true, ..self.clone() });
+            return Some(Self { has_fallen_back: true, paused: None, ..self.clone() });
         }
         if !error.0.worth_asking_again {
             return None;
         }
-        let mut conversation = self.clone();
+        let mut conversation = Self { paused: None, ..self.clone() };
         // With nothing to correct, as after an empty answer, the same question is asked again.
         if let (Some(echo), Some(violations)) = (&error.0.echo, error.violations()) {
             conversation.push(Message::Echo(echo.clone()));

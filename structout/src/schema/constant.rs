@@ -17,6 +17,7 @@ pub trait Subject {
     const LINK: Link;
     /// Whether no derive has checked it whole.
     const IS_UNCHECKED: bool;
+    const IS_TOOL: bool = false;
 }
 
 pub(crate) struct Output<T: ?Sized>(PhantomData<T>);
@@ -83,6 +84,6 @@ const fn stored<S: Subject, P: Provider, const N: usize>() -> &'static str {
 
 const fn written<S: Subject, P: Provider, const N: usize>() -> Text<[u8; N]> {
     let mut text = Text::new();
-    write(S::LINK, P::DIALECT, Surveyed::<S>::SURVEY, &mut text);
+    write(S::LINK, S::IS_TOOL, P::DIALECT, Surveyed::<S>::SURVEY, &mut text);
     text
 }

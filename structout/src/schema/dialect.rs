@@ -23,6 +23,8 @@ pub struct Dialect {
     /// Whether it takes a schema that every value fits.
     pub(crate) any_value: bool,
     pub(crate) description_beside_ref: bool,
+    /// Whether the model gets to see what a `$ref` in a tool's parameters stands for.
+    pub(crate) refs_in_tools: bool,
     /// Whether an enum value comes back in the letter case that was sent.
     pub(crate) keeps_case: bool,
     /// Whether an enum value or a key may hold a quote or a line break.
@@ -82,6 +84,7 @@ pub(crate) const ANTHROPIC: Dialect = Dialect {
     any_value: false,
     description_beside_ref: true,
     keeps_case: false,
+    refs_in_tools: true,
     most_tools: 20,
     tool_names: ToolNames { longest: 128, dots_and_colons: false, any_first: true },
     any_literal: true,
@@ -123,6 +126,7 @@ pub(crate) const OPENAI: Dialect = Dialect {
     description_beside_ref: false,
     keeps_case: true,
     any_literal: false,
+    refs_in_tools: true,
     most_tools: ANY,
     tool_names: ToolNames { longest: 64, dots_and_colons: false, any_first: true },
     limits: limits(&[
@@ -152,6 +156,8 @@ pub(crate) const COMPATIBLE: Dialect = Dialect {
     formats: Some(&["date-time", "date", "time", "uuid"]),
     pattern_syntax: Syntax::Plain,
     two_bounds_on_a_side: false,
+    // Ollama drops the keyword.
+    refs_in_tools: false,
     ..OPENAI
 };
 
@@ -176,6 +182,7 @@ pub(crate) const GEMINI: Dialect = Dialect {
     description_beside_ref: false,
     keeps_case: true,
     any_literal: true,
+    refs_in_tools: true,
     most_tools: ANY,
     tool_names: ToolNames { longest: 128, dots_and_colons: true, any_first: false },
     limits: limits(&[(Measure::MaxItems, GEMINI_ITEMS)]),

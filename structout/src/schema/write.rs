@@ -14,7 +14,13 @@ use crate::shape::{Kind, Link, Tagging};
 
 const NULL: &str = "{\"type\":\"null\"}";
 
-pub(crate) const fn write(output: Link, dialect: &Dialect, survey: &Survey, out: &mut Text) {
+pub(crate) const fn write(
+    output: Link,
+    is_tool: bool,
+    dialect: &Dialect,
+    survey: &Survey,
+    out: &mut Text,
+) {
     let withholds_max_items =
         survey.totals.get(Measure::MaxItems) > dialect.limits.get(Measure::MaxItems);
     let mut writer = Writer {
@@ -24,6 +30,8 @@ pub(crate) const fn write(output: Link, dialect: &Dialect, survey: &Survey, out:
         out,
         definitions: [None; MOST_DEFINITIONS],
         defined: 0,
+        avoids_refs: is_tool && !dialect.refs_in_tools,
+        is_in_cycle: false,
     };
     writer.root(output);
 }
@@ -36,6 +44,9 @@ struct Writer<'a> {
     /// What a `$ref` has been written for, in order.
     definitions: [Option<Node>; MOST_DEFINITIONS],
     defined: usize,
+    /// Shared types are written at each use, and a recursive one as far as its first repeat.
+    avoids_refs: bool,
+    is_in_cycle: bool,
 }
 
 impl Writer<'_> {
@@ -48,6 +59,7 @@ impl Writer<'_> {
             self.describe(Some(&node), Some(&branch));
             self.body(&branch);
         }
+        self.is_in_cycle = true;
         let mut index = 0;
         while index < self.defined {
             self.out.push(if index == 0 { ",\"$defs\":{\"" } else { ",\"" });
@@ -62,7 +74,7 @@ impl Writer<'_> {
 
     const fn value(&mut self, node: &Node, inline: bool) {
         if !inline && self.survey.is_in_defs(node) && !self.reference_may_be_too_deep(node) {
-            return self.reference(node);
+            return self.shared(node);
         }
         self.out.push("{");
         let mut branches = Branches::of(node);
@@ -89,6 +101,20 @@ impl Writer<'_> {
             }
         }
         self.out.push("}");
+    }
+
+    const fn shared(&mut self, node: &Node) {
+        if !self.avoids_refs {
+            self.reference(node);
+        } else if !self.survey.is_recursive || !is_on_cycle(node.link) {
+            self.value(node, true);
+        } else if self.is_in_cycle {
+            self.reference(node);
+        } else {
+            self.is_in_cycle = true;
+            self.value(node, true);
+            self.is_in_cycle = false;
+        }
     }
 
     /// The `anyOf` that carries a description for a `$ref` is a level that the survey has not
@@ -265,6 +291,17 @@ impl Writer<'_> {
             }
         });
     }
+}
+
+const fn is_on_cycle(link: Link) -> bool {
+    let mut index = 0;
+    while let Some(edge) = link.shape().edge(index) {
+        if reaches(edge.link, Goal::Type(link)) {
+            return true;
+        }
+        index += 1;
+    }
+    false
 }
 
 const fn scalar(kind: Kind) -> &'static str {

@@ -2,6 +2,7 @@ use super::credentials::{Credentials, KeyHeader};
 use super::providers::{CHAT, RESPONSES};
 use super::{Endpoint, Service, api};
 use crate::Error;
+use crate::request::Extra;
 
 /// Azure OpenAI's `v1` API. A request's model is the name of a deployment.
 ///
@@ -30,11 +31,17 @@ pub(super) static AZURE: Service = Service {
     ],
     // Those are for OpenAI, and may hold a key.
     header_variables: &[],
+    // OpenAI returns encrypted reasoning unasked, and Azure does not.
+    extras: &[Extra::EncryptedReasoning, Extra::Breakpoints],
     ..RESPONSES
 };
 
-pub(super) static AZURE_CHAT: Service =
-    Service { protocol: CHAT.protocol, path: "/openai/v1/chat/completions", ..AZURE };
+pub(super) static AZURE_CHAT: Service = Service {
+    protocol: CHAT.protocol,
+    path: "/openai/v1/chat/completions",
+    extras: CHAT.extras,
+    ..AZURE
+};
 
 impl Azure {
     /// Uses a resource's endpoint and its key.

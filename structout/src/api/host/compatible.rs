@@ -2,6 +2,7 @@ use super::providers::CHAT;
 use super::{Endpoint, Service, api};
 use crate::Error;
 use crate::api::protocol::Chat;
+use crate::request::Extra;
 use crate::schema::provider::Variety;
 
 /// A server that speaks OpenAI's Chat API, such as llama.cpp, vLLM, Ollama or OpenRouter.
@@ -23,6 +24,7 @@ pub(super) static COMPATIBLE: Service = Service {
     protocol: &Chat { compatible: true },
     variety: Variety::Compatible,
     default_base_url: "",
+    extras: &[Extra::StreamUsage],
     ..CHAT
 };
 

@@ -6,6 +6,7 @@ mod compatible;
 mod credentials;
 mod endpoint;
 mod environment;
+mod extras;
 mod providers;
 mod vertex;
 
@@ -18,6 +19,7 @@ use self::environment::HeaderVariable;
 pub use self::providers::{Anthropic, Gemini, OpenAiChat, OpenAiResponses};
 pub use self::vertex::Vertex;
 use super::protocol::Protocol;
+use crate::request::Extra;
 use crate::schema::provider::Variety;
 
 /// The facts of one way to reach a model.
@@ -45,6 +47,8 @@ pub(crate) struct Service {
     header_variables: &'static [HeaderVariable],
     /// Names a version to use in place of `path`.
     version_variable: Option<&'static str>,
+    /// The fields that we add unasked, less the exceptions in `extras.rs`.
+    extras: &'static [Extra],
 }
 
 /// Makes a newtype of [`Endpoint`] an [`Api`](super::Api).

@@ -7,6 +7,7 @@ use super::environment::HeaderVariable::{Lines, One};
 use super::{Endpoint, Service, api};
 use crate::api::body;
 use crate::api::protocol::{Chat, GenerateContent, Messages, Responses};
+use crate::request::Extra;
 use crate::request::mode::Format;
 use crate::schema::provider::{self, Variety};
 use crate::{Error, Targets};
@@ -78,6 +79,7 @@ pub(super) static ANTHROPIC: Service = Service {
     headers: &[("anthropic-version", "2023-06-01")],
     header_variables: &[Lines("ANTHROPIC_CUSTOM_HEADERS")],
     version_variable: None,
+    extras: &[],
 };
 
 provider_api! {
@@ -104,6 +106,7 @@ pub(super) static RESPONSES: Service = Service {
         Lines("OPENAI_CUSTOM_HEADERS"),
     ],
     version_variable: None,
+    extras: &[Extra::Breakpoints],
 };
 
 provider_api! {
@@ -114,8 +117,12 @@ provider_api! {
     OpenAiChat for OpenAi, CHAT, "response_format"
 }
 
-pub(super) static CHAT: Service =
-    Service { protocol: &Chat { compatible: false }, path: "/chat/completions", ..RESPONSES };
+pub(super) static CHAT: Service = Service {
+    protocol: &Chat { compatible: false },
+    path: "/chat/completions",
+    extras: &[Extra::StreamUsage, Extra::Breakpoints],
+    ..RESPONSES
+};
 
 provider_api! {
     /// Google's Gemini API, `generateContent`.
@@ -139,4 +146,5 @@ pub(super) static GEMINI: Service = Service {
     headers: &[],
     header_variables: &[],
     version_variable: Some("GOOGLE_GENAI_API_VERSION"),
+    extras: &[Extra::HostedInvocations],
 };

@@ -1,6 +1,7 @@
 use super::credentials::Credentials;
 use super::endpoint::segment;
 use super::environment::variable;
+use super::providers::ANTHROPIC;
 use super::{Endpoint, Service, api};
 use crate::api::protocol::Messages;
 use crate::schema::provider::Variety;
@@ -31,8 +32,9 @@ static VERTEX: Service = Service {
     methods: Some([":rawPredict", ":streamRawPredict"]),
     key_variables: &[],
     headers: &[],
-    header_variables: &[],
+    header_variables: ANTHROPIC.header_variables,
     version_variable: None,
+    extras: &[],
 };
 
 impl Vertex {
@@ -77,7 +79,8 @@ impl Vertex {
         Ok(Self(endpoint))
     }
 
-    /// Reads `ANTHROPIC_VERTEX_PROJECT_ID`, `CLOUD_ML_REGION` and `ANTHROPIC_VERTEX_BASE_URL`.
+    /// Reads `ANTHROPIC_VERTEX_PROJECT_ID`, `CLOUD_ML_REGION`, `ANTHROPIC_VERTEX_BASE_URL` and
+    /// `ANTHROPIC_CUSTOM_HEADERS`.
     ///
     /// # Errors
     ///

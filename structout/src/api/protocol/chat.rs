@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::openai::{self, Tokens};
+use super::openai::{self, Marks, Tokens};
 use super::{Protocol, gemini, messages, turn};
 use crate::api::body::Object;
 use crate::api::calls::{self, quoted, with_members};
@@ -15,7 +15,7 @@ use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ChatStream};
 use crate::request::mode::Format;
 use crate::request::tools::RawCall;
-use crate::request::{self, Content, Part, Source};
+use crate::request::{self, Content, Extra, Part, Source};
 use crate::{Error, ErrorKind, Usage};
 
 /// OpenAI's Chat Completions API.
@@ -51,22 +51,32 @@ impl Protocol for Chat {
     fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>) {
         let conversation = plan.conversation;
         body.value("model", &conversation.model);
+        let marks = Marks::new(plan, "text");
+        let write_parts = |turn: &mut Object<'_>, role, parts| {
+            turn::write(turn, role, parts, marks.are_sent, |object, part| {
+                write_part(object, part);
+                marks.write(object, part.cache);
+            });
+        };
         body.array("messages", |turns| {
-            if let Some(system) = plan.system() {
+            if marks.are_in_system(plan) {
+                turns.object(|turn| marks.write_system(turn, plan));
+            } else if let Some(system) = plan.system() {
                 turns.object(|turn| turn::write_string(turn, "system", &system));
             }
             for message in &conversation.messages {
                 match message {
                     request::Message::User(parts) => {
-                        turns.object(|turn| turn::write(turn, "user", parts, write_part))
+                        turns.object(|turn| write_parts(turn, "user", parts))
                     }
-                    request::Message::Assistant(part) => {
-                        turns.object(|turn| turn::write_string(turn, "assistant", part.as_str()))
+                    request::Message::Assistant(_) => {
+                        turns.object(|turn| write_parts(turn, "assistant", message.parts()))
                     }
                     request::Message::Echo(echo) => turns.json(&echo.json),
                     request::Message::Results(records) => records.iter().for_each(|record| {
                         turns.object(|turn| {
-                            turn::write_string(turn, "tool", &record.result_text());
+                            turn.plain("role", &["tool"]);
+                            marks.write_text(turn, "content", &record.result_text(), record.cache);
                             turn.value("tool_call_id", record.id());
                         });
                     }),
@@ -83,7 +93,10 @@ impl Protocol for Chat {
             body.reserve(other);
         }
         body.flag("stream", plan.is_streamed);
-        if plan.is_streamed {
+        if !body.omit_if_null("stream_options")
+            && plan.is_streamed
+            && plan.may_add(Extra::StreamUsage)
+        {
             body.object("stream_options", |options| options.default_json("include_usage", "true"));
         }
         openai::write_tools(body, plan, |object, members| object.object("function", members));

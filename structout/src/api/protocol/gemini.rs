@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -11,7 +13,7 @@ use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, GeminiStream};
 use crate::request::mode::Format;
 use crate::request::tools::{CallRecord, Outcome, RawCall, ToolChoice};
-use crate::request::{self, Message, Source};
+use crate::request::{self, Extra, Message, Source};
 use crate::{ErrorKind, Usage};
 
 /// Gemini's `generateContent`.
@@ -26,6 +28,9 @@ const RIVAL_FORMATS: [&str; 6] = [
     "response_json_schema",
     "response_mime_type",
 ];
+
+/// The finish reason of a turn that goes on in the next response.
+const CONTINUATION: &str = "CONTINUATION";
 
 impl Protocol for GenerateContent {
     fn name(&self) -> &'static str {
@@ -60,6 +65,9 @@ impl Protocol for GenerateContent {
             RIVAL_FORMATS.into_iter().for_each(|key| config.reserve(key));
         });
         body.reserve("generation_config");
+        if let Some(paused) = &conversation.paused {
+            body.json("continuationToken", &paused.sequel);
+        }
     }
 
     fn write_format(&self, config: &mut Object<'_>, format: &Format) {
@@ -92,6 +100,25 @@ impl Protocol for GenerateContent {
             parts.push(with_members(part.get(), &[("functionCall", &json)])?);
         }
         Some(format!(r#"{{"role":"model","parts":[{}]}}"#, parts.join(",")))
+    }
+
+    fn sequel(&self, body: &str) -> Option<String> {
+        let candidate = raw_candidate(body)?;
+        let is_paused = candidate.finish_reason.as_deref() == Some(CONTINUATION);
+        candidate.continuation_token.0.filter(|_| is_paused).map(|token| quoted(&token))
+    }
+
+    fn join(&self, paused: &str, body: &str) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Candidates<'a> {
+            #[serde(borrow)]
+            candidates: First<&'a RawValue>,
+        }
+        let parts = serde_json::to_string(&[raw_parts(paused)?, raw_parts(body)?].concat()).ok()?;
+        let candidate = serde_json::from_str::<Candidates<'_>>(body).ok()?.candidates.0?.get();
+        let candidate =
+            with_members(candidate, &[("content", &format!(r#"{{"parts":{parts}}}"#))])?;
+        with_members(body, &[("candidates", &format!("[{candidate}]"))])
     }
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
@@ -143,6 +170,9 @@ fn write_tools(body: &mut Object<'_>, plan: &Plan<'_>) {
         tools.object(|tool| tool.array("functionDeclarations", declare))
     });
     body.object("toolConfig", |config| {
+        if has_hosted_tools(plan) && plan.may_add(Extra::HostedInvocations) {
+            config.default_json("includeServerSideToolInvocations", "true");
+        }
         config.object("functionCallingConfig", |calling| match &plan.conversation.tool_choice {
             // Gemini has no `strict`. This mode, like `ANY`, holds calls to their schemas.
             ToolChoice::Auto => calling.default_json("mode", r#""VALIDATED""#),
@@ -154,6 +184,14 @@ fn write_tools(body: &mut Object<'_>, plan: &Plan<'_>) {
             }
         });
     });
+}
+
+fn has_hosted_tools(plan: &Plan<'_>) -> bool {
+    let theirs = plan.conversation.fields.json("tools").unwrap_or_default();
+    let theirs: Vec<BTreeMap<String, IgnoredAny>> =
+        serde_json::from_str(theirs).unwrap_or_default();
+    let mut kinds = theirs.iter().flat_map(BTreeMap::keys);
+    kinds.any(|kind| !matches!(&**kind, "functionDeclarations" | "function_declarations"))
 }
 
 fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
@@ -230,7 +268,7 @@ pub(super) fn stop(reason: &str) -> Option<Stop> {
     Some(Stop::Early(match reason {
         "STOP" => return Some(Stop::Finished),
         "MAX_TOKENS" => completion::TOKEN_LIMIT,
-        "CONTINUATION" => completion::INTERRUPTED,
+        CONTINUATION => completion::INTERRUPTED,
         "SAFETY"
         | "RECITATION"
         | "LANGUAGE"
@@ -280,6 +318,7 @@ struct Candidate<'a, P> {
     content: Option<Content<P>>,
     finish_reason: Option<Text<'a>>,
     finish_message: Loose<Text<'a>>,
+    continuation_token: Loose<Text<'a>>,
     safety_ratings: Option<&'a RawValue>,
 }
 

@@ -26,6 +26,9 @@ pub(crate) struct Messages {
 const DEFAULT_MAX_TOKENS: &str = "16000";
 const VERTEX_VERSION: &str = r#""2026-10-21""#;
 const MOST_BREAKPOINTS: usize = 4;
+const IMAGE_TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
+/// The stop reasons of a turn that goes on in the next response.
+const PAUSES: [&str; 2] = ["pause_turn", "compaction"];
 /// The block that marks where one model declined and another took over.
 pub(in crate::api) const FALLBACK: &str = "fallback";
 
@@ -50,6 +53,8 @@ impl Protocol for Messages {
             && plan.conversation.attachments().any(|file| matches!(file.source, Source::Url(_)))
         {
             ("Claude on Vertex AI does not fetch an attachment's URL", "attach its bytes")
+        } else if plan.conversation.attachments().any(is_unreadable) {
+            ("Claude reads only JPEG, PNG, GIF and WebP images", "convert the image")
         } else {
             return Ok(());
         };
@@ -72,14 +77,17 @@ impl Protocol for Messages {
             for message in &conversation.messages {
                 match message {
                     Message::User(parts) => {
-                        turns.object(|turn| turn::write(turn, "user", parts, write_block))
+                        turns.object(|turn| turn::write(turn, "user", parts, true, write_block))
                     }
                     Message::Assistant(_) => turns.object(|turn| {
-                        turn::write(turn, "assistant", message.parts(), write_block)
+                        turn::write(turn, "assistant", message.parts(), true, write_block)
                     }),
                     Message::Echo(echo) => turns.json(&echo.json),
                     Message::Results(records) => turns.object(|turn| write_results(turn, records)),
                 }
+            }
+            if let Some(paused) = &conversation.paused {
+                turns.json(&paused.sequel);
             }
         });
         write_tools(body, plan);
@@ -136,6 +144,20 @@ impl Protocol for Messages {
         Some(format!(r#"{{"role":"assistant","content":[{}]}}"#, echoed.join(",")))
     }
 
+    /// The turn goes back as it came. A call in it would need a result first, and may not be run.
+    fn sequel(&self, body: &str) -> Option<String> {
+        let completion = self.read_body(body).ok()?;
+        let is_paused = PAUSES.contains(&&*completion.stop_reason?) && completion.calls.is_empty();
+        is_paused.then(|| self.echo(body, &[]))?
+    }
+
+    fn join(&self, paused: &str, body: &str) -> Option<String> {
+        let [earlier, later] =
+            [paused, body].map(|body| serde_json::from_str::<Turn<'_>>(body).ok());
+        let content = serde_json::to_string(&[earlier?.content, later?.content].concat()).ok()?;
+        with_members(body, &[("content", &content)])
+    }
+
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>> {
         let response: Response<'a> = serde_json::from_str(body)?;
         let known = |reason| stop(reason).unwrap_or(Stop::Early(completion::UNKNOWN));
@@ -163,6 +185,13 @@ impl Protocol for Messages {
         }
         Ok(completion)
     }
+}
+
+/// The media type of a URL is not sent.
+fn is_unreadable(file: &Attachment) -> bool {
+    matches!(file.source, Source::Base64(_))
+        && !file.is_pdf()
+        && !IMAGE_TYPES.contains(&&*file.media_type)
 }
 
 fn write_tools(body: &mut Object<'_>, plan: &Plan<'_>) {
@@ -271,7 +300,7 @@ pub(super) fn stop(reason: &str) -> Option<Stop> {
         "refusal" => completion::REFUSED,
         "max_tokens" => completion::TOKEN_LIMIT,
         "model_context_window_exceeded" => completion::CONTEXT_WINDOW,
-        "pause_turn" | "compaction" => completion::INTERRUPTED,
+        _ if PAUSES.contains(&reason) => completion::INTERRUPTED,
         "tool_use" => return Some(Stop::Calls),
         "server_timeout" => failure::TIMEOUT,
         // The provider's fault, and the response must be discarded: nothing to correct.

@@ -40,4 +40,14 @@ pub(crate) trait Protocol: Sync {
     /// the completion, so that an answer that ends the conversation does not pay for it.
     /// `calls` are its calls as they were settled, which the results will answer.
     fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String>;
+
+    /// What a request needs in order to go on, if the response is a paused turn.
+    fn sequel(&self, _body: &str) -> Option<String> {
+        None
+    }
+
+    /// The response that went on with a paused one, with the whole turn in it.
+    fn join(&self, _paused: &str, _body: &str) -> Option<String> {
+        None
+    }
 }

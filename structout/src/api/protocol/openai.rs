@@ -2,13 +2,14 @@
 
 use serde::Deserialize;
 
+use super::turn;
 use crate::Usage;
 use crate::api::body::Object;
 use crate::api::loose::{Count, Loose};
 use crate::api::plan::{Plan, Tool};
 use crate::request::mode::Format;
 use crate::request::tools::ToolChoice;
-use crate::request::{Attachment, Source};
+use crate::request::{Attachment, Cache, Extra, Source};
 
 /// The APIs want a name with a PDF's bytes, and give it no meaning.
 pub(super) const PDF_NAME: &str = "document.pdf";
@@ -50,6 +51,76 @@ pub(super) fn write_tools(
         ToolChoice::Any => body.plain("tool_choice", &["required"]),
         ToolChoice::Named(name) => body
             .object("tool_choice", |choice| function(choice, &|inner| inner.value("name", name))),
+    }
+}
+
+/// Writes cache breakpoints, for a model that takes them.
+#[derive(Clone, Copy)]
+pub(super) struct Marks {
+    pub(super) are_sent: bool,
+    /// The type of a text part.
+    text: &'static str,
+}
+
+impl Marks {
+    pub(super) fn new(plan: &Plan<'_>, text: &'static str) -> Self {
+        let has_any = plan.conversation.breakpoints().next().is_some();
+        Self { are_sent: has_any && plan.may_add(Extra::Breakpoints), text }
+    }
+
+    /// Asks for the shortest lifetime that covers ours. The default is 30 minutes.
+    pub(super) fn write(self, part: &mut Object<'_>, cache: Option<Cache>) {
+        let json = match cache.filter(|_| self.are_sent) {
+            Some(Cache::FiveMinutes) => r#"{"mode":"explicit"}"#,
+            Some(Cache::OneHour) => r#"{"mode":"explicit","ttl":"12h"}"#,
+            None => return,
+        };
+        part.json("prompt_cache_breakpoint", json);
+    }
+
+    /// Writes text as a string, or as a list if it ends at a breakpoint.
+    pub(super) fn write_text(
+        self,
+        object: &mut Object<'_>,
+        key: &'static str,
+        text: &str,
+        cache: Option<Cache>,
+    ) {
+        if self.are_sent && cache.is_some() {
+            self.write_list(object, key, [(text, cache)]);
+        } else {
+            object.text(key, text);
+        }
+    }
+
+    pub(super) fn are_in_system(self, plan: &Plan<'_>) -> bool {
+        self.are_sent && plan.conversation.system.iter().any(|part| part.cache.is_some())
+    }
+
+    pub(super) fn write_system(self, turn: &mut Object<'_>, plan: &Plan<'_>) {
+        let given = plan.conversation.system.iter().map(|part| (part.as_str(), part.cache));
+        turn.plain("role", &["system"]);
+        self.write_list(
+            turn,
+            "content",
+            given.chain(plan.instructions.as_deref().map(|text| (text, None))),
+        );
+    }
+
+    fn write_list<'t>(
+        self,
+        object: &mut Object<'_>,
+        key: &'static str,
+        texts: impl IntoIterator<Item = (&'t str, Option<Cache>)>,
+    ) {
+        object.array(key, |parts| {
+            for (text, cache) in texts {
+                parts.object(|part| {
+                    turn::write_text(part, self.text, text);
+                    self.write(part, cache);
+                });
+            }
+        });
     }
 }
 

@@ -1,7 +1,9 @@
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::openai::{self, Tokens};
+use super::openai::{self, Marks, Tokens};
 use super::{Protocol, turn};
 use crate::api::body::Object;
 use crate::api::calls::{self, quoted, unquoted, with_members};
@@ -12,11 +14,13 @@ use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ResponsesStream};
 use crate::request::mode::Format;
 use crate::request::tools::RawCall;
-use crate::request::{self, Content, Message, Source};
+use crate::request::{self, Content, Extra, Message, Source};
 use crate::{ErrorKind, Usage};
 
 /// OpenAI's Responses API.
 pub(crate) struct Responses;
+
+const ENCRYPTED_REASONING: &str = r#""reasoning.encrypted_content""#;
 
 impl Protocol for Responses {
     fn name(&self) -> &'static str {
@@ -26,14 +30,20 @@ impl Protocol for Responses {
     fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>) {
         let conversation = plan.conversation;
         body.value("model", &conversation.model);
-        if let Some(system) = plan.system() {
+        let marks = Marks::new(plan, "input_text");
+        // `instructions` is a string, which has no place for a breakpoint.
+        if let Some(system) = plan.system().filter(|_| !marks.are_in_system(plan)) {
             body.text("instructions", &system);
         }
         body.array("input", |items| {
-            for message in &conversation.messages {
+            if marks.are_in_system(plan) {
+                items.object(|item| marks.write_system(typed(item), plan));
+            }
+            for (index, message) in conversation.messages.iter().enumerate() {
                 match message {
                     Message::User(parts) => {
-                        items.object(|item| turn::write(typed(item), "user", parts, write_part))
+                        let next = conversation.messages.get(index + 1);
+                        items.object(|item| write_user(typed(item), parts, next, marks))
                     }
                     Message::Assistant(part) => items
                         .object(|item| turn::write_string(typed(item), "assistant", part.as_str())),
@@ -42,7 +52,7 @@ impl Protocol for Responses {
                         items.object(|item| {
                             item.plain("type", &["function_call_output"]);
                             item.value("call_id", record.id());
-                            item.value("output", &record.result_text());
+                            marks.write_text(item, "output", &record.result_text(), record.cache);
                         });
                     }),
                 }
@@ -52,6 +62,9 @@ impl Protocol for Responses {
             body.value("max_output_tokens", &limit);
         }
         body.default_json("store", "false");
+        if lacks_reasoning(plan) && plan.may_add(Extra::EncryptedReasoning) {
+            body.shared_array("include", |names| names.json(ENCRYPTED_REASONING));
+        }
         body.flag("stream", plan.is_streamed);
         openai::write_tools(body, plan, |object, members| members(object));
         if let Some(format) = &plan.format {
@@ -140,6 +153,33 @@ pub(in crate::api) fn is_hosted_call(item_type: &str) -> bool {
 fn typed<'a, 'b>(item: &'a mut Object<'b>) -> &'a mut Object<'b> {
     item.json("type", r#""message""#);
     item
+}
+
+/// Whether a reasoning item would come back as an id that the server has not stored.
+fn lacks_reasoning(plan: &Plan<'_>) -> bool {
+    let fields = &plan.conversation.fields;
+    let can_join = |list: &str| list.starts_with('[') && !list.contains(ENCRYPTED_REASONING);
+    fields.json("store") != Some("true") && fields.json("include").is_none_or(can_join)
+}
+
+/// An assistant's text cannot carry a breakpoint, so that of the `next` turn goes on this one.
+fn write_user(
+    item: &mut Object<'_>,
+    parts: &[request::Part],
+    next: Option<&Message>,
+    marks: Marks,
+) {
+    let mut parts = Cow::from(parts);
+    if let Some(Message::Assistant(request::Part { cache: Some(lifetime), .. })) = next
+        && marks.are_sent
+        && let Some(last) = parts.to_mut().last_mut()
+    {
+        last.cache.get_or_insert(*lifetime);
+    }
+    turn::write(item, "user", &parts, marks.are_sent, |object, part| {
+        write_part(object, part);
+        marks.write(object, part.cache);
+    });
 }
 
 fn write_part(object: &mut Object<'_>, part: &request::Part) {

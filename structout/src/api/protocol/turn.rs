@@ -3,14 +3,17 @@
 use crate::api::body::Object;
 use crate::request::{Content, Part};
 
-/// Writes lone text as a string, and anything else as a list with `write_part`.
+/// Writes lone text as a string, unless it needs a cache mark, and anything else as a list.
 pub(super) fn write(
     turn: &mut Object<'_>,
     role: &str,
     parts: &[Part],
+    marks_cache: bool,
     write_part: impl Fn(&mut Object<'_>, &Part),
 ) {
-    if let [Part { content: Content::Text(text), cache: None }] = parts {
+    if let [Part { content: Content::Text(text), cache }] = parts
+        && (cache.is_none() || !marks_cache)
+    {
         return write_string(turn, role, text);
     }
     turn.plain("role", &[role]);

@@ -35,6 +35,7 @@ impl<T, K: Tools, M> Request<T, K, M> {
     /// Takes the turns of a tool loop that failed in place of its own, to go on from there.
     pub fn resume(mut self, history: &History) -> Self {
         self.conversation.messages.clone_from(&history.0);
+        self.conversation.paused = None;
         if history.calls().next().is_some() {
             self.conversation.stop_forcing();
         }
@@ -48,6 +49,7 @@ impl Conversation {
             self.note_mistake(mistake.to_owned());
         }
         self.has_fallen_back |= results.has_fallen_back;
+        self.refused = results.refused;
         self.messages.extend(results.turns);
         self.push(Message::Results(results.records));
         self.stop_forcing();

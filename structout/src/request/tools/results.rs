@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use super::RawCall;
-use crate::request::{Cache, Message};
+use crate::request::{Cache, Conversation, Extra, Message};
 
 /// The results of one turn's calls, to be sent back with
 /// [`Request::with_results`](crate::Request::with_results).
@@ -19,6 +19,7 @@ pub struct Results {
     pub(crate) records: Vec<CallRecord>,
     /// The schema was refused on the way, and would be again.
     pub(crate) has_fallen_back: bool,
+    pub(super) refused: Vec<Extra>,
     /// The records that wait for a result.
     waiting: HashMap<String, usize>,
     mistake: Option<&'static str>,
@@ -70,8 +71,13 @@ impl Results {
         &self.records
     }
 
-    pub(crate) fn after(turn: Message, has_fallen_back: bool) -> Self {
-        Self { turns: vec![turn], has_fallen_back, ..Self::default() }
+    pub(crate) fn after(turn: Message, conversation: &Conversation) -> Self {
+        Self {
+            turns: vec![turn],
+            has_fallen_back: conversation.has_fallen_back,
+            refused: conversation.refused.clone(),
+            ..Self::default()
+        }
     }
 
     /// Adds a call, with the reason if it is rejected, and returns its id.

@@ -37,6 +37,7 @@ pub struct Parameters<K, const INDEX: usize>(PhantomData<K>);
 impl<K: Tools, const INDEX: usize> Subject for Parameters<K, INDEX> {
     const LINK: Link = K::SHAPE.shape().variants()[INDEX].parameters();
     const IS_UNCHECKED: bool = false;
+    const IS_TOOL: bool = true;
 }
 
 /// The tools of a [`Request`](crate::Request) that has none.
