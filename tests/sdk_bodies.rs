@@ -57,6 +57,8 @@ fn rows(protocol: &str, api: &Any) -> Vec<Row> {
         ("pdf_url", ask().attach(Attachment::pdf_url(URL)), &["vertex", "chat"]),
         ("cache", ask().system("Be fair.").cache(Cache::OneHour).attach(Attachment::pdf("%PDF")).cache(Cache::FiveMinutes), &[]),
         ("cached_turns", ask().cache(Cache::OneHour).assistant("{}").cache(Cache::FiveMinutes).user("Again."), &[]),
+        ("breakpoints", ask_model("gpt-6").cache(Cache::OneHour).system("Be fair.").cache(Cache::OneHour).assistant("{}").cache(Cache::FiveMinutes).attach(Attachment::image("image/jpg", [0xff])).cache(Cache::FiveMinutes), &[]),
+        ("pdf_breakpoint", ask_model("gpt-6").attach(Attachment::pdf("%PDF")).cache(Cache::OneHour), &[]),
         ("reask", asked_again(protocol, api), &[]),
     ]
 }
@@ -75,6 +77,7 @@ fn tool_rows(protocol: &str, api: &Any) -> Vec<(&'static str, Result<Outgoing, E
         ("streamed_text", api.encode_stream(&Request::text("m").user("Hello."))),
         ("streamed_results", api.encode_stream(&answered(protocol, api))),
         ("results", api.encode(&answered(protocol, api))),
+        ("cached_results", api.encode(&answered(protocol, api).cache(Cache::OneHour))),
         ("results_and_text", api.encode(&answered(protocol, api).user("Go on.").cache(Cache::OneHour))),
     ]
 }
@@ -82,7 +85,7 @@ fn tool_rows(protocol: &str, api: &Any) -> Vec<(&'static str, Result<Outgoing, E
 type Outgoing = http::Request<Vec<u8>>;
 
 fn with_tools() -> Request<Review, Shelf> {
-    ask().tools().choices("shelves", [("new", "This year's."), ("old", "The rest.")])
+    ask_model("gpt-6").tools().choices("shelves", [("new", "This year's."), ("old", "The rest.")])
 }
 
 fn answered(protocol: &str, api: &Any) -> Request<Review, Shelf> {
@@ -130,7 +133,11 @@ fn calling_reply(protocol: &str) -> Value {
 }
 
 fn ask() -> Request<Review> {
-    Request::new("m").user("Rate it.")
+    ask_model("m")
+}
+
+fn ask_model(model: &str) -> Request<Review> {
+    Request::new(model).user("Rate it.")
 }
 
 fn asked_again(protocol: &str, api: &Any) -> Request<Review> {

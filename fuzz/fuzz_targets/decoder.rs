@@ -17,24 +17,24 @@ enum Tool {
 
 fuzz_target!(|input: &[u8]| {
     let [api, size, limit, body @ ..] = input else { return };
-    let (api, last_events): (Any, &[&str]) = match api % 4 {
-        0 => (api::Anthropic::new("key").into(), &["message_stop"]),
-        1 => (api::OpenAiChat::new("key").into(), &["[DONE]"]),
-        2 => (
-            api::OpenAiResponses::new("key").into(),
-            &["response.completed", "response.incomplete", "response.failed"],
+    // A whole body with a `message` can come in place of a Chat stream.
+    let (api, ends): (Any, &[&str]) = match api % 4 {
+        0 => (api::Anthropic::new("key").into(), &["stop_reason"]),
+        1 => (
+            api::Compatible::new("http://127.0.0.1", "").into(),
+            &["finish_reason", "[DONE]", "message"],
         ),
+        2 => (api::OpenAiResponses::new("key").into(), &["completed"]),
         _ => (api::Gemini::new("key").into(), &["finishReason"]),
     };
     let limit = usize::from(*limit) * 100;
     let whole = decode(&api, limit, [body]);
     assert_eq!(whole, decode(&api, limit, body.chunks(usize::from(*size) + 1)));
 
-    // An escape can spell the last event's name in other bytes.
+    // An escape can spell the sign of an end in other bytes.
     let text = String::from_utf8_lossy(body);
-    let may_have_ended =
-        text.contains("\\u00") || last_events.iter().any(|last| text.contains(last));
-    assert!(whole.1.is_err() || may_have_ended, "a value with no last event");
+    let may_have_ended = text.contains("\\u00") || ends.iter().any(|end| text.contains(end));
+    assert!(whole.1.is_err() || may_have_ended, "a value with no sign of an end");
 });
 
 type Outcome = (Vec<Event>, Result<String, String>);

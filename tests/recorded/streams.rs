@@ -38,6 +38,15 @@ enum Streamed {
     TestTool { user: String },
 }
 
+/// How each API says why the model stopped.
+const STOPS: [&str; 5] = [
+    r#""stop_reason":""#,
+    r#""finish_reason":""#,
+    r#""finishReason""#,
+    r#""type":"response.completed""#,
+    r#""type":"response.incomplete""#,
+];
+
 type Decoded = Result<Reply<Turn<String, Streamed>>, Error>;
 
 fn request() -> Request<String, Streamed, mode::Text> {
@@ -71,13 +80,18 @@ fn every_stream_gives_its_outcome_however_it_is_split_and_its_lines_end() {
 }
 
 #[test]
-fn a_stream_without_its_last_event_is_an_error_that_keeps_the_text_and_the_usage() {
+fn a_stream_without_its_stop_reason_is_an_error_that_keeps_the_text_and_the_usage() {
     for recording in Recording::streams() {
         let body = recording.response.replace("\r\n", "\n");
+        let stop = STOPS.iter().find_map(|stop| body.find(stop)).expect(&recording.name);
+        let stop = stop + body[stop..].find('\n').unwrap();
         // Between line ends nothing happens, so these stand for every prefix.
         let ends = body.match_indices('\n').flat_map(|(at, _)| [at - 1, at, at + 1]);
-        for end in ends.chain([0]).filter(|&end| end < body.len()) {
-            let whole_events = body[..end].rfind("\n\n").map_or("", |at| &body[..at]);
+        for end in ends.chain([0]).filter(|&end| end < body[..stop].trim_end().len()) {
+            let line = body[..end].rfind('\n').map_or(0, |at| at + 1);
+            let data = body[line..end].trim_start_matches("data: ");
+            let is_whole = serde_json::from_str::<Value>(data).is_ok();
+            let whole_events = &body[..if is_whole { end } else { line }];
             let spelled = Spelled::by(whole_events);
             let name = format!("{} to {end}", recording.name);
             let error = decode(&recording, [&body.as_bytes()[..end]]).1.expect_err(&name);

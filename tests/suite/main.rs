@@ -11,6 +11,7 @@ mod limits;
 mod modes;
 mod parse;
 mod schema;
+mod servers;
 mod snapshot;
 mod stream;
 mod support;

@@ -113,10 +113,10 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     if kind.is_json() {
         completion.keep_last_json();
     }
-    // An enforced schema leaves no room for a call.
-    let is_written_call = has_tools && kind != Kind::Strict && {
+    let is_written_call = has_tools && {
+        let asked = asking::<T, M, P>(variety, conversation).unwrap_or_default();
         let instructions =
-            asking::<T, M, P>(variety, conversation).unwrap_or_default().instructions;
+            asked.format.map(|format| format.schema).or(asked.instructions.map(Cow::from));
         let finder = Finder { tools: K::TOOL_NAMES, instructions: instructions.as_deref() };
         finder.finds_call_in(&completion.text)
     };

@@ -1,4 +1,4 @@
-//! Finds a tool call that came as text, because the server did not recognize it. Read leniently,
+//! Finds a tool call that came as text, because the server did not recognize it. Otherwise
 //! `{"name":"weather","arguments":{}}` would pass for an answer that has a `name`.
 
 /// How the chat templates of open models begin a call.
@@ -27,8 +27,8 @@ const WRAPPER_KEYS: [&str; 5] =
 
 pub(super) struct Finder<'a> {
     pub(super) tools: &'a [&'a str],
-    /// How the model was told to write its answer, or `None` if that is plain text. A key or a
-    /// tag that this names is part of the answer.
+    /// The answer's schema or instructions, or `None` for plain text. A key or a tag that this
+    /// names is part of the answer.
     pub(super) instructions: Option<&'a str>,
 }
 

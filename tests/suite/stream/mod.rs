@@ -2,7 +2,7 @@
 
 mod clients;
 mod decoder;
-mod events;
+pub mod events;
 mod forms;
 mod parser;
 mod properties;

@@ -11,8 +11,8 @@ const REFUSING_HOSTS: [(&str, Extra); 3] = [
     (".rep.googleapis.com", Extra::HostedInvocations),
 ];
 
-/// The starts of the names of OpenAI's models that do not reason.
-const UNREASONING_MODELS: [&str; 2] = ["gpt-3", "gpt-4"];
+/// The first version of GPT that reasons.
+const FIRST_TO_REASON: (u8, u8) = (5, 0);
 
 /// The first version of GPT that takes cache breakpoints.
 const FIRST_WITH_BREAKPOINTS: (u8, u8) = (5, 6);
@@ -32,7 +32,7 @@ const REFUSALS: [(&str, Extra); 8] = [
 impl Endpoint {
     /// Whether nothing says that the server would refuse `extra` in this conversation.
     pub(crate) fn takes(&self, extra: Extra, conversation: &Conversation) -> bool {
-        let model = conversation.model.trim_start_matches("ft:");
+        let model = &*conversation.model;
         let host = || self.base().ok().and_then(|uri| uri.host()).unwrap_or_default();
         let refuses = |&(end, refused): &(&str, _)| {
             refused == extra && host().to_ascii_lowercase().ends_with(end)
@@ -41,9 +41,7 @@ impl Endpoint {
             && !conversation.refused.contains(&extra)
             && !REFUSING_HOSTS.iter().any(refuses)
             && match extra {
-                Extra::EncryptedReasoning => {
-                    !UNREASONING_MODELS.iter().any(|start| model.starts_with(start))
-                }
+                Extra::EncryptedReasoning => reasons(model) != Some(false),
                 Extra::Breakpoints => gpt_version(model) >= Some(FIRST_WITH_BREAKPOINTS),
                 Extra::StreamUsage | Extra::HostedInvocations => true,
             }
@@ -65,11 +63,20 @@ impl Endpoint {
     }
 }
 
+/// Whether a model of OpenAI's reasons, if its name tells.
+pub(in crate::api) fn reasons(model: &str) -> Option<bool> {
+    match model.as_bytes() {
+        [b'o', b'1'..=b'9', ..] => Some(true),
+        _ => gpt_version(model).map(|version| version >= FIRST_TO_REASON),
+    }
+}
+
 /// `(5, 6)` for `gpt-5.6-mini`.
 fn gpt_version(model: &str) -> Option<(u8, u8)> {
-    let version =
-        model.strip_prefix("gpt-")?.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-    let (major, minor) = version.split_once('.').unwrap_or((version, "0"));
+    let rest = model.trim_start_matches("ft:").strip_prefix("gpt-")?;
+    let version = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
     // Azure writes 3.5 without its dot.
-    Some((major.parse().ok().filter(|major| *major != 35)?, minor.parse().ok()?))
+    let whole = if version == "35" { ("3", "5") } else { (version, "0") };
+    let (major, minor) = version.split_once('.').unwrap_or(whole);
+    Some((major.parse().ok()?, minor.parse().ok()?))
 }

@@ -16,6 +16,7 @@ pub use self::compatible::Compatible;
 use self::credentials::KeyHeader;
 pub(crate) use self::endpoint::Endpoint;
 use self::environment::HeaderVariable;
+pub(super) use self::extras::reasons;
 pub use self::providers::{Anthropic, Gemini, OpenAiChat, OpenAiResponses};
 pub use self::vertex::Vertex;
 use super::protocol::Protocol;

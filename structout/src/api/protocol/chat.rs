@@ -159,7 +159,13 @@ impl Protocol for Chat {
             _ if completion.refusal.is_some() => Stop::Early(completion::REFUSED),
             // OpenRouter gives the model's own reason beside a rougher one.
             (_, Some(Stop::Early(cause))) => Stop::Early(cause),
-            (Some(reason), _) => stop(reason).unwrap_or(Stop::Early(completion::UNKNOWN)),
+            (Some(reason), _) => match stop(reason) {
+                // A gateway may get the JSON through a tool of its own, and pass on the reason.
+                Some(Stop::Calls) if self.compatible && is_object(&completion.text) => {
+                    Stop::Finished
+                }
+                known => known.unwrap_or(Stop::Early(completion::UNKNOWN)),
+            },
             (None, _) if !self.compatible || !has_message => Stop::Failed,
             (None, _) if shows_its_end(&completion) => Stop::Finished,
             (None, _) => Stop::Early(completion::CUT),
@@ -184,6 +190,8 @@ fn read_message<'a>(
         let Function { name, arguments } = function.unwrap_or_default();
         completion.push_call(id, name, arguments);
     }
+    // Some servers send a blank call in place of none.
+    completion.calls.retain(|call| !call.name.is_empty() || !call.arguments.trim().is_empty());
     if completion.text.trim_start().is_empty() {
         let thoughts = [message.reasoning_content, message.reasoning].into_iter().flatten();
         completion.lone_thinking = thoughts

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -9,6 +10,7 @@ use crate::api::body::Object;
 use crate::api::calls::{self, quoted, unquoted, with_members};
 use crate::api::completion::{self, Cause, Completion, Stop, Text};
 use crate::api::failure;
+use crate::api::host::reasons;
 use crate::api::loose::{Loose, is_error};
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ResponsesStream};
@@ -88,20 +90,32 @@ impl Protocol for Responses {
         struct Turn<'a> {
             #[serde(borrow)]
             output: Vec<&'a RawValue>,
+            store: Loose<bool>,
         }
         let turn: Turn<'_> = serde_json::from_str(body).ok()?;
+        let heads = turn.output.iter().map(|json| Item::deserialize(*json).ok());
+        let heads: Vec<_> = heads.collect::<Option<_>>()?;
+        // The server refuses the id of reasoning that it has not stored, and without that
+        // reasoning, the ids of the items that followed it.
+        let is_lost = |item: &Item<'_>| turn.store.0 == Some(false) && item.is_bare_reasoning();
+        let drops_ids = heads.iter().any(is_lost);
         let (mut items, mut places) = (Vec::new(), 0..);
-        for json in turn.output {
-            let item = Item::deserialize(json).ok()?;
+        for (item, json) in heads.iter().zip(&turn.output).filter(|(item, _)| !is_lost(item)) {
+            let is_named_by_id = item.kind() != "message" && !is_own_call(item.kind());
+            let json = if drops_ids && !is_named_by_id {
+                without_id(json)?
+            } else {
+                json.get().to_owned()
+            };
             if !is_own_call(item.kind()) {
-                items.push(json.get().to_owned());
+                items.push(json);
             } else if let Some(call) = calls::at(calls, places.next()?) {
                 let (id, name) = (quoted(&call.id), calls::echoed_name(&call.name));
                 let arguments = quoted(calls::echoed_arguments(&call.arguments));
                 let mut members = vec![("call_id", &*id), ("name", &name)];
                 members
                     .extend((item.kind() == "function_call").then_some(("arguments", &*arguments)));
-                items.push(with_members(json.get(), &members)?);
+                items.push(with_members(&json, &members)?);
             }
         }
         Some(items.join(","))
@@ -141,6 +155,12 @@ impl Protocol for Responses {
     }
 }
 
+fn without_id(item: &RawValue) -> Option<String> {
+    let mut members = BTreeMap::<String, &RawValue>::deserialize(item).ok()?;
+    members.remove("id");
+    serde_json::to_string(&members).ok()
+}
+
 pub(in crate::api) fn is_own_call(item_type: &str) -> bool {
     matches!(item_type, "function_call" | "custom_tool_call")
 }
@@ -159,7 +179,11 @@ fn typed<'a, 'b>(item: &'a mut Object<'b>) -> &'a mut Object<'b> {
 fn lacks_reasoning(plan: &Plan<'_>) -> bool {
     let fields = &plan.conversation.fields;
     let can_join = |list: &str| list.starts_with('[') && !list.contains(ENCRYPTED_REASONING);
-    fields.json("store") != Some("true") && fields.json("include").is_none_or(can_join)
+    // A deployment's name may not tell. Only between tool calls is its reasoning worth a refusal.
+    let may_reason = reasons(&plan.conversation.model).unwrap_or(!plan.tools.is_empty());
+    may_reason
+        && fields.json("store") != Some("true")
+        && fields.json("include").is_none_or(can_join)
 }
 
 /// An assistant's text cannot carry a breakpoint, so that of the `next` turn goes on this one.
@@ -263,6 +287,7 @@ pub(in crate::api) struct Item<'a> {
     name: Loose<Text<'a>>,
     arguments: Option<&'a RawValue>,
     content: Option<&'a RawValue>,
+    encrypted_content: Option<&'a RawValue>,
 }
 
 impl<'a> Item<'a> {
@@ -288,6 +313,12 @@ impl<'a> Item<'a> {
             "message" => self.parts().is_ok_and(|parts| parts.iter().any(has_text)),
             kind => is_own_call(kind) && is_filled(self.arguments),
         }
+    }
+
+    fn is_bare_reasoning(&self) -> bool {
+        self.kind() == "reasoning"
+            && self.encrypted_content.is_none()
+            && self.parts().is_ok_and(|parts| parts.is_empty())
     }
 
     fn parts(&self) -> serde_json::Result<Vec<Part<'a>>> {

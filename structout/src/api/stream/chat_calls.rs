@@ -167,10 +167,8 @@ impl Calls {
         let slot = |call: &Call| (call.index, call.name.clone());
         let has_arguments = |call: &&Call| Arguments::of(&call.arguments) != Arguments::Empty;
         let filled: HashSet<_> = self.calls.iter().filter(has_arguments).map(slot).collect();
-        let is_call = |call: &Call| {
-            !call.arguments.trim().is_empty()
-                || !(call.name.is_empty() || filled.contains(&slot(call)))
-        };
+        let is_call =
+            |call: &Call| !call.arguments.trim().is_empty() || !filled.contains(&slot(call));
         self.calls.drain(..).filter(is_call).map(Call::into_members).collect()
     }
 }

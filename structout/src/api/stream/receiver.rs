@@ -106,12 +106,28 @@ impl Receiver {
         broken: Option<Error>,
         decode: impl FnOnce(&Response) -> Result<V, Error>,
     ) -> Result<V, Error> {
+        self.correct_content_type();
         self.take_last_event();
         let so_far = std::mem::take(&mut self.so_far);
         self.into_response(broken)
             .map_err(|error| error.hiding(conversation))
             .and_then(|response| decode(&response))
             .map_err(|error| so_far.annotate(error))
+    }
+
+    /// A server may call a stream JSON, or JSON a stream. The body shows which it was.
+    fn correct_content_type(&mut self) {
+        if self.is_over() || !self.status.is_success() {
+            return;
+        }
+        if let Some(body) = self.stream.as_ref().and_then(|(sse, _)| sse.whole_body()) {
+            (self.stream, self.body) = (None, body);
+        } else if Sse::begins(&self.body) {
+            self.stream = Some((Sse::default(), self.endpoint.service.protocol.assembler()));
+            let body = std::mem::take(&mut self.body);
+            self.received = 0;
+            self.push(&body);
+        }
     }
 
     /// Takes what a stream ended on with no blank line after it, if that is whole.

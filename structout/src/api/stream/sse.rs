@@ -1,5 +1,7 @@
 //! Server-sent events, as the HTML standard defines them.
 
+use crate::api::nesting::is_object;
+
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Default)]
@@ -14,6 +16,7 @@ pub(super) struct Sse {
     /// A line feed that comes next belongs to the line before.
     after_carriage_return: bool,
     has_read_a_line: bool,
+    has_had_event: bool,
 }
 
 pub(super) struct Message<'a> {
@@ -42,6 +45,19 @@ impl Sse {
         }
     }
 
+    /// Whether a body begins as a stream of events does.
+    pub(super) fn begins(body: &[u8]) -> bool {
+        [&b"data:"[..], b"event:", b":"]
+            .iter()
+            .any(|field| body.trim_ascii_start().starts_with(field))
+    }
+
+    /// The JSON object that came in place of any event.
+    pub(super) fn whole_body(&self) -> Option<Vec<u8>> {
+        let body = [&*self.stray, &*self.line].concat();
+        (!self.has_had_event && str::from_utf8(&body).is_ok_and(is_object)).then_some(body)
+    }
+
     /// Gemini ends a stream that fails with a bare JSON error, outside any event.
     pub(super) fn bare_error(&self) -> Option<String> {
         let text = String::from_utf8([&*self.stray, &*self.line].concat()).ok()?;
@@ -61,6 +77,7 @@ impl Sse {
             if let [data @ .., _] = self.data.as_slice() {
                 goes_on = each(Message { name: &self.name, data });
                 self.stray.clear();
+                self.has_had_event = true;
             }
             self.data.clear();
             self.name.clear();
