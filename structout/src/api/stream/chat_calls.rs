@@ -86,9 +86,11 @@ impl Calls {
         if let Some(name) = delta.name.filter(|name| *name != call.name) {
             call.name.push_str(&name);
         }
+        let was_compared = call.twin.is_some() && call.nesting.is_closed();
         call.add_arguments(&delta.arguments);
         match call.place {
             Some(index) => events.push(Event::ToolArguments { index, text: delta.arguments }),
+            None if was_compared => {}
             None => self.announce(at, events),
         }
         Ok(())
