@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Each layer's folders, then what the crate's root exports from them.
 const LAYERS: &[(&[&str], &[&str])] = &[
+    (&["json"], &[]),
     (&["shape"], &["Choice"]),
     (&["schema", "validate"], &["Schema", "provider", "Rule", "Violation", "Violations"]),
     (&["read"], &["parse", "tags", "lenient", "Partial", "Streamable"]),
@@ -49,4 +50,49 @@ fn no_layer_uses_a_later_one() {
     }
     // The shape of a converted value points to the function that validates its wire form.
     assert_eq!(upward, [("shape/mod.rs".into(), "validate".into())]);
+}
+
+/// The files that `file` names in its `use` lines. A folder's `mod.rs` stands for what it exports.
+fn used_by(file: &Path, root: &Path) -> Vec<PathBuf> {
+    let source = fs::read_to_string(file).unwrap();
+    let is_folder = file.ends_with("mod.rs");
+    let own = if is_folder { file.parent().unwrap().to_owned() } else { file.with_extension("") };
+    let statements = source.split("use ").skip(1).map(|rest| rest.split(';').next().unwrap());
+    let mut used = Vec::new();
+    for statement in statements {
+        let (path, group) = statement.split_once('{').unwrap_or((statement, ""));
+        let mut base = own.clone();
+        for name in path.split("::") {
+            match name {
+                "crate" => base = root.to_owned(),
+                "super" => drop(base.pop()),
+                "self" | "" => {}
+                _ if base.join(name).is_dir() || base.is_dir() => base.push(name),
+                _ => {}
+            }
+        }
+        for target in group.split([',', '}']).map(|name| base.join(name.trim())) {
+            // An item that is no module comes from the nearest one above it.
+            let modules =
+                target.ancestors().flat_map(|at| [at.with_extension("rs"), at.join("mod.rs")]);
+            used.extend(modules.into_iter().find(|module| module.is_file()));
+        }
+    }
+    used.retain(|other| other != file && other.starts_with(root.join("read")));
+    used
+}
+
+#[test]
+fn no_files_of_the_readers_import_each_other() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("structout/src");
+    let mut left: Vec<_> =
+        files(root.join("read")).into_iter().map(|file| (used_by(&file, &root), file)).collect();
+    assert!(left.iter().map(|(used, _)| used.len()).sum::<usize>() > left.len());
+    let is_free = |left: &[(Vec<PathBuf>, PathBuf)], used: &[PathBuf]| {
+        left.iter().all(|(_, file)| !used.contains(file))
+    };
+    while let Some(index) = left.iter().position(|(used, _)| is_free(&left, used)) {
+        left.swap_remove(index);
+    }
+    assert!(left.is_empty(), "{left:#?}");
 }

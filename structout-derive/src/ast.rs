@@ -22,13 +22,23 @@ pub(crate) struct Item<'a> {
     pub(crate) providers: Option<Vec<Provider>>,
     pub(crate) max_depth: Option<u8>,
     pub(crate) customs: Vec<ExprPath>,
-    /// It has `try_from`, which can refuse what fits the shape.
-    pub(crate) fallible: bool,
+    pub(crate) conversion: Conversion,
     /// It is deprecated, has a part that is, or allows the use of one.
     pub(crate) mentions_deprecated: bool,
     pub(crate) body: Body,
     /// Tells it from another type of the same name.
     pub(crate) family: u64,
+}
+
+/// What stands between a type's own fields and its JSON.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Conversion {
+    /// It has `from` or `try_from`.
+    pub(crate) on_reading: bool,
+    /// It has `try_from`, which can refuse what fits the shape.
+    pub(crate) is_fallible: bool,
+    /// An attribute shapes its serialization in a way that only a whole value can show.
+    pub(crate) on_writing: bool,
 }
 
 pub(crate) enum Body {
@@ -72,6 +82,8 @@ pub(crate) struct Variant {
     pub(crate) tool: syn::LitStr,
     pub(crate) untagged: bool,
     pub(crate) other: bool,
+    /// Its name when it is serialized, or `None` if it never is.
+    pub(crate) serialized: Option<String>,
 }
 
 pub(crate) struct Fields {
@@ -99,6 +111,10 @@ pub(crate) struct Field {
     pub(crate) ty: Type,
     pub(crate) source: Source,
     pub(crate) deserialize_with: Option<ExprPath>,
+    /// Its key when it is serialized, or `None` if it never is.
+    pub(crate) serialized: Option<String>,
+    pub(crate) serialize_with: Option<ExprPath>,
+    pub(crate) skip_serializing_if: Option<ExprPath>,
     pub(crate) rules: Rules,
     pub(crate) has_default: bool,
     pub(crate) flatten: bool,

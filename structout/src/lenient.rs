@@ -4,7 +4,7 @@
 
 use serde::de::DeserializeOwned;
 
-pub use crate::read::lenient::{Repair, RepairKind};
+pub use crate::json::{Repair, RepairKind};
 use crate::read::{self, Context};
 use crate::{Error, StructuredOutput};
 
@@ -18,7 +18,7 @@ pub struct Repaired<T> {
     pub repairs: Vec<Repair>,
 }
 
-/// Reads a `T` through code fences, prose, think blocks, trailing commas and values sent as strings.
+/// Reads a `T` through code fences, prose, think blocks and the loose JSON that models write.
 ///
 /// ```
 /// use structout::lenient::{self, RepairKind};
@@ -36,10 +36,10 @@ pub struct Repaired<T> {
 /// # Errors
 ///
 /// Those of [`parse`](crate::parse). A document that is cut off or broken is
-/// [`Invalid`](crate::ErrorKind::Invalid) even if another is whole, and so are two that differ.
+/// [`Invalid`](crate::ErrorKind::Invalid) even if another is whole, and so are two that differ,
+/// and one that is only mentioned in a sentence.
 pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<Repaired<T>, Error> {
     let context = Context::alone::<T>().lenient();
-    let value = read::lenient::read(text, &context)
-        .map_err(|violations| Error::invalid_text(violations, text))?;
+    let value = read::parse::alone(T::SHAPE, text, || read::lenient::read(text, &context))?;
     Ok(Repaired { value, repairs: context.into_repairs() })
 }

@@ -12,8 +12,10 @@ pub mod api;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub mod client;
 mod error;
+mod json;
 pub mod lenient;
 pub mod manual;
+mod maybe;
 mod output;
 mod read;
 mod request;

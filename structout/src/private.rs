@@ -2,6 +2,7 @@
 
 pub use serde::de::DeserializeOwned;
 
+pub use crate::maybe::{Maybe, Otherwise, serialize, written};
 pub use crate::read::stream::partial::{Edit, View, duplicate, edit, view};
 pub use crate::request::tools::Parameters;
 pub use crate::schema::Template;
@@ -26,11 +27,6 @@ pub const NO_RULES: &Rules = &Rules::NONE;
 
 /// The variant of a struct's field.
 pub const NO_VARIANT: Option<usize> = None;
-
-/// The argument of a `deserialize_with` function.
-pub fn deserializer(json: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> {
-    serde_json::Deserializer::from_str(json)
-}
 
 /// Tells apart two types that were written with the same tokens.
 #[doc(hidden)]

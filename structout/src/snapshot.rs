@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::{env, fs, io};
 
 use crate::StructuredOutput;
-use crate::read::json::{Json, write_string};
+use crate::json::{self, Document, Json, Value};
 use crate::schema::provider::{Anthropic, Gemini, OpenAi, Standard};
 use crate::schema::{Subject, Template, Written};
 use crate::shape::Link;
@@ -99,14 +99,16 @@ fn compare(stem: &Path, output: Link, providers: [Template; 3], standard: Templa
 
 /// What is wrong with the file that should hold `schema`, or should not be there.
 fn check(path: &Path, schema: Option<&str>) -> io::Result<Option<String>> {
-    let current = schema.map(|schema| Json::parse(schema).ok().expect("a schema is JSON"));
+    let current = schema.map(|schema| json::parse(schema).ok().expect("a schema is JSON"));
+    let current = current.as_ref().map(Document::root);
     let stored = path.try_exists()?.then(|| fs::read_to_string(path)).transpose()?;
     let stored =
-        stored.as_deref().map(|text| Json::parse(text.trim_start_matches('\u{feff}')).ok());
+        stored.as_deref().map(|text| json::parse(text.trim_start_matches('\u{feff}')).ok());
+    let stored = stored.as_ref().map(|stored| stored.as_ref().map(Document::root));
     let is_ci = env::var("CI")
         .is_ok_and(|value| !["", "0", "false"].contains(&&*value.to_ascii_lowercase()));
     let accepts = env::var(ACCEPT).is_ok_and(|value| value.trim().eq_ignore_ascii_case("accept"));
-    let fault = match (&stored, &current) {
+    let fault = match (stored, current) {
         (None, None) => return Ok(None),
         (Some(Some(stored)), Some(current)) if stored == current => return Ok(None),
         (Some(_), None) if accepts => return fs::remove_file(path).map(|()| None),
@@ -124,7 +126,7 @@ fn check(path: &Path, schema: Option<&str>) -> io::Result<Option<String>> {
     )))
 }
 
-fn difference(stored: &Json<'_>, current: &Json<'_>) -> String {
+fn difference(stored: Json<'_>, current: Json<'_>) -> String {
     let verdict = if structure(stored, true) == structure(current, true) {
         "differs only in descriptions. That breaks the prompt cache, but a compiled grammar is kept."
     } else {
@@ -138,43 +140,40 @@ fn difference(stored: &Json<'_>, current: &Json<'_>) -> String {
 }
 
 /// A schema without its descriptions. Where `is_schema` is false, the keys are names.
-fn structure<'a>(json: &Json<'a>, is_schema: bool) -> Json<'a> {
-    match json {
-        Json::Object(entries) => {
-            let kept = entries.iter().filter(|(key, _)| !is_schema || key != "description");
-            Json::Object(
-                kept.map(|(key, value)| {
-                    (
-                        key.clone(),
-                        structure(value, !is_schema || !matches!(&**key, "properties" | "$defs")),
-                    )
-                })
-                .collect(),
-            )
+fn structure(json: Json<'_>, is_schema: bool) -> String {
+    let member = |(key, value)| {
+        format!(
+            "{key:?}:{},",
+            structure(value, !is_schema || !matches!(key, "properties" | "$defs"))
+        )
+    };
+    match json.value() {
+        Value::Object => {
+            let kept = json.entries().filter(|(key, _)| !is_schema || *key != "description");
+            format!("{{{}}}", String::from_iter(kept.map(member)))
         }
-        Json::List(items) => Json::List(items.iter().map(|item| structure(item, true)).collect()),
-        scalar => scalar.clone(),
+        Value::List => {
+            format!("[{}]", String::from_iter(json.children().map(|item| structure(item, true))))
+        }
+        _ => format!("{json},"),
     }
 }
 
 /// Indented, with its keys in order.
-fn readable(json: &Json<'_>) -> String {
-    fn write(json: &Json<'_>, indent: &str, out: &mut String) {
-        let (brackets, members): (_, Vec<_>) = match json {
-            Json::Object(entries) if !entries.is_empty() => {
-                (["{", "}"], entries.iter().map(|(key, value)| (Some(key), value)).collect())
+fn readable(json: Json<'_>) -> String {
+    fn write(json: Json<'_>, indent: &str, out: &mut String) {
+        let (brackets, members): (_, Vec<_>) = match json.children().next().map(|_| json.value()) {
+            Some(Value::Object) => {
+                (["{", "}"], json.entries().map(|(_, it)| (Some(it.key()), it)).collect())
             }
-            Json::List(items) if !items.is_empty() => {
-                (["[", "]"], items.iter().map(|item| (None, item)).collect())
-            }
-            _ => return json.write(out),
+            Some(_) => (["[", "]"], json.children().map(|item| (None, item)).collect()),
+            None => return out.push_str(&json.to_string()),
         };
         let deeper = format!("{indent}  ");
         for (index, (key, value)) in members.into_iter().enumerate() {
             out.extend([if index == 0 { brackets[0] } else { "," }, "\n", &deeper]);
             if let Some(key) = key {
-                write_string(key, out);
-                out.push_str(": ");
+                out.push_str(&format!("{key}: "));
             }
             write(value, &deeper, out);
         }

@@ -56,20 +56,24 @@ fn a_tag_left_open_in_thinking_ends_with_it() {
 
 #[test]
 fn a_misspelt_optional_field_is_not_lost() {
-    for tag in ["side_notes", "sidenot", "side_nate", "side_ntoe", "Side Notes"] {
+    for tag in ["side_notes", "sidenot", "side_nate", "side_ntoe", "Side Notes", "remark"] {
         let field = format!("<title>a</title><{tag}>b</{tag}>");
-        assert_tags_refused::<Note>(&field, "/side_note", "nearly its name");
+        assert_tags_refused::<Note>(&field, "/side_note", "beside it");
         let nested = format!("<title>a</title><reply>{field}</reply>");
-        assert_tags_refused::<Note>(&nested, "/reply/side_note", "nearly its name");
+        assert_tags_refused::<Note>(&nested, "/reply/side_note", "beside it");
     }
-    assert_tags_refused::<Note>("<title>a</title><label>b</label>", "/labels", "nearly its name");
+    assert_tags_refused::<Note>(
+        "<title>a</title><side_note/><label>b</label>",
+        "/labels",
+        "beside it",
+    );
 }
 
 #[test]
-fn other_unknown_tags_are_prose() {
+fn wrappers_and_formatting_are_prose() {
     for text in [
-        "<title>a</title><sidebar>b</sidebar>",
-        "<titles>b</titles><title>a</title>",
+        "<title>a</title><b>b</b><br/> A Vec<u8> will do.",
+        "<empty> </empty><title>a</title>",
         "<label><title>a</title></label>",
         "<label>b</label></think><title>a</title>",
     ] {
@@ -168,7 +172,7 @@ fn text_cut_off_before_an_optional_field_is_whole_is_refused() {
 #[test]
 fn part_of_a_broken_document_is_not_the_answer() {
     assert_json_refused::<Note>(
-        "{ // mine\n\"title\":\"a\",\"reply\":{\"title\":\"b\"}}",
+        "{ // mine ...\n\"title\":\"a\",\"reply\":{\"title\":\"b\"}}",
         "valid JSON",
     );
     assert_json_refused::<Note>(r#"{"title":"a"}, "side_note":"b"}"#, "brackets");
@@ -180,10 +184,10 @@ fn part_of_a_broken_document_is_not_the_answer() {
 
 #[test]
 fn a_citation_or_an_index_is_not_a_list() {
-    assert_json_refused::<Vec<u8>>("As [1] shows, there are none.", "the text has none");
+    assert_json_refused::<Vec<u8>>("As [1] shows, there are none.", "inside a sentence");
     assert_json_refused::<Vec<String>>(r#"Use row["name"]."#, "the text has none");
     for text in
-        ["The answer: [3]", "So v[0] is 3.\n```json\n[3]\n```", r#"It is [3], so {"result":[3]}"#]
+        ["The answer: [3]", "So v[0] is 3.\n```json\n[3]\n```", r#"It is [3], so: {"result":[3]}"#]
     {
         assert_eq!(lenient::parse::<Vec<u8>>(text).unwrap().value, [3], "{text}");
     }

@@ -1,6 +1,12 @@
 //! Random choices that a seed repeats.
 
-pub struct Dice(pub u64);
+pub struct Dice(u64);
+
+/// `STRUCTOUT_SEEDS` sets how many, for a longer run.
+pub fn seeds() -> impl Iterator<Item = (u64, Dice)> {
+    let count = std::env::var("STRUCTOUT_SEEDS").map_or(300, |count| count.parse().unwrap());
+    (0..count).map(|seed| (seed, Dice(seed)))
+}
 
 impl Dice {
     /// SplitMix64.

@@ -2,7 +2,10 @@
 
 mod ambiguous;
 mod dice;
+mod exact;
 mod json;
+mod loose;
 mod properties;
+mod stand_ins;
 mod tags;
 mod values;

@@ -2,15 +2,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use structout::{Error, lenient, tags};
 
-use crate::dice::Dice;
+use crate::dice::seeds;
 use crate::tags::Omit;
 use crate::values::{Person, Report, person, report};
-
-/// `STRUCTOUT_SEEDS` sets how many, for a longer run.
-fn seeds() -> impl Iterator<Item = (u64, Dice)> {
-    let count = std::env::var("STRUCTOUT_SEEDS").map_or(300, |count| count.parse().unwrap());
-    (0..count).map(|seed| (seed, Dice(seed)))
-}
 
 fn plain(value: &impl Serialize) -> Value {
     serde_json::to_value(value).unwrap()

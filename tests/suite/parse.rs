@@ -190,7 +190,8 @@ enum Loose {
 #[test]
 fn an_untagged_value_goes_to_the_variant_that_it_means() {
     assert_eq!(one::<Loose>("5.0"), Loose::Count(5));
-    assert_eq!(one::<Loose>(r#""LOW""#), Loose::Level(Level::Low));
+    assert_eq!(one::<Loose>(r#""low""#), Loose::Level(Level::Low));
+    assert_eq!(one::<Loose>(r#""LOW""#), Loose::Text("LOW".into()));
     assert_eq!(one::<Loose>(r#""192.0.2.1""#), Loose::Address(Ipv4Addr::new(192, 0, 2, 1)));
     assert_eq!(one::<Loose>(r#""else""#), Loose::Text("else".into()));
     assert_eq!(

@@ -332,3 +332,18 @@ fn a_rename_holds_even_when_it_spells_the_variant() {
     assert_eq!(Named::NAMES, ["ReadFile", "write_file"]);
     assert_eq!(AllNamed::NAMES, ["ReadFile"]);
 }
+
+#[test]
+fn every_way_to_say_no_arguments_calls_a_tool_that_has_none() {
+    for arguments in ["", " ", "null", "None", r#""""#, "[]", r#""{}""#, "{ }"] {
+        let script =
+            Script::new().calls([("help", arguments), ("find_book", arguments)]).answer(ANSWER);
+        let mut seen = Vec::new();
+        let [_, chat, ..] = apis();
+        let reply = scripted(chat, &script).run(&request(), |tool| {
+            seen.push(tool);
+            Ok::<_, ToolError>(1)
+        });
+        assert_eq!((reply.unwrap().value, seen), (review(), vec![Shelf::Escalate]), "{arguments}");
+    }
+}

@@ -127,6 +127,8 @@ fn patterns_mean_what_they_do_in_json_schema() {
     assert!(passes!(&'static str, pattern = r"\bcat\b")("écat"));
     let dashed = passes!(&'static str, pattern = r"^[\w.-]+$");
     assert!(dashed("a-b.c") && !dashed("a/b"));
+    let from_dash = passes!(&'static str, pattern = r"^[--9][^--/]\[--$");
+    assert!(from_dash("5a[--") && from_dash("-0[--") && !from_dash("aa[--") && !from_dash("5.[--"));
 }
 
 #[test]

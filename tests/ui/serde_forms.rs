@@ -78,4 +78,40 @@ union Union {
     a: u8,
 }
 
+#[derive(StructuredOutput)]
+#[derive(Deserialize_repr)]
+enum Numbered {
+    High,
+}
+
+use serde::Deserialize as Deserialize_repr;
+
+#[derive(StructuredOutput)]
+enum Small {
+    #[serde(rename = "é")]
+    Acute,
+}
+
+#[derive(StructuredOutput)]
+enum Capital {
+    #[serde(rename = "É")]
+    Acute,
+}
+
+#[derive(StructuredOutput)]
+#[serde(untagged)]
+enum Letter {
+    Small(Small),
+    Capital(Capital),
+}
+
+#[derive(StructuredOutput)]
+#[serde(untagged)]
+#[structout(providers(openai))]
+enum Doubling {
+    Leaf(bool),
+    Count { left: Box<Doubling>, by: u8 },
+    Named { left: Box<Doubling>, by: String },
+}
+
 fn main() {}

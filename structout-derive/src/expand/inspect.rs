@@ -13,7 +13,7 @@ pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
     let parts = match &item.body {
         Body::Struct(fields) => {
             let values = fields.list.iter().map(|Field { member, .. }| quote!(&self.#member));
-            inspect_fields(fields, values, true, rules)
+            reread(item.conversion.on_reading, inspect_fields(fields, values, true, rules))
         }
         Body::Enum(tagging, variants) => {
             let arms = variants
@@ -64,7 +64,7 @@ fn inspect_fields(
         let own_rules = table.of(field).map(|(rules, _)| rules);
         let rules = own_rules.clone().unwrap_or_else(|| quote!(__private::NO_RULES));
         let is_keyed = fields.style != Style::Newtype && !field.flatten;
-        tokens.extend(match field.source {
+        let shown = match field.source {
             Source::Faulty => continue,
             Source::Wire(_) => quote!(__inspector.converted();),
             // One call compiles faster, but would report a type with no schema a second time.
@@ -72,7 +72,7 @@ fn inspect_fields(
                 quote!(__I::field::<#ty>(__inspector, #name, #value, #rules);)
             }
             Source::OwnType if is_keyed => quote! {
-                let __mark = __I::enter(__inspector);
+                let __mark = __I::enter_field(__inspector, #name);
                 #inspect(#value, #rules, __inspector);
                 __I::leave_field(__inspector, __mark, #name);
             },
@@ -86,7 +86,8 @@ fn inspect_fields(
                 None => quote!(#inspect(#value, __rules, __inspector);),
             },
             Source::OwnType => quote!(#inspect(#value, #rules, __inspector);),
-        });
+        };
+        tokens.extend(reread(field.deserialize_with.is_some(), shown));
         if field.rules.has_customs() {
             let customs = customs(&field.rules, &value);
             tokens.extend(if is_keyed { under(name, &customs) } else { customs });
@@ -95,7 +96,12 @@ fn inspect_fields(
     tokens
 }
 
-fn customs(rules: &Rules, value: &TokenStream) -> TokenStream {
+/// A conversion can change a value, so after reading its rules have been checked on the JSON.
+fn reread(is_converted: bool, inspect: TokenStream) -> TokenStream {
+    if is_converted { quote!(__inspector.reread(|__inspector| { #inspect });) } else { inspect }
+}
+
+pub(super) fn customs(rules: &Rules, value: &TokenStream) -> TokenStream {
     let own = rules.customs.iter().map(|function| custom(function, value));
     let inner = rules.inner.as_deref().filter(|inner| inner.has_customs()).map(|inner| {
         let customs = customs(inner, &quote!(__item));
@@ -105,7 +111,7 @@ fn customs(rules: &Rules, value: &TokenStream) -> TokenStream {
     quote!(#(#own)* #inner)
 }
 
-fn custom(function: &ExprPath, value: &TokenStream) -> TokenStream {
+pub(super) fn custom(function: &ExprPath, value: &TokenStream) -> TokenStream {
     let value = located(value, function);
     quote!(__private::custom(__inspector, #function, #value);)
 }

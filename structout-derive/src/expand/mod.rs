@@ -2,6 +2,7 @@
 
 mod checks;
 mod generics;
+mod hooks;
 mod inspect;
 mod plain;
 mod rules;
@@ -49,7 +50,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
         #allow
         const _: () = {
             use #crate_path as __structout;
-            use __structout::__private;
+            use __structout::__private::{self, Otherwise as _};
 
             #constants
             static __SHAPE: __private::Shape = #own;

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Member, Type, parse_quote};
 
 use super::generics::{Params, with_static_lifetimes};
+use super::hooks::Hooks;
 use super::rules::RuleTable;
 use crate::ast::{Body, Description, Field, Fields, Item, Source, Style, Tagging, Variant};
 
@@ -60,9 +61,8 @@ impl ShapeWriter<'_> {
         });
         let max_depth = self.item.max_depth.map(|depth| quote!(.max_depth(#depth)));
         let names_itself = flag!(self.params.names_itself(), names_itself);
-        let probe = (self.item.fallible && self.item.generics.params.is_empty())
-            .then(|| quote!(.read_by::<#ident>()));
-        quote!(#kind.derived(#schema_name, #family) #checked #description #providers #max_depth #names_itself #probe)
+        let hooks = Hooks { item: self.item }.of_item();
+        quote!(#kind.derived(#schema_name, #family) #checked #description #providers #max_depth #names_itself #hooks)
     }
 
     fn variant(&self, variant: &Variant) -> TokenStream {
@@ -74,8 +74,9 @@ impl ShapeWriter<'_> {
             let shape = self.fields(&ident, &variant.fields);
             quote!(.content(__private::Link::new(&#shape)))
         });
+        let serialized = serialized(name, &variant.serialized);
         let (untagged, other) = (flag!(variant.untagged, untagged), flag!(variant.other, other));
-        quote!(__private::Variant::new(#name) #names #description #content #untagged #other)
+        quote!(__private::Variant::new(#name) #names #description #content #untagged #other #serialized)
     }
 
     fn fields(&self, name: &str, fields: &Fields) -> TokenStream {
@@ -114,14 +115,9 @@ impl ShapeWriter<'_> {
             flag!(field.reshape || all_reshaped, reshape),
             flag!(generic_rules || self.params.occur_in(&field.described_by()), generic),
         ];
-        let converted = field.deserialize_with.as_ref().map(|function| {
-            let ty = &field.ty;
-            if !self.item.generics.params.is_empty() {
-                return quote!(.converted());
-            }
-            quote!(.converted().probe(|__json| #function(&mut __private::deserializer(__json)).map(|_: #ty| ())))
-        });
-        quote!(__private::Field::new(#name, #link) #names #description #rules #(#flags)* #converted)
+        let serialized = serialized(name, &field.serialized);
+        let hooks = Hooks { item: self.item }.of_field(field);
+        quote!(__private::Field::new(#name, #link) #names #description #rules #(#flags)* #serialized #hooks)
     }
 
     fn link(&self, ty: &Type, is_wire: bool) -> TokenStream {
@@ -163,6 +159,14 @@ fn names(name: &str, ident: &str, aliases: &[String]) -> TokenStream {
     let mut tokens = (name != ident).then(|| quote!(.ident(#ident))).into_token_stream();
     tokens.extend((!aliases.is_empty()).then(|| quote!(.aliases(&[#(#aliases),*]))));
     tokens
+}
+
+fn serialized(name: &str, serialized: &Option<String>) -> Option<TokenStream> {
+    match serialized {
+        Some(same) if same == name => None,
+        Some(other) => Some(quote!(.serialized(::core::option::Option::Some(#other)))),
+        None => Some(quote!(.serialized(::core::option::Option::None))),
+    }
 }
 
 fn description(description: &Description) -> Option<TokenStream> {

@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 use syn::{Member, Type, Visibility, parse_quote};
 
 use super::generics::Params;
+use super::hooks::Hooks;
 use crate::ast::{Body, Field, Fields, Item, Style};
 use crate::tokens::mentions;
 
@@ -35,7 +36,7 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
         #allow
         const _: () = {
             use #crate_path as __structout;
-            use __structout::__private;
+            use __structout::__private::{self, Otherwise as _};
 
             #partial
 
@@ -53,8 +54,9 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
 /// private trait fixes. An item that holds itself cannot, as its bound would need itself.
 fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStream, TokenStream) {
     let ident = item.ident;
+    let guard = Hooks { item }.reserialize_item().map(|closure| quote!(, @guard #closure));
     if matches!(item.vis, Visibility::Inherited) || mentions(quote!(#ty), &|name| name == ident) {
-        return (quote!(), quote!(__structout::streamable_like!(#ty);));
+        return (quote!(), quote!(__structout::streamable_like!(#ty #guard);));
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let fixed = quote! {
@@ -68,7 +70,7 @@ fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStrea
     };
     generics.params.push(parse_quote!(__Like: __structout::Streamable));
     generics.make_where_clause().predicates.push(parse_quote!(Self: __StreamsAs<Like = __Like>));
-    (fixed, quote!(__structout::streamable_like!(__Like);))
+    (fixed, quote!(__structout::streamable_like!(__Like #guard);))
 }
 
 fn streamed_as(field: &Field) -> Type {
@@ -121,7 +123,8 @@ impl<'a> Partial<'a> {
 
     /// Returns the type with its impls, and the items of `Streamable`.
     fn expand(&self) -> (TokenStream, TokenStream) {
-        let name = &self.name;
+        let (name, hooks) = (&self.name, Hooks { item: self.item });
+        let guard = hooks.reserialize_item().map(|closure| quote!(.guard::<Self>(#closure)));
         let (_, type_generics, _) = self.generics.split_for_impl();
         let (mut starts, mut updates, mut duplicates, mut views) =
             (quote!(), quote!(), quote!(), quote!());
@@ -140,6 +143,16 @@ impl<'a> Partial<'a> {
                 Some(_) => (quote!(Variant(#index)), quote!(variant::<Self>)),
                 None => (quote!(Open), quote!(fields::<Self>)),
             };
+            let shown = fields.list.iter().enumerate().map(|(position, field)| {
+                let (ty, binding) = (&types[position], &bindings[position]);
+                let view = quote!(__private::view::<#ty>(#binding));
+                let Some(closure) = hooks.reserialize_field(field) else { return view };
+                let variant = match variant {
+                    Some(_) => quote!(::core::option::Option::Some(#index)),
+                    None => quote!(__private::NO_VARIANT),
+                };
+                quote!(__private::View::guard_field::<Self>(#view, (#variant, #position), #closure))
+            });
             let (positions, index) = (0..types.len(), variant.map(|_| quote!(#index,)));
             starts.extend(quote! {
                 __private::Edit::#edit => ::core::option::Option::Some(#path { #(#members: ::core::option::Option::None,)* #marker }),
@@ -148,7 +161,7 @@ impl<'a> Partial<'a> {
                 #((#path { #members: __field, .. }, [#positions, __path @ ..]) => __private::edit::<#types>(__field, __path, __edit),)*
             });
             duplicates.extend(quote!(#pattern => #path { #(#members: __private::duplicate::<#types>(#bindings),)* #marker },));
-            views.extend(quote!(#pattern => __private::View::#view(#index [#(__private::view::<#types>(#bindings)),*]),));
+            views.extend(quote!(#pattern => __private::View::#view(#index [#(#shown),*]),));
         }
         // Only the marker is left, or a variant that serde skips. Neither is ever made here.
         let rest = self.is_enum().then(|| quote!(_ => ::core::unreachable!(),));
@@ -173,7 +186,7 @@ impl<'a> Partial<'a> {
             }
 
             fn view(__partial: &Self::Partial) -> __private::View<'_> {
-                match __partial { #views #rest }
+                match __partial { #views #rest } #guard
             }
         };
         (if self.is_itself { quote!() } else { self.definition() }, items)

@@ -22,7 +22,7 @@ use crate::tokens::mentions;
 
 pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) -> Item<'a> {
     let attributes = Attributes::parse(&input.attrs, Position::Type, errors);
-    let (mut body, fallible) = serde::body(input, role, &attributes, errors);
+    let (mut body, conversion) = serde::body(input, role, &attributes, errors);
     if role == Role::Tools {
         tools::check(input, &mut body, errors);
     }
@@ -45,7 +45,7 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
         providers: if attributes.incomplete { Some(Vec::new()) } else { attributes.providers },
         max_depth: attributes.max_depth.map(|(depth, _)| depth),
         customs: attributes.rules.customs,
-        fallible,
+        conversion,
         mentions_deprecated: mentions(input.to_token_stream(), &|ident| ident == "deprecated"),
         body,
         family: hasher.finish() | 1,

@@ -20,6 +20,7 @@ const SPACE: &str =
 const ANY_BUT_LINE_ENDS: &str = r"[^\n\r\x{2028}\x{2029}]";
 
 pub(super) fn translate(source: &str) -> Result<Pattern, String> {
+    let source = &escape_leading_ranges(source);
     let ast = ParserBuilder::new().nest_limit(50).build().parse(source).map_err(|error| match error.kind() {
         ErrorKind::UnsupportedLookAround => outside("lookaround", "check it in a `custom` function"),
         ErrorKind::UnsupportedBackreference => outside("a backreference", "check it in a `custom` function"),
@@ -36,6 +37,23 @@ pub(super) fn translate(source: &str) -> Result<Pattern, String> {
         return Err("this pattern's repeat counts are too large\nhelp: use `*` or `+`, and limit the length with `length(max = …)`".into());
     }
     Ok(writer.0)
+}
+
+/// ECMA-262 reads `[--9]` as a range from `-`, where Rust's parser sees three members.
+fn escape_leading_ranges(source: &str) -> String {
+    let (mut written, mut is_escaped, mut class_start) = (String::new(), false, None);
+    for (at, letter) in source.char_indices() {
+        let rest = &source[at..];
+        if class_start == Some(at) && rest.starts_with("--") && !rest.starts_with("--]") {
+            written.push('\\');
+        }
+        if letter == '[' && !is_escaped {
+            class_start = Some(at + if rest.starts_with("[^") { 2 } else { 1 });
+        }
+        is_escaped = letter == '\\' && !is_escaped;
+        written.push(letter);
+    }
+    written
 }
 
 fn outside(what: &str, help: &str) -> String {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::Span;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use serde_derive_internals::ast as serde;
 use serde_derive_internals::attr::{Identifier, TagType};
 use serde_derive_internals::{Ctxt, Derive, replace_receiver};
@@ -11,27 +11,27 @@ use syn::{DeriveInput, Ident, Type};
 
 use super::attributes::Attributes;
 use super::keys::Position;
-use crate::ast::{Body, Field, Fields, Role, Source, Style, Tagging, Variant};
+use crate::ast::{Body, Conversion, Field, Fields, Role, Source, Style, Tagging, Variant};
 use crate::errors::Errors;
+use crate::tokens::mentions;
 
-/// Returns the body, and whether a conversion can refuse it.
 pub(super) fn body(
     input: &DeriveInput,
     role: Role,
     attributes: &Attributes,
     errors: &mut Errors,
-) -> (Body, bool) {
+) -> (Body, Conversion) {
     let mut input = input.clone();
     replace_receiver(&mut input);
     let context = Ctxt::new();
     let private = Ident::new("__private", Span::call_site());
     let container = serde::Container::from_ast(&context, &input, Derive::Deserialize, &private);
     let (Some(()), Some(container)) = (errors.keep(context.check()), container) else {
-        return (Body::Faulty, false);
+        return (Body::Faulty, Conversion::default());
     };
     if let Some(message) = undescribable(&container) {
         errors.at(&input.ident, message);
-        return (Body::Faulty, false);
+        return (Body::Faulty, Conversion::default());
     }
     let mut reader =
         Reader { container: &container, role, reshape: attributes.reshape.is_some(), errors };
@@ -44,7 +44,26 @@ pub(super) fn body(
     {
         errors.at(key, "`max_depth` needs named fields or variants to leave out\nhelp: put it on a struct or an enum that this type holds");
     }
-    (body, container.attrs.type_try_from().is_some())
+    (body, conversion(&container))
+}
+
+fn conversion(container: &serde::Container<'_>) -> Conversion {
+    let (attrs, data) = (&container.attrs, &container.data);
+    let is_fallible = attrs.type_try_from().is_some();
+    let on_reading = is_fallible || attrs.type_from().is_some();
+    let hides = |field: &serde::Field<'_>| {
+        field.attrs.skip_serializing() || field.attrs.serialize_with().is_some()
+    };
+    let on_writing = attrs.type_into().is_some()
+        || (on_reading && data.all_fields().any(hides))
+        || matches!(data, serde::Data::Enum(all) if all.iter().any(|one| one.attrs.serialize_with().is_some()));
+    Conversion { on_reading, is_fallible, on_writing }
+}
+
+/// A derive sees only the derives that are listed in a later attribute than its own.
+fn derives_repr(input: &DeriveInput) -> bool {
+    let derives = input.attrs.iter().filter(|attribute| attribute.path().is_ident("derive"));
+    mentions(quote!(#(#derives)*), &|ident| ident == "Deserialize_repr")
 }
 
 fn undescribable(container: &serde::Container<'_>) -> Option<&'static str> {
@@ -56,6 +75,9 @@ fn undescribable(container: &serde::Container<'_>) -> Option<&'static str> {
         }
         _ if !matches!(attrs.identifier(), Identifier::No) => {
             "an identifier enum reads keys, not values\nhelp: remove `field_identifier` or `variant_identifier`"
+        }
+        _ if derives_repr(container.original) => {
+            "`Deserialize_repr` reads a number, but the schema would offer the names of the variants\nhelp: derive `Deserialize`, or remove this derive and put #[structout(wire = u8)] on the field"
         }
         _ if attrs.is_packed() => {
             "the fields of a packed struct cannot be borrowed to be validated\nhelp: remove `packed`"
@@ -170,6 +192,8 @@ impl Reader<'_> {
             fields,
             untagged,
             other: attrs.other(),
+            serialized: (!attrs.skip_serializing())
+                .then(|| attrs.name().serialize_name().value.clone()),
         })
     }
 
@@ -193,6 +217,7 @@ impl Reader<'_> {
             reshape |= list.iter().any(|field| field.reshape);
             for (position, field) in list.iter_mut().enumerate() {
                 field.name = position.to_string();
+                field.serialized.iter_mut().for_each(|name| name.clone_from(&field.name));
             }
         }
         let denies_unknown = style == Style::Named && self.container.attrs.deny_unknown_fields();
@@ -234,6 +259,10 @@ impl Reader<'_> {
             ty: field.ty.clone(),
             source: if attributes.incomplete { Source::Faulty } else { source },
             deserialize_with: deserialize_with.cloned(),
+            serialized: (!attrs.skip_serializing())
+                .then(|| attrs.name().serialize_name().value.clone()),
+            serialize_with: attrs.serialize_with().cloned(),
+            skip_serializing_if: attrs.skip_serializing_if().cloned(),
             rules: attributes.rules,
             has_default: !attrs.default().is_none() || !self.container.attrs.default().is_none(),
             flatten: attrs.flatten(),

@@ -43,6 +43,12 @@ pub(super) fn settle(calls: &mut Vec<RawCall<'_>>, conversation: &Conversation) 
         if let Some(once) = said_once(&call.arguments) {
             call.arguments = once.to_owned().into();
         }
+        // Some servers encode the object twice.
+        if let Ok(inner) = serde_json::from_str::<String>(&call.arguments)
+            && is_object(&inner)
+        {
+            call.arguments = inner.into();
+        }
     }
     if calls.len() > 1 {
         drop_repeats(calls);

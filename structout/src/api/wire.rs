@@ -9,10 +9,10 @@ use super::plan::Plan;
 use super::written_call::Finder;
 use super::{body, calls, failure};
 use crate::read::Context;
-use crate::read::json::Json;
 use crate::request::mode::{Answer, Asking, Kind, Mode};
 use crate::request::tools::{RawCall, Results, Toolset};
 use crate::request::{Conversation, Echo, Message, Paused, Resend};
+use crate::schema::agreement;
 use crate::schema::provider::{Providers, Variety};
 use crate::{Error, ErrorKind, Reply, Request, Rule, Violations};
 
@@ -27,6 +27,11 @@ pub(crate) fn plan<'a, T, K: Toolset, M: Mode<T, P>, P: Providers>(
     is_streamed: bool,
 ) -> Result<Plan<'a>, Error> {
     let (conversation, variety) = (&request.conversation, endpoint.service.variety);
+    [M::READS, K::READS]
+        .into_iter()
+        .flatten()
+        .try_for_each(agreement::check)
+        .map_err(Error::disagreement)?;
     let tools = K::definitions::<P>(variety);
     let mut asking = asking::<T, M, P>(variety, conversation);
     if let (Ok(asking), false) = (&mut asking, can_enforce(variety, !tools.is_empty())) {
@@ -200,7 +205,7 @@ impl<'a> Received<'a> {
 
     fn awaited_results(&self, completion: &Completion<'_>) -> Result<Results, completion::Cause> {
         if spent_the_limit(completion, self.conversation)
-            && completion.calls.iter().any(|call| Json::parse(&call.arguments).is_err())
+            && completion.calls.iter().any(|call| crate::json::parse(&call.arguments).is_err())
         {
             return Err(completion::TOKEN_LIMIT);
         }

@@ -1,6 +1,5 @@
 //! What both clients' streams yield, and the partial value that they keep.
 
-use crate::read::json::write_string;
 use crate::read::lenient::preamble::Preamble;
 use crate::request::mode::Kind;
 use crate::stream::{Event, Parser};
@@ -53,8 +52,7 @@ impl<T: Streamable> Progress<T> {
                 self.preamble.push(text, |json| self.parser.feed(json.as_bytes()));
             }
             (Ok(Update::Event(Event::Text(text))), Kind::Text) => {
-                let mut quoted = String::new();
-                write_string(text, &mut quoted);
+                let quoted = serde_json::Value::from(&**text).to_string();
                 self.parser.feed(&quoted.as_bytes()[1..quoted.len() - 1]);
             }
             _ => self.parser.feed(b""),

@@ -139,6 +139,13 @@ impl Error {
         Self::new(ErrorKind::BadRequest, problem, "set its values with .choices(…)")
     }
 
+    #[cold]
+    pub(crate) fn disagreement(problem: String) -> Self {
+        let next_step =
+            "derive `Deserialize`, or say what it reads with serde's `rename` or `try_from`";
+        Self::new(ErrorKind::BadRequest, problem, next_step)
+    }
+
     pub(crate) fn reworded(mut self, problem: String, next_step: &'static str) -> Self {
         (self.0.problem, self.0.next_step) = (problem.into(), next_step);
         self
@@ -308,6 +315,7 @@ fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt:
         separator = "; ";
     }
     match violations.len().saturating_sub(SHOWN_VIOLATIONS) {
+        hidden if violations.has_more() => write!(f, "; and over {hidden} more"),
         0 => Ok(()),
         hidden => write!(f, "; and {hidden} more"),
     }

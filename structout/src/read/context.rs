@@ -1,16 +1,15 @@
 use std::cell::RefCell;
 
-use super::lenient::{self, Repair};
 use crate::StructuredOutput;
+use crate::json::{Repair, Repairs};
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::rule::Choices;
-use crate::validate::Step;
 
 /// What a request adds to the reading of its answer, and what that reading had to repair.
 pub struct Context<'a> {
     pub(crate) choices: &'a Choices,
     /// `Some` where reading is lenient.
-    repairs: Option<RefCell<Vec<Repair>>>,
+    repairs: Option<RefCell<Repairs>>,
 }
 
 impl<'a> Context<'a> {
@@ -37,23 +36,13 @@ impl<'a> Context<'a> {
         self.repairs.is_some()
     }
 
-    pub(super) fn note(&self, found: Vec<Repair>) {
+    pub(super) fn note(&self, found: Repairs) {
         if let Some(repairs) = &self.repairs {
-            repairs.borrow_mut().extend(found);
-        }
-    }
-
-    pub(super) fn repairs_so_far(&self) -> usize {
-        self.repairs.as_ref().map_or(0, |repairs| repairs.borrow().len())
-    }
-
-    pub(super) fn nest_repairs(&self, mark: usize, step: Step<'_>) {
-        if let Some(repairs) = &self.repairs {
-            lenient::nest(&mut repairs.borrow_mut()[mark..], step);
+            repairs.borrow_mut().append(found);
         }
     }
 
     pub(crate) fn into_repairs(self) -> Vec<Repair> {
-        self.repairs.map(RefCell::into_inner).unwrap_or_default()
+        self.repairs.map(RefCell::into_inner).unwrap_or_default().0
     }
 }

@@ -1,6 +1,10 @@
 use serde::de::DeserializeOwned;
 
-use crate::read::{self, Context};
+use super::context::Context;
+use super::value::read;
+use crate::schema::agreement;
+use crate::shape::Link;
+use crate::validate::Violations;
 use crate::{Error, StructuredOutput};
 
 /// Reads a model's JSON into `T` and validates it.
@@ -22,7 +26,18 @@ use crate::{Error, StructuredOutput};
 /// [`Invalid`](crate::ErrorKind::Invalid) if the text is not JSON, does not fit `T` or breaks a rule.
 /// [`Error::violations`] gives each fault with its JSON Pointer.
 /// [`TooLarge`](crate::ErrorKind::TooLarge) if it nests more than 127 levels deep.
+/// [`BadRequest`](crate::ErrorKind::BadRequest) if a `Deserialize` in `T` does not read what its schema offers.
 pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Error> {
-    read::read(text, &Context::alone::<T>())
-        .map_err(|violations| Error::invalid_text(violations, text))
+    alone(T::SHAPE, text, || read(text, &Context::alone::<T>()))
+}
+
+/// Reads text that no request has asked for, so that nothing has checked the type yet.
+#[inline]
+pub(crate) fn alone<T>(
+    output: Link,
+    text: &str,
+    read: impl FnOnce() -> Result<T, Violations>,
+) -> Result<T, Error> {
+    agreement::check(output).map_err(Error::disagreement)?;
+    read().map_err(|violations| Error::invalid_text(violations, text))
 }

@@ -127,7 +127,7 @@ impl<T, K, M> Request<T, K, M> {
         T: StructuredOutput + DeserializeOwned,
     {
         let context = Context::strict(&self.conversation.choices);
-        read::read(text, &context).map_err(|violations| Error::invalid_text(violations, text))
+        read::parse::alone(T::SHAPE, text, || read::read(text, &context))
     }
 
     /// Limits the tokens that the model writes, thinking included.

@@ -5,9 +5,6 @@ use std::fmt::Write;
 use super::{Conversation, Message, Part};
 use crate::{Error, Violations};
 
-/// More than this is one fault repeated down a list, and would only cost tokens.
-const MOST_LISTED: usize = 100;
-
 impl Conversation {
     pub(crate) fn can_fall_back(&self, error: &Error) -> bool {
         error.0.worth_prompting && self.fallback.is_some() && !self.has_fallen_back
@@ -38,13 +35,13 @@ impl Conversation {
 /// A line for each violation.
 pub(crate) fn listing(violations: &Violations) -> String {
     let mut text = String::new();
-    for violation in violations.iter().take(MOST_LISTED) {
+    for violation in violations {
         let place = Some(violation.pointer()).filter(|pointer| !pointer.is_empty());
         writeln!(text, "- {}: {violation}", place.unwrap_or("the whole value"))
             .expect("a string takes any text");
     }
-    if let hidden @ 1.. = violations.len().saturating_sub(MOST_LISTED) {
-        writeln!(text, "- and {hidden} more").expect("a string takes any text");
+    if violations.has_more() {
+        text.push_str("- and more\n");
     }
     text
 }

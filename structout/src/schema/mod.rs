@@ -1,5 +1,6 @@
 //! Turns a shape into JSON Schema, in `const fn`s.
 
+pub(crate) mod agreement;
 pub(crate) mod branch;
 pub(crate) mod check;
 mod constant;

@@ -56,8 +56,6 @@ pub(crate) enum Goal {
     RequiredCycle(Link),
     /// Anything that serde alone could read as a wrong value, or not at all.
     NeedsGuide,
-    /// As `NeedsGuide`, but for tags, which serde reads rightly in a document that fits its schema.
-    AlwaysNeedsGuide,
     /// Anything that serde cannot read back from the buffer that it keeps for tags and `flatten`.
     Unbufferable,
     /// A field with a `choice`.
@@ -86,11 +84,7 @@ impl Goal {
                 }
                 false
             }
-            Self::NeedsGuide => {
-                matches!(shape.kind, Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _))
-                    || Self::AlwaysNeedsGuide.is_met(link)
-            }
-            Self::AlwaysNeedsGuide => shape.needs_guide() || shape.has_choice(),
+            Self::NeedsGuide => shape.needs_guide() || shape.has_choice(),
             Self::Choice => shape.has_choice(),
             Self::Unbufferable => shape.is_unbufferable(),
             Self::NotFor(key) => !lists(shape.providers, key),
@@ -102,7 +96,6 @@ impl Goal {
             Self::HolderOf(_)
             | Self::Choice
             | Self::NeedsGuide
-            | Self::AlwaysNeedsGuide
             | Self::Unbufferable
             | Self::NotFor(_) => true,
             // What another instance of the same generic type encloses is that instance.
@@ -125,6 +118,13 @@ impl Shape {
     const fn needs_guide(&self) -> bool {
         match self.kind {
             Kind::Set(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::Wire(..) | Kind::Decimal => true,
+            // A value of any kind can be an object, which drops a repeated key.
+            Kind::Any | Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _) => true,
+            _ if self.converted => true,
+            // A type's own parser can take more than the form that the model was told.
+            Kind::Parsed | Kind::Text => {
+                matches!(self.rules, Some(rules) if rules.format.is_some() || rules.pattern.is_some())
+            }
             _ => {
                 each!(variant in self.variants() => {
                     if variant.untagged || variant.other {
@@ -132,7 +132,7 @@ impl Shape {
                     }
                 });
                 each!(field in self.fields() => {
-                    if field.flatten {
+                    if field.flatten || field.converted {
                         return true;
                     }
                 });

@@ -1,6 +1,6 @@
 //! Fields and variants.
 
-use super::{Kind, Link, Probe, Shape, setters};
+use super::{Check, Kind, Link, Probe, Shape, setters};
 use crate::shape::rule::Rules;
 
 /// A field that serde reads.
@@ -22,6 +22,13 @@ pub struct Field {
     /// It depends on a generic parameter, so each instance must be checked.
     pub(crate) generic: bool,
     pub(crate) probe: Option<Probe>,
+    pub(crate) customs: Option<Check>,
+    /// Its key when it is serialized, or `None` if it never is.
+    pub(crate) serialized: Option<&'static str>,
+    /// Only the user's own code can say how it is serialized, and only of a whole value.
+    pub(crate) guarded: bool,
+    /// It is not serialized while it is `None` or has no items.
+    pub(crate) omits_empty: bool,
 }
 
 impl Field {
@@ -51,6 +58,10 @@ impl Field {
             converted: false,
             generic: false,
             probe: None,
+            customs: None,
+            serialized: Some(name),
+            guarded: false,
+            omits_empty: false,
         }
     }
 
@@ -63,7 +74,11 @@ impl Field {
         flatten() => flatten = true;
         reshape() => reshape = true;
         converted() => converted = true;
-        probe(probe: Probe) => probe = Some(probe);
+        probe(probe: Option<Probe>) => probe = probe;
+        customs(check: Check) => customs = Some(check);
+        serialized(name: Option<&'static str>) => serialized = name;
+        guarded(guarded: bool) => guarded = guarded;
+        omits_empty() => omits_empty = true;
         generic() => generic = true;
     }
 }
@@ -90,6 +105,8 @@ pub struct Variant {
     pub(crate) content: Option<Link>,
     pub(crate) untagged: bool,
     pub(crate) other: bool,
+    /// Its name when it is serialized, or `None` if it never is.
+    pub(crate) serialized: Option<&'static str>,
 }
 
 impl Variant {
@@ -129,6 +146,7 @@ impl Variant {
             content: None,
             untagged: false,
             other: false,
+            serialized: Some(name),
         }
     }
 
@@ -139,5 +157,6 @@ impl Variant {
         content(content: Link) => content = Some(content);
         untagged() => untagged = true;
         other() => other = true;
+        serialized(name: Option<&'static str>) => serialized = name;
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod graph;
 mod link;
 mod member;
+pub(crate) mod names;
 pub(crate) mod rule;
 mod slots;
 pub(crate) mod text;
@@ -16,6 +17,7 @@ pub(crate) use self::link::{mix, mix_text};
 pub use self::member::{Field, Tagging, Variant};
 pub(crate) use self::slots::Slots;
 use crate::StructuredOutput;
+use crate::json::Json;
 use crate::shape::rule::{Number, Rules};
 use crate::validate::Validator;
 
@@ -43,15 +45,27 @@ pub struct Shape {
     pub(crate) names_itself: bool,
     pub(crate) reshape: bool,
     pub(crate) denies_unknown_fields: bool,
+    /// A newtype that is converted from the very type that it holds.
+    pub(crate) converted: bool,
+    /// Only the user's own code can say how it is serialized, and only of a whole value.
+    pub(crate) guarded: bool,
     pub(crate) probe: Option<Probe>,
+    pub(crate) customs: Option<Check>,
+    /// Says how the type's `Deserialize` differs from this shape, if it does.
+    pub(crate) agrees: Option<Agreement>,
 }
 
 /// Deserializes one value alone, to find which part of a document serde refused.
-pub type Probe = fn(&str) -> Result<(), serde_json::Error>;
+pub type Probe = fn(Json<'_>) -> Result<(), serde_json::Error>;
+
+/// Deserializes one value alone and checks it, where the whole value cannot be made or has lost it.
+pub type Check = fn(Json<'_>, &mut Validator);
+
+pub type Agreement = fn() -> Result<(), String>;
 
 /// The [`Probe`] of a type.
-pub fn probe<T: DeserializeOwned>(json: &str) -> Result<(), serde_json::Error> {
-    serde_json::from_str::<T>(json).map(drop)
+pub fn probe<T: DeserializeOwned>(json: Json<'_>) -> Result<(), serde_json::Error> {
+    T::deserialize(json).map(drop)
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +99,7 @@ pub(crate) enum Kind {
     Struct(&'static [Field]),
     Enum(Tagging, &'static [Variant]),
     /// Converted from another type, whose rules can only be checked before the conversion.
-    Wire(Link, fn(&str, &mut Validator)),
+    Wire(Link, Check),
     /// A generic type inside itself. It has no static to link to, so a walk at compile time takes
     /// the nearest type of that family that it is in.
     Enclosing {
@@ -145,7 +159,11 @@ impl Shape {
             names_itself: false,
             reshape: false,
             denies_unknown_fields: false,
+            converted: false,
+            guarded: false,
             probe: None,
+            customs: None,
+            agrees: None,
         }
     }
 
@@ -162,6 +180,11 @@ impl Shape {
             Kind::Enum(_, variants) => variants,
             _ => &[],
         }
+    }
+
+    /// Whether the value that serde makes can differ from the JSON.
+    pub(crate) const fn is_conversion(&self) -> bool {
+        self.converted || matches!(self.kind, Kind::Wire(..))
     }
 
     /// A derived struct with named fields, or a derived enum: what a `$ref` can stand for.
@@ -218,6 +241,10 @@ impl Shape {
         names_itself() => names_itself = true;
         reshape() => reshape = true;
         deny_unknown_fields() => denies_unknown_fields = true;
+        converted() => converted = true;
+        guarded(guarded: bool) => guarded = guarded;
+        customs(check: Check) => customs = Some(check);
+        agrees(agreement: Option<Agreement>) => agrees = agreement;
     }
 }
 
@@ -227,9 +254,10 @@ impl fmt::Debug for Shape {
     }
 }
 
-fn check_wire<W: StructuredOutput + DeserializeOwned>(json: &str, validator: &mut Validator) {
+fn check_wire<W: StructuredOutput + DeserializeOwned>(json: Json<'_>, validator: &mut Validator) {
     // Text that is not a `W` fails again, and is reported, when the whole document is read.
-    if let Ok(value) = serde_json::from_str::<W>(json) {
+    if let Ok(value) = W::deserialize(json) {
         value.inspect(&Rules::NONE, validator);
+        validator.census(json, |census| value.inspect(&Rules::NONE, census));
     }
 }

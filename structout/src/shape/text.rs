@@ -155,17 +155,6 @@ pub(crate) const fn same(a: &str, b: &str) -> bool {
     }
 }
 
-/// `eq_ignore_ascii_case`, which is const only from Rust 1.89.
-pub(crate) const fn same_but_for_case(a: &str, b: &str) -> bool {
-    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
-    while let ([x, a_tail @ ..], [y, b_tail @ ..]) = (a, b)
-        && x.eq_ignore_ascii_case(y)
-    {
-        (a, b) = (a_tail, b_tail);
-    }
-    a.is_empty() && b.is_empty()
-}
-
 /// The number of Unicode code points.
 pub(crate) const fn characters(text: &str) -> u64 {
     let mut count = 0;
@@ -184,13 +173,4 @@ pub(crate) const fn lists(names: Option<&[&str]>, name: &str) -> bool {
         }
     });
     false
-}
-
-/// The letters of `text` with their case taken away.
-pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
-}
-
-pub(crate) fn same_letters(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { letters(a).eq(letters(b)) }
 }

@@ -25,7 +25,7 @@ macro_rules! list {
 
             fn each<I: $crate::validate::Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &T)) {
                 for (index, item) in self.iter().enumerate() {
-                    inspector.at($crate::validate::Step::Index(index), |inspector| inspect(inspector, item));
+                    inspector.at($crate::json::Step::Index(index), |inspector| inspect(inspector, item));
                 }
             }
         }
@@ -81,7 +81,7 @@ list!([] VecDeque<T>, Shape::new("VecDeque", Kind::List(T::SHAPE)), ordered: tru
 list!([] LinkedList<T>, Shape::new("LinkedList", Kind::List(T::SHAPE)), ordered: true);
 list!([] BinaryHeap<T>, Shape::new("BinaryHeap", Kind::List(T::SHAPE)), ordered: false);
 list!([const N: usize] [T; N], Shape::new("array", Kind::List(T::SHAPE)).rules(&Rules::NONE.min_length(N).max_length(N)), ordered: true);
-list!([] BTreeSet<T>, set("BTreeSet", T::SHAPE), ordered: true);
+list!([] BTreeSet<T>, set("BTreeSet", T::SHAPE), ordered: false);
 list!([S] HashSet<T, S>, set("HashSet", T::SHAPE), ordered: false);
 
 map!([] BTreeMap<K, V>, "BTreeMap");

@@ -58,8 +58,7 @@ macro_rules! parsed {
     };
 }
 
-/// The rules of a string that is told to the model as `$wire`, a plain anchored expression that
-/// the type's own parser stands behind.
+/// The rules of a string that must match `$wire`, a plain anchored expression.
 #[allow(unused_macros, reason = "only features use it")]
 macro_rules! matching {
     ($wire:literal) => {
@@ -68,7 +67,11 @@ macro_rules! matching {
             wire: $wire,
             syntax: $crate::shape::rule::Syntax::Plain,
             longest_repeat: 9,
-            matches: |_| true,
+            matches: |text| {
+                use $crate::shape::rule::Matcher;
+                static MATCHER: Matcher = Matcher::new($wire);
+                MATCHER.matches(text)
+            },
         })
     };
 }

@@ -1,7 +1,9 @@
 use ::rust_decimal::Decimal;
-use serde::de::Error;
+use serde::de::value::StrDeserializer;
+use serde::de::{Deserialize, Error};
 
 use super::{leaf, matching};
+use crate::json::Json;
 use crate::shape::rule::Number;
 use crate::shape::{Kind, Shape};
 
@@ -21,16 +23,16 @@ leaf!(
     }
 );
 
-crate::read::stream::partial::whole!(Decimal, |json| is_exact(json)
-    .ok()
-    .and_then(|()| serde_json::from_str(json).ok()));
+crate::read::stream::partial::whole!(Decimal, |json| exact(json.trim_matches('"')));
 
 /// `Decimal` rounds the digits that it has no room for, and says nothing.
-fn is_exact(json: &str) -> Result<(), serde_json::Error> {
-    let value: Decimal = serde_json::from_str(json)?;
-    let [written, kept] = [json.trim_matches('"'), &value.to_string()].map(Number::parse);
-    match (written, kept) {
-        (Some(written), Some(kept)) if written.compare(kept).is_eq() => Ok(()),
-        _ => Err(Error::custom("it must be a plain decimal number of at most 28 digits")),
-    }
+fn exact(digits: &str) -> Option<Decimal> {
+    let value =
+        <Decimal as Deserialize>::deserialize(StrDeserializer::<serde_json::Error>::new(digits))
+            .ok()?;
+    Number::parse(digits)?.compare(Number::parse(&value.to_string())?).is_eq().then_some(value)
+}
+
+fn is_exact(json: Json<'_>) -> Result<(), serde_json::Error> {
+    exact(<&str>::deserialize(json)?).map(drop).ok_or_else(|| Error::custom("it would be rounded"))
 }

@@ -1,6 +1,7 @@
+use crate::json::Step;
 use crate::shape::rule::Rules;
 use crate::shape::{Field, Link, Shape};
-use crate::validate::{Inspector, Step};
+use crate::validate::Inspector;
 use crate::{StructuredOutput, Targets};
 
 /// Calls a macro with the indices and parameters of each tuple, of up to twelve.

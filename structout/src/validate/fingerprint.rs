@@ -5,13 +5,14 @@ use std::fmt::Display;
 use std::hash::{Hash, Hasher};
 
 use super::validator::as_decimal;
-use super::{Float, Inspector, Step, sealed};
+use super::{Float, Inspector, sealed};
 use crate::StructuredOutput;
+use crate::json::Step;
 use crate::shape::rule::{Number, Rules};
 
 /// Bytes that are equal exactly when two values are.
 #[derive(Default)]
-pub(super) struct Fingerprint {
+pub(crate) struct Fingerprint {
     bytes: Vec<u8>,
     incomparable: bool,
     /// The last scalar as a map's key spells it. It is kept only if this starts as `Some`.
@@ -26,7 +27,7 @@ impl Fingerprint {
         (!fingerprint.incomparable).then_some(fingerprint.bytes)
     }
 
-    pub(super) fn key_name<K: StructuredOutput>(key: &K) -> Option<String> {
+    pub(crate) fn key_name<K: StructuredOutput>(key: &K) -> Option<String> {
         let mut fingerprint = Self { name: Some(None), ..Self::default() };
         key.inspect(&Rules::NONE, &mut fingerprint);
         fingerprint.name.flatten()
@@ -117,7 +118,7 @@ impl Inspector for Fingerprint {
         );
     }
 
-    fn enter(&mut self) -> usize {
+    fn enter(&mut self, _: Step<'_>) -> usize {
         self.bytes.push(b'(');
         self.bytes.len()
     }

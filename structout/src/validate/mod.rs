@@ -1,8 +1,9 @@
 //! Checks a value against its rules.
 //!
 //! A type's `inspect` shows each of its parts to an [`Inspector`]. The [`Validator`] is the one
-//! that applies rules; another takes a value's fingerprint, for `unique`.
+//! that applies rules. Another takes a value's fingerprint, for `unique`, and a third counts entries.
 
+mod census;
 pub(crate) mod custom;
 mod fingerprint;
 mod validator;
@@ -11,11 +12,12 @@ mod violation;
 use std::fmt::Display;
 use std::hash::Hash;
 
-pub(crate) use self::fingerprint::repeats;
+pub(crate) use self::census::Census;
+pub(crate) use self::fingerprint::{Fingerprint, repeats};
 pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};
-pub(crate) use self::violation::{Step, push_step};
 use crate::StructuredOutput;
+use crate::json::Step;
 use crate::shape::rule::{Number, Rules};
 
 mod sealed {
@@ -34,6 +36,13 @@ pub trait Inspector: sealed::Sealed + Sized {
     #[doc(hidden)]
     fn converted(&mut self);
 
+    /// Shows a value that was converted from JSON of its own type, and so may differ from it.
+    #[doc(hidden)]
+    #[inline]
+    fn reread(&mut self, inspect: impl FnOnce(&mut Self)) {
+        inspect(self);
+    }
+
     #[doc(hidden)]
     fn number(&mut self, value: Number, rules: &Rules);
 
@@ -43,7 +52,7 @@ pub trait Inspector: sealed::Sealed + Sized {
     #[doc(hidden)]
     fn text(&mut self, value: &str, rules: &Rules);
 
-    /// `ordered` is false where equal collections can give their items in different orders.
+    /// `ordered` is false where the items need not come in the order in which they were read.
     #[doc(hidden)]
     fn list<'a, T: StructuredOutput + 'a>(
         &mut self,
@@ -63,7 +72,7 @@ pub trait Inspector: sealed::Sealed + Sized {
 
     /// Starts a part of the value, and returns a mark for `leave`.
     #[doc(hidden)]
-    fn enter(&mut self) -> usize;
+    fn enter(&mut self, step: Step<'_>) -> usize;
 
     #[doc(hidden)]
     fn leave(&mut self, mark: usize, step: Step<'_>);
@@ -71,12 +80,18 @@ pub trait Inspector: sealed::Sealed + Sized {
     #[doc(hidden)]
     #[inline(always)]
     fn field<T: StructuredOutput + ?Sized>(&mut self, key: &str, value: &T, rules: &Rules) {
-        let mark = self.enter();
+        let mark = self.enter_field(key);
         value.inspect(rules, self);
         self.leave_field(mark, key);
     }
 
-    /// The derive calls `enter` and this, as a closure for each field would be slow to compile.
+    /// The derive calls this and `leave_field`, as a closure for each field would be slow to compile.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn enter_field(&mut self, key: &str) -> usize {
+        self.enter(Step::Key(key))
+    }
+
     #[doc(hidden)]
     #[inline(always)]
     fn leave_field(&mut self, mark: usize, key: &str) {
@@ -86,7 +101,7 @@ pub trait Inspector: sealed::Sealed + Sized {
     #[doc(hidden)]
     #[inline(always)]
     fn at(&mut self, step: Step<'_>, inspect: impl FnOnce(&mut Self)) {
-        let mark = self.enter();
+        let mark = self.enter(step);
         inspect(self);
         self.leave(mark, step);
     }

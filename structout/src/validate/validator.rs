@@ -5,35 +5,63 @@ use std::fmt::{self, Display, Write};
 use std::hash::Hash;
 
 use super::fingerprint::{Fingerprint, repeats};
-use super::{Float, Inspector, Rule, Step, Violation, Violations, push_step, sealed};
+use super::{Census, Float, Inspector, Rule, Violation, Violations, sealed};
 use crate::StructuredOutput;
+use crate::json::{Json, LONG_POINTER, Step, pointer_of};
 use crate::shape::rule::{Constant, Constraint, Keyword, Number, Rules};
 use crate::shape::text::Text;
 
 /// Collects violations. Their pointers are built on the way back up, so a valid value costs none.
 pub struct Validator {
+    /// The first violations. Once one has been left out, so are all that follow.
     found: Vec<Violation>,
+    count: usize,
+    room: usize,
+    /// The value has just been read, and the reader has checked the rules that are about its JSON.
+    is_after_reading: bool,
+    only_customs: bool,
 }
 
 impl Validator {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self { found: Vec::new() }
+        let room = Violations::MOST;
+        Self { found: Vec::new(), count: 0, room, is_after_reading: false, only_customs: false }
+    }
+
+    #[inline]
+    pub(crate) fn after_reading() -> Self {
+        Self { is_after_reading: true, ..Self::new() }
+    }
+
+    /// It counts violations, and lists none.
+    pub(crate) fn counting() -> Self {
+        Self { room: 0, ..Self::new() }
     }
 
     #[inline]
     pub(crate) fn finish(self) -> Result<(), Violations> {
-        Violations::check(self.found)
+        let has_more = self.has_more();
+        if self.count == 0 { Ok(()) } else { Err(Violations::new(self.found, has_more)) }
     }
 
     /// How many violations there are so far.
     #[inline]
     pub(crate) fn mark(&self) -> usize {
-        self.found.len()
+        self.count
     }
 
-    pub(crate) fn forget_since(&mut self, mark: usize) -> Vec<Violation> {
-        self.found.split_off(mark)
+    #[inline]
+    pub(crate) fn has_more(&self) -> bool {
+        self.count > self.found.len()
+    }
+
+    fn has_room(&self) -> bool {
+        self.count < self.room && !self.has_more()
+    }
+
+    pub(crate) fn count_unlisted(&mut self, violations: usize) {
+        self.count += violations;
     }
 
     /// Moves what was found since `mark` under `step`.
@@ -46,8 +74,10 @@ impl Validator {
 
     #[cold]
     fn prefix(&mut self, mark: usize, step: Step<'_>) {
-        let mut prefix = String::new();
-        push_step(&mut prefix, step);
+        let prefix = pointer_of([step]);
+        if prefix.len() > LONG_POINTER {
+            self.found.truncate(mark + 1);
+        }
         for violation in &mut self.found[mark..] {
             violation.pointer.insert_str(0, &prefix);
         }
@@ -59,7 +89,20 @@ impl Validator {
     }
 
     pub(crate) fn report_at(&mut self, pointer: String, rule: Rule, message: impl Display) {
-        self.found.push(Violation { pointer, rule, message: message.to_string() });
+        if self.only_customs && rule != Rule::Custom {
+            return;
+        }
+        if self.has_room() {
+            self.found.push(Violation { pointer, rule, message: message.to_string() });
+        }
+        self.count += 1;
+    }
+
+    /// Reports each set or map that has fewer entries than the JSON that it was read from.
+    pub(crate) fn census(&mut self, json: Json<'_>, inspect: impl FnOnce(&mut Census<'_>)) {
+        for (pointer, what) in Census::shortfalls(json, inspect) {
+            self.report_at(pointer, Rule::Unique, what);
+        }
     }
 
     #[cold]
@@ -138,6 +181,13 @@ impl Inspector for Validator {
     #[inline]
     fn converted(&mut self) {}
 
+    #[inline]
+    fn reread(&mut self, inspect: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.only_customs, self.is_after_reading);
+        inspect(self);
+        self.only_customs = outer;
+    }
+
     #[inline(always)]
     fn number(&mut self, value: Number, rules: &Rules) {
         self.range(rules, |bound| Some(value.compare(bound.exact)));
@@ -208,15 +258,27 @@ impl Inspector for Validator {
         V: StructuredOutput + 'a,
     {
         self.count(entries.len(), rules);
-        let start = self.mark();
+        let (mut first, mut count) = (Vec::new(), 0);
         for (index, (key, value)) in entries.enumerate() {
-            self.entry(index, key, |validator| {
+            let mut own = Self { found: Vec::new(), count: 0, ..*self };
+            own.entry(index, key, |validator| {
                 key.inspect(&Rules::NONE, validator);
                 value.inspect(rules.for_items(), validator);
             });
+            count += own.count;
+            // A hash map's order changes from run to run, and a request that quotes these must not.
+            for violation in own.found {
+                let at =
+                    first.partition_point(|kept: &Violation| kept.pointer <= violation.pointer);
+                first.insert(at, violation);
+                first.truncate(Violations::MOST);
+            }
         }
-        // A hash map's order changes from run to run, and a request that quotes these must not.
-        self.found[start..].sort_by(|a, b| a.pointer.cmp(&b.pointer));
+        let unlisted = count - first.len();
+        for Violation { pointer, rule, message } in first {
+            self.report_at(pointer, rule, message);
+        }
+        self.count_unlisted(unlisted);
     }
 
     fn entry<K: StructuredOutput>(
@@ -227,14 +289,14 @@ impl Inspector for Validator {
     ) {
         let mark = self.mark();
         inspect(self);
-        if self.mark() > mark {
+        if self.found.len() > mark {
             let name = Fingerprint::key_name(key);
             self.prefix(mark, name.as_deref().map_or(Step::Index(index), Step::Key));
         }
     }
 
     #[inline(always)]
-    fn enter(&mut self) -> usize {
+    fn enter(&mut self, _: Step<'_>) -> usize {
         self.mark()
     }
 

@@ -1,7 +1,9 @@
 //! What is wrong with a value, and where.
 
 use std::collections::HashSet;
-use std::fmt::{self, Write};
+use std::fmt;
+
+use crate::json::{DEEPEST, Fault, Problem};
 
 /// The kind of rule that a value broke.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,46 +86,52 @@ impl fmt::Display for Violation {
     }
 }
 
-/// Every rule that a value broke, in the order of its fields. There is at least one.
+/// The rules that a value broke, in the order of its fields: at least one, and at most 100.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violations(Vec<Violation>);
+pub struct Violations {
+    listed: Vec<Violation>,
+    has_more: bool,
+}
 
 #[expect(clippy::len_without_is_empty, reason = "it is never empty")]
 impl Violations {
+    /// More than this is one fault repeated down a list, which would cost memory and tokens.
+    pub(crate) const MOST: usize = 100;
+
+    /// A rule that two wrappers both state is listed once.
+    #[cold]
+    pub(super) fn new(mut listed: Vec<Violation>, has_more: bool) -> Self {
+        let mut seen = HashSet::new();
+        listed.retain(|violation| seen.insert(violation.clone()));
+        Self { listed, has_more }
+    }
+
+    pub(crate) fn one(pointer: String, rule: Rule, message: impl Into<String>) -> Self {
+        Self { listed: vec![Violation { pointer, rule, message: message.into() }], has_more: false }
+    }
+
     pub(crate) fn has(&self, rule: Rule) -> bool {
         self.iter().any(|violation| violation.rule() == rule)
     }
 
-    /// `Ok` if there are none. A rule that two wrappers both state is listed once.
-    #[inline]
-    pub(crate) fn check(found: Vec<Violation>) -> Result<(), Self> {
-        if found.is_empty() { Ok(()) } else { Err(Self::distinct(found)) }
-    }
-
-    #[cold]
-    fn distinct(mut found: Vec<Violation>) -> Self {
-        let mut seen = HashSet::new();
-        found.retain(|violation| seen.insert(violation.clone()));
-        Self(found)
-    }
-
-    pub(crate) fn one(pointer: String, rule: Rule, message: String) -> Self {
-        Self(vec![Violation { pointer, rule, message }])
-    }
-
     pub(crate) fn under(mut self, pointer: &str) -> Self {
-        self.0.iter_mut().for_each(|violation| violation.pointer.insert_str(0, pointer));
+        self.listed.iter_mut().for_each(|violation| violation.pointer.insert_str(0, pointer));
         self
     }
 
     /// The violations, in order.
     pub fn iter(&self) -> std::slice::Iter<'_, Violation> {
-        self.0.iter()
+        self.listed.iter()
     }
 
-    /// How many there are.
+    /// How many are listed.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.listed.len()
+    }
+
+    /// Whether the value has more violations than are listed.
+    pub fn has_more(&self) -> bool {
+        self.has_more
     }
 }
 
@@ -141,7 +149,7 @@ impl IntoIterator for Violations {
     type IntoIter = std::vec::IntoIter<Violation>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
+        self.listed.into_iter()
     }
 }
 
@@ -153,23 +161,26 @@ impl fmt::Display for Violations {
             let after = if pointer.is_empty() { "" } else { ": " };
             write!(f, "{before}{pointer}{after}{message}")?;
         }
-        Ok(())
+        f.write_str(if self.has_more { "; and more" } else { "" })
     }
 }
 
 impl std::error::Error for Violations {}
 
-/// One step of a JSON Pointer.
-#[derive(Clone, Copy)]
-pub enum Step<'a> {
-    Key(&'a str),
-    Index(usize),
-}
-
-pub(crate) fn push_step(pointer: &mut String, step: Step<'_>) {
-    // Writing to a `String` cannot fail.
-    let _ = match step {
-        Step::Key(key) => write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
-        Step::Index(index) => write!(pointer, "/{index}"),
-    };
+impl From<Fault> for Violations {
+    fn from(Fault { offset, pointer, problem }: Fault) -> Self {
+        let (rule, message) = match problem {
+            Problem::Expected(what) => (
+                Rule::Syntax,
+                format!("must be valid JSON, but {what} was expected at byte {offset}"),
+            ),
+            Problem::Ended => {
+                (Rule::Syntax, format!("must be complete JSON, but the text ends at byte {offset}"))
+            }
+            Problem::TooDeep => {
+                (Rule::Nesting, format!("must not nest more than {DEEPEST} levels deep"))
+            }
+        };
+        Self::one(pointer, rule, message)
+    }
 }

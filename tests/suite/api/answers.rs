@@ -114,10 +114,11 @@ fn many_violations_make_one_bounded_line() {
     let error = structout::parse::<Shelf>(&json!({"reviews": reviews}).to_string())
         .map(|shelf| shelf.reviews.len())
         .unwrap_err();
-    assert_eq!(error.violations().unwrap().len(), 1000);
+    let violations = error.violations().unwrap();
+    assert_eq!((violations.len(), violations.has_more()), (100, true));
     let line = error.to_string();
     assert!(
-        line.contains("/reviews/0/stars") && line.contains("995 more") && line.len() < 800,
+        line.contains("/reviews/0/stars") && line.contains("over 95 more") && line.len() < 800,
         "{line}"
     );
 }

@@ -4,6 +4,7 @@ mod clients;
 mod decoder;
 pub mod events;
 mod forms;
+mod hidden;
 mod parser;
 mod properties;
 mod turns;

@@ -129,7 +129,7 @@ fn a_damaged_document_fails_as_it_does_in_serde_json_and_parse() {
 }
 
 #[test]
-fn a_key_in_another_case_gives_way_to_the_exact_one() {
+fn a_key_in_another_case_is_its_field_and_can_repeat_it() {
     let rest = r#""count":1,"note":null,"level":"Low","marks":[],"hosts":[]"#;
     for keys in [
         r#""title":"a","Title":"b""#,
@@ -137,9 +137,10 @@ fn a_key_in_another_case_gives_way_to_the_exact_one() {
         r#""Title":"b","name":"a""#,
         r#""NAME":"b","TITLE":"a""#,
     ] {
-        assert!(check::<Plain>(format!("{{{keys},{rest}}}").as_bytes(), &[1]));
+        assert!(!check::<Plain>(format!("{{{keys},{rest}}}").as_bytes(), &[1]));
     }
-    let tags = r#"{"internal":[{"Kind":"Stop","To":"a","then":null,"kind":"Go"}],"adjacent":[{"C":"b","T":"Text","c":"a"}],"external":[]}"#;
+    assert!(check::<Plain>(format!(r#"{{"NAME":"a",{rest}}}"#).as_bytes(), &[1]));
+    let tags = r#"{"internal":[{"To":"a","then":null,"Kind":"Go"}],"adjacent":[{"C":"b","T":"Text"}],"external":[]}"#;
     assert!(check::<Tagged>(tags.as_bytes(), &[1]));
     let flat =
         r#"{"result":{"Left":"l","TO":"x","ID":"x","Address":"192.0.2.1","up":true,"KIND":"Go"}}"#;

@@ -2,19 +2,63 @@
 
 use std::ops::Range;
 
+use super::scan::{Found, first_key};
+use crate::read::cues::{self, SENTENCE_ENDS};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stance {
+    /// It is given as an answer is: on its own, or at the end of a sentence that leads into it.
+    Stands,
+    /// It is inside a sentence, or is called an example.
+    Mentioned,
+    /// It is part of some code.
+    Index,
+}
+
+pub(super) fn stance(text: &str, Found { span, prose, .. }: &Found) -> Stance {
+    const MARKUP: [char; 6] = [' ', '\t', '\r', '`', '*', '_'];
+    if is_an_index(text, span) {
+        return Stance::Index;
+    }
+    let (lead_in, sequel) = (&text[*prose..span.start], &text[span.end..]);
+    let before = lead_in.trim_end_matches(MARKUP);
+    let before = before.strip_suffix("```json").unwrap_or(before).trim_end_matches(MARKUP);
+    let starts = before.is_empty()
+        || before.ends_with(['\n', ':', '：', '>'])
+        || before.ends_with(SENTENCE_ENDS)
+        || (cues::announces(before) && !may_be_a_citation(&text[span.clone()]));
+    let after = sequel.trim_start_matches(MARKUP);
+    let next = after.trim_start_matches(['.', '!', '。']).trim_start_matches(MARKUP);
+    // A list of references has lines such as "[1] Smith, 2020".
+    let is_new_sentence = (next.len() < after.len() || next.starts_with(char::is_uppercase))
+        && !may_be_a_citation(&text[span.clone()]);
+    let ends = next.is_empty() || next.starts_with(['\n', '<', '{', '[']) || is_new_sentence;
+    let stands = starts && ends && !cues::lead_in_disowns(lead_in) && !cues::sequel_disowns(sequel);
+    if stands { Stance::Stands } else { Stance::Mentioned }
+}
+
 /// Whether it is part of a larger, broken document, or was closed before its last members.
 pub(super) fn is_a_member(text: &str, span: &Range<usize>) -> bool {
     let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start());
     let follows_a_key = before.strip_suffix(':').is_some_and(|key| key.ends_with(['"', '\'', '”']));
     let goes_on = after.strip_prefix(',').is_some_and(|rest| {
-        rest.trim_start().starts_with(|next: char| matches!(next, '"' | '{' | '[' | '0'..='9'))
+        rest.trim_start()
+            .starts_with(|next: char| matches!(next, '"' | '\'' | '“' | '{' | '[' | '0'..='9'))
+            || (text[span.clone()].starts_with('{') && first_key(rest).is_some())
     });
     goes_on || (follows_a_key && after.starts_with([',', '}']))
 }
 
 /// As in `rows[0]`, `row["name"]` and `vec![1]`.
-pub(super) fn is_an_index(text: &str, span: &Range<usize>) -> bool {
-    let before = &text[..span.start];
+fn is_an_index(text: &str, span: &Range<usize>) -> bool {
+    let mut before = &text[..span.start];
+    // An earlier index is short, which keeps this from reading far back.
+    for _ in 0..3 {
+        let opening = before.bytes().rev().take(32).position(|byte| byte == b'[');
+        if let Some(back) = opening.filter(|_| before.ends_with(']')) {
+            before = &before[..before.len() - back - 1];
+        }
+    }
     let inside = text[span.clone()].strip_prefix('[');
     inside.is_some_and(|inside| !inside.contains(['{', ',', '\n']))
         && (before.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_')
@@ -22,14 +66,8 @@ pub(super) fn is_an_index(text: &str, span: &Range<usize>) -> bool {
         && !before.ends_with("```json")
 }
 
-/// As in "see [1] for more": one number in brackets, in a sentence that does not announce it.
-pub(super) fn may_be_a_citation(text: &str, span: &Range<usize>) -> bool {
-    let inside = &text[span.start + 1..span.end - 1];
-    let before = text[..span.start].trim_end_matches([' ', '\t', '`', '*']);
-    let after = text[span.end..].trim_start_matches([' ', '\t', '\r', '`', '*', '.']);
-    let starts_alone =
-        before.is_empty() || before.ends_with(['\n', ':', '>']) || before.ends_with("```json");
-    !inside.is_empty()
-        && inside.bytes().all(|byte| byte.is_ascii_digit())
-        && !(starts_alone && (after.is_empty() || after.starts_with('\n')))
+/// As in "see [1] for more".
+fn may_be_a_citation(json: &str) -> bool {
+    let inside = json.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    inside.is_some_and(|inside| inside.parse::<u32>().is_ok())
 }

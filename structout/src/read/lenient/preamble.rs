@@ -1,7 +1,7 @@
 //! Finds where the JSON starts in a text that is still arriving.
 
-use super::scan::is_fence;
-use super::thinking;
+use crate::read::cues::is_fence;
+use crate::read::thinking::{self, LONGEST};
 
 /// Only thinking and a fence are passed over. After other prose, the first brace need not be the answer's.
 #[derive(Default)]
@@ -14,13 +14,10 @@ pub(crate) struct Preamble {
 enum State {
     #[default]
     Before,
-    Thinking,
+    Thinking(&'static str),
     Past,
     Lost,
 }
-
-/// No fence or think tag is longer.
-const LONGEST_MARK: usize = 32;
 
 impl Preamble {
     /// Gives `json` whatever part of `text` is past the preamble.
@@ -28,28 +25,30 @@ impl Preamble {
         match self.state {
             State::Past => return json(text),
             State::Lost => return json(""),
-            State::Before | State::Thinking => self.held.push_str(text),
+            State::Before | State::Thinking(_) => self.held.push_str(text),
         }
         let mut rest = self.held.as_str();
-        loop {
+        let is_half_a_word = |text: &str| {
+            text.len() < LONGEST && text.bytes().all(|byte| byte.is_ascii_alphabetic())
+        };
+        while !matches!(self.state, State::Past | State::Lost) {
             rest = rest.trim_start();
-            (self.state, rest) = match (self.state, rest.split_once('\n')) {
-                (State::Thinking, _) => match thinking::end(rest.as_bytes()) {
+            let opening = thinking::mark(rest.as_bytes()).filter(|mark| !mark.closes);
+            (self.state, rest) = match (self.state, opening, rest.split_once('\n')) {
+                (State::Thinking(stem), ..) => match thinking::end(rest.as_bytes(), stem) {
                     Some(end) => (State::Before, &rest[end..]),
                     None => {
-                        let latest = rest.len().saturating_sub(LONGEST_MARK);
+                        let latest = rest.len().saturating_sub(LONGEST);
                         rest = (0..=latest).rev().find_map(|at| rest.get(at..)).unwrap_or(rest);
                         break;
                     }
                 },
-                (State::Before, _) if rest.starts_with(['{', '[', '"', '\u{feff}']) => {
-                    (State::Past, rest)
-                }
-                (State::Before, _) if thinking::tag(rest.as_bytes()).is_some() => {
-                    (State::Thinking, rest)
-                }
-                (State::Before, Some((line, after))) if is_fence(line) => (State::Before, after),
-                (State::Before, _) if rest.len() > LONGEST_MARK => (State::Lost, ""),
+                (_, Some(mark), _) => (State::Thinking(mark.stem), rest),
+                // This can still become `[THINK]`.
+                _ if rest.strip_prefix('[').is_some_and(is_half_a_word) => break,
+                _ if rest.starts_with(['{', '[', '"', '\u{feff}']) => (State::Past, rest),
+                (.., Some((line, after))) if is_fence(line) => (State::Before, after),
+                _ if rest.len() > LONGEST => (State::Lost, ""),
                 _ => break,
             };
         }

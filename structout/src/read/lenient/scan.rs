@@ -3,67 +3,77 @@
 
 use std::ops::Range;
 
-use super::{Repair, RepairKind, thinking};
-use crate::read::json::{Fault, Json, Problem};
+use crate::json::{self, Document, Fault, Problem, RepairKind, Repairs};
+use crate::read::cues::{has_fence, is_fence};
+use crate::read::guide::literal;
+use crate::read::table::{Forms, Table};
+use crate::read::{thinking, variants};
+use crate::shape::names::Likeness;
 
-pub(super) struct Found<'a> {
+pub(super) struct Found {
     pub(super) span: Range<usize>,
-    pub(super) document: Result<(Json<'a>, Vec<Repair>), Fault>,
+    /// Where the prose before it starts.
+    pub(super) prose: usize,
+    pub(super) document: Result<(Document, Repairs), Fault>,
 }
 
 #[derive(Default)]
-pub(super) struct Scan<'a> {
-    pub(super) found: Vec<Found<'a>>,
+pub(super) struct Scan {
+    pub(super) found: Vec<Found>,
     /// The think blocks, in order.
     thoughts: Vec<Range<usize>>,
     pub(super) ends_in_a_thought: bool,
 }
 
-impl<'a> Scan<'a> {
-    /// Without `wants_list`, a bracket starts a document only if an object is its first item.
-    pub(super) fn of(text: &'a str, wants_list: bool) -> Self {
-        let (bytes, mut scan, mut at) = (text.as_bytes(), Self::default(), 0);
-        while let Some(skipped) =
-            bytes[at..].iter().position(|byte| matches!(byte, b'{' | b'[' | b'<'))
-        {
+impl Scan {
+    pub(super) fn of(text: &str, wanted: &Forms) -> Self {
+        let (bytes, mut scan, mut at, mut prose) = (text.as_bytes(), Self::default(), 0, 0);
+        let may_start = |byte: &u8| *byte == b'{' || thinking::may_start(*byte);
+        while let Some(skipped) = bytes[at..].iter().position(may_start) {
             let start = at + skipped;
-            at = match thinking::tag(&bytes[start..]) {
-                Some((_, false)) => {
-                    let length = thinking::end(&bytes[start..]);
+            at = match thinking::mark(&bytes[start..]) {
+                // Some chat templates open the block themselves, so that only its end is in the text.
+                Some(mark) if mark.closes => {
+                    scan = Self::default();
+                    scan.thoughts.push(0..start + mark.length);
+                    start + mark.length
+                }
+                Some(mark) => {
+                    let length = thinking::end(&bytes[start..], mark.stem);
                     let end = length.map_or(text.len(), |length| start + length);
                     scan.ends_in_a_thought = length.is_none();
                     scan.thoughts.push(start..end);
                     end
                 }
-                // Some chat templates open the block themselves, so that only its end is in the text.
-                Some((length, true)) => {
-                    scan = Self::default();
-                    scan.thoughts.push(0..start + length);
-                    start + length
+                None if starts_a_document(&text[start..], wanted) => {
+                    scan.document(text, prose, start)
                 }
-                None if starts_a_document(&text[start..], wants_list) => scan.document(text, start),
-                None => start + 1,
+                None => {
+                    at = start + 1;
+                    continue;
+                }
             };
+            prose = at;
         }
         scan
     }
 
     /// Returns where it ends.
-    fn document(&mut self, text: &'a str, start: usize) -> usize {
-        let (end, document) = match Json::parse_loosely(text, start, 0) {
-            Ok((json, end, repairs)) => (end, Ok((json, repairs))),
+    fn document(&mut self, text: &str, prose: usize, start: usize) -> usize {
+        let (end, document) = match json::parse_loosely(text, start, 0) {
+            Ok((document, repairs, end)) => (end, Ok((document, repairs))),
             Err(fault @ Fault { problem: Problem::Expected(_), .. }) => {
                 let read = (fault.offset..text.len()).find(|&at| text.is_char_boundary(at));
                 (balanced_end(text.as_bytes(), start).max(read.unwrap_or(text.len())), Err(fault))
             }
             Err(fault) => (text.len(), Err(fault)),
         };
-        self.found.push(Found { span: start..end, document });
+        self.found.push(Found { span: start..end, prose, document });
         end
     }
 
     /// The text that is not thinking.
-    pub(super) fn spoken(
+    pub(super) fn spoken<'a>(
         &self,
         text: &'a str,
         span: Range<usize>,
@@ -82,61 +92,59 @@ impl<'a> Scan<'a> {
     }
 
     /// What lies around the answer at `span`.
-    pub(super) fn surroundings(&self, text: &'a str, span: &Range<usize>) -> Vec<Repair> {
+    pub(super) fn surroundings(&self, text: &str, span: &Range<usize>) -> Repairs {
         let around =
             self.spoken(text, 0..span.start).chain(self.spoken(text, span.end..text.len()));
         let lines = around.flat_map(str::lines).map(str::trim).filter(|line| !line.is_empty());
         let (fence, prose) = lines.fold((false, false), |(fence, prose), line| {
             (fence || has_fence(line), prose || !is_fence(line))
         });
-        [
+        let mut repairs = Repairs::default();
+        for (is_there, kind) in [
             (!self.thoughts.is_empty(), RepairKind::ThinkBlock),
             (prose, RepairKind::Prose),
             (fence, RepairKind::CodeFence),
-        ]
-        .into_iter()
-        .filter_map(|(is_there, kind)| is_there.then_some(Repair::new(kind)))
-        .collect()
+        ] {
+            if is_there {
+                repairs.add(kind);
+            }
+        }
+        repairs
     }
 }
 
-fn has_fence(line: &str) -> bool {
-    line.contains("```") || line.contains("~~~")
-}
-
-pub(crate) fn is_fence(line: &str) -> bool {
-    has_fence(line) && line.trim_start_matches(['`', '~']).trim().chars().all(char::is_alphanumeric)
-}
-
-fn starts_a_document(text: &str, wants_list: bool) -> bool {
-    match (text.as_bytes()[0], text[1..].trim_ascii_start().as_bytes().first()) {
-        (b'{', None | Some(b'"' | b'}')) | (b'[', Some(b'{')) => true,
-        // A comment is not JSON, but what follows it is inside a document.
-        (b'{' | b'[', Some(b'/')) => {
-            ["//", "/*"].iter().any(|mark| text[1..].trim_ascii_start().starts_with(mark))
-        }
-        (b'{', _) => first_key(text).is_some(),
-        (b'[', None | Some(b'[' | b']' | b'"' | b'-' | b'0'..=b'9')) => wants_list,
-        (b'[', _) => {
-            wants_list
-                && ["true", "false", "null"]
-                    .iter()
-                    .any(|word| text[1..].trim_ascii_start().starts_with(word))
-        }
-        _ => false,
+/// Unless a list is `wanted`, a square bracket starts a document only if an object is its first item.
+fn starts_a_document(text: &str, wanted: &Forms) -> bool {
+    let Some(rest) = text.strip_prefix(['{', '[']).map(str::trim_ascii_start) else { return false };
+    // A comment is not JSON, but what follows it is inside a document.
+    if ["//", "/*", "# "].iter().any(|comment| rest.starts_with(comment)) {
+        return true;
     }
+    if text.starts_with('{') {
+        return rest.is_empty() || rest.starts_with(['"', '}']) || first_key(text).is_some();
+    }
+    let word = rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+    let is_label = |word| {
+        let labels = wanted.items.iter().flat_map(|item| &Table::of(*item).forms.labels);
+        variants::find(labels.copied(), word, Likeness::Case).one().is_some()
+    };
+    rest.starts_with('{')
+        || !wanted.items.is_empty()
+            && (rest.chars().next().is_none_or(|first| "[]\"'“‘-+.0123456789".contains(first))
+                || word.is_some_and(|word| literal(word).is_some() || is_label(word)))
 }
 
-/// The first key of an object that may not be JSON, with any kind of quotes or none.
-pub(super) fn first_key(object: &str) -> Option<&str> {
+/// The first key in the members of an object that may not be JSON, with any kind of quotes or none.
+pub(super) fn first_key(members: &str) -> Option<&str> {
     const LONGEST: usize = 200;
-    let rest = object.strip_prefix('{')?.trim_ascii_start();
+    const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
+    let rest = members.strip_prefix('{').unwrap_or(members).trim_ascii_start();
     let end =
         rest.bytes().take(LONGEST).position(|byte| matches!(byte, b':' | b'{' | b'}' | b'\n'))?;
     let key = rest[..end].trim_end();
-    let is_name = key.starts_with(['"', '\''])
-        || (!key.is_empty() && key.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
-    (is_name && rest.as_bytes()[end] == b':').then(|| key.trim_matches(['"', '\'']))
+    let is_name = key.starts_with(QUOTES)
+        || (!key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "_-$".contains(it)));
+    (is_name && rest.as_bytes()[end] == b':').then(|| key.trim_matches(QUOTES))
 }
 
 /// Where the bracket at `start` is closed, or else where the thinking that it is in or the text ends.
@@ -148,7 +156,9 @@ fn balanced_end(text: &[u8], start: usize) -> usize {
             b'\\' => escaped = in_string,
             b'"' => in_string = !in_string,
             _ if in_string => {}
-            b'<' if thinking::tag(&text[at..]).is_some_and(|(_, closes)| closes) => return at,
+            _ if at > start && thinking::mark(&text[at..]).is_some_and(|mark| mark.closes) => {
+                return at;
+            }
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth == 1 => return at + 1,
             b'}' | b']' => depth -= 1,

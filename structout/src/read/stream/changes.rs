@@ -3,11 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::read::json::Json;
+use crate::json::{Step, push_step, unquote};
 use crate::schema::node::{Docs, Node, Scope};
 use crate::shape::rule::Layers;
 use crate::shape::{Field, Link};
-use crate::validate::{Step, push_step};
 
 /// A value's place in the document.
 #[derive(Clone, Copy)]
@@ -105,7 +104,7 @@ impl Log {
             }
             Segment::Item(index) => push_step(&mut pointer, Step::Index(index)),
             Segment::Key(start, end) => {
-                push_step(&mut pointer, Step::Key(&Json::unquote(&text[start..end])))
+                push_step(&mut pointer, Step::Key(&unquote(&text[start..end], true)))
             }
         }
         pointer

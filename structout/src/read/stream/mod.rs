@@ -1,8 +1,7 @@
-//! Reads JSON as it arrives: the lexer makes tokens, and the tracker edits of a partial value.
+//! Reads JSON as it arrives: the tracker turns the lexer's tokens into edits of a partial value.
 
 mod changes;
 mod keys;
-mod lexer;
 mod parser;
 pub(crate) mod partial;
 mod tracker;

@@ -3,11 +3,12 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 
 use super::changes::{Change, Logged, Segment};
-use super::lexer::{Lexer, plain_length};
 use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
-use crate::read::json::{Fault, Problem};
-use crate::read::{self, Context, DEFAULT_MAX_BYTES};
+use crate::json::{Fault, Lexer, Problem, open_pointer, plain_length};
+use crate::read::context::Context;
+use crate::read::parse;
+use crate::read::value::{DEFAULT_MAX_BYTES, part, read};
 use crate::schema::is_wrapped;
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::rule::Choices;
@@ -156,8 +157,11 @@ impl<T: Streamable> Parser<T> {
             let (Logged::Completed(span), place) = (entry, log.places[*index]) else { return None };
             (matches!(place.segment, Segment::Item(_)) && place.link.id == I::SHAPE.id).then(|| {
                 let (pointer, json) = (log.pointer(*index, text), &text[span.clone()]);
-                let item = read::part(json, log.rules(*index), &pointer, &Context::strict(choices));
-                (pointer, item.map_err(|violations| Error::invalid_text(violations, json)))
+                let item = parse::alone(I::SHAPE, json, || {
+                    let item = part(json, log.rules(*index), &Context::strict(choices));
+                    item.map_err(|violations| violations.under(&pointer))
+                });
+                (pointer, item)
             })
         })
     }
@@ -178,13 +182,8 @@ impl<T: Streamable> Parser<T> {
         if let Some(Failure::NotUtf8 | Failure::TooLarge) = document.failure {
             return Err(document.error());
         }
-        if document.tracker.is_regular
-            && let Some(value) = read::regular(&document.text)
-        {
-            return Ok(value);
-        }
-        read::read(&document.text, &Context::strict(&document.choices))
-            .map_err(|violations| Error::invalid_text(violations, &document.text))
+        let Document { text, choices, .. } = &*document;
+        parse::alone(T::SHAPE, text, || read(text, &Context::strict(choices)))
     }
 }
 
@@ -260,7 +259,7 @@ impl Document {
     #[cold]
     fn error(&self) -> Error {
         let pointer =
-            |offset: usize| read::open_pointer(self.text[..offset].trim_start_matches('\u{feff}'));
+            |offset: usize| open_pointer(self.text[..offset].trim_start_matches('\u{feff}'));
         let (text, offset) = (&self.text, self.lexer.at);
         let violations = match self.failure {
             Some(Failure::Syntax(problem)) => {

@@ -1,18 +1,19 @@
 //! Follows tokens through a shape, and turns them into edits of a partial value. It knows no Rust
 //! type, so it is compiled once.
 //!
-//! What cannot be placed yet is passed over and read again once it can be: an untagged value when
-//! it is whole, the members of an object that come before its tag, and keys in another letter case.
+//! What cannot be placed yet is passed over and read again once it can be: the members of an object
+//! that come before its tag, and an untagged or a guarded value when it is whole.
 
 use std::mem;
 use std::ops::Range;
 
 use super::changes::{Log, Logged, Place, Segment};
-use super::keys::{Deferred, Pick};
-use super::lexer::{Lexer, Token};
 use super::partial::Edit;
-use crate::read::json::{Json, Problem};
-use crate::read::{self, Context};
+use crate::json::{self, Lexer, Problem, Token, unquote};
+use crate::read::context::Context;
+use crate::read::guide::{has_its_form, variant_of};
+use crate::read::table::{Group, Table};
+use crate::read::variants;
 use crate::shape::rule::Choices;
 use crate::shape::{Field, Kind, Link, Shape, Variant};
 
@@ -34,9 +35,9 @@ pub(super) enum Target {
     Tagged(Link, Segment),
     /// The content of a variant that is already in the partial.
     Content(&'static Variant, Segment),
-    Tag(&'static Shape),
-    /// It must wait for a tag, or for the end of its object. This is the span of its key.
-    Later(usize, usize),
+    Tag(&'static Group),
+    /// It has this key, and must wait for a tag or for the end of its object.
+    Later(&'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -55,9 +56,30 @@ pub(super) enum Role {
     Scalar,
     WholeText,
     Label(&'static Shape),
-    Tag(&'static Shape),
+    Parsed(&'static Shape),
+    Tag(&'static Group),
     Untagged(Link, Segment),
-    Later(usize, usize),
+    Guarded(Target),
+    Later(&'static str),
+}
+
+/// The variant of an enum whose keys are in an open object. `None` is one of the tagged ones.
+pub(super) struct Pick {
+    pub(super) group: &'static Group,
+    pub(super) variant: Option<usize>,
+}
+
+impl Target {
+    #[inline]
+    fn is_guarded(self) -> bool {
+        match self {
+            Self::Value(_, Segment::Field(field)) if field.guarded => true,
+            Self::Value(link, _) | Self::Content(&Variant { content: Some(link), .. }, _) => {
+                link.shape().has_edges() && Table::of(link).is_guarded
+            }
+            _ => false,
+        }
+    }
 }
 
 /// A value that has begun and not ended.
@@ -83,10 +105,11 @@ pub(super) struct Tracker {
     /// The index of each field on the way to the current value, and 0 for a list's last item.
     pub(super) path: Vec<usize>,
     pub(super) picks: Vec<Pick>,
-    pub(super) deferred: Vec<Deferred>,
+    /// The key of each member that has no place yet, and the start of its value.
+    pub(super) deferred: Vec<(&'static str, usize)>,
     pub(super) log: Log,
-    /// Every value so far has had a place as it came, and no number can overflow an `f32`.
-    pub(super) is_regular: bool,
+    /// What is being read is already whole, so nothing in it need be held back.
+    is_replaying: bool,
 }
 
 impl Tracker {
@@ -100,7 +123,7 @@ impl Tracker {
             picks: Vec::new(),
             deferred: Vec::new(),
             log: Log::default(),
-            is_regular: true,
+            is_replaying: false,
         }
     }
 
@@ -147,8 +170,11 @@ impl Tracker {
     }
 
     /// Reads a value again, now that `target` says where it goes.
-    pub(super) fn replay(&mut self, start: usize, feed: &mut Feed<'_>) {
+    pub(super) fn replay(&mut self, target: Target, start: usize, feed: &mut Feed<'_>) {
+        self.target = target;
+        let outer = mem::replace(&mut self.is_replaying, true);
         let outcome = self.run(&mut Lexer::at(start), feed, true);
+        self.is_replaying = outer;
         debug_assert!(outcome.is_ok(), "it has been read once");
     }
 
@@ -204,10 +230,16 @@ impl Tracker {
             picks,
             deferred,
         };
-        let target = self.take_target();
+        let target = match self.take_target() {
+            Target::Wrapped(link) if first != b'{' => Target::Value(link, Segment::Root),
+            target => target,
+        };
         let placed = match target {
+            _ if !self.is_replaying && target.is_guarded() => {
+                open.role = Role::Guarded(target);
+                None
+            }
             Target::Value(link, segment) | Target::Tagged(link, segment) => Some((link, segment)),
-            Target::Wrapped(link) if first != b'{' => Some((link, Segment::Root)),
             Target::Content(Variant { content: Some(link), .. }, segment) => {
                 if let Kind::Newtype(_) = link.shape().kind {
                     self.path.push(0);
@@ -217,8 +249,8 @@ impl Tracker {
             _ => {
                 open.role = match target {
                     Target::Wrapped(link) => Role::Wrapper(link),
-                    Target::Tag(shape) if first == b'"' => Role::Tag(shape),
-                    Target::Later(from, to) => Role::Later(from, to),
+                    Target::Tag(group) if first == b'"' => Role::Tag(group),
+                    Target::Later(key) => Role::Later(key),
                     _ => Role::Ignored,
                 };
                 None
@@ -232,7 +264,10 @@ impl Tracker {
             if !matches!(open.role, Role::Ignored | Role::Untagged(..)) {
                 let place = *open.place.insert(self.log.places.len());
                 self.log.places.push(Place { parent, segment, link });
-                if !matches!(open.role, Role::Scalar | Role::WholeText | Role::Label(_)) {
+                if !matches!(
+                    open.role,
+                    Role::Scalar | Role::Parsed(_) | Role::WholeText | Role::Label(_)
+                ) {
                     self.log.entries.push((place, Logged::Began));
                 }
             }
@@ -256,7 +291,9 @@ impl Tracker {
         let role = loop {
             let shape = link.shape();
             link = match (shape.kind, first) {
-                (Kind::Text, b'"') if shape.probe.is_some() => return Role::Scalar,
+                (Kind::Text | Kind::Parsed | Kind::Decimal, b'"') if shape.probe.is_some() => {
+                    return Role::Parsed(shape);
+                }
                 (Kind::Text, b'"') if whole.is_some() || self.is_at_map_key() => {
                     return Role::WholeText;
                 }
@@ -272,7 +309,7 @@ impl Tracker {
                 }
                 (Kind::Enum(_, [.., last]), _) if last.untagged => match target {
                     Target::Tagged(..) if first == b'{' => {
-                        self.picks.push(Pick { family: shape.family, variant: None });
+                        self.picks.push(Pick { group: &Table::of(link).group, variant: None });
                         return Role::Object(link);
                     }
                     Target::Tagged(..) => return Role::Label(shape),
@@ -293,9 +330,9 @@ impl Tracker {
         if !matches!(target, Target::Content(..)) || matches!(outer.shape().kind, Kind::Newtype(_))
         {
             (feed.apply)(&self.path, Edit::Open);
-            if let Role::Object(link) = role {
-                self.open_flattened(link.shape(), feed);
-            }
+        }
+        if let Role::Object(link) = role {
+            self.open_merged(&Table::of(link).group, feed);
         }
         role
     }
@@ -311,8 +348,8 @@ impl Tracker {
 
     #[inline]
     fn end(&mut self, end: usize, feed: &mut Feed<'_>) {
-        if let Some(&Open { role: Role::Object(link), start, deferred, .. }) = self.open.last()
-            && self.deferred.len() > deferred
+        if let Some(&Open { role: Role::Object(link), start, .. }) = self.open.last()
+            && Table::of(link).has_untagged
         {
             self.settle(link, start..end, feed);
         }
@@ -321,29 +358,26 @@ impl Tracker {
         self.picks.truncate(open.picks);
         self.deferred.truncate(open.deferred);
         let json = &feed.text[open.start..end];
+        let text = || unquote(json, json.contains('\\'));
         match open.role {
-            Role::Scalar => {
-                self.is_regular &= !may_overflow(json);
-                (feed.apply)(&self.path, Edit::Scalar(json));
-            }
-            Role::Ignored => self.is_regular = false,
-            Role::WholeText => self.whole_text(&Json::unquote(json), open.whole, feed),
-            Role::Label(shape) => {
-                if let Some(variant) = read::named_or_other(shape.variants(), &Json::unquote(json))
-                {
-                    self.show_variant(shape, variant, feed);
-                }
-            }
-            Role::Tag(shape) => self.tag(shape, &Json::unquote(json), feed),
+            Role::Parsed(shape) if !has_its_form(&text(), shape) => {}
+            Role::Scalar | Role::Parsed(_) => (feed.apply)(&self.path, Edit::Scalar(json)),
+            Role::WholeText => self.whole_text(&text(), open.whole, feed),
+            Role::Label(shape) if json.starts_with('"') => self.label(shape, &text(), feed),
+            Role::Tag(group) => self.tag(group, &text(), feed),
             Role::Untagged(link, segment) => self.untagged(link, segment, open.start..end, feed),
-            Role::Later(from, to) => {
-                self.is_regular = false;
-                self.deferred.push(Deferred { key: from..to, value: open.start });
-            }
+            Role::Guarded(target) => self.replay(target, open.start, feed),
+            Role::Later(key) => self.deferred.push((key, open.start)),
             _ => {}
         }
         if let Some(place) = open.place {
             self.log.entries.push((place, Logged::Completed(open.start..end)));
+        }
+    }
+
+    pub(super) fn label(&mut self, shape: &Shape, name: &str, feed: &mut Feed<'_>) {
+        if let Some(index) = variants::named(shape.variants(), name) {
+            (feed.apply)(&self.path, Edit::Variant(index));
         }
     }
 
@@ -358,25 +392,18 @@ impl Tracker {
     }
 
     fn untagged(&mut self, link: Link, segment: Segment, span: Range<usize>, feed: &mut Feed<'_>) {
-        let Ok(json) = Json::parse(&feed.text[span.clone()]) else { return };
-        let Some(variant) = read::variant_of(&json, link, false, &Context::strict(feed.choices))
-        else {
-            return;
-        };
-        self.target = if variant.untagged {
-            self.show_variant(link.shape(), variant, feed);
-            Target::Content(variant, segment)
+        let Ok(document) = json::parse(&feed.text[span.clone()]) else { return };
+        let (group, context) = (&Table::of(link).group, Context::strict(feed.choices));
+        let Some(index) = variant_of(document.root(), group, None, &context) else { return };
+        drop(document);
+        let target = if group.variant(index).untagged {
+            (feed.apply)(&self.path, Edit::Variant(index));
+            Target::Content(group.variant(index), segment)
         } else {
             Target::Tagged(link, segment)
         };
-        self.replay(span.start, feed);
+        self.replay(target, span.start, feed);
     }
-}
-
-#[inline]
-fn may_overflow(json: &str) -> bool {
-    matches!(json.as_bytes(), [b'-' | b'0'..=b'9', rest @ ..]
-        if rest.len() >= f32::MAX_10_EXP as usize || rest.iter().any(|byte| matches!(byte, b'e' | b'E')))
 }
 
 /// A string that is one of a list, or is converted, is not a prefix of its final value.

@@ -2,67 +2,80 @@
 
 use std::borrow::Cow;
 
-use super::names::{has_key, keys_named, same_name};
-use super::tokens::CDATA;
-use super::tree::{Element, Flaw, Inside};
-use crate::read::json::{DEEPEST, Entry, Json, number_length};
-use crate::read::layout::Layout;
+use super::element::{Element, Flaw, Inside};
+use super::layout::{Layout, same_name};
+use super::tokens::{CDATA, attribute_names};
+use crate::json::{self, DEEPEST, Document, Step, Value, is_number};
+use crate::read::table::{Holds, Key};
+use crate::read::value::meaning;
 use crate::shape::Link;
-use crate::validate::{Rule, Step, Validator};
+use crate::validate::{Rule, Validator};
 
 pub(super) struct Converter<'a> {
     pub(super) text: &'a str,
+    pub(super) out: Document,
     pub(super) faults: Validator,
 }
 
 impl<'a> Converter<'a> {
-    pub(super) fn object(&mut self, children: &[Element<'a>], links: &[Link]) -> Json<'a> {
-        let all = Layout::of(links.iter().copied());
-        let tag_value = |tag: &str| {
-            let child = children
-                .iter()
-                .find(|child| keys_named(&all, child.name).any(|key| key.name == tag))?;
-            Some(content(&self.text[child.content.clone()]).into_owned())
+    pub(super) fn object(&mut self, children: &[Element<'a>], links: &[Link]) {
+        let (all, text) = (Layout::of(links), self.text);
+        let (stranger, children) = match children.split_last() {
+            Some((last, rest)) if last.flaw == Some(Flaw::Stranger) => (Some(last.name), rest),
+            _ => (None, children),
         };
-        let layout = Layout::given(links.iter().copied(), &tag_value);
-        let mut groups: Vec<(Cow<'a, str>, Vec<Link>, Vec<&Element<'a>>)> = Vec::new();
+        let tag_value = |tag: &str| {
+            let is_tag =
+                |child: &&Element<'_>| all.keys_named(child.name).any(|key| key.name == tag);
+            Some(content(&text[children.iter().find(is_tag)?.content.clone()]).into_owned())
+        };
+        let layout = Layout::given(links, &tag_value);
+        let mut groups: Vec<(&str, Vec<Link>, Vec<&Element<'a>>)> = Vec::new();
         for child in children {
             // A field of another variant keeps its name, and is an unknown key to the reader.
             let keys =
-                keys_named(if has_key(&layout, child.name) { &layout } else { &all }, child.name);
+                if layout.has_key(child.name) { &layout } else { &all }.keys_named(child.name);
             let first = keys.clone().next().map(|key| key.name);
             let name = first
                 .filter(|first| keys.clone().all(|key| key.name == *first))
                 .unwrap_or(child.name);
-            match groups.iter_mut().find(|(known, ..)| known == name) {
+            match groups.iter_mut().find(|(known, ..)| *known == name) {
                 Some((.., elements)) => elements.push(child),
-                None => groups.push((name.into(), keys.map(|key| key.link).collect(), vec![child])),
+                None => groups.push((name, keys.map(|key| key.link).collect(), vec![child])),
             }
         }
-        let entries = groups.into_iter().map(|(name, links, elements)| -> Entry<'a> {
-            let value =
-                self.under(Step::Key(&name), |converter| converter.field(&elements, &links));
-            (name, value)
-        });
-        Json::Object(entries.collect())
+        let object = self.out.push(Value::Object);
+        for (name, links, elements) in &groups {
+            self.out.push_key(name);
+            self.under(Step::Key(name), |converter| converter.field(elements, links));
+        }
+        self.out.close(object, 0);
+        let is_omitted = |key: &&&Key| {
+            matches!(key.holds, Holds::Field(_, field) if field.is_omittable())
+                && groups.iter().all(|(name, ..)| !key.is(name))
+        };
+        if let Some((key, name)) = layout.keys.iter().find(is_omitted).zip(stranger) {
+            let name: String = name.chars().take(60).collect();
+            let message =
+                format!("is missing, while the tag <{name}> beside it is not one of the list");
+            self.under(Step::Key(key.name), |it| it.faults.report(Rule::Required, message));
+        }
     }
 
-    fn under(&mut self, step: Step<'_>, convert: impl FnOnce(&mut Self) -> Json<'a>) -> Json<'a> {
+    pub(super) fn under(&mut self, step: Step<'_>, convert: impl FnOnce(&mut Self)) {
         let mark = self.faults.mark();
-        let json = convert(self);
+        convert(self);
         self.faults.nest(mark, step);
-        json
     }
 
     /// One field, from all the elements of its name.
-    pub(super) fn field(&mut self, elements: &[&Element<'a>], links: &[Link]) -> Json<'a> {
-        let layout = Layout::of(links.iter().copied());
+    pub(super) fn field(&mut self, elements: &[&Element<'a>], links: &[Link]) {
+        let layout = Layout::of(links);
         let mut flaws = elements.iter().filter_map(|element| element.flaw);
         if let Some(flaw) =
-            flaws.find(|flaw| matches!(flaw, Flaw::Unopened | Flaw::Misspelt | Flaw::MaybeThought))
+            flaws.find(|flaw| matches!(flaw, Flaw::Unopened | Flaw::Disowned | Flaw::MaybeThought))
         {
-            self.report(flaw);
-            return Json::Null;
+            return self.report(flaw);
         }
         if elements.iter().all(|element| self.is_one_item(element, &layout)) {
             if matches!(elements, [only] if self.may_be_a_list_in_words(only))
@@ -70,27 +83,22 @@ impl<'a> Converter<'a> {
             {
                 self.faults.report(Rule::Syntax, "must hold an <item> for each entry, or nothing");
             }
-            return self.list(elements.iter(), |converter, element| {
-                converter.value(element, &layout.items)
-            });
+            return self
+                .list(elements, |converter, element| converter.value(element, &layout.items));
         }
-        // Each is compared with the one before, so that a long one is not read again and again.
-        let mut last = self.value(elements[0], links);
-        for element in &elements[1..] {
-            let mark = self.faults.mark();
-            let next = self.value(element, links);
-            if !next.is_same(&last) {
-                self.faults.report(
-                    Rule::Unique,
-                    "must be given only once, but has two values that differ",
-                );
+        let (start, faults, mut first) = (self.out.mark(), self.faults.mark(), None);
+        for element in elements {
+            self.out.truncate(start);
+            self.value(element, links);
+            if elements.len() == 1 || self.faults.mark() != faults {
+                return;
             }
-            if self.faults.mark() != mark {
-                break;
+            let own = meaning(self.out.at(start.index));
+            if *first.get_or_insert_with(|| own.clone()) != own {
+                let message = "must be given only once, but has two values that differ";
+                return self.faults.report(Rule::Unique, message);
             }
-            last = next;
         }
-        last
     }
 
     /// Whether text that would be a list's only item can stand for several, or for none.
@@ -104,7 +112,7 @@ impl<'a> Converter<'a> {
     }
 
     /// Whether an element of a list's name is one of its items, and not the list.
-    fn is_one_item(&self, element: &Element<'a>, layout: &Layout) -> bool {
+    fn is_one_item(&self, element: &Element<'a>, layout: &Layout<'_>) -> bool {
         let text = self.text[element.content.clone()].trim();
         !layout.items.is_empty()
             && match element.inside {
@@ -112,49 +120,41 @@ impl<'a> Converter<'a> {
                 Inside::Fields(_) => !layout.is_object,
                 Inside::Text => {
                     let is_none = is_blank(text) || (layout.takes_null && is_null(text));
-                    let is_whole_list = matches!(Json::parse(text), Ok(Json::List(_)));
+                    let is_whole_list = text.starts_with('[') && json::parse(text).is_ok();
                     !(layout.takes_text || layout.takes_number || is_none || is_whole_list)
                 }
             }
     }
 
-    fn list<E>(
-        &mut self,
-        elements: impl Iterator<Item = E>,
-        item: impl Fn(&mut Self, E) -> Json<'a>,
-    ) -> Json<'a> {
-        Json::List(
-            elements
-                .enumerate()
-                .map(|(index, element)| {
-                    self.under(Step::Index(index), |converter| item(converter, element))
-                })
-                .collect(),
-        )
+    fn list<E>(&mut self, elements: &[E], item: impl Fn(&mut Self, &E)) {
+        let list = self.out.push(Value::List);
+        for (index, element) in elements.iter().enumerate() {
+            self.under(Step::Index(index), |converter| item(converter, element));
+        }
+        self.out.close(list, 0);
     }
 
-    fn value(&mut self, element: &Element<'a>, links: &[Link]) -> Json<'a> {
-        let (layout, mark) = (Layout::of(links.iter().copied()), self.faults.mark());
+    fn value(&mut self, element: &Element<'a>, links: &[Link]) {
+        let (layout, mark) = (Layout::of(links), self.faults.mark());
         // The tags in it were taken for another variant's, and are part of this one's text.
         let is_text = layout.takes_text && !layout.is_object && layout.items.is_empty();
-        let json = match &element.inside {
+        match &element.inside {
             _ if is_text => self.scalar(element, &layout),
             Inside::Items(items) => {
-                self.list(items.iter(), |converter, item| converter.field(&[item], &layout.items))
+                self.list(items, |converter, item| converter.field(&[item], &layout.items))
             }
             Inside::Fields(children) if !children.is_empty() => {
                 self.refuse_fields_in_attributes(element, children, &layout);
                 self.object(children, links)
             }
             Inside::Fields(_) | Inside::Text => self.scalar(element, &layout),
-        };
+        }
         // What is cut off is cut off at every level, and the innermost says it best.
         match element.flaw.filter(|_| self.faults.mark() == mark) {
             Some(Flaw::StrayText) if is_text => {}
             Some(flaw) => self.report(flaw),
             None => {}
         }
-        json
     }
 
     fn report(&mut self, flaw: Flaw) {
@@ -167,9 +167,10 @@ impl<'a> Converter<'a> {
             Flaw::StrayText => {
                 self.faults.report(Rule::Syntax, "must hold nothing but its <item> tags")
             }
-            Flaw::Misspelt => self.faults.report(
-                Rule::Required,
-                "is missing, while a tag has nearly its name: spell the name exactly",
+            Flaw::Stranger => unreachable!("it is no field"),
+            Flaw::Disowned => self.faults.report(
+                Rule::Syntax,
+                "must be the answer, but the text next to it calls it an example or a draft",
             ),
             Flaw::MaybeThought => self.faults.report(
                 Rule::Syntax,
@@ -187,27 +188,19 @@ impl<'a> Converter<'a> {
         &mut self,
         element: &Element<'a>,
         children: &[Element<'a>],
-        layout: &Layout,
+        layout: &Layout<'_>,
     ) {
-        let names = || {
-            element
-                .attributes
-                .rsplit('=')
-                .skip(1)
-                .filter_map(|before| before.split_whitespace().next_back())
-        };
         let lost = layout.keys.iter().find(|key| {
-            names().any(|name| same_name(name, key.name))
+            attribute_names(element.attributes).any(|name| same_name(name, key.name))
                 && !children.iter().any(|child| key.names().any(|name| same_name(name, child.name)))
         });
         if let Some(key) = lost {
-            let mark = self.faults.mark();
-            self.faults.report(Rule::Syntax, "must have a tag of its own, and not be an attribute");
-            self.faults.nest(mark, Step::Key(key.name));
+            let message = "must have a tag of its own, and not be an attribute";
+            self.under(Step::Key(key.name), |it| it.faults.report(Rule::Syntax, message));
         }
     }
 
-    fn scalar(&mut self, element: &Element<'a>, layout: &Layout) -> Json<'a> {
+    fn scalar(&mut self, element: &Element<'a>, layout: &Layout<'_>) {
         let raw = self.text[element.content.clone()].trim();
         let is_empty = raw.is_empty() || (!layout.takes_text && is_blank(raw));
         let is_quoted = raw.starts_with(CDATA[0]);
@@ -220,32 +213,34 @@ impl<'a> Converter<'a> {
                 "must have its value between its tags, and not in an attribute",
             );
         }
-        match raw {
-            _ if is_empty && !layout.items.is_empty() && !layout.takes_text => {
-                Json::List(Vec::new())
-            }
-            _ if is_empty && layout.takes_null => Json::Null,
-            _ if is_empty && layout.is_object && !layout.takes_text => Json::Object(Vec::new()),
-            _ if is_null(raw) && layout.takes_null && !layout.takes_text => Json::Null,
-            _ if layout.takes_number && number_length(raw.as_bytes()) == Ok(raw.len()) => {
-                Json::Number(raw)
-            }
-            _ if layout.takes_bool && raw.eq_ignore_ascii_case("true") => Json::Bool(true),
-            _ if layout.takes_bool && raw.eq_ignore_ascii_case("false") => Json::Bool(false),
-            _ if layout.has_free_keys && layout.takes_text && !is_quoted => {
-                Json::parse(raw).unwrap_or_else(|_| Json::Text(content(raw)))
-            }
-            _ => Json::Text(content(raw)),
+        let (text, is_any) =
+            (content(raw), layout.has_free_keys && layout.takes_text && !is_quoted);
+        if let Some(document) = is_any.then(|| json::parse(raw).ok()).flatten() {
+            return self.out.copy(document.root());
+        }
+        let value = match raw {
+            _ if is_empty && !layout.items.is_empty() && !layout.takes_text => Value::List,
+            _ if is_empty && layout.takes_null => Value::Null,
+            _ if is_empty && layout.is_object && !layout.takes_text => Value::Object,
+            _ if is_null(raw) && layout.takes_null && !layout.takes_text => Value::Null,
+            _ if layout.takes_number && is_number(raw) => Value::Number(raw),
+            _ if layout.takes_bool && raw.eq_ignore_ascii_case("true") => Value::Bool(true),
+            _ if layout.takes_bool && raw.eq_ignore_ascii_case("false") => Value::Bool(false),
+            _ => Value::Text(&text),
+        };
+        let index = self.out.push(value);
+        if let Value::List | Value::Object = value {
+            self.out.close(index, 0);
         }
     }
 }
 
 /// Whether the fields of several items are run together, where equal ones would pass for one.
-fn holds_several_items(element: &Element<'_>, list: &Layout) -> bool {
+fn holds_several_items(element: &Element<'_>, list: &Layout<'_>) -> bool {
     let Inside::Fields(children) = &element.inside else { return false };
-    Layout::of(list.items.iter().copied()).keys.iter().any(|key| {
+    Layout::of(&list.items).keys.iter().any(|key| {
         children.iter().filter(|child| same_name(child.name, key.name)).nth(1).is_some()
-            && Layout::of([key.link]).items.is_empty()
+            && Layout::of(&[key.link]).items.is_empty()
     })
 }
 

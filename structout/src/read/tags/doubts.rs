@@ -1,34 +1,34 @@
 //! Tags that were passed over, but may have held a field. Each is a fault unless the field is given
 //! elsewhere, since an optional one would be lost without a word.
 
-use super::names::keys_named;
-use super::tree::{Element, Flaw};
-use crate::read::layout::Layout;
+use super::element::{Element, Flaw};
+use super::layout::Layout;
 
 #[derive(Default)]
-pub(super) struct Doubts<'a>(Vec<Element<'a>>);
+pub(super) struct Doubts<'a> {
+    /// The fields that came before a `</think>` that may be a word of a sentence.
+    maybe_thought: Vec<Element<'a>>,
+    /// The first tag that holds a value and names no field.
+    pub(super) stranger: Option<Element<'a>>,
+}
 
 impl<'a> Doubts<'a> {
     /// Keeps one for each field, so that there are never more than the type has.
-    pub(super) fn add(&mut self, element: Element<'a>, flaw: Flaw, layout: &Layout) {
-        let is_new = |name: &&str| self.0.iter().all(|known| known.name != *name);
+    pub(super) fn add(&mut self, element: Element<'a>, layout: &Layout<'_>) {
+        let is_new = |name: &&str| self.maybe_thought.iter().all(|known| known.name != *name);
         if let Some(name) = field_of(&element, layout).filter(is_new) {
-            self.0.push(Element { name, flaw: Some(flaw), ..element });
+            self.maybe_thought.push(Element { name, flaw: Some(Flaw::MaybeThought), ..element });
         }
     }
 
-    /// Adds to `children` those that none of them answers. A tag around other fields is a wrapper.
-    pub(super) fn settle(mut self, children: &mut Vec<Element<'a>>, layout: &Layout) {
-        self.0.retain(|doubt| {
-            !children.iter().any(|child| {
-                doubt.whole.contains(&child.whole.start)
-                    || field_of(child, layout) == Some(doubt.name)
-            })
-        });
-        children.append(&mut self.0);
+    /// Adds each doubt to `children`, unless its field is among them.
+    pub(super) fn settle(mut self, children: &mut Vec<Element<'a>>, layout: &Layout<'_>) {
+        let is_given = |name| children.iter().any(|child| field_of(child, layout) == Some(name));
+        self.maybe_thought.retain(|doubt| !is_given(doubt.name));
+        children.extend(self.maybe_thought.into_iter().chain(self.stranger));
     }
 }
 
-fn field_of(element: &Element<'_>, layout: &Layout) -> Option<&'static str> {
-    keys_named(layout, element.name).next().map(|key| key.name)
+fn field_of(element: &Element<'_>, layout: &Layout<'_>) -> Option<&'static str> {
+    layout.keys_named(element.name).next().map(|key| key.name)
 }

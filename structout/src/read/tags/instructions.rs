@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::ITEM;
+use super::tokens::ITEM;
 use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::Node;
 use crate::schema::object::{Object, Value};
@@ -11,7 +11,7 @@ use crate::shape::rule::Choices;
 use crate::shape::{Kind, Link, Tagging};
 
 const OPENING: &str = "Give your answer in the XML tags listed below, as <tag>value</tag>, with no attributes. \
-Write each tag once, apart from <item>, and close it. Leave out an optional tag that has no value. \
+Write each tag once, apart from <item>, and close it. Leave out an optional tag that has no value, but write at least one tag, empty if need be. \
 Text inside a tag is read as it is, so do not escape it. \
 You may write other text around the tags, but do not mention them in it.";
 

@@ -12,8 +12,8 @@ struct Waiting {
     buried: Vec<usize>,
 }
 
-/// The partner of each token.
-pub(super) fn partners(tokens: &[Token<'_>]) -> Vec<Option<usize>> {
+/// Gives each token its partner.
+pub(super) fn paired(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     let mut partners = vec![None; tokens.len()];
     let mut numbers: HashMap<&str, usize> = HashMap::new();
     let mut waiting: Vec<Waiting> = Vec::new();
@@ -43,5 +43,6 @@ pub(super) fn partners(tokens: &[Token<'_>]) -> Vec<Option<usize>> {
             (partners[index], partners[partner]) = (Some(partner), Some(index));
         }
     }
-    partners
+    tokens.iter_mut().zip(partners).for_each(|(token, partner)| token.partner = partner);
+    tokens
 }

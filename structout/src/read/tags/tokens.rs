@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::names::plain_name;
-use super::pairs::partners;
+use crate::read::thinking;
+use crate::shape::names::{Likeness, letters};
+
+/// The name that a model is told to give the items of a list.
+pub(super) const ITEM: &str = "item";
 
 pub(super) const CDATA: [&str; 2] = ["<![CDATA[", "]]>"];
 const COMMENT: [&str; 2] = ["<!--", "-->"];
@@ -28,9 +31,34 @@ pub(super) struct Token<'a> {
     pub(super) attributes: &'a str,
     /// The index of the tag that it balances.
     pub(super) partner: Option<usize>,
+    /// The kind of think block that it can open or close.
+    pub(super) thinking: Option<&'static str>,
+}
+
+/// A name without its case and its separators, so that `unit_price` is `Unit Price`.
+pub(super) fn plain_name(name: &str) -> String {
+    letters(name, Likeness::Spacing).collect()
+}
+
+pub(super) fn attribute_names(attributes: &str) -> impl Iterator<Item = &str> {
+    attributes.rsplit('=').skip(1).filter_map(|before| before.split_whitespace().next_back())
 }
 
 impl Token<'_> {
+    /// A comment, or a mark of thinking that is not a tag. No field has its name.
+    fn nameless(role: Role, span: Range<usize>, thinking: Option<&'static str>) -> Self {
+        let plain = thinking.map(|stem| format!("<{stem}>")).unwrap_or_default();
+        Self { role, span, name: "<>", plain, attributes: "", partner: None, thinking }
+    }
+
+    /// As a field does whose closing tag is missing.
+    pub(super) fn starts_a_line_of_text(&self, text: &str) -> bool {
+        let before = text[..self.span.start].trim_end_matches([' ', '\t']);
+        let after = text[self.span.end..].trim_start_matches([' ', '\t', '\r']);
+        (before.is_empty() || before.ends_with(['\n', '>']))
+            && after.starts_with(|next| !"\n<".contains(next))
+    }
+
     /// As in "see the `<note>` tag", without the backticks.
     pub(super) fn is_in_a_sentence(&self, text: &str) -> bool {
         let before = &text[..self.span.start];
@@ -46,7 +74,9 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
     // Once a search for an end has failed, no later one is made.
     let mut sections = vec![CDATA, COMMENT];
     let mut at = 0;
-    while let Some(skipped) = text[at..].find('<') {
+    while let Some(skipped) =
+        text.as_bytes()[at..].iter().position(|byte| thinking::may_start(*byte))
+    {
         let start = at + skipped;
         at = start + 1;
         if let Some(index) =
@@ -58,30 +88,27 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
                 None => drop(sections.remove(index)),
             }
             if section == COMMENT && at > start + 1 {
-                tokens.push(Token {
-                    role: Role::Comment,
-                    span: start..at,
-                    name: "",
-                    plain: String::new(),
-                    attributes: "",
-                    partner: None,
-                });
+                tokens.push(Token::nameless(Role::Comment, start..at, None));
             }
-        } else if let Some(token) = tag(text, start) {
+        } else if let Some(token) = tag(text, start).or_else(|| other_mark(text, start)) {
             at = token.span.end;
             tokens.push(token);
         }
     }
-    for (index, partner) in partners(&tokens).into_iter().enumerate() {
-        tokens[index].partner = partner;
-    }
     tokens
+}
+
+fn other_mark(text: &str, start: usize) -> Option<Token<'_>> {
+    let mark =
+        thinking::mark(&text.as_bytes()[start..]).filter(|_| !text[..start].ends_with('`'))?;
+    let role = if mark.closes { Role::Closes } else { Role::Opens };
+    Some(Token::nameless(role, start..start + mark.length, Some(mark.stem)))
 }
 
 /// Reads the tag at `start`, looking no further than the next `<`.
 fn tag(text: &str, start: usize) -> Option<Token<'_>> {
     let mut quote = None;
-    let length = text.as_bytes()[start + 1..].iter().position(|&byte| {
+    let length = text[start..].strip_prefix('<')?.as_bytes().iter().position(|&byte| {
         match quote {
             None if matches!(byte, b'"' | b'\'') => quote = Some(byte),
             Some(open) if open == byte => quote = None,
@@ -122,5 +149,7 @@ fn tag(text: &str, start: usize) -> Option<Token<'_>> {
         plain,
         attributes: &inside[name.len()..],
         partner: None,
+        thinking: thinking::stem(name)
+            .filter(|_| role != Role::Empty && name.len() < thinking::LONGEST),
     })
 }

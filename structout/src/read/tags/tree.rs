@@ -3,83 +3,71 @@
 
 use std::ops::Range;
 
-use super::ITEM;
 use super::doubts::Doubts;
-use super::names::{has_key, key_misspelt_as, keys_named, same_name};
-use super::tokens::{Role, Token};
-use crate::read::json::DEEPEST;
-use crate::read::layout::Layout;
-use crate::read::lenient::thinking::is_thinking;
+use super::element::{Element, Flaw, Inside};
+use super::layout::{Layout, same_name};
+use super::tokens::{ITEM, Role, Token, attribute_names};
+use crate::json::DEEPEST;
 use crate::shape::Link;
 
-pub(super) struct Element<'a> {
-    pub(super) name: &'a str,
-    pub(super) attributes: &'a str,
-    /// With its tags.
-    pub(super) whole: Range<usize>,
-    pub(super) content: Range<usize>,
-    pub(super) inside: Inside<'a>,
-    pub(super) flaw: Option<Flaw>,
-}
+const THINK: &str = "think";
 
-impl<'a> Element<'a> {
-    /// The tag alone, with nothing in it.
-    fn of(token: &Token<'a>, flaw: Option<Flaw>) -> Self {
-        Self {
-            name: token.name,
-            attributes: token.attributes,
-            whole: token.span.clone(),
-            content: token.span.end..token.span.end,
-            inside: Inside::Text,
-            flaw,
-        }
-    }
-}
-
-pub(super) enum Inside<'a> {
-    Text,
-    Fields(Vec<Element<'a>>),
-    Items(Vec<Element<'a>>),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flaw {
-    /// The text ends inside it, or nothing settles where it ends.
-    Unclosed,
-    /// A closing tag too many: an earlier one was part of its text, or its opening tag is lost.
-    Unopened,
-    /// It is a list with text between its items, which may be one of them.
-    StrayText,
-    /// The field is missing, and this tag is one letter from its name.
-    Misspelt,
-    /// The field is only before a `</think>` that may be a word of a sentence.
-    MaybeThought,
-    TooDeep,
-}
+/// The tags of formatted prose, which hold no field.
+const FORMATTING: &[&str] = &[
+    "a",
+    "b",
+    "blockquote",
+    "br",
+    "code",
+    "div",
+    "em",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "hr",
+    "i",
+    "kbd",
+    "li",
+    "ol",
+    "p",
+    "pre",
+    "s",
+    "span",
+    "strong",
+    "sub",
+    "sup",
+    "tt",
+    "u",
+    "ul",
+];
 
 /// An element whose end has not come.
-struct Parent {
+struct Parent<'t> {
     /// The index of its opening tag. The root has none.
     opening: Option<usize>,
-    layout: Layout,
+    layout: Layout<'t>,
     is_list: bool,
 }
 
 pub(super) struct Builder<'a, 't> {
     text: &'a str,
     tokens: &'t [Token<'a>],
+    /// The name of the output's type, which a model may put around its fields.
+    output: &'static str,
     next: usize,
-    parents: Vec<Parent>,
+    parents: Vec<Parent<'t>>,
     /// The think blocks in the prose.
     pub(super) thoughts: Vec<Range<usize>>,
     pub(super) ends_in_a_thought: bool,
 }
 
 impl<'a, 't> Builder<'a, 't> {
-    pub(super) fn new(text: &'a str, tokens: &'t [Token<'a>]) -> Self {
+    pub(super) fn new(text: &'a str, tokens: &'t [Token<'a>], output: &'static str) -> Self {
         Self {
             text,
             tokens,
+            output,
             next: 0,
             parents: Vec::new(),
             thoughts: Vec::new(),
@@ -88,12 +76,12 @@ impl<'a, 't> Builder<'a, 't> {
     }
 
     /// The elements among the prose.
-    pub(super) fn root(&mut self, layout: Layout) -> Vec<Element<'a>> {
+    pub(super) fn root(&mut self, layout: Layout<'t>) -> Vec<Element<'a>> {
         self.children(Parent { opening: None, layout, is_list: false }).0
     }
 
     /// Reads up to the parent's end, and leaves `next` at the tag that ends it.
-    fn children(&mut self, parent: Parent) -> (Vec<Element<'a>>, Option<Flaw>) {
+    fn children(&mut self, parent: Parent<'t>) -> (Vec<Element<'a>>, Option<Flaw>) {
         let (opening, is_list, depth) = (parent.opening, parent.is_list, self.parents.len());
         let mut covered = opening.map_or(0, |opening| self.tokens[opening].span.end);
         let (mut children, mut has_stray): (Vec<Element<'a>>, _) = (Vec::new(), false);
@@ -110,18 +98,18 @@ impl<'a, 't> Builder<'a, 't> {
                 // The tag can as well belong further out.
                 is_unsettled |= can_end;
                 children.push(self.element(links));
-            } else if is_thinking(token.name) && token.role != Role::Empty {
-                self.thought(&mut children, &mut doubts);
+            } else if let Some(stem) = self.thinking(token, depth) {
+                self.thought(stem, &mut children, &mut doubts);
             } else {
                 has_stray |= token.role != Role::Comment;
                 self.next += 1;
                 if !is_list
                     && token.role == Role::Closes
-                    && has_key(&self.parents[depth].layout, token.name)
+                    && self.parents[depth].layout.has_key(token.name)
                 {
                     children.push(Element::of(token, Some(Flaw::Unopened)));
-                } else if !is_list && let Some(element) = self.misspelt(token, depth) {
-                    doubts.add(element, Flaw::Misspelt, &self.parents[depth].layout);
+                } else if !is_list && self.may_be_a_field(token, depth, children.last()) {
+                    doubts.stranger.get_or_insert(Element::of(token, Some(Flaw::Stranger)));
                 }
             }
             covered = self.tokens[self.next - 1]
@@ -135,15 +123,32 @@ impl<'a, 't> Builder<'a, 't> {
         (children, flaw.or((is_list && has_stray).then_some(Flaw::StrayText)))
     }
 
-    /// The field that an unknown pair of tags may have been meant for.
-    fn misspelt(&self, token: &Token<'a>, depth: usize) -> Option<Element<'a>> {
-        let closing = &self.tokens[token.partner.filter(|_| token.role == Role::Opens)?];
-        let name = key_misspelt_as(&self.parents[depth].layout, &token.plain)?.name;
-        Some(Element {
-            name,
-            whole: token.span.start..closing.span.end,
-            ..Element::of(token, None)
-        })
+    /// The kind of think block that a tag opens or closes. Inside a field, a name such as
+    /// `<reasoning>` is more likely a part of it.
+    fn thinking(&self, token: &Token<'_>, depth: usize) -> Option<&'static str> {
+        let is_own =
+            || self.parents[0].layout.has_key(token.name) || same_name(token.name, self.output);
+        token.thinking.filter(|stem| *stem == THINK || (depth == 0 && !is_own()))
+    }
+
+    /// Whether a tag that names no field holds a value all the same.
+    fn may_be_a_field(&self, token: &Token<'_>, depth: usize, last: Option<&Element<'_>>) -> bool {
+        let layout = &self.parents[depth].layout;
+        let holds_a_value = match (token.role, token.partner) {
+            (Role::Comment, _) | (Role::Closes, None) => false,
+            // A pair of tags around other fields is a wrapper.
+            (Role::Closes, Some(opening)) => {
+                let inside = self.tokens[opening].span.end..token.span.start;
+                last.is_none_or(|last| last.whole.start < inside.start)
+                    && !self.text[inside].trim_start().is_empty()
+            }
+            (Role::Empty, _) => !token.attributes.is_empty(),
+            (Role::Opens, Some(_)) => {
+                attribute_names(token.attributes).any(|name| layout.has_key(name))
+            }
+            (Role::Opens, None) => token.starts_a_line_of_text(self.text),
+        };
+        holds_a_value && !FORMATTING.contains(&&*token.plain)
     }
 
     /// What a tag would begin in the innermost parent. Empty if nothing.
@@ -154,11 +159,13 @@ impl<'a, 't> Builder<'a, 't> {
             return Vec::new();
         };
         if !parent.is_list {
-            return keys_named(&parent.layout, token.name).map(|key| key.link).collect();
+            return parent.layout.keys_named(token.name).map(|key| key.link).collect();
         }
         // An item can have any name, but all in one list have the same.
-        let is_item = first_child
-            .map_or_else(|| !is_thinking(token.name), |first| same_name(first.name, token.name));
+        let is_item = first_child.map_or_else(
+            || token.thinking != Some(THINK),
+            |first| same_name(first.name, token.name),
+        );
         if is_item { parent.layout.items.clone() } else { Vec::new() }
     }
 
@@ -176,7 +183,7 @@ impl<'a, 't> Builder<'a, 't> {
                 // A think block with no opening tag began before everything.
                 let began_earlier = token
                     .partner
-                    .map_or_else(|| is_thinking(token.name), |partner| partner < opening);
+                    .map_or_else(|| self.thinking(token, 0).is_some(), |partner| partner < opening);
                 (!is_closed && began_earlier)
                     || parents
                         .iter()
@@ -189,7 +196,7 @@ impl<'a, 't> Builder<'a, 't> {
                 for parent in parents.iter().rev() {
                     let is_sibling = match parent.is_list {
                         true => child.plain == token.plain,
-                        false => has_key(&parent.layout, token.name),
+                        false => parent.layout.has_key(token.name),
                     };
                     // Nothing further out can start before a parent's own closing tag.
                     match opening_of(parent)
@@ -204,23 +211,21 @@ impl<'a, 't> Builder<'a, 't> {
         }
     }
 
-    fn thought(&mut self, children: &mut Vec<Element<'a>>, doubts: &mut Doubts<'a>) {
+    fn thought(&mut self, stem: &str, children: &mut Vec<Element<'a>>, doubts: &mut Doubts<'a>) {
         let token = &self.tokens[self.next];
         let is_prose = self.parents.len() == 1;
         let mut span = token.span.clone();
         if token.role == Role::Opens {
             let closing = self.tokens[self.next..]
                 .iter()
-                .position(|later| later.role == Role::Closes && is_thinking(later.name));
+                .position(|later| later.role == Role::Closes && later.thinking == Some(stem));
             self.ends_in_a_thought = closing.is_none();
             self.next = closing.map_or(self.tokens.len() - 1, |offset| self.next + offset);
             span.end = closing.map_or(self.text.len(), |_| self.tokens[self.next].span.end);
         } else if is_prose {
             // Some chat templates open the block themselves, so that only its end is in the text.
             if token.is_in_a_sentence(self.text) {
-                children.drain(..).for_each(|child| {
-                    doubts.add(child, Flaw::MaybeThought, &self.parents[0].layout)
-                });
+                children.drain(..).for_each(|child| doubts.add(child, &self.parents[0].layout));
             } else {
                 (*children, *doubts) = Default::default();
             }
@@ -238,7 +243,7 @@ impl<'a, 't> Builder<'a, 't> {
         if token.role == Role::Empty {
             return element;
         }
-        match self.nesting(Layout::of(links), opening) {
+        match self.nesting(Layout::of(&links), opening) {
             Some(_) if self.parents.len() == DEEPEST => {
                 (self.next, element.flaw) = (self.tokens.len(), Some(Flaw::TooDeep));
             }
@@ -293,7 +298,7 @@ impl<'a, 't> Builder<'a, 't> {
     }
 
     /// How the content of the element at `opening` is read, or `None` if it is raw text.
-    fn nesting(&self, layout: Layout, opening: usize) -> Option<Parent> {
+    fn nesting(&self, layout: Layout<'t>, opening: usize) -> Option<Parent<'t>> {
         let first = self.tokens[self.next..]
             .iter()
             .find(|token| token.role != Role::Comment)
@@ -302,9 +307,9 @@ impl<'a, 't> Builder<'a, 't> {
             [self.tokens[opening].span.end..self.tokens[self.next].span.start]
             .trim()
             .is_empty();
-        let has_key = |layout: &Layout| has_key(layout, first.name);
+        let has_key = |layout: &Layout<'_>| layout.has_key(first.name);
         let parent = |layout, is_list| Some(Parent { opening: Some(opening), layout, is_list });
-        let item = Layout::of(layout.items.iter().copied());
+        let item = Layout::of(&layout.items);
         let is_left_empty = || {
             self.tokens[opening].partner.is_none()
                 && self.tokens[self.next].role != Role::Comment
@@ -348,7 +353,7 @@ impl<'a, 't> Builder<'a, 't> {
         let may_hold_siblings =
             parent.opening.is_some_and(|parent| self.tokens[parent].partner.is_none())
                 && self.is_left_open(own.name)
-                && inside.iter().any(|token| has_key(&parent.layout, token.name));
+                && inside.iter().any(|token| parent.layout.has_key(token.name));
         (may_hold_siblings || inside.iter().any(is_unbalanced)).then_some(Flaw::Unclosed)
     }
 }

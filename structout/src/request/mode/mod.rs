@@ -37,6 +37,10 @@ pub trait Mode<T, P> {
     #[doc(hidden)]
     const KIND: Kind;
 
+    /// The output, where serde reads it.
+    #[doc(hidden)]
+    const READS: Option<Link> = None;
+
     /// Returns what to send, or why nothing can be.
     #[doc(hidden)]
     fn ask(variety: Variety, choices: &Choices) -> Result<Asking, Error>;
@@ -91,6 +95,7 @@ impl<T: StructuredOutput> Budget<T> for Strict {
 
 impl<T: Targets<P> + DeserializeOwned, P: Providers> Mode<T, P> for Strict {
     const KIND: Kind = Kind::Strict;
+    const READS: Option<Link> = Some(T::SHAPE);
 
     #[inline]
     fn ask(variety: Variety, choices: &Choices) -> Result<Asking, Error> {
@@ -133,6 +138,7 @@ impl<T> Budget<T> for Prompted {}
 
 impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Prompted {
     const KIND: Kind = Kind::Prompted;
+    const READS: Option<Link> = Some(T::SHAPE);
 
     fn ask(_: Variety, choices: &Choices) -> Result<Asking, Error> {
         Self::asking::<T>(choices)
@@ -151,6 +157,7 @@ impl<T> Budget<T> for Tags {}
 
 impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
     const KIND: Kind = Kind::Tags;
+    const READS: Option<Link> = Some(T::SHAPE);
 
     fn ask(_: Variety, choices: &Choices) -> Result<Asking, Error> {
         const { crate::assert_output::<T>() };

@@ -4,10 +4,11 @@ use std::marker::PhantomData;
 use serde::de::DeserializeOwned;
 
 use super::{Call, Results, Turn};
-use crate::read::Context;
+use crate::read::{self, Context, Inspect};
 use crate::schema::provider::{Providers, Variety};
 use crate::schema::{Subject, Template};
 use crate::shape::Link;
+use crate::shape::names::{self, Likeness};
 use crate::shape::rule::Rules;
 use crate::validate::Inspector;
 use crate::{Rule, Violations};
@@ -51,6 +52,9 @@ pub trait Toolset: Sized {
 
     #[doc(hidden)]
     const TOOL_NAMES: &[&str];
+
+    #[doc(hidden)]
+    const READS: Option<Link> = None;
 
     #[doc(hidden)]
     fn definitions<P: Providers>(variety: Variety) -> Vec<Definition>;
@@ -125,6 +129,7 @@ impl<K: Tools> Toolset for K {
     type Outcome<T> = Turn<T, K>;
 
     const TOOL_NAMES: &[&str] = K::NAMES;
+    const READS: Option<Link> = Some(K::SHAPE);
 
     fn definitions<P: Providers>(variety: Variety) -> Vec<Definition> {
         let described = K::NAMES.iter().zip(K::SHAPE.shape().variants());
@@ -147,12 +152,12 @@ impl<K: Tools> Toolset for K {
         context: &Context<'_>,
         mut results: Results,
     ) -> Option<Turn<T, K>> {
+        let inspect =
+            Inspect { validate: K::inspect, count: |tool, it| K::inspect(tool, &Rules::NONE, it) };
         let valid = calls.iter().filter_map(|call| {
             let tool = match tool_named(K::NAMES, &call.name) {
-                Some(index) => {
-                    crate::read::arguments(&call.arguments, K::SHAPE, index, context, K::inspect)
-                        .map_err(|violations| rejection(call, &violations))
-                }
+                Some(index) => read::arguments(&call.arguments, K::SHAPE, index, context, &inspect)
+                    .map_err(|violations| rejection(call, &violations)),
                 None => Err(format!(
                     "There is no tool of this name. The tools are: {}.",
                     K::NAMES.join(", ")
@@ -182,9 +187,6 @@ fn rejection(call: &RawCall<'_>, violations: &Violations) -> String {
 }
 
 /// The tool that `name` names: as spelled, or else in another letter case.
-fn tool_named(names: &[&str], name: &str) -> Option<usize> {
-    names.iter().position(|known| *known == name).or_else(|| {
-        let mut alike = (0..names.len()).filter(|index| names[*index].eq_ignore_ascii_case(name));
-        alike.next().filter(|_| alike.next().is_none())
-    })
+fn tool_named(tools: &[&str], name: &str) -> Option<usize> {
+    names::find(tools.iter().copied().zip(0..), name, Likeness::Case).one()
 }

@@ -158,7 +158,7 @@ const fn is_merged(tagging: Tagging, variant: &Variant) -> bool {
 }
 
 /// Whether any branch of a type reads the key.
-const fn has_key(link: Link, key: &str, depth: usize) -> bool {
+pub(super) const fn has_key(link: Link, key: &str, depth: usize) -> bool {
     first_key(link, Wanted::Key(key), depth).is_some()
 }
 

@@ -9,14 +9,17 @@ mod limits;
 mod merge;
 mod plain;
 mod recursion;
+mod rivals;
 mod rules;
 mod structure;
 mod tools;
 mod untagged;
 
 use self::audience::{Audience, split};
+pub(crate) use self::rivals::decoy;
 use crate::schema::dialect::Dialect;
 use crate::shape::graph::{Goal, reaches};
+use crate::shape::names::same_but_for_case;
 use crate::shape::text::{Piece, Text, say};
 use crate::shape::{Field, Link, Shape, Variant};
 
@@ -79,7 +82,9 @@ pub const fn variant(owner: Link, index: usize) {
 /// Reports two variants whose names differ only by case, if that matters to a provider.
 #[track_caller]
 pub const fn twins(owner: Link, first: &str, second: &str) {
-    report!(|out| structure::twins(first, second, Audience::of(owner.shape()), out));
+    if same_but_for_case(first, second) {
+        report!(|out| structure::twins(first, second, Audience::of(owner.shape()), out));
+    }
 }
 
 /// Checks a derived type's size.

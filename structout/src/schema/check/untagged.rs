@@ -1,12 +1,13 @@
 //! serde tries untagged variants in order and ignores keys that it does not know, so an earlier
 //! variant can take what was written for a later one.
 
-use super::fail;
+use super::{fail, rivals};
 use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::{Docs, Node};
 use crate::schema::object::{Object, Property, Value};
+use crate::shape::names::same_but_for_case;
 use crate::shape::rule::Layers;
-use crate::shape::text::{Text, each, lists, same, same_but_for_case};
+use crate::shape::text::{Text, each, lists, same};
 use crate::shape::{Kind, Link, Tagging, Variant};
 
 /// Below this, two values are taken to overlap in part.
@@ -62,7 +63,11 @@ pub(super) const fn check(owner: Link, index: usize, out: &mut Text) {
                     "move this variant above that one, or give"
                 }
                 Reads::All | Reads::Wrongly => "give",
-                _ => continue,
+                _ => {
+                    let tried = (&variants[earlier_index], &earlier);
+                    rivals::check(owner, tried, (&variants[index], &branch), out);
+                    continue;
+                }
             };
             let name = owner.shape().name;
             fail!(
@@ -249,23 +254,7 @@ const fn objects(reader: &Object, written: &Object, depth: usize) -> Reads {
         while let Some(candidate) = candidates.next() {
             if answers_to(&property, candidate.name) {
                 matched += 1;
-                found = match (&property.value, &candidate.value) {
-                    (Value::Node(node), Value::Node(other)) => values(node, other, depth),
-                    (Value::Tag(variant), Value::Tag(other)) => reads_label(variant, other.name),
-                    (Value::Node(node), Value::Tag(_)) if matches!(node.shape.kind, Kind::Text) => {
-                        Reads::All
-                    }
-                    (Value::Tag(variant), Value::Node(node))
-                        if matches!(node.shape.kind, Kind::Enum(..)) =>
-                    {
-                        let mut any = Reads::None;
-                        each!(label in node.shape.variants() => {
-                            any = any.or(reads_label(variant, label.name).and(Reads::Some));
-                        });
-                        any
-                    }
-                    _ => Reads::Some,
-                };
+                found = properties(&property, &candidate, depth);
             }
         }
         reads = reads.and(found);
@@ -280,7 +269,27 @@ const fn objects(reader: &Object, written: &Object, depth: usize) -> Reads {
     }
 }
 
-const fn answers_to(property: &Property, key: &str) -> bool {
+const fn properties(property: &Property, candidate: &Property, depth: usize) -> Reads {
+    match (&property.value, &candidate.value) {
+        (Value::Node(node), Value::Node(other)) => values(node, other, depth),
+        (Value::Tag(variant), Value::Tag(other)) => reads_label(variant, other.name),
+        (Value::Node(node), Value::Tag(_)) if matches!(node.shape.kind, Kind::Text) => Reads::All,
+        (Value::Tag(variant), Value::Node(node)) if matches!(node.shape.kind, Kind::Enum(..)) => {
+            let mut any = Reads::None;
+            each!(label in node.shape.variants() => {
+                any = any.or(reads_label(variant, label.name).and(Reads::Some));
+            });
+            any
+        }
+        _ => Reads::Some,
+    }
+}
+
+pub(super) const fn reads_none(property: &Property, written: &Property) -> bool {
+    matches!(properties(property, written, 0), Reads::None)
+}
+
+pub(super) const fn answers_to(property: &Property, key: &str) -> bool {
     same(property.name, key)
         || matches!(property.field, Some(field) if lists(Some(field.aliases), key))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::shape::text::letters;
+use crate::shape::names::{self, Likeness, letters};
 
 /// One value that a `#[structout(choice = "…")]` field can take.
 ///
@@ -55,7 +55,7 @@ impl Choices {
     pub(crate) fn set(&mut self, name: &str, choices: Vec<Choice>) {
         let mut by_letters: HashMap<_, Vec<_>> = HashMap::new();
         for (index, choice) in choices.iter().enumerate() {
-            by_letters.entry(letters(&choice.value).collect()).or_default().push(index);
+            by_letters.entry(folded(&choice.value)).or_default().push(index);
         }
         self.0.retain(|(known, _)| known != name);
         self.0.push((name.to_owned(), Arc::new(ChoiceList { choices, by_letters })));
@@ -81,12 +81,16 @@ impl Choices {
     }
 }
 
+fn folded(value: &str) -> String {
+    letters(value, Likeness::Case).collect()
+}
+
 impl ChoiceList {
     /// The value that `text` names: as spelled, or else in another letter case.
     pub(crate) fn named(&self, text: &str) -> Option<&str> {
-        let alike = self.by_letters.get(&letters(text).collect::<String>())?;
-        let mut values = alike.iter().map(|index| &*self.choices[*index].value);
-        if alike.len() == 1 { values.next() } else { values.find(|value| *value == text) }
+        let alike = self.by_letters.get(&folded(text))?;
+        let values = alike.iter().map(|index| &*self.choices[*index].value);
+        names::find(values.map(|value| (value, value)), text, Likeness::Case).one()
     }
 
     /// The positions of the first two values that are equal, or with `any_case` differ only by case.
@@ -96,7 +100,7 @@ impl ChoiceList {
         }
         let mut seen = HashMap::new();
         self.choices.iter().enumerate().find_map(|(index, Choice { value, .. })| {
-            let key = if any_case { letters(value).collect() } else { value.clone() };
+            let key = if any_case { folded(value) } else { value.clone() };
             Some((seen.insert(key, index)?, index))
         })
     }

@@ -138,3 +138,31 @@ fn a_streamed_foreign_value_appears_only_when_whole() {
     }
     assert_eq!(arrived, [Some(true); 7]);
 }
+
+#[test]
+fn a_foreign_parser_takes_no_more_than_the_form_that_the_model_is_told() {
+    fn refusal<T: StructuredOutput + serde::de::DeserializeOwned>(text: &str) -> String {
+        let error = structout::parse::<Vec<T>>(&format!("[{text:?}]")).err().expect(text);
+        error.violations().unwrap().to_string()
+    }
+    for text in ["05-01-26", "2025-3-4", "2025-02-30", "soon"] {
+        assert_eq!(refusal::<chrono::NaiveDate>(text), "/0: must be a date as YYYY-MM-DD");
+    }
+    assert!(refusal::<jiff::civil::Date>("2025-03-14T23:30:00-08:00").contains("YYYY-MM-DD"));
+    assert!(refusal::<chrono::DateTime<chrono::Utc>>("25-03-14T09:30:00Z").contains("RFC 3339"));
+    assert!(refusal::<chrono::NaiveDateTime>("05-01-26T09:30:00").contains("must match"));
+    assert!(refusal::<jiff::civil::Time>("2025-03-14T09:30:00+01:00").contains("must match"));
+    assert!(refusal::<jiff::Span>("soon").contains("such as P3DT4H"));
+    assert!(refusal::<rust_decimal::Decimal>("1_000").contains("must match"));
+    assert!(refusal::<url::Url>("https://example.com/a\tb").contains("absolute URI"));
+}
+
+#[test]
+fn foreign_values_that_are_equal_are_not_dropped_from_a_set() {
+    use std::collections::BTreeSet;
+    let instants = r#"["2025-03-14T09:30:00Z","2025-03-14T10:30:00+01:00"]"#;
+    assert!(structout::parse::<BTreeSet<jiff::Timestamp>>(instants).is_err());
+    assert!(structout::parse::<BTreeSet<rust_decimal::Decimal>>(r#"["1.0","1.00"]"#).is_err());
+    let links = r#"{"result":{"https://example.com":1,"https://EXAMPLE.com/":2}}"#;
+    assert!(structout::parse::<indexmap::IndexMap<url::Url, u8>>(links).is_err());
+}

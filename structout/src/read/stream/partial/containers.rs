@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Edit, Streamable, View};
+use super::streamable::{Edit, Streamable, edit as edit_slot};
+use super::view::View;
 use crate::{__root, streamable_like};
 
 #[diagnostic::do_not_recommend]
@@ -169,7 +170,7 @@ macro_rules! tuple {
 
             fn update(partial: &mut Self::Partial, path: &[usize], edit: Edit<'_>) {
                 match path {
-                    $([$index, path @ ..] => super::edit::<$ty>(&mut partial.$index, path, edit),)*
+                    $([$index, path @ ..] => edit_slot::<$ty>(&mut partial.$index, path, edit),)*
                     _ => {}
                 }
             }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Edit, Streamable, View};
+use super::streamable::{Edit, Streamable};
+use super::view::View;
 use crate::shape::rule::Number;
 use crate::types::markers::{Unknown, Wire};
 use crate::{__root, streamable_like};
@@ -61,11 +62,6 @@ macro_rules! whole {
         $crate::read::stream::partial::whole!($ty, |json| ::serde_json::from_str(json).ok());
     };
     ($ty:ty, |$json:ident| $read:expr) => {
-        $crate::read::stream::partial::whole!($ty, |$json| $read, |value| {
-            $crate::read::stream::partial::View::of(value)
-        });
-    };
-    ($ty:ty, |$json:ident| $read:expr, |$value:ident| $view:expr) => {
         #[diagnostic::do_not_recommend]
         impl $crate::Streamable for $ty {
             type Partial = Self;
@@ -85,8 +81,8 @@ macro_rules! whole {
                 Clone::clone(partial)
             }
 
-            fn view($value: &Self) -> $crate::read::stream::partial::View<'_> {
-                $view
+            fn view(value: &Self) -> $crate::read::stream::partial::View<'_> {
+                $crate::read::stream::partial::View::of(value)
             }
         }
     };
@@ -96,23 +92,18 @@ pub(crate) use whole;
 whole!(());
 whole!(bool, |json| json.parse().ok());
 whole!(char);
-whole!(
-    f32,
-    |json| serde_json::from_str(json).ok().filter(|value: &f32| value.is_finite()),
-    |value| View::Single(*value)
-);
+whole!(f32, |json| serde_json::from_str(json).ok().filter(|value: &f32| value.is_finite()));
 whole!(f64);
 whole!(serde_json::Value);
 
 macro_rules! integers {
-    ($view:ident: $($ty:ty)*) => {$(
-        whole!($ty, |json| json.parse().ok().or_else(|| respelled(json)), |value| View::$view(*value as _));
-        whole!(NonZero<$ty>, |json| NonZero::new(<$ty>::start(Edit::Scalar(json))?), |value| View::$view(value.get() as _));
+    ($($ty:ty)*) => {$(
+        whole!($ty, |json| json.parse().ok().or_else(|| respelled(json)));
+        whole!(NonZero<$ty>, |json| NonZero::new(<$ty>::start(Edit::Scalar(json))?));
     )*};
 }
 
-integers!(Unsigned: u8 u16 u32 u64 u128 usize);
-integers!(Signed: i8 i16 i32 i64 i128 isize);
+integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 /// Reads `5.0` and its like.
 #[cold]

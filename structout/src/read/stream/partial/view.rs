@@ -3,169 +3,252 @@
 
 use std::fmt;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::ser::{Serialize, Serializer};
 
 use crate::StructuredOutput;
-use crate::shape::{Kind, Shape, Tagging, Variant};
+use crate::json::{self, Document, Json, Value};
+use crate::read::table::{Group, Holds, Table};
+use crate::shape::{Field, Kind, Link};
+
+/// Makes the real value from its JSON, and gives the JSON that this serializes as, if any.
+type Reserialize = fn(Json<'_>) -> Option<String>;
 
 #[doc(hidden)]
 pub enum View<'a> {
     Text(&'a str),
-    Signed(i128),
-    Unsigned(u128),
-    Single(f32),
-    Other(serde_json::Value),
+    /// A whole value, as JSON.
+    Json(String),
     Optional(Option<Box<View<'a>>>),
     List(Vec<View<'a>>),
     Map(Vec<(View<'a>, View<'a>)>),
-    Fields(Fields<'a>),
-    Variant(Tagging, &'static Variant, Fields<'a>),
+    /// The fields of a type, or of its variant at this index.
+    Fields(Link, Option<usize>, Vec<Option<View<'a>>>),
+    /// The user's own code serializes it, so the stream has held it back until it was whole.
+    Guarded(Box<View<'a>>, Reserialize),
 }
 
-#[doc(hidden)]
-pub struct Fields<'a> {
-    shape: &'static Shape,
-    values: Vec<Option<View<'a>>>,
-}
-
-impl<'a> View<'a> {
+impl View<'_> {
     pub(crate) fn of(value: &impl Serialize) -> Self {
-        Self::Other(serde_json::to_value(value).unwrap_or_default())
+        Self::Json(serde_json::to_string(value).unwrap_or_default())
     }
 
     pub fn fields<T: StructuredOutput>(values: impl IntoIterator<Item = Option<Self>>) -> Self {
-        Self::Fields(Fields { shape: T::SHAPE.shape(), values: values.into_iter().collect() })
+        Self::Fields(T::SHAPE, None, values.into_iter().collect())
     }
 
     pub fn variant<T: StructuredOutput>(
         index: usize,
         values: impl IntoIterator<Item = Option<Self>>,
     ) -> Self {
-        let Kind::Enum(tagging, variants) = T::SHAPE.shape().kind else {
-            unreachable!("only an enum has variants")
-        };
-        let variant = &variants[index];
-        Self::Variant(
-            tagging,
-            variant,
-            Fields { shape: variant.link().shape(), values: values.into_iter().collect() },
-        )
+        Self::Fields(T::SHAPE, Some(index), values.into_iter().collect())
     }
 
-    /// Writes what it adds to an object that it is merged into.
-    fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+    /// Guards the field at `position` in `T`, or in its variant, if the shape says so.
+    pub fn guard_field<T: StructuredOutput>(
+        view: Option<Self>,
+        (variant, position): (Option<usize>, usize),
+        reserialize: Reserialize,
+    ) -> Option<Self> {
+        let owner = variant.map_or(T::SHAPE, |index| T::SHAPE.shape().variants()[index].link());
+        let is_guarded = owner.shape().fields()[position].guarded;
+        view.map(|view| if is_guarded { Self::Guarded(Box::new(view), reserialize) } else { view })
+    }
+
+    pub fn guard<T: StructuredOutput>(self, reserialize: Reserialize) -> Self {
+        if T::SHAPE.shape().guarded { Self::Guarded(Box::new(self), reserialize) } else { self }
+    }
+
+    fn is_empty(&self) -> bool {
         match self {
-            Self::Fields(fields) => fields.entries(map),
-            Self::Variant(_, variant, fields) if variant.untagged => fields.entries(map),
-            Self::Variant(Tagging::External, variant, fields) => {
-                map.serialize_entry(variant.name, fields)
-            }
-            Self::Variant(Tagging::Internal(tag), variant, fields) => {
-                map.serialize_entry(tag, variant.name)?;
-                fields.entries(map)
-            }
-            Self::Variant(Tagging::Adjacent(tag, content), variant, fields) => {
-                map.serialize_entry(tag, variant.name)?;
-                let has_content = matches!(fields.shape.kind, Kind::Struct(_))
-                    || fields.values.iter().any(Option::is_some);
-                if has_content { map.serialize_entry(content, fields) } else { Ok(()) }
-            }
-            _ => Ok(()),
+            Self::Text(text) => text.is_empty(),
+            Self::List(items) => items.is_empty(),
+            Self::Map(entries) => entries.is_empty(),
+            other => matches!(other, Self::Optional(None)),
         }
     }
 }
 
-impl Fields<'_> {
-    fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let is_newtype = matches!(self.shape.kind, Kind::Newtype(_));
-        self.shape.fields().iter().zip(&self.values).try_for_each(|(field, value)| match value {
-            Some(value) if field.flatten || is_newtype => value.entries(map),
-            Some(value) => map.serialize_entry(field.name, value),
-            None => Ok(()),
-        })
-    }
+/// Writes views as JSON. Each method gives `None` for a value that must be left out.
+#[derive(Default)]
+struct Writer {
+    out: Document,
+    /// It writes what serde reads, and not what serde would write.
+    as_read: bool,
 }
 
-fn object<S: Serializer>(
-    serializer: S,
-    entries: impl FnOnce(&mut S::SerializeMap) -> Result<(), S::Error>,
-) -> Result<S::Ok, S::Error> {
-    let mut map = serializer.serialize_map(None)?;
-    entries(&mut map)?;
-    map.end()
+impl Writer {
+    fn value(&mut self, view: &View<'_>) -> Option<()> {
+        match view {
+            View::Text(text) => _ = self.out.push(Value::Text(text)),
+            View::Json(text) => self.out.copy(json::parse(text).ok()?.root()),
+            View::Optional(None) => _ = self.out.push(Value::Null),
+            View::Optional(Some(inner)) => self.value(inner)?,
+            View::List(items) => self.within(Value::List, |writer| {
+                items.iter().for_each(|item| _ = writer.or_nothing(|writer| writer.value(item)));
+            }),
+            View::Map(entries) => self.within(Value::Object, |writer| {
+                for (key, value) in entries {
+                    writer.or_nothing(|writer| {
+                        let start = writer.out.mark().index;
+                        writer.value(key)?;
+                        let key = writer.out.at(start).value();
+                        matches!(key, Value::Text(_) | Value::Number(_) | Value::Bool(_))
+                            .then_some(())?;
+                        writer.out.make_key();
+                        writer.value(value)
+                    });
+                }
+            }),
+            View::Fields(link, None, values) => self.fields(*link, values)?,
+            View::Fields(link, Some(index), values) => {
+                self.variant(&Table::of(*link).group, *index, values)?
+            }
+            View::Guarded(inner, _) if self.as_read => self.value(inner)?,
+            View::Guarded(inner, reserialize) => {
+                let mut reader = Self { as_read: true, ..Self::default() };
+                reader.value(inner)?;
+                self.value(&View::Json(reserialize(reader.out.root())?))?;
+            }
+        }
+        Some(())
+    }
+
+    fn within(&mut self, kind: Value<'_>, write: impl FnOnce(&mut Self)) {
+        let start = self.out.push(kind);
+        write(self);
+        self.out.close(start, 0);
+    }
+
+    /// Takes back what `write` began, if it cannot finish.
+    fn or_nothing(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let start = self.out.mark();
+        write(self).or_else(|| {
+            self.out.truncate(start);
+            None
+        })
+    }
+
+    fn name(&self, read: &'static str, written: Option<&'static str>) -> Option<&'static str> {
+        if self.as_read { Some(read) } else { written }
+    }
+
+    fn field(&mut self, field: &Field, view: Option<&View<'_>>) -> Option<()> {
+        self.value(view.filter(|view| self.as_read || !(field.omits_empty && view.is_empty()))?)
+    }
+
+    /// Writes the entries of a value into the object that is open.
+    fn merged(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let mut own = Self { as_read: self.as_read, ..Self::default() };
+        write(&mut own)?;
+        match own.out.root().value() {
+            Value::Object => own.out.root().children().for_each(|member| self.out.copy(member)),
+            // serde flattens a label as a key.
+            Value::Text(label) => _ = (self.out.push_key(label), self.out.push(Value::Null)),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn fields(&mut self, link: Link, values: &[Option<View<'_>>]) -> Option<()> {
+        let shown = link.shape().fields().iter().zip(values).filter_map(|(field, view)| {
+            Some((self.name(field.name, field.serialized)?, field, view.as_ref()))
+        });
+        let shown = Vec::from_iter(shown);
+        match (link.shape().kind, &*shown) {
+            (Kind::Struct(_), _) => self.within(Value::Object, |writer| {
+                for &(name, field, view) in &shown {
+                    writer.or_nothing(|writer| match field.flatten {
+                        true => writer.merged(|own| own.field(field, view)),
+                        false => {
+                            writer.out.push_key(name);
+                            writer.field(field, view)
+                        }
+                    });
+                }
+            }),
+            (Kind::Tuple(_), _) => self.within(Value::List, |writer| {
+                for &(_, field, view) in &shown {
+                    // What has not arrived keeps its place.
+                    if view.is_none() {
+                        writer.out.push(Value::Null);
+                    }
+                    writer.or_nothing(|writer| writer.field(field, view));
+                }
+            }),
+            (_, &[(.., Some(view))]) => self.value(view)?,
+            _ => _ = self.out.push(Value::Null),
+        }
+        Some(())
+    }
+
+    fn variant(&mut self, group: &Group, index: usize, values: &[Option<View<'_>>]) -> Option<()> {
+        let (variant, content) = (group.variant(index), group.variants[index].key());
+        let (name, link) = (self.name(variant.name, variant.serialized)?, variant.link());
+        // serde writes a newtype variant whose field it skips as a unit variant.
+        let is_unit = match link.shape().kind {
+            Kind::Newtype([only]) => self.name(only.name, only.serialized).is_none(),
+            _ => variant.content.is_none(),
+        };
+        match group.key().filter(|key| matches!(key.holds, Holds::Tag)) {
+            _ if variant.untagged => self.fields(link, values)?,
+            None if is_unit => _ = self.out.push(Value::Text(name)),
+            tag => self.within(Value::Object, |writer| {
+                if let Some(tag) = tag {
+                    writer.out.push_key(tag.name);
+                    writer.out.push(Value::Text(name));
+                }
+                let has_begun = tag.is_none()
+                    || matches!(link.shape().kind, Kind::Struct(_))
+                    || values.iter().any(Option::is_some);
+                writer.or_nothing(|writer| match content {
+                    _ if is_unit || !has_begun => None,
+                    None => writer.merged(|own| own.fields(link, values)),
+                    Some(key) => {
+                        writer.out.push_key(if tag.is_some() { key.name } else { name });
+                        writer.fields(link, values)
+                    }
+                });
+            }),
+        }
+        Some(())
+    }
 }
 
 impl Serialize for View<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Text(text) => text.serialize(serializer),
-            // Not every format has integers of 128 bits.
-            Self::Signed(value) => match i64::try_from(*value) {
-                Ok(narrow) => narrow.serialize(serializer),
-                Err(_) => value.serialize(serializer),
-            },
-            Self::Unsigned(value) => match u64::try_from(*value) {
-                Ok(narrow) => narrow.serialize(serializer),
-                Err(_) => value.serialize(serializer),
-            },
-            Self::Single(value) => value.serialize(serializer),
-            Self::Other(value) => value.serialize(serializer),
-            Self::Optional(value) => value.serialize(serializer),
-            Self::List(items) => items.serialize(serializer),
-            Self::Map(entries) => {
-                serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
-            }
-            Self::Fields(fields) => fields.serialize(serializer),
-            Self::Variant(_, variant, fields) if variant.untagged => fields.serialize(serializer),
-            Self::Variant(tagging, variant, _) if variant.is_label(*tagging) => {
-                variant.name.serialize(serializer)
-            }
-            Self::Variant(..) => object(serializer, |map| self.entries(map)),
-        }
-    }
-}
-
-impl Serialize for Fields<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.shape.kind {
-            Kind::Struct(_) => object(serializer, |map| self.entries(map)),
-            Kind::Tuple(_) => self.values.serialize(serializer),
-            _ => self.values.first().serialize(serializer),
+        let mut writer = Writer::default();
+        match writer.value(self) {
+            Some(()) => writer.out.root().serialize(serializer),
+            None => serializer.serialize_none(),
         }
     }
 }
 
 impl fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text(text) => text.fmt(f),
-            Self::Signed(value) => value.fmt(f),
-            Self::Unsigned(value) => value.fmt(f),
-            Self::Single(value) => value.fmt(f),
-            Self::Other(value) => write!(f, "{value}"),
-            Self::Optional(value) => value.fmt(f),
-            Self::List(items) => items.fmt(f),
+        let (name, shape, values) = match self {
+            Self::Text(text) => return text.fmt(f),
+            Self::Json(text) => return f.write_str(text),
+            Self::Optional(value) => return value.fmt(f),
+            Self::List(items) => return items.fmt(f),
+            Self::Guarded(inner, _) => return inner.fmt(f),
             Self::Map(entries) => {
-                f.debug_map().entries(entries.iter().map(|(key, value)| (key, value))).finish()
+                return f.debug_map().entries(entries.iter().map(|(key, it)| (key, it))).finish();
             }
-            Self::Fields(fields) => {
-                fields.print(if fields.shape.family == 0 { "" } else { fields.shape.name }, f)
+            Self::Fields(link, None, values) => {
+                let shape = link.shape();
+                (if shape.family == 0 { "" } else { shape.name }, shape, values)
             }
-            Self::Variant(_, variant, fields) => fields.print(variant.ident, f),
+            Self::Fields(link, Some(index), values) => {
+                let variant = &link.shape().variants()[*index];
+                (variant.ident, variant.link().shape(), values)
+            }
+        };
+        if let Kind::Struct(fields) = shape.kind {
+            let mut all = f.debug_struct(name);
+            fields.iter().zip(values).for_each(|(field, value)| _ = all.field(field.ident, value));
+            return all.finish();
         }
-    }
-}
-
-impl Fields<'_> {
-    fn print(&self, name: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Kind::Struct(fields) = self.shape.kind {
-            let named = fields.iter().zip(&self.values);
-            return named
-                .fold(&mut f.debug_struct(name), |all, (field, value)| {
-                    all.field(field.ident, value)
-                })
-                .finish();
-        }
-        self.values.iter().fold(&mut f.debug_tuple(name), |all, value| all.field(value)).finish()
+        values.iter().fold(&mut f.debug_tuple(name), |all, value| all.field(value)).finish()
     }
 }

@@ -1,11 +1,21 @@
 //! Splits JSON into tokens as it arrives. It stops where the text does and goes on from there, so
 //! no byte is read twice.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::read::json::{DEEPEST, Problem, is_special, number_length};
+/// How deep lists and objects can nest, which is as deep as serde_json reads.
+pub(crate) const DEEPEST: usize = 127;
 
-pub(super) enum Token {
+/// Why text is not JSON.
+#[derive(Clone, Copy)]
+pub(crate) enum Problem {
+    Expected(&'static str),
+    Ended,
+    TooDeep,
+}
+
+pub(crate) enum Token {
     /// A value starts at this offset.
     Begin(usize),
     /// A key, with its quotes, and whether it has escapes.
@@ -19,7 +29,7 @@ pub(super) enum Token {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+pub(super) enum State {
     Value,
     ValueOrClose,
     Key,
@@ -32,9 +42,9 @@ enum State {
     InWord,
 }
 
-pub(super) struct Lexer {
-    pub(super) at: usize,
-    state: State,
+pub(crate) struct Lexer {
+    pub(crate) at: usize,
+    pub(super) state: State,
     /// Where the key, number or word that is being read starts.
     start: usize,
     has_escapes: bool,
@@ -48,21 +58,26 @@ type Lexed = Result<Option<Token>, Problem>;
 
 impl Lexer {
     /// Reads the one value at `at`.
-    pub(super) fn at(at: usize) -> Self {
+    pub(crate) fn at(at: usize) -> Self {
         Self { at, state: State::Value, start: at, has_escapes: false, depth: 0, objects: 0 }
     }
 
-    pub(super) fn is_done(&self) -> bool {
+    #[inline]
+    pub(crate) fn is_done(&self) -> bool {
         self.depth == 0 && self.state == State::AfterValue
     }
 
+    pub(super) fn is_in_list(&self) -> bool {
+        self.depth > 0 && self.objects & 1 == 0
+    }
+
     #[inline]
-    pub(super) fn is_in_string(&self) -> bool {
+    pub(crate) fn is_in_string(&self) -> bool {
         self.state == State::InString
     }
 
     #[inline]
-    pub(super) fn next(&mut self, text: &[u8]) -> Lexed {
+    pub(crate) fn next(&mut self, text: &[u8]) -> Lexed {
         loop {
             let Some(&byte) = text.get(self.at) else { return Ok(None) };
             match (self.state, byte) {
@@ -122,7 +137,7 @@ impl Lexer {
     }
 
     #[inline]
-    fn end(&mut self, at: usize) -> Option<Token> {
+    pub(super) fn end(&mut self, at: usize) -> Option<Token> {
         (self.state, self.at) = (State::AfterValue, at);
         Some(Token::End(at))
     }
@@ -141,7 +156,7 @@ impl Lexer {
         } else if text[from] == b'"' {
             Ok(self.end(from + 1))
         } else {
-            Ok(self.escape(text)?.map(Token::Escaped))
+            Ok(escape(text, &mut self.at)?.map(Token::Escaped))
         }
     }
 
@@ -151,7 +166,7 @@ impl Lexer {
             self.skip_plain(text);
             match text.get(self.at) {
                 Some(b'"') => break,
-                Some(_) if self.escape(text)?.is_some() => self.has_escapes = true,
+                Some(_) if escape(text, &mut self.at)?.is_some() => self.has_escapes = true,
                 _ => return Ok(None),
             }
         }
@@ -159,39 +174,26 @@ impl Lexer {
         Ok(Some(Token::Key(self.start..self.at, self.has_escapes)))
     }
 
-    /// Reads the escape at `at`, if all of it is there.
-    fn escape(&mut self, text: &[u8]) -> Result<Option<char>, Problem> {
-        const INVALID: Problem = Problem::Expected("a valid escape");
-        let unit = |digits: &[u8]| {
-            digits
-                .iter()
-                .try_fold(0, |sum, digit| Some(sum << 4 | char::from(*digit).to_digit(16)? as u16))
-                .ok_or(INVALID)
-        };
-        let (letter, length) = match text[self.at..] {
-            [b'\\', b'u', a, b, c, d, ref rest @ ..] => match (unit(&[a, b, c, d])?, rest) {
-                (high @ 0xD800..0xDC00, &[b'\\', b'u', e, f, g, h, ..]) => {
-                    (char::decode_utf16([high, unit(&[e, f, g, h])?]).next().and_then(Result::ok), 12)
-                }
-                (0xD800..0xDC00, [] | [b'\\'] | [b'\\', b'u', ..]) => return Ok(None),
-                (single, _) => (char::from_u32(single.into()), 6),
-            },
-            [b'\\'] | [b'\\', b'u', ..] => return Ok(None),
-            [b'\\', short, ..] => (br#""\/bfnrt"#.iter().position(|known| *known == short).map(|index| b"\"\\/\x08\x0c\n\r\t"[index].into()), 2),
-            _ => return Err(Problem::Expected("an escape such as \\n")),
-        };
-        let letter = letter.ok_or(INVALID)?;
-        self.at += length;
-        Ok(Some(letter))
-    }
-
     #[inline]
     fn number(&mut self, text: &[u8]) -> Lexed {
         let is_part = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
         self.at += text[self.at..].iter().take_while(is_part).count();
-        if self.at == text.len() {
-            return Ok(None);
+        if self.at == text.len() { Ok(None) } else { self.end_number(text) }
+    }
+
+    /// Says that the text has ended, which is the end of a number that stands alone.
+    pub(super) fn finish(&mut self, text: &[u8]) -> Lexed {
+        let is_bare_number = self.state == State::InNumber && self.depth == 0;
+        let end = if is_bare_number { self.end_number(text) } else { Err(Problem::Ended) };
+        if end.is_err() && (!is_bare_number || self.at == text.len()) {
+            self.at = text.len();
+            return Err(Problem::Ended);
         }
+        end
+    }
+
+    #[inline]
+    fn end_number(&mut self, text: &[u8]) -> Lexed {
         match number_length(&text[self.start..self.at]) {
             Ok(length) if self.start + length == self.at => Ok(self.end(self.at)),
             Ok(length) | Err(length) => {
@@ -219,9 +221,75 @@ impl Lexer {
     }
 }
 
+/// Reads the escape at `at` and moves past it, if all of it is there.
+pub(super) fn escape(text: &[u8], at: &mut usize) -> Result<Option<char>, Problem> {
+    const INVALID: Problem = Problem::Expected("a valid escape");
+    let unit = |digits: &[u8]| {
+        digits
+            .iter()
+            .try_fold(0, |sum, digit| Some(sum << 4 | char::from(*digit).to_digit(16)? as u16))
+            .ok_or(INVALID)
+    };
+    let (letter, length) = match text[*at..] {
+        [b'\\', b'u', a, b, c, d, ref rest @ ..] => match (unit(&[a, b, c, d])?, rest) {
+            (high @ 0xD800..0xDC00, &[b'\\', b'u', e, f, g, h, ..]) => {
+                (char::decode_utf16([high, unit(&[e, f, g, h])?]).next().and_then(Result::ok), 12)
+            }
+            (0xD800..0xDC00, [] | [b'\\'] | [b'\\', b'u', ..]) => return Ok(None),
+            (single, _) => (char::from_u32(single.into()), 6),
+        },
+        [b'\\'] | [b'\\', b'u', ..] => return Ok(None),
+        [b'\\', short, ..] => (br#""\/bfnrt"#.iter().position(|known| *known == short).map(|index| b"\"\\/\x08\x0c\n\r\t"[index].into()), 2),
+        _ => return Err(Problem::Expected("an escape such as \\n")),
+    };
+    let letter = letter.ok_or(INVALID)?;
+    *at += length;
+    Ok(Some(letter))
+}
+
+/// The text of a string that has been read once, given with its quotes.
+#[inline]
+pub(crate) fn unquote(quoted: &str, has_escapes: bool) -> Cow<'_, str> {
+    if !has_escapes {
+        return Cow::Borrowed(&quoted[1..quoted.len() - 1]);
+    }
+    let (mut lexer, mut text) = (Lexer::at(0), String::new());
+    while let Ok(Some(token)) = lexer.next(quoted.as_bytes()) {
+        match token {
+            Token::Run(span) => text.push_str(&quoted[span]),
+            Token::Escaped(letter) => text.push(letter),
+            _ => {}
+        }
+    }
+    Cow::Owned(text)
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    number_length(text.as_bytes()) == Ok(text.len())
+}
+
+/// The length of the number that `bytes` start with, or else the offset of the fault.
+#[inline]
+fn number_length(bytes: &[u8]) -> Result<usize, usize> {
+    let digits =
+        |from: usize| match bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count() {
+            0 => Err(from),
+            count => Ok(from + count),
+        };
+    let mut at = usize::from(bytes.first() == Some(&b'-'));
+    at = if bytes.get(at) == Some(&b'0') { at + 1 } else { digits(at)? };
+    if bytes.get(at) == Some(&b'.') {
+        at = digits(at + 1)?;
+    }
+    if let Some(b'e' | b'E') = bytes.get(at) {
+        at = digits(at + 1 + usize::from(matches!(bytes.get(at + 1), Some(b'+' | b'-'))))?;
+    }
+    Ok(at)
+}
+
 /// How many bytes at the start stand for themselves in a string. It tests eight at a time.
 #[inline]
-pub(super) fn plain_length(bytes: &[u8]) -> usize {
+pub(crate) fn plain_length(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
     // Marks each byte that is below `bound`. A borrow can mark others, but only after the first.
     let below =
@@ -235,5 +303,5 @@ pub(super) fn plain_length(bytes: &[u8]) -> usize {
             return index * 8 + marks.trailing_zeros() as usize / 8;
         }
     }
-    words.len() * 8 + tail.iter().take_while(|byte| !is_special(**byte)).count()
+    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
 }

@@ -1,0 +1,183 @@
+//! The closures that run the user's own serde functions and checks on one value alone.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ExprPath;
+
+use super::generics::{Params, naming_self};
+use super::inspect::{custom, customs};
+use crate::ast::{Body, Field, Item, Source, Style};
+
+pub(super) struct Hooks<'a> {
+    pub(super) item: &'a Item<'a>,
+}
+
+impl Hooks<'_> {
+    /// Whether `tokens` mean the same outside the item's `impl`, and with none of serde's bounds.
+    fn can_name(&self, tokens: impl ToTokens) -> bool {
+        self.item.generics.lifetimes().next().is_none() && !Params::of(self.item).occur_in(&tokens)
+    }
+
+    fn can_run(&self, field: &Field) -> bool {
+        let Field { ty, deserialize_with, serialize_with, skip_serializing_if, .. } = field;
+        !matches!(field.source, Source::Faulty)
+            && self.can_name(quote!(#ty #deserialize_with #serialize_with #skip_serializing_if))
+    }
+
+    /// `Maybe` of the item itself, unless it is generic.
+    fn own(&self) -> Option<TokenStream> {
+        let ident = self.item.ident;
+        self.item.generics.params.is_empty().then(|| quote!(__private::Maybe::<#ident>))
+    }
+
+    /// The builder calls of the item's `Shape`.
+    pub(super) fn of_item(&self) -> TokenStream {
+        let Item { ident, conversion, body, .. } = self.item;
+        let converted = (conversion.on_reading && matches!(body, Body::Struct(_)))
+            .then(|| quote!(.converted()));
+        let guarded = self.item_guard().map(|guarded| quote!(.guarded(#guarded)));
+        let Some(own) = self.own() else { return quote!(#converted #guarded) };
+        let probe = conversion.is_fallible.then(|| quote!(.read_by::<#ident>()));
+        let agrees = (!matches!(body, Body::Faulty)).then(|| quote!(.agrees(#own::AGREEMENT)));
+        let checks = self.item.customs.iter().map(|function| custom(function, &quote!(__value)));
+        let checks = (!self.item.customs.is_empty())
+            .then(|| self.check(&quote!(#own::read(__json)), &checks.collect()));
+        quote!(#converted #guarded #probe #agrees #checks)
+    }
+
+    /// The builder calls of a `Field`.
+    pub(super) fn of_field(&self, field: &Field) -> TokenStream {
+        let ty = &field.ty;
+        let converted = field.deserialize_with.as_ref().map(|_| quote!(.converted()));
+        let omits = field.skip_serializing_if.as_ref().filter(|test| is_emptiness(test));
+        let (omits, guarded) = (omits.map(|_| quote!(.omits_empty())), self.field_guard(field));
+        let guarded = guarded.map(|guarded| quote!(.guarded(#guarded)));
+        if !self.can_run(field) {
+            return quote!(#converted #omits #guarded);
+        }
+        let probe = match (&field.deserialize_with, &field.source) {
+            (Some(function), _) => Some(quote! {
+                .probe(::core::option::Option::Some(|__json| #function(__json).map(|_: #ty| ())))
+            }),
+            (None, Source::Wire(_)) => Some(quote!(.probe(__private::Maybe::<#ty>::PROBE))),
+            (None, _) => None,
+        };
+        let checks = customs(&field.rules, &quote!(__value));
+        let checks = (field.rules.has_customs() && self.can_name(&checks))
+            .then(|| self.check(&read(field), &checks));
+        quote!(#converted #omits #guarded #probe #checks)
+    }
+
+    fn check(&self, read: &TokenStream, checks: &TokenStream) -> TokenStream {
+        let checks = naming_self(checks.clone(), self.item.ident);
+        quote! {
+            .customs(|__json, __inspector| {
+                if let ::core::option::Option::Some(__value) = &#read { #checks }
+            })
+        }
+    }
+
+    /// Whether only a whole value can show how the item is serialized, unless it plainly is not so.
+    fn item_guard(&self) -> Option<TokenStream> {
+        let Item { conversion, body, .. } = self.item;
+        match body {
+            _ if conversion.on_writing => Some(quote!(true)),
+            _ if conversion.on_reading => self.own().map(|own| quote!(#own::SERIALIZES)),
+            Body::Struct(fields) if fields.style == Style::Newtype => {
+                self.field_guard(&fields.list[0])
+            }
+            _ => None,
+        }
+    }
+
+    fn field_guard(&self, field: &Field) -> Option<TokenStream> {
+        let ty = &field.ty;
+        let is_converted =
+            field.deserialize_with.is_some() || matches!(field.source, Source::Wire(_));
+        let has_a_test = field.skip_serializing_if.as_ref().is_some_and(|test| !is_emptiness(test));
+        match (&field.serialize_with, self.own()) {
+            _ if field.serialized.is_none() => None,
+            // `with` is also written on types that are only ever read.
+            (Some(_), Some(own)) if module_of(field).is_some() => Some(quote!(#own::SERIALIZES)),
+            (function, _) if function.is_some() || has_a_test => Some(quote!(true)),
+            _ => (is_converted && self.can_run(field))
+                .then(|| quote!(__private::Maybe::<#ty>::SERIALIZES)),
+        }
+    }
+
+    /// The closure that serializes the item from its JSON, if it may be guarded.
+    pub(super) fn reserialize_item(&self) -> Option<TokenStream> {
+        self.item_guard()?;
+        Some(self.own().map_or_else(unknown, |own| {
+            quote! {
+                |__json| {
+                    let __value = #own::read(__json)?;
+                    __private::written(|__serializer| #own::write(&__value, __serializer))
+                }
+            }
+        }))
+    }
+
+    pub(super) fn reserialize_field(&self, field: &Field) -> Option<TokenStream> {
+        self.field_guard(field)?;
+        if !self.can_run(field) {
+            return Some(unknown());
+        }
+        let (ty, read, test) = (&field.ty, read(field), field.skip_serializing_if.iter());
+        let function = match (module_of(field), &field.serialize_with) {
+            // The module's own function hides ours, if it has one.
+            (Some(module), _) => {
+                quote!({ use __private::serialize; { use #module::*; serialize } })
+            }
+            (None, Some(function)) => quote!(#function),
+            (None, None) => quote!(__private::Maybe::<#ty>::write),
+        };
+        Some(quote! {
+            |__json| {
+                let __value = #read?;
+                #(if #test(&__value) { return ::core::option::Option::None; })*
+                __private::written(|__serializer| (#function)(&__value, __serializer))
+            }
+        })
+    }
+}
+
+/// The closure for a value whose serializer cannot be named, so that it is left out.
+fn unknown() -> TokenStream {
+    quote!(|_| ::core::option::Option::None)
+}
+
+/// The field's value, if `__json` makes one.
+fn read(field: &Field) -> TokenStream {
+    let ty = &field.ty;
+    match &field.deserialize_with {
+        Some(function) => quote!(::core::result::Result::<#ty, _>::ok(#function(__json))),
+        None => quote!(__private::Maybe::<#ty>::read(__json)),
+    }
+}
+
+/// The module that the field's `with` names. A type is told from a module by its capital.
+fn module_of(field: &Field) -> Option<syn::Path> {
+    let [mut reader, mut module] = [&field.deserialize_with, &field.serialize_with]
+        .map(|function| function.as_ref().map(|function| function.path.clone()));
+    let is_pair = reader.as_mut()?.segments.pop()?.ident == "deserialize"
+        && module.as_mut()?.segments.pop()?.ident == "serialize";
+    let mut module = module.filter(|_| is_pair)?;
+    module.segments.pop_punct();
+    let is_module = module.segments.last()?.ident.to_string().starts_with(char::is_lowercase);
+    is_module.then_some(module)
+}
+
+/// Whether a `skip_serializing_if` is one that a partial can answer for itself.
+fn is_emptiness(test: &ExprPath) -> bool {
+    const EMPTY: [&str; 10] = [
+        "str", "String", "Vec", "VecDeque", "BTreeSet", "HashSet", "IndexSet", "BTreeMap",
+        "HashMap", "IndexMap",
+    ];
+    let names = Vec::from_iter(test.path.segments.iter().map(|segment| segment.ident.to_string()));
+    match &*names {
+        [.., owner, method] if method == "is_empty" => EMPTY.contains(&&**owner),
+        [.., owner, method] => owner == "Option" && method == "is_none",
+        _ => false,
+    }
+}

@@ -1,0 +1,328 @@
+//! JSON as it was written: keys in order and repeated, and numbers with all their digits.
+//! `serde_json::Value` keeps none of these.
+
+use std::cell::Cell;
+use std::fmt;
+
+use super::pointer::{Step, push_step};
+
+/// Values in one flat list, each followed by what it holds.
+#[derive(Default)]
+pub(crate) struct Document {
+    nodes: Vec<Node>,
+    /// The text of every scalar and key, with no escapes.
+    text: String,
+    /// The node that serde read last, which is the place of its error.
+    pub(super) last_read: Cell<usize>,
+}
+
+/// A scalar is a span of the text. A list or an object ends before the node `end`.
+#[derive(Clone, Copy)]
+struct Node {
+    kind: Kind,
+    /// It has 48 bits, which keeps a node to 16 bytes.
+    start: [u16; 3],
+    end: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Null,
+    True,
+    False,
+    Number,
+    Float,
+    Text,
+    Key,
+    Word,
+    List,
+    Object,
+}
+
+impl Node {
+    #[inline]
+    fn new(kind: Kind, start: usize, end: usize) -> Self {
+        Self { kind, start: [0, 16, 32].map(|shift| (start as u64 >> shift) as u16), end }
+    }
+
+    #[inline]
+    fn start(self) -> usize {
+        let [low, middle, high] = self.start.map(u64::from);
+        (low | middle << 16 | high << 32) as usize
+    }
+}
+
+/// One value in a document.
+#[derive(Clone, Copy)]
+pub struct Json<'a> {
+    pub(super) document: &'a Document,
+    index: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(crate) enum Value<'a> {
+    Null,
+    Bool(bool),
+    Number(&'a str),
+    Text(&'a str),
+    /// A word with no quotes, such as `None`, which only loose JSON has.
+    Word(&'a str),
+    List,
+    Object,
+}
+
+/// A length that a document had, to go back to.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    pub(crate) index: usize,
+    bytes: usize,
+}
+
+impl Document {
+    /// Room for about as much as `other` holds.
+    pub(crate) fn sized_for(other: Json<'_>) -> Self {
+        let nodes = Vec::with_capacity((other.end() - other.index).min(1 << 16));
+        Self { nodes, ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn root(&self) -> Json<'_> {
+        self.at(0)
+    }
+
+    /// Keys and values are numbered in the order in which they begin.
+    #[inline]
+    pub(crate) fn at(&self, index: usize) -> Json<'_> {
+        Json { document: self, index }
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { index: self.nodes.len(), bytes: self.text.len() }
+    }
+
+    pub(crate) fn truncate(&mut self, mark: Mark) {
+        self.nodes.truncate(mark.index);
+        self.text.truncate(mark.bytes);
+    }
+
+    /// Adds a scalar, or opens a list or an object. Returns its index.
+    #[inline]
+    pub(crate) fn push(&mut self, value: Value<'_>) -> usize {
+        match value {
+            Value::Null => self.add(Kind::Null, ""),
+            Value::Bool(true) => self.add(Kind::True, ""),
+            Value::Bool(false) => self.add(Kind::False, ""),
+            Value::Number(digits) => self.add(Kind::Number, digits),
+            Value::Text(text) => self.add(Kind::Text, text),
+            Value::Word(word) => self.add(Kind::Word, word),
+            Value::List => self.add(Kind::List, ""),
+            Value::Object => self.add(Kind::Object, ""),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push_key(&mut self, key: &str) {
+        self.add(Kind::Key, key);
+    }
+
+    /// Adds a number that is to be read as an `f64`, whatever features serde_json has.
+    #[inline]
+    pub(crate) fn push_float(&mut self, digits: &str) {
+        self.add(Kind::Float, digits);
+    }
+
+    #[inline]
+    fn add(&mut self, kind: Kind, text: &str) -> usize {
+        let start = self.text.len();
+        self.text.push_str(text);
+        self.nodes.push(Node::new(kind, start, self.text.len()));
+        self.nodes.len() - 1
+    }
+
+    /// Adds to the string that was pushed last.
+    #[inline]
+    pub(super) fn extend(&mut self, more: &str) {
+        self.text.push_str(more);
+        if let Some(last) = self.nodes.last_mut() {
+            last.end = self.text.len();
+        }
+    }
+
+    /// Ends the list or object at `index`, with a number that [`Json::note`] gives back.
+    #[inline]
+    pub(crate) fn close(&mut self, index: usize, note: usize) {
+        self.nodes[index] = Node::new(self.nodes[index].kind, note, self.nodes.len());
+    }
+
+    /// Makes the scalar that was pushed last a key.
+    pub(crate) fn make_key(&mut self) {
+        match self.nodes.pop() {
+            Some(Node { kind: Kind::True, .. }) => self.push_key("true"),
+            Some(Node { kind: Kind::False, .. }) => self.push_key("false"),
+            node => self.nodes.extend(node.map(|node| Node { kind: Kind::Key, ..node })),
+        }
+    }
+
+    pub(crate) fn copy(&mut self, json: Json<'_>) {
+        let node = json.node();
+        if let Kind::List | Kind::Object = node.kind {
+            let index = self.add(node.kind, "");
+            json.children().for_each(|child| self.copy(child));
+            self.close(index, node.start());
+        } else {
+            self.add(node.kind, json.text());
+        }
+    }
+
+    /// The members that were added since `mark`, as an object of their own.
+    pub(crate) fn members_since(&self, mark: Mark) -> Self {
+        let mut object = Self::default();
+        object.push(Value::Object);
+        self.siblings(mark.index, self.nodes.len()).for_each(|child| object.copy(child));
+        object.close(0, 0);
+        object
+    }
+
+    #[inline]
+    fn siblings(&self, mut index: usize, end: usize) -> impl Iterator<Item = Json<'_>> + Clone {
+        std::iter::from_fn(move || {
+            let json = (index < end).then(|| self.at(index))?;
+            index = json.end();
+            Some(json)
+        })
+    }
+}
+
+impl<'a> Json<'a> {
+    #[inline]
+    fn node(self) -> Node {
+        self.document.nodes[self.index]
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.index
+    }
+
+    #[inline]
+    pub(super) fn kind(self) -> Kind {
+        self.node().kind
+    }
+
+    /// The index of the node after all that it holds.
+    #[inline]
+    pub(super) fn end(self) -> usize {
+        match self.node() {
+            Node { kind: Kind::List | Kind::Object, end, .. } => end,
+            _ => self.index + 1,
+        }
+    }
+
+    /// The number that a list or an object was closed with.
+    pub(crate) fn note(self) -> usize {
+        self.node().start()
+    }
+
+    #[inline]
+    pub(super) fn text(self) -> &'a str {
+        let node = self.node();
+        &self.document.text[node.start()..node.end]
+    }
+
+    #[inline]
+    pub(crate) fn value(self) -> Value<'a> {
+        match self.kind() {
+            Kind::Null => Value::Null,
+            Kind::True => Value::Bool(true),
+            Kind::False => Value::Bool(false),
+            Kind::Number | Kind::Float => Value::Number(self.text()),
+            Kind::Text | Kind::Key => Value::Text(self.text()),
+            Kind::Word => Value::Word(self.text()),
+            Kind::List => Value::List,
+            Kind::Object => Value::Object,
+        }
+    }
+
+    /// The key that this value has in its object.
+    pub(crate) fn key(self) -> Self {
+        self.document.at(self.index - 1)
+    }
+
+    /// The items of a list, or the keys and values of an object in turn.
+    #[inline]
+    pub(crate) fn children(self) -> impl Iterator<Item = Self> + Clone {
+        self.document.siblings(self.index + 1, self.end())
+    }
+
+    /// The keys of an object with their values. Any other value has none.
+    #[inline]
+    pub(crate) fn entries(self) -> impl Iterator<Item = (&'a str, Self)> + Clone {
+        let end = if self.kind() == Kind::Object { self.end() } else { 0 };
+        let mut children = self.document.siblings(self.index + 1, end);
+        std::iter::from_fn(move || Some((children.next()?.text(), children.next()?)))
+    }
+
+    /// Itself, and every key and value in it at any depth.
+    pub(super) fn all(self) -> impl Iterator<Item = Self> {
+        (self.index..self.end()).map(|index| self.document.at(index))
+    }
+
+    /// Every key in it, at any depth.
+    pub(crate) fn all_keys(self) -> impl Iterator<Item = &'a str> {
+        self.all().filter(|json| json.kind() == Kind::Key).map(Self::text)
+    }
+
+    /// The value in this one that serde read last, after its pointer.
+    pub(crate) fn last_read(mut self) -> (String, Self) {
+        let (mut pointer, wanted) = (String::new(), self.document.last_read.get());
+        loop {
+            let holds = |child: &Self| (child.index..child.end()).contains(&wanted);
+            let found = match self.kind() {
+                Kind::List => (self.children().enumerate().find(|(_, item)| holds(item)))
+                    .map(|(index, item)| (Step::Index(index), item)),
+                _ => (self.entries().find(|(_, value)| holds(value)))
+                    .map(|(key, value)| (Step::Key(key), value)),
+            };
+            let Some((step, child)) = found else { return (pointer, self) };
+            push_step(&mut pointer, step);
+            self = child;
+        }
+    }
+}
+
+impl Value<'_> {
+    /// What kind of value it is, for a message.
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Number(_) => "a number",
+            Self::Text(_) => "a string",
+            Self::Word(_) => "a word with no quotes",
+            Self::List => "a list",
+            Self::Object => "an object",
+        }
+    }
+}
+
+/// Compact JSON.
+impl fmt::Display for Json<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [opening, closing] = match self.value() {
+            Value::Null => return f.write_str("null"),
+            Value::Bool(value) => return value.fmt(f),
+            Value::Number(text) | Value::Word(text) => return f.write_str(text),
+            Value::Text(text) => return serde_json::Value::from(text).fmt(f),
+            Value::List => ["[", "]"],
+            Value::Object => ["{", "}"],
+        };
+        f.write_str(opening)?;
+        let mut separator = "";
+        for child in self.children() {
+            write!(f, "{separator}{child}")?;
+            separator = if child.kind() == Kind::Key { ":" } else { "," };
+        }
+        f.write_str(closing)
+    }
+}

@@ -1,0 +1,159 @@
+//! What models write in place of JSON, where it has only one reading. Each form is a way to go on
+//! from an error of the lexer.
+
+use super::lexer::{Lexer, Problem, State, escape, is_number};
+use super::repair::RepairKind;
+
+/// Each opening quote but JSON's own, with its closing one.
+const QUOTES: [(char, char); 3] = [('\'', '\''), ('“', '”'), ('‘', '’')];
+
+/// What was read where the lexer stopped.
+pub(super) enum Mended<'a> {
+    Skipped,
+    Key(String),
+    /// More of the string that is open.
+    MoreText(&'static str),
+    Text(String),
+    Number(String),
+    Word(&'a str),
+}
+
+/// Moves the lexer past the loose form at which it met `problem`, and names the repairs.
+pub(super) fn mend<'a>(
+    lexer: &mut Lexer,
+    text: &'a str,
+    problem: Problem,
+) -> Result<(Mended<'a>, [Option<RepairKind>; 2]), Problem> {
+    use State::{AfterValue, Colon, InString, Key, KeyOrClose, Value, ValueOrClose};
+    let rest = &text[lexer.at..];
+    let (mended, kind) = match (lexer.state, problem) {
+        (_, Problem::Ended | Problem::TooDeep) => return Err(problem),
+        (InString, _) => {
+            let (more, length, kind) = raw(rest).ok_or(problem)?;
+            lexer.at += length;
+            (Mended::MoreText(more), kind)
+        }
+        (Value | ValueOrClose | Key | KeyOrClose | Colon | AfterValue, _)
+            if rest.starts_with(['/', '#']) =>
+        {
+            lexer.at += comment(rest, &text[..lexer.at]).unwrap_or(Err(problem))?;
+            (Mended::Skipped, RepairKind::Comment)
+        }
+        (Value, _) if rest.starts_with(']') && lexer.is_in_list() => {
+            lexer.state = ValueOrClose;
+            (Mended::Skipped, RepairKind::TrailingComma)
+        }
+        (Key, _) if rest.starts_with('}') => {
+            lexer.state = KeyOrClose;
+            (Mended::Skipped, RepairKind::TrailingComma)
+        }
+        (Key | KeyOrClose, _) => {
+            let (key, kind) = match (quoted(lexer, text)?, bare(rest)) {
+                (Some((key, _)), _) => (key, RepairKind::OtherQuotes),
+                (None, key) if key.contains(char::is_alphanumeric) => {
+                    lexer.at += key.len();
+                    (key.to_owned(), RepairKind::UnquotedKey)
+                }
+                _ => return Err(problem),
+            };
+            lexer.state = Colon;
+            (Mended::Key(key), kind)
+        }
+        (Value | ValueOrClose, _) => {
+            let (word, start) = (bare(rest), lexer.at);
+            let read = if let Some((text, raw)) = quoted(lexer, text)? {
+                (Mended::Text(text), [Some(RepairKind::OtherQuotes), raw])
+            } else if word.starts_with(|first: char| first.is_alphabetic() || first == '_') {
+                // Only the type can say what a word means, so its reader reports the repair.
+                (Mended::Word(word), [None; 2])
+            } else {
+                let digits = number(word).ok_or(problem)?;
+                (Mended::Number(digits), [Some(RepairKind::LooseNumber), None])
+            };
+            lexer.end(lexer.at.max(start + word.len()));
+            return Ok(read);
+        }
+        _ => return Err(problem),
+    };
+    Ok((mended, [Some(kind), None]))
+}
+
+/// Whether `text` starts with one of JSON's own numbers or words, and no more of a longer one.
+pub(super) fn is_strict_scalar(text: &str) -> bool {
+    let word = bare(text);
+    matches!(word, "true" | "false" | "null") || is_number(word)
+}
+
+/// The word or number that `text` starts with.
+fn bare(text: &str) -> &str {
+    let is_part = |letter: char| letter.is_alphanumeric() || "_-+.$".contains(letter);
+    &text[..text.len() - text.trim_start_matches(is_part).len()]
+}
+
+/// Spells `.25`, `5.` and `+1` as JSON does.
+fn number(word: &str) -> Option<String> {
+    let (sign, digits) = match word.strip_prefix('-') {
+        Some(digits) => ("-", digits),
+        None => ("", word.strip_prefix('+').unwrap_or(word)),
+    };
+    let before = if digits.starts_with('.') { "0" } else { "" };
+    let after = if digits.ends_with('.') { "0" } else { "" };
+    let has_digit =
+        digits.trim_start_matches('.').starts_with(|first: char| first.is_ascii_digit());
+    Some([sign, before, digits, after].concat()).filter(|number| has_digit && is_number(number))
+}
+
+/// The meaning and the length of what a string may not hold in JSON.
+fn raw(text: &str) -> Option<(&'static str, usize, RepairKind)> {
+    Some(match text.as_bytes() {
+        [b'\r', b'\n', ..] => ("\n", 2, RepairKind::RawWhiteSpace),
+        [b'\n', ..] => ("\n", 1, RepairKind::RawWhiteSpace),
+        [b'\t', ..] => ("\t", 1, RepairKind::RawWhiteSpace),
+        [b'\\', b'\'', ..] => ("'", 2, RepairKind::OtherQuotes),
+        _ => return None,
+    })
+}
+
+/// The length of the comment that `text` starts with, if it does.
+fn comment(text: &str, before: &str) -> Option<Result<usize, Problem>> {
+    let length = match text.as_bytes() {
+        [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |at| at + 4),
+        // With no space before them, these are part of a word, as in `C#` and `http://a`.
+        [b'/', b'/', ..] | [b'#', b' ', ..] if !before.ends_with(char::is_alphabetic) => {
+            text.find('\n').unwrap_or(text.len())
+        }
+        _ => return None,
+    };
+    // Such a comment stands for members that the model left out.
+    let is_a_gap = text[..length].contains("...") || text[..length].contains('…');
+    Some(if is_a_gap { Err(Problem::Expected("the rest of the value")) } else { Ok(length) })
+}
+
+/// Reads a string in other quotes, if one starts here, with any further repair that it needed.
+fn quoted(lexer: &mut Lexer, text: &str) -> Result<Option<(String, Option<RepairKind>)>, Problem> {
+    let starts = |(opening, _): &&(char, char)| text[lexer.at..].starts_with(*opening);
+    let Some(&(opening, closing)) = QUOTES.iter().find(starts) else { return Ok(None) };
+    let (mut content, mut repair) = (String::new(), None);
+    lexer.at += opening.len_utf8();
+    while let Some(letter) = text[lexer.at..].chars().next() {
+        if let Some((more, length, kind)) = raw(&text[lexer.at..]) {
+            content.push_str(more);
+            lexer.at += length;
+            repair = repair.or((kind == RepairKind::RawWhiteSpace).then_some(kind));
+        } else if letter == '\\' {
+            let Some(letter) = escape(text.as_bytes(), &mut lexer.at)? else { break };
+            content.push(letter);
+        } else if letter == closing {
+            lexer.at += letter.len_utf8();
+            return Ok(Some((content, repair)));
+        // After a curly quote, either of these may be the end that was meant.
+        } else if letter < ' ' || letter == opening || (letter == '"' && opening == '“') {
+            return Err(Problem::Expected("the closing quote"));
+        } else {
+            content.push(letter);
+            lexer.at += letter.len_utf8();
+        }
+    }
+    lexer.at = text.len();
+    Err(Problem::Ended)
+}

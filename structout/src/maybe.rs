@@ -1,0 +1,70 @@
+//! Uses a type's `Deserialize` or `Serialize` if it has one, which a derive cannot see.
+//!
+//! An item of `Maybe` whose bounds hold is chosen before the item of that name in `Otherwise`.
+
+use std::marker::PhantomData;
+
+use serde::de::DeserializeOwned;
+use serde::ser::{Error as _, Serialize, Serializer};
+
+use crate::StructuredOutput;
+use crate::json::Json;
+use crate::schema::agreement;
+use crate::shape::{Agreement, Probe, probe};
+
+#[doc(hidden)]
+pub struct Maybe<T: ?Sized>(PhantomData<T>);
+
+impl<T: DeserializeOwned> Maybe<T> {
+    pub const PROBE: Option<Probe> = Some(probe::<T>);
+
+    pub fn read(json: Json<'_>) -> Option<T> {
+        T::deserialize(json).ok()
+    }
+}
+
+impl<T: StructuredOutput + DeserializeOwned> Maybe<T> {
+    pub const AGREEMENT: Option<Agreement> = Some(agreement::of::<T>);
+}
+
+impl<T: Serialize> Maybe<T> {
+    pub const SERIALIZES: bool = true;
+
+    pub fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+        value.serialize(serializer)
+    }
+}
+
+#[doc(hidden)]
+pub trait Otherwise<T: ?Sized> {
+    const PROBE: Option<Probe> = None;
+    const AGREEMENT: Option<Agreement> = None;
+    const SERIALIZES: bool = false;
+
+    fn read(_: Json<'_>) -> Option<T>
+    where
+        T: Sized,
+    {
+        None
+    }
+
+    fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize(value, serializer)
+    }
+}
+
+impl<T: ?Sized> Otherwise<T> for Maybe<T> {}
+
+/// Stands in where the module of a `with` attribute only reads.
+pub fn serialize<T: ?Sized, S: Serializer>(_: &T, _: S) -> Result<S::Ok, S::Error> {
+    Err(S::Error::custom("it has no serializer"))
+}
+
+/// The JSON that `write` gives.
+pub fn written(
+    write: impl FnOnce(&mut serde_json::Serializer<Vec<u8>>) -> serde_json::Result<()>,
+) -> Option<String> {
+    let mut serializer = serde_json::Serializer::new(Vec::new());
+    write(&mut serializer).ok()?;
+    String::from_utf8(serializer.into_inner()).ok()
+}

@@ -1,0 +1,152 @@
+//! Lists, sets, tuples and maps.
+
+use super::objects::Members;
+use super::values::{Guide, Pass, Place};
+use crate::json::{self, Json, Step, Value};
+use crate::shape::rule::Layers;
+use crate::shape::{Field, Kind, Link, Shape};
+use crate::validate::{Rule, repeats};
+
+impl Guide<'_> {
+    pub(super) fn list(&mut self, json: Json<'_>, item: Link, shape: &Shape, outer: &Place) {
+        let (count, is_set) = (json.children().count(), matches!(shape.kind, Kind::Set(_)));
+        let place = Place { rules: outer.rules.for_items(), ..*outer };
+        let conversions = self.conversions;
+        let is_unique = self.pass != Pass::Trial && outer.rules.iter().any(|rules| rules.unique);
+        let mut written = Vec::new();
+        self.counted(Value::List, count, is_set, outer, |guide| {
+            for (index, json) in json.children().enumerate() {
+                let read = |guide: &mut Self| guide.value(json, item, &place);
+                let start = guide.if_valid(|guide| guide.under(Step::Index(index), read));
+                written.extend(is_unique.then_some(start));
+            }
+        });
+        // `validate` cannot see what a set has dropped, nor compare what has been converted.
+        if is_set || self.conversions > conversions || self.rules(outer).next().is_some() {
+            for (index, first) in repeats(written.iter().map(|at| Some(self.out.at((*at)?)))) {
+                self.validator.repeated(index, first);
+            }
+        }
+    }
+
+    /// Writes a list or a map with the note that the census reads.
+    fn counted(
+        &mut self,
+        kind: Value<'_>,
+        count: usize,
+        drops_repeats: bool,
+        place: &Place,
+        read: impl FnOnce(&mut Self),
+    ) {
+        self.rules(place).for_each(|rules| self.validator.count(count, rules));
+        self.needs_census |= drops_repeats && count > 1;
+        let (index, before) = (self.out.push(kind), self.entries);
+        self.entries += count;
+        read(self);
+        self.out.close(index, self.entries - before);
+    }
+
+    /// The index of what `read` writes, unless it finds a fault.
+    fn if_valid(&mut self, read: impl FnOnce(&mut Self)) -> Option<usize> {
+        let (start, faults) = (self.out.mark().index, self.validator.mark());
+        read(self);
+        (self.validator.mark() == faults).then_some(start)
+    }
+
+    pub(super) fn tuple(&mut self, json: Json<'_>, link: Link, outer: &Place) {
+        let (fields, place) = (link.shape().fields(), Place { rules: Layers::NONE, ..*outer });
+        self.misfit.other_forms += usize::from((json.value() == Value::List) == place.reshape);
+        let list = self.out.push(Value::List);
+        if json.value() == Value::Object {
+            self.positional(json, link, |guide, item, index| {
+                guide.field(item, &fields[index], &place)
+            });
+        } else if json.children().count() == fields.len() {
+            for (index, (item, field)) in json.children().zip(fields).enumerate() {
+                self.under(Step::Index(index), |guide| guide.field(item, field, &place));
+            }
+        } else {
+            self.report(Rule::Length, format_args!("must have exactly {} items", fields.len()));
+        }
+        self.out.close(list, 0);
+    }
+
+    /// Reads a tuple that is written as an object, one field at a time.
+    fn positional(
+        &mut self,
+        json: Json<'_>,
+        tuple: Link,
+        mut read: impl FnMut(&mut Self, Json<'_>, usize),
+    ) {
+        let mut members = Members::of(json, tuple);
+        members.closed = true;
+        for (index, &Field { name, .. }) in tuple.shape().fields().iter().enumerate() {
+            let lookup = members.take(|spelling| spelling == name);
+            self.member(name, lookup, |guide, item| read(guide, item, index));
+        }
+        self.leftovers(&members);
+    }
+
+    pub(super) fn map(&mut self, json: Json<'_>, entry: Link, outer: &Place) {
+        let [key, value] = entry.shape().fields() else { unreachable!("an entry is a pair") };
+        let place = Place { rules: outer.rules.for_items(), ..*outer };
+        let is_list = json.value() == Value::List;
+        self.misfit.other_forms += usize::from(is_list != place.reshape);
+        let mut keys = vec![None; json.children().count() - json.entries().count()];
+        self.counted(Value::Object, keys.len(), true, outer, |guide| {
+            for ((name, item), written) in json.entries().zip(&mut keys) {
+                guide.under(Step::Key(name), |guide| {
+                    *written = guide.key_in_quotes(item.key(), name, key);
+                    guide.field(item, value, &place);
+                });
+            }
+            for (index, item) in json.children().enumerate().take_while(|_| is_list) {
+                guide.under(Step::Index(index), |guide| match item.value() {
+                    Value::Object => {
+                        guide.positional(item, entry, |guide, json, half| match half {
+                            0 => keys[index] = guide.key(json, key),
+                            _ => guide.field(json, value, &place),
+                        })
+                    }
+                    other => guide.mismatch(other, "an object with \"key\" and \"value\""),
+                });
+            }
+        });
+        self.unique_keys(&keys);
+    }
+
+    /// A key of a JSON object is a string, whatever its type.
+    fn key_in_quotes(&mut self, json: Json<'_>, name: &str, field: &Field) -> Option<usize> {
+        let is_bare = matches!(field.link.bare().kind, Kind::Integer { .. } | Kind::Bool);
+        let bare = is_bare.then(|| json::parse(name).ok()).flatten();
+        self.key(bare.as_ref().map_or(json, |bare| bare.root()), field)
+    }
+
+    fn key(&mut self, json: Json<'_>, field: &Field) -> Option<usize> {
+        let start = self.if_valid(|guide| guide.field(json, field, &Place::PLAIN))?;
+        self.out.make_key();
+        Some(start)
+    }
+
+    fn unique_keys(&mut self, keys: &[Option<usize>]) {
+        let keys = keys.iter().filter(|_| self.pass != Pass::Trial);
+        for (index, first) in repeats(keys.map(|at| Some(self.out.at((*at)?)))) {
+            let how = format_args!("entry {index} repeats the key of entry {first}");
+            self.validator.report(Rule::Unique, format_args!("must have unique keys, but {how}"));
+        }
+    }
+
+    /// A list or an object of any values.
+    pub(super) fn any(&mut self, json: Json<'_>, link: Link) {
+        let (start, mut keys) = (self.out.push(json.value()), Vec::new());
+        for (name, item) in json.entries() {
+            keys.push(self.if_valid(|guide| guide.out.push_key(name)));
+            self.under(Step::Key(name), |guide| guide.value(item, link, &Place::PLAIN));
+        }
+        for (index, item) in json.children().enumerate().take_while(|_| keys.is_empty()) {
+            self.under(Step::Index(index), |guide| guide.value(item, link, &Place::PLAIN));
+        }
+        self.unique_keys(&keys);
+        self.out.close(start, 0);
+    }
+}

@@ -1,0 +1,193 @@
+//! Finding the variant that a value means.
+
+use std::{mem, ptr};
+
+use super::objects::Members;
+use super::scalars::one_of;
+use super::values::{Guide, Misfit, Pass, Place};
+use crate::json::{Json, RepairKind, Value};
+use crate::read::context::Context;
+use crate::read::table::{Group, Table};
+use crate::read::variants;
+use crate::shape::names::Likeness;
+use crate::shape::{Kind, Link};
+use crate::validate::{Rule, Validator};
+
+/// The untagged variant that `json` is read as, or a tagged one if it is read as one of those.
+/// With `merged_into`, it is an object of that shape, which the enum is flattened into.
+pub(in crate::read) fn variant_of(
+    json: Json<'_>,
+    group: &'static Group,
+    merged_into: Option<Link>,
+    context: &Context<'_>,
+) -> Option<usize> {
+    let members = merged_into.map(|object| Members::of(json, object));
+    let (index, misfit) =
+        Guide::new(json, context, Pass::Quick).choose(json, members.as_ref(), group);
+    (!misfit.is_other_kind).then_some(index)
+}
+
+impl Guide<'_> {
+    pub(super) fn whole_enum(&mut self, json: Json<'_>, link: Link) {
+        let group = &Table::of(link).group;
+        if !group.has_untagged() {
+            return self.tagged(json, group);
+        }
+        let (index, misfit) = self.choose(json, None, group);
+        if self.recall(misfit) {
+            return;
+        }
+        if misfit.is_other_kind {
+            self.report(Rule::Type, "must have one of the forms in the schema");
+        } else {
+            self.variant(json, None, group, index);
+        }
+    }
+
+    pub(super) fn merged_enum(&mut self, members: &mut Members<'_>, group: &'static Group) {
+        let chosen = group.has_untagged().then(|| self.choose(members.json, Some(members), group));
+        if chosen.is_some_and(|(_, misfit)| self.recall(misfit)) {
+            members.abandoned = true;
+        } else {
+            self.variant(members.json, Some(members), group, chosen.map_or(0, |(index, _)| index));
+        }
+    }
+
+    /// Deep in a trial, counts how a value fared and does not read it again, which keeps trials linear.
+    fn recall(&mut self, misfit: Misfit) -> bool {
+        let is_enough = self.pass == Pass::Trial && !self.is_near_trial() && !self.in_probe;
+        if is_enough {
+            self.validator.count_unlisted(misfit.faults);
+            self.misfit.unknown_keys += misfit.unknown_keys;
+            self.misfit.other_forms += misfit.other_forms;
+        }
+        is_enough
+    }
+
+    /// Reads an untagged variant, or with the index of a tagged one any of those.
+    fn variant(
+        &mut self,
+        json: Json<'_>,
+        members: Option<&mut Members<'_>>,
+        group: &'static Group,
+        index: usize,
+    ) {
+        let own = &group.variants[index];
+        self.decoys = &own.decoys;
+        match (members, group.variant(index).untagged) {
+            (None, false) => return self.tagged(json, group),
+            (Some(members), false) => return self.merge_tagged(members, group),
+            (None, true) => self.value(json, own.link, &Place::PLAIN),
+            (Some(members), true) => self.parts(members, own),
+        }
+        self.decoys = &[];
+        // serde would skip the key of another variant, and with it what the model meant.
+        let (all, own) = (Table::of(group.link), Table::of(own.link));
+        let is_of_a_rival =
+            |key: &&str| !own.knows(key) && group.key().is_none_or(|tag| !tag.is(key));
+        let given = json.entries().filter(|(_, value)| value.value() != Value::Null);
+        for key in given.filter_map(|(key, _)| all.spelling(key, 0)).filter(is_of_a_rival) {
+            self.misfit.keys_of_rivals += usize::from(self.depth == self.trial_depth);
+            let message = format_args!("must have one form, but the key {key:?} is of another");
+            self.validator.report(Rule::Type, message);
+        }
+    }
+
+    /// The variant that fits best. If none fits, it is the one whose faults are worth telling.
+    fn choose(
+        &mut self,
+        json: Json<'_>,
+        members: Option<&Members<'_>>,
+        group: &'static Group,
+    ) -> (usize, Misfit) {
+        let key = (self.document, json.index(), ptr::from_ref(group), members.is_some());
+        if let Some(chosen) = self.chosen.get(&key) {
+            return *chosen;
+        }
+        let outer = (self.pass, self.misfit, self.trial_depth, self.in_probe, self.entries);
+        let (validator, repairs) = (
+            mem::replace(&mut self.validator, Validator::counting()),
+            mem::take(&mut self.repairs),
+        );
+        (self.pass, self.trial_depth, self.in_probe) = (Pass::Trial, self.depth, false);
+        let (start, mut best) = (self.out.mark(), None);
+        for index in (0..group.variants.len()).filter(|&at| at == 0 || group.variant(at).untagged) {
+            (self.misfit, self.validator) = (Misfit::default(), Validator::counting());
+            self.variant(json, members.cloned().as_mut(), group, index);
+            self.out.truncate(start);
+            let misfit = Misfit { faults: self.validator.mark(), ..self.misfit };
+            best = best.filter(|(_, best)| *best <= misfit).or(Some((index, misfit)));
+            if misfit == Misfit::default() {
+                break;
+            }
+        }
+        (self.pass, self.misfit, self.trial_depth, self.in_probe, self.entries) = outer;
+        (self.validator, self.repairs) = (validator, repairs);
+        *self.chosen.entry(key).or_insert(best.expect("an enum has a variant"))
+    }
+
+    fn tagged(&mut self, json: Json<'_>, group: &'static Group) {
+        let Kind::Enum(tagging, variants) = group.link.shape().kind else { unreachable!() };
+        let labels = || variants.iter().filter(|variant| variant.is_label(tagging));
+        let expected = || one_of(labels().map(|variant| variant.name));
+        match json.value() {
+            Value::Object => self.object(json, group.link, |guide, members, _| {
+                members.closed = group.key().is_none();
+                guide.merge_tagged(members, group);
+            }),
+            other if labels().next().is_none() => self.mismatch(other, "an object"),
+            Value::Text(name) => match variants::named(variants, name).map(|at| &variants[at]) {
+                Some(variant) if variant.is_label(tagging) => self.name(name, variant.name),
+                _ => {
+                    // An enum of one label serves as the tag of an untagged variant.
+                    self.misfit.wrong_tags +=
+                        usize::from(variants.len() == 1 && self.is_near_trial());
+                    self.report(Rule::Type, format_args!("must be {}", expected()));
+                }
+            },
+            other => self.mismatch(other, expected()),
+        }
+    }
+
+    fn name(&mut self, written: &str, name: &str) {
+        self.misfit.other_forms += usize::from(written != name);
+        self.out.push(Value::Text(name));
+    }
+
+    fn merge_tagged(&mut self, members: &mut Members<'_>, group: &'static Group) {
+        let variants = group.link.shape().variants();
+        let tagged = variants.iter().filter(|variant| !variant.untagged);
+        let expected = || one_of(tagged.clone().map(|variant| variant.name));
+        let mut found = None;
+        if let Some(tag) = group.key() {
+            self.out.push_key(tag.name);
+            self.member(tag.name, members.take(|key| tag.is(key)), |guide, json| {
+                let (index, name) = match json.value() {
+                    Value::Text(name) => (variants::named(variants, name), name),
+                    Value::Word(name) => {
+                        guide.repairs.add(RepairKind::BareWord);
+                        (variants::find(variants, name, Likeness::Case).one(), name)
+                    }
+                    _ => (None, ""),
+                };
+                found = index.inspect(|index| guide.name(name, variants[*index].name));
+                if found.is_none() {
+                    guide.misfit.wrong_tags += usize::from(guide.is_near_trial());
+                    guide.report(Rule::Type, format_args!("must be {}", expected()));
+                }
+            });
+        } else {
+            let mut keyed = members.free_keys().filter_map(|key| group.variant_keyed(key));
+            found = keyed.next().filter(|_| keyed.next().is_none());
+            if found.is_none() {
+                let is_keyed = !members.closed || variants.iter().any(|one| one.content.is_some());
+                let verb = if is_keyed { "have as its key exactly" } else { "be" };
+                self.report(Rule::Type, format_args!("must {verb} {}", expected()));
+            }
+        }
+        match found.filter(|index| !variants[*index].other || group.key().is_none()) {
+            Some(index) => self.parts(members, &group.variants[index]),
+            None => members.abandoned = true,
+        }
+    }
+}

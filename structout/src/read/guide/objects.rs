@@ -1,0 +1,157 @@
+//! Which key belongs to which field, and what is left over.
+
+use std::mem;
+
+use super::values::{Guide, Place};
+use crate::json::{Json, Step, Value};
+use crate::read::table::{Group, Holds, Key, Part, Table};
+use crate::shape::{Kind, Link, Variant};
+use crate::validate::Rule;
+
+/// The entries of an object, as fields and tags take them.
+#[derive(Clone)]
+pub(super) struct Members<'a> {
+    pub(super) json: Json<'a>,
+    /// Those that are not taken yet, each with the name or alias that its key stands for.
+    known: Vec<Option<(&'static str, Json<'a>)>>,
+    /// The first key that the type does not have.
+    unknown: Option<&'a str>,
+    in_other_case: usize,
+    /// The first field that was missing and could be.
+    omitted: Option<&'static str>,
+    /// A key that nothing takes is an error.
+    pub(super) closed: bool,
+    /// Nothing can be said about the other keys, as when the tag is wrong.
+    pub(super) abandoned: bool,
+}
+
+pub(super) enum Lookup<'a> {
+    Found(Json<'a>),
+    Missing,
+    Repeated,
+}
+
+impl<'a> Members<'a> {
+    pub(super) fn of(json: Json<'a>, link: Link) -> Self {
+        let (table, mut unknown, mut in_other_case) = (Table::of(link), None, 0);
+        let mut known = Vec::with_capacity(link.shape().fields().len());
+        for (position, (key, value)) in json.entries().enumerate() {
+            let spelling = table.spelling(key, position);
+            known.extend(spelling.map(|spelling| Some((spelling, value))));
+            unknown = unknown.or(spelling.is_none().then_some(key));
+            in_other_case += usize::from(spelling.is_some_and(|spelling| spelling != key));
+        }
+        Self { json, known, unknown, in_other_case, omitted: None, closed: false, abandoned: false }
+    }
+
+    pub(super) fn free_keys(&self) -> impl Iterator<Item = &'a str> {
+        self.known.iter().flatten().map(|(spelling, _)| *spelling).chain(self.unknown)
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self, is_wanted: impl Fn(&str) -> bool) -> Lookup<'a> {
+        let mut found =
+            self.known.iter_mut().filter_map(|free| free.take_if(|(key, _)| is_wanted(key)));
+        match (found.next(), found.count()) {
+            (None, _) => Lookup::Missing,
+            (Some((_, json)), 0) => Lookup::Found(json),
+            _ => Lookup::Repeated,
+        }
+    }
+}
+
+impl Guide<'_> {
+    pub(super) fn object(
+        &mut self,
+        json: Json<'_>,
+        link: Link,
+        read: impl FnOnce(&mut Self, &mut Members<'_>, &'static Group),
+    ) {
+        let (mut members, start) = (Members::of(json, link), self.out.push(Value::Object));
+        read(self, &mut members, &Table::of(link).group);
+        self.leftovers(&members);
+        self.out.close(start, 0);
+    }
+
+    /// An unknown key is skipped, as serde does, unless it may be a missing field misspelt.
+    pub(super) fn leftovers(&mut self, members: &Members<'_>) {
+        self.misfit.other_forms += members.in_other_case;
+        let Some(key) = members.free_keys().next().filter(|_| !members.abandoned) else { return };
+        self.misfit.unknown_keys += 1;
+        let key: String = key.chars().take(60).collect();
+        if members.closed {
+            self.report(Rule::Type, format_args!("must not have the key {key:?}"));
+        } else if let Some(name) = members.omitted {
+            let message =
+                format!("is missing, while the key {key:?} beside it is not in the schema");
+            self.under(Step::Key(name), |guide| guide.report(Rule::Required, message));
+        }
+    }
+
+    #[inline]
+    pub(super) fn member<'a>(
+        &mut self,
+        name: &str,
+        lookup: Lookup<'a>,
+        read: impl FnOnce(&mut Self, Json<'a>),
+    ) {
+        self.under(Step::Key(name), |guide| match lookup {
+            Lookup::Found(json) => read(guide, json),
+            Lookup::Missing => guide.report(Rule::Required, "is required"),
+            Lookup::Repeated => guide.report(Rule::Unique, "must be given only once"),
+        });
+    }
+
+    /// Reads the keys of a struct or of a variant.
+    pub(super) fn parts(&mut self, members: &mut Members<'_>, group: &'static Group) {
+        members.closed |= group.link.shape().denies_unknown_fields;
+        for decoy in mem::take(&mut self.decoys).iter().flat_map(|decoy| [decoy; 2]) {
+            self.out.push_key(decoy);
+            self.out.push(Value::Null);
+        }
+        for part in &group.parts {
+            match part {
+                Part::Key(key) => self.keyed(members, key),
+                Part::Merged(None, _, inner) => self.merge(members, inner),
+                Part::Merged(Some(field), _, inner) => {
+                    self.checked(self.checks_of_field(field), None, |guide| {
+                        guide.merge(members, inner)
+                    })
+                }
+            }
+        }
+    }
+
+    fn keyed(&mut self, members: &mut Members<'_>, key: &Key) {
+        let lookup = members.take(|spelling| key.is(spelling));
+        match (&lookup, key.holds) {
+            (Lookup::Missing, Holds::Field(_, field)) if field.is_omittable() => {
+                members.omitted.get_or_insert(key.name);
+                return;
+            }
+            (Lookup::Missing, Holds::Content(Variant { content: None, .. })) => return,
+            _ => self.out.push_key(key.name),
+        }
+        let is_optional =
+            matches!(key.link.shape().kind, Kind::Newtype([only]) if only.is_optional());
+        match (&lookup, key.holds) {
+            (_, Holds::Field(_, field)) => {
+                self.member(key.name, lookup, |guide, json| guide.field(json, field, &Place::PLAIN))
+            }
+            (Lookup::Missing, _) if is_optional && members.free_keys().next().is_none() => {
+                self.out.push(Value::Null);
+            }
+            _ => self
+                .member(key.name, lookup, |guide, json| guide.value(json, key.link, &Place::PLAIN)),
+        }
+    }
+
+    /// Reads a type whose keys lie among those of another.
+    fn merge(&mut self, members: &mut Members<'_>, group: &'static Group) {
+        let shape = group.link.shape();
+        self.checked(self.checks_of(shape), None, |guide| match shape.kind {
+            Kind::Enum(..) => guide.merged_enum(members, group),
+            _ => guide.parts(members, group),
+        });
+    }
+}

@@ -1,0 +1,281 @@
+//! The walk through a value of any shape, and the checks that its type brings.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use crate::json::{self, Document, Json, RepairKind, Repairs, Step, Value};
+use crate::read::context::Context;
+use crate::read::table::{Group, Table};
+use crate::shape::rule::{Layers, Rules};
+use crate::shape::{Check, Field, Kind, Link, Probe, Shape, mix};
+use crate::validate::{Rule, Validator};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::read) enum Pass {
+    /// Leaves to serde and `validate` all that they can check.
+    Quick,
+    /// Checks everything on the JSON, because no value could be made to check.
+    Thorough,
+    /// Finds out whether an untagged variant fits. Rules play no part in serde's choice.
+    Trial,
+}
+
+/// How badly a value fits an untagged variant, with what matters most first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Misfit {
+    pub(super) is_other_kind: bool,
+    // These three are counted for the value's own keys, as those are what tell variants apart.
+    pub(super) wrong_tags: usize,
+    pub(super) keys_of_rivals: usize,
+    pub(super) missing_keys: usize,
+    pub(super) faults: usize,
+    pub(super) unknown_keys: usize,
+    /// Values in another form than the schema's, such as `5.0` for an integer.
+    pub(super) other_forms: usize,
+}
+
+/// What a field passes down to its value.
+#[derive(Clone, Copy)]
+pub(in crate::read) struct Place {
+    pub(in crate::read) rules: Layers,
+    pub(in crate::read) reshape: bool,
+}
+
+impl Place {
+    pub(super) const PLAIN: Self = Self { rules: Layers::NONE, reshape: false };
+}
+
+/// The user's own code that a value is put through once it has been rewritten.
+pub(super) struct Checks {
+    is_conversion: bool,
+    wire: Option<Check>,
+    probe: Option<Probe>,
+    customs: Option<Check>,
+    /// What to tell the model in place of the probe's own error.
+    form: &'static str,
+}
+
+pub(in crate::read) struct Guide<'a> {
+    pub(super) context: &'a Context<'a>,
+    pub(in crate::read) out: Document,
+    pub(in crate::read) validator: Validator,
+    pub(in crate::read) repairs: Repairs,
+    /// A set or a map has several entries, which its type may take for one.
+    pub(in crate::read) needs_census: bool,
+    pub(super) pass: Pass,
+    pub(super) depth: usize,
+    /// The depth of the value whose variant is on trial, and how it has fared.
+    pub(super) trial_depth: usize,
+    pub(super) misfit: Misfit,
+    /// The variant that was chosen for a value and an enum. Without this, trials inside trials
+    /// would take exponential time.
+    pub(super) chosen: HashMap<(u64, usize, *const Group, bool), (usize, Misfit)>,
+    /// Tells the document that is being read from those that its strings hold.
+    pub(super) document: u64,
+    /// What the next object must start with.
+    pub(super) decoys: &'static [&'static str],
+    /// How many items and entries have been written, for the census.
+    pub(super) entries: usize,
+    pub(super) conversions: usize,
+    /// Inside a value that is converted, whose rules cannot be checked afterwards.
+    in_conversion: bool,
+    /// Inside a value that a probe will read, so that even a trial must write it.
+    pub(super) in_probe: bool,
+}
+
+impl<'a> Guide<'a> {
+    pub(in crate::read) fn new(json: Json<'_>, context: &'a Context<'a>, pass: Pass) -> Self {
+        Self {
+            context,
+            out: Document::sized_for(json),
+            validator: Validator::new(),
+            repairs: Repairs::default(),
+            needs_census: false,
+            pass,
+            depth: 0,
+            trial_depth: 0,
+            misfit: Misfit::default(),
+            chosen: HashMap::new(),
+            document: 0,
+            decoys: &[],
+            entries: 0,
+            conversions: 0,
+            in_conversion: false,
+            in_probe: false,
+        }
+    }
+
+    pub(in crate::read) fn value(&mut self, json: Json<'_>, link: Link, outer: &Place) {
+        let value = json.value();
+        match value {
+            Value::Word(word) if self.word(json, word, link, outer) => return,
+            Value::Text(text) if self.stringified(json, text, link, outer) => return,
+            _ => {}
+        }
+        let shape = link.shape();
+        // A type with a parser of its own is the judge of what it reads.
+        let own_rules =
+            shape.rules.filter(|_| shape.probe.is_none() || matches!(shape.kind, Kind::Wire(..)));
+        let place =
+            &Place { rules: outer.rules.and(own_rules), reshape: outer.reshape || shape.reshape };
+        self.checked(self.checks_of(shape), Some(value), |guide| match (shape.kind, value) {
+            (Kind::Optional(_), Value::Null) => _ = guide.out.push(value),
+            (Kind::Optional(inner) | Kind::Wire(inner, _), _) => guide.value(json, inner, place),
+            (Kind::Enclosing { link, .. }, _) => guide.value(json, link(), place),
+            (Kind::Newtype([field]), _) => guide.field(json, field, place),
+            (Kind::List(item) | Kind::Set(item), Value::List) => {
+                guide.list(json, item, shape, place)
+            }
+            (Kind::Map(entry), Value::List | Value::Object) => guide.map(json, entry, place),
+            (Kind::Tuple(_), Value::List | Value::Object) => guide.tuple(json, link, place),
+            (Kind::Any, Value::List | Value::Object) => guide.any(json, link),
+            (Kind::Struct(_), Value::Object) => guide.object(json, link, Self::parts),
+            (Kind::Enum(..), _) => guide.whole_enum(json, link),
+            _ => guide.scalar(value, shape, place),
+        });
+    }
+
+    pub(super) fn field(&mut self, json: Json<'_>, field: &Field, outer: &Place) {
+        let (rules, reshape) = (outer.rules.and(field.rules), outer.reshape || field.reshape);
+        self.checked(self.checks_of_field(field), Some(json.value()), |guide| {
+            guide.value(json, field.link, &Place { rules, reshape });
+        });
+    }
+
+    /// Reads the JSON inside a string, if there is any and the type takes no string.
+    #[inline]
+    fn stringified(&mut self, json: Json<'_>, text: &str, link: Link, place: &Place) -> bool {
+        if !self.context.is_lenient() || Table::of(link).forms.takes_text {
+            return false;
+        }
+        let text = text.trim();
+        let Ok((inner, repairs, end)) = json::parse_loosely(text, 0, self.depth) else {
+            return false;
+        };
+        if end < text.len() || matches!(inner.root().value(), Value::Text(_) | Value::Word(_)) {
+            return false;
+        }
+        self.repairs.add(RepairKind::Stringified);
+        self.repairs.append(repairs);
+        self.misfit.other_forms += 1;
+        self.in_place_of(json, |guide| guide.value(inner.root(), link, place));
+        true
+    }
+
+    /// Reads another document, which stands for the scalar `json`.
+    pub(super) fn in_place_of(&mut self, json: Json<'_>, read: impl FnOnce(&mut Self)) {
+        let outer = self.document;
+        self.document = mix(outer, json.index() as u64);
+        read(self);
+        self.document = outer;
+    }
+
+    #[inline]
+    pub(super) fn checks_of(&self, shape: &Shape) -> Checks {
+        // serde would round a decimal with no error, so its probe always runs.
+        let is_probed = self.pass != Pass::Quick || matches!(shape.kind, Kind::Decimal);
+        Checks {
+            is_conversion: shape.is_conversion(),
+            wire: match shape.kind {
+                Kind::Wire(_, check) if self.pass != Pass::Trial => Some(check),
+                _ => None,
+            },
+            probe: shape.probe.filter(|_| is_probed),
+            customs: shape.customs.filter(|_| self.pass == Pass::Thorough),
+            form: if let Kind::Parsed = shape.kind { shape.description } else { "" },
+        }
+    }
+
+    #[inline]
+    pub(super) fn checks_of_field(&self, field: &Field) -> Checks {
+        Checks {
+            is_conversion: field.converted,
+            wire: None,
+            probe: field.probe.filter(|_| self.pass != Pass::Quick),
+            customs: field.customs.filter(|_| self.pass == Pass::Thorough),
+            form: "",
+        }
+    }
+
+    /// `written` is `None` where `read` merges keys into an object that is open.
+    #[inline]
+    pub(super) fn checked(
+        &mut self,
+        checks: Checks,
+        written: Option<Value<'_>>,
+        read: impl FnOnce(&mut Self),
+    ) {
+        let (start, faults) = (self.out.mark(), self.validator.mark());
+        let (outer, entries) = ((self.in_conversion, self.in_probe), self.entries);
+        self.in_conversion |= checks.is_conversion;
+        self.in_probe |= checks.probe.is_some();
+        read(self);
+        (self.in_conversion, self.in_probe) = outer;
+        if checks.is_conversion {
+            (self.conversions, self.entries) = (self.conversions + 1, entries);
+        }
+        let has_checks = checks.wire.or(checks.customs).is_some() || checks.probe.is_some();
+        if has_checks && self.validator.mark() == faults {
+            self.run(&checks, start, written);
+        }
+    }
+
+    fn run(&mut self, checks: &Checks, start: json::Mark, written: Option<Value<'_>>) {
+        let members = written.is_none().then(|| self.out.members_since(start));
+        let json = members.as_ref().map_or_else(|| self.out.at(start.index), Document::root);
+        if let Some(check) = checks.wire {
+            check(json, &mut self.validator);
+        }
+        match (checks.probe.map(|probe| probe(json)), checks.form) {
+            (Some(Err(error)), "") => {
+                self.report(Rule::Type, format_args!("is not valid: {}", reason(&error, written)));
+            }
+            (Some(Err(_)), form) => self.report(Rule::Type, format_args!("is not valid. {form}")),
+            _ => checks.customs.into_iter().for_each(|check| check(json, &mut self.validator)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn under(&mut self, step: Step<'_>, read: impl FnOnce(&mut Self)) {
+        // Nothing more would be listed, so the rest of the document need not be read.
+        if self.pass != Pass::Trial && self.validator.has_more() {
+            return self.validator.count_unlisted(1);
+        }
+        let (mark, repaired) = (self.validator.mark(), self.repairs.0.len());
+        self.depth += 1;
+        read(self);
+        self.depth -= 1;
+        self.validator.nest(mark, step);
+        self.repairs.nest(repaired, step);
+    }
+
+    /// The rules that are to be checked here and now.
+    pub(super) fn rules(&self, place: &Place) -> impl Iterator<Item = &'static Rules> + use<> {
+        let checked =
+            self.pass == Pass::Thorough || (self.pass == Pass::Quick && self.in_conversion);
+        place.rules.iter().filter(move |_| checked)
+    }
+
+    /// Whether this is the value on trial or one of its own members.
+    pub(super) fn is_near_trial(&self) -> bool {
+        self.depth <= self.trial_depth + 1
+    }
+
+    pub(super) fn report(&mut self, rule: Rule, message: impl Display) {
+        self.misfit.is_other_kind |= rule == Rule::Type && self.depth == self.trial_depth;
+        self.misfit.missing_keys += usize::from(rule == Rule::Required && self.is_near_trial());
+        self.validator.report(rule, message);
+    }
+
+    pub(super) fn mismatch(&mut self, value: Value<'_>, expected: impl Display) {
+        self.report(Rule::Type, format_args!("must be {expected}, but is {}", value.in_words()));
+    }
+}
+
+/// serde's message, without the model's words.
+pub(in crate::read) fn reason(error: &serde_json::Error, written: Option<Value<'_>>) -> String {
+    match written {
+        Some(Value::Text(text)) if text.len() > 3 => error.to_string().replace(text, "…"),
+        _ => error.to_string(),
+    }
+}

@@ -1,0 +1,185 @@
+//! From a reply to its value and its prose.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+
+use super::convert::Converter;
+use super::element::{Element, Flaw};
+use super::layout::{Layout, same_name};
+use super::pairs::paired;
+use super::tokens::{plain_name, tokenize};
+use super::tree::Builder;
+use crate::json::{Document, Step};
+use crate::read::context::Context;
+use crate::read::table::{Holds, Key};
+use crate::read::value::read_guided;
+use crate::read::{cues, parse};
+use crate::schema::{WRAPPER, is_wrapped};
+use crate::shape::Link;
+use crate::validate::{Rule, Validator, Violations};
+use crate::{Error, StructuredOutput};
+
+/// A validated value, and the text that was around its tags.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tagged<T> {
+    /// The value.
+    pub value: T,
+    /// The text without the value's tags and without think blocks.
+    pub prose: String,
+}
+
+/// Reads a `T` from the tags named after its fields, and validates it.
+///
+/// ```
+/// #[derive(serde::Deserialize, structout::StructuredOutput)]
+/// struct Review {
+///     score: u8,
+///     fix: Option<String>,
+/// }
+///
+/// let review: Review = structout::tags::parse("Nearly. <score>4</score> <fix>use a < b</fix>")?;
+/// assert_eq!((review.score, review.fix.as_deref()), (4, Some("use a < b")));
+/// # Ok::<(), structout::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Invalid`](crate::ErrorKind::Invalid), with the path, for a required tag that is missing, a
+/// field with two values that differ, a tag that the text ends in, and all that
+/// [`parse`](crate::parse) refuses in a value.
+pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Error> {
+    parse_with_prose(text).map(|tagged| tagged.value)
+}
+
+/// As [`parse`], and keeps the prose.
+///
+/// ```
+/// # #[derive(serde::Deserialize, structout::StructuredOutput)]
+/// # struct Review { score: u8 }
+/// let review = structout::tags::parse_with_prose::<Review>("Nearly there.\n<score>4</score>")?;
+/// assert_eq!((review.value.score, &*review.prose), (4, "Nearly there."));
+/// # Ok::<(), structout::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Those of [`parse`].
+pub fn parse_with_prose<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+) -> Result<Tagged<T>, Error> {
+    parse::alone(T::SHAPE, text, || read(text, &Context::alone::<T>()))
+}
+
+pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+    context: &Context<'_>,
+) -> Result<Tagged<T>, Violations> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let (document, wrapped, prose) = extract(text, T::SHAPE, const { is_wrapped(T::SHAPE) })?;
+    // Every value in a tag is text, so JSON in one is no repair to report.
+    let value = read_guided(document.root(), wrapped, &Context::strict(context.choices).lenient())?;
+    // With every field optional, a refusal would otherwise read as a value.
+    if !wrapped
+        && document.root().entries().next().is_none()
+        && !Layout::of(&[T::SHAPE]).keys.is_empty()
+    {
+        let message = "must have at least one of its tags, empty if need be, but the text has none";
+        return Err(Violations::one(String::new(), Rule::Required, message));
+    }
+    Ok(Tagged { value, prose })
+}
+
+/// Returns the output as JSON, whether it was in its wrapper, and the prose.
+fn extract(
+    text: &str,
+    output: Link,
+    wrapped: bool,
+) -> Result<(Document, bool, String), Violations> {
+    let tokens = paired(tokenize(text));
+    let wrapper = Key { name: WRAPPER, aliases: &[], link: output, holds: Holds::Tag };
+    let mut layout = Layout::of(&[output]);
+    let is_result_a_field = layout.has_key(WRAPPER);
+    layout.keys.extend(wrapped.then_some(&wrapper));
+    let ends_in_a_tag = ends_in_a_tag(text, &layout);
+    let mut builder = Builder::new(text, &tokens, output.shape().name);
+    let mut elements = builder.root(layout);
+    let own = || elements.iter().filter(|element| element.flaw != Some(Flaw::Stranger));
+    let mut spans: Vec<_> = own().map(|element| element.whole.clone()).collect();
+    let count = spans.len();
+    spans.append(&mut builder.thoughts);
+    spans.sort_by_key(|span| span.start);
+    mark_the_disowned(text, &mut elements[..count], &spans);
+
+    let mut converter = Converter { text, out: Document::default(), faults: Validator::new() };
+    let is_wrapper = |element: &&Element<'_>| wrapped && same_name(element.name, WRAPPER);
+    let wrappers: Vec<_> = elements.iter().filter(is_wrapper).collect();
+    let is_in_wrapper = count > 0 && wrappers.len() == count;
+    if is_in_wrapper {
+        converter.under(Step::Key(WRAPPER), |converter| converter.field(&wrappers, &[output]));
+    } else if !wrappers.is_empty() && !is_result_a_field {
+        let message = "must hold the whole answer, but some of its tags are outside it";
+        return Err(Violations::one(format!("/{WRAPPER}"), Rule::Unique, message));
+    } else if wrapped && count == 0 {
+        return Err(Violations::one(format!("/{WRAPPER}"), Rule::Required, "is required"));
+    } else {
+        converter.object(&elements, &[output]);
+    }
+    converter.faults.finish()?;
+    if ends_in_a_tag || builder.ends_in_a_thought {
+        let place = if ends_in_a_tag { "a tag" } else { "a think block" };
+        let message = format!("must be complete, but the text ends in {place}");
+        return Err(Violations::one(String::new(), Rule::Syntax, message));
+    }
+    Ok((converter.out, is_in_wrapper, prose(text, &spans)))
+}
+
+/// Finds the elements that the prose next to them calls an example. That prose is between `spans`.
+fn mark_the_disowned(text: &str, elements: &mut [Element<'_>], spans: &[Range<usize>]) {
+    for Element { whole, flaw, .. } in elements {
+        let index = spans.partition_point(|span| span.start < whole.start);
+        let start = spans[..index].last().map_or(0, |span| span.end);
+        let end = spans.get(index + 1).map_or(text.len(), |span| span.start);
+        if text.get(start..whole.start).is_some_and(cues::lead_in_disowns)
+            || text.get(whole.end..end).is_some_and(cues::sequel_disowns)
+        {
+            flaw.get_or_insert(Flaw::Disowned);
+        }
+    }
+}
+
+/// Whether the text stops partway through what can be the opening tag of a field.
+fn ends_in_a_tag(text: &str, layout: &Layout<'_>) -> bool {
+    let Some((_, rest)) = text.rsplit_once('<').filter(|(_, rest)| !rest.contains(['>', '\n']))
+    else {
+        return false;
+    };
+    let written = plain_name(rest);
+    layout.keys.iter().flat_map(|key| key.names()).map(plain_name).any(|name| {
+        name.starts_with(&written) || (written.starts_with(&name) && !rest.starts_with(' '))
+    })
+}
+
+/// The text between `spans`. A line that held only those is left out.
+fn prose(text: &str, spans: &[Range<usize>]) -> String {
+    let mut prose = String::new();
+    let mut from = 0;
+    for span in spans {
+        prose.push_str(&text[from..span.start]);
+        from = span.end;
+        let kept = prose.trim_end_matches([' ', '\t']).len();
+        let rest = text[from..].trim_start_matches([' ', '\t', '\r']);
+        if rest.starts_with('\n') && (kept == 0 || prose[..kept].ends_with('\n')) {
+            // The blank lines above and below it would add up.
+            let after = &rest[1..];
+            let follows_a_gap =
+                prose[..kept].ends_with("\n\n") || prose[..kept].ends_with("\n\r\n");
+            let gap = after.strip_prefix('\r').unwrap_or(after).strip_prefix('\n');
+            from = text.len() - gap.filter(|_| follows_a_gap).unwrap_or(after).len();
+        }
+        prose.truncate(kept);
+    }
+    prose.push_str(&text[from..]);
+    prose.trim().replace("\r\n", "\n")
+}

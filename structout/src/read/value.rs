@@ -1,0 +1,226 @@
+//! From JSON to a validated value, by the fast path or the guided one.
+
+use serde::de::DeserializeOwned;
+
+use super::context::Context;
+use super::fast;
+use super::guide::{Guide, Pass, Place, literal, reason};
+use super::table::Table;
+use crate::StructuredOutput;
+use crate::json::{self, Document, Json, Step, Value};
+use crate::schema::{WRAPPER, is_wrapped};
+use crate::shape::Link;
+use crate::shape::graph::{Goal, reaches};
+use crate::shape::names::same_but_for_case;
+use crate::shape::rule::{Layers, Number, Rules};
+use crate::validate::{Census, Rule, Validator, Violations};
+
+/// The most that is taken of one response, unless the user says otherwise.
+pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;
+
+/// A type's `inspect`, for each inspector that reading needs.
+pub(crate) struct Inspect<T> {
+    pub(crate) validate: fn(&T, &Rules, &mut Validator),
+    pub(crate) count: fn(&T, &mut Census<'_>),
+}
+
+impl<T: StructuredOutput> Inspect<T> {
+    const OUTPUT: Self = Self {
+        validate: T::inspect,
+        count: if reaches(T::SHAPE, Goal::NeedsGuide) {
+            |value, census| value.inspect(&Rules::NONE, census)
+        } else {
+            |_, _| ()
+        },
+    };
+}
+
+pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+    context: &Context<'_>,
+) -> Result<T, Violations> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if let Some(outcome) = read_fast(text) {
+        return outcome;
+    }
+    let document = json::parse(text)?;
+    let json = document.root();
+    let (json, wrapped) =
+        if const { is_wrapped(T::SHAPE) } { unwrap(json)? } else { (json, false) };
+    read_guided(json, wrapped, context)
+}
+
+/// `None` where the guided path must decide.
+#[inline]
+pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+) -> Option<Result<T, Violations>> {
+    if const { reaches(T::SHAPE, Goal::NeedsGuide) } {
+        return None;
+    }
+    let value: T =
+        if const { is_wrapped(T::SHAPE) } { fast::read_wrapped(text) } else { fast::read(text) }?;
+    let mut validator = Validator::new();
+    value.inspect(&Rules::NONE, &mut validator);
+    Some(finish(validator, const { is_wrapped(T::SHAPE) }).map(|()| value))
+}
+
+/// `wrapped` says that `json` was taken out of its wrapper, which pointers then start with.
+pub(super) fn read_guided<T: StructuredOutput + DeserializeOwned>(
+    json: Json<'_>,
+    wrapped: bool,
+    context: &Context<'_>,
+) -> Result<T, Violations> {
+    let reading = Reading { json, link: T::SHAPE, rules: Layers::NONE, wrapped, context };
+    reading.value(|_| None, &Inspect::OUTPUT)
+}
+
+/// Reads a value in a larger document, with the rules that reach it there.
+pub(super) fn part<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+    rules: Layers,
+    context: &Context<'_>,
+) -> Result<T, Violations> {
+    let document = json::parse(text)?;
+    let reading = Reading { json: document.root(), link: T::SHAPE, rules, wrapped: false, context };
+    reading.value(|_| None, &Inspect::OUTPUT)
+}
+
+/// Reads a tool's arguments as the variant at `index` of the enum `tools`.
+pub(crate) fn arguments<K: DeserializeOwned>(
+    text: &str,
+    tools: Link,
+    index: usize,
+    context: &Context<'_>,
+    inspect: &Inspect<K>,
+) -> Result<K, Violations> {
+    let link = tools.shape().variants()[index].parameters();
+    let document = json::parse(if says_nothing(text) { "{}" } else { text })?;
+    let reading =
+        Reading { json: document.root(), link, rules: Layers::NONE, wrapped: false, context };
+    reading.value(|object| Some(as_variant(object, tools, index)), inspect)
+}
+
+/// Servers have many ways to say that a call has no arguments, also inside a string.
+fn says_nothing(text: &str) -> bool {
+    let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
+    let is_empty = |json: Json<'_>| {
+        matches!(json.value(), Value::List | Value::Object) && json.children().next().is_none()
+    };
+    text.is_empty()
+        || literal(text) == Some(Value::Null)
+        || (text.len() < 16 && json::parse(text).is_ok_and(|document| is_empty(document.root())))
+}
+
+/// The JSON of a variant, given the object that is its content.
+fn as_variant(object: Json<'_>, owner: Link, index: usize) -> Document {
+    let (group, mut whole) = (&Table::of(owner).group, Document::default());
+    whole.push(Value::Object);
+    if let Some(tag) = group.key() {
+        whole.push_key(tag.name);
+        whole.push(Value::Text(group.variant(index).name));
+    }
+    match group.variants[index].key().inspect(|key| whole.push_key(key.name)) {
+        Some(_) if group.variant(index).content.is_none() => _ = whole.push(Value::Null),
+        Some(_) => whole.copy(object),
+        None => object.children().for_each(|member| whole.copy(member)),
+    }
+    whole.close(0, 0);
+    whole
+}
+
+/// The output inside its wrapper, and whether there was one. What is not an object needs none.
+pub(super) fn unwrap(json: Json<'_>) -> Result<(Json<'_>, bool), Violations> {
+    let mut entries = json.entries();
+    match (json.value(), entries.next(), entries.next()) {
+        (_, Some((key, output)), None) if same_but_for_case(key, WRAPPER) => Ok((output, true)),
+        (Value::Object, ..) => {
+            let message = format!("must be an object with the one key \"{WRAPPER}\"");
+            Err(Violations::one(String::new(), Rule::Required, message))
+        }
+        _ => Ok((json, false)),
+    }
+}
+
+/// A text that two values share whatever the order of their keys and the spelling of their numbers.
+pub(super) fn meaning(json: Json<'_>) -> String {
+    match json.value() {
+        Value::List => format!("[{}]", Vec::from_iter(json.children().map(meaning)).join(",")),
+        Value::Object => {
+            let member = |(key, value)| format!("{key:?}:{}", meaning(value));
+            let mut members = Vec::from_iter(json.entries().map(member));
+            members.sort();
+            format!("{{{}}}", members.join(","))
+        }
+        Value::Number(digits) => Number::parse(digits).map_or(digits.into(), |n| n.to_string()),
+        _ => json.to_string(),
+    }
+}
+
+/// A value and what it is read as. All that needs no Rust type is here, to be compiled once.
+struct Reading<'a> {
+    json: Json<'a>,
+    link: Link,
+    rules: Layers,
+    wrapped: bool,
+    context: &'a Context<'a>,
+}
+
+impl<'a> Reading<'a> {
+    /// `surround` makes the whole of what serde reads, if the rewritten value is only a part of it.
+    fn value<T: DeserializeOwned>(
+        &self,
+        surround: impl FnOnce(Json<'_>) -> Option<Document>,
+        inspect: &Inspect<T>,
+    ) -> Result<T, Violations> {
+        let mut guide = self.rewrite(Pass::Quick);
+        if guide.validator.mark() > 0 {
+            return Err(self.diagnose(guide.validator));
+        }
+        let whole = surround(guide.out.root());
+        let plain = whole.as_ref().unwrap_or(&guide.out).root();
+        let value = T::deserialize(plain).map_err(|error| self.refusal(&error, plain))?;
+        let mut validator = Validator::after_reading();
+        for rules in self.rules.iter().chain(self.rules.is_empty().then_some(&Rules::NONE)) {
+            (inspect.validate)(&value, rules, &mut validator);
+        }
+        if guide.needs_census {
+            validator.census(guide.out.root(), |census| (inspect.count)(&value, census));
+        }
+        finish(validator, self.wrapped)?;
+        if self.wrapped {
+            guide.repairs.nest(0, Step::Key(WRAPPER));
+        }
+        self.context.note(guide.repairs);
+        Ok(value)
+    }
+
+    fn rewrite(&self, pass: Pass) -> Guide<'a> {
+        let mut guide = Guide::new(self.json, self.context, pass);
+        guide.value(self.json, self.link, &Place { rules: self.rules, reshape: true });
+        guide
+    }
+
+    /// serde has refused what the quick pass took. If no single part is at fault, all there is to
+    /// go by is where it stopped.
+    fn refusal(&self, error: &serde_json::Error, plain: Json<'_>) -> Violations {
+        let (mut known, (pointer, last)) = (Validator::new(), plain.last_read());
+        let reason = reason(error, Some(last.value()));
+        known.report_at(pointer, Rule::Type, format_args!("is not valid: {reason}"));
+        self.diagnose(known)
+    }
+
+    /// Every fault, or else those that are `known`: a `custom` check can pass the second time.
+    fn diagnose(&self, known: Validator) -> Violations {
+        let all = self.rewrite(Pass::Thorough).validator;
+        finish(if all.mark() > 0 { all } else { known }, self.wrapped).expect_err("one is known")
+    }
+}
+
+#[inline]
+fn finish(mut validator: Validator, wrapped: bool) -> Result<(), Violations> {
+    if wrapped {
+        validator.nest(0, Step::Key(WRAPPER));
+    }
+    validator.finish()
+}

@@ -1,0 +1,31 @@
+//! Which variant a written name means.
+
+use std::iter;
+
+use crate::shape::Variant;
+use crate::shape::names::{self, Likeness, Match};
+
+/// The position of the tagged variant that `name` names.
+pub(super) fn find<'v>(
+    variants: impl IntoIterator<Item = &'v Variant, IntoIter: Clone>,
+    name: &str,
+    loosest: Likeness,
+) -> Match<usize> {
+    let tagged = variants.into_iter().enumerate().filter(|(_, variant)| !variant.untagged);
+    let known = tagged.flat_map(|(index, variant)| {
+        iter::once(&variant.name).chain(variant.aliases).map(move |name| (*name, index))
+    });
+    names::find(known, name, loosest)
+}
+
+/// As spelled, or else in another letter case, or else the `other` variant.
+pub(super) fn named(variants: &[Variant], name: &str) -> Option<usize> {
+    find(variants, name, Likeness::Case).one().or_else(|| {
+        let other = variants.iter().position(|variant| variant.other)?;
+        // `other` stands for an unknown name. It is not for no name, or for a known one in quotes.
+        let is_known = |name| !matches!(find(variants, name, Likeness::Spacing), Match::None);
+        let is_unknown = name.contains(char::is_alphanumeric)
+            && !iter::once(name).chain(name.split_whitespace()).any(is_known);
+        is_unknown.then_some(other)
+    })
+}

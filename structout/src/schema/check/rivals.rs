@@ -1,0 +1,96 @@
+//! serde reads each untagged variant until it fails. Where two of them hold the enum under one key,
+//! every level of a document is read twice as often as the one above it.
+
+use super::fail;
+use super::merge::has_key;
+use super::untagged::{answers_to, reads_none};
+use crate::schema::branch::{Branch, Form};
+use crate::schema::object::{Object, Property, Value};
+use crate::shape::graph::{Goal, reaches};
+use crate::shape::text::{Text, each};
+use crate::shape::{Kind, Link, Variant};
+
+/// A key that only `rival` reads. The reader writes it twice at the start of an object that is
+/// `meant`, so that serde gives up on the rival before it reads anything else.
+pub(crate) const fn decoy(rival: &Variant, meant: &Variant) -> Option<&'static str> {
+    let (own, other) = (rival.link().bare(), meant.link().bare());
+    if let (Kind::Struct(fields), Kind::Struct(_), false) =
+        (own.kind, other.kind, other.denies_unknown_fields)
+    {
+        each!(field in fields => {
+            if !field.flatten && !has_key(meant.link(), field.name, 0) {
+                return Some(field.name);
+            }
+        });
+    }
+    None
+}
+
+/// Checks that serde leaves an earlier variant before it has read a later one's recursive part.
+pub(super) const fn check(
+    owner: Link,
+    (earlier, tried): (&Variant, &Branch),
+    (later, written): (&Variant, &Branch),
+    out: &mut Text,
+) {
+    let descends = match (&tried.form, &written.form) {
+        _ if !holds(earlier.link(), owner) || !holds(later.link(), owner) => false,
+        _ if earlier.untagged && decoy(earlier, later).is_some() => false,
+        // serde also fills a struct from a list, and a map from any object.
+        (Form::Object(reader), Form::Object(object)) if is_list(tried) == is_list(written) => {
+            reads_a_recursive_key(reader, object, owner)
+        }
+        _ => is_list(tried) == is_list(written) || is_list(written),
+    };
+    if descends {
+        let name = owner.shape().name;
+        fail!(
+            out,
+            "serde reads what `",
+            name,
+            "::",
+            later.ident,
+            "` holds before it can tell it from `",
+            name,
+            "::",
+            earlier.ident,
+            "`, so each level of nesting would double the time\nhelp: give the enum a tag in place of `untagged`",
+        );
+    }
+}
+
+const fn holds(link: Link, owner: Link) -> bool {
+    reaches(link, Goal::Type(owner))
+}
+
+const fn is_list(branch: &Branch) -> bool {
+    matches!(branch.node.shape.kind, Kind::List(_) | Kind::Set(_) | Kind::Tuple(_))
+}
+
+const fn is_recursive(property: &Property, owner: Link) -> bool {
+    matches!(&property.value, Value::Node(node) if holds(node.link, owner))
+}
+
+/// Follows the keys in the order in which the reader hands them to serde.
+const fn reads_a_recursive_key(reader: &Object, written: &Object, owner: Link) -> bool {
+    let mut properties = written.properties();
+    'keys: while let Some(property) = properties.next() {
+        let mut known = reader.properties();
+        while let Some(own) = known.next() {
+            if !answers_to(&own, property.name) {
+                continue;
+            }
+            if is_recursive(&own, owner) && is_recursive(&property, owner) {
+                return true;
+            }
+            if reads_none(&own, &property) {
+                return false;
+            }
+            continue 'keys;
+        }
+        if reader.denies_unknown_fields {
+            return false;
+        }
+    }
+    false
+}

@@ -1,0 +1,128 @@
+//! A partial never shows what its type would not.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
+use structout::stream::Parser;
+use structout::{Streamable, StructuredOutput};
+
+macro_rules! streamable {
+    ($($item:item)*) => { $(#[derive(Clone, Serialize, Deserialize, StructuredOutput, Streamable)] $item)* };
+}
+
+fn mask<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&format_args!("**{}", &text[text.len().saturating_sub(2)..]))
+}
+
+mod masked {
+    pub(super) use super::mask as serialize;
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        serde::Deserialize::deserialize(from)
+    }
+}
+
+/// What the partial serializes as after each byte.
+fn stages<T: Streamable<Root: Serialize>>(text: &str) -> Vec<String> {
+    let mut parser = Parser::<T>::new();
+    let stage = |byte| {
+        parser.push(&[byte]).unwrap();
+        serde_json::to_string(parser.partial()).unwrap()
+    };
+    text.bytes().map(stage).collect()
+}
+
+/// Secrets are in digits other than 0, and the last two of one are always `00`.
+#[track_caller]
+fn assert_hides<T: Streamable<Root: Serialize> + Serialize + DeserializeOwned>(text: &str) {
+    let stages = stages::<T>(text);
+    let leak = stages.iter().find(|stage| stage.contains(|letter| ('1'..='9').contains(&letter)));
+    assert_eq!(leak, None);
+    let value: T = structout::parse(text).unwrap();
+    assert_eq!(stages.last(), serde_json::to_string(&value).ok().as_ref());
+}
+
+#[test]
+fn a_fields_attributes_shape_its_partial() {
+    fn is_private(text: &str) -> bool {
+        text.ends_with("00")
+    }
+    streamable! {
+        #[serde(rename_all(serialize = "UPPERCASE"))]
+        struct Account {
+            #[serde(skip_serializing)] notes: String,
+            #[serde(serialize_with = "mask")] card: String,
+            #[serde(with = "masked")] #[structout(wire = String)] pin: String,
+            #[serde(skip_serializing_if = "is_private")] phone: String,
+            #[serde(skip_serializing_if = "Option::is_none")] nick: Option<String>,
+            #[serde(skip_serializing_if = "Vec::is_empty")] tags: Vec<String>,
+            #[serde(rename(serialize = "shown"))] name: String,
+        }
+    }
+    let text = r#"{"notes":"12","card":"123400","pin":"5600","phone":"7800","nick":null,"tags":[],"name":"Ada"}"#;
+    assert_hides::<Account>(text);
+    assert!(stages::<Account>(r#"{"nick":"Ad"#).contains(&r#"{"NICK":"A"}"#.to_owned()));
+    assert_eq!(structout::parse::<Account>(text).unwrap().notes, "12");
+}
+
+#[test]
+fn a_types_attributes_shape_its_partial_wherever_it_is() {
+    streamable! {
+        struct Card(#[serde(serialize_with = "mask")] String);
+        #[serde(into = "String")]
+        struct Login { name: String, password: String }
+        struct Raw { pin: String }
+        #[serde(from = "Raw")]
+        struct Lock { #[serde(skip_serializing)] pin: String, is_set: bool }
+        #[serde(tag = "kind", rename_all(serialize = "lowercase"))]
+        enum Step { Pay { #[serde(serialize_with = "mask")] card: String }, Open(Lock) }
+        enum Token { Key(#[serde(skip_serializing)] String), #[serde(serialize_with = "mask")] Code(String) }
+        #[structout(reshape)]
+        struct Pair(#[serde(skip_serializing)] u8, String, String);
+        struct Flat { #[serde(flatten)] lock: Lock, #[serde(flatten, skip_serializing)] other: Other }
+        struct Other { code: u8 }
+        struct All { cards: Vec<Option<Card>>, login: Login, steps: Vec<Step>, tokens: Vec<Token>, pair: Pair, flat: Flat }
+    }
+    impl From<Login> for String {
+        fn from(login: Login) -> Self {
+            format!("{} {}", login.name, "*".repeat(login.password.len()))
+        }
+    }
+    impl From<Raw> for Lock {
+        fn from(Raw { pin }: Raw) -> Self {
+            Self { is_set: !pin.is_empty(), pin }
+        }
+    }
+    assert_hides::<All>(
+        r#"{"cards":["1200",null],"login":{"name":"a","password":"34"},
+        "steps":[{"card":"5600","kind":"Pay"},{"kind":"Open","pin":"78"}],"tokens":[{"Key":"9"},{"Code":"1200"}],
+        "pair":{"0":3,"1":"a","2":"b"},"flat":{"pin":"45","code":6}}"#,
+    );
+    assert_eq!(structout::parse::<Lock>(r#"{"pin":"1"}"#).unwrap().pin, "1");
+    assert_hides::<Login>(r#"{"name":"a","password":"34"}"#);
+}
+
+#[test]
+fn what_cannot_be_serialized_is_left_out() {
+    mod only_read {
+        pub use super::masked::deserialize;
+    }
+    fn blank<T, S: Serializer>(_: &T, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit()
+    }
+    #[derive(Deserialize, StructuredOutput, Streamable)]
+    struct Read {
+        #[serde(with = "only_read")]
+        #[structout(wire = String)]
+        text: String,
+    }
+    streamable! {
+        enum Event { #[serde(skip_serializing)] Private { id: u8 }, Public { name: String } }
+        struct Generic<T> { #[serde(serialize_with = "blank")] value: T, events: Vec<Event> }
+    }
+    let text = r#"{"value":1,"events":[{"Private":{"id":2}},{"Public":{"name":"a"}}]}"#;
+    assert_eq!(
+        stages::<Generic<u8>>(text).pop().unwrap(),
+        r#"{"events":[{"Public":{"name":"a"}}]}"#
+    );
+    assert_eq!(stages::<Read>(r#"{"text":"a"}"#).pop().unwrap(), r#"{"text":"a"}"#);
+}
