@@ -29,7 +29,7 @@ const CASES: [[&str; 4]; 8] = [
     ["An untagged list", r#"{"kind":"Write","lines":[["#, "12,", "3]]}"],
     ["An untagged string", r#"{"kind":"Write","lines":[""#, r"text\n", r#""]}"#],
     ["A long key", r#"{"kind":"Wait","seconds":1,""#, "key", r#"":0}"#],
-    ["Many unknown keys", "{", r#""Seconds":0,"#, r#""kind":"Wait","seconds":1}"#],
+    ["Many unknown keys", "{", r#""Minutes":0,"#, r#""kind":"Wait","seconds":1}"#],
     ["White space", r#"{"kind":"Wait","#, " \n", r#""seconds":1}"#],
     ["Digits", r#"{"kind":"Wait","seconds":0."#, "123", "}"],
 ];

@@ -10,7 +10,7 @@ use serde::ser::{Error as _, Serialize, Serializer};
 use crate::StructuredOutput;
 use crate::json::Json;
 use crate::schema::agreement;
-use crate::shape::{Agreement, Probe, probe};
+use crate::shape::{Agreement, Probe, Reserialize, probe};
 
 #[doc(hidden)]
 pub struct Maybe<T: ?Sized>(PhantomData<T>);
@@ -35,8 +35,14 @@ impl<T: Serialize> Maybe<T> {
     }
 }
 
+impl<T: Serialize + DeserializeOwned> Maybe<T> {
+    pub const RESERIALIZE: Option<Reserialize> =
+        Some(|json| serde_json::to_string(&T::deserialize(json).ok()?).ok());
+}
+
 #[doc(hidden)]
 pub trait Otherwise<T: ?Sized> {
+    const RESERIALIZE: Option<Reserialize> = None;
     const PROBE: Option<Probe> = None;
     const AGREEMENT: Option<Agreement> = None;
     const SERIALIZES: bool = false;

@@ -6,7 +6,7 @@ use syn::ExprPath;
 
 use super::generics::{Params, naming_self};
 use super::inspect::{custom, customs};
-use crate::ast::{Body, Field, Item, Source, Style};
+use crate::ast::{Body, Conversion, Field, Item, Source, Style};
 
 pub(super) struct Hooks<'a> {
     pub(super) item: &'a Item<'a>,
@@ -35,14 +35,21 @@ impl Hooks<'_> {
         let Item { ident, conversion, body, .. } = self.item;
         let converted = (conversion.on_reading && matches!(body, Body::Struct(_)))
             .then(|| quote!(.converted()));
-        let guarded = self.item_guard().map(|guarded| quote!(.guarded(#guarded)));
+        let newtype = self.newtype_field();
+        let hides =
+            conversion.on_writing || newtype.is_some_and(|field| field.serialize_with.is_some());
+        let guarded = self.item_guard().map(|guarded| {
+            let hides = hides.then(|| quote!(.hides(#guarded)));
+            quote!(.guarded(#guarded) #hides)
+        });
         let Some(own) = self.own() else { return quote!(#converted #guarded) };
+        let reserialize = self.may_be_guarded().then(|| quote!(.reserialize(#own::RESERIALIZE)));
         let probe = conversion.is_fallible.then(|| quote!(.read_by::<#ident>()));
         let agrees = (!matches!(body, Body::Faulty)).then(|| quote!(.agrees(#own::AGREEMENT)));
         let checks = self.item.customs.iter().map(|function| custom(function, &quote!(__value)));
         let checks = (!self.item.customs.is_empty())
             .then(|| self.check(&quote!(#own::read(__json)), &checks.collect()));
-        quote!(#converted #guarded #probe #agrees #checks)
+        quote!(#converted #guarded #reserialize #probe #agrees #checks)
     }
 
     /// The builder calls of a `Field`.
@@ -79,15 +86,21 @@ impl Hooks<'_> {
 
     /// Whether only a whole value can show how the item is serialized, unless it plainly is not so.
     fn item_guard(&self) -> Option<TokenStream> {
-        let Item { conversion, body, .. } = self.item;
-        match body {
-            _ if conversion.on_writing => Some(quote!(true)),
-            _ if conversion.on_reading => self.own().map(|own| quote!(#own::SERIALIZES)),
-            Body::Struct(fields) if fields.style == Style::Newtype => {
-                self.field_guard(&fields.list[0])
-            }
-            _ => None,
+        match self.item.conversion {
+            Conversion { on_writing: true, .. } => Some(quote!(true)),
+            Conversion { on_reading: true, .. } => self.own().map(|own| quote!(#own::SERIALIZES)),
+            _ => self.field_guard(self.newtype_field()?),
         }
+    }
+
+    fn newtype_field(&self) -> Option<&Field> {
+        let Body::Struct(fields) = &self.item.body else { return None };
+        fields.list.first().filter(|_| fields.style == Style::Newtype)
+    }
+
+    /// A newtype is also guarded if its `Serialize` turns out to be written by hand.
+    pub(super) fn may_be_guarded(&self) -> bool {
+        self.item_guard().is_some() || self.newtype_field().is_some()
     }
 
     fn field_guard(&self, field: &Field) -> Option<TokenStream> {
@@ -105,23 +118,11 @@ impl Hooks<'_> {
         }
     }
 
-    /// The closure that serializes the item from its JSON, if it may be guarded.
-    pub(super) fn reserialize_item(&self) -> Option<TokenStream> {
-        self.item_guard()?;
-        Some(self.own().map_or_else(unknown, |own| {
-            quote! {
-                |__json| {
-                    let __value = #own::read(__json)?;
-                    __private::written(|__serializer| #own::write(&__value, __serializer))
-                }
-            }
-        }))
-    }
-
     pub(super) fn reserialize_field(&self, field: &Field) -> Option<TokenStream> {
         self.field_guard(field)?;
         if !self.can_run(field) {
-            return Some(unknown());
+            // Its serializer cannot be named here, so it is left out.
+            return Some(quote!(|_| ::core::option::Option::None));
         }
         let (ty, read, test) = (&field.ty, read(field), field.skip_serializing_if.iter());
         let function = match (module_of(field), &field.serialize_with) {
@@ -140,11 +141,6 @@ impl Hooks<'_> {
             }
         })
     }
-}
-
-/// The closure for a value whose serializer cannot be named, so that it is left out.
-fn unknown() -> TokenStream {
-    quote!(|_| ::core::option::Option::None)
 }
 
 /// The field's value, if `__json` makes one.

@@ -54,7 +54,7 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
 /// private trait fixes. An item that holds itself cannot, as its bound would need itself.
 fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStream, TokenStream) {
     let ident = item.ident;
-    let guard = Hooks { item }.reserialize_item().map(|closure| quote!(, @guard #closure));
+    let guard = Hooks { item }.may_be_guarded().then(|| quote!(, @guard));
     if matches!(item.vis, Visibility::Inherited) || mentions(quote!(#ty), &|name| name == ident) {
         return (quote!(), quote!(__structout::streamable_like!(#ty #guard);));
     }
@@ -124,7 +124,7 @@ impl<'a> Partial<'a> {
     /// Returns the type with its impls, and the items of `Streamable`.
     fn expand(&self) -> (TokenStream, TokenStream) {
         let (name, hooks) = (&self.name, Hooks { item: self.item });
-        let guard = hooks.reserialize_item().map(|closure| quote!(.guard::<Self>(#closure)));
+        let guard = hooks.may_be_guarded().then(|| quote!(.guard::<Self>()));
         let (_, type_generics, _) = self.generics.split_for_impl();
         let (mut starts, mut updates, mut duplicates, mut views) =
             (quote!(), quote!(), quote!(), quote!());

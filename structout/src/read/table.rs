@@ -16,10 +16,19 @@ pub(super) struct Table {
     pub(super) forms: Forms,
     /// Every name and alias of a key, in any variant.
     spellings: Vec<&'static str>,
-    /// The user's own code serializes it, or something that is merged into it.
-    pub(super) is_guarded: bool,
+    /// Only a stream needs it, and finding it runs the user's code.
+    pub(super) guard: OnceLock<Guard>,
     /// It is an enum with untagged variants, or one is merged into it.
     pub(super) has_untagged: bool,
+}
+
+/// How the user's own code takes part in serializing a shape.
+#[derive(Default)]
+pub(super) struct Guard {
+    /// It serializes a struct or an enum, or something that is merged into one.
+    pub(super) is_whole: bool,
+    /// It serializes this newtype or conversion, and whether it may do so to hide something.
+    pub(super) newtype: Option<(&'static Shape, bool)>,
 }
 
 /// The kinds of value that a shape can be, over all its variants.
@@ -93,7 +102,8 @@ impl Table {
     fn new(link: Link) -> Self {
         let (forms, spellings) = Default::default();
         let group = Group::new(link, None);
-        let mut table = Self { group, forms, spellings, is_guarded: false, has_untagged: false };
+        let mut table =
+            Self { group, forms, spellings, guard: OnceLock::new(), has_untagged: false };
         table.group = table.resolve(link, false, &mut Vec::new());
         table
     }
@@ -118,7 +128,6 @@ impl Table {
             return group;
         }
         outer.push(shape);
-        self.is_guarded |= shape.guarded;
         self.has_untagged |= group.has_untagged();
         self.forms.add(link);
         let mut merge = |table: &mut Self, link, is_flat: bool| {
@@ -136,7 +145,6 @@ impl Table {
         for (index, field) in shape.fields().iter().enumerate() {
             let &Field { name, aliases, link, flatten, .. } = field;
             group.parts.push(if flatten || matches!(shape.kind, Kind::Newtype(_)) {
-                self.is_guarded |= field.guarded;
                 // The content of a variant is the one newtype that belongs to no family.
                 let step = (flatten || shape.family == 0).then_some(index);
                 Part::Merged(Some(field), step, merge(self, link, flatten))

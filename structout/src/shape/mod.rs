@@ -49,6 +49,9 @@ pub struct Shape {
     pub(crate) converted: bool,
     /// Only the user's own code can say how it is serialized, and only of a whole value.
     pub(crate) guarded: bool,
+    /// It is guarded for an attribute that is about serializing, and not just for a conversion.
+    pub(crate) hides: bool,
+    pub(crate) reserialize: Option<Reserialize>,
     pub(crate) probe: Option<Probe>,
     pub(crate) customs: Option<Check>,
     /// Says how the type's `Deserialize` differs from this shape, if it does.
@@ -60,6 +63,9 @@ pub type Probe = fn(Json<'_>) -> Result<(), serde_json::Error>;
 
 /// Deserializes one value alone and checks it, where the whole value cannot be made or has lost it.
 pub type Check = fn(Json<'_>, &mut Validator);
+
+/// Makes the real value from its JSON, and gives the JSON that this serializes as, if any.
+pub type Reserialize = fn(Json<'_>) -> Option<String>;
 
 pub type Agreement = fn() -> Result<(), String>;
 
@@ -161,6 +167,8 @@ impl Shape {
             denies_unknown_fields: false,
             converted: false,
             guarded: false,
+            hides: false,
+            reserialize: None,
             probe: None,
             customs: None,
             agrees: None,
@@ -243,6 +251,8 @@ impl Shape {
         deny_unknown_fields() => denies_unknown_fields = true;
         converted() => converted = true;
         guarded(guarded: bool) => guarded = guarded;
+        hides(hides: bool) => hides = hides;
+        reserialize(function: Option<Reserialize>) => reserialize = function;
         customs(check: Check) => customs = Some(check);
         agrees(agreement: Option<Agreement>) => agrees = agreement;
     }

@@ -126,3 +126,55 @@ fn what_cannot_be_serialized_is_left_out() {
     );
     assert_eq!(stages::<Read>(r#"{"text":"a"}"#).pop().unwrap(), r#"{"text":"a"}"#);
 }
+
+#[test]
+fn a_newtype_with_a_serializer_by_hand_is_not_shown_plain() {
+    #[derive(Clone, Deserialize, StructuredOutput, Streamable)]
+    struct Secret(String);
+    impl Serialize for Secret {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            mask(&self.0, serializer)
+        }
+    }
+    #[derive(Clone, Deserialize, StructuredOutput, Streamable)]
+    struct Vault {
+        code: u8,
+    }
+    impl Serialize for Vault {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_bool(self.code > 0)
+        }
+    }
+    streamable! {
+        struct Name(String);
+        struct Bank { secrets: Vec<Secret>, name: Name, #[serde(serialize_with = "Serialize::serialize")] vault: Vault }
+    }
+    let text = r#"{"secrets":["123400"],"name":"Ada","vault":{"code":5}}"#;
+    assert_hides::<Bank>(text);
+    assert!(stages::<Bank>(text).iter().any(|stage| stage.contains(r#""name":"Ad""#)));
+}
+
+#[test]
+fn a_plain_partial_leaves_out_what_it_cannot_mask() {
+    streamable! {
+        struct Card(#[serde(serialize_with = "mask")] String);
+        #[serde(from = "String", into = "String")]
+        struct Email { address: String }
+    }
+    impl From<String> for Email {
+        fn from(address: String) -> Self {
+            Self { address }
+        }
+    }
+    impl From<Email> for String {
+        fn from(email: Email) -> Self {
+            email.address
+        }
+    }
+    assert!(stages::<Vec<Card>>(r#"["1200"]"#).iter().all(|stage| stage == "[]"));
+    assert!(stages::<Card>(r#""1200""#).iter().all(|stage| stage == r#""""#));
+    assert_eq!(stages::<Vec<Email>>(r#"["a@b"]"#).pop().unwrap(), r#"["a@b"]"#);
+    let mut parser = Parser::<Vec<Card>>::new();
+    parser.push(br#"["1200""#).unwrap();
+    assert_eq!(parser.items::<Card>().next().unwrap().1.unwrap().0, "1200");
+}

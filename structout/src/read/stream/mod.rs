@@ -1,6 +1,7 @@
 //! Reads JSON as it arrives: the tracker turns the lexer's tokens into edits of a partial value.
 
 mod changes;
+mod guard;
 mod keys;
 mod parser;
 pub(crate) mod partial;

@@ -12,7 +12,7 @@ use super::partial::Edit;
 use crate::json::{self, Lexer, Problem, Token, unquote};
 use crate::read::context::Context;
 use crate::read::guide::{has_its_form, variant_of};
-use crate::read::table::{Group, Table};
+use crate::read::table::{Group, Guard, Table};
 use crate::read::variants;
 use crate::shape::rule::Choices;
 use crate::shape::{Field, Kind, Link, Shape, Variant};
@@ -47,7 +47,7 @@ pub(super) enum Role {
     List(Link),
     /// A map as a list of entries.
     Entries(Link),
-    Positional(&'static [Field]),
+    Positional(Link),
     /// A map as an object, with the fields of its entry.
     Map(&'static [Field]),
     Object(Link),
@@ -71,11 +71,11 @@ pub(super) struct Pick {
 
 impl Target {
     #[inline]
-    fn is_guarded(self) -> bool {
+    fn is_held_back(self, is_enclosed: bool) -> bool {
         match self {
             Self::Value(_, Segment::Field(field)) if field.guarded => true,
             Self::Value(link, _) | Self::Content(&Variant { content: Some(link), .. }, _) => {
-                link.shape().has_edges() && Table::of(link).is_guarded
+                link.shape().has_edges() && Guard::of(link).holds_back(is_enclosed)
             }
             _ => false,
         }
@@ -94,6 +94,8 @@ pub(super) struct Open {
     pub(super) count: usize,
     /// The nearest field whose strings must not be shown as they grow.
     whole: Option<&'static Field>,
+    /// It is in a derived partial, or is one.
+    is_enclosed: bool,
     /// Where its own entries start in `picks` and `deferred`.
     pub(super) picks: usize,
     pub(super) deferred: usize,
@@ -110,6 +112,8 @@ pub(super) struct Tracker {
     pub(super) log: Log,
     /// What is being read is already whole, so nothing in it need be held back.
     is_replaying: bool,
+    /// The next value has been held back already.
+    is_released: bool,
 }
 
 impl Tracker {
@@ -124,6 +128,7 @@ impl Tracker {
             deferred: Vec::new(),
             log: Log::default(),
             is_replaying: false,
+            is_released: false,
         }
     }
 
@@ -202,10 +207,10 @@ impl Tracker {
             Role::List(item) | Role::Entries(item) => {
                 (0, Target::Value(item, Segment::Item(parent.count)))
             }
-            Role::Positional(fields) if parent.count < fields.len() => (
-                parent.count,
-                Target::Value(fields[parent.count].link, Segment::Field(&fields[parent.count])),
-            ),
+            Role::Positional(tuple) => match tuple.shape().fields().get(parent.count) {
+                Some(field) => (parent.count, Target::Value(field.link, Segment::Field(field))),
+                None => return Target::Nowhere,
+            },
             _ => return Target::Nowhere,
         };
         parent.count += 1;
@@ -227,6 +232,7 @@ impl Tracker {
             place: None,
             count: 0,
             whole,
+            is_enclosed: self.open.last().is_some_and(|open| open.is_enclosed),
             picks,
             deferred,
         };
@@ -234,8 +240,13 @@ impl Tracker {
             Target::Wrapped(link) if first != b'{' => Target::Value(link, Segment::Root),
             target => target,
         };
+        let is_released = mem::take(&mut self.is_released);
+        open.is_enclosed |= matches!(target, Target::Content(..));
         let placed = match target {
-            _ if !self.is_replaying && target.is_guarded() => {
+            _ if !(self.is_replaying && open.is_enclosed)
+                && !is_released
+                && target.is_held_back(open.is_enclosed) =>
+            {
                 open.role = Role::Guarded(target);
                 None
             }
@@ -261,6 +272,7 @@ impl Tracker {
                 open.whole = Some(field).filter(|field| is_whole(field));
             }
             open.role = self.role(link, segment, target, first, &mut open.whole, feed);
+            open.is_enclosed |= matches!(open.role, Role::Object(it) | Role::Positional(it) if it.shape().family != 0);
             if !matches!(open.role, Role::Ignored | Role::Untagged(..)) {
                 let place = *open.place.insert(self.log.places.len());
                 self.log.places.push(Place { parent, segment, link });
@@ -320,7 +332,7 @@ impl Tracker {
                 (Kind::List(item) | Kind::Set(item), b'[') => break Role::List(item),
                 (Kind::Map(entry), b'[') => break Role::Entries(entry),
                 (Kind::Map(entry), b'{') => break Role::Map(entry.shape().fields()),
-                (Kind::Tuple(fields), b'[') => break Role::Positional(fields),
+                (Kind::Tuple(_), b'[') => break Role::Positional(link),
                 (Kind::Tuple(_) | Kind::Struct(_), b'{') => break Role::Object(link),
                 (_, b'[' | b'{') => return Role::Ignored,
                 _ => return Role::Scalar,
@@ -366,12 +378,23 @@ impl Tracker {
             Role::Label(shape) if json.starts_with('"') => self.label(shape, &text(), feed),
             Role::Tag(group) => self.tag(group, &text(), feed),
             Role::Untagged(link, segment) => self.untagged(link, segment, open.start..end, feed),
-            Role::Guarded(target) => self.replay(target, open.start, feed),
+            Role::Guarded(target) => self.release(target, &open, json, feed),
             Role::Later(key) => self.deferred.push((key, open.start)),
             _ => {}
         }
         if let Some(place) = open.place {
             self.log.entries.push((place, Logged::Completed(open.start..end)));
+        }
+    }
+
+    /// Places a value that was held back. One that the partial would expose is only logged.
+    fn release(&mut self, target: Target, open: &Open, json: &str, feed: &mut Feed<'_>) {
+        self.is_released = true;
+        match target {
+            Target::Value(link, _) if !open.is_enclosed && Guard::of(link).would_expose(json) => {
+                self.replay(target, open.start, &mut Feed { apply: &mut |_, _| (), ..*feed });
+            }
+            _ => self.replay(target, open.start, feed),
         }
     }
 

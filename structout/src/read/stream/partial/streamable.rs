@@ -168,7 +168,7 @@ macro_rules! __root {
 /// ```
 #[macro_export]
 macro_rules! streamable_like {
-    ($like:ty $(, @guard $reserialize:expr)?) => {
+    ($like:ty $(, @$guard:ident)?) => {
         type Partial = <$like as $crate::Streamable>::Partial;
         type Root = <$like as $crate::Streamable>::Root;
 
@@ -199,7 +199,7 @@ macro_rules! streamable_like {
         }
 
         fn view(partial: &Self::Partial) -> $crate::__private::View<'_> {
-            <$like as $crate::Streamable>::view(partial)$(.guard::<Self>($reserialize))?
+            <$like as $crate::Streamable>::view(partial)$(.$guard::<Self>())?
         }
     };
 }

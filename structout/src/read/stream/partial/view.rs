@@ -1,17 +1,14 @@
 //! A partial as plain data. Printing and serializing are written once, for this, so that they ask
 //! nothing of the user's types and add little to the derive's output.
 
-use std::fmt;
+use std::{fmt, ptr};
 
 use serde::ser::{Serialize, Serializer};
 
 use crate::StructuredOutput;
-use crate::json::{self, Document, Json, Value};
-use crate::read::table::{Group, Holds, Table};
-use crate::shape::{Field, Kind, Link};
-
-/// Makes the real value from its JSON, and gives the JSON that this serializes as, if any.
-type Reserialize = fn(Json<'_>) -> Option<String>;
+use crate::json::{self, Document, Value};
+use crate::read::table::{Group, Guard, Holds, Table};
+use crate::shape::{Field, Kind, Link, Reserialize};
 
 #[doc(hidden)]
 pub enum View<'a> {
@@ -54,8 +51,11 @@ impl View<'_> {
         view.map(|view| if is_guarded { Self::Guarded(Box::new(view), reserialize) } else { view })
     }
 
-    pub fn guard<T: StructuredOutput>(self, reserialize: Reserialize) -> Self {
-        if T::SHAPE.shape().guarded { Self::Guarded(Box::new(self), reserialize) } else { self }
+    pub fn guard<T: StructuredOutput>(self) -> Self {
+        let shape = T::SHAPE.shape();
+        let masks = Guard::of(T::SHAPE).newtype.is_some_and(|(own, _)| ptr::eq(own, shape));
+        let reserialize = shape.reserialize.unwrap_or(|_| None);
+        if shape.guarded || masks { Self::Guarded(Box::new(self), reserialize) } else { self }
     }
 
     fn is_empty(&self) -> bool {
