@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::json;
 use structout::stream::Parser;
 use structout::{Rule, Streamable, StructuredOutput, lenient, parse};
 
@@ -96,10 +96,8 @@ fn a_finished_partial_serializes_as_its_value() {
     for (seed, mut dice) in seeds() {
         let (text, mut parser) = (sheet(&mut dice), Parser::<Sheet>::new());
         text.as_bytes().chunks(1 + dice.below(9)).for_each(|chunk| parser.push(chunk).unwrap());
-        let partial = serde_json::to_string(parser.partial()).unwrap();
-        let whole = serde_json::to_string(&parser.finish().unwrap()).unwrap();
-        let [partial, whole] =
-            [partial, whole].map(|text| serde_json::from_str::<Value>(&text).unwrap());
+        let partial = serde_json::to_value(parser.partial()).unwrap();
+        let whole = serde_json::to_value(parser.finish().unwrap()).unwrap();
         assert_eq!(partial, whole, "seed {seed}: {text}");
     }
 }

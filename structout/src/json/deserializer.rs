@@ -90,7 +90,9 @@ impl<'de> Deserializer<'de> for Json<'de> {
             Value::Bool(value) => visitor.visit_bool(value),
             Value::Number(digits) => match digits.parse() {
                 Ok(whole) => visitor.visit_u64(whole),
-                _ if self.kind() == Kind::Float => visitor.visit_f64(serde_json::from_str(digits)?),
+                _ if self.kind() != Kind::Number => {
+                    visitor.visit_f64(serde_json::from_str(digits)?)
+                }
                 _ => digits.parse::<serde_json::Number>()?.deserialize_any(visitor),
             },
             Value::Text(text) | Value::Word(text) => visitor.visit_borrowed_str(text),

@@ -32,6 +32,7 @@ pub(super) enum Kind {
     False,
     Number,
     Float,
+    Single,
     Text,
     Key,
     Word,
@@ -130,6 +131,11 @@ impl Document {
     #[inline]
     pub(crate) fn push_float(&mut self, digits: &str) {
         self.add(Kind::Float, digits);
+    }
+
+    /// Adds a number that is to be serialized as an `f32`.
+    pub(crate) fn push_single(&mut self, value: f32) {
+        self.add(Kind::Single, &value.to_string());
     }
 
     #[inline]
@@ -236,7 +242,7 @@ impl<'a> Json<'a> {
             Kind::Null => Value::Null,
             Kind::True => Value::Bool(true),
             Kind::False => Value::Bool(false),
-            Kind::Number | Kind::Float => Value::Number(self.text()),
+            Kind::Number | Kind::Float | Kind::Single => Value::Number(self.text()),
             Kind::Text | Kind::Key => Value::Text(self.text()),
             Kind::Word => Value::Word(self.text()),
             Kind::List => Value::List,

@@ -2,7 +2,7 @@
 
 use serde::ser::{Error as _, Serialize, Serializer};
 
-use super::document::{Json, Value};
+use super::document::{Json, Kind, Value};
 
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -13,6 +13,9 @@ impl Serialize for Json<'_> {
             // Some formats need the length first.
             Value::List => serializer.collect_seq(Vec::from_iter(self.children())),
             Value::Object => serializer.collect_map(Vec::from_iter(self.entries())),
+            Value::Number(digits) if self.kind() == Kind::Single => {
+                serializer.serialize_f32(digits.parse().map_err(S::Error::custom)?)
+            }
             // Not every format has integers of 128 bits.
             Value::Number(digits) => match (digits.parse(), digits.parse()) {
                 (Ok(unsigned), _) => serializer.serialize_u64(unsigned),

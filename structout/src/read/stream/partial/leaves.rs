@@ -62,6 +62,13 @@ macro_rules! whole {
         $crate::read::stream::partial::whole!($ty, |json| ::serde_json::from_str(json).ok());
     };
     ($ty:ty, |$json:ident| $read:expr) => {
+        $crate::read::stream::partial::whole!(
+            $ty,
+            |$json| $read,
+            $crate::read::stream::partial::View::of
+        );
+    };
+    ($ty:ty, |$json:ident| $read:expr, $view:expr) => {
         #[diagnostic::do_not_recommend]
         impl $crate::Streamable for $ty {
             type Partial = Self;
@@ -82,7 +89,7 @@ macro_rules! whole {
             }
 
             fn view(value: &Self) -> $crate::read::stream::partial::View<'_> {
-                $crate::read::stream::partial::View::of(value)
+                $view(value)
             }
         }
     };
@@ -92,7 +99,11 @@ pub(crate) use whole;
 whole!(());
 whole!(bool, |json| json.parse().ok());
 whole!(char);
-whole!(f32, |json| serde_json::from_str(json).ok().filter(|value: &f32| value.is_finite()));
+whole!(
+    f32,
+    |json| serde_json::from_str(json).ok().filter(|value: &f32| value.is_finite()),
+    |value: &f32| View::Single(*value)
+);
 whole!(f64);
 whole!(serde_json::Value);
 

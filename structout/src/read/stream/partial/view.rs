@@ -13,7 +13,8 @@ use crate::shape::{Field, Kind, Link, Reserialize};
 #[doc(hidden)]
 pub enum View<'a> {
     Text(&'a str),
-    /// A whole value, as JSON.
+    Single(f32),
+    /// Any other whole value, as JSON.
     Json(String),
     Optional(Option<Box<View<'a>>>),
     List(Vec<View<'a>>),
@@ -80,6 +81,7 @@ impl Writer {
     fn value(&mut self, view: &View<'_>) -> Option<()> {
         match view {
             View::Text(text) => _ = self.out.push(Value::Text(text)),
+            View::Single(value) => self.out.push_single(*value),
             View::Json(text) => self.out.copy(json::parse(text).ok()?.root()),
             View::Optional(None) => _ = self.out.push(Value::Null),
             View::Optional(Some(inner)) => self.value(inner)?,
@@ -228,6 +230,7 @@ impl fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, shape, values) = match self {
             Self::Text(text) => return text.fmt(f),
+            Self::Single(value) => return value.fmt(f),
             Self::Json(text) => return f.write_str(text),
             Self::Optional(value) => return value.fmt(f),
             Self::List(items) => return items.fmt(f),
