@@ -39,6 +39,8 @@ pub(crate) struct Conversion {
     pub(crate) is_fallible: bool,
     /// An attribute shapes its serialization in a way that only a whole value can show.
     pub(crate) on_writing: bool,
+    /// It has a `bound` on `Deserialize`, which can tie that to one lifetime.
+    pub(crate) is_bounded: bool,
 }
 
 pub(crate) enum Body {

@@ -11,6 +11,7 @@ use crate::StructuredOutput;
 use crate::json::Json;
 use crate::schema::agreement;
 use crate::shape::{Agreement, Probe, Reserialize, probe};
+use crate::validate::custom::Items;
 
 #[doc(hidden)]
 pub struct Maybe<T: ?Sized>(PhantomData<T>);
@@ -31,13 +32,19 @@ impl<T: Serialize> Maybe<T> {
     pub const SERIALIZES: bool = true;
 
     pub fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
-        value.serialize(serializer)
+        Serialize::serialize(value, serializer)
     }
 }
 
 impl<T: Serialize + DeserializeOwned> Maybe<T> {
     pub const RESERIALIZE: Option<Reserialize> =
         Some(|json| serde_json::to_string(&T::deserialize(json).ok()?).ok());
+}
+
+impl<T: Items> Maybe<T> {
+    pub fn size(value: &T) -> Option<usize> {
+        Some(value.size())
+    }
 }
 
 #[doc(hidden)]
@@ -54,6 +61,10 @@ pub trait Otherwise<T: ?Sized> {
         None
     }
 
+    fn size(_: &T) -> Option<usize> {
+        None
+    }
+
     fn write<S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
         serialize(value, serializer)
     }
@@ -65,6 +76,16 @@ impl<T: ?Sized> Otherwise<T> for Maybe<T> {}
 pub fn serialize<T: ?Sized, S: Serializer>(_: &T, _: S) -> Result<S::Ok, S::Error> {
     Err(S::Error::custom("it has no serializer"))
 }
+
+/// Stands in where the type of a `with` attribute only reads.
+#[doc(hidden)]
+pub trait OnlyReads {
+    fn serialize<T: ?Sized, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize(value, serializer)
+    }
+}
+
+impl<T: ?Sized> OnlyReads for T {}
 
 /// The JSON that `write` gives.
 pub fn written(

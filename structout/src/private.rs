@@ -2,7 +2,7 @@
 
 pub use serde::de::DeserializeOwned;
 
-pub use crate::maybe::{Maybe, Otherwise, serialize, written};
+pub use crate::maybe::{Maybe, OnlyReads, Otherwise, serialize, written};
 pub use crate::read::stream::partial::{Edit, View, duplicate, edit, view};
 pub use crate::request::tools::Parameters;
 pub use crate::schema::Template;

@@ -25,7 +25,7 @@ fn each_loose_form_is_read_and_reported() {
         (r#"{'text': 'a "b" \'c\''}"#, r#"{"text":"a \"b\" 'c'"}"#, OtherQuotes),
         ("{“text”: “it’s”}", r#"{"text":"it’s"}"#, OtherQuotes),
         (r#"{text: "a"}"#, r#"{"text":"a"}"#, UnquotedKey),
-        ("{ // one\n\"text\": /* two */ \"a // b\" # three\n}", r#"{"text":"a // b"}"#, Comment),
+        ("{ // one\r\"text\": /* two */ \"a // b\" # three\n}", r#"{"text":"a // b"}"#, Comment),
         ("{\"text\": \"a\r\n\tb\"}", r#"{"text":"a\n\tb"}"#, RawWhiteSpace),
         (r#"{"flag": True, "text": None}"#, r#"{"flag":true}"#, BareWord),
         (r#"{"level": low}"#, r#"{"level":"Low"}"#, BareWord),
@@ -68,6 +68,8 @@ fn what_needs_a_guess_is_refused() {
         r#"{"share": 1/2}"#,
         r#"{"share": 007}"#,
         r#"{"share": NaN}"#,
+        "{\"text\": \"a\", // 3 fields omitted\n}",
+        "{\"text\": \"a\",\n  # likewise for the others\n}",
         "{\"text\": \"a\", // ... and so on\n}",
     ] {
         assert!(lenient::parse::<Row>(text).is_err(), "{text}");

@@ -23,6 +23,22 @@ const STAND_INS: &[&str] = &[
     "My first attempt: @",
     "I can't fill in @; the scan is unreadable.",
     "@\nThat was only a placeholder.",
+    "Here are some examples:\n```json\n// a claim\n@\n```",
+    "Not the final answer, just a draft:\n@",
+    "Example:\n<json>\n@\n</json>",
+    "Example output:\n\n1. @",
+    "### Example\nInput: a form\nOutput: @",
+    "For example:\n@\nor\n@",
+    "@\n\nPlease note that the values above are placeholders.",
+    "@\n\nNote: this is only an example, as I could not open the scan.",
+    "I refuse to output:\n@",
+    "Once you send it, I will reply with:\n@",
+    "You asked for @ but the scan is blank.",
+    "<thinking step=\"1\">\n@\n</thinking>",
+    "<thought process>\n@\n</thought process>",
+    "<draft_1>\n@\n</draft_1>",
+    "```thinking\n@\n```",
+    "Thinking...\n@\n...done thinking.",
     "<example>\n@\n</example>",
     "<think>\n@\n</think>",
     "<thought>maybe @? No.</thought>",
@@ -79,6 +95,8 @@ fn a_value_in_the_middle_of_a_sentence_is_a_mention() {
     let error =
         lenient::parse::<Vec<u32>>("Scores are in the range [0, 100]. I rate them 40 and 70.");
     assert!(error.unwrap_err().to_string().contains("inside a sentence"));
+    assert!(lenient::parse::<Vec<u32>>("Valid: [0, 100]. I rate them 40 and 70.").is_err());
+    assert!(lenient::parse::<Vec<String>>("Not yet.\n[ ] Upload it\n[ ] Retry").is_err());
     let error = lenient::parse::<Count>("{\"n\":4}\nAnswer: {\"verdict\":false}").unwrap_err();
     assert!(error.to_string().contains("two that differ"));
 }
@@ -88,6 +106,14 @@ fn an_answer_is_read_after_the_usual_lead_ins() {
     for text in [
         "Here it is: @",
         "Sure! @",
+        "I would classify it as follows:\n@",
+        "Here is the JSON, formatted as requested:\n@",
+        "Here is the analysis of the blood sample:\n@\nThe sample is below the threshold.",
+        "Here is a draft of the email:\n@\nThis draft has three parts.",
+        "The form is not complete, so let me try again:\n@",
+        "It returns Vec<Thought>.\n@",
+        "@\n<reasoning confidence=\"high\">Unsigned.</reasoning>",
+        "```JSON @```",
         "The answer is @.",
         "Here is the result in the requested format:\n```json\n@\n```",
         "Here's the JSON that matches the schema:\n@\nLet me know if you need more.",
@@ -120,6 +146,9 @@ fn optional_fields_are_not_lost_to_a_refusal_an_attribute_or_another_name() {
     for (text, message) in [
         ("Sorry, I can't.", "at least one"),
         ("", "at least one"),
+        (r#"<name>Ada</name><years value="36"></years>"#, "<years>"),
+        ("<name>Ada</name><age=36>", "/age"),
+        ("<name>Bob</name>\nFor example:\n<person><age>36</age></person>", "an example"),
         (r#"<person name="Ada" age="36"/>"#, "<person>"),
         (r#"<person name="Ada"><age>36</age></person>"#, "<person>"),
         ("<full_name>Ada</full_name><age>36</age>", "<full_name>"),

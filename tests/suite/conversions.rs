@@ -163,3 +163,58 @@ fn a_deserialize_that_disagrees_with_the_schema_is_found_before_any_request() {
         api.encode(&Request::text("claude-opus-5").user("Go.").tools::<Desk>()).unwrap_err();
     assert!(error.to_string().contains("`Numbered` reads a number"), "{error}");
 }
+
+#[test]
+fn a_tag_that_is_read_by_hand_must_agree_too() {
+    #[derive(Debug, StructuredOutput)]
+    #[serde(tag = "state")]
+    enum Task {
+        InProgress { share: u8 },
+        Unknown,
+    }
+    impl<'de> Deserialize<'de> for Task {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            let is_known = serde_json::Value::deserialize(deserializer)?["state"] == "in_progress";
+            Ok(if is_known { Self::InProgress { share: 0 } } else { Self::Unknown })
+        }
+    }
+    #[derive(Debug, PartialEq, StructuredOutput)]
+    enum Level {
+        Low,
+    }
+    impl<'de> Deserialize<'de> for Level {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            Box::<serde_json::value::RawValue>::deserialize(deserializer).map(|_| Self::Low)
+        }
+    }
+    assert_eq!(parse::<Vec<Task>>("[]").unwrap_err().kind(), ErrorKind::BadRequest);
+    assert_eq!(parse::<Level>(r#""Low""#).unwrap(), Level::Low);
+}
+
+#[test]
+fn a_set_of_another_type_than_its_wire_drops_nothing_by_accident() {
+    use std::collections::{BTreeMap, BTreeSet};
+    use std::path::PathBuf;
+    fn without_blanks<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeSet<PathBuf>, D::Error> {
+        Ok(Vec::<String>::deserialize(from)?
+            .iter()
+            .filter(|it| !it.is_empty())
+            .map(Into::into)
+            .collect())
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    struct Files {
+        #[serde(deserialize_with = "without_blanks")]
+        #[structout(wire = BTreeSet<String>)]
+        paths: BTreeSet<PathBuf>,
+        #[structout(wire = Option<BTreeMap<String, u8>>, reshape)]
+        sizes: Option<BTreeMap<PathBuf, u8>>,
+    }
+    let files = parse::<Files>(r#"{"paths":["a","","b"],"sizes":{"a":1,"b":2}}"#).unwrap();
+    assert_eq!((files.paths.len(), files.sizes.unwrap().len()), (2, 2));
+    let found = faults::<Files>(r#"{"paths":["a/b","a/b/"],"sizes":{"a":1,"a/":2}}"#);
+    assert!(
+        found[0].starts_with("/paths unique") && found[1].starts_with("/sizes unique"),
+        "{found:?}"
+    );
+}

@@ -97,7 +97,7 @@ fn it_never_completes_drops_or_guesses() {
     assert!(refused::<Count>(r#"{"n":9} or {"n":2}"#).contains("two that differ"));
     assert!(refused::<Count>(r#"For example {"n":1}. Mine is {"n":"#).contains("the text ends"));
     assert!(refused::<Count>(r#"For example {"n":1}. Mine is {n: 2 3}."#).contains("valid JSON"));
-    assert!(refused::<Count>(r#"<think>so {"n":1}"#).contains("the text has none"));
+    assert!(refused::<Count>(r#"<think>so {"n":1}"#).contains("ends in a think block"));
     assert!(refused::<Count>(r#"{"all":[{"n":1}, oops!, {"n":2}]} is it"#).contains("valid JSON"));
     assert!(refused::<Count>(r#"Here: [{"n":1},{"n":2}]"#).contains("must be an object"));
     assert!(refused::<Vec<Count>>(r#"Here: [{"n":1},{"n":"many"}]"#).starts_with("/1/n type"));

@@ -64,9 +64,34 @@ fn other_is_for_an_unknown_name_alone() {
         enum Level { Low, InProgress, #[serde(other)] Unknown }
         struct Rating { s: Level }
     }
-    for name in ["", " ", "\"low\"", "**Low**", "low.", "in progress", "low (just)"] {
+    for name in ["", " ", "\"low\"", "**Low**", "low.", "in progress", "low (just)", "<b>low</b>"] {
         assert!(tags::parse::<Rating>(&format!("<s>{name}</s>")).is_err(), "{name}");
         assert!(parse::<Rating>(&format!("{{\"s\":{name:?}}}")).is_err(), "{name}");
     }
-    assert_eq!(tags::parse::<Rating>("<s>very_low</s>").unwrap().s, Level::Unknown);
+    assert_eq!(tags::parse::<Rating>("<s>very low</s>").unwrap().s, Level::Unknown);
+}
+
+#[test]
+fn untagged_lists_of_different_structs_can_be_recursive() {
+    outputs! {
+        #[serde(untagged)]
+        enum Doc { Count(u8), Items(Vec<Item>), Rows(Vec<Row>) }
+        struct Item { body: Doc }
+        struct Row { cell: Doc }
+    }
+    let nested = |depth| format!("{}1{}", r#"[{"cell":"#.repeat(depth), "}]".repeat(depth));
+    assert_eq!(parse::<Doc>(&nested(1)).unwrap(), Doc::Rows(vec![Row { cell: Doc::Count(1) }]));
+    assert!(matches!(parse::<Doc>(&nested(60)).unwrap(), Doc::Rows(_)));
+}
+
+#[test]
+fn much_that_is_deep_in_untagged_values_is_refused_before_serde_copies_it() {
+    outputs! {
+        #[serde(untagged)]
+        enum Nest { Count(u8), List(Vec<Nest>) }
+    }
+    let nested =
+        |depth| format!("{}{}1{}", "[".repeat(depth), "1,".repeat(30_000), "]".repeat(depth));
+    assert!(parse::<Nest>(&nested(3)).is_ok());
+    assert_eq!(parse::<Nest>(&nested(100)).unwrap_err().kind(), structout::ErrorKind::TooLarge);
 }

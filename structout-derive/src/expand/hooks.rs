@@ -1,8 +1,8 @@
 //! The closures that run the user's own serde functions and checks on one value alone.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::ExprPath;
+use syn::{ExprPath, PathArguments};
 
 use super::generics::{Params, naming_self};
 use super::inspect::{custom, customs};
@@ -15,7 +15,7 @@ pub(super) struct Hooks<'a> {
 impl Hooks<'_> {
     /// Whether `tokens` mean the same outside the item's `impl`, and with none of serde's bounds.
     fn can_name(&self, tokens: impl ToTokens) -> bool {
-        self.item.generics.lifetimes().next().is_none() && !Params::of(self.item).occur_in(&tokens)
+        !has_a_lifetime(tokens.to_token_stream()) && !Params::of(self.item).occur_in(&tokens)
     }
 
     fn can_run(&self, field: &Field) -> bool {
@@ -27,7 +27,8 @@ impl Hooks<'_> {
     /// `Maybe` of the item itself, unless it is generic.
     fn own(&self) -> Option<TokenStream> {
         let ident = self.item.ident;
-        self.item.generics.params.is_empty().then(|| quote!(__private::Maybe::<#ident>))
+        (self.item.generics.params.is_empty() && !self.item.conversion.is_bounded)
+            .then(|| quote!(__private::Maybe::<#ident>))
     }
 
     /// The builder calls of the item's `Shape`.
@@ -42,9 +43,10 @@ impl Hooks<'_> {
             let hides = hides.then(|| quote!(.hides(#guarded)));
             quote!(.guarded(#guarded) #hides)
         });
-        let Some(own) = self.own() else { return quote!(#converted #guarded) };
+        let probe = (conversion.is_fallible && self.item.generics.params.is_empty())
+            .then(|| quote!(.read_by::<#ident>()));
+        let Some(own) = self.own() else { return quote!(#converted #guarded #probe) };
         let reserialize = self.may_be_guarded().then(|| quote!(.reserialize(#own::RESERIALIZE)));
-        let probe = conversion.is_fallible.then(|| quote!(.read_by::<#ident>()));
         let agrees = (!matches!(body, Body::Faulty)).then(|| quote!(.agrees(#own::AGREEMENT)));
         let checks = self.item.customs.iter().map(|function| custom(function, &quote!(__value)));
         let checks = (!self.item.customs.is_empty())
@@ -69,10 +71,13 @@ impl Hooks<'_> {
             (None, Source::Wire(_)) => Some(quote!(.probe(__private::Maybe::<#ty>::PROBE))),
             (None, _) => None,
         };
+        let value = read(field);
+        let size = is_converted(field)
+            .then(|| quote!(.size(|__json| __private::Maybe::<#ty>::size(&#value?))));
         let checks = customs(&field.rules, &quote!(__value));
         let checks = (field.rules.has_customs() && self.can_name(&checks))
-            .then(|| self.check(&read(field), &checks));
-        quote!(#converted #omits #guarded #probe #checks)
+            .then(|| self.check(&value, &checks));
+        quote!(#converted #omits #guarded #probe #size #checks)
     }
 
     fn check(&self, read: &TokenStream, checks: &TokenStream) -> TokenStream {
@@ -105,17 +110,22 @@ impl Hooks<'_> {
 
     fn field_guard(&self, field: &Field) -> Option<TokenStream> {
         let ty = &field.ty;
-        let is_converted =
-            field.deserialize_with.is_some() || matches!(field.source, Source::Wire(_));
         let has_a_test = field.skip_serializing_if.as_ref().is_some_and(|test| !is_emptiness(test));
         match (&field.serialize_with, self.own()) {
             _ if field.serialized.is_none() => None,
             // `with` is also written on types that are only ever read.
-            (Some(_), Some(own)) if module_of(field).is_some() => Some(quote!(#own::SERIALIZES)),
+            (Some(_), Some(own)) if with_of(field).is_some() => Some(quote!(#own::SERIALIZES)),
             (function, _) if function.is_some() || has_a_test => Some(quote!(true)),
-            _ => (is_converted && self.can_run(field))
-                .then(|| quote!(__private::Maybe::<#ty>::SERIALIZES)),
+            _ if !is_converted(field) => None,
+            _ if self.can_run(field) => Some(quote!(__private::Maybe::<#ty>::SERIALIZES)),
+            // A function that cannot be run here may have removed something.
+            _ => field.deserialize_with.as_ref().map(|_| quote!(true)),
         }
+    }
+
+    /// The serializer of an enum of unit variants, which can always run.
+    pub(super) fn reserialize_labels(&self) -> Option<TokenStream> {
+        self.own().map(|own| quote!(.whole(#own::RESERIALIZE)))
     }
 
     pub(super) fn reserialize_field(&self, field: &Field) -> Option<TokenStream> {
@@ -124,15 +134,8 @@ impl Hooks<'_> {
             // Its serializer cannot be named here, so it is left out.
             return Some(quote!(|_| ::core::option::Option::None));
         }
-        let (ty, read, test) = (&field.ty, read(field), field.skip_serializing_if.iter());
-        let function = match (module_of(field), &field.serialize_with) {
-            // The module's own function hides ours, if it has one.
-            (Some(module), _) => {
-                quote!({ use __private::serialize; { use #module::*; serialize } })
-            }
-            (None, Some(function)) => quote!(#function),
-            (None, None) => quote!(__private::Maybe::<#ty>::write),
-        };
+        let (read, test) = (read(field), field.skip_serializing_if.iter());
+        let function = serializer(field);
         Some(quote! {
             |__json| {
                 let __value = #read?;
@@ -152,16 +155,53 @@ fn read(field: &Field) -> TokenStream {
     }
 }
 
-/// The module that the field's `with` names. A type is told from a module by its capital.
-fn module_of(field: &Field) -> Option<syn::Path> {
-    let [mut reader, mut module] = [&field.deserialize_with, &field.serialize_with]
-        .map(|function| function.as_ref().map(|function| function.path.clone()));
-    let is_pair = reader.as_mut()?.segments.pop()?.ident == "deserialize"
-        && module.as_mut()?.segments.pop()?.ident == "serialize";
-    let mut module = module.filter(|_| is_pair)?;
-    module.segments.pop_punct();
-    let is_module = module.segments.last()?.ident.to_string().starts_with(char::is_lowercase);
-    is_module.then_some(module)
+fn is_converted(field: &Field) -> bool {
+    field.deserialize_with.is_some() || matches!(field.source, Source::Wire(_))
+}
+
+fn has_a_lifetime(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Punct(punct) => punct.as_char() == '\'',
+        TokenTree::Group(group) => has_a_lifetime(group.stream()),
+        _ => false,
+    })
+}
+
+/// The module or the type that the field's `with` names.
+fn with_of(field: &Field) -> Option<syn::Path> {
+    let (reader, writer) = (field.deserialize_with.as_ref()?, field.serialize_with.as_ref()?);
+    let mut owner = writer.path.clone();
+    let is_pair = reader.path.segments.last()?.ident == "deserialize"
+        && owner.segments.pop()?.ident == "serialize";
+    owner.segments.pop_punct();
+    (is_pair && writer.qself.is_none()).then_some(owner)
+}
+
+/// The function that serializes a field. What `with` names may only read, and must still compile.
+fn serializer(field: &Field) -> TokenStream {
+    let (Field { ty, serialize_with, .. }, owner) = (field, with_of(field));
+    let Some((owner, last)) =
+        owner.as_ref().and_then(|owner| Some((owner, owner.segments.last()?)))
+    else {
+        return serialize_with
+            .as_ref()
+            .map_or(quote!(__private::Maybe::<#ty>::write), |it| quote!(#it));
+    };
+    match (&last.arguments, &owner.segments[0].ident) {
+        // This is what `serde_as` expands to. Its wrapper is `Serialize` only if it can be.
+        (PathArguments::AngleBracketed(generics), root)
+            if root == "serde_with" && last.ident == "As" =>
+        {
+            let (colon, adapter) = (owner.leading_colon, &generics.args);
+            let wrapper = quote!(#colon #root::ser::SerializeAsWrap::<#ty, #adapter>);
+            quote!(|__value, __serializer| __private::Maybe::<#wrapper>::write(&#wrapper::new(__value), __serializer))
+        }
+        // The module's or the type's own function hides ours, if it has one.
+        _ if last.ident.to_string().starts_with(char::is_lowercase) => {
+            quote!({ use __private::serialize; { use #owner::*; serialize } })
+        }
+        _ => quote!({ use __private::OnlyReads as _; #serialize_with }),
+    }
 }
 
 /// Whether a `skip_serializing_if` is one that a partial can answer for itself.

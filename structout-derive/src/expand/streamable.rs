@@ -125,6 +125,7 @@ impl<'a> Partial<'a> {
     fn expand(&self) -> (TokenStream, TokenStream) {
         let (name, hooks) = (&self.name, Hooks { item: self.item });
         let guard = hooks.may_be_guarded().then(|| quote!(.guard::<Self>()));
+        let guard = self.is_itself.then(|| hooks.reserialize_labels()).flatten().or(guard);
         let (_, type_generics, _) = self.generics.split_for_impl();
         let (mut starts, mut updates, mut duplicates, mut views) =
             (quote!(), quote!(), quote!(), quote!());

@@ -57,7 +57,7 @@ fn conversion(container: &serde::Container<'_>) -> Conversion {
     let on_writing = attrs.type_into().is_some()
         || (on_reading && data.all_fields().any(hides))
         || matches!(data, serde::Data::Enum(all) if all.iter().any(|one| one.attrs.serialize_with().is_some()));
-    Conversion { on_reading, is_fallible, on_writing }
+    Conversion { on_reading, is_fallible, on_writing, is_bounded: attrs.de_bound().is_some() }
 }
 
 /// A derive sees only the derives that are listed in a later attribute than its own.

@@ -82,7 +82,7 @@ pub(crate) struct Mark {
 impl Document {
     /// Room for about as much as `other` holds.
     pub(crate) fn sized_for(other: Json<'_>) -> Self {
-        let nodes = Vec::with_capacity((other.end() - other.index).min(1 << 16));
+        let nodes = Vec::with_capacity(other.size().min(1 << 16));
         Self { nodes, ..Self::default() }
     }
 
@@ -218,11 +218,16 @@ impl<'a> Json<'a> {
 
     /// The index of the node after all that it holds.
     #[inline]
-    pub(super) fn end(self) -> usize {
+    fn end(self) -> usize {
         match self.node() {
             Node { kind: Kind::List | Kind::Object, end, .. } => end,
             _ => self.index + 1,
         }
+    }
+
+    /// How many keys and values it is made of.
+    pub(crate) fn size(self) -> usize {
+        self.end() - self.index
     }
 
     /// The number that a list or an object was closed with.

@@ -6,7 +6,7 @@ use super::document::{Json, Value};
 
 impl<'a> Json<'a> {
     fn outline(self) -> impl Iterator<Item = (Value<'a>, usize)> {
-        self.all().map(|json| (json.value(), json.end() - json.index()))
+        self.all().map(|json| (json.value(), json.size()))
     }
 }
 

@@ -120,12 +120,27 @@ fn comment(text: &str, before: &str) -> Option<Result<usize, Problem>> {
         [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |at| at + 4),
         // With no space before them, these are part of a word, as in `C#` and `http://a`.
         [b'/', b'/', ..] | [b'#', b' ', ..] if !before.ends_with(char::is_alphabetic) => {
-            text.find('\n').unwrap_or(text.len())
+            text.find(['\n', '\r']).unwrap_or(text.len())
         }
         _ => return None,
     };
-    // Such a comment stands for members that the model left out.
-    let is_a_gap = text[..length].contains("...") || text[..length].contains('…');
+    // A comment can stand for members that the model left out, most often on a last line of its own.
+    const GAPS: [&str; 11] = [
+        "...",
+        "…",
+        " etc",
+        "so on",
+        "omit",
+        " more ",
+        "remaining",
+        "rest of",
+        "truncated",
+        "brevity",
+        "continue",
+    ];
+    let (words, before) = (text[..length].to_lowercase(), before.trim_end_matches([' ', '\t']));
+    let is_last = before.ends_with('\n') && text[length..].trim_start().starts_with([']', '}']);
+    let is_a_gap = is_last || GAPS.iter().any(|gap| words.contains(gap));
     Some(if is_a_gap { Err(Problem::Expected("the rest of the value")) } else { Ok(length) })
 }
 

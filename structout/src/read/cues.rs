@@ -1,42 +1,33 @@
 //! The English words that show a value to be an example or a draft, and not the answer.
 
-/// A sentence with one of these, that leads into a value, does not give it as the answer.
-const DOUBTS: &[&str] = &[
-    "eg",
-    "hypothetical",
-    "hypothetically",
-    "imagine",
-    "instance",
-    "maybe",
-    "perhaps",
-    "suppose",
-    "tentative",
-    "tentatively",
-    "would",
-    "might",
-    "try",
-    "attempt",
-    "guess",
-    "initial",
-    "initially",
-];
+/// A sentence that leads into a value with one of these does not give it as the answer.
+const STAND_INS: &str = "example examples eg placeholder placeholders mock dummy hypothetical \
+    hypothetically illustration illustrative imagine suppose";
 
-/// These do so too, and also in a sentence that points at the value, as in "That was a draft."
-const STAND_INS: &[&str] = &["example", "draft", "placeholder", "sample", "template", "dummy"];
-const POINTERS: &[&str] = &["this", "that", "thats", "here", "heres", "above", "below"];
+/// These do so in "a first draft:", but not in "the blood sample:" or "a draft of the email:".
+const TRIES: &str = "draft drafts sample samples template attempt guess";
+const INDEFINITE: &str = "a an some my first initial rough tentative another";
+const ABOUT_THE_ANSWER: &str = "answer answers output outputs response reply result json format value \
+    values object tags before as since only i which that but and so for to is";
 
 /// "Format:" leads into an example, and "Here it is in JSON format:" into an answer.
-const FORMS: &[&str] = &["format", "formatted", "schema", "shape", "structure", "syntax"];
-const LINKS: &[&str] = &["in", "matching", "matches", "per", "to", "with", "follows", "on"];
-const ORDERS: &[&str] = &["will", "ill", "should", "must", "use", "please", "expected", "expects"];
+const FORMS: &str = "format schema";
+const LABELS: &str = "structure shape syntax range options maybe perhaps";
+const LINKS: &str = "in matching matches per to with follows following using on as";
+const ORDERS: &str = "will ill should must use please expected expects";
 
-const DENIALS: &[&str] = &["cant", "cannot", "couldnt", "wont", "unable", "not", "dont"];
-const GIVING: &[&str] = &[
-    "fill", "give", "answer", "provide", "produce", "return", "complete", "say", "write", "output",
-];
+const CONDITIONS: &str = "if once when";
+const DENIALS: &str = "cant cannot couldnt wont unable refuse decline dont";
+const GIVING: &str = "fill give answer provide produce return complete say write output reply";
 
 /// No more than this is looked at on either side, so that the cost is linear.
 const REACH: usize = 300;
+
+pub(super) const SENTENCE_ENDS: [char; 6] = ['.', '!', '?', '。', '！', '？'];
+
+fn is_one_of(words: &str, word: &str) -> bool {
+    words.split_whitespace().any(|known| known == word)
+}
 
 /// The words of one sentence, in lower case and without the marks inside them.
 struct Sentence(Vec<String>);
@@ -44,46 +35,89 @@ struct Sentence(Vec<String>);
 impl Sentence {
     fn of(text: &str) -> Self {
         let plain = text.to_lowercase().replace(['\'', '’', '.'], "");
-        let words = plain.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let words = plain.split(|letter: char| !letter.is_alphabetic() && letter != '_');
         Self(words.filter(|word| !word.is_empty()).map(str::to_owned).collect())
     }
 
-    fn has(&self, words: &[&str]) -> bool {
-        self.0.iter().any(|word| words.contains(&&**word))
+    fn has(&self, words: &str) -> bool {
+        self.0.iter().any(|word| is_one_of(words, word))
     }
 
-    fn ends_with(&self, words: &[&str]) -> bool {
-        self.0.last().is_some_and(|word| words.contains(&&**word))
+    /// Whether one of `second` comes at most `gap` words after one of `first`.
+    fn has_pair(&self, first: &str, gap: usize, second: &str) -> bool {
+        let is_second = |at: usize| self.0[at..].iter().take(gap).any(|it| is_one_of(second, it));
+        (0..self.0.len()).any(|at| is_one_of(first, &self.0[at]) && is_second(at + 1))
     }
 
+    /// Whether the noun at `at` stands for the value, and not for what the task is about.
+    fn is_about_the_answer(&self, at: usize) -> bool {
+        let next = self.0[at + 1..].iter().find(|word| !is_one_of("of the my a an final", word));
+        next.is_none_or(|next| is_one_of(ABOUT_THE_ANSWER, next))
+    }
+
+    fn has_a_try(&self) -> bool {
+        (0..self.0.len()).any(|at| {
+            let before = &self.0[at.saturating_sub(2)..at];
+            is_one_of(TRIES, &self.0[at])
+                && (at == 0 || before.iter().any(|word| is_one_of(INDEFINITE, word)))
+                && self.is_about_the_answer(at)
+        })
+    }
+
+    /// As in "That was only an example", and not in "This is an example of poor style".
     fn calls_it_a_stand_in(&self) -> bool {
-        let near = Self(self.0.iter().take(6).cloned().collect());
-        near.has(STAND_INS) && near.has(POINTERS)
+        let names_one = (0..self.0.len()).any(|at| {
+            let is_of_something = self.0.get(at + 1).is_some_and(|next| next == "of");
+            is_one_of(STAND_INS, &self.0[at]) && (!is_of_something || self.is_about_the_answer(at))
+        });
+        let points = self.has("thats heres")
+            || self.has_pair("this that these those here above below", 3, "is are was were");
+        points && (names_one || self.has_a_try()) && !self.has_pair("for", 1, "example")
+    }
+
+    /// As in "Example" or "Valid range".
+    fn is_a_label(&self) -> bool {
+        let names_one =
+            self.has(STAND_INS) || self.has(FORMS) || self.has(LABELS) || self.has_a_try();
+        names_one && self.0.len() <= 3 && !self.has("here heres in")
     }
 
     fn leads_into_a_stand_in(&self) -> bool {
-        let refuses = self.0.windows(3).chain(self.0.windows(2)).any(|words| {
-            DENIALS.contains(&&*words[0]) && GIVING.contains(&&*words[words.len() - 1])
-        });
-        let is_followed =
-            self.has(LINKS) || (self.has(&["following", "using"]) && self.has(POINTERS));
-        // "Here is the final version of the draft:" gives an answer.
-        let doubts = (self.has(STAND_INS) || self.has(DOUBTS)) && !self.has(&["final"]);
-        refuses
-            || doubts
-            || self.ends_with(&["like", "not"])
-            || self.0.ends_with(&["such".into(), "as".into()])
-            || (self.has(FORMS) && (!is_followed || self.has(ORDERS)))
+        let ends_with = |words| self.0.last().is_some_and(|last| is_one_of(words, last));
+        self.has(STAND_INS)
+            || self.has_a_try()
+            || self.is_a_label()
+            || ends_with("like not maybe perhaps")
+            || (self.has(FORMS) && !self.has(LINKS))
+            || ((self.has(FORMS) || self.has(LABELS)) && self.has(ORDERS))
+            || (self.has(CONDITIONS) && self.has("would will ill id"))
+            || self.has_pair(DENIALS, 2, GIVING)
+            || self.has_pair("will would", 1, "not")
+            || self.has_pair("not", 2, "final")
+            || self.has_pair("would might could should", 1, "look")
+            || self.has_pair("for", 1, "instance")
+            || (self.has_pair("such asked", 1, "as for") && ends_with("as for"))
     }
 }
 
-/// The last sentence of `text`, past any blank lines and fences, and whether it has ended.
-fn last_sentence(text: &str) -> (Sentence, bool) {
+/// The lines of prose at the end of `text`, the last first. Fences, comments, lone tags and the
+/// marks of a list or a quote say nothing.
+fn lines_before(text: &str) -> impl Iterator<Item = &str> {
     let start =
         (text.len().saturating_sub(REACH)..text.len()).find(|at| text.is_char_boundary(*at));
-    let mut lines = text[start.unwrap_or(0)..].rsplit('\n');
-    let line = lines.find(|line| !line.trim().is_empty() && !is_fence(line)).unwrap_or("");
-    let line = line.trim_end_matches([' ', '\t', '\r', '*', '_', '`']);
+    let lines = text[start.unwrap_or(0)..].rsplit('\n').map(|line| {
+        let line = line.trim_end_matches([' ', '\t', '\r', '*', '_', '`']);
+        line.rsplit_once('<')
+            .filter(|_| line.ends_with('>'))
+            .map_or(line, |(prose, _)| prose.trim_end())
+    });
+    lines.filter(|line| {
+        line.contains(char::is_alphabetic) && !is_fence(line) && !line.starts_with("//")
+    })
+}
+
+/// The last sentence of a line, and whether it has ended.
+fn last_sentence(line: &str) -> (Sentence, bool) {
     let open = line.trim_end_matches(SENTENCE_ENDS);
     let is_short_form = |at: usize| open[..at].to_lowercase().ends_with("e.g");
     let end = open
@@ -93,31 +127,49 @@ fn last_sentence(text: &str) -> (Sentence, bool) {
     (Sentence::of(&open[end.map_or(0, |(at, _)| at)..]), has_ended)
 }
 
-pub(super) const SENTENCE_ENDS: [char; 6] = ['.', '!', '?', '。', '！', '？'];
-
 /// Whether the prose that is right `before` a value says that it is not the answer.
 pub(super) fn lead_in_disowns(before: &str) -> bool {
-    match last_sentence(before) {
-        (sentence, true) => sentence.calls_it_a_stand_in(),
-        (sentence, false) => sentence.leads_into_a_stand_in(),
+    let mut lines = lines_before(before);
+    let Some((sentence, has_ended)) = lines.next().map(last_sentence) else { return false };
+    if has_ended {
+        return sentence.calls_it_a_stand_in();
     }
+    // An example can have lines of its own under its heading, such as "Input:" and "Output:".
+    let heading = lines.find(|line| line.contains("# ") || line.ends_with(':'));
+    let is_under_one =
+        heading.map(last_sentence).is_some_and(|(it, _)| it.is_a_label() && it.has(STAND_INS));
+    sentence.leads_into_a_stand_in() || (is_under_one && !sentence.has("answer final actual real"))
+}
+
+/// Whether nothing but "or" stands between two values, so that one is what the other is.
+pub(super) fn only_joins(between: &str) -> bool {
+    between.len() <= REACH
+        && lines_before(between)
+            .flat_map(|line| Sentence::of(line).0)
+            .all(|word| is_one_of("or and", &word))
 }
 
 /// As in "That was only an example."
 pub(super) fn sequel_disowns(after: &str) -> bool {
     let end = (0..=after.len().min(REACH)).rfind(|at| after.is_char_boundary(*at));
-    let mut sentences =
-        after[..end.unwrap_or(0)].lines().flat_map(|line| line.split(SENTENCE_ENDS));
-    let next = sentences.find(|next| next.contains(char::is_alphabetic) && !is_fence(next));
+    let sentences = after[..end.unwrap_or(0)]
+        .split(['{', '['])
+        .take(1)
+        .flat_map(str::lines)
+        .flat_map(|line| line.split(SENTENCE_ENDS));
+    let next = sentences.map(str::trim).find(|next| {
+        next.contains(char::is_alphabetic) && !is_fence(next) && !next.starts_with('<')
+    });
     // "Here is an example:" is about what comes after it.
-    next.is_some_and(|next| !next.contains(':') && Sentence::of(next).calls_it_a_stand_in())
+    next.is_some_and(|next| !next.ends_with(':') && Sentence::of(next).calls_it_a_stand_in())
 }
 
 /// As in "The answer is", which gives a value with no colon.
 pub(super) fn announces(before: &str) -> bool {
-    let (sentence, _) = last_sentence(before);
-    sentence.ends_with(&["is", "are"])
-        && sentence.has(&["answer", "result", "results", "output", "json", "response", "here"])
+    lines_before(before).next().map(last_sentence).is_some_and(|(sentence, _)| {
+        sentence.0.last().is_some_and(|last| is_one_of("is are", last))
+            && sentence.has("answer result results output json response here")
+    })
 }
 
 pub(super) fn has_fence(line: &str) -> bool {

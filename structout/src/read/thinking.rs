@@ -1,7 +1,7 @@
 //! The marks that open models put around their thinking, where a server leaves that in the text.
 
-/// A tag whose name holds one of these is thinking, as `<seed:think>` and `<|end_of_thought|>` are.
-const STEMS: [&str; 8] = [
+/// A tag whose name holds one of these is never the answer, as `<seed:think>` and `<draft_1>` are not.
+const STEMS: [&str; 10] = [
     "think",
     "thought",
     "reasoning",
@@ -10,25 +10,33 @@ const STEMS: [&str; 8] = [
     "monologue",
     "deliberat",
     "rationale",
+    "draft",
+    "example",
 ];
 
-/// These are also parts of ordinary names, so a tag must have no other word.
-const NAMES: [&str; 3] = ["analysis", "draft", "example"];
+/// These are also parts of the names of wrappers, so a tag must have no other word.
+const NAMES: [&str; 2] = ["analysis", "details"];
 
-/// The marks that are not tags, and whether each closes: of gpt-oss, Gemma and Apertus.
-const CHANNELS: [(&str, bool); 8] = [
+/// The marks that are not tags, and whether each closes: of gpt-oss, Gemma, Apertus and Ollama.
+const CHANNELS: [(&str, bool); 11] = [
     ("<|channel|>analysis", false),
     ("<|channel|>final<|message|>", true),
     ("<|channel|>final", true),
     ("assistantfinal", true),
     ("<|channel>thought", false),
     ("<channel|>", true),
+    ("<unused94>", false),
+    ("<unused95>", true),
     ("<|inner_prefix|>", false),
     ("<|inner_suffix|>", true),
+    ("...done thinking.", true),
 ];
 
-/// No mark is longer.
-pub(super) const LONGEST: usize = 40;
+/// A code fence with this label is thinking, up to the next fence.
+pub(super) const FENCE: [&str; 2] = ["```think", "```"];
+
+/// No mark is longer, with its attributes.
+pub(super) const LONGEST: usize = 100;
 
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
@@ -41,43 +49,65 @@ pub(super) struct Mark {
 /// Whether a mark can start with this byte.
 #[inline]
 pub(super) fn may_start(byte: u8) -> bool {
-    matches!(byte, b'<' | b'[' | b'a') || byte == "◁".as_bytes()[0]
+    matches!(byte, b'<' | b'[' | b'a' | b'.' | b'`') || byte == "◁".as_bytes()[0]
 }
 
-/// The mark that `text` starts with.
-pub(super) fn mark(text: &[u8]) -> Option<Mark> {
+/// The mark at `at` in `text`.
+pub(super) fn mark(text: &[u8], at: usize) -> Option<Mark> {
+    let rest = &text[at..];
     if let Some(&(spelling, closes)) =
-        CHANNELS.iter().find(|(it, _)| text.starts_with(it.as_bytes()))
+        CHANNELS.iter().find(|(it, _)| rest.starts_with(it.as_bytes()))
     {
         return Some(Mark { length: spelling.len(), closes, stem: "channel" });
     }
+    if rest.starts_with(FENCE[0].as_bytes()) {
+        return Some(Mark { length: FENCE[0].len(), closes: false, stem: FENCE[1] });
+    }
     let [opening, closing] = [["<", ">"], ["[", "]"], ["◁", "▷"]]
         .into_iter()
-        .find(|[opening, _]| text.starts_with(opening.as_bytes()))?;
-    let is_part = |byte: &&u8| byte.is_ascii_alphabetic() || b"/|:_-".contains(byte);
-    let end =
-        opening.len() + text[opening.len()..].iter().take(LONGEST - 6).take_while(is_part).count();
-    let name = text[end..].starts_with(closing.as_bytes()).then(|| &text[opening.len()..end])?;
-    let name = str::from_utf8(name).ok()?.trim_matches('|');
-    let closes =
-        name.starts_with('/') || name.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("end_"));
-    // Other words in square brackets are most often the text of a link.
-    let stem = stem(name.trim_start_matches('/'))
-        .filter(|stem| opening != "[" || STEMS[..2].contains(stem))?;
-    (!name.ends_with('/')).then_some(Mark { length: end + closing.len(), closes, stem })
+        .find(|[opening, _]| rest.starts_with(opening.as_bytes()))?;
+    let is_inside = |byte: &&u8| byte.is_ascii() && !b"<>[]{}\n".contains(byte);
+    let inside = &rest[opening.len()..];
+    let (inside, after) =
+        inside.split_at(inside.iter().take(LONGEST - 6).take_while(is_inside).count());
+    let length = after
+        .starts_with(closing.as_bytes())
+        .then_some(opening.len() + inside.len() + closing.len())?;
+    let inside = str::from_utf8(inside).ok()?.trim_matches('|');
+    let closes = inside.starts_with('/')
+        || inside.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("end_"));
+    let name = inside.trim_start_matches('/');
+    let stem = match opening {
+        // Other words in square brackets are most often the text of a link.
+        "[" => {
+            stem(name).filter(|stem| STEMS[..2].contains(stem) && !name.contains([' ', '"', '\'']))
+        }
+        _ => stem(name.split(' ').next()?),
+    }?;
+    let is_a_type_argument = text[..at].last().is_some_and(u8::is_ascii_alphanumeric)
+        && inside.starts_with(char::is_uppercase);
+    (!inside.ends_with('/') && !is_a_type_argument).then_some(Mark { length, closes, stem })
 }
 
 /// The kind of block that a tag of this name makes, if any.
-pub(super) fn stem(name: &str) -> Option<&'static str> {
+fn stem(name: &str) -> Option<&'static str> {
     let holds = |stem: &&str| {
         name.as_bytes().windows(stem.len()).any(|part| part.eq_ignore_ascii_case(stem.as_bytes()))
     };
     STEMS.into_iter().find(holds).or(NAMES.into_iter().find(|it| it.eq_ignore_ascii_case(name)))
 }
 
+/// Whether a field of this name could be written under one of the marks, as `reason` as `<rationale>`.
+pub(super) fn is_like_a_mark(field: &str) -> bool {
+    stem(field).is_some() || ["reason", "expla"].iter().any(|start| field.starts_with(start))
+}
+
 /// The offset just past the first mark in `text` that closes a block of this kind.
 pub(super) fn end(text: &[u8], stem: &str) -> Option<usize> {
-    (0..text.len()).filter(|at| may_start(text[*at])).find_map(|at| {
-        mark(&text[at..]).filter(|mark| mark.closes && mark.stem == stem).map(|it| at + it.length)
+    (0..text.len()).filter(|at| may_start(text[*at])).find_map(|at| match mark(text, at) {
+        None if stem == FENCE[1] => {
+            text[at..].starts_with(stem.as_bytes()).then_some(at + stem.len())
+        }
+        mark => mark.filter(|mark| mark.closes && mark.stem == stem).map(|mark| at + mark.length),
     })
 }

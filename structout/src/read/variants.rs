@@ -24,8 +24,11 @@ pub(super) fn named(variants: &[Variant], name: &str) -> Option<usize> {
         let other = variants.iter().position(|variant| variant.other)?;
         // `other` stands for an unknown name. It is not for no name, or for a known one in quotes.
         let is_known = |name| !matches!(find(variants, name, Likeness::Spacing), Match::None);
+        let before_a_remark = name.split(['(', ',', ':', '\n']).next().unwrap_or(name);
         let is_unknown = name.contains(char::is_alphanumeric)
-            && !iter::once(name).chain(name.split_whitespace()).any(is_known);
+            && !["</", "&quot;"].iter().any(|markup| name.contains(markup))
+            && !is_known(name)
+            && !is_known(before_a_remark);
         is_unknown.then_some(other)
     })
 }

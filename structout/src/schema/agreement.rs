@@ -7,11 +7,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
-use serde_json::Error;
+use serde_json::{Error, json};
 
 use super::node::Node;
 use crate::StructuredOutput;
-use crate::shape::{Kind, Link, Shape, Tagging};
+use crate::json::{self, Json};
+use crate::shape::{Kind, Link, Shape, Tagging, Variant};
 use crate::validate::Fingerprint;
 
 /// Checks a type and all that it holds.
@@ -33,19 +34,50 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
 
 /// Checks `T` alone.
 pub(crate) fn of<T: StructuredOutput + DeserializeOwned>() -> Result<(), String> {
-    let name = T::SHAPE.shape().name;
-    match difference(T::SHAPE, |asking| Fingerprint::key_name(&T::deserialize(asking).ok()?)) {
-        Some(how) => Err(format!("the `Deserialize` of `{name}` {how}")),
-        None => Ok(()),
-    }
+    let shape = T::SHAPE.shape();
+    let asks = || expectation(T::SHAPE, |asking| drop(T::deserialize(asking)));
+    let difference = match shape.kind {
+        Kind::Enum(..) => misread_variant(shape, |json| {
+            T::deserialize(json).ok().map(|it| Fingerprint::variant_name(&it))
+        })
+        .map_or_else(|| has_content(shape).then(asks)?, |how| asks().or(Some(how))),
+        _ => asks(),
+    };
+    difference.map_or(Ok(()), |how| Err(format!("the `Deserialize` of `{}` {how}", shape.name)))
 }
 
-/// `read` deserializes the type, and gives the name of the variant that it makes.
-fn difference(link: Link, read: fn(Asking<'_>) -> Option<String>) -> Option<String> {
+fn has_content(shape: &Shape) -> bool {
+    shape.variants().iter().any(|variant| variant.content.is_some())
+}
+
+/// Gives the name of each variant to `read`, which answers with the variant that it makes, if any.
+fn misread_variant(shape: &Shape, read: fn(Json<'_>) -> Option<Option<String>>) -> Option<String> {
+    let Kind::Enum(tagging, variants) = shape.kind else { return None };
+    let has_fallback = variants.iter().any(|variant| variant.untagged);
+    let is_misread = |variant: &&Variant| {
+        let text = match tagging {
+            _ if variant.is_label(tagging) => json!(variant.name),
+            Tagging::Internal(tag) | Tagging::Adjacent(tag, _) if !has_fallback => {
+                json!({tag: variant.name})
+            }
+            _ => return false,
+        };
+        match json::parse(&text.to_string()).ok().and_then(|document| read(document.root())) {
+            Some(made) => made.as_deref() != Some(variant.name),
+            // The name alone is not enough for a variant that has content.
+            None => variant.content.is_none(),
+        }
+    };
+    let name = variants.iter().find(is_misread)?.name;
+    Some(format!("does not read {name:?} as the variant that its schema offers by that name"))
+}
+
+/// Finds out from `read` which kind of value and which names the type expects.
+fn expectation(link: Link, read: fn(Asking<'_>)) -> Option<String> {
     let (shape, asked) = (link.shape(), Cell::new(Asked::Anything));
-    read(Asking { label: None, asked: &asked });
+    read(Asking(&asked));
     let (kind, known): (_, &[_]) = match asked.get() {
-        Asked::Anything => ("", &[]),
+        Asked::Anything => return None,
         Asked::Kind(kind) => (kind, &[]),
         Asked::Fields(names) => (OBJECT, names),
         Asked::Variants(names) => ("", names),
@@ -62,16 +94,8 @@ fn difference(link: Link, read: fn(Asking<'_>) -> Option<String>) -> Option<Stri
         }
         _ => shape.variants().iter().map(|variant| variant.name).collect(),
     };
-    if !known.is_empty() {
-        let name = names.iter().find(|name| !known.contains(name))?;
-        return Some(format!("does not know the name {name:?}, which its schema has"));
-    }
-    let Kind::Enum(tagging, variants) = shape.kind else { return None };
-    let labels = variants.iter().filter(|variant| variant.is_label(tagging));
-    let label = labels.map(|variant| variant.name).find(|label| {
-        read(Asking { label: Some(label), asked: &asked }).as_deref() != Some(label)
-    })?;
-    Some(format!("does not read {label:?} as the variant that its schema offers by that name"))
+    let name = names.iter().find(|name| !known.is_empty() && !known.contains(name))?;
+    Some(format!("does not know the name {name:?}, which its schema has"))
 }
 
 const TEXT: &str = "a string";
@@ -101,15 +125,12 @@ enum Asked {
     Variants(&'static [&'static str]),
 }
 
-/// Notes what it is asked for. The only value that it ever gives is `label`.
-struct Asking<'a> {
-    label: Option<&'static str>,
-    asked: &'a Cell<Asked>,
-}
+/// Notes what it is asked for, and gives no value.
+struct Asking<'a>(&'a Cell<Asked>);
 
 impl Asking<'_> {
     fn refuse(&self, asked: Asked) -> Error {
-        self.asked.set(asked);
+        self.0.set(asked);
         Error::custom("no value")
     }
 }
@@ -125,21 +146,8 @@ macro_rules! refuse {
 impl<'de> Deserializer<'de> for Asking<'_> {
     type Error = Error;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        visitor.visit_borrowed_str(self.label.ok_or_else(|| Error::custom("no value"))?)
-    }
-
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.asked.set(Asked::Kind(TEXT));
-        self.deserialize_any(visitor)
-    }
-
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.deserialize_str(visitor)
-    }
-
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.label.is_some() { visitor.visit_some(self) } else { Err(Error::custom("no value")) }
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
+        Err(self.refuse(Asked::Anything))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -161,6 +169,7 @@ impl<'de> Deserializer<'de> for Asking<'_> {
     }
 
     refuse! {
+        TEXT: deserialize_str() deserialize_string();
         BOOLEAN: deserialize_bool();
         NUMBER: deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
             deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
@@ -170,6 +179,6 @@ impl<'de> Deserializer<'de> for Asking<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        char bytes byte_buf unit unit_struct newtype_struct identifier ignored_any
+        char option bytes byte_buf unit unit_struct newtype_struct identifier ignored_any
     }
 }

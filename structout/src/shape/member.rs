@@ -1,6 +1,6 @@
 //! Fields and variants.
 
-use super::{Check, Kind, Link, Probe, Shape, setters};
+use super::{Check, Kind, Link, Probe, Shape, Size, setters};
 use crate::shape::rule::Rules;
 
 /// A field that serde reads.
@@ -23,6 +23,7 @@ pub struct Field {
     pub(crate) generic: bool,
     pub(crate) probe: Option<Probe>,
     pub(crate) customs: Option<Check>,
+    pub(crate) size: Option<Size>,
     /// Its key when it is serialized, or `None` if it never is.
     pub(crate) serialized: Option<&'static str>,
     /// Only the user's own code can say how it is serialized, and only of a whole value.
@@ -59,6 +60,7 @@ impl Field {
             generic: false,
             probe: None,
             customs: None,
+            size: None,
             serialized: Some(name),
             guarded: false,
             omits_empty: false,
@@ -75,6 +77,7 @@ impl Field {
         reshape() => reshape = true;
         converted() => converted = true;
         probe(probe: Option<Probe>) => probe = probe;
+        size(size: Size) => size = Some(size);
         customs(check: Check) => customs = Some(check);
         serialized(name: Option<&'static str>) => serialized = name;
         guarded(guarded: bool) => guarded = guarded;

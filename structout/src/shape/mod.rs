@@ -67,6 +67,9 @@ pub type Check = fn(Json<'_>, &mut Validator);
 /// Makes the real value from its JSON, and gives the JSON that this serializes as, if any.
 pub type Reserialize = fn(Json<'_>) -> Option<String>;
 
+/// Deserializes a set or a map alone, and counts what it has kept.
+pub type Size = fn(Json<'_>) -> Option<usize>;
+
 pub type Agreement = fn() -> Result<(), String>;
 
 /// The [`Probe`] of a type.

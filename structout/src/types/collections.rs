@@ -23,6 +23,10 @@ macro_rules! list {
         impl<T, $($generics)*> $crate::validate::custom::Items for $ty {
             type Item = T;
 
+            fn size(&self) -> usize {
+                self.len()
+            }
+
             fn each<I: $crate::validate::Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &T)) {
                 for (index, item) in self.iter().enumerate() {
                     inspector.at($crate::json::Step::Index(index), |inspector| inspect(inspector, item));
@@ -58,6 +62,10 @@ macro_rules! map {
         #[diagnostic::do_not_recommend]
         impl<K: $crate::StructuredOutput, V, $($generics)*> $crate::validate::custom::Items for $ty {
             type Item = V;
+
+            fn size(&self) -> usize {
+                self.len()
+            }
 
             fn each<I: $crate::validate::Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &V)) {
                 for (index, (key, value)) in self.iter().enumerate() {

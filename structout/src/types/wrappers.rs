@@ -28,6 +28,10 @@ impl<T: Targets<P>, P> Targets<P> for Option<T> {}
 impl<T: Items> Items for Option<T> {
     type Item = T::Item;
 
+    fn size(&self) -> usize {
+        self.as_ref().map_or(0, T::size)
+    }
+
     fn each<I: Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &T::Item)) {
         if let Some(items) = self {
             items.each(inspector, inspect);
@@ -53,6 +57,10 @@ macro_rules! pointers {
         #[diagnostic::do_not_recommend]
         impl<T: Items + ?Sized $(+ $bound)?> Items for $ty {
             type Item = T::Item;
+
+            fn size(&self) -> usize {
+                T::size(self)
+            }
 
             fn each<I: Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &T::Item)) {
                 T::each(self, inspector, inspect);

@@ -64,6 +64,9 @@ pub trait Items {
     /// An item of the list, or a value of the map.
     type Item;
 
+    /// How many there are.
+    fn size(&self) -> usize;
+
     /// Calls `inspect` on each, at its place.
     fn each<I: Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &Self::Item));
 }

@@ -17,6 +17,8 @@ pub(crate) struct Fingerprint {
     incomparable: bool,
     /// The last scalar as a map's key spells it. It is kept only if this starts as `Some`.
     name: Option<Option<String>>,
+    /// The first variant, which is kept along with `name`.
+    variant: Option<String>,
 }
 
 impl Fingerprint {
@@ -31,6 +33,12 @@ impl Fingerprint {
         let mut fingerprint = Self { name: Some(None), ..Self::default() };
         key.inspect(&Rules::NONE, &mut fingerprint);
         fingerprint.name.flatten()
+    }
+
+    pub(crate) fn variant_name<T: StructuredOutput>(value: &T) -> Option<String> {
+        let mut fingerprint = Self { name: Some(None), ..Self::default() };
+        value.inspect(&Rules::NONE, &mut fingerprint);
+        fingerprint.variant
     }
 
     fn scalar(&mut self, kind: u8, value: impl Hash, name: impl Display) {
@@ -72,6 +80,13 @@ impl Hasher for Fingerprint {
 impl sealed::Sealed for Fingerprint {}
 
 impl Inspector for Fingerprint {
+    fn variant(&mut self, name: &str) {
+        if self.name.is_some() {
+            self.variant.get_or_insert_with(|| name.to_owned());
+        }
+        self.text(name, &Rules::NONE);
+    }
+
     fn check<E: Display>(&mut self, _: impl FnOnce() -> Result<(), E>) {}
 
     fn opaque<T: Hash + ?Sized>(&mut self, value: &T) {

@@ -178,3 +178,44 @@ fn a_plain_partial_leaves_out_what_it_cannot_mask() {
     parser.push(br#"["1200""#).unwrap();
     assert_eq!(parser.items::<Card>().next().unwrap().1.unwrap().0, "1200");
 }
+
+#[test]
+fn labels_and_types_with_a_lifetime_are_serialized_as_their_values() {
+    fn redact<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        String::deserialize(from).map(|text| "*".repeat(text.len()))
+    }
+    #[derive(Clone, Deserialize, StructuredOutput, Streamable)]
+    enum Grade {
+        G1,
+    }
+    impl Serialize for Grade {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_str("graded")
+        }
+    }
+    streamable! {
+        struct Card<'a> {
+            #[serde(deserialize_with = "redact")] #[structout(wire = String)] pin: String,
+            name: std::borrow::Cow<'a, str>,
+            grade: Grade,
+        }
+    }
+    assert_hides::<Card<'static>>(r#"{"pin":"12","name":"Ada","grade":"G1"}"#);
+}
+
+#[test]
+fn a_type_that_with_names_need_not_serialize() {
+    struct Reader;
+    impl Reader {
+        fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
+            u8::deserialize(from)
+        }
+    }
+    #[derive(Deserialize, StructuredOutput, Streamable)]
+    struct Read {
+        #[serde(with = "Reader")]
+        #[structout(wire = u8)]
+        count: u8,
+    }
+    assert_eq!(stages::<Read>(r#"{"count":1}"#).pop().unwrap(), r#"{"count":1}"#);
+}

@@ -2,9 +2,9 @@
 
 use super::objects::Members;
 use super::values::{Guide, Pass, Place};
-use crate::json::{self, Json, Step, Value};
+use crate::json::{self, Document, Json, Step, Value};
 use crate::shape::rule::Layers;
-use crate::shape::{Field, Kind, Link, Shape};
+use crate::shape::{Field, Kind, Link, Shape, Size};
 use crate::validate::{Rule, repeats};
 
 impl Guide<'_> {
@@ -47,10 +47,42 @@ impl Guide<'_> {
     }
 
     /// The index of what `read` writes, unless it finds a fault.
-    fn if_valid(&mut self, read: impl FnOnce(&mut Self)) -> Option<usize> {
+    pub(super) fn if_valid(&mut self, read: impl FnOnce(&mut Self)) -> Option<usize> {
         let (start, faults) = (self.out.mark().index, self.validator.mark());
         read(self);
         (self.validator.mark() == faults).then_some(start)
+    }
+
+    /// Checks a set or a map that becomes one of another type, whose entries may be equal where
+    /// those of the wire type are not. An entry that is also left out alone was left out on purpose.
+    pub(super) fn all_kept(&mut self, wire: Link, start: usize, size: Size) {
+        let (mut shape, json) = (wire.bare(), self.out.at(start));
+        if let Kind::Optional(inner) = shape.kind {
+            shape = inner.bare();
+        }
+        let keys = usize::from(json.value() == Value::Object);
+        let entries = || json.children().skip(keys).step_by(1 + keys);
+        let is_kept_alone = |entry: &Json<'_>| {
+            let mut alone = Document::default();
+            alone.push(json.value());
+            if keys == 1 {
+                alone.copy(entry.key());
+            }
+            alone.copy(*entry);
+            alone.close(0, 0);
+            size(alone.root()) == Some(1)
+        };
+        let is_checked =
+            matches!(shape.kind, Kind::Set(_) | Kind::Map(_)) && self.pass != Pass::Trial;
+        if let Some(kept) = is_checked.then(|| size(json)).flatten()
+            && kept < entries().count()
+            && kept < entries().filter(is_kept_alone).count()
+        {
+            self.report(
+                Rule::Unique,
+                "must have no repeat, but two of its items or keys mean the same",
+            );
+        }
     }
 
     pub(super) fn tuple(&mut self, json: Json<'_>, link: Link, outer: &Place) {

@@ -73,6 +73,13 @@ impl Guide<'_> {
         index: usize,
     ) {
         let own = &group.variants[index];
+        if group.has_untagged() && self.pass != Pass::Trial {
+            self.copies_left = self.copies_left.saturating_sub(json.size());
+            if self.copies_left == 0 {
+                return self
+                    .report(Rule::Nesting, "must not nest so much so deeply in untagged values");
+            }
+        }
         self.decoys = &own.decoys;
         match (members, group.variant(index).untagged) {
             (None, false) => return self.tagged(json, group),

@@ -10,6 +10,9 @@ use crate::shape::rule::{Layers, Rules};
 use crate::shape::{Check, Field, Kind, Link, Probe, Shape, mix};
 use crate::validate::{Rule, Validator};
 
+/// serde copies an untagged value once for each that it is in, at 32 bytes for each key and value.
+const MOST_COPIES: usize = 1 << 21;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::read) enum Pass {
     /// Leaves to serde and `validate` all that they can check.
@@ -77,6 +80,8 @@ pub(in crate::read) struct Guide<'a> {
     /// How many items and entries have been written, for the census.
     pub(super) entries: usize,
     pub(super) conversions: usize,
+    /// How many more values serde may copy for untagged enums.
+    pub(super) copies_left: usize,
     /// Inside a value that is converted, whose rules cannot be checked afterwards.
     in_conversion: bool,
     /// Inside a value that a probe will read, so that even a trial must write it.
@@ -100,6 +105,7 @@ impl<'a> Guide<'a> {
             decoys: &[],
             entries: 0,
             conversions: 0,
+            copies_left: MOST_COPIES + 4 * json.size(),
             in_conversion: false,
             in_probe: false,
         }
@@ -138,7 +144,11 @@ impl<'a> Guide<'a> {
     pub(super) fn field(&mut self, json: Json<'_>, field: &Field, outer: &Place) {
         let (rules, reshape) = (outer.rules.and(field.rules), outer.reshape || field.reshape);
         self.checked(self.checks_of_field(field), Some(json.value()), |guide| {
-            guide.value(json, field.link, &Place { rules, reshape });
+            let start =
+                guide.if_valid(|guide| guide.value(json, field.link, &Place { rules, reshape }));
+            if let (Some(size), Some(start)) = (field.size, start) {
+                guide.all_kept(field.link, start, size);
+            }
         });
     }
 

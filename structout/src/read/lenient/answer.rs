@@ -49,8 +49,9 @@ impl Output {
         }
         let mut scan = Scan::of(text, &self.table.forms);
         let (mut answer, mut meant, mut passed_over) = (None, None, None);
+        let mut stance = Stance::Mentioned;
         for found in std::mem::take(&mut scan.found) {
-            let stance = neighbours::stance(text, &found);
+            stance = neighbours::stance(text, &found, stance);
             if !self.is_candidate(&found, stance, text) {
                 passed_over = found.document.err().or(passed_over);
                 continue;
@@ -71,7 +72,7 @@ impl Output {
                 answer.or((stance == Stance::Stands).then_some((document, repairs, found.span)));
         }
         match answer.or_else(|| lone_scalar(text, &scan).filter(|_| self.is_wrapped)) {
-            Some(_) if scan.ends_in_a_thought => {
+            _ if scan.ends_in_a_thought => {
                 Err(syntax("must be complete, but the text ends in a think block"))
             }
             Some((document, own, span)) => {
@@ -82,6 +83,9 @@ impl Output {
             None if meant.is_some() => Err(syntax(
                 "must be JSON on its own, but the text has it only inside a sentence or as an example",
             )),
+            None if scan.has_thoughts() && passed_over.is_none() => {
+                Err(syntax("must be JSON after the thinking, but the text has none there"))
+            }
             None => Err(passed_over.map_or_else(
                 || syntax("must be JSON with the keys in the schema, but the text has none"),
                 Violations::from,
@@ -95,7 +99,9 @@ impl Output {
             // Whatever is cut off may have been the answer, and whatever came before it a draft.
             Err(Fault { problem: Problem::Ended | Problem::TooDeep, .. }) => return true,
             Err(_) if found.span.end == text.len() => return true,
-            _ if stance != Stance::Mentioned => return stance == Stance::Stands,
+            _ if matches!(stance, Stance::Stands | Stance::Index) => {
+                return stance == Stance::Stands;
+            }
             Err(_) => {
                 return first_key(&text[found.span.clone()]).is_none_or(|key| self.knows(key));
             }

@@ -9,32 +9,39 @@ use crate::read::cues::{self, SENTENCE_ENDS};
 pub(super) enum Stance {
     /// It is given as an answer is: on its own, or at the end of a sentence that leads into it.
     Stands,
-    /// It is inside a sentence, or is called an example.
+    /// It is inside a sentence.
     Mentioned,
+    /// It is called an example or a draft.
+    Disowned,
     /// It is part of some code.
     Index,
 }
 
-pub(super) fn stance(text: &str, Found { span, prose, .. }: &Found) -> Stance {
+pub(super) fn stance(text: &str, Found { span, prose, .. }: &Found, previous: Stance) -> Stance {
     const MARKUP: [char; 6] = [' ', '\t', '\r', '`', '*', '_'];
     if is_an_index(text, span) {
         return Stance::Index;
     }
     let (lead_in, sequel) = (&text[*prose..span.start], &text[span.end..]);
     let before = lead_in.trim_end_matches(MARKUP);
-    let before = before.strip_suffix("```json").unwrap_or(before).trim_end_matches(MARKUP);
+    let label = before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric());
+    let before = label.strip_suffix("```").unwrap_or(before).trim_end_matches(MARKUP);
     let starts = before.is_empty()
         || before.ends_with(['\n', ':', '：', '>'])
         || before.ends_with(SENTENCE_ENDS)
         || (cues::announces(before) && !may_be_a_citation(&text[span.clone()]));
     let after = sequel.trim_start_matches(MARKUP);
     let next = after.trim_start_matches(['.', '!', '。']).trim_start_matches(MARKUP);
-    // A list of references has lines such as "[1] Smith, 2020".
+    // Lists are common in prose, as in "[1] Smith, 2020" and "[ ] Retry", so a list of scalars must end its line.
     let is_new_sentence = (next.len() < after.len() || next.starts_with(char::is_uppercase))
-        && !may_be_a_citation(&text[span.clone()]);
+        && text[span.clone()].contains('{');
     let ends = next.is_empty() || next.starts_with(['\n', '<', '{', '[']) || is_new_sentence;
-    let stands = starts && ends && !cues::lead_in_disowns(lead_in) && !cues::sequel_disowns(sequel);
-    if stands { Stance::Stands } else { Stance::Mentioned }
+    let follows_suit = previous == Stance::Disowned && cues::only_joins(lead_in);
+    match follows_suit || cues::lead_in_disowns(lead_in) || cues::sequel_disowns(sequel) {
+        true => Stance::Disowned,
+        false if starts && ends => Stance::Stands,
+        false => Stance::Mentioned,
+    }
 }
 
 /// Whether it is part of a larger, broken document, or was closed before its last members.

@@ -33,7 +33,7 @@ impl Preamble {
         };
         while !matches!(self.state, State::Past | State::Lost) {
             rest = rest.trim_start();
-            let opening = thinking::mark(rest.as_bytes()).filter(|mark| !mark.closes);
+            let opening = thinking::mark(rest.as_bytes(), 0).filter(|mark| !mark.closes);
             (self.state, rest) = match (self.state, opening, rest.split_once('\n')) {
                 (State::Thinking(stem), ..) => match thinking::end(rest.as_bytes(), stem) {
                     Some(end) => (State::Before, &rest[end..]),
@@ -43,7 +43,7 @@ impl Preamble {
                         break;
                     }
                 },
-                (_, Some(mark), _) => (State::Thinking(mark.stem), rest),
+                (_, Some(mark), _) => (State::Thinking(mark.stem), &rest[mark.length..]),
                 // This can still become `[THINK]`.
                 _ if rest.strip_prefix('[').is_some_and(is_half_a_word) => break,
                 _ if rest.starts_with(['{', '[', '"', '\u{feff}']) => (State::Past, rest),

@@ -31,7 +31,7 @@ impl Scan {
         let may_start = |byte: &u8| *byte == b'{' || thinking::may_start(*byte);
         while let Some(skipped) = bytes[at..].iter().position(may_start) {
             let start = at + skipped;
-            at = match thinking::mark(&bytes[start..]) {
+            at = match thinking::mark(bytes, start) {
                 // Some chat templates open the block themselves, so that only its end is in the text.
                 Some(mark) if mark.closes => {
                     scan = Self::default();
@@ -72,6 +72,10 @@ impl Scan {
         end
     }
 
+    pub(super) fn has_thoughts(&self) -> bool {
+        !self.thoughts.is_empty()
+    }
+
     /// The text that is not thinking.
     pub(super) fn spoken<'a>(
         &self,
@@ -101,7 +105,7 @@ impl Scan {
         });
         let mut repairs = Repairs::default();
         for (is_there, kind) in [
-            (!self.thoughts.is_empty(), RepairKind::ThinkBlock),
+            (self.has_thoughts(), RepairKind::ThinkBlock),
             (prose, RepairKind::Prose),
             (fence, RepairKind::CodeFence),
         ] {
@@ -156,7 +160,7 @@ fn balanced_end(text: &[u8], start: usize) -> usize {
             b'\\' => escaped = in_string,
             b'"' => in_string = !in_string,
             _ if in_string => {}
-            _ if at > start && thinking::mark(&text[at..]).is_some_and(|mark| mark.closes) => {
+            _ if at > start && thinking::mark(text, at).is_some_and(|mark| mark.closes) => {
                 return at;
             }
             b'{' | b'[' => depth += 1,

@@ -72,7 +72,7 @@ impl Token<'_> {
 pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token<'_>> = Vec::new();
     // Once a search for an end has failed, no later one is made.
-    let mut sections = vec![CDATA, COMMENT];
+    let mut sections = vec![CDATA, COMMENT, thinking::FENCE];
     let mut at = 0;
     while let Some(skipped) =
         text.as_bytes()[at..].iter().position(|byte| thinking::may_start(*byte))
@@ -87,7 +87,7 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
                 Some(length) => at = start + opening.len() + length + closing.len(),
                 None => drop(sections.remove(index)),
             }
-            if section == COMMENT && at > start + 1 {
+            if section != CDATA && at > start + 1 {
                 tokens.push(Token::nameless(Role::Comment, start..at, None));
             }
         } else if let Some(token) = tag(text, start).or_else(|| other_mark(text, start)) {
@@ -99,8 +99,7 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
 }
 
 fn other_mark(text: &str, start: usize) -> Option<Token<'_>> {
-    let mark =
-        thinking::mark(&text.as_bytes()[start..]).filter(|_| !text[..start].ends_with('`'))?;
+    let mark = thinking::mark(text.as_bytes(), start).filter(|_| !text[..start].ends_with('`'))?;
     let role = if mark.closes { Role::Closes } else { Role::Opens };
     Some(Token::nameless(role, start..start + mark.length, Some(mark.stem)))
 }
@@ -135,7 +134,9 @@ fn tag(text: &str, start: usize) -> Option<Token<'_>> {
     };
     let inside = inside.trim();
     let name = match inside.split_once('=') {
-        Some((before, _)) => before.trim_end().rsplit_once(char::is_whitespace)?.0.trim_end(),
+        Some((before, _)) => {
+            before.trim_end().rsplit_once(char::is_whitespace).map_or(before, |it| it.0).trim_end()
+        }
         None => inside,
     };
     let is_name = name.chars().all(|letter| {
@@ -149,7 +150,6 @@ fn tag(text: &str, start: usize) -> Option<Token<'_>> {
         plain,
         attributes: &inside[name.len()..],
         partner: None,
-        thinking: thinking::stem(name)
-            .filter(|_| role != Role::Empty && name.len() < thinking::LONGEST),
+        thinking: thinking::mark(text.as_bytes(), start).map(|mark| mark.stem),
     })
 }

@@ -8,6 +8,7 @@ use super::element::{Element, Flaw, Inside};
 use super::layout::{Layout, same_name};
 use super::tokens::{ITEM, Role, Token, attribute_names};
 use crate::json::DEEPEST;
+use crate::read::thinking::is_like_a_mark;
 use crate::shape::Link;
 
 const THINK: &str = "think";
@@ -99,6 +100,14 @@ impl<'a, 't> Builder<'a, 't> {
                 is_unsettled |= can_end;
                 children.push(self.element(links));
             } else if let Some(stem) = self.thinking(token, depth) {
+                // A field that explains the answer is easily written under such a name.
+                let keys = &self.parents[depth].layout.keys;
+                if stem != THINK
+                    && token.role == Role::Opens
+                    && keys.iter().any(|key| is_like_a_mark(key.name))
+                {
+                    doubts.stranger.get_or_insert(Element::of(token, Some(Flaw::Stranger)));
+                }
                 self.thought(stem, &mut children, &mut doubts);
             } else {
                 has_stray |= token.role != Role::Comment;
@@ -140,7 +149,8 @@ impl<'a, 't> Builder<'a, 't> {
             (Role::Closes, Some(opening)) => {
                 let inside = self.tokens[opening].span.end..token.span.start;
                 last.is_none_or(|last| last.whole.start < inside.start)
-                    && !self.text[inside].trim_start().is_empty()
+                    && !(self.text[inside].trim_start().is_empty()
+                        && self.tokens[opening].attributes.is_empty())
             }
             (Role::Empty, _) => !token.attributes.is_empty(),
             (Role::Opens, Some(_)) => {

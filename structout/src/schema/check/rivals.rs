@@ -4,7 +4,8 @@
 use super::fail;
 use super::merge::has_key;
 use super::untagged::{answers_to, reads_none};
-use crate::schema::branch::{Branch, Form};
+use crate::schema::branch::{Branch, Branches, Form};
+use crate::schema::node::Node;
 use crate::schema::object::{Object, Property, Value};
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::text::{Text, each};
@@ -33,16 +34,12 @@ pub(super) const fn check(
     (later, written): (&Variant, &Branch),
     out: &mut Text,
 ) {
-    let descends = match (&tried.form, &written.form) {
-        _ if !holds(earlier.link(), owner) || !holds(later.link(), owner) => false,
-        _ if earlier.untagged && decoy(earlier, later).is_some() => false,
-        // serde also fills a struct from a list, and a map from any object.
-        (Form::Object(reader), Form::Object(object)) if is_list(tried) == is_list(written) => {
-            reads_a_recursive_key(reader, object, owner)
-        }
-        _ => is_list(tried) == is_list(written) || is_list(written),
-    };
-    if descends {
+    let has_a_decoy = earlier.untagged && decoy(earlier, later).is_some();
+    if holds(earlier.link(), owner)
+        && holds(later.link(), owner)
+        && !has_a_decoy
+        && descends(tried, written, owner)
+    {
         let name = owner.shape().name;
         fail!(
             out,
@@ -57,6 +54,32 @@ pub(super) const fn check(
             "`, so each level of nesting would double the time\nhelp: give the enum a tag in place of `untagged`",
         );
     }
+}
+
+/// Whether serde, as it tries one form on what is written in another, gets to the recursive part.
+const fn descends(tried: &Branch, written: &Branch, owner: Link) -> bool {
+    match (&tried.form, &written.form, tried.node.item(), written.node.item()) {
+        (Form::Object(reader), Form::Object(object), ..) if is_list(tried) == is_list(written) => {
+            reads_a_recursive_key(reader, object, owner)
+        }
+        (.., Some(own), Some(item))
+            if is_list(tried)
+                && is_list(written)
+                && is_one_struct(&own)
+                && is_one_struct(&item) =>
+        {
+            match (Branches::of(&own).next(), Branches::of(&item).next()) {
+                (Some(own), Some(item)) => descends(&own, &item, owner),
+                _ => false,
+            }
+        }
+        // serde also fills a struct from a list, and a map from any object.
+        _ => is_list(tried) == is_list(written) || is_list(written),
+    }
+}
+
+const fn is_one_struct(node: &Node) -> bool {
+    matches!(node.shape.kind, Kind::Struct(_)) && !Branches::several(node)
 }
 
 const fn holds(link: Link, owner: Link) -> bool {

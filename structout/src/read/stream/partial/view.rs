@@ -59,6 +59,11 @@ impl View<'_> {
         if shape.guarded || masks { Self::Guarded(Box::new(self), reserialize) } else { self }
     }
 
+    /// For a value that is always whole, and so can be serialized by its type's own code.
+    pub fn whole(self, reserialize: Option<Reserialize>) -> Self {
+        reserialize.into_iter().fold(self, |view, own| Self::Guarded(Box::new(view), own))
+    }
+
     fn is_empty(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty(),
