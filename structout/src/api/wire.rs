@@ -95,7 +95,7 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     response: &Response,
 ) -> Result<Reply<K::Outcome<T>>, Error> {
     let received = Received::new(endpoint, conversation, response);
-    let mut completion = received.finished().map_err(|error| error.hiding(conversation))?;
+    let mut completion = received.finished()?;
     let variety = endpoint.service.variety;
     let has_tools = !K::TOOL_NAMES.is_empty();
     let is_prompted = conversation.has_fallen_back
@@ -251,7 +251,7 @@ impl<'a> Received<'a> {
         details.request_id =
             completion::request_id(response.headers()).or(details.request_id.take());
         details.response_body = Some(self.endpoint.redact_body(response.body()));
-        error
+        error.hiding(self.conversation)
     }
 }
 

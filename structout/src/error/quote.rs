@@ -28,7 +28,11 @@ pub(super) fn start(
         }
         _ => None,
     };
-    let quotes = texts(conversation).chain(output).filter_map(first_quote);
+    // Values that are each too short to count are found as the list that a schema makes of them.
+    let lists = conversation.choice_lists().filter_map(|list| {
+        first_quote(&list.iter().map(|choice| &*choice.value).collect::<Vec<_>>().join(" "))
+    });
+    let quotes = texts(conversation).chain(output).filter_map(first_quote).chain(lists);
     let labels = INPUT_LABELS.iter().filter_map(|label| Some(message.find(label)? + label.len()));
     quotes.map(|index| places[index].start).chain(labels).min()
 }
@@ -40,7 +44,10 @@ fn texts(conversation: &Conversation) -> impl Iterator<Item = &str> {
         _ => None,
     });
     let results = turns.flat_map(Message::records).filter_map(|record| record.result());
+    let choices = conversation.choice_lists().flatten();
     (conversation.parts().map(Part::as_str).chain(echoes))
+        .chain(conversation.paused.as_ref().map(|paused| &*paused.sequel))
+        .chain(choices.flat_map(|choice| [&*choice.value, &choice.description]))
         .chain(results.map(|(Ok(text) | Err(text))| text))
         // A short value is a setting, which an error must be able to name.
         .chain(values(&conversation.fields).into_iter().filter(|json| json.len() > RUN))

@@ -30,6 +30,12 @@ const PUBLIC: [&str; 13] = [
     "x-title",
 ];
 
+/// Segments of a URL's path that are no secret, and that are long enough to be taken for one.
+const PUBLIC_SEGMENTS: [&str; 7] =
+    ["anthropic", "compatible-mode", "inference", "openrouter", "v1alpha", "v1beta", "v1beta1"];
+/// Segments that are followed by a name, which is no secret either.
+const COLLECTIONS: [&str; 5] = ["deployments", "locations", "models", "projects", "publishers"];
+
 /// Each value, and its parts, as a server may repeat a token without `Bearer` or a cookie alone.
 pub(crate) fn in_headers(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     let private = headers.iter().filter(|(name, _)| !PUBLIC.contains(&name.as_str()));
@@ -37,10 +43,18 @@ pub(crate) fn in_headers(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     values.flat_map(|value| value.split([' ', ',', ';', ':', '=', '"']).chain([value]))
 }
 
-/// The values in a URL's query.
-pub(crate) fn in_query(query: &str) -> impl Iterator<Item = &str> {
+/// The segments of a URL's path and the values in its query, as a gateway can take its key in either.
+pub(crate) fn in_url(url: &str) -> impl Iterator<Item = &str> {
+    let (address, query) = url.split_once('?').unwrap_or((url, ""));
+    // The first three pieces of `https://host/path` are not the path.
+    let segments = address.split('/').skip(2).zip(address.split('/').skip(3));
+    let segments = segments.filter(|(before, segment)| {
+        !(PUBLIC_SEGMENTS.contains(segment)
+            || COLLECTIONS.contains(segment)
+            || COLLECTIONS.contains(before))
+    });
     let pairs = query.split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
-    pairs.filter(|(name, _)| !PUBLIC.contains(name)).map(|(_, value)| value)
+    segments.chain(pairs.filter(|(name, _)| !PUBLIC.contains(name))).map(|(_, value)| value)
 }
 
 /// Blanks out `secret`, even where it is escaped or only a long piece of it is repeated.

@@ -5,7 +5,7 @@ use super::{Attachment, Cache, Content, Extra, Fields, Message, Part, Paused};
 use crate::request::mode::Asking;
 use crate::request::tools::ToolChoice;
 use crate::shape::rule::Choices;
-use crate::{Error, ErrorKind};
+use crate::{Choice, Error, ErrorKind};
 
 /// A request without its output type, so that the code behind it is compiled once.
 #[derive(Clone, Default)]
@@ -17,6 +17,7 @@ pub struct Conversation {
     pub(crate) fields: Fields,
     pub(crate) headers: HeaderMap,
     pub(crate) choices: Choices,
+    pub(super) choice_names: Vec<String>,
     pub(crate) tool_choice: ToolChoice,
     /// How to ask if the schema is refused as too complex, or the server takes none.
     pub(crate) fallback: Option<Ask>,
@@ -152,6 +153,10 @@ impl Conversation {
     /// The system text and then the turns, in the order in which a model reads them.
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Part> {
         self.system.iter().chain(self.messages.iter().flat_map(Message::parts))
+    }
+
+    pub(crate) fn choice_lists(&self) -> impl Iterator<Item = &[Choice]> {
+        self.choice_names.iter().filter_map(|name| Some(&*self.choices.get(name)?.choices))
     }
 
     pub(crate) fn attachments(&self) -> impl Iterator<Item = &Attachment> {

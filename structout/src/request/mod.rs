@@ -114,6 +114,7 @@ impl<T, K, M> Request<T, K, M> {
     /// ```
     pub fn choices(mut self, name: &str, values: impl IntoIterator<Item: Into<Choice>>) -> Self {
         self.conversation.choices.set(name, values.into_iter().map(Into::into).collect());
+        self.conversation.choice_names.push(name.to_owned());
         self
     }
 
@@ -164,10 +165,11 @@ impl<T, K, M> Request<T, K, M> {
     /// The request that asks again after an invalid answer to this one, as the clients do.
     ///
     /// It repeats the model's turn as it came, thinking and signatures included, and adds the
-    /// violations. After a turn that the provider paused, it lets the turn go on, and after the
-    /// server refused a field that structout added unasked, it leaves that out. It is `None` where
-    /// nothing can help: after any other kind of error, and where the server ignored the schema.
-    /// After a schema was refused as too complex, it is the
+    /// violations, or the reason of a provider that discarded the output. After a turn that the
+    /// provider paused, it lets the turn go on, and after the server refused a field that structout
+    /// added unasked, it leaves that out. It is `None` where nothing can help: after any other kind
+    /// of error, and where the server ignored the schema. After a schema was refused as too
+    /// complex, it is the
     /// [fallback](Self::fall_back_to_prompted), if there is one.
     ///
     /// ```

@@ -27,6 +27,15 @@ impl Conversation {
                 listing(violations)
             );
             conversation.push_user(Part::text(text));
+        } else if let Some(reason) = error.provider_message().or(error.code()) {
+            // The provider discarded the output, so there is no turn to repeat, only its text.
+            if let Some(output) = error.raw_output().filter(|text| !text.trim().is_empty()) {
+                conversation.push(Message::Assistant(Part::text(output.to_owned())));
+            }
+            conversation.push_user(Part::text(format!(
+                "Your last output was discarded as invalid: {reason}\n\
+                 Give the whole answer or tool call again, corrected."
+            )));
         }
         Some(conversation)
     }

@@ -118,6 +118,7 @@ fn a_key_is_taken_out_wherever_it_was_given_and_however_it_is_spelled() {
     for (api, request) in [
         (OpenAiChat::new(secret), request()),
         (plain.clone().base_url(query), request()),
+        (plain.clone().base_url(query.replace("?a=b&code=", "/gw/") + "/v1"), request()),
         (plain.clone(), request().header("x-gateway", secret)),
         (plain.clone(), request().header("authorization", format!("Bearer {secret}"))),
         (plain.clone(), request().header("cookie", format!("a=b; session={secret}"))),
@@ -138,5 +139,38 @@ fn a_short_key_is_taken_out_and_a_setting_is_not() {
     let request = request().header("anthropic-beta", "files-2026-02-02");
     for error in errors(&api, &request, "sk-1234 2026-01-01 files-2026-02-02") {
         assert_eq!(error.provider_message(), Some("[key] 2026-01-01 files-2026-02-02"));
+    }
+}
+
+#[test]
+fn a_key_in_the_path_is_not_printed_and_the_rest_of_the_path_is() {
+    let path = "/anthropic/deployments/my-model-4/hunter22/v1beta";
+    let api = OpenAiChat::new("").base_url(format!("http://127.0.0.1:1{path}"));
+    let blanked = path.replace("hunter22", "[key]");
+    assert!(format!("{api:?}").contains(&blanked), "{api:?}");
+    for error in errors(&api, &request(), path) {
+        assert_eq!(error.provider_message(), Some(&*blanked));
+    }
+}
+
+#[test]
+fn a_key_from_a_header_is_taken_out_of_an_invalid_reply() {
+    let mut body = Wire::Chat.finished("{}");
+    body["debug"] = json!("hunter22");
+    let request = request().header("x-gateway", "hunter22");
+    let response = http::Response::new(body.to_string().into());
+    let error = OpenAiChat::new(KEY).decode(&request, &response).unwrap_err();
+    assert!(String::from_utf8_lossy(error.response_body().unwrap()).contains(r#""[key]""#));
+}
+
+#[test]
+fn the_values_of_a_choice_are_not_printed() {
+    let request = request()
+        .choices("patients", [("Ada Lovelace", "Has asthma."), ("Bo", "")])
+        .choices("staff", ["Ann", "Cy", "Di", "Eve"]);
+    for quote in ["Ada Lovelace", "Has asthma.", "Ann', 'Cy', 'Di', 'Eve']"] {
+        for error in errors(&OpenAiChat::new(KEY), &request, &format!("No: {quote}")) {
+            assert!(error.to_string().contains(": No: [input]; "), "{error}");
+        }
     }
 }

@@ -91,6 +91,26 @@ fn an_output_that_the_provider_discarded_is_asked_for_again() {
 }
 
 #[test]
+fn the_model_is_told_why_its_output_was_discarded() {
+    let api = api::Compatible::new("http://127.0.0.1:1/v1", KEY);
+    for (output, roles) in [("{title", "system user assistant user"), ("", "system user")] {
+        let error = serde_json::json!({"error": {"code": "tool_use_failed", "message": "No title.", "failed_generation": output}});
+        for client in Player::BOTH {
+            let discarded = http::Response::builder().status(400).body(error.to_string()).unwrap();
+            let script = Script::new().response(discarded).answer(ANSWER);
+            client.ask(api.clone(), &script).unwrap();
+            let again: serde_json::Value =
+                serde_json::from_str(script.requests()[1].body()).unwrap();
+            let turns = again["messages"].as_array().unwrap();
+            let sent: Vec<_> = turns.iter().map(|turn| turn["role"].as_str().unwrap()).collect();
+            assert_eq!(sent.join(" "), roles);
+            assert!(output.is_empty() || turns[2]["content"] == output);
+            assert!(turns[turns.len() - 1].to_string().contains("discarded as invalid: No title."));
+        }
+    }
+}
+
+#[test]
 fn the_fallback_is_taken_where_a_server_takes_no_schema() {
     let api = api::Compatible::new("http://127.0.0.1:1/v1", KEY);
     for client in Player::BOTH {

@@ -181,8 +181,8 @@ impl Endpoint {
 
     pub(crate) fn redact(&self, message: &str) -> String {
         let headers = self.env_headers.iter().flatten();
-        let query = self.uri.as_ref().and_then(Uri::query).unwrap_or_default();
-        (headers.flat_map(|headers| secrets::in_headers(headers)).chain(secrets::in_query(query)))
+        (headers.flat_map(|headers| secrets::in_headers(headers)))
+            .chain(secrets::in_url(&self.base_url))
             .fold(self.credentials.redact(message), secrets::without)
             .into_owned()
     }
@@ -196,7 +196,7 @@ impl fmt::Debug for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Endpoint")
             .field("authority", &self.uri.as_ref().and_then(Uri::authority))
-            .field("path", &self.uri.as_ref().map(Uri::path))
+            .field("path", &self.uri.as_ref().map(|uri| self.redact(uri.path())))
             .finish_non_exhaustive()
     }
 }
