@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::completion::Text;
-use super::nesting::is_object;
+use super::nesting::{is_object, opens_object};
 use crate::request::tools::RawCall;
 use crate::request::{Conversation, Message};
 
@@ -29,7 +29,10 @@ pub(super) enum Arguments {
 impl Arguments {
     pub(super) fn of(text: &str) -> Self {
         match serde_json::from_str(text) {
+            Ok(Value::Null) => Self::Empty,
             Ok(Value::Object(members)) if members.is_empty() => Self::Empty,
+            Ok(Value::Array(items)) if items.is_empty() => Self::Empty,
+            Ok(Value::String(text)) if text.is_empty() => Self::Empty,
             Ok(value) => Self::Json(value),
             Err(_) if text.trim().is_empty() => Self::Empty,
             Err(_) => Self::Broken(text.to_owned()),
@@ -104,9 +107,10 @@ pub(super) fn at<'c, 'a>(calls: &'c [RawCall<'a>], place: usize) -> Option<&'c R
     calls.binary_search_by_key(&place, |call| call.place).ok().map(|index| &calls[index])
 }
 
-/// Arguments as a request can repeat them. Servers refuse anything but an object there.
+/// Arguments as a request can repeat them. Servers refuse anything but an object there, and half of
+/// a surrogate pair, which `is_object` lets pass.
 pub(super) fn echoed_arguments(arguments: &str) -> &str {
-    if is_object(arguments) { arguments } else { "{}" }
+    if opens_object(arguments) && crate::json::parse(arguments).is_ok() { arguments } else { "{}" }
 }
 
 /// A name as Anthropic and OpenAI take it back, in JSON. A model can call one that no tool could have.

@@ -190,6 +190,12 @@ impl Text<'_> {
     }
 }
 
+impl From<String> for Text<'_> {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
 impl std::ops::Deref for Text<'_> {
     type Target = str;
 

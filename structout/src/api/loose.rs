@@ -1,6 +1,7 @@
 //! Members of a response that the answer does not depend on. One in a form that we do not know
 //! counts as absent, so that it never costs the answer.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -8,6 +9,46 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+/// Stands for bytes that are not UTF-8. A JSON reader passes over these halves of surrogate pairs,
+/// but gives no string that holds them. There are two, as the escape before them could pair with one.
+const DAMAGE: &str = r"\udc00\udc00";
+
+/// A body as text, in which bytes that are not UTF-8 cost only the string that they are in.
+pub(super) fn marking_damage(body: &[u8]) -> Cow<'_, str> {
+    let mark =
+        |chunk: std::str::Utf8Chunk<'_>| if chunk.invalid().is_empty() { "" } else { DAMAGE };
+    str::from_utf8(body).map_or_else(
+        |_| {
+            body.utf8_chunks()
+                .flat_map(|chunk| [chunk.valid(), mark(chunk)])
+                .collect::<String>()
+                .into()
+        },
+        Cow::from,
+    )
+}
+
+/// JSON with the replacement character for each damaged place, so that a server can read it.
+pub(super) fn mended(json: &str) -> String {
+    json.replace(DAMAGE, r"\ufffd")
+}
+
+/// Thinking or a refusal, which must be noticed even where it is damaged.
+#[derive(Default)]
+pub(super) struct Words(pub Option<String>);
+
+impl Words {
+    pub(super) fn of(json: &RawValue) -> Self {
+        Self(String::deserialize(json).or_else(|_| serde_json::from_str(&mended(json.get()))).ok())
+    }
+}
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Option::<&RawValue>::deserialize(deserializer)?.map(Self::of).unwrap_or_default())
+    }
+}
 
 /// A `T`, if the member is there and is one.
 pub(super) struct Loose<T>(pub Option<T>);

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use super::completion::{self, Completion, Stop};
 use super::host::Endpoint;
 use super::limit::token_limit;
+use super::loose::{marking_damage, mended};
+use super::nesting::is_object;
 use super::plan::Plan;
 use super::written_call::Finder;
 use super::{body, calls, failure};
@@ -118,15 +120,25 @@ pub(crate) fn decode<T, K: Toolset, M: Mode<T, P>, P>(
     if kind.is_json() {
         completion.keep_last_json();
     }
+    let says_calls = matches!(completion.stop, Stop::Calls);
+    // A gateway may get the JSON through a tool of its own, and pass on the reason.
+    let lacks_call = says_calls && !(variety == Variety::Compatible && is_object(&completion.text));
     let is_written_call = has_tools && {
         let asked = asking::<T, M, P>(variety, conversation).unwrap_or_default();
         let instructions =
             asked.format.map(|format| format.schema).or(asked.instructions.map(Cow::from));
-        let finder = Finder { tools: K::TOOL_NAMES, instructions: instructions.as_deref() };
+        let finder = Finder {
+            tools: K::TOOL_NAMES,
+            instructions: &instructions.unwrap_or_default().to_ascii_lowercase(),
+            is_json: kind.is_json(),
+            says_calls,
+        };
         finder.finds_call_in(&completion.text)
     };
     let error = if is_written_call {
         written_call(received.echo(&[]))
+    } else if lacks_call {
+        if has_tools { completion::DISCARDED } else { completion::TOOL_CALL }.into()
     } else if let Some(thinking) = &completion.lone_thinking {
         only_thinking(thinking)
     } else {
@@ -151,8 +163,8 @@ fn spent_the_limit(completion: &Completion<'_>, conversation: &Conversation) -> 
 /// Read apart from the reply, so that only a call that is traced pays for it.
 #[cfg(all(feature = "tracing", any(feature = "client", feature = "blocking")))]
 pub(crate) fn stop_reason(endpoint: &Endpoint, response: &Response) -> Option<String> {
-    let body = str::from_utf8(response.body()).ok()?;
-    Some(endpoint.service.protocol.read_body(body).ok()?.stop_reason?.0.into_owned())
+    let body = marking_damage(response.body());
+    Some(endpoint.service.protocol.read_body(&body).ok()?.stop_reason?.0.into_owned())
 }
 
 /// A response, with what it answers.
@@ -166,12 +178,12 @@ struct Received<'a> {
 
 impl<'a> Received<'a> {
     fn new(endpoint: &'a Endpoint, conversation: &'a Conversation, response: &'a Response) -> Self {
-        let body = str::from_utf8(response.body()).ok().filter(|_| response.status().is_success());
-        let body = body.unwrap_or_default().trim_start_matches('\u{feff}');
+        let body = if response.status().is_success() { &**response.body() } else { &[] };
+        let body = marking_damage(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body));
         let protocol = endpoint.service.protocol;
         let joined =
-            conversation.paused.as_ref().and_then(|paused| protocol.join(&paused.body, body));
-        Self { endpoint, conversation, response, body: joined.map_or(body.into(), Cow::from) }
+            conversation.paused.as_ref().and_then(|paused| protocol.join(&paused.body, &body));
+        Self { endpoint, conversation, response, body: joined.map_or(body, Cow::from) }
     }
 
     /// The completion, only if the model finished its answer.
@@ -183,9 +195,7 @@ impl<'a> Received<'a> {
             return Err(self.annotate(error));
         };
         let mut error = match completion.stop {
-            Stop::Finished => return Ok(completion),
-            Stop::Calls if !completion.calls.is_empty() => return Ok(completion),
-            Stop::Calls => completion::TOOL_CALL.into(),
+            Stop::Finished | Stop::Calls => return Ok(completion),
             Stop::Failed => failure::read(response, endpoint),
             Stop::Early(stop) => stop.into(),
         };
@@ -196,7 +206,7 @@ impl<'a> Received<'a> {
     fn paused(&self) -> Option<Paused> {
         let protocol = self.endpoint.service.protocol;
         Some(Paused {
-            sequel: protocol.sequel(&self.body)?.into(),
+            sequel: mended(&protocol.sequel(&self.body)?).into(),
             protocol: protocol.name(),
             body: (*self.body).into(),
             pauses: self.conversation.paused.as_ref().map_or(0, |earlier| earlier.pauses) + 1,
@@ -242,7 +252,10 @@ impl<'a> Received<'a> {
 
     fn echo(&self, calls: &[RawCall<'_>]) -> Option<Echo> {
         let protocol = self.endpoint.service.protocol;
-        Some(Echo { protocol: protocol.name(), json: protocol.echo(&self.body, calls)?.into() })
+        Some(Echo {
+            protocol: protocol.name(),
+            json: mended(&protocol.echo(&self.body, calls)?).into(),
+        })
     }
 
     fn annotate(&self, mut error: Error) -> Error {

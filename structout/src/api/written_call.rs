@@ -2,13 +2,15 @@
 //! `{"name":"weather","arguments":{}}` would pass for an answer that has a `name`.
 
 /// How the chat templates of open models begin a call.
-const MARKERS: [&str; 12] = [
+const MARKERS: [&str; 14] = [
     "<tool_call",
     "<toolcall",
     "<tool_use",
     "<function=",
     "<function_call",
+    "<start_function_call",
     "<invoke name=",
+    "<｜dsml｜",
     "<|tool_call",
     "<|python_tag|>",
     "<｜tool▁call",
@@ -16,6 +18,9 @@ const MARKERS: [&str; 12] = [
     "to=functions.",
     "```tool_c",
 ];
+/// How thinking ends, in which a model may plan a call that it does not make.
+const THINKING_ENDS: [&str; 6] =
+    ["</think>", "</thinking>", "</thought>", "</seed:think>", "[/THINK]", "◁/think▷"];
 const NAME_KEYS: [&str; 5] = ["name", "tool", "tool_name", "function", "action"];
 /// Beside any name these make a call, as the model may have misspelled the tool's.
 const ARGUMENT_KEYS: [&str; 2] = ["arguments", "parameters"];
@@ -23,13 +28,17 @@ const ARGUMENT_KEYS: [&str; 2] = ["arguments", "parameters"];
 const VAGUE_ARGUMENT_KEYS: [&str; 5] = ["args", "params", "input", "tool_input", "action_input"];
 /// An object under one of these keys can be a call. Other inner objects are data.
 const WRAPPER_KEYS: [&str; 5] =
-    ["function", "function_call", "functionCall", "tool_call", "tool_calls"];
+    ["function", "function_call", "functioncall", "tool_call", "tool_calls"];
 
 pub(super) struct Finder<'a> {
     pub(super) tools: &'a [&'a str],
-    /// The answer's schema or instructions, or `None` for plain text. A key or a tag that this
-    /// names is part of the answer.
-    pub(super) instructions: Option<&'a str>,
+    /// The answer's schema or instructions, in lower case. A key or a tag that this names is part
+    /// of the answer.
+    pub(super) instructions: &'a str,
+    /// Any other answer is free text, which can be about calls.
+    pub(super) is_json: bool,
+    /// The stop reason says that the model called a tool.
+    pub(super) says_calls: bool,
 }
 
 /// What has been seen of an open object.
@@ -41,19 +50,28 @@ struct Object<'a> {
     names_tool: bool,
     has_arguments: bool,
     has_vague_arguments: bool,
+    /// The answer has a `name`, and this object has a tool's there.
+    passes_for_answer: bool,
+    has_foreign_key: bool,
 }
 
 impl Finder<'_> {
     /// It reads words and braces, not JSON, so that a call with loose quotes is found too.
     pub(super) fn finds_call_in(&self, text: &str) -> bool {
-        // Plain text can be about anything, so there a call must name one of the tools.
-        if self.instructions.is_none() && !self.tools.iter().any(|tool| text.contains(tool)) {
+        let mut rest = after_thinking(text.trim());
+        if self.marker_in(rest.split('{').next().unwrap_or_default()) == Some(0) {
+            return true;
+        }
+        // Free text can be about anything, so there a call must name one of the tools.
+        if !self.is_json && !words(rest).any(|word| self.tools.contains(&word)) {
             return false;
         }
-        let mut rest = text.rsplit_once("</think>").map_or(text, |(_, answer)| answer);
+        if rest.lines().any(|line| self.begins_call(line.trim(), rest)) {
+            return true;
+        }
         loop {
             let (prose, object) = rest.split_at(rest.find('{').unwrap_or(rest.len()));
-            if self.has_marker(prose) || (!object.is_empty() && self.ends_in_call(prose)) {
+            if self.marker_in(prose).is_some() {
                 return true;
             }
             match self.after_object(object) {
@@ -64,16 +82,34 @@ impl Finder<'_> {
         }
     }
 
-    fn has_marker(&self, prose: &str) -> bool {
+    /// The offset of the first marker. A tag that is quoted, or is a word of a sentence, is none.
+    fn marker_in(&self, prose: &str) -> Option<usize> {
         let prose = prose.to_ascii_lowercase();
-        let is_asked_for = |marker| self.instructions.is_some_and(|text| text.contains(marker));
-        MARKERS.into_iter().any(|marker| prose.contains(marker) && !is_asked_for(marker))
+        let is_mention = |at: usize| {
+            let is_word = |c: char| c.is_alphabetic();
+            let after = prose[at..].bytes().take(LONGEST_TAG).position(|byte| byte == b'>');
+            let after = after.and_then(|end| prose[at + end + 1..].strip_prefix(' '));
+            prose[..at].ends_with('`')
+                || (prose[..at].strip_suffix(' ').is_some_and(|before| before.ends_with(is_word))
+                    && after.is_some_and(|after| after.starts_with(is_word)))
+        };
+        let first = |marker: &str| {
+            let mut places = prose.match_indices(marker).map(|(at, _)| at);
+            places.find(|at| !is_mention(*at)).filter(|_| !self.instructions.contains(marker))
+        };
+        MARKERS.into_iter().filter_map(first).min()
     }
 
-    /// Whether the object that follows is the argument in `weather({…})`.
-    fn ends_in_call(&self, prose: &str) -> bool {
-        let before = prose.trim_end().strip_suffix('(');
-        before.is_some_and(|before| self.tools.iter().any(|tool| before.ends_with(tool)))
+    /// Whether a line of `text` is `Action: weather`, or begins `weather(…)` or `[weather(…)]`.
+    fn begins_call(&self, line: &str, text: &str) -> bool {
+        let is_tool = |name: &str| self.tools.contains(&name.trim_start_matches("functions."));
+        // In free text the call can also follow a sentence.
+        let starts = line.split(". ").take(if self.is_json { 1 } else { usize::MAX });
+        let mut called = starts.filter_map(|start| start.trim_start_matches('[').split_once('('));
+        // In free text, such a line with more after it is more likely a piece of code.
+        let is_last = self.is_json || text.ends_with(')') || text.ends_with(")]");
+        (is_last && called.any(|(name, _)| is_tool(name)))
+            || (self.is_json && line.strip_prefix("Action: ").is_some_and(is_tool))
     }
 
     /// The text after the object that `text` starts with, or `None` if that object is a call.
@@ -95,9 +131,7 @@ impl Finder<'_> {
                         word.trim_matches(QUOTES),
                         text.trim_start().starts_with(':'),
                     );
-                    if (object.names_tool && (object.has_arguments || object.has_vague_arguments))
-                        || (object.has_name && object.has_arguments && self.instructions.is_some())
-                    {
+                    if self.is_call(object) {
                         return None;
                     }
                 }
@@ -110,29 +144,63 @@ impl Finder<'_> {
         Some("")
     }
 
+    fn is_call(&self, object: &Object<'_>) -> bool {
+        let has_sign = object.has_arguments || object.has_vague_arguments || self.says_calls;
+        (object.names_tool && has_sign)
+            || (object.has_name && object.has_arguments && self.is_json)
+            // The arguments may stand beside the name.
+            || (object.passes_for_answer && object.has_foreign_key)
+    }
+
     fn note<'t>(&self, object: &mut Object<'t>, word: &'t str, is_key: bool) {
         if is_key {
             object.key = word;
             object.has_arguments |= self.is_foreign(word, &ARGUMENT_KEYS);
             object.has_vague_arguments |= self.is_foreign(word, &VAGUE_ARGUMENT_KEYS);
-        } else if NAME_KEYS.contains(&object.key) {
+            object.has_foreign_key = object.has_foreign_key || !self.is_own(word);
+        } else if is_among(object.key, &NAME_KEYS) {
+            let name = word.trim_start_matches("functions.");
             object.has_name = true;
-            object.names_tool |= self.tools.iter().any(|tool| tool.eq_ignore_ascii_case(word));
+            object.names_tool |= is_among(name, self.tools);
+            object.passes_for_answer |=
+                object.key == "name" && self.tools.contains(&name) && self.is_own("name");
         }
     }
 
     /// Whether `key` is one of `keys`, and not a key of the answer.
     fn is_foreign(&self, key: &str, keys: &[&str]) -> bool {
-        keys.contains(&key)
-            && !self.instructions.is_some_and(|text| text.contains(&format!("\"{key}\":")))
+        is_among(key, keys) && !self.is_own(key)
+    }
+
+    /// A property's schema is an object, which tells it from a keyword such as `type`.
+    fn is_own(&self, key: &str) -> bool {
+        self.instructions.contains(&format!("\"{}\":{{", key.to_ascii_lowercase()))
     }
 }
 
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-')
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_letter(c))
+}
+
+/// In a text that starts as JSON, the end of a think block can only be part of a string.
+fn after_thinking(text: &str) -> &str {
+    let ends = THINKING_ENDS.iter().filter_map(|end| Some(text.rfind(end)? + end.len()));
+    ends.max().filter(|_| !text.starts_with('{')).map_or(text, |end| text[end..].trim_start())
+}
+
+const LONGEST_TAG: usize = 32;
 const QUOTES: [char; 4] = ['"', '\'', '“', '”'];
 
 /// The next brace, quoted string or bare word, and the text after it.
 fn split_token(text: &str) -> Option<(&str, &str)> {
-    let is_letter = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     let start = text.find(|c| is_letter(c) || matches!(c, '{' | '}' | '"' | '\'' | '“'))?;
     let text = &text[start..];
     let mut chars = text.char_indices();

@@ -274,3 +274,133 @@ fn what_responses_streamed_stands_when_its_last_event_leaves_it_out() {
         }
     }
 }
+
+/// `text` with a byte that is not UTF-8 for each `~`.
+fn damaged(text: &str) -> Vec<u8> {
+    text.bytes().map(|byte| if byte == b'~' { 0xff } else { byte }).collect()
+}
+
+/// The answer as plain text, which shows what is lost or doubled.
+fn as_text(wire: Wire, body: &str) -> Result<String, Error> {
+    let request = Request::text("m").user("Hi.");
+    let mut decoder = Decoder::new(&host(wire), &request, &http::Response::new(()));
+    decoder.push(&damaged(body));
+    Ok(decoder.finish()?.value)
+}
+
+#[test]
+fn a_later_reason_does_not_undo_a_cut_off() {
+    let delta = |reason| event(json!({"type": "message_delta", "delta": {"stop_reason": reason}}));
+    for (wire, early) in [
+        (Wire::Anthropic, delta("max_tokens")),
+        (Wire::Chat, finish("length")),
+        (Wire::Gemini, events::closing(Wire::Gemini, "MAX_TOKENS")),
+    ] {
+        let (start, end) = halves(wire);
+        assert_eq!(as_text(wire, &(start + &early + &end)).unwrap_err().kind(), Truncated);
+    }
+}
+
+#[test]
+fn a_reason_that_came_before_more_output_does_not_end_a_stream() {
+    let start = event(json!({"type": "message_start", "message": {"stop_reason": "end_turn"}}));
+    for (wire, early) in
+        [(Wire::Anthropic, start), (Wire::Gemini, events::closing(Wire::Gemini, "STOP"))]
+    {
+        assert_eq!(as_text(wire, &(early + &halves(wire).0)).unwrap_err().kind(), Transport);
+    }
+}
+
+#[test]
+fn an_error_in_a_choice_fails_the_reply_with_its_reason() {
+    let error = json!({"code": 502, "message": "It broke."});
+    let body = json!({"choices": [{"message": {"content": "It"}, "finish_reason": "stop", "error": error}]});
+    for body in [body.to_string(), event(body)] {
+        let error = as_text(Wire::Chat, &body).unwrap_err();
+        assert_eq!((error.kind(), error.provider_message()), (Server, Some("It broke.")));
+    }
+}
+
+#[test]
+fn text_is_neither_lost_nor_doubled() {
+    let mut whole = message("Hi");
+    whole["id"] = json!("m");
+    let item = |stage: &str, item: &Value| {
+        event(
+            json!({"type": format!("response.output_item.{stage}"), "output_index": 0, "item": item}),
+        )
+    };
+    let piece = event(json!({"type": "response.output_text.delta", "delta": "Hi"}));
+    let end = event(json!({"type": "response.completed", "response": {"output": [whole]}}));
+    let chunk = event(Wire::Chat.finished("Hi"));
+    let string = json!({"status": "completed", "output": [{"type": "message", "content": "Hi"}]});
+    for (wire, body) in [
+        (Wire::Responses, item("added", &message("")) + &piece + &item("done", &whole) + &end),
+        (Wire::Responses, item("done", &whole).repeat(2) + &end),
+        (Wire::Responses, string.to_string()),
+        (Wire::Chat, chunk.clone()),
+        (Wire::Chat, delta(json!({"content": "Hi"})) + &chunk),
+    ] {
+        assert_eq!(as_text(wire, &body).expect(&body), "Hi", "{body}");
+    }
+    let thinking =
+        json!({"type": "content_block_start", "index": 0, "content_block": {"type": "thinking"}});
+    let misplaced =
+        event(thinking) + &events::piece(Wire::Anthropic, "Hi") + &halves(Wire::Anthropic).1;
+    assert_eq!(as_text(Wire::Anthropic, &misplaced).unwrap_err().kind(), Protocol);
+}
+
+#[test]
+fn text_cannot_be_taken_back_without_end() {
+    let start =
+        json!({"type": "content_block_start", "index": 1, "content_block": text_block("x")});
+    let lost = event(start)
+        + &event(json!({"type": "content_block_stop", "index": 1, "incomplete": true}));
+    let (start, end) = halves(Wire::Anthropic);
+    let outcome = |times| as_text(Wire::Anthropic, &[&*start, &lost.repeat(times), &end].concat());
+    assert_eq!(outcome(64).unwrap(), A);
+    assert_eq!(outcome(65).unwrap_err().kind(), Protocol);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_cost_only_the_string_that_they_are_in() {
+    for wire in Wire::ALL {
+        let mut body = wire.finished("Hi");
+        (body["model"], body["note"]) = (json!("~"), json!(["a~~"]));
+        assert_eq!(as_text(wire, &body.to_string()).unwrap(), "Hi");
+        let (start, end) = halves(wire);
+        assert_eq!(as_text(wire, &format!("{start}data: {{\"note\":\"~\"}}\n\n{end}")).unwrap(), A);
+
+        for damaged in ["a~", r"\~", r"\ud83d~"] {
+            let whole = wire.finished("@").to_string();
+            for body in [whole, start.clone() + &events::piece(wire, "@") + &end] {
+                let error = as_text(wire, &body.replace('@', damaged)).expect_err(&body);
+                assert_eq!(error.kind(), Protocol);
+            }
+        }
+    }
+    for (key, kind) in [("refusal", Refused), ("reasoning", Invalid)] {
+        let whole = json!({"choices": [{"message": {key: "No~"}, "finish_reason": "stop"}]});
+        for body in [whole.to_string(), delta(json!({key: "No~"})) + &finish("stop")] {
+            assert_eq!(as_text(Wire::Chat, &body).unwrap_err().kind(), kind);
+        }
+    }
+}
+
+#[test]
+fn a_call_with_damaged_arguments_is_not_run_and_its_turn_can_go_back() {
+    let call = json!({"id": "a", "function": {"name": "orders", "arguments": r#"{"status":"~"}"#}});
+    let message = json!({"reasoning": "~", "tool_calls": [call]});
+    let whole = json!({"choices": [{"message": message, "finish_reason": "tool_calls"}]});
+    for body in [whole.to_string(), delta(message) + &finish("tool_calls")] {
+        let request = request().tools::<Shop>();
+        let mut decoder = Decoder::new(&compatible(), &request, &http::Response::new(()));
+        decoder.push(&damaged(&body));
+        let Turn::Calls(calls, results) = decoder.finish().unwrap().value else {
+            panic!("expected calls")
+        };
+        assert!(calls.is_empty());
+        let next = sent(compatible().encode(&request.with_results(results)));
+        assert_eq!(next["messages"][2]["reasoning"], "\u{fffd}");
+    }
+}

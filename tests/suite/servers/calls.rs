@@ -51,6 +51,11 @@ fn each_streamed_call_runs_once_and_whole_whatever_its_index_and_id() {
         (&[(0, "a", "orders", HEAD), (0, "", "", TAIL), (0, "", "orders", OPEN)], &["open"]),
         (&[(0, "a", "orders", OPEN), (0, "", "", OPEN), (0, "a", "orders", "")], &["open"]),
         (&[(0, "a", "help", "{}"), (1, "a", "help", "")], &["help"]),
+        (&[(0, "a", "orders", "null"), (1, "a", "orders", OPEN)], &["open"]),
+        (&[(0, "a", "help", "[]"), (1, "a", "help", "{}")], &["help"]),
+        (&[(0, "a", "orders", ""), (1, "", "orders", OPEN)], &["open"]),
+        (&[(0, "a", "orders", OPEN), (1, "", "orders", "")], &["open"]),
+        (&[(0, "a", "orders", OPEN), (1, "", "orders", PAID)], &["open", "paid"]),
         // The arguments start over.
         (&[(0, "a", "orders", "{}"), (0, "", "", OPEN)], &["open"]),
         (&[(0, "a", "orders", "{}"), (0, "a", "orders", OPEN)], &["open"]),
@@ -178,7 +183,7 @@ fn ids_that_we_make_differ_over_the_conversation() {
 #[test]
 fn arguments_that_are_no_object_go_back_as_one_and_the_result_has_the_fault() {
     for wire in Wire::ALL {
-        for arguments in [r#"{"status": "op"#, r#"["open"]"#] {
+        for arguments in [r#"{"status": "op"#, r#"["open"]"#, r#"{"status":"\ud83d"}"#] {
             let (ran, next) = run(wire, calling(wire, &[(json!("a"), json!(arguments))]));
             assert_eq!((ran.len(), paired(&next)), (0, vec![json!({})]), "{wire:?}");
             assert!(next.to_string().contains("The arguments are not valid"), "{next}");
@@ -211,6 +216,61 @@ fn anthropic_blocks_that_share_an_index_are_all_kept() {
     assert_eq!(run(Wire::Anthropic, stream_calls(Wire::Anthropic, &body).1).0, ["open", "paid"]);
 }
 
+#[test]
+fn arguments_reach_their_call_under_a_wrong_index() {
+    let call = json!({"type": "tool_use", "id": "a", "name": "orders", "input": {}});
+    let piece = json!({"type": "input_json_delta", "partial_json": OPEN});
+    let body = events::opening(Wire::Anthropic)
+        + &event(json!({"type": "content_block_start", "index": 1, "content_block": call}))
+        + &event(json!({"type": "content_block_delta", "index": 0, "delta": piece}))
+        + &events::closing(Wire::Anthropic, "tool_use");
+    assert_eq!(run(Wire::Anthropic, stream_calls(Wire::Anthropic, &body).1).0, ["open"]);
+
+    let added = |id, name| {
+        let item = json!({"type": "function_call", "id": id, "call_id": id, "name": name, "arguments": ""});
+        event(json!({"type": "response.output_item.added", "item": item}))
+    };
+    let piece = |id, text| {
+        event(
+            json!({"type": "response.function_call_arguments.delta", "item_id": id, "delta": text}),
+        )
+    };
+    for (start, expected) in [
+        (
+            added("a", "orders") + &added("b", "orders") + &piece("a", OPEN) + &piece("b", PAID),
+            "open paid",
+        ),
+        (added("a", "help"), "help"),
+    ] {
+        let body =
+            start + &event(json!({"type": "response.completed", "response": {"output": []}}));
+        assert_eq!(
+            run(Wire::Responses, stream_calls(Wire::Responses, &body).1).0.join(" "),
+            expected
+        );
+    }
+}
+
+#[test]
+fn no_call_runs_from_a_reply_that_started_over_or_gave_it_in_pieces() {
+    let start = |id| {
+        let call = json!({"type": "tool_use", "id": id, "name": "help", "input": {}});
+        event(json!({"type": "message_start", "message": {"id": id}}))
+            + &event(json!({"type": "content_block_start", "index": 0, "content_block": call}))
+    };
+    let twice = start("a") + &start("b") + &events::closing(Wire::Anthropic, "tool_use");
+    let head = json!([{"functionCall": {"name": "orders", "willContinue": true}}]);
+    for (wire, body, kind) in [
+        (Wire::Anthropic, twice, ErrorKind::Transport),
+        (Wire::Gemini, event(candidate(head, "STOP")), ErrorKind::Protocol),
+    ] {
+        let mut decoder =
+            Decoder::new(&host(wire), &request().tools::<Shop>(), &http::Response::new(()));
+        decoder.push(body.as_bytes());
+        assert_eq!(decoder.finish().unwrap_err().kind(), kind);
+    }
+}
+
 #[derive(Debug, Deserialize, StructuredOutput)]
 struct Named {
     name: String,
@@ -232,6 +292,11 @@ fn a_call_that_came_as_text_is_never_the_answer() {
         r#"[TOOL_CALLS]orders[ARGS]{"name":"Ada"}"#,
         r#"<function=orders>{"name":"Ada"}</function>"#,
         r#"orders({"name":"Ada"})"#,
+        r#"[orders(name="Ada")]"#,
+        r#"{"Name":"functions.orders","Args":{}}"#,
+        r#"{"name":"orders","arguments":{"status":"</think>"}}"#,
+        r#"<tool_call>{"name":"misspelled"}</tool_call>"#,
+        r#"<｜DSML｜invoke name="orders">"#,
     ] {
         for wire in Wire::ALL {
             let body = response(&wire.finished(text));
@@ -242,8 +307,19 @@ fn a_call_that_came_as_text_is_never_the_answer() {
             assert!(again.to_string().contains("a tool call written as text"), "{again}");
         }
     }
-    let misspelled = response(&Wire::Chat.finished(&call.replace("orders", "list")));
-    assert_eq!(compatible().decode(&named, &misspelled).unwrap_err().kind(), ErrorKind::Invalid);
+    for (text, reason) in [
+        (&*call.replace("orders", "list"), "stop"),
+        (r#"{"name":"orders","status":"open"}"#, "stop"),
+        (r#"{"type":"function","name":"help"}"#, "stop"),
+        ("Action: orders\nAction Input: {\"name\":\"Ada\"}", "stop"),
+        (r#"{"name":"help"}"#, "tool_calls"),
+        ("Let me look.", "tool_calls"),
+    ] {
+        let body = response(&Wire::Chat.reply(text, reason));
+        assert_eq!(compatible().decode(&named, &body).expect_err(text).kind(), ErrorKind::Invalid);
+    }
+    let body = response(&Wire::Chat.finished("Let me look. orders({})"));
+    assert_eq!(compatible().decode(&plain, &body).unwrap_err().kind(), ErrorKind::Invalid);
 }
 
 #[test]
@@ -265,4 +341,31 @@ fn an_answer_that_only_resembles_a_call_is_read() {
         let reply = compatible().decode(&request, &body(&json!({"name": name}).to_string()));
         assert!(matches!(reply.unwrap().value, Turn::Answer(answer) if answer.name == name));
     }
+}
+
+#[test]
+fn an_answer_that_speaks_of_calls_is_read() {
+    let body = |text: &str| response(&Wire::Chat.finished(text));
+    let plain = Request::text("m").tools::<Shop>().user("How?");
+    for text in [
+        "Use reorders({id: 1})",
+        "Call `api.orders({limit: 5})` to list them.",
+        "```js\norders({limit: 5})\n```",
+        "It writes <tool_use> blocks, or `<tool_call>`. Can I help?",
+    ] {
+        let turn = compatible().decode(&plain, &body(text)).expect(text).value;
+        assert!(matches!(turn, Turn::Answer(answer) if answer == text));
+    }
+    for before in [
+        "<thinking>No need for <tool_call>.</thinking>",
+        "[THINK]Maybe:\norders({})[/THINK]",
+        "I called orders({\"status\":\"open\"}) and counted.\n\n",
+    ] {
+        let reply = compatible().decode(&request().tools::<Shop>(), &body(&format!("{before}{A}")));
+        assert!(matches!(reply.expect(before).value, Turn::Answer(Count { n: 5 })));
+    }
+    let code = r#"{"name":"f","parameters":{}}"#;
+    let tags = Request::<Named>::new("m").tags().tools::<Shop>().user("Which?");
+    let turn = compatible().decode(&tags, &body(&format!("<name>{code}</name>"))).unwrap().value;
+    assert!(matches!(turn, Turn::Answer(answer) if answer.name == code));
 }

@@ -33,8 +33,12 @@ impl Report {
     /// `None` if neither the status nor the body reports an error.
     pub(super) fn read(response: &http::Response<Vec<u8>>) -> Option<Self> {
         let status = Some(response.status()).filter(|status| !status.is_success());
-        let body = serde_json::from_slice(response.body()).unwrap_or_else(|_| plain_text(response));
+        let text = String::from_utf8_lossy(response.body());
+        let body = serde_json::from_str(&text).unwrap_or_else(|_| plain_text(response));
         let body = body.get(0).unwrap_or(&body);
+        // OpenRouter puts an error that came in the middle of the output in its choice.
+        let choice = &body["choices"][0];
+        let body = if choice["error"].is_object() { choice } else { body };
         if status.is_none() && body["error"].is_null() {
             return None;
         }

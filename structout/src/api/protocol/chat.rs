@@ -9,7 +9,7 @@ use crate::api::body::Object;
 use crate::api::calls::{self, quoted, with_members};
 use crate::api::completion::{self, Completion, Stop, Text};
 use crate::api::failure;
-use crate::api::loose::{First, Loose, is_error};
+use crate::api::loose::{First, Loose, Words, is_error};
 use crate::api::nesting::is_object;
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ChatStream};
@@ -154,18 +154,12 @@ impl Protocol for Chat {
         let reason = choice.finish_reason.0.filter(|reason| is_reason(reason));
         let native = choice.native_finish_reason.0.and_then(|reason| stop(&reason));
         completion.stop = match (reason.as_deref(), native) {
-            _ if is_error(response.error) => Stop::Failed,
+            _ if is_error(response.error) || is_error(choice.error) => Stop::Failed,
             // A refusal finishes with `stop`.
             _ if completion.refusal.is_some() => Stop::Early(completion::REFUSED),
             // OpenRouter gives the model's own reason beside a rougher one.
             (_, Some(Stop::Early(cause))) => Stop::Early(cause),
-            (Some(reason), _) => match stop(reason) {
-                // A gateway may get the JSON through a tool of its own, and pass on the reason.
-                Some(Stop::Calls) if self.compatible && is_object(&completion.text) => {
-                    Stop::Finished
-                }
-                known => known.unwrap_or(Stop::Early(completion::UNKNOWN)),
-            },
+            (Some(reason), _) => stop(reason).unwrap_or(Stop::Early(completion::UNKNOWN)),
             (None, _) if !self.compatible || !has_message => Stop::Failed,
             (None, _) if shows_its_end(&completion) => Stop::Finished,
             (None, _) => Stop::Early(completion::CUT),
@@ -185,7 +179,7 @@ fn read_message<'a>(
             Piece::Other(_) => completion.end_passage(),
         }
     }
-    completion.refusal = message.refusal.0.filter(|refusal| !refusal.is_empty());
+    completion.refusal = message.refusal.0.filter(|text| !text.is_empty()).map(Text::from);
     for Call { id, function } in message.tool_calls.into_iter().flatten() {
         let Function { name, arguments } = function.unwrap_or_default();
         completion.push_call(id, name, arguments);
@@ -195,7 +189,7 @@ fn read_message<'a>(
     if completion.text.trim_start().is_empty() {
         let thoughts = [message.reasoning_content, message.reasoning].into_iter().flatten();
         completion.lone_thinking = thoughts
-            .filter_map(|json| Text::deserialize(json).ok())
+            .filter_map(|json| Words::of(json).0.map(Text::from))
             .find(|thought| !thought.trim_start().is_empty());
     }
     Ok(())
@@ -272,6 +266,11 @@ pub(in crate::api) fn is_reason(text: &str) -> bool {
     !matches!(text, "" | "null")
 }
 
+/// Whether the reason says that the output is not whole, in the words of any API.
+pub(in crate::api) fn is_early(reason: &str) -> bool {
+    matches!(stop(reason), Some(Stop::Early(_)))
+}
+
 /// Servers have reasons of their own, and a gateway may pass on that of the model behind it.
 fn stop(reason: &str) -> Option<Stop> {
     let reason = reason.to_ascii_lowercase();
@@ -310,13 +309,14 @@ struct Choice<'a> {
     message: Option<Message<'a>>,
     finish_reason: Loose<Text<'a>>,
     native_finish_reason: Loose<Text<'a>>,
+    error: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Message<'a> {
     content: Option<&'a RawValue>,
-    refusal: Loose<Text<'a>>,
+    refusal: Words,
     reasoning: Option<&'a RawValue>,
     reasoning_content: Option<&'a RawValue>,
     tool_calls: Option<Vec<Call<'a>>>,

@@ -349,6 +349,10 @@ impl<'a> Part<'a> {
     pub(in crate::api) fn meaning(self) -> serde_json::Result<Meaning<'a>> {
         let is_result = self.code_execution_result.or(self.tool_response).is_some();
         Ok(match (self.function_call, self.text) {
+            // With `streamFunctionCallArguments`, the first piece would run with no arguments.
+            (Some(call), _) if call.will_continue.0 == Some(true) => {
+                return Err(serde::de::Error::custom("a call comes in pieces"));
+            }
             (Some(call), _) => Meaning::Call(call),
             _ if is_result => Meaning::HostedResult,
             (_, Some(text)) if self.thought != Some(true) => {
@@ -360,8 +364,9 @@ impl<'a> Part<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(in crate::api) struct Call<'a> {
+    will_continue: Loose<bool>,
     id: Option<&'a RawValue>,
     pub(in crate::api) name: Option<Text<'a>>,
     pub(in crate::api) args: Option<&'a RawValue>,

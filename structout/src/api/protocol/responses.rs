@@ -281,6 +281,7 @@ struct Incomplete<'a> {
 #[serde(bound(deserialize = "'de: 'a"))]
 pub(in crate::api) struct Item<'a> {
     r#type: Loose<Text<'a>>,
+    pub(in crate::api) id: Loose<String>,
     phase: Loose<Text<'a>>,
     status: Loose<Text<'a>>,
     call_id: Option<&'a RawValue>,
@@ -322,7 +323,15 @@ impl<'a> Item<'a> {
     }
 
     fn parts(&self) -> serde_json::Result<Vec<Part<'a>>> {
-        self.content.map_or(Ok(Vec::new()), Vec::deserialize)
+        match self.content {
+            // Some servers write the text as a request may have it.
+            text @ Some(json) if json.get().starts_with('"') => Ok(vec![Part {
+                r#type: Loose(Some(Text("text".into()))),
+                text,
+                refusal: Loose(None),
+            }]),
+            content => content.map_or(Ok(Vec::new()), Vec::deserialize),
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use super::chat_calls::Calls;
 use super::chat_content::Content;
 use super::reasoning::Reasoning;
 use super::{Assembler, Event, Events, Flow, Members, raw, to_body, usage};
-use crate::api::loose::{Count, Loose, is_error};
-use crate::api::protocol::chat::is_reason;
+use crate::api::loose::{Count, Loose, Words, is_error};
+use crate::api::protocol::chat::{is_early, is_reason};
 use crate::api::protocol::openai::Tokens;
 
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(crate) struct ChatStream {
     native_finish_reason: Option<String>,
     /// A finish reason has come, and nothing of the answer after it.
     is_whole: bool,
+    has_output: bool,
     content: Content,
     refusal: Option<String>,
     reasoning: Option<String>,
@@ -41,17 +42,19 @@ struct Choice<'a> {
     index: Count,
     #[serde(borrow)]
     delta: Option<Delta<'a>>,
+    message: Option<&'a RawValue>,
     finish_reason: Loose<String>,
     native_finish_reason: Loose<String>,
+    error: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 struct Delta<'a> {
     #[serde(borrow)]
     content: Option<&'a RawValue>,
-    refusal: Loose<String>,
-    reasoning: Loose<String>,
-    reasoning_content: Loose<String>,
+    refusal: Words,
+    reasoning: Words,
+    reasoning_content: Words,
     reasoning_details: Loose<Vec<Members>>,
     tool_calls: Option<Vec<Members>>,
 }
@@ -72,9 +75,20 @@ impl Assembler for ChatStream {
             return Ok(Flow::Failed(json.to_owned()));
         }
         for choice in chunk.choices.into_iter().flatten().filter(|one| one.index.or_zero() == 0) {
+            if is_error(choice.error) {
+                return Ok(Flow::Failed(json.to_owned()));
+            }
             self.add(choice.delta.unwrap_or_default(), events)?;
             if let Some(reason) = choice.finish_reason.0.filter(|reason| is_reason(reason)) {
-                (self.finish_reason, self.is_whole) = (Some(reason), true);
+                // A server that cannot stream sends its whole response as one chunk.
+                if let Some(message) = choice.message.filter(|_| !self.has_output) {
+                    self.add(Delta::deserialize(message)?, events)?;
+                }
+                // A gateway may close every stream with `stop`, which does not undo a cut-off.
+                if !(self.is_whole && self.finish_reason.as_deref().is_some_and(is_early)) {
+                    self.finish_reason = Some(reason);
+                }
+                self.is_whole = true;
             }
             self.native_finish_reason =
                 choice.native_finish_reason.0.or(self.native_finish_reason.take());
@@ -123,12 +137,14 @@ impl ChatStream {
             self.reasoning_details.add(detail);
         }
         if let Some(content) = delta.content {
-            self.is_whole &= matches!(content.get(), "\"\"" | "[]");
+            if !matches!(content.get(), "\"\"" | "[]") {
+                (self.is_whole, self.has_output) = (false, true);
+            }
             self.content.add(content, events)?;
         }
         events.extend(delta.refusal.0.map(Event::Refusal));
         for call in delta.tool_calls.into_iter().flatten() {
-            self.is_whole = false;
+            (self.is_whole, self.has_output) = (false, true);
             self.calls.add(call, events)?;
         }
         Ok(())

@@ -129,10 +129,8 @@ impl Calls {
     fn begin(&mut self, likely: Option<usize>, delta: &Delta) -> usize {
         let twin = likely.filter(|at| {
             let call = &self.calls[*at];
-            let is_same_id = match delta.id {
-                Some(_) => call.id == delta.id,
-                None => call.id.is_some() && delta.index.is_some() && call.index == delta.index,
-            };
+            // A server that gives ids would have given one to a call that is new.
+            let is_same_id = call.id.is_some() && (delta.id.is_none() || call.id == delta.id);
             is_same_id && delta.name.as_ref() == Some(&call.name)
         });
         let id = twin.and_then(|at| self.calls[at].id.clone());

@@ -1,10 +1,12 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Assembler, Event, Events, Flow, Members, overlay, raw, to_body, usage};
+use super::{Assembler, Event, Events, Flow, Members, is_early, overlay, raw, to_body, usage};
 use crate::api::calls::unquoted;
 use crate::api::loose::{Count, is_error};
 use crate::api::protocol::gemini::{Meaning, Part, Tokens};
+
+const REASON: &str = "finishReason";
 
 /// Each chunk is a response of its own, with the next parts. There is no last event.
 #[derive(Default)]
@@ -13,6 +15,8 @@ pub(crate) struct GeminiStream {
     candidate: Members,
     parts: Vec<Box<RawValue>>,
     calls: usize,
+    /// A finish reason has come, and nothing of the answer after it.
+    is_whole: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,7 +53,11 @@ impl Assembler for GeminiStream {
                 self.announce(Part::deserialize(&*part)?.meaning()?, events);
                 self.parts.push(part);
             }
-            candidate.retain(|_, value| value.get() != "\"\"");
+            candidate.retain(|_, value| !matches!(value.get(), "\"\"" | "null"));
+            if self.is_whole && is_early(self.candidate.get(REASON).map(|json| &**json)) {
+                candidate.remove(REASON);
+            }
+            self.is_whole |= candidate.contains_key(REASON);
             overlay(&mut self.candidate, candidate);
         }
         events.extend(chunk.get("usageMetadata").and_then(|json| usage::<Tokens>(json)));
@@ -58,7 +66,7 @@ impl Assembler for GeminiStream {
         overlay(&mut self.response, chunk);
         Ok(if feedback.is_some_and(|feedback| feedback.block_reason.is_some()) {
             Flow::Ended
-        } else if self.candidate.contains_key("finishReason") {
+        } else if self.is_whole {
             Flow::Whole
         } else {
             Flow::Open
@@ -66,7 +74,7 @@ impl Assembler for GeminiStream {
     }
 
     fn body(&mut self) -> Vec<u8> {
-        if self.candidate.contains_key("finishReason") {
+        if self.candidate.contains_key(REASON) {
             self.candidate.insert(
                 "content".into(),
                 raw(&Members::from([("parts".into(), raw(&self.parts))])),
@@ -82,7 +90,7 @@ impl GeminiStream {
         match meaning {
             Meaning::Call(call) => {
                 let index = self.calls;
-                self.calls += 1;
+                (self.calls, self.is_whole) = (index + 1, false);
                 events.push(Event::ToolCall {
                     index,
                     name: call.name.map(|name| name.0.into_owned()).unwrap_or_default(),
@@ -95,7 +103,10 @@ impl GeminiStream {
                 );
             }
             Meaning::HostedResult => events.push(Event::Restart),
-            Meaning::Answer(text) => events.push(Event::Text(text.0.into_owned())),
+            Meaning::Answer(text) => {
+                self.is_whole &= text.is_empty();
+                events.push(Event::Text(text.0.into_owned()));
+            }
             Meaning::Other => events.end_passage(),
         }
     }

@@ -3,9 +3,13 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Assembler, Event, Events, Flow, Members, overlay, raw, to_body, usage};
+use super::{Assembler, Event, Events, Flow, Members, is_early, overlay, raw, to_body, usage};
 use crate::api::loose::{Count, Loose, is_error};
 use crate::api::protocol::messages::{FALLBACK, Tokens, is_hosted_result};
+
+const REASON: &str = "stop_reason";
+/// All of the text is announced again after each block that is taken back, so their number is limited.
+const MOST_LOST_TEXTS: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct MessagesStream {
@@ -18,6 +22,9 @@ pub(crate) struct MessagesStream {
     calls: usize,
     /// Text that was announced has been left out of the message.
     has_lost_text: bool,
+    lost_texts: usize,
+    /// A stop reason has come, and nothing of the answer after it.
+    is_whole: bool,
 }
 
 #[derive(Default)]
@@ -57,6 +64,10 @@ struct Piece {
 }
 
 impl Piece {
+    fn is_output(&self) -> bool {
+        [&self.text, &self.partial_json].into_iter().flatten().any(|text| !text.is_empty())
+    }
+
     /// A type that we do not know may use the same keys for other things, so they are not read.
     fn read(json: &RawValue) -> serde_json::Result<Self> {
         #[derive(Deserialize)]
@@ -95,11 +106,22 @@ impl Assembler for MessagesStream {
             ("", _) if is_error(data.error) => return Ok(Flow::Failed(json.to_owned())),
             // Without its type there is no telling what it adds.
             ("", Some(_)) => return Ok(Flow::Failed(json.to_owned())),
-            ("message_stop", _) if self.has_stopped() => return Ok(Flow::Ended),
+            ("message_stop", _) if self.message.contains_key(REASON) => return Ok(Flow::Ended),
             ("message_stop", _) => return Ok(Flow::Cut),
             ("message_start" | "message_delta", Some(members)) => {
                 let mut members = Members::deserialize(members)?;
                 let own_usage = members.remove("usage");
+                let [old, new] =
+                    [&self.message, &members].map(|it| it.get("id").map(|id| id.get()));
+                if kind == "message_start" && self.begun > 0 && old != new {
+                    // A gateway has started over, and the blocks so far are another reply's.
+                    return Ok(Flow::Cut);
+                }
+                members.retain(|_, value| !matches!(value.get(), "\"\"" | "null"));
+                if self.is_whole && is_early(self.message.get(REASON).map(|json| &**json)) {
+                    members.remove(REASON);
+                }
+                self.is_whole |= kind == "message_delta" && members.contains_key(REASON);
                 overlay(&mut self.message, members);
                 let counts = data.usage.or(own_usage.as_deref()).map(Members::deserialize);
                 if let Some(Ok(counts)) = counts {
@@ -110,9 +132,8 @@ impl Assembler for MessagesStream {
             ("content_block_start", Some(block)) => self.start(index, block, events)?,
             ("content_block_delta", Some(delta)) => {
                 let piece = Piece::read(delta)?;
-                if let Some(block) =
-                    self.by_index.get(&index).and_then(|at| self.blocks.get_mut(at))
-                {
+                self.is_whole &= !piece.is_output();
+                if let Some(block) = self.block_for(index, &piece) {
                     if piece.r#type == "compaction_delta" {
                         // It holds the block's members whole.
                         let mut members = Members::deserialize(delta)?;
@@ -125,10 +146,15 @@ impl Assembler for MessagesStream {
                     return Ok(Flow::Failed(json.to_owned()));
                 }
             }
-            ("content_block_stop", _) if data.incomplete.0 == Some(true) => self.discard(index),
+            ("content_block_stop", _) if data.incomplete.0 == Some(true) => {
+                self.discard(index);
+                if self.lost_texts > MOST_LOST_TEXTS {
+                    return Ok(Flow::Failed(json.to_owned()));
+                }
+            }
             _ => {}
         }
-        Ok(if self.has_stopped() { Flow::Whole } else { Flow::Open })
+        Ok(if self.is_whole { Flow::Whole } else { Flow::Open })
     }
 
     fn body(&mut self) -> Vec<u8> {
@@ -140,8 +166,12 @@ impl Assembler for MessagesStream {
 }
 
 impl MessagesStream {
-    fn has_stopped(&self) -> bool {
-        self.message.get("stop_reason").is_some_and(|reason| reason.get() != "\"\"")
+    /// A gateway may give a piece the index of an earlier block, which has no place for it.
+    fn block_for(&mut self, index: u64, piece: &Piece) -> Option<&mut Block> {
+        let places = [*self.by_index.get(&index)?, self.begun - 1];
+        let fits = |at: &usize| self.blocks.get(at).is_some_and(|block| block.takes(piece));
+        let at = places.into_iter().find(fits)?;
+        self.blocks.get_mut(&at)
     }
 
     fn start(
@@ -177,7 +207,7 @@ impl MessagesStream {
         block.add(piece, events);
         self.by_index.insert(index, self.begun);
         self.blocks.insert(self.begun, block);
-        self.begun += 1;
+        (self.begun, self.is_whole) = (self.begun + 1, false);
         Ok(())
     }
 
@@ -185,7 +215,9 @@ impl MessagesStream {
     fn discard(&mut self, index: u64) {
         if let Some(block) = self.by_index.remove(&index).and_then(|at| self.blocks.remove(&at)) {
             self.calls = block.call.unwrap_or(self.calls);
-            self.has_lost_text |= block.kind == "text";
+            if block.kind == "text" {
+                (self.has_lost_text, self.lost_texts) = (true, self.lost_texts + 1);
+            }
         }
     }
 
@@ -200,6 +232,14 @@ impl MessagesStream {
 }
 
 impl Block {
+    fn takes(&self, piece: &Piece) -> bool {
+        !piece.is_output()
+            || !matches!(
+                (&*self.kind, &*piece.r#type),
+                ("thinking" | "tool_use", "text_delta") | ("thinking" | "text", "input_json_delta")
+            )
+    }
+
     fn add(&mut self, piece: Piece, events: &mut Events) {
         self.texts.extend(piece.signature.0.map(|whole| ("signature", whole)));
         for (key, text) in [("text", &piece.text), ("thinking", &piece.thinking.0)] {

@@ -25,6 +25,7 @@ pub(super) use self::gemini::GeminiStream;
 pub(super) use self::messages::MessagesStream;
 pub(crate) use self::receiver::Receiver;
 pub(super) use self::responses::ResponsesStream;
+use super::calls::unquoted;
 use crate::Usage;
 
 /// Something that a streamed response has said. Nothing is final before the stream's outcome.
@@ -96,6 +97,12 @@ fn to_body(value: &impl Serialize) -> Vec<u8> {
 /// Takes the members of `new` that are not null in place of those of `old`.
 fn overlay(old: &mut Members, new: Members) {
     old.extend(new.into_iter().filter(|(_, value)| value.get() != "null"));
+}
+
+/// Whether a stop reason says that the output is not whole. A gateway may close every stream with
+/// an ordinary reason, which must not take its place.
+fn is_early(reason: Option<&RawValue>) -> bool {
+    reason.is_some_and(|json| super::protocol::chat::is_early(&unquoted(json)))
 }
 
 /// Reads an API's own object of token counts.

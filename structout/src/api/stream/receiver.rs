@@ -5,6 +5,7 @@ use http::{HeaderMap, StatusCode};
 
 use super::sse::{Message, Sse};
 use super::{Assembler, Event, Events, Flow};
+use crate::api::loose::marking_damage;
 use crate::api::nesting::is_object;
 use crate::api::{Endpoint, completion, failure, request_id};
 use crate::read::DEFAULT_MAX_BYTES;
@@ -89,9 +90,8 @@ impl Receiver {
     /// Gives a reply that came whole the one event that its text would have been.
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn announce_whole(&mut self) {
-        let completion = str::from_utf8(&self.body)
-            .ok()
-            .and_then(|body| self.endpoint.service.protocol.read_body(body).ok());
+        let body = marking_damage(&self.body);
+        let completion = self.endpoint.service.protocol.read_body(&body).ok();
         self.events = Vec::from_iter(
             completion
                 .filter(|completion| !completion.text.is_empty())
@@ -138,8 +138,8 @@ impl Receiver {
             return;
         }
         sse.push(b"\n\n", |message| {
-            let json = str::from_utf8(message.data).unwrap_or_default();
-            if (is_object(json) || json == "[DONE]")
+            let json = marking_damage(message.data);
+            if (is_object(&json) || json == "[DONE]")
                 && let Some(flow) = take(&mut **assembler, &message, true, &mut self.so_far)
             {
                 self.flow = flow;
@@ -188,7 +188,7 @@ fn take(
     if message.data.trim_ascii().is_empty() || (name != "error" && !assembler.knows(&name)) {
         return None;
     }
-    let flow = str::from_utf8(message.data).ok().and_then(|json| assembler.take(json, events).ok());
+    let flow = assembler.take(&marking_damage(message.data), events).ok();
     let data = || String::from_utf8_lossy(message.data);
     Some(match flow {
         Some(Flow::Open | Flow::Whole) | None if name == "error" => {

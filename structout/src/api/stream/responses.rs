@@ -16,6 +16,7 @@ pub(crate) struct ResponsesStream {
     items: Vec<Item>,
     /// The item that each of the server's indices now stands for.
     by_index: HashMap<Option<u64>, usize>,
+    by_id: HashMap<String, usize>,
     calls: usize,
     response: Members,
 }
@@ -23,6 +24,7 @@ pub(crate) struct ResponsesStream {
 #[derive(Default)]
 struct Item {
     kind: String,
+    id: Option<String>,
     members: Members,
     is_answer: bool,
     call: Option<usize>,
@@ -36,6 +38,7 @@ struct Item {
 struct Data<'a> {
     r#type: Loose<String>,
     output_index: Count,
+    item_id: Loose<String>,
     #[serde(borrow)]
     delta: Option<&'a RawValue>,
     item: Option<&'a RawValue>,
@@ -66,6 +69,7 @@ impl Assembler for ResponsesStream {
     fn take(&mut self, json: &str, events: &mut Events) -> serde_json::Result<Flow> {
         let data: Data<'_> = serde_json::from_str(json)?;
         let (kind, index) = (data.r#type.0.unwrap_or_default(), data.output_index.0);
+        let id = data.item_id.0;
         match (&*kind, data.delta.or(data.item).or(data.text).or(data.arguments)) {
             // The SDKs' types have an error's members at the top, and the server has nested them.
             ("error" | "", _) if is_error(data.error) => return Ok(Flow::Failed(json.to_owned())),
@@ -73,19 +77,20 @@ impl Assembler for ResponsesStream {
             ("response.output_item.added", Some(item)) => self.add(index, item, events)?,
             ("response.output_item.done", Some(item)) => self.complete(index, item, events)?,
             ("response.output_text.delta" | "response.output_text.done", Some(text)) => {
-                self.message(index, events)?.add(&kind, text, events)?;
+                self.message(index, id, events)?.add(&kind, text, events)?;
             }
             ("response.refusal.delta", Some(text)) => {
                 let text = String::deserialize(text)?;
-                self.message(index, events)?.refusal.push_str(&text);
+                self.message(index, id, events)?.refusal.push_str(&text);
                 events.push(Event::Refusal(text));
             }
             (
                 "response.function_call_arguments.delta" | "response.function_call_arguments.done",
                 Some(text),
             ) => {
-                if let Some(item) = self.at(index).filter(|item| item.call.is_some()) {
-                    item.add(&kind, text, events)?;
+                let found = self.find(index, id.as_ref(), "function_call");
+                if let Some(at) = found.or_else(|| self.last_open("function_call")) {
+                    self.items[at].add(&kind, text, events)?;
                 }
             }
             ("response.completed" | "response.incomplete" | "response.failed", _) => {
@@ -104,7 +109,12 @@ impl Assembler for ResponsesStream {
         let listed = self.response.get("output").and_then(|json| Vec::deserialize(&**json).ok());
         let listed: Vec<&RawValue> = listed.unwrap_or_default();
         let streamed = self.items.iter().filter(|item| item.says_something()).count();
-        if listed.into_iter().filter(|json| says_something(json)).count() < streamed {
+        let is_call = |json: &&&RawValue| {
+            responses::Item::deserialize(**json).is_ok_and(|item| is_own_call(item.kind()))
+        };
+        if listed.iter().filter(|json| says_something(json)).count() < streamed
+            || listed.iter().filter(is_call).count() < self.calls
+        {
             let items: Vec<_> = self.items.drain(..).map(Item::into_members).collect();
             self.response.insert("output".into(), raw(&items));
         }
@@ -113,8 +123,17 @@ impl Assembler for ResponsesStream {
 }
 
 impl ResponsesStream {
-    fn at(&mut self, index: Option<u64>) -> Option<&mut Item> {
-        self.items.get_mut(*self.by_index.get(&index)?)
+    /// The item of this kind that an event is about. Servers leave out or reuse its index or its id.
+    fn find(&self, index: Option<u64>, id: Option<&String>, kind: &str) -> Option<usize> {
+        let fitting = |at: Option<&usize>| at.copied().filter(|at| self.items[*at].kind == kind);
+        let by_index = fitting(self.by_index.get(&index));
+        let by_both = by_index.filter(|at| self.items[*at].id.as_ref() == id);
+        by_both.or(fitting(id.and_then(|id| self.by_id.get(id)))).or(by_index)
+    }
+
+    fn last_open(&self, kind: &str) -> Option<usize> {
+        let last = self.items.last()?;
+        (last.kind == kind && !last.is_done).then(|| self.items.len() - 1)
     }
 
     fn add(
@@ -126,6 +145,7 @@ impl ResponsesStream {
         let head = responses::Item::deserialize(json)?;
         let mut item = Item {
             kind: head.kind().to_owned(),
+            id: head.id.0.clone(),
             members: Members::deserialize(json)?,
             is_answer: head.is_answer(),
             ..Item::default()
@@ -139,6 +159,7 @@ impl ResponsesStream {
         }
         events.end_passage();
         self.by_index.insert(index, self.items.len());
+        self.by_id.extend(head.id.0.map(|id| (id, self.items.len())));
         self.items.push(item);
         Ok(())
     }
@@ -150,13 +171,17 @@ impl ResponsesStream {
         events: &mut Events,
     ) -> serde_json::Result<()> {
         let head = responses::Item::deserialize(json)?;
-        if self.at(index).is_none_or(|item| item.is_done || item.kind != head.kind()) {
-            self.add(index, json, events)?;
-        }
-        if let Some(item) = self.at(index) {
-            overlay(&mut item.members, Members::deserialize(json)?);
-            item.is_done = true;
-        }
+        let mut members = Members::new();
+        overlay(&mut members, Members::deserialize(json)?);
+        let at = match self.find(index, head.id.0.as_ref(), head.kind()) {
+            Some(at) if !self.items[at].is_done || self.items[at].is_repeated_by(&members) => at,
+            _ => {
+                self.add(index, json, events)?;
+                self.items.len() - 1
+            }
+        };
+        self.items[at].members.extend(members);
+        self.items[at].is_done = true;
         Ok(())
     }
 
@@ -164,12 +189,16 @@ impl ResponsesStream {
     fn message(
         &mut self,
         index: Option<u64>,
+        id: Option<String>,
         events: &mut Events,
     ) -> serde_json::Result<&mut Item> {
-        if self.at(index).is_none_or(|item| item.kind != "message") {
+        let unplaced = self.last_open("message").filter(|_| index.is_none());
+        let at = self.find(index, id.as_ref(), "message").or(unplaced).unwrap_or(self.items.len());
+        if at == self.items.len() {
             self.add(index, &raw(&json!({"type": "message", "role": "assistant"})), events)?;
+            self.by_id.extend(id.map(|id| (id, at)));
         }
-        Ok(&mut self.items[self.by_index[&index]])
+        Ok(&mut self.items[at])
     }
 }
 
@@ -186,6 +215,11 @@ impl Item {
             None => events.extend(self.is_answer.then_some(Event::Text(text))),
         }
         Ok(())
+    }
+
+    fn is_repeated_by(&self, members: &Members) -> bool {
+        let own = |key| self.members.get(key).map(|json| json.get());
+        members.contains_key("id") && members.iter().all(|(key, json)| own(key) == Some(json.get()))
     }
 
     fn says_something(&self) -> bool {

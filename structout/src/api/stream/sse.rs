@@ -1,5 +1,6 @@
 //! Server-sent events, as the HTML standard defines them.
 
+use crate::api::loose::marking_damage;
 use crate::api::nesting::is_object;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -55,7 +56,7 @@ impl Sse {
     /// The JSON object that came in place of any event.
     pub(super) fn whole_body(&self) -> Option<Vec<u8>> {
         let body = [&*self.stray, &*self.line].concat();
-        (!self.has_had_event && str::from_utf8(&body).is_ok_and(is_object)).then_some(body)
+        (!self.has_had_event && is_object(&marking_damage(&body))).then_some(body)
     }
 
     /// Gemini ends a stream that fails with a bare JSON error, outside any event.
