@@ -63,7 +63,7 @@ impl Finder<'_> {
             return true;
         }
         // Free text can be about anything, so there a call must name one of the tools.
-        if !self.is_json && !words(rest).any(|word| self.tools.contains(&word)) {
+        if !self.is_json && !self.tools.iter().any(|tool| rest.contains(tool)) {
             return false;
         }
         if rest.lines().any(|line| self.begins_call(line.trim(), rest)) {
@@ -76,6 +76,10 @@ impl Finder<'_> {
             }
             match self.after_object(object) {
                 None => return true,
+                // The last object would be read as the answer, so it must not be a call's argument.
+                Some(after) if self.is_json && self.ends_in_call(prose) && !after.contains('{') => {
+                    return true;
+                }
                 Some("") => return false,
                 Some(after) => rest = after,
             }
@@ -110,6 +114,12 @@ impl Finder<'_> {
         let is_last = self.is_json || text.ends_with(')') || text.ends_with(")]");
         (is_last && called.any(|(name, _)| is_tool(name)))
             || (self.is_json && line.strip_prefix("Action: ").is_some_and(is_tool))
+    }
+
+    /// Whether the object that follows is the argument in `weather({…})`.
+    fn ends_in_call(&self, prose: &str) -> bool {
+        let before = prose.trim_end().strip_suffix('(');
+        before.is_some_and(|before| self.tools.iter().any(|tool| before.ends_with(tool)))
     }
 
     /// The text after the object that `text` starts with, or `None` if that object is a call.
@@ -182,14 +192,6 @@ fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '-')
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_letter(c))
-}
-
 /// In a text that starts as JSON, the end of a think block can only be part of a string.
 fn after_thinking(text: &str) -> &str {
     let ends = THINKING_ENDS.iter().filter_map(|end| Some(text.rfind(end)? + end.len()));
@@ -201,6 +203,7 @@ const QUOTES: [char; 4] = ['"', '\'', '“', '”'];
 
 /// The next brace, quoted string or bare word, and the text after it.
 fn split_token(text: &str) -> Option<(&str, &str)> {
+    let is_letter = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     let start = text.find(|c| is_letter(c) || matches!(c, '{' | '}' | '"' | '\'' | '“'))?;
     let text = &text[start..];
     let mut chars = text.char_indices();

@@ -31,8 +31,18 @@ const PUBLIC: [&str; 13] = [
 ];
 
 /// Segments of a URL's path that are no secret, and that are long enough to be taken for one.
-const PUBLIC_SEGMENTS: [&str; 7] =
-    ["anthropic", "compatible-mode", "inference", "openrouter", "v1alpha", "v1beta", "v1beta1"];
+const PUBLIC_SEGMENTS: [&str; 10] = [
+    "anthropic",
+    "compatible-mode",
+    "completions",
+    "inference",
+    "messages",
+    "openrouter",
+    "responses",
+    "v1alpha",
+    "v1beta",
+    "v1beta1",
+];
 /// Segments that are followed by a name, which is no secret either.
 const COLLECTIONS: [&str; 5] = ["deployments", "locations", "models", "projects", "publishers"];
 

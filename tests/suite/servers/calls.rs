@@ -312,6 +312,7 @@ fn a_call_that_came_as_text_is_never_the_answer() {
         (r#"{"name":"orders","status":"open"}"#, "stop"),
         (r#"{"type":"function","name":"help"}"#, "stop"),
         ("Action: orders\nAction Input: {\"name\":\"Ada\"}", "stop"),
+        ("found = orders(\n{\"name\":\"Ada\"}\n)", "stop"),
         (r#"{"name":"help"}"#, "tool_calls"),
         ("Let me look.", "tool_calls"),
     ] {
@@ -334,6 +335,18 @@ fn an_answer_that_only_resembles_a_call_is_read() {
     let reply = compatible().decode(&request, &body(r#"{"name":"orders","arguments":["a"]}"#));
     assert!(
         matches!(reply.unwrap().value, Turn::Answer(step) if step.name == "orders" && step.arguments == ["a"])
+    );
+
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(providers(none))]
+    struct Open {
+        name: String,
+        parameters: Value,
+    }
+    let request = Request::<Open>::new("m").prompted().tools::<Shop>().user("Plan.");
+    let reply = compatible().decode(&request, &body(r#"{"name":"orders","parameters":{"a":1}}"#));
+    assert!(
+        matches!(reply.unwrap().value, Turn::Answer(open) if open.name == "orders" && open.parameters["a"] == 1)
     );
 
     let request = Request::<Named>::new("m").tools::<Shop>().user("Who?");
