@@ -102,3 +102,10 @@ fn too_many_values_name_the_limit_and_a_way_out_that_works() {
         assert!(!said.contains("set its values"), "{said}");
     }
 }
+
+#[test]
+fn an_error_does_not_print_the_values_of_a_choice() {
+    let error = request(["payments", "web"]).parse(r#"{"team":"x","copies":[]}"#).unwrap_err();
+    assert!(!format!("{error} {error:?}").contains("payments"), "{error}");
+    assert!(error.violations().unwrap().to_string().contains("payments"));
+}

@@ -30,6 +30,7 @@ mod host;
 pub(crate) mod limit;
 mod loose;
 mod nesting;
+mod pieces;
 mod plan;
 mod protocol;
 pub(crate) mod stream;

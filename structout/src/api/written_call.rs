@@ -18,9 +18,6 @@ const MARKERS: [&str; 14] = [
     "to=functions.",
     "```tool_c",
 ];
-/// How thinking ends, in which a model may plan a call that it does not make.
-const THINKING_ENDS: [&str; 6] =
-    ["</think>", "</thinking>", "</thought>", "</seed:think>", "[/THINK]", "◁/think▷"];
 const NAME_KEYS: [&str; 5] = ["name", "tool", "tool_name", "function", "action"];
 /// Beside any name these make a call, as the model may have misspelled the tool's.
 const ARGUMENT_KEYS: [&str; 2] = ["arguments", "parameters"];
@@ -192,10 +189,14 @@ fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-/// In a text that starts as JSON, the end of a think block can only be part of a string.
+/// A model may plan a call in its thinking that it does not make. In a text that starts as JSON,
+/// the end of a think block can only be part of a string.
 fn after_thinking(text: &str) -> &str {
-    let ends = THINKING_ENDS.iter().filter_map(|end| Some(text.rfind(end)? + end.len()));
-    ends.max().filter(|_| !text.starts_with('{')).map_or(text, |end| text[end..].trim_start())
+    if text.starts_with('{') {
+        text
+    } else {
+        text[crate::read::end_of_thinking(text)..].trim_start()
+    }
 }
 
 const LONGEST_TAG: usize = 32;

@@ -19,5 +19,6 @@ mod value;
 mod variants;
 
 pub use self::context::Context;
+pub(crate) use self::thinking::end_of_thinking;
 pub(crate) use self::value::{DEFAULT_MAX_BYTES, Inspect, arguments, read};
 pub(crate) use crate::json::open_pointer;

@@ -111,3 +111,10 @@ pub(super) fn end(text: &[u8], stem: &str) -> Option<usize> {
         mark => mark.filter(|mark| mark.closes && mark.stem == stem).map(|mark| at + mark.length),
     })
 }
+
+/// The offset just past the last mark that closes a block, or else zero.
+pub(crate) fn end_of_thinking(text: &str) -> usize {
+    let starts = (0..text.len()).rev().filter(|at| may_start(text.as_bytes()[*at]));
+    let mut ends = starts.filter_map(|at| Some((at, mark(text.as_bytes(), at)?)));
+    ends.find(|(_, mark)| mark.closes).map_or(0, |(at, mark)| at + mark.length)
+}

@@ -17,7 +17,6 @@ pub struct Conversation {
     pub(crate) fields: Fields,
     pub(crate) headers: HeaderMap,
     pub(crate) choices: Choices,
-    pub(super) choice_names: Vec<String>,
     pub(crate) tool_choice: ToolChoice,
     /// How to ask if the schema is refused as too complex, or the server takes none.
     pub(crate) fallback: Option<Ask>,
@@ -156,7 +155,7 @@ impl Conversation {
     }
 
     pub(crate) fn choice_lists(&self) -> impl Iterator<Item = &[Choice]> {
-        self.choice_names.iter().filter_map(|name| Some(&*self.choices.get(name)?.choices))
+        self.choices.lists()
     }
 
     pub(crate) fn attachments(&self) -> impl Iterator<Item = &Attachment> {

@@ -114,7 +114,6 @@ impl<T, K, M> Request<T, K, M> {
     /// ```
     pub fn choices(mut self, name: &str, values: impl IntoIterator<Item: Into<Choice>>) -> Self {
         self.conversation.choices.set(name, values.into_iter().map(Into::into).collect());
-        self.conversation.choice_names.push(name.to_owned());
         self
     }
 

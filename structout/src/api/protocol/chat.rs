@@ -11,6 +11,7 @@ use crate::api::completion::{self, Completion, Stop, Text};
 use crate::api::failure;
 use crate::api::loose::{First, Loose, Words, is_error};
 use crate::api::nesting::is_object;
+use crate::api::pieces::{Piece, Pieces};
 use crate::api::plan::Plan;
 use crate::api::stream::{Assembler, ChatStream};
 use crate::request::mode::Format;
@@ -150,7 +151,7 @@ impl Protocol for Chat {
         };
         let Some(choice) = response.choices.0 else { return Ok(completion) };
         let has_message = choice.message.is_some();
-        read_message(choice.message.unwrap_or_default(), &mut completion)?;
+        read_message(choice.message.unwrap_or_default(), &mut completion);
         let reason = choice.finish_reason.0.filter(|reason| is_reason(reason));
         let native = choice.native_finish_reason.0.and_then(|reason| stop(&reason));
         completion.stop = match (reason.as_deref(), native) {
@@ -169,11 +170,8 @@ impl Protocol for Chat {
     }
 }
 
-fn read_message<'a>(
-    message: Message<'a>,
-    completion: &mut Completion<'a>,
-) -> serde_json::Result<()> {
-    for piece in message.content.map(pieces).transpose()?.into_iter().flatten() {
+fn read_message<'a>(message: Message<'a>, completion: &mut Completion<'a>) {
+    for piece in message.content.into_iter().flat_map(|content| content.0) {
         match piece {
             Piece::Text(text) => completion.push_text(Some(text)),
             Piece::Other(_) => completion.end_passage(),
@@ -192,7 +190,6 @@ fn read_message<'a>(
             .filter_map(|json| Words::of(json).0.map(Text::from))
             .find(|thought| !thought.trim_start().is_empty());
     }
-    Ok(())
 }
 
 /// Without a finish reason, only a closing brace shows that nothing is missing.
@@ -200,39 +197,6 @@ fn shows_its_end(completion: &Completion<'_>) -> bool {
     match &completion.calls[..] {
         [] => is_object(&completion.text),
         calls => calls.iter().all(|call| is_object(&call.arguments)),
-    }
-}
-
-/// A part of a message's content.
-pub(in crate::api) enum Piece<'a> {
-    Text(Text<'a>),
-    /// Thinking, or anything else that is not the answer.
-    Other(&'a RawValue),
-}
-
-/// Reads content that is a string or a list of parts.
-pub(in crate::api) fn pieces(content: &RawValue) -> serde_json::Result<Vec<Piece<'_>>> {
-    #[derive(Deserialize)]
-    #[serde(bound(deserialize = "'de: 'a"))]
-    struct Part<'a> {
-        r#type: Loose<Text<'a>>,
-        text: Option<&'a RawValue>,
-        thought: Loose<bool>,
-    }
-    fn piece(json: &RawValue) -> serde_json::Result<Piece<'_>> {
-        let text = if json.get().starts_with('{') {
-            let part = Part::deserialize(json)?;
-            let is_text = matches!(part.r#type.0.as_deref(), None | Some("text" | "output_text"));
-            part.text.filter(|_| is_text && part.thought.0 != Some(true))
-        } else {
-            Some(json)
-        };
-        text.map_or(Ok(Piece::Other(json)), |text| Text::deserialize(text).map(Piece::Text))
-    }
-    if content.get().starts_with('[') {
-        Vec::<Option<&RawValue>>::deserialize(content)?.into_iter().flatten().map(piece).collect()
-    } else {
-        Ok(vec![Piece::Text(Text::deserialize(content)?)])
     }
 }
 
@@ -315,7 +279,7 @@ struct Choice<'a> {
 #[derive(Default, Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Message<'a> {
-    content: Option<&'a RawValue>,
+    content: Option<Pieces<'a>>,
     refusal: Words,
     reasoning: Option<&'a RawValue>,
     reasoning_content: Option<&'a RawValue>,

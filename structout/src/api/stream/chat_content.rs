@@ -6,7 +6,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::{Event, Events, Members, overlay, raw};
-use crate::api::protocol::chat::{Piece, pieces};
+use crate::api::pieces::{Piece, Pieces};
 
 #[derive(Default)]
 pub(super) struct Content(Vec<Part>);
@@ -20,7 +20,7 @@ enum Part {
 
 impl Content {
     pub(super) fn add(&mut self, json: &RawValue, events: &mut Events) -> serde_json::Result<()> {
-        for piece in pieces(json)? {
+        for piece in Pieces::deserialize(json)?.0 {
             match piece {
                 Piece::Text(text) => {
                     match self.0.last_mut() {

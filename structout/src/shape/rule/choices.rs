@@ -76,6 +76,10 @@ impl Choices {
         Err(format!("the choice \"{name}\" {problem}"))
     }
 
+    pub(crate) fn lists(&self) -> impl Iterator<Item = &[Choice]> {
+        self.0.iter().map(|(_, list)| &*list.choices)
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&ChoiceList> {
         self.0.iter().find(|(known, _)| known == name).map(|(_, list)| &**list)
     }
