@@ -53,6 +53,10 @@ fn a_key_in_two_cases_is_a_repeat() {
     let repeat = ["/score unique: must be given only once"];
     assert_eq!(faults::<Score>(r#"{"score":null,"Score":5}"#), repeat);
     assert_eq!(faults::<Flat>(r#"{"SCORE":5,"id":1,"Score":5}"#), repeat);
+    assert_eq!(
+        faults::<Score>(r#"{"score":null,"score_":5}"#),
+        [r#" type: must not have the key "score_""#]
+    );
     assert_eq!(parse::<Twins>(r#"{"score":5}"#).unwrap().rest.score, Some(5));
     assert!(faults::<serde_json::Value>(r#"[{"a":1,"a":2}]"#)[0].starts_with("/0 unique"));
 }

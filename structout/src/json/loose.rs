@@ -118,8 +118,8 @@ fn raw(text: &str) -> Option<(&'static str, usize, RepairKind)> {
 fn comment(text: &str, before: &str) -> Option<Result<usize, Problem>> {
     let length = match text.as_bytes() {
         [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |at| at + 4),
-        // With no space before them, these are part of a word, as in `C#` and `http://a`.
-        [b'/', b'/', ..] | [b'#', b' ', ..] if !before.ends_with(char::is_alphabetic) => {
+        // With no space before them, these are part of a value, as in `C#`, `http://a` and `7//2`.
+        [b'/', b'/', ..] | [b'#', b' ', ..] if !before.ends_with(char::is_alphanumeric) => {
             text.find(['\n', '\r']).unwrap_or(text.len())
         }
         _ => return None,

@@ -12,8 +12,9 @@ const ABOUT_THE_ANSWER: &str = "answer answers output outputs response reply res
 
 /// "Format:" leads into an example, and "Here it is in JSON format:" into an answer.
 const FORMS: &str = "format schema";
-const LABELS: &str = "structure shape syntax range options maybe perhaps";
-const LINKS: &str = "in matching matches per to with follows following using on as";
+const LABELS: &str =
+    "structure shape syntax ex range scale options sources references maybe perhaps";
+const LINKS: &str = "in matching matches per to with follows following satisfies using on as";
 const ORDERS: &str = "will ill should must use please expected expects";
 
 const CONDITIONS: &str = "if once when";
@@ -39,6 +40,10 @@ impl Sentence {
         Self(words.filter(|word| !word.is_empty()).map(str::to_owned).collect())
     }
 
+    fn ends_with(&self, words: &str) -> bool {
+        self.0.last().is_some_and(|last| is_one_of(words, last))
+    }
+
     fn has(&self, words: &str) -> bool {
         self.0.iter().any(|word| is_one_of(words, word))
     }
@@ -61,7 +66,7 @@ impl Sentence {
             is_one_of(TRIES, &self.0[at])
                 && (at == 0 || before.iter().any(|word| is_one_of(INDEFINITE, word)))
                 && self.is_about_the_answer(at)
-        })
+        }) && !self.has("best")
     }
 
     /// As in "That was only an example", and not in "This is an example of poor style".
@@ -75,28 +80,37 @@ impl Sentence {
         points && (names_one || self.has_a_try()) && !self.has_pair("for", 1, "example")
     }
 
+    fn takes_it_back(&self) -> bool {
+        self.0.first().is_some_and(|first| is_one_of("correction wait oops", first))
+    }
+
     /// As in "Example" or "Valid range".
     fn is_a_label(&self) -> bool {
         let names_one =
-            self.has(STAND_INS) || self.has(FORMS) || self.has(LABELS) || self.has_a_try();
+            self.has(STAND_INS) || self.has(FORMS) || self.ends_with(LABELS) || self.has_a_try();
         names_one && self.0.len() <= 3 && !self.has("here heres in")
     }
 
     fn leads_into_a_stand_in(&self) -> bool {
-        let ends_with = |words| self.0.last().is_some_and(|last| is_one_of(words, last));
         self.has(STAND_INS)
             || self.has_a_try()
             || self.is_a_label()
-            || ends_with("like not maybe perhaps")
+            || self.ends_with("like not maybe perhaps")
+            || self.ends_with(DENIALS)
             || (self.has(FORMS) && !self.has(LINKS))
-            || ((self.has(FORMS) || self.has(LABELS)) && self.has(ORDERS))
+            || (self.has(ORDERS)
+                && self.has_pair("this the following", 1, FORMS)
+                && self.ends_with(FORMS))
+            || (self.has(ORDERS) && self.ends_with(LABELS))
             || (self.has(CONDITIONS) && self.has("would will ill id"))
             || self.has_pair(DENIALS, 2, GIVING)
-            || self.has_pair("will would", 1, "not")
+            || self.has_pair("will would", 1, "not never")
+            || self.has_pair("thought", 1, "process")
+            || self.has_pair("what", 4, "look looks")
             || self.has_pair("not", 2, "final")
             || self.has_pair("would might could should", 1, "look")
             || self.has_pair("for", 1, "instance")
-            || (self.has_pair("such asked", 1, "as for") && ends_with("as for"))
+            || (self.has_pair("such asked", 1, "as for") && self.ends_with("as for"))
     }
 }
 
@@ -118,6 +132,8 @@ fn lines_before(text: &str) -> impl Iterator<Item = &str> {
 
 /// The last sentence of a line, and whether it has ended.
 fn last_sentence(line: &str) -> (Sentence, bool) {
+    let after_a_tag = line.rsplit_once("</").and_then(|(_, rest)| rest.split_once("> "));
+    let line = after_a_tag.map_or(line, |(_, prose)| prose);
     let open = line.trim_end_matches(SENTENCE_ENDS);
     let is_short_form = |at: usize| open[..at].to_lowercase().ends_with("e.g");
     let end = open
@@ -132,7 +148,7 @@ pub(super) fn lead_in_disowns(before: &str) -> bool {
     let mut lines = lines_before(before);
     let Some((sentence, has_ended)) = lines.next().map(last_sentence) else { return false };
     if has_ended {
-        return sentence.calls_it_a_stand_in();
+        return sentence.calls_it_a_stand_in() || (sentence.is_a_label() && sentence.0.len() == 1);
     }
     // An example can have lines of its own under its heading, such as "Input:" and "Output:".
     let heading = lines.find(|line| line.contains("# ") || line.ends_with(':'));
@@ -161,13 +177,19 @@ pub(super) fn sequel_disowns(after: &str) -> bool {
         next.contains(char::is_alphabetic) && !is_fence(next) && !next.starts_with('<')
     });
     // "Here is an example:" is about what comes after it.
-    next.is_some_and(|next| !next.ends_with(':') && Sentence::of(next).calls_it_a_stand_in())
+    next.map(|next| (Sentence::of(next), next.ends_with(':'))).is_some_and(
+        |(sentence, leads_on)| {
+            let is_a_label = sentence.is_a_label() && sentence.has(STAND_INS);
+            sentence.takes_it_back()
+                || (!leads_on && (is_a_label || sentence.calls_it_a_stand_in()))
+        },
+    )
 }
 
 /// As in "The answer is", which gives a value with no colon.
 pub(super) fn announces(before: &str) -> bool {
     lines_before(before).next().map(last_sentence).is_some_and(|(sentence, _)| {
-        sentence.0.last().is_some_and(|last| is_one_of("is are", last))
+        sentence.ends_with("is are")
             && sentence.has("answer result results output json response here")
     })
 }

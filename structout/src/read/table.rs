@@ -117,6 +117,11 @@ impl Table {
         })
     }
 
+    /// Whether a key that the shape does not have differs from one that it has only by separators.
+    pub(super) fn is_near_miss(&self, written: &str) -> bool {
+        self.spellings.iter().any(|known| names::is_like(known, written, Likeness::Spacing))
+    }
+
     pub(super) fn knows(&self, written: &str) -> bool {
         self.forms.has_free_keys || self.spelling(written, 0).is_some()
     }

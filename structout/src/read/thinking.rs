@@ -82,10 +82,12 @@ pub(super) fn mark(text: &[u8], at: usize) -> Option<Mark> {
         "[" => {
             stem(name).filter(|stem| STEMS[..2].contains(stem) && !name.contains([' ', '"', '\'']))
         }
-        _ => stem(name.split(' ').next()?),
+        // An address can stand between `<` and `>` too.
+        _ => stem(name.split(' ').next().filter(|name| !name.contains('.'))?),
     }?;
     let is_a_type_argument = text[..at].last().is_some_and(u8::is_ascii_alphanumeric)
-        && inside.starts_with(char::is_uppercase);
+        && rest[1].is_ascii_uppercase()
+        && opening == "<";
     (!inside.ends_with('/') && !is_a_type_argument).then_some(Mark { length, closes, stem })
 }
 

@@ -16,9 +16,13 @@ pub(super) struct Members<'a> {
     known: Vec<Option<(&'static str, Json<'a>)>>,
     /// The first key that the type does not have.
     unknown: Option<&'a str>,
+    /// One of those that may hold the value that was meant for a field, as `userName` for `user_name`.
+    near_miss: Option<&'a str>,
     in_other_case: usize,
     /// The first field that was missing and could be.
     omitted: Option<&'static str>,
+    /// A key that is required was missing, which says enough.
+    lacks_a_key: bool,
     /// A key that nothing takes is an error.
     pub(super) closed: bool,
     /// Nothing can be said about the other keys, as when the tag is wrong.
@@ -34,14 +38,27 @@ pub(super) enum Lookup<'a> {
 impl<'a> Members<'a> {
     pub(super) fn of(json: Json<'a>, link: Link) -> Self {
         let (table, mut unknown, mut in_other_case) = (Table::of(link), None, 0);
+        let mut near_miss = None;
         let mut known = Vec::with_capacity(link.shape().fields().len());
         for (position, (key, value)) in json.entries().enumerate() {
             let spelling = table.spelling(key, position);
             known.extend(spelling.map(|spelling| Some((spelling, value))));
             unknown = unknown.or(spelling.is_none().then_some(key));
+            near_miss =
+                near_miss.or((spelling.is_none() && table.is_near_miss(key)).then_some(key));
             in_other_case += usize::from(spelling.is_some_and(|spelling| spelling != key));
         }
-        Self { json, known, unknown, in_other_case, omitted: None, closed: false, abandoned: false }
+        Self {
+            json,
+            known,
+            unknown,
+            near_miss,
+            in_other_case,
+            omitted: None,
+            lacks_a_key: false,
+            closed: false,
+            abandoned: false,
+        }
     }
 
     pub(super) fn free_keys(&self) -> impl Iterator<Item = &'a str> {
@@ -76,10 +93,16 @@ impl Guide<'_> {
     /// An unknown key is skipped, as serde does, unless it may be a missing field misspelt.
     pub(super) fn leftovers(&mut self, members: &Members<'_>) {
         self.misfit.other_forms += members.in_other_case;
-        let Some(key) = members.free_keys().next().filter(|_| !members.abandoned) else { return };
+        let Some(key) =
+            members.near_miss.or(members.free_keys().next()).filter(|_| !members.abandoned)
+        else {
+            return;
+        };
         self.misfit.unknown_keys += 1;
         let key: String = key.chars().take(60).collect();
-        if members.closed {
+        if members.closed
+            || (members.near_miss.is_some() && members.omitted.is_none() && !members.lacks_a_key)
+        {
             self.report(Rule::Type, format_args!("must not have the key {key:?}"));
         } else if let Some(name) = members.omitted {
             let message =
@@ -132,6 +155,7 @@ impl Guide<'_> {
             (Lookup::Missing, Holds::Content(Variant { content: None, .. })) => return,
             _ => self.out.push_key(key.name),
         }
+        members.lacks_a_key |= matches!(lookup, Lookup::Missing);
         let is_optional =
             matches!(key.link.shape().kind, Kind::Newtype([only]) if only.is_optional());
         match (&lookup, key.holds) {

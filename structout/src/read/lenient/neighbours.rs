@@ -33,7 +33,8 @@ pub(super) fn stance(text: &str, Found { span, prose, .. }: &Found, previous: St
     let after = sequel.trim_start_matches(MARKUP);
     let next = after.trim_start_matches(['.', '!', '。']).trim_start_matches(MARKUP);
     // Lists are common in prose, as in "[1] Smith, 2020" and "[ ] Retry", so a list of scalars must end its line.
-    let is_new_sentence = (next.len() < after.len() || next.starts_with(char::is_uppercase))
+    let is_new_sentence = (next.len() < after.len()
+        || next.starts_with(|first: char| first.is_uppercase() || "(-—".contains(first)))
         && text[span.clone()].contains('{');
     let ends = next.is_empty() || next.starts_with(['\n', '<', '{', '[']) || is_new_sentence;
     let follows_suit = previous == Stance::Disowned && cues::only_joins(lead_in);
@@ -47,13 +48,12 @@ pub(super) fn stance(text: &str, Found { span, prose, .. }: &Found, previous: St
 /// Whether it is part of a larger, broken document, or was closed before its last members.
 pub(super) fn is_a_member(text: &str, span: &Range<usize>) -> bool {
     let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start());
-    let follows_a_key = before.strip_suffix(':').is_some_and(|key| key.ends_with(['"', '\'', '”']));
     let goes_on = after.strip_prefix(',').is_some_and(|rest| {
         rest.trim_start()
             .starts_with(|next: char| matches!(next, '"' | '\'' | '“' | '{' | '[' | '0'..='9'))
             || (text[span.clone()].starts_with('{') && first_key(rest).is_some())
     });
-    goes_on || (follows_a_key && after.starts_with([',', '}']))
+    goes_on || (before.ends_with(':') && after.starts_with([',', '}']))
 }
 
 /// As in `rows[0]`, `row["name"]` and `vec![1]`.
