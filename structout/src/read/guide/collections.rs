@@ -163,7 +163,7 @@ impl Guide<'_> {
     fn unique_keys(&mut self, keys: &[Option<usize>]) {
         let keys = keys.iter().filter(|_| self.pass != Pass::Trial);
         for (index, first) in repeats(keys.map(|at| Some(self.out.at((*at)?)))) {
-            let how = format_args!("entry {index} repeats the key of entry {first}");
+            let how = format!("entry {index} repeats the key of entry {first}");
             self.validator.report(Rule::Unique, format_args!("must have unique keys, but {how}"));
         }
     }

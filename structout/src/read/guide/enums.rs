@@ -95,7 +95,7 @@ impl Guide<'_> {
         let given = json.entries().filter(|(_, value)| value.value() != Value::Null);
         for key in given.filter_map(|(key, _)| all.spelling(key, 0)).filter(is_of_a_rival) {
             self.misfit.keys_of_rivals += usize::from(self.depth == self.trial_depth);
-            let message = format_args!("must have one form, but the key {key:?} is of another");
+            let message = format!("must have one form, but the key {key:?} is of another");
             self.validator.report(Rule::Type, message);
         }
     }

@@ -69,7 +69,7 @@ impl Guide<'_> {
 
     fn choice(&mut self, text: &str, name: &str) {
         let Some(list) = self.context.choices.get(name) else {
-            let message = format_args!("cannot be checked, as the choice \"{name}\" has no values");
+            let message = format!("cannot be checked, as the choice \"{name}\" has no values");
             return self.report(Rule::Choice, message);
         };
         match list.named(text) {

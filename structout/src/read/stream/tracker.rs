@@ -240,13 +240,11 @@ impl Tracker {
             Target::Wrapped(link) if first != b'{' => Target::Value(link, Segment::Root),
             target => target,
         };
-        let is_released = mem::take(&mut self.is_released);
         open.is_enclosed |= matches!(target, Target::Content(..));
+        // Outside a derived partial, each value must still be released by itself.
+        let is_free = mem::take(&mut self.is_released) || (self.is_replaying && open.is_enclosed);
         let placed = match target {
-            _ if !(self.is_replaying && open.is_enclosed)
-                && !is_released
-                && target.is_held_back(open.is_enclosed) =>
-            {
+            _ if !is_free && target.is_held_back(open.is_enclosed) => {
                 open.role = Role::Guarded(target);
                 None
             }
