@@ -58,7 +58,6 @@ outputs! {
         pub levels: BTreeMap<Level, Option<[u8; 2]>>,
     }
 
-    /// Has tags and nothing else that serde could misread, so `finish` can take its short way.
     #[serde(tag = "kind")]
     pub enum Step { Go { to: Option<String>, speed: f32, level: Level }, Ping(Host), Do { act: Act, then: Vec<Step> }, Stop }
     #[serde(tag = "t", content = "c")]

@@ -184,3 +184,8 @@ fn finish_refuses_what_only_serde_takes_under_a_tag() {
 fn a_bare_number_is_finished_with_nothing_after_it() {
     assert!(check::<u8>(b"3", &[1]));
 }
+
+#[test]
+fn an_alias_names_its_label_before_an_untagged_string_takes_it() {
+    assert!(check::<outputs::Untagged>(br#""top""#, &[1]));
+}

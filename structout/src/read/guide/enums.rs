@@ -10,7 +10,7 @@ use crate::read::context::Context;
 use crate::read::table::{Group, Table};
 use crate::read::variants;
 use crate::shape::names::Likeness;
-use crate::shape::{Kind, Link};
+use crate::shape::{Kind, Link, Variant};
 use crate::validate::{Rule, Validator};
 
 /// The untagged variant that `json` is read as, or a tagged one if it is read as one of those.
@@ -144,7 +144,7 @@ impl Guide<'_> {
             }),
             other if labels().next().is_none() => self.mismatch(other, "an object"),
             Value::Text(name) => match variants::named(variants, name).map(|at| &variants[at]) {
-                Some(variant) if variant.is_label(tagging) => self.name(name, variant.name),
+                Some(variant) if variant.is_label(tagging) => self.name(name, variant),
                 _ => {
                     // An enum of one label serves as the tag of an untagged variant.
                     self.misfit.wrong_tags +=
@@ -156,9 +156,10 @@ impl Guide<'_> {
         }
     }
 
-    fn name(&mut self, written: &str, name: &str) {
-        self.misfit.other_forms += usize::from(written != name);
-        self.out.push(Value::Text(name));
+    fn name(&mut self, written: &str, variant: &Variant) {
+        let is_exact = written == variant.name || variant.aliases.contains(&written);
+        self.misfit.other_forms += usize::from(!is_exact);
+        self.out.push(Value::Text(variant.name));
     }
 
     fn merge_tagged(&mut self, members: &mut Members<'_>, group: &'static Group) {
@@ -177,7 +178,7 @@ impl Guide<'_> {
                     }
                     _ => (None, ""),
                 };
-                found = index.inspect(|index| guide.name(name, variants[*index].name));
+                found = index.inspect(|index| guide.name(name, &variants[*index]));
                 if found.is_none() {
                     guide.misfit.wrong_tags += usize::from(guide.is_near_trial());
                     guide.report(Rule::Type, format_args!("must be {}", expected()));
