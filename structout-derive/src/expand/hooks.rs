@@ -46,7 +46,7 @@ impl Hooks<'_> {
         let probe = (conversion.is_fallible && self.item.generics.params.is_empty())
             .then(|| quote!(.read_by::<#ident>()));
         let Some(own) = self.own() else { return quote!(#converted #guarded #probe) };
-        let reserialize = self.may_be_guarded().then(|| quote!(.reserialize(#own::RESERIALIZE)));
+        let reserialize = quote!(.reserialize(#own::RESERIALIZE));
         let agrees = (!matches!(body, Body::Faulty)).then(|| quote!(.agrees(#own::AGREEMENT)));
         let checks = self.item.customs.iter().map(|function| custom(function, &quote!(__value)));
         let checks = (!self.item.customs.is_empty())
@@ -103,11 +103,6 @@ impl Hooks<'_> {
         fields.list.first().filter(|_| fields.style == Style::Newtype)
     }
 
-    /// A newtype is also guarded if its `Serialize` turns out to be written by hand.
-    pub(super) fn may_be_guarded(&self) -> bool {
-        self.item_guard().is_some() || self.newtype_field().is_some()
-    }
-
     fn field_guard(&self, field: &Field) -> Option<TokenStream> {
         let ty = &field.ty;
         let has_a_test = field.skip_serializing_if.as_ref().is_some_and(|test| !is_emptiness(test));
@@ -121,11 +116,6 @@ impl Hooks<'_> {
             // A function that cannot be run here may have removed something.
             _ => field.deserialize_with.as_ref().map(|_| quote!(true)),
         }
-    }
-
-    /// The serializer of an enum of unit variants, which can always run.
-    pub(super) fn reserialize_labels(&self) -> Option<TokenStream> {
-        self.own().map(|own| quote!(.whole(#own::RESERIALIZE)))
     }
 
     pub(super) fn reserialize_field(&self, field: &Field) -> Option<TokenStream> {

@@ -54,9 +54,8 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
 /// private trait fixes. An item that holds itself cannot, as its bound would need itself.
 fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStream, TokenStream) {
     let ident = item.ident;
-    let guard = Hooks { item }.may_be_guarded().then(|| quote!(, @guard));
     if matches!(item.vis, Visibility::Inherited) || mentions(quote!(#ty), &|name| name == ident) {
-        return (quote!(), quote!(__structout::streamable_like!(#ty #guard);));
+        return (quote!(), quote!(__structout::streamable_like!(#ty, @guard);));
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let fixed = quote! {
@@ -70,7 +69,7 @@ fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStrea
     };
     generics.params.push(parse_quote!(__Like: __structout::Streamable));
     generics.make_where_clause().predicates.push(parse_quote!(Self: __StreamsAs<Like = __Like>));
-    (fixed, quote!(__structout::streamable_like!(__Like #guard);))
+    (fixed, quote!(__structout::streamable_like!(__Like, @guard);))
 }
 
 fn streamed_as(field: &Field) -> Type {
@@ -124,8 +123,6 @@ impl<'a> Partial<'a> {
     /// Returns the type with its impls, and the items of `Streamable`.
     fn expand(&self) -> (TokenStream, TokenStream) {
         let (name, hooks) = (&self.name, Hooks { item: self.item });
-        let guard = hooks.may_be_guarded().then(|| quote!(.guard::<Self>()));
-        let guard = self.is_itself.then(|| hooks.reserialize_labels()).flatten().or(guard);
         let (_, type_generics, _) = self.generics.split_for_impl();
         let (mut starts, mut updates, mut duplicates, mut views) =
             (quote!(), quote!(), quote!(), quote!());
@@ -187,7 +184,7 @@ impl<'a> Partial<'a> {
             }
 
             fn view(__partial: &Self::Partial) -> __private::View<'_> {
-                match __partial { #views #rest } #guard
+                match __partial { #views #rest }.guard::<Self>()
             }
         };
         (if self.is_itself { quote!() } else { self.definition() }, items)

@@ -27,6 +27,8 @@ pub(super) struct Table {
 pub(super) struct Guard {
     /// It serializes a struct or an enum, or something that is merged into one.
     pub(super) is_whole: bool,
+    /// The shape's own type hides something, and not just one that it holds.
+    pub(super) masks: bool,
     /// It serializes this newtype or conversion, and whether it may do so to hide something.
     pub(super) newtype: Option<(&'static Shape, bool)>,
 }

@@ -219,3 +219,96 @@ fn a_type_that_with_names_need_not_serialize() {
     }
     assert_eq!(stages::<Read>(r#"{"count":1}"#).pop().unwrap(), r#"{"count":1}"#);
 }
+
+#[test]
+fn a_struct_or_an_enum_with_a_serializer_by_hand_is_not_shown_plain() {
+    #[derive(Clone, Deserialize, StructuredOutput, Streamable)]
+    struct User {
+        name: String,
+        host: std::net::Ipv4Addr,
+        password: String,
+    }
+    impl Serialize for User {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_map([("name", self.name.clone()), ("host", self.host.to_string())])
+        }
+    }
+    #[derive(Clone, Deserialize, StructuredOutput, Streamable)]
+    #[serde(tag = "kind")]
+    enum Payment {
+        Cash,
+        Card { number: String },
+    }
+    impl Serialize for Payment {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            match self {
+                Self::Cash => serializer.collect_map([("kind", "Cash")]),
+                Self::Card { .. } => serializer.collect_map([("kind", "Card"), ("number", "*")]),
+            }
+        }
+    }
+    #[derive(Clone, Deserialize, StructuredOutput, Streamable)]
+    enum Login {
+        Pin(String),
+    }
+    impl Serialize for Login {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_str("Pin")
+        }
+    }
+    streamable! {
+        struct Order { note: String, user: User, payments: Vec<Payment> }
+    }
+    assert_hides::<Vec<Login>>(r#"[{"Pin":"56"}]"#);
+    let user = r#"{"name":"Ada","host":"0.0.0.0","password":"12"}"#;
+    let text =
+        format!(r#"{{"note":"Hi","user":{user},"payments":[{{"kind":"Card","number":"34"}}]}}"#);
+    assert_hides::<User>(user);
+    assert_hides::<Order>(&text);
+    assert!(stages::<Order>(&text).contains(&r#"{"note":"H"}"#.to_owned()));
+}
+
+#[test]
+fn an_output_that_is_converted_shows_no_more_of_its_wire_than_it_keeps() {
+    streamable! {
+        struct Raw { text: String }
+        #[serde(from = "Raw")]
+        struct Length { is_long: bool }
+        #[serde(from = "Raw")]
+        struct Checked { text: String }
+    }
+    impl From<Raw> for Length {
+        fn from(raw: Raw) -> Self {
+            Self { is_long: raw.text.len() > 9 }
+        }
+    }
+    impl From<Raw> for Checked {
+        fn from(Raw { text }: Raw) -> Self {
+            Self { text }
+        }
+    }
+    assert!(stages::<Length>(r#"{"text":"12"}"#).iter().all(|stage| stage == "{}"));
+    assert!(stages::<Checked>(r#"{"text":"12"}"#).contains(&r#"{"text":"1"}"#.to_owned()));
+}
+
+/// Only a type that is not held back shows a string as it grows.
+#[test]
+fn a_derived_serializer_of_any_form_holds_nothing_back() {
+    streamable! {
+        #[serde(rename_all(serialize = "UPPERCASE"))]
+        enum Keyed { Unit, One(u8), #[structout(reshape)] Two(f32, char), Skip(#[serde(skip_serializing)] u8), Text { text: String } }
+        #[serde(tag = "t", content = "c")]
+        enum Adjacent { Unit, Maybe(Option<u8>), Skip(#[serde(skip_serializing)] u8), Text { text: String } }
+        #[serde(tag = "t")]
+        enum Internal { Unit, Inner(Inner), Text { text: String } }
+        struct Inner { #[serde(skip_serializing_if = "Vec::is_empty")] ids: Vec<[u8; 2]> }
+        struct All { #[serde(flatten)] inner: Inner, keyed: Keyed, adjacent: Adjacent, internal: Internal }
+    }
+    let text = r#"{"ids":[],"keyed":{"Text":{"text":"ab"}},"adjacent":{"t":"Text","c":{"text":"cd"}},"internal":{"t":"Text","text":"ef"}}"#;
+    for half in [r#""a""#, r#""c"}"#, r#""e""#] {
+        assert!(
+            stages::<All>(text).iter().any(|stage| stage.contains(&format!(r#""text":{half}"#))),
+            "{half}"
+        );
+    }
+}

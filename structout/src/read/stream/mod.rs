@@ -5,6 +5,7 @@ mod guard;
 mod keys;
 mod parser;
 pub(crate) mod partial;
+mod sample;
 mod tracker;
 
 pub use self::changes::{Change, ChangeKind};

@@ -1,7 +1,7 @@
 //! A partial as plain data. Printing and serializing are written once, for this, so that they ask
 //! nothing of the user's types and add little to the derive's output.
 
-use std::{fmt, ptr};
+use std::fmt;
 
 use serde::ser::{Serialize, Serializer};
 
@@ -54,14 +54,9 @@ impl View<'_> {
 
     pub fn guard<T: StructuredOutput>(self) -> Self {
         let shape = T::SHAPE.shape();
-        let masks = Guard::of(T::SHAPE).newtype.is_some_and(|(own, _)| ptr::eq(own, shape));
+        let masks = Guard::of(T::SHAPE).masks;
         let reserialize = shape.reserialize.unwrap_or(|_| None);
         if shape.guarded || masks { Self::Guarded(Box::new(self), reserialize) } else { self }
-    }
-
-    /// For a value that is always whole, and so can be serialized by its type's own code.
-    pub fn whole(self, reserialize: Option<Reserialize>) -> Self {
-        reserialize.into_iter().fold(self, |view, own| Self::Guarded(Box::new(view), own))
     }
 
     fn is_empty(&self) -> bool {
