@@ -347,3 +347,14 @@ fn every_way_to_say_no_arguments_calls_a_tool_that_has_none() {
         assert_eq!((reply.unwrap().value, seen), (review(), vec![Shelf::Escalate]), "{arguments}");
     }
 }
+
+#[test]
+fn a_call_that_is_repeated_with_no_arguments_in_other_words_runs_once() {
+    let call = |arguments| json!({"id": "a", "function": {"name": "help", "arguments": arguments}});
+    let message = json!({"tool_calls": [call("{}"), call("None"), call(r#""null""#)]});
+    let body = json!({"choices": [{"finish_reason": "tool_calls", "message": message}]});
+    let [_, chat, ..] = apis();
+    let reply = chat.decode(&request(), &http::Response::new(body.to_string().into_bytes()));
+    let Turn::Calls(calls, _) = reply.unwrap().value else { panic!("it is no answer") };
+    assert_eq!(calls.len(), 1);
+}

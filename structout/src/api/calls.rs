@@ -28,15 +28,10 @@ pub(super) enum Arguments {
 
 impl Arguments {
     pub(super) fn of(text: &str) -> Self {
-        match serde_json::from_str(text) {
-            Ok(Value::Null) => Self::Empty,
-            Ok(Value::Object(members)) if members.is_empty() => Self::Empty,
-            Ok(Value::Array(items)) if items.is_empty() => Self::Empty,
-            Ok(Value::String(text)) if text.is_empty() => Self::Empty,
-            Ok(value) => Self::Json(value),
-            Err(_) if text.trim().is_empty() => Self::Empty,
-            Err(_) => Self::Broken(text.to_owned()),
+        if crate::read::says_nothing(text) {
+            return Self::Empty;
         }
+        serde_json::from_str(text).map_or_else(|_| Self::Broken(text.to_owned()), Self::Json)
     }
 }
 

@@ -20,5 +20,5 @@ mod variants;
 
 pub use self::context::Context;
 pub(crate) use self::thinking::end_of_thinking;
-pub(crate) use self::value::{DEFAULT_MAX_BYTES, Inspect, arguments, read};
+pub(crate) use self::value::{DEFAULT_MAX_BYTES, Inspect, arguments, read, says_nothing};
 pub(crate) use crate::json::open_pointer;

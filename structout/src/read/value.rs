@@ -102,14 +102,11 @@ pub(crate) fn arguments<K: DeserializeOwned>(
 }
 
 /// Servers have many ways to say that a call has no arguments, also inside a string.
-fn says_nothing(text: &str) -> bool {
+pub(crate) fn says_nothing(text: &str) -> bool {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
-    let is_empty = |json: Json<'_>| {
-        matches!(json.value(), Value::List | Value::Object) && json.children().next().is_none()
-    };
-    text.is_empty()
-        || literal(text) == Some(Value::Null)
-        || (text.len() < 16 && json::parse(text).is_ok_and(|document| is_empty(document.root())))
+    let inside = |(opening, closing)| text.strip_prefix(opening)?.strip_suffix(closing);
+    let inside = [('{', '}'), ('[', ']')].into_iter().find_map(inside).unwrap_or(text);
+    inside.trim().is_empty() || literal(text) == Some(Value::Null)
 }
 
 /// The JSON of a variant, given the object that is its content.
