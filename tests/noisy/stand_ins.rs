@@ -34,6 +34,7 @@ const STAND_INS: &[&str] = &[
     "@\nWait, that is wrong.",
     "@\n(example only)\n",
     "Here is what a response looks like when it is readable:\n@",
+    "If the signature is valid, the output is:\n@",
     "I refuse to output:\n@",
     "Once you send it, I will reply with:\n@",
     "You asked for @ but the scan is blank.",
@@ -109,6 +110,7 @@ fn an_answer_is_read_after_the_usual_lead_ins() {
     for text in [
         "Here it is: @",
         "Sure! @",
+        "If you need it as JSON, here it is:\n@",
         "I'll return the result in JSON format:\n@",
         "@ (unsigned)\nSee <https://a.example>",
         "<|START_THINKING|>Hm<|END_THINKING|><|START_RESPONSE|>@<|END_RESPONSE|>",
