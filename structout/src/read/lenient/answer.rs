@@ -49,7 +49,8 @@ impl Output {
         }
         let mut scan = Scan::of(text, &self.table.forms);
         let (mut answer, mut meant, mut passed_over) = (None, None, None);
-        let mut stance = Stance::Mentioned;
+        let (mut stance, mut has_candidate) = (Stance::Mentioned, false);
+        let has_rivals = scan.found.len() > 1;
         for found in std::mem::take(&mut scan.found) {
             stance = neighbours::stance(text, &found, stance);
             if !self.is_candidate(&found, stance, text) {
@@ -60,14 +61,11 @@ impl Output {
             if neighbours::is_a_member(text, &found.span) {
                 return Err(syntax("must be one JSON document, but its brackets do not match"));
             }
-            let json = document.root();
-            let own =
-                meaning(unwrap(json).ok().filter(|_| self.is_wrapped).map_or(json, |it| it.0));
-            if meant.as_ref().is_some_and(|first| *first != own) {
+            has_candidate = true;
+            if has_rivals && !self.agrees(document.root(), &mut meant) {
                 let message = "must be one answer, but the text has two that differ";
                 return Err(Violations::one(String::new(), Rule::Unique, message));
             }
-            meant = Some(own);
             answer =
                 answer.or((stance == Stance::Stands).then_some((document, repairs, found.span)));
         }
@@ -80,7 +78,7 @@ impl Output {
                 repairs.append(own);
                 Ok((document, repairs))
             }
-            None if meant.is_some() => Err(syntax(
+            None if has_candidate => Err(syntax(
                 "must be JSON on its own, but the text has it only inside a sentence or as an example",
             )),
             None if scan.has_thoughts() && passed_over.is_none() => {
@@ -91,6 +89,12 @@ impl Output {
                 Violations::from,
             )),
         }
+    }
+
+    /// Whether a document says what the last one did, with or without its wrapper.
+    fn agrees(&self, json: Json<'_>, last: &mut Option<String>) -> bool {
+        let own = meaning(unwrap(json).ok().filter(|_| self.is_wrapped).map_or(json, |it| it.0));
+        last.replace(own).is_none_or(|earlier| Some(earlier) == *last)
     }
 
     /// Whether a document may be an attempt at the answer, right or wrong, and not just prose.
