@@ -103,4 +103,4 @@ pub use crate::request::{mode, tools};
 pub use crate::schema::provider;
 pub use crate::schema::{Schema, schema};
 pub use crate::shape::rule::Choice;
-pub use crate::validate::{Rule, Violation, Violations};
+pub use crate::validate::{CheckError, Faults, IntoCheckError, Quote, Rule, Violation, Violations};

@@ -11,9 +11,9 @@ pub use crate::read::stream::{Change, ChangeKind, Parser};
 use crate::{Request, Streamable};
 
 impl<T: Streamable> Parser<T> {
-    /// A parser that knows the [choices](Request::choices) of `request`, and its schema if that came
-    /// at run time.
+    /// A parser that knows the [choices](Request::choices), sources and [checks](Request::check) of
+    /// `request`, and its schema if that came at run time.
     pub fn for_request<K, M>(request: &Request<T, K, M>) -> Self {
-        Self::knowing(request.conversation.choices.clone(), request.conversation.untyped())
+        Self::knowing(request.conversation.given())
     }
 }

@@ -41,6 +41,7 @@ const KEYS: &[(&str, &[Position])] = &[
     ("pattern = \"…\"", &[Field, Inner, Type]),
     ("format = \"email\"", &[Field, Inner, Type]),
     ("choice = \"teams\"", &[Field, Inner, Type]),
+    ("quote = \"page\"", &[Field, Inner, Type]),
     ("unique", &[Field, Inner, Type]),
     ("inner(length(min = 1))", &[Field, Inner, Type]),
     ("min = 1", &[Range, Length]),

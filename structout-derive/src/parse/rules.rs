@@ -2,10 +2,10 @@
 
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Expr, ExprLit, Lit, LitStr};
+use syn::{Expr, ExprLit, Lit, LitStr, parse_quote};
 
 use super::keys::{Key, Position};
-use crate::ast::Rules;
+use crate::ast::{Demand, Rules};
 use crate::errors::Errors;
 
 pub(super) fn parse(keys: &[Key], errors: &mut Errors) -> Rules {
@@ -39,7 +39,11 @@ pub(super) fn parse(keys: &[Key], errors: &mut Errors) -> Rules {
                 });
             }
             "format" => rules.format = key.value(errors),
-            "choice" => rules.choice = key.value_with(choice_name, errors),
+            "choice" => rules.choice = key.value_with(name_of("a list of values"), errors),
+            "quote" => {
+                let source = key.value_with(name_of("a source"), errors);
+                rules.demands.extend(source.map(|name| Demand::Part("Quote", parse_quote!(#name))));
+            }
             "unique" => rules.unique = true,
             "enforced" => rules.enforced = true,
             "custom" => rules.customs.extend(key.value_with(maybe_quoted, errors)),
@@ -60,12 +64,15 @@ pub(super) fn check_enforced(key: impl ToTokens, rules: &Rules, errors: &mut Err
     }
 }
 
-fn choice_name(input: ParseStream<'_>) -> syn::Result<LitStr> {
-    let name: LitStr = input.parse()?;
-    if name.value().is_empty() || name.value().contains(char::is_control) {
-        return Err(syn::Error::new(name.span(), "expected the name of a list of values"));
+/// Parses the name of something that a request gives.
+fn name_of(what: &str) -> impl Fn(ParseStream<'_>) -> syn::Result<LitStr> {
+    move |input| {
+        let name: LitStr = input.parse()?;
+        if name.value().is_empty() || name.value().contains(char::is_control) {
+            return Err(syn::Error::new(name.span(), format!("expected the name of {what}")));
+        }
+        Ok(name)
     }
-    Ok(name)
 }
 
 /// The compiler would report a literal of another kind once for each cast of it.

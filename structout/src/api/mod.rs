@@ -27,7 +27,7 @@ use std::borrow::Cow;
 pub(crate) use self::sealed::Sealed;
 pub use crate::conversation::Ability;
 use crate::endpoint::Endpoint;
-use crate::exchange::{self, Decode, Query};
+use crate::exchange::{self, Checking, Decode, Query};
 pub use crate::host::*;
 use crate::request::Output;
 use crate::request::mode::Mode;
@@ -108,6 +108,7 @@ pub(crate) fn query<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provi
         output: Output::of::<A::Provider, T, K, M>(request),
         given_turns: request.conversation.history.messages.len(),
         position: 0,
+        checking: Checking::AtOnce,
     }
 }
 

@@ -29,8 +29,9 @@ pub use self::message::Cache;
 pub(crate) use self::message::{Content, Message, ModelTurn, Original, Part, Paused};
 pub use self::usage::Usage;
 use crate::Error;
-use crate::read::Untyped;
+use crate::read::{Checks, Context, Given, Untyped};
 use crate::shape::rule::Choices;
+use crate::validate::Sources;
 use crate::write::Examples;
 
 #[derive(Clone, Default)]
@@ -42,6 +43,8 @@ pub struct Conversation {
     pub(crate) fields: Fields,
     pub(crate) headers: HeaderMap,
     pub(crate) choices: Choices,
+    pub(crate) sources: Sources,
+    pub(crate) checks: Checks,
     pub(crate) examples: Examples,
     #[cfg(feature = "dynamic")]
     pub(crate) dynamic_output: Option<Arc<crate::dynamic::Wanted>>,
@@ -71,6 +74,17 @@ impl Conversation {
             return Some(output);
         }
         None
+    }
+
+    /// How its answer and its tools' arguments are read.
+    pub(crate) fn context(&self) -> Context<'_> {
+        Context::strict(&self.choices).quoting(&self.sources)
+    }
+
+    pub(crate) fn given(&self) -> Given {
+        let Self { choices, sources, checks, .. } = self;
+        let (choices, sources, checks) = (choices.clone(), sources.clone(), checks.clone());
+        Given { choices, sources, checks, untyped: self.untyped() }
     }
 
     pub(crate) fn push_system(&mut self, text: String) {

@@ -35,12 +35,16 @@ pub enum ErrorKind {
     Paused,
     /// The model was still calling tools when the loop reached its limit.
     StepLimit,
+    /// A request's check could not be made, as when its database is down.
+    Check,
     /// The batch was canceled before the request ran, or the job was canceled.
     Canceled,
     /// A job has spent the tokens that it was allowed.
     TokenLimit,
     /// A job's journal is in use, is damaged, cannot be written or is for other inputs.
     Journal,
+    /// An evaluation's samples, recording or baseline cannot be read or do not fit.
+    Eval,
 }
 
 impl ErrorKind {
@@ -62,9 +66,11 @@ impl ErrorKind {
             Self::Tool => "tool",
             Self::Paused => "paused",
             Self::StepLimit => "step_limit",
+            Self::Check => "check",
             Self::Canceled => "canceled",
             Self::TokenLimit => "token_limit",
             Self::Journal => "journal",
+            Self::Eval => "eval",
         }
     }
 

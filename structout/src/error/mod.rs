@@ -7,12 +7,15 @@ mod quote;
 pub(crate) mod secrets;
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use http::StatusCode;
 
 pub use self::kind::ErrorKind;
 use crate::conversation::{Ability, Conversation, History, ModelTurn, Paused};
+use crate::read::Awaited;
+use crate::validate::{CheckError, Objection};
 use crate::{Rule, Usage, Violations};
 
 /// Why there is no value, with everything that is known about it.
@@ -80,6 +83,9 @@ pub(crate) enum Finding {
     ThinkingUnreadable,
     InvalidTurn(ModelTurn),
     PausedTurn(Paused),
+    /// The answer's async checks have yet to be awaited. The lock only makes the error `Sync`.
+    #[cfg_attr(not(any(feature = "blocking", feature = "client")), expect(dead_code))]
+    Unchecked(Mutex<Awaited>),
 }
 
 /// How much of the provider's message is known not to quote the request.
@@ -135,6 +141,44 @@ impl Error {
     pub(crate) fn disagreement(problem: String) -> Self {
         let next_step = "derive `Deserialize`, or say what it reads with serde's `rename` or `try_from`, or with `wire` on a field";
         Self::bad_request(problem, next_step)
+    }
+
+    #[cold]
+    pub(crate) fn cannot_await() -> Self {
+        let next_step = "send it with the async client, or use Request::check";
+        Self::bad_request(
+            "the request has an async check, and nothing here can await it",
+            next_step,
+        )
+    }
+
+    /// The faults that checks have found, or the error of one that has failed.
+    pub(crate) fn faults_of(verdict: Result<(), CheckError>) -> Result<Option<Violations>, Self> {
+        match verdict {
+            Ok(()) => Ok(None),
+            Err(CheckError(Objection::Faults(faults))) => Ok(Some(faults)),
+            Err(CheckError(Objection::Failure(source))) => {
+                let problem = "a check of the answer could not be made";
+                Err(Self::new(ErrorKind::Check, problem, "see the error's source")
+                    .with_source(source))
+            }
+        }
+    }
+
+    /// The async checks that stand between an answer and its value, if that is what this error is.
+    #[cfg(any(feature = "blocking", feature = "client"))]
+    pub(crate) fn take_checks(&mut self) -> Option<Awaited> {
+        match self.0.finding.take_if(|finding| matches!(finding, Finding::Unchecked(_)))? {
+            Finding::Unchecked(checks) => checks.into_inner().ok(),
+            _ => None,
+        }
+    }
+
+    /// `other`, with what this error knows of the response.
+    #[cfg(any(feature = "blocking", feature = "client"))]
+    pub(crate) fn turned_into(self, other: Self) -> Self {
+        let Details { kind, problem, next_step, source, .. } = *other.0;
+        Self(Box::new(Details { kind, problem, next_step, source, ..*self.0 }))
     }
 
     pub(crate) fn caused_by(mut self, Cause(kind, problem, next_step): Cause) -> Self {

@@ -83,8 +83,7 @@ impl<'a> Received<'a> {
             return Err(self.annotate(error));
         };
         let mode = self.enforcement.mode;
-        let mut context =
-            Context::strict(&query.conversation.choices).answering(query.endpoint.service.variety);
+        let mut context = query.conversation.context().answering(query.endpoint.service.variety);
         if mode == Kind::Prompted || query.is_compatible() {
             context = context.lenient();
         }
@@ -99,6 +98,7 @@ impl<'a> Received<'a> {
                 read.map_err(Error::invalid)
             }),
         };
+        let findings = context.findings.take();
         match prose {
             Err(error) => Err(self.annotate(completion.annotate(error))),
             Ok(prose) => Ok(Reply {
@@ -110,6 +110,7 @@ impl<'a> Received<'a> {
                     .map(|(tool, _)| tool.given_name.to_owned())
                     .collect(),
                 repairs: context.into_repairs(),
+                quotes: if turn.is_none() { findings.quotes } else { Vec::new() },
                 prose,
                 usage: completion.usage.unwrap_or_default(),
                 model: completion.model.map(Text::into_string),
@@ -193,8 +194,11 @@ impl<'a> Received<'a> {
         } else if let Some(thinking) = &completion.lone_thinking {
             Err(only_thinking(thinking))
         } else {
+            self.query.can_check()?;
             let answer = reader(Said::Answer(&completion.text), context);
-            answer.map_err(|violations| self.unreadable(completion, violations))
+            let faults = self.query.faults(&completion.text, self.enforcement.mode, context)?;
+            Violations::join(answer, faults)
+                .map_err(|violations| self.unreadable(completion, violations))
         }
     }
 

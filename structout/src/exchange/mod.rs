@@ -3,6 +3,7 @@
 mod again;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) mod call;
+mod checking;
 mod decode;
 mod enforcement;
 mod query;
@@ -11,6 +12,7 @@ mod reply;
 mod transcript;
 mod written_call;
 
+pub(crate) use self::checking::Checking;
 pub(crate) use self::decode::{Decode, decode};
 pub(crate) use self::query::Query;
 pub(crate) use self::receiver::Receiver;

@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use super::Checking;
 use super::enforcement::Enforcement;
 use crate::Error;
 use crate::conversation::{Ability, Conversation, File, ToolChoice};
@@ -24,6 +25,7 @@ pub(crate) struct Query<'a> {
     pub(crate) given_turns: usize,
     /// The host's place among a client's, from 0.
     pub(crate) position: usize,
+    pub(crate) checking: Checking,
 }
 
 impl Query<'_> {
@@ -81,6 +83,7 @@ impl Query<'_> {
         let conversation = &*self.conversation;
         let mut shapes = self.output.shapes.into_iter().flatten();
         shapes.try_for_each(agreement::check).map_err(Error::disagreement)?;
+        self.can_check()?;
         let Enforcement { mode, tools, spare_unions } = self.enforcement();
         let filling = &mut Filling::new(Some(&conversation.choices), spare_unions);
         let Asking { format, instructions } = self.asking(mode, filling)?;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::transcript::Transcript;
 use crate::conversation::History;
 use crate::lenient::Repair;
-use crate::{Usage, mode};
+use crate::{Quote, Usage, mode};
 
 /// A validated value, with what it cost.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub struct Reply<T> {
     pub unenforced_tools: Vec<String>,
     /// What [lenient reading](crate::lenient) had to read through. Empty where a schema is enforced.
     pub repairs: Vec<Repair>,
+    /// Where each string with a `quote` rule stands in its source, in the order of the fields.
+    pub quotes: Vec<Quote>,
     /// With [tags](crate::Request::tags), the text around them.
     pub prose: Option<String>,
     /// The model that answered, as the server names it.
@@ -74,6 +76,7 @@ impl<T> Reply<T> {
             mode,
             unenforced_tools,
             repairs,
+            quotes,
             prose,
             model,
             request_id,
@@ -89,6 +92,7 @@ impl<T> Reply<T> {
                 mode,
                 unenforced_tools,
                 repairs,
+                quotes,
                 prose,
                 model,
                 request_id,

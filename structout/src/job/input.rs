@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::api::{Api, query};
 use crate::conversation::{Field, Fields, Message};
 use crate::endpoint::BoxError;
-use crate::exchange::Query;
+use crate::exchange::{Checking, Query};
 use crate::mode::{Mode, Strict};
 use crate::request::mode::Kind;
 use crate::shape::{mix, mix_text};
@@ -140,7 +140,10 @@ pub(super) fn items<A: Api, X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
                 "give it another",
             )
         })?;
-        let query = request.map(|request| query(api, &request).into_owned());
+        let query = request.map(|request| Query {
+            checking: Checking::Awaited,
+            ..query(api, &request).into_owned()
+        });
         Ok(Item { line, id, id_json: id_json.replace(['\n', '\r'], ""), query })
     })
 }

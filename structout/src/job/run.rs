@@ -39,7 +39,7 @@ impl<T> Typed<T> {
     pub(super) fn value(&self, record: &Record, conversation: &Conversation) -> Option<T> {
         let text = record.raw_output.as_ref().or(record.value.as_ref())?;
         // The server that it came from may have been read leniently.
-        let context = || Context::strict(&conversation.choices).lenient();
+        let context = || conversation.context().lenient();
         let value = (self.read)(text, conversation, &context());
         // Hosts get different forms of a run-time schema, so one text can have two meanings. The
         // recorded value tells which one it had.

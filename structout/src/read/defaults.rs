@@ -60,7 +60,8 @@ fn try_default(field: &'static Field) -> Told {
         && !is_json_text(field.link, false);
     let is_steady =
         || [None, Some(json)].into_iter().all(|from| write(from).as_ref() == Some(&text));
-    if !is_simple || field.rules.is_some_and(|rules| rules.has_choice()) || !is_steady() {
+    let needs_a_request = field.rules.is_some_and(|rules| rules.has_choice() || rules.has_quote());
+    if !is_simple || needs_a_request || !is_steady() {
         return Told::Unknown;
     }
     let context = Context::strict(Choices::NONE);

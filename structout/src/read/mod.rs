@@ -5,10 +5,12 @@
 //! used when the fast path fails, and from the start for a type that serde could misread. Every
 //! reader learns a shape's keys from its `table`.
 
+mod checks;
 mod context;
 mod cues;
 mod defaults;
 mod fast;
+mod given;
 mod guide;
 pub(crate) mod lenient;
 pub(crate) mod parse;
@@ -20,7 +22,9 @@ mod untyped;
 mod value;
 mod variants;
 
+pub(crate) use self::checks::{Awaited, Checks, Syntax, Unchecked};
 pub use self::context::Context;
+pub(crate) use self::given::{Given, require_sources};
 pub(crate) use self::thinking::{after_think_block, end_of_thinking};
 pub(crate) use self::untyped::Untyped;
 pub(crate) use self::value::{DEFAULT_MAX_BYTES, Inspect, arguments, read, says_nothing};

@@ -1,11 +1,11 @@
 use serde::de::DeserializeOwned;
 
+use super::checks::{Syntax, Unchecked};
 use super::context::Context;
-use super::untyped::Untyped;
+use super::given::{Given, require_sources};
 use super::value::read;
 use crate::schema::agreement;
 use crate::shape::Link;
-use crate::shape::rule::Choices;
 use crate::validate::Violations;
 use crate::{Error, StructuredOutput};
 
@@ -36,14 +36,21 @@ pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Er
 /// As [`parse`], with what a request knows of its output.
 pub(crate) fn with_request<T: StructuredOutput + DeserializeOwned>(
     text: &str,
-    choices: &Choices,
-    untyped: Option<&(dyn Untyped + 'static)>,
+    given: &Given,
 ) -> Result<T, Error> {
-    let context = &Context::strict(choices);
-    alone(T::SHAPE, text, || match untyped {
+    if given.checks.has_async() {
+        return Err(Error::cannot_await());
+    }
+    require_sources(T::SHAPE, &given.sources)?;
+    agreement::check(T::SHAPE).map_err(Error::disagreement)?;
+    let (context, untyped) = (&given.context(), given.untyped.as_deref());
+    let value = match untyped {
         Some(output) => output.read_as(text, context),
         None => read(text, context),
-    })
+    };
+    let verdict = given.checks.run(&Unchecked { text, syntax: Syntax::Json, untyped, context });
+    Violations::join(value, Error::faults_of(verdict)?)
+        .map_err(|violations| Error::invalid_text(violations, text))
 }
 
 /// Reads text that no request has asked for, so that nothing has checked the type yet.

@@ -21,6 +21,8 @@ pub(super) struct Table {
     pub(super) hidden: Vec<&'static str>,
     /// Only a stream needs it, and finding it runs the user's code.
     pub(super) guard: OnceLock<Guard>,
+    /// The names of the sources that it quotes at any depth. Only a request's output and tools need them.
+    pub(super) sources: OnceLock<Vec<&'static str>>,
     /// It is an enum with untagged variants, or one is merged into it.
     pub(super) has_untagged: bool,
 }
@@ -110,10 +112,10 @@ impl Table {
     }
 
     fn new(link: Link) -> Self {
-        let (forms, spellings, hidden) = Default::default();
+        let (forms, spellings, hidden, guard, sources) = Default::default();
         let group = Group::new(link, None);
         let mut table =
-            Self { group, forms, spellings, hidden, guard: OnceLock::new(), has_untagged: false };
+            Self { group, forms, spellings, hidden, guard, sources, has_untagged: false };
         table.group = table.resolve(link, false, &mut Vec::new());
         table
     }

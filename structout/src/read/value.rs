@@ -1,19 +1,21 @@
 //! From JSON to a validated value, by the fast path or the guided one.
 
+use std::ops::Range;
+
 use serde::de::DeserializeOwned;
 
-use super::context::Context;
+use super::context::{Context, Findings, Purpose};
 use super::fast;
 use super::guide::{Guide, Pass, Place, literal, reason};
 use super::table::Table;
 use crate::StructuredOutput;
-use crate::json::{self, Document, Json, Repairs, Step, Value};
+use crate::json::{self, Document, Json, Step, Value};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::Link;
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::names::same_but_for_case;
 use crate::shape::rule::{Layers, Number, Rules};
-use crate::validate::{Census, Rule, Validator, Violations};
+use crate::validate::{Census, Claim, Quote, Rule, Validator, Violations};
 
 /// The most that is taken of one response, unless the user says otherwise.
 pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;
@@ -40,7 +42,7 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     context: &Context<'_>,
 ) -> Result<T, Violations> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    if let Some(outcome) = read_fast(text) {
+    if let Some(outcome) = read_fast(text, context) {
         return outcome;
     }
     let document = json::parse(text)?;
@@ -54,8 +56,9 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
 #[inline]
 pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     text: &str,
+    context: &Context<'_>,
 ) -> Option<Result<T, Violations>> {
-    if const { reaches(T::SHAPE, Goal::NeedsGuide) } {
+    if const { reaches(T::SHAPE, Goal::NeedsGuide) } || context.purpose != Purpose::Answer {
         return None;
     }
     let value: T =
@@ -127,9 +130,11 @@ pub(crate) fn judged<T>(
             return Err(reading.diagnose(guide.validator));
         }
         let value = judge(json, guide.out.root(), &mut guide.validator);
-        finish(guide.validator, wrapped)?;
-        reading.note(guide.repairs);
-        Ok(value)
+        if context.purpose == Purpose::Check {
+            return Ok(value);
+        }
+        let validator = std::mem::replace(&mut guide.validator, Validator::new());
+        reading.conclude(guide, validator).map(|()| value)
     };
     let text = if is_arguments && says_nothing(text) { "{}" } else { text };
     if context.is_lenient() && !is_arguments {
@@ -220,6 +225,9 @@ impl<'a> Reading<'a> {
         let whole = surround(guide.out.root());
         let plain = whole.as_ref().unwrap_or(&guide.out).root();
         let value = T::deserialize(plain).map_err(|error| self.refusal(&error, plain))?;
+        if self.context.purpose == Purpose::Check {
+            return Ok(value);
+        }
         let mut validator = Validator::after_reading();
         for rules in self.rules.iter().chain(self.rules.is_empty().then_some(&Rules::NONE)) {
             (inspect.validate)(&value, rules, &mut validator);
@@ -227,16 +235,37 @@ impl<'a> Reading<'a> {
         if guide.needs_census {
             validator.census(guide.out.root(), |census| (inspect.count)(&value, census));
         }
-        finish(validator, self.wrapped)?;
-        self.note(guide.repairs);
-        Ok(value)
+        self.conclude(guide, validator).map(|()| value)
     }
 
-    fn note(&self, mut repairs: Repairs) {
+    /// Adds the quotes' faults to those of the value. If there are none, it notes what was found.
+    fn conclude(&self, mut guide: Guide<'_>, mut validator: Validator) -> Result<(), Violations> {
+        let Context { purpose, findings, .. } = self.context;
+        let ranges = self.verify_quotes(&guide.claims, &mut validator);
+        finish(validator, self.wrapped)?;
         if self.wrapped {
-            repairs.nest(0, Step::Key(WRAPPER));
+            guide.repairs.nest(0, Step::Key(WRAPPER));
         }
-        self.context.note(repairs);
+        self.context.note(guide.repairs);
+        let mut quotes = Vec::new();
+        if !ranges.is_empty() {
+            let indices = Vec::from_iter(guide.claims.iter().map(|claim| claim.index));
+            let places = guide.out.root().locate(&indices).into_iter().zip(&guide.claims);
+            quotes.extend(places.zip(ranges).map(|(((pointer, _), claim), range)| Quote {
+                pointer,
+                source: claim.source,
+                range,
+            }));
+        }
+        findings.replace(Findings {
+            quotes,
+            plain: (*purpose == Purpose::Scoring).then_some(guide.out),
+        });
+        Ok(())
+    }
+
+    fn verify_quotes(&self, claims: &[Claim], out: &mut Validator) -> Vec<Range<usize>> {
+        self.context.sources.map(|sources| sources.verify(claims, out)).unwrap_or_default()
     }
 
     fn rewrite(&self, pass: Pass) -> Guide<'a> {
@@ -260,8 +289,10 @@ impl<'a> Reading<'a> {
 
     /// Every fault, or else those that are `known`: a `custom` check can pass the second time.
     fn diagnose(&self, known: Validator) -> Violations {
-        let all = self.rewrite(Pass::Thorough).validator;
-        finish(if all.mark() > 0 { all } else { known }, self.wrapped).expect_err("one is known")
+        let Guide { validator: all, claims, .. } = self.rewrite(Pass::Thorough);
+        let mut faults = if all.mark() > 0 { all } else { known };
+        self.verify_quotes(&claims, &mut faults);
+        finish(faults, self.wrapped).expect_err("one is known")
     }
 }
 

@@ -1,5 +1,6 @@
 //! The typed skin of a conversation: what its answer is, how it is asked for, and its tools.
 
+mod checks;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 pub(crate) mod examples;
@@ -125,17 +126,17 @@ impl<T, K, M> Request<T, K, M> {
         self
     }
 
-    /// Reads JSON as [`parse`](crate::parse) does, with this request's [choices](Self::choices).
+    /// Reads JSON as [`parse`](crate::parse) does, with this request's [choices](Self::choices), sources
+    /// and [checks](Self::check).
     ///
     /// # Errors
     ///
-    /// Those of [`parse`](crate::parse).
+    /// Those of [`parse`](crate::parse), and [`Check`](crate::ErrorKind::Check) if a check itself fails.
     pub fn parse(&self, text: &str) -> Result<T, Error>
     where
         T: StructuredOutput + DeserializeOwned,
     {
-        let conversation = &self.conversation;
-        read::parse::with_request(text, &conversation.choices, conversation.untyped().as_deref())
+        read::parse::with_request(text, &self.conversation.given())
     }
 
     /// Limits the tokens that the model writes, thinking included.

@@ -67,6 +67,8 @@ pub(crate) enum Goal {
     Withholding,
     /// A field with a `choice`.
     Choice,
+    /// A string with a `quote`.
+    Quote,
     /// A type with `oversized`.
     Oversized,
     /// A type that does not target the provider with this key.
@@ -93,9 +95,10 @@ impl Goal {
                 }
                 false
             }
-            Self::NeedsGuide => shape.needs_guide() || shape.has_choice(),
+            Self::NeedsGuide => shape.needs_guide() || shape.has_choice() || shape.has_quote(),
             Self::Withholding => shape.withholds(),
             Self::Choice => shape.has_choice(),
+            Self::Quote => shape.has_quote(),
             Self::Oversized => shape.oversized,
             Self::Unbufferable => shape.is_unbufferable(),
             Self::NotFor(key) => !lists(shape.providers, key),
@@ -107,6 +110,7 @@ impl Goal {
             Self::HolderOf(_)
             | Self::Withholding
             | Self::Choice
+            | Self::Quote
             | Self::Oversized
             | Self::NeedsGuide
             | Self::Unbufferable
@@ -161,6 +165,15 @@ impl Shape {
             }
         });
         false
+    }
+
+    const fn has_quote(&self) -> bool {
+        each!(field in self.fields() => {
+            if matches!(field.rules, Some(rules) if rules.has_quote()) {
+                return true;
+            }
+        });
+        matches!(self.rules, Some(rules) if rules.has_quote())
     }
 
     const fn is_unbufferable(&self) -> bool {

@@ -4,8 +4,10 @@
 //! that applies rules. Another takes a value's fingerprint, for `unique`, and a third counts entries.
 
 mod census;
+mod check;
 pub(crate) mod custom;
 mod fingerprint;
+mod quote;
 mod validator;
 mod violation;
 
@@ -13,7 +15,13 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 pub(crate) use self::census::Census;
+pub(crate) use self::check::Objection;
+pub use self::check::{CheckError, Faults, IntoCheckError};
 pub(crate) use self::fingerprint::{Fingerprint, repeats};
+#[cfg(feature = "eval")]
+pub(crate) use self::quote::Folded;
+pub use self::quote::Quote;
+pub(crate) use self::quote::{Claim, Sources};
 pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};
 use crate::StructuredOutput;

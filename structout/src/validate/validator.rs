@@ -131,16 +131,13 @@ impl Validator {
 
     #[cold]
     fn unmet(&mut self, rules: &Rules, demand: &Demand, text: &str) {
-        let words: &mut Text = &mut Text::<[u8; 128]>::new();
-        demand.requirement(words);
-        let (rule, ending) = match (demand.length(), demand.part()) {
-            (Some((unit, _)), _) => (Rule::Length, format!(", but has {}", unit.count(text))),
-            (_, Some(part)) => (Rule::Pattern, format!("\"{part}\"")),
+        let (rule, ending) = match demand.length() {
+            Some((unit, _)) => (Rule::Length, format!(", but has {}", unit.count(text))),
             _ if matches!(demand, Demand::Ip) => (Rule::Format, String::new()),
             _ => (Rule::Pattern, String::new()),
         };
         self.on_value(rules.on_value.contains(&demand.key()), |validator| {
-            validator.report(rule, format_args!("must {}{ending}", words.as_str()));
+            validator.report(rule, format_args!("must {}{ending}", demand.in_words()));
         });
     }
 

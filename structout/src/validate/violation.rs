@@ -25,6 +25,10 @@ pub enum Rule {
     Choice,
     /// A `custom` function.
     Custom,
+    /// `quote`.
+    Quote,
+    /// A request's [check](crate::Request::check).
+    Check,
     /// A required field is missing.
     Required,
     /// The value is not of the field's type, or names no variant.
@@ -46,6 +50,8 @@ impl fmt::Display for Rule {
             Self::Unique => "unique",
             Self::Choice => "choice",
             Self::Custom => "custom",
+            Self::Quote => "quote",
+            Self::Check => "check",
             Self::Required => "required",
             Self::Type => "type",
             Self::Syntax => "syntax",
@@ -112,6 +118,26 @@ impl Violations {
 
     pub(crate) fn has(&self, rule: Rule) -> bool {
         self.iter().any(|violation| violation.rule() == rule)
+    }
+
+    /// These, after the `earlier` ones if there are any.
+    pub(crate) fn after(self, earlier: Option<Self>) -> Self {
+        let Some(earlier) = earlier else { return self };
+        let has_more = earlier.has_more || self.has_more;
+        let mut all = Self::new([earlier.listed, self.listed].concat(), has_more);
+        all.has_more |= all.listed.len() > Self::MOST;
+        all.listed.truncate(Self::MOST);
+        all
+    }
+
+    /// What reading an answer gave, with the `faults` that its checks found.
+    pub(crate) fn join<T>(read: Result<T, Self>, faults: Option<Self>) -> Result<T, Self> {
+        match (read, faults) {
+            (Ok(_), Some(faults)) => Err(faults),
+            // A check that got no value only repeats why there is none.
+            (Err(own), Some(faults)) if faults.has(Rule::Check) => Err(faults.after(Some(own))),
+            (read, _) => read,
+        }
     }
 
     pub(crate) fn under(mut self, pointer: &str) -> Self {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use futures_util::TryStreamExt;
+use tokio::time::timeout;
 
 use super::transport::{Body, Transport};
 use crate::Error;
@@ -44,6 +45,10 @@ impl Driver {
         let patience = call.idle_limit().map_or(left, |idle| idle.min(left));
         match io {
             Io::Sleep(wait) => transport.sleep(wait).await,
+            Io::Check(checks) => {
+                let verdict = timeout(call.time_to_deadline(steady_now()), checks).await;
+                call.checked(verdict.unwrap_or_else(|elapsed| Err(elapsed.into())));
+            }
             Io::Send(outgoing) => {
                 let response =
                     within(patience, transport.send(*outgoing)).await.map_err(broken::error);

@@ -14,6 +14,7 @@ use super::network::Network;
 use super::progress::Progress;
 use crate::api::{Any, Api, decoder, query};
 use crate::exchange::call::{Call, Fallback, Opaque, Pace, Update};
+use crate::exchange::{Checking, Query};
 use crate::request::mode::Mode;
 use crate::request::tools::ToolsFor;
 use crate::{Error, Reply, Request, Streamable};
@@ -168,7 +169,7 @@ impl<A: Api> Client<A> {
     {
         Driver::new(
             Call::new(
-                query(&*self.api, request),
+                Query { checking: Checking::Awaited, ..query(&*self.api, request) },
                 &self.options,
                 &self.fallbacks,
                 &self.pace,
@@ -193,7 +194,7 @@ impl<A: Api> Client<A> {
 
     pub(crate) async fn ask<T>(
         &self,
-        query: crate::exchange::Query<'static>,
+        query: Query<'static>,
         decode: crate::exchange::Decode<T>,
     ) -> Result<Reply<T>, Error> {
         let call = Call::new(query, &self.options, &self.fallbacks, &self.pace, false);

@@ -38,6 +38,7 @@ impl Driver {
         let Self { call, transport, body, buffer } = self;
         match io {
             Io::Sleep(wait) => transport.sleep(wait),
+            Io::Check(_) => unreachable!("a request with an async check is not encoded"),
             Io::Send(outgoing) => {
                 let whole = call.time_left(Instant::now());
                 let timeouts =

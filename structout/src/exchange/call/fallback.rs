@@ -26,7 +26,8 @@ impl Call {
             Refused => self.options.falls_back_on_refusal,
             // A model can be retired, and a fallback can lack what the request needs.
             BadRequest => error.status() == Some(StatusCode::NOT_FOUND) || self.query.position > 0,
-            Truncated | Tool | Paused | StepLimit | Canceled | TokenLimit | Journal => false,
+            Truncated | Tool | Paused | StepLimit | Check => false,
+            Canceled | TokenLimit | Journal | Eval => false,
         };
         let later = self.query.position + 1..=self.fallbacks.len();
         let can_take = |at: &usize| self.query_at(*at, self.moved_to(*at)).body(false).is_ok();
@@ -81,6 +82,7 @@ impl Call {
             conversation: Cow::Owned(conversation),
             output: self.query.output,
             position,
+            checking: self.query.checking.clone(),
         }
     }
 }

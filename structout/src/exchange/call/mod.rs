@@ -31,8 +31,9 @@ use crate::conversation::{Ability, Conversation};
 use crate::endpoint::Endpoint;
 use crate::error::secrets;
 use crate::protocol::stream::Event;
+use crate::read::Awaited;
 use crate::request::tools::Results;
-use crate::{Error, ErrorKind, Reply, Usage};
+use crate::{CheckError, Error, ErrorKind, Reply, Usage};
 
 /// Anthropic's SDK expects a longer reply than this to take over ten minutes, in which a
 /// connection that carries nothing is often cut.
@@ -72,6 +73,9 @@ pub(crate) enum Io {
     /// Read from the response's body, and report to [`Call::received`].
     Read,
     Sleep(Duration),
+    /// Await this, and report to [`Call::checked`].
+    #[cfg_attr(not(feature = "client"), expect(dead_code))]
+    Check(Awaited),
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +90,8 @@ enum State {
     /// With the transport's error, if that ended it.
     Received(Box<Receiver>, Option<Error>),
     Unanswered(Error),
+    /// An answer, the error that its first decoding ended in, and then the verdict of its checks.
+    Checking(Box<Response>, Error, Option<Result<(), CheckError>>),
     /// Nothing can be sent.
     Failed(Error),
     /// The model's calls are with a handler, which may have ended the loop.
@@ -215,12 +221,26 @@ impl Call {
                 State::Unanswered(error) => self.end(Err(error), None, &HeaderMap::new(), clock),
                 State::Received(receiver, broken) => {
                     let (status, headers) = (receiver.status, receiver.headers.clone());
-                    let outcome = receiver.finish(&self.query, broken, |response| {
+                    let mut kept = None;
+                    let mut outcome = receiver.finish(&self.query, broken, |response| {
                         #[cfg(feature = "tracing")]
                         self.span.iter().for_each(|span| span.answered(&self.query, response));
+                        kept = self.query.conversation.checks.has_async().then(|| response.clone());
                         decode(&self.query, response)
                     });
-                    self.end(outcome, Some(status), &headers, clock)
+                    match (outcome.as_mut().err().and_then(Error::take_checks), kept, outcome) {
+                        (Some(checks), Some(response), Err(unchecked)) => {
+                            self.state = State::Checking(Box::new(response), unchecked, None);
+                            Some(Step::Do(Io::Check(checks)))
+                        }
+                        (.., outcome) => self.end(outcome, Some(status), &headers, clock),
+                    }
+                }
+                State::Checking(response, unchecked, verdict) => {
+                    let verdict = verdict.expect("the driver has awaited the checks");
+                    let outcome =
+                        self.query.decode_checked(&response, unchecked, verdict, &mut *decode);
+                    self.end(outcome, Some(response.status()), response.headers(), clock)
                 }
             };
             if let Some(step) = step {
@@ -242,7 +262,7 @@ impl Call {
         own.saturating_sub(spent).min(self.time_to_deadline(now))
     }
 
-    fn time_to_deadline(&self, now: Instant) -> Duration {
+    pub(crate) fn time_to_deadline(&self, now: Instant) -> Duration {
         let spent = self.turn.started.map_or(Duration::ZERO, |(call, _)| now - call);
         self.options.call_limit().saturating_sub(spent)
     }
@@ -284,6 +304,14 @@ impl Call {
             Ok(Some(_)) if !receiver.is_over() => State::Receiving(receiver),
             chunk => State::Received(receiver, chunk.err()),
         };
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn checked(&mut self, verdict: Result<(), CheckError>) {
+        let State::Checking(.., place) = &mut self.state else {
+            unreachable!("a verdict follows `Io::Check`")
+        };
+        *place = Some(verdict);
     }
 
     fn paced<T>(&self, now: Instant, act: impl FnOnce(&mut pace::Host) -> T) -> T {

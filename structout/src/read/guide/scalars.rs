@@ -7,7 +7,7 @@ use crate::read::variants;
 use crate::shape::names::{self, Likeness};
 use crate::shape::rule::{Constraint, Keyword, Number, Rules};
 use crate::shape::{Kind, Link, Shape};
-use crate::validate::{Inspector, Rule, Validator};
+use crate::validate::{Claim, Inspector, Rule, Validator};
 
 impl Guide<'_> {
     /// Also reports any value that is not of its shape's kind.
@@ -22,6 +22,9 @@ impl Guide<'_> {
             | (Kind::Any, Value::Null | Value::Bool(_) | Value::Number(_) | Value::Text(_)) => {}
             (Kind::Text, Value::Text(text)) => {
                 self.rules(place).for_each(|rules| self.validator.text(text, rules));
+                if !place.rules.is_empty() && self.pass != Pass::Trial {
+                    self.claim(text, place);
+                }
                 if let Some(name) = place.rules.choice().filter(|_| self.pass != Pass::Trial) {
                     return self.choice(text, name);
                 }
@@ -68,6 +71,22 @@ impl Guide<'_> {
             }
         }
         true
+    }
+
+    /// Notes that the string which is written next must occur in the sources that its rules name.
+    fn claim(&mut self, text: &str, place: &Place) {
+        let (first, index) = (self.claims.len(), self.out.mark().index);
+        for source in place.rules.iter().flat_map(Rules::quoted_sources) {
+            // A newtype and the field that holds it can both name a source.
+            if self.claims[first..].iter().all(|claim| claim.source != source) {
+                self.claims.push(Claim {
+                    source,
+                    text: text.into(),
+                    pointer: String::new(),
+                    index,
+                });
+            }
+        }
     }
 
     fn choice(&mut self, text: &str, name: &str) {

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use crate::json::{self, Document, Json, RepairKind, Repairs, Step, Value};
+use crate::json::{
+    self, Document, Json, LONG_POINTER, RepairKind, Repairs, Step, Value, pointer_of,
+};
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
 use crate::shape::rule::{Layers, Rules};
 use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Shape, mix};
-use crate::validate::{Rule, Validator, Violations};
+use crate::validate::{Claim, Rule, Validator, Violations};
 
 /// serde copies an untagged value once for each that it is in, at 32 bytes for each key and value.
 const MOST_COPIES: usize = 1 << 21;
@@ -74,6 +76,8 @@ pub(in crate::read) struct Guide<'a> {
     pub(in crate::read) out: Document,
     pub(in crate::read) validator: Validator,
     pub(in crate::read) repairs: Repairs,
+    /// The strings with a `quote` rule, which are looked for together afterwards.
+    pub(in crate::read) claims: Vec<Claim>,
     /// A set or a map has several entries, which its type may take for one.
     pub(in crate::read) needs_census: bool,
     pub(super) pass: Pass,
@@ -106,6 +110,7 @@ impl<'a> Guide<'a> {
             out: Document::sized_for(json),
             validator: Validator::new(),
             repairs: Repairs::default(),
+            claims: Vec::new(),
             needs_census: false,
             pass,
             depth: 0,
@@ -283,11 +288,29 @@ impl<'a> Guide<'a> {
             return self.validator.count_unlisted(1);
         }
         let (mark, repaired) = (self.validator.mark(), self.repairs.0.len());
+        let claimed = self.claims.len();
         self.depth += 1;
         read(self);
         self.depth -= 1;
+        if self.claims.len() > claimed {
+            self.nest_claims(claimed, step);
+        }
         self.validator.nest(mark, step);
         self.repairs.nest(repaired, step);
+    }
+
+    #[cold]
+    fn nest_claims(&mut self, first: usize, step: Step<'_>) {
+        let prefix = pointer_of([step]);
+        // Each quote's pointer would hold a copy of the key.
+        if prefix.len() > LONG_POINTER {
+            self.claims.truncate(first);
+            self.report(
+                Rule::Length,
+                format_args!("must have a key of under {LONG_POINTER} bytes"),
+            );
+        }
+        self.claims[first..].iter_mut().for_each(|claim| claim.pointer.insert_str(0, &prefix));
     }
 
     /// The rules that are to be checked here and now.

@@ -22,7 +22,7 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     context: &Context<'_>,
 ) -> Result<T, Violations> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    if let Some(outcome) = read_fast(text) {
+    if let Some(outcome) = read_fast(text, context) {
         return outcome;
     }
     let read = |json: Json<'_>, wrapped| read_guided(json, wrapped, context);

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
@@ -8,12 +7,11 @@ use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
 use crate::json::{Fault, Lexer, Problem, open_pointer, plain_length};
 use crate::read::context::Context;
+use crate::read::given::Given;
 use crate::read::parse;
-use crate::read::untyped::Untyped;
 use crate::read::value::{DEFAULT_MAX_BYTES, part};
 use crate::schema::is_wrapped;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::rule::Choices;
 use crate::validate::{Rule, Violations};
 use crate::{Error, ErrorKind, StructuredOutput};
 
@@ -45,14 +43,13 @@ struct Document {
     /// The start of a character whose end has not come.
     split: Vec<u8>,
     max_bytes: usize,
-    choices: Choices,
+    /// If its output came at run time, it owns the shape that the tracker follows.
+    given: Given,
     lexer: Lexer,
     tracker: Tracker,
     failure: Option<Failure>,
     /// The place of the string that the next plain text would extend.
     growing: Option<usize>,
-    /// It stands in for the type, and owns the shape that the tracker follows.
-    untyped: Option<Arc<dyn Untyped>>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,11 +62,12 @@ enum Failure {
 impl<T: Streamable> Parser<T> {
     /// A parser that has read nothing.
     pub fn new() -> Self {
-        Self::knowing(Context::alone::<T>().choices.clone(), None)
+        Context::alone::<T>();
+        Self::knowing(Given::default())
     }
 
-    pub(crate) fn knowing(choices: Choices, untyped: Option<Arc<dyn Untyped>>) -> Self {
-        let tracker = match untyped.as_ref().map(|output| output.link()) {
+    pub(crate) fn knowing(given: Given) -> Self {
+        let tracker = match given.untyped.as_ref().map(|output| output.link()) {
             Some(link) => Tracker::new(link, is_wrapped(link)),
             None => Tracker::new(T::SHAPE, const { is_wrapped(T::SHAPE) }),
         };
@@ -77,12 +75,11 @@ impl<T: Streamable> Parser<T> {
             text: String::new(),
             split: Vec::new(),
             max_bytes: DEFAULT_MAX_BYTES,
-            choices,
+            given,
             lexer: Lexer::at(0),
             tracker,
             failure: None,
             growing: None,
-            untyped,
         };
         Self { partial: T::blank(), document }
     }
@@ -111,7 +108,7 @@ impl<T: Streamable> Parser<T> {
     #[inline]
     pub(crate) fn feed(&mut self, bytes: &[u8]) {
         let Self { partial, document } = self;
-        if document.untyped.is_some() {
+        if document.given.untyped.is_some() {
             return document.push(bytes, &mut |_, _| ());
         }
         match document.extend_string(bytes) {
@@ -164,14 +161,13 @@ impl<T: Streamable> Parser<T> {
                 "the output holds no item of this type"
             )
         };
-        let Document { text, choices, tracker: Tracker { log, .. }, .. } = &self.document;
+        let Document { text, given, tracker: Tracker { log, .. }, .. } = &self.document;
         log.entries.iter().filter_map(move |(index, entry)| {
             let (Logged::Completed(span), place) = (entry, log.places[*index]) else { return None };
             (matches!(place.segment, Segment::Item(_)) && place.link.id == I::SHAPE.id).then(|| {
                 let (pointer, json) = (log.pointer(*index, text), &text[span.clone()]);
                 let item = parse::alone(I::SHAPE, json, || {
-                    let item =
-                        part(json, (log.rules(*index), place.embeds), &Context::strict(choices));
+                    let item = part(json, (log.rules(*index), place.embeds), &given.context());
                     item.map_err(|violations| violations.under(&pointer))
                 });
                 (pointer, item)
@@ -195,8 +191,7 @@ impl<T: Streamable> Parser<T> {
         if let Some(Failure::NotUtf8 | Failure::TooLarge) = document.failure {
             return Err(document.error());
         }
-        let Document { text, choices, untyped, .. } = &*document;
-        parse::with_request(text, choices, untyped.as_deref())
+        parse::with_request(&document.text, &document.given)
     }
 }
 
@@ -205,8 +200,7 @@ impl<T: Streamable> Parser<T> {
 impl<T: Streamable> Parser<T> {
     /// Forgets all that it has read. A response has a limit of its own, so this has none.
     pub(crate) fn restart(&mut self) {
-        let Document { choices, untyped, .. } = &self.document;
-        *self = Self::knowing(choices.clone(), untyped.clone()).max_bytes(usize::MAX);
+        *self = Self::knowing(self.document.given.clone()).max_bytes(usize::MAX);
     }
 }
 
@@ -249,7 +243,7 @@ impl Document {
         if self.lexer.at == 0 && self.text.starts_with('\u{feff}') {
             self.lexer.at = '\u{feff}'.len_utf8();
         }
-        let mut feed = Feed { text: &self.text, choices: &self.choices, apply };
+        let mut feed = Feed { text: &self.text, choices: &self.given.choices, apply };
         if let Err(problem) = self.tracker.run(&mut self.lexer, &mut feed, false) {
             self.failure = Some(Failure::Syntax(problem));
         }

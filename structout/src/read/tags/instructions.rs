@@ -192,6 +192,11 @@ impl Outline<'_> {
                 if constraint.ends_in_a_pattern() { "" } else { "." },
             ]);
         }
+        for demand in node.rules.iter().flat_map(|rules| rules.demands) {
+            if !demand.is_implied(node.is_list()) {
+                self.text.extend([" Must ", &demand.in_words(), "."]);
+            }
+        }
         if let Some(name) = node.rules.choice() {
             let choices = self.choices;
             self.values(

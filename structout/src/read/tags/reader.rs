@@ -79,8 +79,9 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let (document, wrapped, prose) = extract(text, T::SHAPE, const { is_wrapped(T::SHAPE) })?;
     // Every value in a tag is text, so JSON in one is no repair to report.
-    let value =
-        read_guided(document.root(), wrapped, &Context::strict(context.choices).for_tags())?;
+    let own = context.for_tags();
+    let value = read_guided(document.root(), wrapped, &own)?;
+    context.findings.swap(&own.findings);
     // With every field optional, a refusal would otherwise read as a value.
     if !wrapped
         && document.root().entries().next().is_none()

@@ -1,7 +1,6 @@
 //! The part of the builder that is about tools.
 
 use super::toolset::valid_calls;
-use crate::read::Context;
 use crate::request::mode::Budget;
 use crate::request::tools::{Call, Callable, NoTools, Results, ToolChoice};
 use crate::schema::check;
@@ -44,7 +43,7 @@ impl<T, K: Callable, M> Request<T, K, M> {
             conversation.history.waiting().filter(|_| conversation.first_mistake.is_none())?;
         let mut results = Results::new(&[], turn.clone(), conversation.refused);
         // The server that they came from may have been read leniently.
-        let context = Context::strict(&conversation.choices).lenient();
+        let context = conversation.context().lenient();
         Some((valid_calls(&mut results, conversation, &context), results))
     }
 }

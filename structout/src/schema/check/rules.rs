@@ -214,6 +214,10 @@ const fn checkers(rules: &Rules, out: &mut Text) -> &'static str {
         needs_feature("pattern", out);
         return "pattern";
     }
+    if !cfg!(feature = "quote") && rules.has_quote() {
+        needs_feature("quote", out);
+        return "quote";
+    }
     match rules.format {
         Some(Format { name, in_words, .. }) if in_words.is_empty() && out.is_empty() => {
             say!(

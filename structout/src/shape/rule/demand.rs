@@ -1,4 +1,4 @@
-//! Rules on text that JSON Schema has no keyword for. They come from other crates' attributes.
+//! Rules on text that JSON Schema has no keyword for. All but `quote` come from other crates' attributes.
 
 use std::net::IpAddr;
 
@@ -24,6 +24,8 @@ pub enum Demand {
     Alphanumeric,
     NonControlCharacter,
     Ip,
+    /// The name of the request's text that it must occur in.
+    Quote(&'static str),
 }
 
 /// What a length counts, where that is not code points.
@@ -57,6 +59,7 @@ impl Demand {
             Self::Alphanumeric => "alphanumeric",
             Self::NonControlCharacter => "non_control_character",
             Self::Ip => "ip",
+            Self::Quote(_) => "quote",
         }
     }
 
@@ -106,6 +109,8 @@ impl Demand {
             Self::Alphanumeric => text.chars().all(char::is_alphanumeric),
             Self::NonControlCharacter => !text.contains(char::is_control),
             Self::Ip => text.parse::<IpAddr>().is_ok(),
+            // Only a request has the source, so its readers check this.
+            Self::Quote(_) => true,
         }
     }
 
@@ -115,7 +120,8 @@ impl Demand {
             Self::Prefix(part)
             | Self::Suffix(part)
             | Self::Contains(part)
-            | Self::DoesNotContain(part) => Some(part),
+            | Self::DoesNotContain(part)
+            | Self::Quote(part) => Some(part),
             Self::Pattern(pattern) => Some(pattern.source),
             _ => None,
         }
@@ -135,6 +141,7 @@ impl Demand {
             Self::Alphanumeric => "have only letters and digits",
             Self::NonControlCharacter => "have no control characters, such as line breaks",
             Self::Ip => "be an IPv4 or IPv6 address",
+            Self::Quote(_) => "be copied word for word from the source ",
         });
         if let Some((unit, bound)) = self.length() {
             let plural = if bound.float == 1.0 { "" } else { "s" };
@@ -143,6 +150,14 @@ impl Demand {
                 Unit::Utf16 => say!(out, bound.exact, " code unit", plural, " in UTF-16"),
             }
         }
+    }
+
+    /// What follows "must".
+    pub(crate) fn in_words(&self) -> String {
+        let words: &mut Text = &mut Text::<[u8; 128]>::new();
+        self.requirement(words);
+        let part = self.part().map(|part| format!("\"{part}\"")).unwrap_or_default();
+        [words.as_str(), &part].concat()
     }
 
     pub(super) const fn mix_into(&self, hash: u64) -> u64 {

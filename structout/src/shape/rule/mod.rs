@@ -148,6 +148,22 @@ impl Rules {
         self.choice.is_some() || matches!(self.inner, Some(inner) if inner.has_choice())
     }
 
+    pub(crate) const fn has_quote(&self) -> bool {
+        each!(demand in self.demands => {
+            if let Demand::Quote(_) = demand {
+                return true;
+            }
+        });
+        matches!(self.inner, Some(inner) if inner.has_quote())
+    }
+
+    /// The names of the sources that the string itself must occur in.
+    pub(crate) fn quoted_sources(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let name =
+            |demand: &Demand| if let Demand::Quote(name) = *demand { Some(name) } else { None };
+        self.demands.iter().filter_map(name)
+    }
+
     pub(crate) const fn mix_into(&self, mut hash: u64) -> u64 {
         let Self {
             min,

@@ -1,0 +1,93 @@
+//! The part of the builder that is about checks that need more than the value.
+
+use serde::de::DeserializeOwned;
+
+use crate::{IntoCheckError, Request, StructuredOutput};
+
+#[cfg(feature = "quote")]
+impl<T, K, M> Request<T, K, M> {
+    /// Names a text that the strings with `#[structout(quote = name)]` must occur in, in the output
+    /// and in tools. It does not add the text to the prompt. Needs the default feature `quote`.
+    ///
+    /// ```
+    /// use structout::api::{self, Api};
+    ///
+    /// #[derive(serde::Deserialize, structout::StructuredOutput)]
+    /// struct Total {
+    ///     #[structout(quote = "page")]
+    ///     proof: String,
+    ///     cents: u32,
+    /// }
+    ///
+    /// let page = "Thank you!\nTotal:   12.50";
+    /// let request = structout::Request::<Total>::new("claude-opus-5").user(page).source("page", page);
+    ///
+    /// let body = r#"{"content":[{"type":"text","text":"{\"proof\":\"Total: 12.50\",\"cents\":1250}"}],"stop_reason":"end_turn"}"#;
+    /// let reply = api::Anthropic::new("key").decode(&request, &http::Response::new(body.into()))?;
+    /// assert_eq!(reply.quotes[0].pointer, "/proof");
+    /// assert_eq!(&page[reply.quotes[0].range.clone()], "Total:   12.50");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn source(mut self, name: &str, text: impl Into<String>) -> Self {
+        self.conversation.sources.set(name, text.into());
+        self
+    }
+}
+
+impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
+    /// Adds a check of the answer, whose faults the model is told beside those of the type's rules.
+    ///
+    /// Its error is a text or a [`CheckError`](crate::CheckError). It also gets a value that breaks
+    /// a rule, so it must not count on the rules.
+    ///
+    /// ```
+    /// #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// struct Bill { vendor: String }
+    ///
+    /// let known = ["Acme".to_owned()];
+    /// let request = structout::Request::<Bill>::new("claude-opus-5")
+    ///     .check(move |bill| if known.contains(&bill.vendor) { Ok(()) } else { Err("unknown vendor") });
+    ///
+    /// let error = request.parse(r#"{"vendor":"Akme"}"#).unwrap_err();
+    /// assert_eq!(error.violations().unwrap().to_string(), "unknown vendor");
+    /// ```
+    pub fn check<E: IntoCheckError>(
+        mut self,
+        check: impl Fn(&T) -> Result<(), E> + Send + Sync + 'static,
+    ) -> Self {
+        self.conversation.checks.add(check);
+        self
+    }
+
+    /// Adds a [`check`](Self::check) that can await, as for a database. Needs the feature `client`.
+    ///
+    /// The closure is cloned for each answer, and gets a value of its own. Only the async
+    /// [`Client`](crate::Client) and jobs can run it: anything else refuses the request before it is sent.
+    ///
+    /// ```
+    /// use structout::CheckError;
+    /// # #[derive(serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Bill { vendor: String }
+    /// # #[derive(Clone)] struct Pool;
+    /// # impl Pool { async fn has_vendor(&self, _: &str) -> std::io::Result<bool> { Ok(true) } }
+    /// # let pool = Pool;
+    ///
+    /// let request = structout::Request::<Bill>::new("claude-opus-5").check_async(async move |bill: Bill| {
+    ///     match pool.has_vendor(&bill.vendor).await? {
+    ///         true => Ok(()),
+    ///         false => Err(CheckError::at("/vendor", "must be a vendor that we know")),
+    ///     }
+    /// });
+    /// ```
+    #[cfg(feature = "client")]
+    pub fn check_async<F, E: IntoCheckError>(
+        mut self,
+        check: impl FnOnce(T) -> F + Clone + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<(), E>> + Send + 'static,
+    {
+        self.conversation.checks.add_async(check);
+        self
+    }
+}

@@ -1,0 +1,136 @@
+//! What a user's check says of a value.
+
+use std::error::Error;
+use std::fmt::{self, Display};
+
+use super::{Rule, Validator, Violations};
+
+/// Why a [check](crate::Request::check) does not pass a value: the value has faults, or the check
+/// itself has failed.
+///
+/// `?` on any error gives a [failure](Self::failed), so nothing reaches the model unless you send it.
+///
+/// ```
+/// use structout::CheckError;
+///
+/// fn is_known(vendor: &str) -> Result<(), CheckError> {
+///     let vendors = std::fs::read_to_string("vendors.txt")?;
+///     match vendors.lines().any(|known| known == vendor) {
+///         true => Ok(()),
+///         false => Err(CheckError::at("/vendor", "must be a vendor that we know")),
+///     }
+/// }
+/// ```
+#[derive(Debug)]
+pub struct CheckError(pub(crate) Objection);
+
+#[derive(Debug)]
+pub(crate) enum Objection {
+    Faults(Violations),
+    Failure(Box<dyn Error + Send + Sync>),
+}
+
+impl CheckError {
+    /// One fault, which the model is told. `pointer` is a JSON Pointer, such as `/lines/2/sku`.
+    pub fn at(pointer: impl Display, message: impl Display) -> Self {
+        let mut faults = Faults::new();
+        faults.add(pointer, message);
+        faults.finish().expect_err("it has a fault")
+    }
+
+    /// The check could not be made. The call ends with an error of the kind
+    /// [`Check`](crate::ErrorKind::Check), whose source this is, and the model is told nothing.
+    pub fn failed(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        // `?` on `validate()` speaks of the value, and not of the check.
+        Self(error.into().downcast().map_or_else(Objection::Failure, |it| Objection::Faults(*it)))
+    }
+}
+
+impl<E: Error + Send + Sync + 'static> From<E> for CheckError {
+    fn from(error: E) -> Self {
+        Self::failed(error)
+    }
+}
+
+/// Gathers several faults in a [check](crate::Request::check).
+///
+/// ```
+/// use structout::{CheckError, Faults};
+///
+/// fn are_in_stock(skus: &[String]) -> Result<(), CheckError> {
+///     let mut faults = Faults::new();
+///     for (index, _) in skus.iter().enumerate().filter(|(_, sku)| !sku.starts_with("A-")) {
+///         faults.add(format!("/skus/{index}"), "must be a product that we sell");
+///     }
+///     faults.finish()
+/// }
+/// ```
+#[must_use = "the faults count only once `finish` has returned them"]
+pub struct Faults(Validator);
+
+impl Faults {
+    /// No fault so far.
+    pub fn new() -> Self {
+        Self(Validator::new())
+    }
+
+    /// Adds a fault at a JSON Pointer, which is empty for the whole value.
+    pub fn add(&mut self, pointer: impl Display, message: impl Display) {
+        let mut pointer = pointer.to_string();
+        if !pointer.is_empty() && !pointer.starts_with('/') {
+            pointer.insert(0, '/');
+        }
+        self.0.report_at(pointer, Rule::Check, message);
+    }
+
+    /// What the check returns.
+    ///
+    /// # Errors
+    ///
+    /// The faults, if any was added.
+    pub fn finish(self) -> Result<(), CheckError> {
+        self.0.finish().map_err(|violations| CheckError(Objection::Faults(violations)))
+    }
+}
+
+impl Default for Faults {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Faults").field("count", &self.0.mark()).finish()
+    }
+}
+
+/// What a [check](crate::Request::check) can give as its error: a [`CheckError`], or a text, which is
+/// a fault of the whole value.
+#[diagnostic::on_unimplemented(
+    message = "a check cannot return `{Self}` as its error",
+    note = "return a `&str`, a `String` or `CheckError::at(…)` to tell the model of a fault",
+    note = "use `?` or `CheckError::failed(…)` for an error of the check itself"
+)]
+pub trait IntoCheckError {
+    #[doc(hidden)]
+    fn into_check_error(self) -> CheckError;
+}
+
+impl IntoCheckError for CheckError {
+    fn into_check_error(self) -> CheckError {
+        self
+    }
+}
+
+impl IntoCheckError for &str {
+    fn into_check_error(self) -> CheckError {
+        CheckError::at("", self)
+    }
+}
+
+impl IntoCheckError for String {
+    fn into_check_error(self) -> CheckError {
+        CheckError::at("", self)
+    }
+}
