@@ -75,3 +75,11 @@ mod dynamic {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/jobs.md")]
 mod jobs {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/checks.md")]
+mod checks {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/evaluation.md")]
+mod evaluation {}

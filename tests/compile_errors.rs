@@ -95,10 +95,11 @@ fn a_rule_whose_checker_is_switched_off_names_the_feature() {
             #[structout(pattern = "^a$")] code: String,
             #[structout(format = "email")] email: String,
             #[structout(inner(format = "uri"))] links: Vec<String>,
+            #[structout(quote = "page")] proof: String,
         }"#;
     assert_eq!(check_source("features", source, true), Ok(()));
     let output = check_source("features", source, false).unwrap_err();
-    for feature in ["pattern", "email", "uri"] {
+    for feature in ["pattern", "email", "uri", "quote"] {
         assert!(output.contains(&format!("without structout's `{feature}` feature")), "{output}");
     }
 }
@@ -146,6 +147,17 @@ fn a_type_with_a_choice_cannot_be_parsed_without_its_request() {
         fn main() { let _ = structout::parse::<Route>("{}"); }"#,
     );
     assert!(output.as_ref().unwrap_err().contains("has a `choice` field"), "{output:?}");
+}
+
+#[test]
+fn a_type_with_a_quote_cannot_be_parsed_without_its_request() {
+    let path = directory("parsed_quote").join("parsed_quote.rs");
+    let source = r#"#[derive(serde::Deserialize, structout::StructuredOutput)]
+        struct Claim { #[structout(quote = "page")] proof: String }
+        fn main() { let _ = structout::parse::<Vec<Claim>>("{}"); }"#;
+    fs::write(&path, source).unwrap();
+    let output = cargo("build", "parsed_quote", &path, true);
+    assert!(output.as_ref().unwrap_err().contains("has a `quote` field"), "{output:?}");
 }
 
 fn check_source(package: &str, source: &str, default_features: bool) -> Result<(), String> {

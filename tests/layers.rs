@@ -19,6 +19,7 @@ const LAYERS: &[(&[&str], &[&str])] = &[
     (&["api", "host", "batch"], &[]),
     (&["client"], &["Client", "blocking", "testing", "stream"]),
     (&["job"], &[]),
+    (&["eval"], &[]),
 ];
 
 fn files(path: PathBuf) -> Vec<PathBuf> {

@@ -9,6 +9,7 @@ mod harness;
 mod heap;
 mod invoice;
 mod parse;
+mod quotes;
 mod scaling;
 mod schema;
 mod streaming;
@@ -22,6 +23,7 @@ const SUBJECTS: &[(&str, fn())] = &[
     ("validate", || harness::table(validate::run)),
     ("parse", || harness::table(parse::run)),
     ("decode", || harness::table(decode::run)),
+    ("quotes", || harness::table(quotes::run)),
     ("streaming", || harness::table(streaming::run)),
     ("scaling", || harness::table(scaling::run)),
     #[cfg(feature = "dynamic")]

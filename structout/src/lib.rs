@@ -17,6 +17,8 @@ mod conversation;
 mod dynamic;
 mod endpoint;
 mod error;
+#[cfg(feature = "eval")]
+pub mod eval;
 mod exchange;
 mod host;
 #[cfg(feature = "job")]

@@ -19,4 +19,12 @@ struct Route {
 }
 const _: structout::Schema = structout::schema::<Route, OpenAi>();
 
+#[derive(Deserialize, StructuredOutput)]
+struct NotQuotes {
+    #[structout(quote = "page")]
+    proofs: Vec<String>,
+    #[structout(quote = "")]
+    proof: String,
+}
+
 fn main() {}

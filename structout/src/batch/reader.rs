@@ -3,6 +3,8 @@
 use std::fmt;
 use std::io::{self, BufRead};
 use std::iter::FusedIterator;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -32,11 +34,13 @@ const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 /// ```
 pub struct Reader<T> {
     lines: LineReader,
+    /// For a reader by id, it only says who was asked.
     query: Query<'static>,
+    by_id: Option<AssertUnwindSafe<Arc<QueryOf>>>,
     decode: Decode<T>,
-    /// What was enforced depends on the model, which can differ from line to line.
-    is_oversized: bool,
 }
+
+type QueryOf = dyn Fn(&str) -> Option<Query<'static>> + Send + Sync;
 
 impl<T> Reader<T> {
     /// A reader of the results of a batch that was built for `api`.
@@ -48,8 +52,8 @@ impl<T> Reader<T> {
         Self::like(api, &Request::<T>::new(""))
     }
 
-    /// A reader for requests that had tools, choices or another mode, as `request` has. Its turns
-    /// play no part.
+    /// A reader for requests that all had the tools, choices, sources, checks and mode that `request`
+    /// has. Its turns play no part.
     pub fn like<A: BatchApi, O, K, M>(api: &A, request: &Request<O, K, M>) -> Self
     where
         K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
@@ -58,8 +62,34 @@ impl<T> Reader<T> {
         let lines = LineReader { format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
         let mut query = query(api, request).into_owned();
         (query.conversation.to_mut().history, query.given_turns) = Default::default();
-        let is_oversized = query.oversized().contains(&true);
-        Self { lines, query, decode: decoder::<A, O, K, M>(), is_oversized }
+        Self { lines, query, by_id: None, decode: decoder::<A, O, K, M>() }
+    }
+
+    /// A reader for requests that each had their own sources, checks or choices. `request_of` gives
+    /// the request with a `custom_id`, and a line whose id it does not know is an error.
+    ///
+    /// ```
+    /// use std::collections::HashMap;
+    /// use structout::{Request, api, batch::Reader};
+    /// # #[derive(serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// let requests = HashMap::from([("a", Request::<Review>::new("claude-opus-5").user("Superb."))]);
+    /// let reader = Reader::by_id(&api::Anthropic::new(""), move |id| requests.get(id).cloned());
+    /// ```
+    pub fn by_id<A: BatchApi, O, K, M>(
+        api: &A,
+        request_of: impl Fn(&str) -> Option<Request<O, K, M>> + Send + Sync + 'static,
+    ) -> Self
+    where
+        K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
+        M: Mode<O, A::Provider>,
+    {
+        let (Reader { lines, query: unknown, .. }, api) =
+            (Reader::like(api, &Request::text("")), api.clone());
+        let query_of = move |id: &str| Some(query(&api, &request_of(id)?).into_owned());
+        let by_id = Some(AssertUnwindSafe(Arc::new(query_of) as Arc<QueryOf>));
+        Self { lines, query: unknown, by_id, decode: decoder::<A, O, K, M>() }
     }
 
     /// Limits a line, without its line ending. The default is 16 MiB. A longer line is
@@ -79,18 +109,35 @@ impl<T> Reader<T> {
     /// reported. A blank line gives `None`.
     pub fn read_line(&self, number: u64, line: impl AsRef<[u8]>) -> Option<Outcome<T>> {
         let (custom_id, response) = self.lines.read(number, line.as_ref())?;
-        let result = response
-            .map_err(|error| self.query.hide(error))
-            .and_then(|response| self.reply(&response).map_err(|error| blame_line(number, error)));
+        let own = self.by_id.as_ref().map(|query_of| (**query_of)(custom_id.as_deref()?));
+        let query = own.as_ref().map_or(Some(&self.query), Option::as_ref);
+        let result = response.map_err(|error| query.unwrap_or(&self.query).hide(error)).and_then(
+            |response| {
+                let unknown = || {
+                    Error::bad_request(
+                        "no request has this result's id",
+                        "give the batch's own requests",
+                    )
+                };
+                self.reply(query.ok_or_else(unknown)?, &response)
+                    .map_err(|error| blame_line(number, error))
+            },
+        );
         Some(Outcome { line: number, custom_id, result: result.map_err(Error::withholding) })
     }
 
-    fn reply(&self, response: &http::Response<Vec<u8>>) -> Result<Reply<T>, Error> {
+    fn reply(
+        &self,
+        query: &Query<'static>,
+        response: &http::Response<Vec<u8>>,
+    ) -> Result<Reply<T>, Error> {
         let decode = |query| (self.decode)(query, response);
-        let named = self.is_oversized.then(|| of_its_model(&self.query, response)).flatten();
-        let Some(named) = &named else { return decode(&self.query) };
+        // What was enforced depends on the model, which can differ from line to line.
+        let is_in_doubt = self.by_id.is_none() && query.oversized().contains(&true);
+        let named = is_in_doubt.then(|| of_its_model(query, response)).flatten();
+        let Some(named) = &named else { return decode(query) };
         // A request that had an alias for a later model was prompted even so.
-        decode(named).or_else(|error| decode(&self.query).map_err(|_| error))
+        decode(named).or_else(|error| decode(query).map_err(|_| error))
     }
 }
 
@@ -114,7 +161,8 @@ fn of_its_model(
 
 impl<T> Clone for Reader<T> {
     fn clone(&self) -> Self {
-        Self { lines: self.lines.clone(), query: self.query.clone(), ..*self }
+        let by_id = self.by_id.as_ref().map(|query_of| AssertUnwindSafe(Arc::clone(query_of)));
+        Self { lines: self.lines.clone(), query: self.query.clone(), by_id, ..*self }
     }
 }
 

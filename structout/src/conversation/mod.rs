@@ -10,6 +10,8 @@ mod message;
 mod resume;
 mod stored;
 mod usage;
+#[cfg(feature = "eval")]
+mod watch;
 
 use std::sync::Arc;
 
@@ -28,6 +30,8 @@ pub use self::history::History;
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Message, ModelTurn, Original, Part, Paused};
 pub use self::usage::Usage;
+#[cfg(feature = "eval")]
+pub(crate) use self::watch::{Watch, Watched};
 use crate::Error;
 use crate::read::{Checks, Context, Given, Untyped};
 use crate::shape::rule::Choices;
@@ -50,6 +54,8 @@ pub struct Conversation {
     pub(crate) dynamic_output: Option<Arc<crate::dynamic::Wanted>>,
     #[cfg(feature = "dynamic")]
     pub(crate) dynamic_tools: Arc<[crate::dynamic::DynamicTool]>,
+    #[cfg(feature = "eval")]
+    pub(crate) watch: Option<Arc<Watch>>,
     pub(crate) tool_choice: ToolChoice,
     pub(crate) refused: Refused,
     /// The model's turn so far, which the response goes on with. Any new turn ends it.
@@ -78,7 +84,12 @@ impl Conversation {
 
     /// How its answer and its tools' arguments are read.
     pub(crate) fn context(&self) -> Context<'_> {
-        Context::strict(&self.choices).quoting(&self.sources)
+        let context = Context::strict(&self.choices).quoting(&self.sources);
+        #[cfg(feature = "eval")]
+        if self.watch.is_some() {
+            return context.meant_for(crate::read::Purpose::Scoring);
+        }
+        context
     }
 
     pub(crate) fn given(&self) -> Given {

@@ -110,8 +110,16 @@ pub(crate) fn without<'a>(mut text: Cow<'a, str>, secret: &str) -> Cow<'a, str> 
     (blanked + &text[copied_to..]).into()
 }
 
+/// Blanks out `secret` only where it stands whole, and only if no ordinary words could be it.
+#[cfg(feature = "eval")]
+pub(crate) fn without_exactly<'a>(text: Cow<'a, str>, secret: &str) -> Cow<'a, str> {
+    let has_digit = secret.contains(|c: char| c.is_ascii_digit());
+    let is_secret = secret.len() >= if has_digit { SHORTEST_WORD } else { 2 * SHORTEST_WORD };
+    if is_secret && text.contains(secret) { text.replace(secret, BLANK).into() } else { text }
+}
+
 /// Applies `redact` to the parts of a body that are text.
-pub(super) fn redact_bytes(body: &[u8], redact: impl Fn(&str) -> String) -> Vec<u8> {
+pub(crate) fn redact_bytes(body: &[u8], redact: impl Fn(&str) -> String) -> Vec<u8> {
     let mut redacted = Vec::with_capacity(body.len());
     for chunk in body.utf8_chunks() {
         redacted.extend_from_slice(redact(chunk.valid()).as_bytes());

@@ -99,6 +99,10 @@ impl<'a> Received<'a> {
             }),
         };
         let findings = context.findings.take();
+        #[cfg(feature = "eval")]
+        if let Some(watch) = &query.conversation.watch {
+            watch.keep(findings.plain, &completion.text);
+        }
         match prose {
             Err(error) => Err(self.annotate(completion.annotate(error))),
             Ok(prose) => Ok(Reply {

@@ -66,8 +66,7 @@ impl Query<'_> {
     pub(crate) fn encode(&self, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
         let is_streamed = is_streamed && self.can(Ability::Streams);
         let body = self.body(is_streamed)?;
-        let uri = self.endpoint.uri(&self.conversation.model, is_streamed)?;
-        let request = self.endpoint.post(uri, &self.conversation.headers, body);
+        let request = self.addressed(body, is_streamed);
         #[cfg(any(feature = "blocking", feature = "client"))]
         let request = request.map(|mut request| {
             let protocol = self.protocol();
@@ -77,6 +76,27 @@ impl Query<'_> {
             request
         });
         request
+    }
+
+    fn addressed(&self, body: Vec<u8>, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
+        let Self { endpoint, conversation, .. } = self;
+        let post = |body| {
+            endpoint.post(
+                endpoint.uri(&conversation.model, is_streamed)?,
+                &conversation.headers,
+                body,
+            )
+        };
+        #[cfg(feature = "eval")]
+        if let Some(watch) = &conversation.watch {
+            let mut request =
+                if watch.is_replayed { http::Request::new(body) } else { post(body)? };
+            let (sample, host, model) =
+                (watch.sample, endpoint.service.name, conversation.model.clone());
+            request.extensions_mut().insert(crate::conversation::Watched { sample, host, model });
+            return Ok(request);
+        }
+        post(body)
     }
 
     pub(crate) fn body(&self, is_streamed: bool) -> Result<Vec<u8>, Error> {

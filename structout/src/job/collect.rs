@@ -16,6 +16,7 @@ use super::run::{Run, is_fatal};
 use super::submit::Batches;
 use crate::batch::LineReader;
 use crate::client::Attempt;
+use crate::client::asynchronous::verdict_within;
 use crate::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
 
@@ -91,7 +92,7 @@ impl<T, E> Run<T, E> {
             let result = line.map_err(no_room)?.and_then(|line| reader.read(item.line, &line));
             let result = result
                 .map_or_else(|| Err(unfinished.unwrap_or(MISSING).into()), |(_, result)| result);
-            if let Some(reason) = self.take_result(item, result)? {
+            if let Some(reason) = self.take_result(item, result).await? {
                 stop = stop.and(Err(reason));
             }
         }
@@ -130,7 +131,7 @@ impl<T, E> Run<T, E> {
     }
 
     /// Returns the reason to stop, if the result is one.
-    fn take_result<I>(
+    async fn take_result<I>(
         &mut self,
         item: Item<I>,
         result: Result<Response, Error>,
@@ -143,7 +144,22 @@ impl<T, E> Run<T, E> {
         let query = self.next_query(first, &progress);
         let (response, reply) = match result {
             Ok(response) => {
-                let reply = (self.typed.decode)(&query, &response);
+                let (decode, limit) = (self.typed.decode, self.client.options.call_limit());
+                let mut reply = decode(&query, &response);
+                if let Some(checks) = reply.as_mut().err().and_then(Error::take_checks)
+                    && let Err(unchecked) = reply
+                {
+                    reply = query.decode_checked(
+                        &response,
+                        unchecked,
+                        verdict_within(limit, checks).await,
+                        decode,
+                    );
+                }
+                // The batch stays open, so the next run checks its results and does not pay again.
+                if reply.as_ref().is_err_and(|error| error.kind() == ErrorKind::Check) {
+                    return reply.map(|_| None);
+                }
                 (Some(response), reply)
             }
             Err(error) => (None, Err(query.hide(error))),
@@ -160,8 +176,7 @@ impl<T, E> Run<T, E> {
         );
         let goes_on = match (error, &response) {
             (Some(error), Some(response)) if may_reask && query.again(error).is_some() => {
-                let body = String::from_utf8_lossy(response.body()).into_owned();
-                rounds.responses.push((response.status().as_u16(), body));
+                rounds.add(response, error);
                 true
             }
             (Some(error), _) if error.is_transient() && rounds.retries < options.retries => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::{Error, Usage};
+use crate::{Error, Quote, Usage};
 
 /// How one input ended. `Debug` prints no value.
 #[non_exhaustive]
@@ -12,6 +12,8 @@ pub struct Outcome<I, T> {
     pub id: I,
     /// The validated answer, or the last error. An error from the journal has only its kind and text.
     pub result: Result<T, Error>,
+    /// Where each of the answer's strings with a `quote` rule stands in its source.
+    pub quotes: Vec<Quote>,
     /// The tokens of all its attempts.
     pub usage: Usage,
     /// Whether an earlier run had it already.

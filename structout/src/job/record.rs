@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{ErrorKind, Usage};
+use crate::{Error, ErrorKind, Rule, Usage, Violations};
 
 pub(super) const VERSION: u32 = 1;
 pub(super) const BAD_INPUT: &str = "bad_input";
@@ -52,6 +52,27 @@ pub(super) struct Rounds {
     /// from reading them again.
     pub(super) responses: Vec<(u16, String)>,
     pub(super) retries: u32,
+    /// What the request's checks found: the place of the response, the pointer and the message.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    faults: Vec<(usize, String, String)>,
+}
+
+impl Rounds {
+    /// Adds a response that the model is to be asked again after, because of `error`.
+    pub(super) fn add(&mut self, response: &http::Response<Vec<u8>>, error: &Error) {
+        let faults = error.violations().into_iter().flatten().filter(|it| it.rule() == Rule::Check);
+        let round = self.responses.len();
+        self.faults.extend(faults.map(|it| (round, it.pointer().into(), it.message().into())));
+        let body = String::from_utf8_lossy(response.body()).into_owned();
+        self.responses.push((response.status().as_u16(), body));
+    }
+
+    pub(super) fn faults_in(&self, round: usize) -> Option<Violations> {
+        let own = self.faults.iter().filter(|(place, ..)| *place == round);
+        own.fold(None, |earlier, (_, pointer, message)| {
+            Some(Violations::one(pointer.clone(), Rule::Check, message).after(earlier))
+        })
+    }
 }
 
 #[derive(Deserialize, Serialize)]

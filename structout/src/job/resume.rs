@@ -3,9 +3,9 @@
 use super::input::{Hashes, Item};
 use super::journal::OpenBatch;
 use super::record::{BAD_INPUT, Record};
-use super::run::{Progress, Run};
+use super::run::{Answered, Progress, Run};
 use crate::Error;
-use crate::exchange::Query;
+use crate::exchange::{Checking, Query};
 use futures_util::{Stream, TryStreamExt};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
@@ -122,7 +122,9 @@ impl<T, E> Run<T, E> {
     /// `first`, with the turns that the rounds so far have added to it.
     pub(super) fn next_query(&self, first: &Query<'static>, progress: &Progress) -> Query<'static> {
         let mut query = first.clone();
-        for (status, body) in &progress.rounds.responses {
+        for (round, (status, body)) in progress.rounds.responses.iter().enumerate() {
+            // A check may answer otherwise by now, but the model has been told what it said then.
+            query.checking = Checking::Done(progress.rounds.faults_in(round));
             let response =
                 http::Response::builder().status(*status).body(body.clone().into_bytes());
             let error =
@@ -131,15 +133,19 @@ impl<T, E> Run<T, E> {
                 query.conversation = Cow::Owned(next);
             }
         }
-        query
+        Query { checking: Checking::Awaited, ..query }
     }
 
-    pub(super) fn value<I>(&mut self, item: &Item<I>, record: &Record) -> Result<T, Error> {
+    pub(super) fn value<I>(
+        &mut self,
+        item: &Item<I>,
+        record: &Record,
+    ) -> Result<Answered<T>, Error> {
         let query = item.query.as_ref().ok();
         let value = query.and_then(|query| self.typed.value(record, &query.conversation));
         value.ok_or_else(|| {
             let problem = format!(
-                "has an answer for input {} that the output's type does not take",
+                "has an answer for input {} that the output's type does not take, or with a false quote",
                 item.line
             );
             self.journal().fault(&problem, "use the type that it was written for, or a new journal")

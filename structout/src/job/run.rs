@@ -16,12 +16,15 @@ use crate::exchange::{Decode, Query};
 use crate::mode::Mode;
 use crate::read::Context;
 use crate::tools::NoTools;
-use crate::{Client, Error, ErrorKind, Reply, Usage, json};
+use crate::{Client, Error, ErrorKind, Quote, Reply, Usage, json};
+
+/// A value with its quotes.
+pub(super) type Answered<T> = (T, Vec<Quote>);
 
 /// All that needs the answer's Rust type.
 pub(super) struct Typed<T> {
     pub(super) decode: Decode<T>,
-    read: fn(&str, &Conversation, &Context<'_>) -> Option<T>,
+    read: fn(&str, &Conversation, &Context<'_>) -> Option<Answered<T>>,
     to_json: fn(&T) -> serde_json::Result<String>,
 }
 
@@ -30,13 +33,17 @@ impl<T> Typed<T> {
         to_json: fn(&T) -> serde_json::Result<String>,
     ) -> Self {
         let read = |text: &str, conversation: &Conversation, context: &Context<'_>| {
-            M::read(text, conversation, context).ok().map(|answer| answer.value)
+            Some((M::read(text, conversation, context).ok()?.value, context.findings.take().quotes))
         };
         Self { decode: decoder::<A, T, NoTools, M>(), read, to_json }
     }
 
     /// The answer that `record` holds.
-    pub(super) fn value(&self, record: &Record, conversation: &Conversation) -> Option<T> {
+    pub(super) fn value(
+        &self,
+        record: &Record,
+        conversation: &Conversation,
+    ) -> Option<Answered<T>> {
         let text = record.raw_output.as_ref().or(record.value.as_ref())?;
         // The server that it came from may have been read leniently.
         let context = || conversation.context().lenient();
@@ -47,7 +54,7 @@ impl<T> Typed<T> {
         let value = value.or_else(|| {
             (crate::schema::provider::Variety::ALL.into_iter())
                 .filter_map(|host| (self.read)(text, conversation, &context().answering(host)))
-                .find(|value| (self.to_json)(value).ok() == record.value)
+                .find(|(value, _)| (self.to_json)(value).ok() == record.value)
         });
         value
     }
@@ -76,7 +83,7 @@ pub(super) struct Progress {
 
 /// Whether no later call can do better.
 pub(super) fn is_fatal(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Auth | ErrorKind::SchemaRejected)
+    matches!(error.kind(), ErrorKind::Auth | ErrorKind::SchemaRejected | ErrorKind::Check)
         || matches!(error.0.finding, Some(Finding::QuotaSpent))
         || error.status() == Some(StatusCode::NOT_FOUND)
 }
@@ -216,14 +223,14 @@ impl<T, E> Run<T, E> {
             journal.append(record)?;
         }
         self.summary.can_retry += u64::from(can_retry);
-        self.give(item, result.map(|reply| reply.value), usage, false);
+        self.give(item, result.map(|reply| (reply.value, reply.quotes)), usage, false);
         Ok(())
     }
 
     fn give<I>(
         &mut self,
         item: Item<I>,
-        result: Result<T, Error>,
+        result: Result<Answered<T>, Error>,
         usage: Usage,
         is_from_journal: bool,
     ) where
@@ -233,7 +240,9 @@ impl<T, E> Run<T, E> {
             Ok(_) => self.summary.answered += 1,
             Err(error) => *self.summary.failed.entry(label(&item, error)).or_default() += 1,
         }
-        (self.each)(Outcome { id: item.id, result, usage, is_from_journal });
+        let (result, quotes) =
+            result.map_or_else(|it| (Err(it), Vec::new()), |(value, quotes)| (Ok(value), quotes));
+        (self.each)(Outcome { id: item.id, result, quotes, usage, is_from_journal });
     }
 
     /// Ends an input that needs no request, and otherwise returns it with what to ask.

@@ -261,6 +261,12 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Whether it is a null that serde is to read as `Some(None)`.
+    #[cfg(feature = "eval")]
+    pub(crate) fn is_some_null(self) -> bool {
+        self.kind() == Kind::SomeNull
+    }
+
     /// The key that this value has in its object.
     pub(crate) fn key(self) -> Self {
         self.document.at(self.index - 1)
@@ -281,7 +287,7 @@ impl<'a> Json<'a> {
     }
 
     /// The value of `key` in an object.
-    #[cfg(feature = "dynamic")]
+    #[cfg(any(feature = "dynamic", feature = "eval"))]
     pub(crate) fn get(self, key: &str) -> Option<Self> {
         self.entries().find(|(own, _)| *own == key).map(|(_, value)| value)
     }

@@ -24,7 +24,6 @@ pub struct Context<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(not(feature = "eval"), expect(dead_code))]
 pub(crate) enum Purpose {
     Answer,
     /// The value is for a check, and its rules are checked where it is read as the answer.
@@ -40,6 +39,7 @@ pub(crate) enum Purpose {
 pub(crate) struct Findings {
     pub(crate) quotes: Vec<Quote>,
     /// The JSON that serde has read, where it is to be scored.
+    #[cfg_attr(not(feature = "eval"), expect(dead_code))]
     pub(crate) plain: Option<Document>,
 }
 
@@ -99,6 +99,11 @@ impl<'a> Context<'a> {
 
     pub(super) fn for_a_check(&self) -> Self {
         Self { sources: None, ..self.anew().meant_for(Purpose::Check) }
+    }
+
+    #[inline]
+    pub(super) fn is_expectation(&self) -> bool {
+        self.purpose == Purpose::Expectation
     }
 
     pub(crate) fn is_lenient(&self) -> bool {

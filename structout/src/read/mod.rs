@@ -18,16 +18,22 @@ pub(crate) mod stream;
 mod table;
 pub mod tags;
 mod thinking;
+#[cfg(feature = "eval")]
+pub(crate) mod tree;
 mod untyped;
 mod value;
 mod variants;
 
 pub(crate) use self::checks::{Awaited, Checks, Syntax, Unchecked};
 pub use self::context::Context;
+#[cfg(feature = "eval")]
+pub(crate) use self::context::Purpose;
 pub(crate) use self::given::{Given, require_sources};
 pub(crate) use self::thinking::{after_think_block, end_of_thinking};
 pub(crate) use self::untyped::Untyped;
-pub(crate) use self::value::{DEFAULT_MAX_BYTES, Inspect, arguments, read, says_nothing};
 #[cfg(feature = "dynamic")]
-pub(crate) use self::value::{judged, meaning};
+pub(crate) use self::value::judged;
+#[cfg(any(feature = "dynamic", feature = "eval"))]
+pub(crate) use self::value::meaning;
+pub(crate) use self::value::{DEFAULT_MAX_BYTES, Inspect, arguments, read, says_nothing};
 pub(crate) use crate::json::open_pointer;

@@ -52,7 +52,7 @@ macro_rules! parsed {
     ($ty:ty, $name:literal $(, $method:ident($argument:expr))*) => {
         $crate::types::leaf!(
             $ty,
-            $crate::shape::Shape::new($name, $crate::shape::Kind::Parsed).read_by::<$ty>()$(.$method($argument))*,
+            $crate::shape::Shape::new($name, $crate::shape::Kind::Parsed).read_by::<$ty>().reserialize($crate::maybe::Maybe::<$ty>::RESERIALIZE)$(.$method($argument))*,
             |value, _, inspector| inspector.opaque(value)
         );
         $crate::read::stream::partial::whole!($ty);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use structout::client::Options;
 use structout::job::Job;
-use structout::{ErrorKind, Request};
+use structout::{CheckError, ErrorKind, Request};
 
 use super::{
     Response, Server, check, failure, inputs, message, new_journal, number_in, records, request,
@@ -168,7 +168,7 @@ async fn a_lost_create_is_repeated_only_if_it_is_not_there() {
             .run(|| inputs(3), check)
             .await
             .unwrap();
-        assert_eq!((summary.answered, sizes(&service)), (3, vec![3, 3]));
+        assert_eq!((summary.answered, sizes(&service)), (3, vec![3, 1, 2]));
     }
 }
 
@@ -219,4 +219,39 @@ async fn batches_keep_to_the_cap_on_tokens() {
         (stopped.reason.kind(), stopped.summary.usage.total()),
         (ErrorKind::TokenLimit, 150)
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_check_sends_an_answer_round_again_and_its_failure_costs_no_result() {
+    let (service, path) = (Shared::default(), new_journal("checked"));
+    let server = serve(&service, |number, body| {
+        vec![succeeded(if body.to_string().contains("/number: is 7, at look-up") {
+            number
+        } else {
+            7
+        })]
+    });
+    let job = Job::new(&server.client(Options::new())).journal(&path).batch(true);
+    let look_ups = Arc::new(Mutex::new(0));
+    let inputs = || {
+        inputs(3).map(|(id, request)| {
+            let look_ups = Arc::clone(&look_ups);
+            let check = async move |super::Echo { number }| {
+                tokio::task::yield_now().await;
+                let count = &mut *look_ups.lock().unwrap();
+                *count += 1;
+                match (*count, number) {
+                    (2, _) => Err(CheckError::failed("the database is down")),
+                    (_, 7) => Err(CheckError::at("/number", format!("is 7, at look-up {count}"))),
+                    _ => Ok(()),
+                }
+            };
+            (id, request.check_async(check))
+        })
+    };
+    assert_eq!(job.run(inputs, check).await.unwrap_err().reason.kind(), ErrorKind::Check);
+    let summary = job.run(inputs, check).await.unwrap();
+    assert_eq!((summary.answered, summary.usage.total(), sizes(&service)), (3, 6 * 15, vec![3, 3]));
+    assert_eq!(*look_ups.lock().unwrap(), 7);
+    assert!(service.lock().unwrap().batches[1].0[0].to_string().contains("at look-up 1"));
 }

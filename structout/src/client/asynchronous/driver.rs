@@ -1,17 +1,18 @@
 //! Takes a call's steps, on Tokio.
 
 use std::sync::Arc;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use futures_util::TryStreamExt;
 use tokio::time::timeout;
 
 use super::transport::{Body, Transport};
-use crate::Error;
 use crate::client::broken;
 use crate::client::network::within;
 use crate::exchange::Decode;
 use crate::exchange::call::{Call, Clock, Io, Step, Update};
+use crate::read::Awaited;
+use crate::{CheckError, Error};
 
 pub(super) struct Driver {
     pub(super) call: Call,
@@ -46,8 +47,8 @@ impl Driver {
         match io {
             Io::Sleep(wait) => transport.sleep(wait).await,
             Io::Check(checks) => {
-                let verdict = timeout(call.time_to_deadline(steady_now()), checks).await;
-                call.checked(verdict.unwrap_or_else(|elapsed| Err(elapsed.into())));
+                let verdict = verdict_within(call.time_to_deadline(steady_now()), checks).await;
+                call.checked(verdict);
             }
             Io::Send(outgoing) => {
                 let response =
@@ -61,6 +62,11 @@ impl Driver {
             },
         }
     }
+}
+
+/// A check that takes longer than `limit` has failed.
+pub(crate) async fn verdict_within(limit: Duration, checks: Awaited) -> Result<(), CheckError> {
+    timeout(limit, checks).await?
 }
 
 /// By Tokio's clock, which a test can pause.

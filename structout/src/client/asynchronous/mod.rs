@@ -7,6 +7,8 @@ pub(super) mod transport;
 use std::sync::Arc;
 
 use self::driver::Driver;
+#[cfg(feature = "job")]
+pub(crate) use self::driver::verdict_within;
 use self::stream::Stream;
 use self::transport::Transport;
 use super::Options;

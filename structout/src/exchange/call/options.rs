@@ -118,7 +118,7 @@ impl Options {
         Self { deadline: Some(deadline), ..self }
     }
 
-    pub(super) fn call_limit(&self) -> Duration {
+    pub(crate) fn call_limit(&self) -> Duration {
         self.deadline.unwrap_or(self.read_timeout.max(DEFAULT_DEADLINE))
     }
 

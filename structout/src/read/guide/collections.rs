@@ -12,7 +12,10 @@ impl Guide<'_> {
         let (count, is_set) = (json.children().count(), matches!(shape.kind, Kind::Set(_)));
         let place = Place { rules: outer.rules.for_items(), ..*outer };
         let conversions = self.conversions;
-        let is_unique = self.pass != Pass::Trial && outer.rules.iter().any(|rules| rules.unique);
+        // Two items of an expectation can differ in the fields that it leaves out.
+        let is_unique = self.pass != Pass::Trial
+            && !self.context.is_expectation()
+            && outer.rules.iter().any(|rules| rules.unique);
         let mut written = Vec::new();
         self.counted(Value::List, count, is_set, outer, |guide| {
             for (index, json) in json.children().enumerate() {

@@ -133,12 +133,15 @@ impl Guide<'_> {
     /// Reads the keys of a struct or of a variant.
     pub(super) fn parts(&mut self, members: &mut Members<'_>, group: &'static Group) {
         let shape = group.link.shape();
-        members.closed |= shape.denies_unknown_fields;
+        members.closed |= shape.denies_unknown_fields || self.context.is_expectation();
         if !shape.hidden.is_empty() {
             // A key that this variant hides is among the known ones if another variant shows it.
             members.take(|key| shape.hidden.contains(&key));
         }
-        for decoy in mem::take(&mut self.decoys).iter().flat_map(|decoy| [decoy; 2]) {
+        let decoys = mem::take(&mut self.decoys);
+        for decoy in
+            decoys.iter().filter(|_| !self.context.is_expectation()).flat_map(|decoy| [decoy; 2])
+        {
             self.out.push_key(decoy);
             self.out.push(Value::Null);
         }
@@ -161,10 +164,18 @@ impl Guide<'_> {
         if let (Lookup::Missing, Holds::Field(_, field)) = (&lookup, key.holds) {
             self.misfit.other_forms += usize::from(field.presence != Presence::AsSerde);
         }
+        let start = self.out.mark();
         match (&lookup, key.holds) {
+            (Lookup::Missing, _) if self.context.is_expectation() => return,
             (Lookup::Found(json), Holds::Field(_, field))
                 if self.has_no_value(*json, key.name, field) =>
             {
+                // A field that an expectation names is scored, so it stays as it was written.
+                if self.context.is_expectation() {
+                    self.out.truncate(start);
+                    self.out.push_key(key.name);
+                    self.out.copy(*json);
+                }
                 return;
             }
             (_, Holds::Field(_, field)) if field.presence == Presence::Others => {

@@ -25,7 +25,10 @@ impl Guide<'_> {
                 if !place.rules.is_empty() && self.pass != Pass::Trial {
                     self.claim(text, place);
                 }
-                if let Some(name) = place.rules.choice().filter(|_| self.pass != Pass::Trial) {
+                if let Some(name) = place.rules.choice()
+                    && self.pass != Pass::Trial
+                    && !self.context.is_expectation()
+                {
                     return self.choice(text, name);
                 }
             }

@@ -149,7 +149,9 @@ impl<'a> Guide<'a> {
             }
             (Kind::Map(entry), Value::List | Value::Object) => guide.map(json, entry, place),
             (Kind::Tuple(_), Value::List | Value::Object) => guide.tuple(json, link, place),
-            (Kind::Any, Value::Text(text)) if place.embeds && !guide.context.is_tags => {
+            (Kind::Any, Value::Text(text))
+                if place.embeds && !guide.context.is_tags && !guide.context.is_expectation() =>
+            {
                 guide.embedded(json, text, shape)
             }
             (Kind::Any, _) => guide.any(json, shape),
@@ -267,6 +269,13 @@ impl<'a> Guide<'a> {
     }
 
     fn run(&mut self, checks: &Checks, start: json::Mark, written: Option<Value<'_>>) {
+        // The user's code cannot read an object that lacks fields, as one in an expectation may.
+        let is_object = |json: Json<'_>| json.value() == Value::Object;
+        if self.context.is_expectation()
+            && (written.is_none() || self.out.at(start.index).all().any(is_object))
+        {
+            return;
+        }
         let members = written.is_none().then(|| self.out.members_since(start));
         let json = members.as_ref().map_or_else(|| self.out.at(start.index), Document::root);
         if let Some(check) = checks.wire {

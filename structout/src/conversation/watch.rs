@@ -1,0 +1,34 @@
+//! How an evaluation follows one sample's request through a client.
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::json::{Document, Value};
+
+pub(crate) struct Watch {
+    /// The sample's place in its run.
+    pub(crate) sample: usize,
+    /// Nothing is sent, so the request needs no address and no key.
+    pub(crate) is_replayed: bool,
+    /// The answer as serde has read it.
+    pub(crate) plain: Mutex<Option<Document>>,
+}
+
+impl Watch {
+    /// An answer that has no `plain` JSON is its `text`.
+    pub(crate) fn keep(&self, plain: Option<Document>, text: &str) {
+        let plain = plain.unwrap_or_else(|| {
+            let mut document = Document::default();
+            document.push(Value::Text(text));
+            document
+        });
+        *self.plain.lock().unwrap_or_else(PoisonError::into_inner) = Some(plain);
+    }
+}
+
+/// Tells an evaluation's transport what the bytes of a request do not.
+#[derive(Clone)]
+pub(crate) struct Watched {
+    pub(crate) sample: usize,
+    pub(crate) host: &'static str,
+    pub(crate) model: String,
+}

@@ -1,0 +1,64 @@
+//! Pairs the items of two lists for the greatest total weight, by the Hungarian method.
+
+/// The column of each row, if it gets one. No weight is negative.
+pub(super) fn best(
+    rows: usize,
+    columns: usize,
+    weight: &dyn Fn(usize, usize) -> i64,
+) -> Vec<Option<usize>> {
+    if rows > columns {
+        return rows_of_columns(columns, rows, &|column, row| weight(row, column));
+    }
+    let mut chosen = vec![None; rows];
+    for (column, row) in rows_of_columns(rows, columns, weight).into_iter().enumerate() {
+        row.into_iter().for_each(|row| chosen[row] = Some(column));
+    }
+    chosen
+}
+
+/// Every row gets a column, so there must be enough of those.
+fn rows_of_columns(
+    rows: usize,
+    columns: usize,
+    weight: &dyn Fn(usize, usize) -> i64,
+) -> Vec<Option<usize>> {
+    // Each new row starts in a spare column, from which a chain of moves leads to a free one.
+    let spare = columns;
+    let mut holder = vec![None; columns + 1];
+    let (mut row_price, mut column_price) = (vec![0; rows], vec![0; columns + 1]);
+    for new in 0..rows {
+        holder[spare] = Some(new);
+        let (mut slack, mut came_from) = (vec![i64::MAX; columns], vec![spare; columns]);
+        let (mut is_reached, mut at) = (vec![false; columns + 1], spare);
+        while let Some(row) = holder[at] {
+            is_reached[at] = true;
+            for column in (0..columns).filter(|column| !is_reached[*column]) {
+                let cost = -weight(row, column) - row_price[row] - column_price[column];
+                if cost < slack[column] {
+                    (slack[column], came_from[column]) = (cost, at);
+                }
+            }
+            // Among equals, a free column ends the search at once.
+            at = (0..columns)
+                .filter(|column| !is_reached[*column])
+                .min_by_key(|column| (slack[*column], holder[*column].is_some()))
+                .expect("a column is free");
+            let step = slack[at];
+            for column in 0..=columns {
+                match holder[column].filter(|_| is_reached[column]) {
+                    Some(row) => {
+                        row_price[row] += step;
+                        column_price[column] -= step;
+                    }
+                    None => slack[column] -= step,
+                }
+            }
+        }
+        while at != spare {
+            holder[at] = holder[came_from[at]];
+            at = came_from[at];
+        }
+    }
+    holder.truncate(columns);
+    holder
+}

@@ -1,0 +1,312 @@
+//! What a run gives: each sample's verdicts, and their sums. `docs/evaluation.md` describes its stored form.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
+
+use crate::Usage;
+
+const VERSION: u32 = 1;
+/// How a confusion table shows a field with no value, and one of a sample with no answer.
+const NULL: &str = "(null)";
+const NO_ANSWER: &str = "(no answer)";
+
+/// The scores of one run. `Display` is a table with no input or output in it.
+///
+/// Serialize it to keep it as a baseline. That holds the samples, the answers and the quoted sources.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub struct Report {
+    #[serde(deserialize_with = "known_version")]
+    version: u32,
+    /// The counts over all fields.
+    pub total: Counts,
+    /// Each field that was scored, in the order in which the samples name them.
+    pub fields: Vec<FieldScore>,
+    /// How many samples have no answer, by [`ErrorKind::as_str`](crate::ErrorKind::as_str).
+    pub failures: BTreeMap<String, u64>,
+    /// The tokens of all attempts.
+    pub usage: Usage,
+    /// Each sample, in the order in which they were given.
+    pub samples: Vec<Scored>,
+    /// The texts that are quoted, each once.
+    pub(super) sources: Vec<String>,
+}
+
+/// The scores of one field over all samples.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FieldScore {
+    /// A JSON Pointer with `*` for the items of a list or a map, such as `/lines/*/amount`.
+    pub field: String,
+    /// How it fared.
+    pub counts: Counts,
+    /// For an enum or a choice, how often each expected label got each answer. `(null)` and
+    /// `(no answer)` are labels too.
+    pub confusion: BTreeMap<String, BTreeMap<String, u64>>,
+}
+
+/// How many values have each [`Verdict`].
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// See [`Verdict::Right`].
+    pub right: u64,
+    /// See [`Verdict::Wrong`].
+    pub wrong: u64,
+    /// See [`Verdict::Missed`].
+    pub missed: u64,
+    /// See [`Verdict::Invented`].
+    pub invented: u64,
+    /// See [`Verdict::Unanswered`].
+    pub unanswered: u64,
+    /// Those that are right, and are not null or empty.
+    pub(super) right_values: u64,
+    /// Those that were expected, and are not null or empty.
+    expected_values: u64,
+}
+
+/// How one value of an answer compares with what was expected.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// It is as expected, which can be null or an empty list.
+    Right,
+    /// It is another value.
+    Wrong,
+    /// A value was expected, and the answer has null or lacks the item.
+    Missed,
+    /// The answer has a value where null was expected, or in an item that was not.
+    Invented,
+    /// The sample has no answer.
+    Unanswered,
+}
+
+/// How one sample fared. `Debug` prints no input or output.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub struct Scored {
+    /// The sample's id.
+    pub id: String,
+    pub(super) fingerprint: String,
+    /// The sample's input.
+    pub input: Value,
+    /// The fields that it expects.
+    pub expected: Value,
+    /// The whole answer, or null if there is none.
+    pub answer: Value,
+    /// Why there is no answer.
+    pub failure: Option<Failure>,
+    /// The sum of its `values`.
+    pub counts: Counts,
+    /// The verdict on each value.
+    pub values: Vec<ScoredValue>,
+    /// The tokens of all its attempts.
+    pub usage: Usage,
+    /// How long the server took over its responses, without the waits between them.
+    pub latency_ms: u64,
+    pub(super) quotes: Vec<Marked>,
+}
+
+/// One value of one sample.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct ScoredValue {
+    /// The [field](FieldScore::field) that it counts for.
+    pub field: String,
+    /// Its place in what was expected, with `-` for an item that was not.
+    pub pointer: String,
+    /// How it fared.
+    pub verdict: Verdict,
+    /// What was expected.
+    pub expected: Value,
+    /// What the answer has.
+    pub answer: Value,
+    pub(super) is_label: bool,
+}
+
+/// Why a sample has no answer.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The error's [kind](crate::ErrorKind::as_str), such as `refused` or `invalid`.
+    pub kind: String,
+    /// The error's text.
+    pub message: String,
+    /// What the model last wrote, if anything.
+    pub output: Option<String>,
+}
+
+/// A quote of an answer.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub(super) struct Marked {
+    pub(super) pointer: String,
+    pub(super) name: String,
+    /// The index of its text among the report's sources.
+    pub(super) source: usize,
+    pub(super) range: Range<usize>,
+}
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        VERSION => Ok(VERSION),
+        _ => Err(de::Error::custom("the report is from a later release of structout")),
+    }
+}
+
+impl Counts {
+    pub(super) fn of(verdict: Verdict, expects_a_value: bool) -> Self {
+        let one_if = |wanted| u64::from(verdict == wanted);
+        let expected_values =
+            u64::from(expects_a_value || matches!(verdict, Verdict::Wrong | Verdict::Missed));
+        Self {
+            right: one_if(Verdict::Right),
+            wrong: one_if(Verdict::Wrong),
+            missed: one_if(Verdict::Missed),
+            invented: one_if(Verdict::Invented),
+            unanswered: one_if(Verdict::Unanswered),
+            right_values: one_if(Verdict::Right) * expected_values,
+            expected_values,
+        }
+    }
+
+    pub(super) fn add(&mut self, more: Self) {
+        self.right += more.right;
+        self.wrong += more.wrong;
+        self.missed += more.missed;
+        self.invented += more.invented;
+        self.unanswered += more.unanswered;
+        self.right_values += more.right_values;
+        self.expected_values += more.expected_values;
+    }
+
+    pub(super) fn mistakes(self) -> u64 {
+        [self.wrong, self.missed, self.invented, self.unanswered]
+            .into_iter()
+            .fold(0, u64::saturating_add)
+    }
+
+    /// The share of all that are right, if any was scored.
+    pub fn accuracy(self) -> Option<f64> {
+        share(self.right, self.right as f64 + self.mistakes() as f64)
+    }
+
+    /// The share of the answers' values that are right, if they have any. Null is no value here.
+    pub fn precision(self) -> Option<f64> {
+        let given = [self.right_values, self.wrong, self.invented].map(|count| count as f64);
+        share(self.right_values, given.iter().sum())
+    }
+
+    /// The share of the expected values that were found, if there are any. Null is no value here.
+    pub fn recall(self) -> Option<f64> {
+        share(self.right_values, self.expected_values as f64)
+    }
+}
+
+fn share(part: u64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part as f64 / whole)
+}
+
+impl ScoredValue {
+    pub(super) fn counts(&self) -> Counts {
+        let is_empty = match &self.expected {
+            Value::Array(items) => items.is_empty(),
+            Value::Object(members) => members.is_empty(),
+            other => other.is_null(),
+        };
+        Counts::of(self.verdict, !is_empty)
+    }
+}
+
+impl Scored {
+    /// The share of its values that are right, from 0 to 1. With no answer it is 0.
+    pub fn score(&self) -> f64 {
+        self.counts.accuracy().unwrap_or(1.0)
+    }
+}
+
+impl Report {
+    pub(super) fn new(samples: Vec<Scored>, sources: Vec<String>) -> Self {
+        let (mut total, mut usage, mut failures) =
+            (Counts::default(), Usage::default(), BTreeMap::new());
+        for sample in &samples {
+            total.add(sample.counts);
+            usage += sample.usage;
+            if let Some(failure) = &sample.failure {
+                *failures.entry(failure.kind.clone()).or_default() += 1;
+            }
+        }
+        Self {
+            version: VERSION,
+            total,
+            fields: by_field(&samples),
+            failures,
+            usage,
+            samples,
+            sources,
+        }
+    }
+
+    /// The mean [score](Scored::score) of the samples, from 0 to 1.
+    pub fn score(&self) -> f64 {
+        self.samples.iter().map(Scored::score).sum::<f64>() / self.samples.len() as f64
+    }
+
+    /// The scores of one field, such as `/lines/*/amount`.
+    pub fn field(&self, field: &str) -> Option<&FieldScore> {
+        self.fields.iter().find(|score| score.field == field)
+    }
+}
+
+fn by_field(samples: &[Scored]) -> Vec<FieldScore> {
+    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<&ScoredValue>>::new());
+    for value in samples.iter().flat_map(|sample| &sample.values) {
+        let place = *places.entry(&value.field).or_insert(groups.len());
+        groups.resize_with(places.len(), Vec::new);
+        groups[place].push(value);
+    }
+    let label = |value: &Value| match value {
+        Value::Null => NULL.to_owned(),
+        Value::String(label) => label.clone(),
+        _ => "(other)".to_owned(),
+    };
+    let sum = |values: Vec<&ScoredValue>| {
+        let (counts, confusion) = Default::default();
+        let mut score = FieldScore { field: values[0].field.clone(), counts, confusion };
+        let has_labels = values.iter().any(|value| value.is_label);
+        for value in values {
+            score.counts.add(value.counts());
+            if has_labels {
+                let is_answered = value.verdict != Verdict::Unanswered;
+                let answer = if is_answered { label(&value.answer) } else { NO_ANSWER.to_owned() };
+                *score
+                    .confusion
+                    .entry(label(&value.expected))
+                    .or_default()
+                    .entry(answer)
+                    .or_default() += 1;
+            }
+        }
+        score
+    };
+    groups.into_iter().map(sum).collect()
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report")
+            .field("total", &self.total)
+            .field("samples", &self.samples)
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Scored {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scored")
+            .field("id", &self.id)
+            .field("counts", &self.counts)
+            .field("failure", &self.failure.as_ref().map(|failure| &failure.kind))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,181 @@
+//! One run: from samples, through a job, to a report.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::recording::{self, Writer};
+use super::report::{Counts, Failure, Marked, Report, Scored};
+use super::sample::{Case, Sample};
+use super::score::{Rubric, to_value};
+use super::tape::{Origin, Tape};
+use super::{Eval, Source, fault};
+use crate::api::Api;
+use crate::conversation::{Conversation, Watch};
+use crate::job::{Job, Outcome};
+use crate::mode::Mode;
+use crate::read::tree::Tree;
+use crate::shape::Link;
+use crate::tools::NoTools;
+use crate::validate::Sources;
+use crate::{Error, ErrorKind, Quote, Request, StructuredOutput, Usage};
+
+impl<A: Api> Eval<A> {
+    /// Sends the request that `request` makes of each sample's input, and scores the answers.
+    ///
+    /// # Errors
+    ///
+    /// [`Eval`](ErrorKind::Eval) if there are no samples, a comparison fits none of them, or the
+    /// recording cannot be used or lacks a request. The error of a request that cannot be encoded, and
+    /// whatever [stops a job](crate::job::Stopped). Any other failure of a sample is in the report.
+    pub async fn run<T: StructuredOutput, I, M: Mode<T, A::Provider>>(
+        &self,
+        samples: &[Sample<T, I>],
+        mut request: impl FnMut(&I) -> Request<T, NoTools, M>,
+    ) -> Result<Report, Error> {
+        let mut run =
+            Run::new(self, samples.iter().map(|sample| &sample.case).collect(), T::SHAPE)?;
+        let watched = |sample: &Sample<T, I>| {
+            let mut request = request(sample.input());
+            (run.watch(&mut request.conversation), request)
+        };
+        let requests = Vec::from_iter(samples.iter().map(watched));
+        let mut job = Job::new(&self.client.clone().transport(run.tape.clone()));
+        if let Some(calls) = self.concurrency {
+            job = job.concurrency(calls);
+        }
+        let mut stop = Ok(());
+        let each = |Outcome { id, result, usage, quotes, .. }| {
+            if let (Err(error), true) =
+                (run.score(id, result.map(drop), usage, quotes), stop.is_ok())
+            {
+                stop = Err(error);
+                job.cancel();
+            }
+        };
+        let ended = job.run(requests, each).await;
+        if let Some(id) = run.tape.unrecorded() {
+            let problem = format!("the recording lacks a request of the sample {id:?}");
+            return Err(fault(
+                problem,
+                "record it again, as its model, prompt, type or checks have changed",
+            ));
+        }
+        stop.and(ended.map_err(|stopped| stopped.reason))?;
+        Ok(run.into_report())
+    }
+}
+
+/// All of a run that needs no Rust type.
+struct Run<'a> {
+    cases: Vec<&'a Case>,
+    output: Link,
+    rubric: Rubric<'a>,
+    tape: Tape,
+    is_replayed: bool,
+    writer: Option<Writer<'a>>,
+    watches: Vec<(Arc<Watch>, Sources)>,
+    /// Each sample that has ended, with its quotes.
+    scored: Vec<Option<(Scored, Vec<Quote>)>>,
+}
+
+impl<'a> Run<'a> {
+    fn new<A>(eval: &'a Eval<A>, cases: Vec<&'a Case>, output: Link) -> Result<Self, Error> {
+        let mut ids = HashSet::new();
+        if cases.is_empty() {
+            return Err(fault("there are no samples".into(), "give at least one"));
+        } else if let Some(Case { id, .. }) = cases.iter().find(|case| !ids.insert(&case.id)) {
+            return Err(fault(format!("two samples have the id {id:?}"), "give each its own"));
+        }
+        let rubric = Rubric::new(&cases, &eval.comparisons)?;
+        let server = Origin::Server(Arc::clone(&eval.client.transport.0));
+        let (origin, writer) = match &eval.source {
+            Source::Live => (server, None),
+            Source::Recorded(path) => (server, Some(Writer::open(path)?)),
+            Source::Replayed(path) => (Origin::Recording(recording::read(path)?), None),
+        };
+        let is_replayed = matches!(origin, Origin::Recording(_));
+        let tape = Tape::new(origin, cases.iter().map(|case| case.id.clone()).collect());
+        let (watches, scored) = (Vec::new(), vec![None; cases.len()]);
+        Ok(Self { cases, output, rubric, tape, is_replayed, writer, watches, scored })
+    }
+
+    /// Returns the place of the next sample, whose request this is.
+    fn watch(&mut self, conversation: &mut Conversation) -> usize {
+        let sample = self.watches.len();
+        let watch =
+            Arc::new(Watch { sample, is_replayed: self.is_replayed, plain: Mutex::default() });
+        conversation.watch = Some(Arc::clone(&watch));
+        self.watches.push((watch, conversation.sources.clone()));
+        sample
+    }
+
+    /// An error is the reason to stop.
+    fn score(
+        &mut self,
+        sample: usize,
+        result: Result<(), Error>,
+        usage: Usage,
+        quotes: Vec<Quote>,
+    ) -> Result<(), Error> {
+        let case = self.cases[sample];
+        let failure = match result {
+            // The model was never asked, so this says nothing of it.
+            Err(error) if error.kind() == ErrorKind::BadRequest && error.attempts() == 0 => {
+                let (problem, next_step) =
+                    (format!("sample {:?}: {}", case.id, error.0.problem), error.0.next_step);
+                return Err(error.reworded(problem, next_step));
+            }
+            result => result.err().map(|error| Failure {
+                kind: error.kind().as_str().to_owned(),
+                message: error.to_string(),
+                output: error.refusal().or(error.raw_output()).map(str::to_owned),
+            }),
+        };
+        let exchanges = self.tape.take(sample);
+        let latency_ms = exchanges.iter().map(|it| it.latency_ms).fold(0, u64::saturating_add);
+        self.writer.as_mut().map(|writer| writer.add(&case.id, exchanges)).transpose()?;
+
+        let plain =
+            self.watches[sample].0.plain.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let answer =
+            plain.filter(|_| failure.is_none()).map(|it| Tree::of_answer(it.root(), self.output));
+        let (values, mut counts) =
+            (self.rubric.score(&case.expected, answer.as_ref()), Counts::default());
+        values.iter().for_each(|value| counts.add(value.counts()));
+        let scored = Scored {
+            id: case.id.clone(),
+            fingerprint: case.fingerprint.clone(),
+            input: serde_json::from_str(&case.input).unwrap_or_else(|_| case.input.clone().into()),
+            expected: to_value(&case.expected),
+            answer: answer.as_ref().map(to_value).unwrap_or_default(),
+            failure,
+            counts,
+            values,
+            usage,
+            latency_ms,
+            quotes: Vec::new(),
+        };
+        self.scored[sample] = Some((scored, quotes));
+        Ok(())
+    }
+
+    fn into_report(self) -> Report {
+        let (mut texts, mut places, mut samples) = (Vec::new(), HashMap::new(), Vec::new());
+        for (scored, (_, sources)) in self.scored.into_iter().zip(&self.watches) {
+            let (mut scored, quotes) = scored.expect("a job that ends gives every outcome");
+            let mut own = HashMap::new();
+            for Quote { pointer, source: name, range } in quotes {
+                let source = *own.entry(name).or_insert_with(|| {
+                    let text = sources.text(name).expect("the quote was found in it");
+                    *places.entry(text).or_insert_with(|| {
+                        texts.push(text.to_owned());
+                        texts.len() - 1
+                    })
+                });
+                scored.quotes.push(Marked { pointer, name: name.to_owned(), source, range });
+            }
+            samples.push(scored);
+        }
+        Report::new(samples, texts)
+    }
+}

@@ -1,0 +1,253 @@
+//! Gives each value of an answer its verdict.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::report::{Counts, ScoredValue, Verdict};
+use super::sample::Case;
+use super::{Comparisons, assignment, fault};
+use crate::Error;
+use crate::json::{Step, push_step};
+use crate::read::tree::{Container, Tree};
+
+/// Stands for any item of a list or value of a map, in the name of a field.
+const ANY: &str = "*";
+/// Stands for an item that was not expected, in a pointer.
+const EXTRA: &str = "-";
+
+type Parts = [(String, Tree)];
+
+/// How the samples of one run are scored.
+pub(super) struct Rubric<'a> {
+    comparisons: &'a Comparisons,
+    /// The fields that any sample names. The others are not scored, even in an item that was invented.
+    named: BTreeSet<String>,
+}
+
+impl<'a> Rubric<'a> {
+    /// Fails if a comparison could never be used.
+    pub(super) fn new(cases: &[&Case], comparisons: &'a Comparisons) -> Result<Self, Error> {
+        let mut rubric = Self { comparisons, named: BTreeSet::new() };
+        for case in cases {
+            rubric.learn(&case.expected, String::new(), &case.id)?;
+        }
+        match comparisons.keys().find(|field| !rubric.named.contains(*field)) {
+            Some(field) => Err(fault(
+                format!("no sample expects the field {field:?}, which has a comparison"),
+                "name it as the report does, such as /lines/*/amount",
+            )),
+            None => Ok(rubric),
+        }
+    }
+
+    fn learn(&mut self, tree: &Tree, field: String, id: &str) -> Result<(), Error> {
+        if let Some(compare) = self.comparisons.get(&field).filter(|_| !matches!(tree, Tree::Null))
+            && compare(&tree.to_string(), &tree.to_string()).is_none()
+        {
+            return Err(fault(
+                format!("the comparison of {field:?} does not take what the sample {id:?} expects"),
+                "give its closure the field's type",
+            ));
+        }
+        if let Tree::Branch { kind, parts, .. } = tree {
+            for (key, part) in parts {
+                let mut inner = field.clone();
+                push_step(&mut inner, Step::Key(field_step(*kind, key)));
+                self.learn(part, inner, id)?;
+            }
+        }
+        self.named.insert(field);
+        Ok(())
+    }
+
+    /// With no `answer`, all that is expected is unanswered.
+    pub(super) fn score(&self, expected: &Tree, answer: Option<&Tree>) -> Vec<ScoredValue> {
+        let (field, pointer, counts) = Default::default();
+        let mut scorer = Scorer { rubric: self, field, pointer, counts, values: Some(Vec::new()) };
+        match answer {
+            Some(answer) => scorer.both(expected, answer),
+            None => scorer.alone(expected, Verdict::Unanswered),
+        }
+        scorer.values.unwrap_or_default()
+    }
+}
+
+fn field_step(kind: Container, key: &str) -> &str {
+    if matches!(kind, Container::List | Container::Map) { ANY } else { key }
+}
+
+struct Scorer<'a> {
+    rubric: &'a Rubric<'a>,
+    field: String,
+    pointer: String,
+    counts: Counts,
+    /// `None` while two items are only tried as a pair.
+    values: Option<Vec<ScoredValue>>,
+}
+
+impl Scorer<'_> {
+    fn both(&mut self, expected: &Tree, answer: &Tree) {
+        let is_right = match (expected, answer, self.rubric.comparisons.get(&self.field)) {
+            (Tree::Null, Tree::Null, _) => true,
+            (_, Tree::Null, _) => return self.alone(expected, Verdict::Missed),
+            (Tree::Null, ..) => return self.alone(answer, Verdict::Invented),
+            (.., Some(compare)) => {
+                compare(&expected.to_string(), &answer.to_string()) == Some(true)
+            }
+            (Tree::Branch { label: Some(label), parts, .. }, ..) => {
+                self.judge(answer.label() == Some(label), expected, answer);
+                let others = if let Tree::Branch { parts, .. } = answer { &**parts } else { &[] };
+                return self.by_key(Container::Struct, parts, others);
+            }
+            (Tree::Leaf { meaning, .. }, Tree::Leaf { meaning: other, .. }, _) => meaning == other,
+            (
+                Tree::Branch { kind, parts, .. },
+                Tree::Branch { kind: other, parts: others, .. },
+                _,
+            ) if kind == other => match kind {
+                Container::List | Container::Map if parts.is_empty() && others.is_empty() => true,
+                Container::List => return self.in_any_order(parts, others),
+                _ => return self.by_key(*kind, parts, others),
+            },
+            _ => false,
+        };
+        self.judge(is_right, expected, answer);
+    }
+
+    fn by_key(&mut self, kind: Container, expected: &Parts, answer: &Parts) {
+        let mut left = BTreeMap::from_iter(answer.iter().map(|(key, part)| (key, part)));
+        for (key, part) in expected {
+            let other = left.remove(key).unwrap_or(&Tree::Null);
+            self.under(kind, key, |scorer| scorer.both(part, other));
+        }
+        for (key, part) in left.into_iter().filter(|_| kind == Container::Map) {
+            self.under(kind, key, |scorer| scorer.alone(part, Verdict::Invented));
+        }
+    }
+
+    /// Pairs the items so that the most values are right. Two that share no value are no pair.
+    fn in_any_order(&mut self, expected: &Parts, answer: &Parts) {
+        let (counts, values) = (self.counts, self.values.take());
+        let mut tried = Vec::with_capacity(expected.len() * answer.len());
+        for ((_, item), (_, other)) in
+            expected.iter().flat_map(|it| answer.iter().map(move |other| (it, other)))
+        {
+            self.counts = Counts::default();
+            self.under(Container::List, EXTRA, |scorer| scorer.both(item, other));
+            tried.push(self.counts);
+        }
+        (self.counts, self.values) = (counts, values);
+        let pair = |row: usize, column: usize| tried[row * answer.len() + column];
+        let weight = |row, column| match pair(row, column) {
+            counts if counts.right_values == 0 && counts.mistakes() > 0 => 0,
+            // Fewer mistakes only decide between pairings with as much right.
+            counts => ((counts.right << 32) + (1 << 12) - counts.mistakes().min(1 << 11)) as i64,
+        };
+        let mut is_taken = vec![false; answer.len()];
+        for (row, column) in
+            assignment::best(expected.len(), answer.len(), &weight).into_iter().enumerate()
+        {
+            let (index, item) = &expected[row];
+            let column = column.filter(|column| weight(row, *column) > 0);
+            column.into_iter().for_each(|column| is_taken[column] = true);
+            self.under(Container::List, index, |scorer| match column {
+                None => scorer.alone(item, Verdict::Missed),
+                // To score a pair again in a trial would double the work at each level of lists.
+                Some(column) if scorer.values.is_none() => scorer.counts.add(pair(row, column)),
+                Some(column) => scorer.both(item, &answer[column].1),
+            });
+        }
+        for ((_, item), _) in answer.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken) {
+            self.under(Container::List, EXTRA, |scorer| scorer.alone(item, Verdict::Invented));
+        }
+    }
+
+    /// Counts each value of what only one side has, or else the whole of it once.
+    fn alone(&mut self, tree: &Tree, verdict: Verdict) {
+        let before = self.counts;
+        self.each_value(tree, verdict);
+        if self.counts == before {
+            self.note_alone(tree, verdict);
+        }
+    }
+
+    fn each_value(&mut self, tree: &Tree, verdict: Verdict) {
+        let is_one_value = self.rubric.comparisons.contains_key(&self.field);
+        match tree {
+            _ if !self.rubric.named.contains(&self.field) => {}
+            Tree::Branch { kind, label, parts } if !is_one_value && !parts.is_empty() => {
+                if label.is_some() {
+                    self.note_alone(tree, verdict);
+                }
+                for (key, part) in parts {
+                    self.under(*kind, key, |scorer| scorer.each_value(part, verdict));
+                }
+            }
+            _ if is_empty(tree) && verdict != Verdict::Unanswered => {}
+            _ => self.note_alone(tree, verdict),
+        }
+    }
+
+    fn under(&mut self, kind: Container, key: &str, score: impl FnOnce(&mut Self)) {
+        let lengths = (self.field.len(), self.pointer.len());
+        push_step(&mut self.field, Step::Key(field_step(kind, key)));
+        if self.values.is_some() {
+            push_step(&mut self.pointer, Step::Key(key));
+        }
+        score(self);
+        self.field.truncate(lengths.0);
+        self.pointer.truncate(lengths.1);
+    }
+
+    fn judge(&mut self, is_right: bool, expected: &Tree, answer: &Tree) {
+        self.note(if is_right { Verdict::Right } else { Verdict::Wrong }, expected, answer);
+    }
+
+    fn note_alone(&mut self, tree: &Tree, verdict: Verdict) {
+        match verdict {
+            Verdict::Invented => self.note(verdict, &Tree::Null, tree),
+            _ => self.note(verdict, tree, &Tree::Null),
+        }
+    }
+
+    fn note(&mut self, verdict: Verdict, expected: &Tree, answer: &Tree) {
+        let counts = Counts::of(verdict, !is_empty(expected));
+        self.counts.add(counts);
+        let is_label = expected.label().or(answer.label()).is_some();
+        let shown = |tree: &Tree| tree.label().map_or_else(|| to_value(tree), Value::from);
+        if let Some(values) = &mut self.values {
+            values.push(ScoredValue {
+                field: self.field.clone(),
+                pointer: self.pointer.clone(),
+                verdict,
+                expected: shown(expected),
+                answer: shown(answer),
+                is_label,
+            });
+        }
+    }
+}
+
+fn is_empty(tree: &Tree) -> bool {
+    matches!(tree, Tree::Null) || matches!(tree, Tree::Branch { parts, .. } if parts.is_empty())
+}
+
+pub(super) fn to_value(tree: &Tree) -> Value {
+    match tree {
+        Tree::Null => Value::Null,
+        Tree::Leaf { json, .. } => match serde_json::from_str(json) {
+            Ok(Value::Number(number)) if number.is_f64() && !json.contains(['.', 'e', 'E']) => {
+                // An integer past 64 bits keeps its digits in a string.
+                Value::from(&**json)
+            }
+            read => read.unwrap_or_else(|_| Value::from(&**json)),
+        },
+        Tree::Branch { kind: Container::List | Container::Tuple, parts, .. } => {
+            parts.iter().map(|(_, part)| to_value(part)).collect()
+        }
+        Tree::Branch { parts, .. } => {
+            parts.iter().map(|(key, part)| (key.clone(), to_value(part))).collect()
+        }
+    }
+}

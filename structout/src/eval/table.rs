@@ -1,0 +1,116 @@
+//! A report's sums as lines and tables, for a terminal and for a page alike.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use super::report::{Counts, FieldScore, Report};
+
+/// Rows of cells. The first row and the first column are headings.
+pub(super) type Table = Vec<Vec<String>>;
+
+pub(super) fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+/// The pointer of the whole value is empty, which would not show.
+pub(super) fn shown(pointer: &str) -> &str {
+    if pointer.is_empty() { "(the value)" } else { pointer }
+}
+
+impl Report {
+    /// The score, the failures, the tokens and the latency.
+    pub(super) fn headlines(&self) -> [String; 4] {
+        let all_right = self.samples.iter().filter(|sample| sample.counts.mistakes() == 0).count();
+        let failures =
+            Vec::from_iter(self.failures.iter().map(|(kind, count)| format!("{count} {kind}")));
+        let mut latencies = Vec::from_iter(self.samples.iter().map(|sample| sample.latency_ms));
+        latencies.sort_unstable();
+        let percentile = |rank: usize| {
+            let place = (latencies.len() * rank).div_ceil(100).saturating_sub(1);
+            latencies.get(place).copied().unwrap_or_default()
+        };
+        [
+            format!(
+                "Score: {}, with {all_right} of {} samples all right",
+                percent(self.score()),
+                self.samples.len()
+            ),
+            format!(
+                "No answer: {}",
+                if failures.is_empty() { "none".into() } else { failures.join(", ") }
+            ),
+            format!("Tokens: {} in, {} out", self.usage.input_tokens, self.usage.output_tokens),
+            format!("Latency: median {} ms, 95th percentile {} ms", percentile(50), percentile(95)),
+        ]
+    }
+
+    pub(super) fn field_table(&self) -> Table {
+        let headings = [
+            "field",
+            "right",
+            "wrong",
+            "missed",
+            "invented",
+            "unanswered",
+            "accuracy",
+            "precision",
+            "recall",
+        ];
+        let row = |name: &str, it: Counts| {
+            let counts = [it.right, it.wrong, it.missed, it.invented, it.unanswered];
+            let shares = [it.accuracy(), it.precision(), it.recall()];
+            let mut cells = vec![name.to_owned()];
+            cells.extend(counts.map(|count| count.to_string()));
+            cells.extend(shares.map(|share| share.map_or("-".into(), percent)));
+            cells
+        };
+        let mut table = vec![headings.map(String::from).to_vec()];
+        table.extend(self.fields.iter().map(|score| row(shown(&score.field), score.counts)));
+        table.push(row("all", self.total));
+        table
+    }
+
+    pub(super) fn confusion_tables(&self) -> impl Iterator<Item = Table> {
+        let table = |FieldScore { field, confusion, .. }: &FieldScore| {
+            let answers = BTreeSet::from_iter(
+                confusion.values().flat_map(|row| row.keys()).chain(confusion.keys()),
+            );
+            let corner = format!("{} (expected \\ answer)", shown(field));
+            let mut table =
+                vec![Vec::from_iter([&corner].into_iter().chain(answers.iter().copied()).cloned())];
+            for (expected, row) in confusion {
+                let counts =
+                    answers.iter().map(|answer| row.get(*answer).unwrap_or(&0).to_string());
+                table.push([expected.clone()].into_iter().chain(counts).collect());
+            }
+            table
+        };
+        self.fields.iter().filter(|score| !score.confusion.is_empty()).map(table)
+    }
+}
+
+/// A control character in a sample's text must not steer a terminal.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.headlines().map(|line| printable(&line)).join("\n"))?;
+        for table in [self.field_table()].into_iter().chain(self.confusion_tables()) {
+            let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
+            let widths = Vec::from_iter((0..table[0].len()).filter_map(width));
+            writeln!(f)?;
+            for row in &table {
+                for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
+                    let room = " ".repeat(width - cell.chars().count());
+                    match column {
+                        0 => write!(f, "\n{}{room}", printable(cell))?,
+                        _ => write!(f, "  {room}{}", printable(cell))?,
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
