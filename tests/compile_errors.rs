@@ -18,8 +18,9 @@ fn each_mistake_is_reported_as_in_its_snapshot() {
     let version = Command::new(compiler).arg("--version").output().unwrap().stdout;
     if version.starts_with(SNAPSHOT_COMPILER.as_bytes()) {
         trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+    } else {
+        assert_our_messages_appear();
     }
-    assert_our_messages_appear();
 }
 
 #[test]
@@ -139,25 +140,16 @@ fn a_build_sums_the_unions_of_the_tools_and_the_output() {
 }
 
 #[test]
-fn a_type_with_a_choice_cannot_be_parsed_without_its_request() {
-    let output = build_source(
-        "parsed_choice",
-        r#"#[derive(serde::Deserialize, structout::StructuredOutput)]
-        struct Route { #[structout(choice = "teams")] team: String }
-        fn main() { let _ = structout::parse::<Route>("{}"); }"#,
-    );
-    assert!(output.as_ref().unwrap_err().contains("has a `choice` field"), "{output:?}");
-}
-
-#[test]
-fn a_type_with_a_quote_cannot_be_parsed_without_its_request() {
-    let path = directory("parsed_quote").join("parsed_quote.rs");
-    let source = r#"#[derive(serde::Deserialize, structout::StructuredOutput)]
-        struct Claim { #[structout(quote = "page")] proof: String }
-        fn main() { let _ = structout::parse::<Vec<Claim>>("{}"); }"#;
-    fs::write(&path, source).unwrap();
-    let output = cargo("build", "parsed_quote", &path, true);
-    assert!(output.as_ref().unwrap_err().contains("has a `quote` field"), "{output:?}");
+fn a_type_with_a_choice_or_a_quote_cannot_be_parsed_without_its_request() {
+    for rule in ["choice", "quote"] {
+        let source = format!(
+            r#"#[derive(serde::Deserialize, structout::StructuredOutput)]
+            struct Route {{ #[structout({rule} = "teams")] team: String }}
+            fn main() {{ let _ = structout::parse::<Vec<Route>>("[]"); }}"#
+        );
+        let output = build_source("parsed_alone", &source).unwrap_err();
+        assert!(output.contains(&format!("has a `{rule}` field")), "{output}");
+    }
 }
 
 fn check_source(package: &str, source: &str, default_features: bool) -> Result<(), String> {
@@ -170,7 +162,7 @@ fn check_source(package: &str, source: &str, default_features: bool) -> Result<(
 fn build_source(package: &str, source: &str) -> Result<(), String> {
     let path = directory(package).join(format!("{package}.rs"));
     fs::write(&path, source).unwrap();
-    cargo("build", package, &path, false)
+    cargo("build", package, &path, true)
 }
 
 /// Runs cargo on one file as a user's crate, and returns the output if that fails.

@@ -15,7 +15,7 @@ use structout::api::{self, Api};
 use structout::blocking::Client;
 use structout::{Error, Request, tags};
 
-use crate::review::Review;
+use crate::review::{Finding, Review, Verdict};
 use crate::support::model::Model;
 
 const SAMPLE_CODE: &str = "\
@@ -56,7 +56,17 @@ fn main() -> ExitCode {
 }
 
 fn request(model: &str, code: &str) -> Request<Review> {
-    Request::new(model).system("Review the code, briefly and kindly.").user(code)
+    let finding = Finding {
+        line: 1,
+        problem: "It panics if `count` is 0.".into(),
+        fix: Some("fn mean(sum: u32, count: u32) -> Option<u32> { sum.checked_div(count) }".into()),
+    };
+    let review = Review { verdict: Verdict::RequestChanges, score: 2, findings: vec![finding] };
+    // A small model keeps to the form only once it has seen an answer in it.
+    Request::new(model)
+        .system("Review the code, briefly and kindly.")
+        .example("fn mean(sum: u32, count: u32) -> u32 { sum / count }", &review)
+        .user(code)
 }
 
 fn call(model: &Model, code: &str, prompted: bool) -> Result<(), Error> {

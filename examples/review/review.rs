@@ -1,10 +1,10 @@
 //! What a code review holds. The doc comments here are what the model reads.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use structout::StructuredOutput;
 
 /// A review of one change to a program.
-#[derive(Debug, Deserialize, StructuredOutput)]
+#[derive(Debug, Deserialize, Serialize, StructuredOutput)]
 pub struct Review {
     pub verdict: Verdict,
     /// 5 is ready to merge as it is.
@@ -15,7 +15,7 @@ pub struct Review {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Debug, Deserialize, StructuredOutput)]
+#[derive(Debug, Deserialize, Serialize, StructuredOutput)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Approve,
@@ -23,7 +23,7 @@ pub enum Verdict {
     RequestChanges,
 }
 
-#[derive(Debug, Deserialize, StructuredOutput)]
+#[derive(Debug, Deserialize, Serialize, StructuredOutput)]
 pub struct Finding {
     #[structout(range(min = 1))]
     pub line: u32,

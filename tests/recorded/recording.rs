@@ -1,6 +1,6 @@
 //! Finds and replays recordings: `<api>/<name>.json`, each with a `status` and a `response` text.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use serde::Deserialize;
@@ -89,8 +89,5 @@ impl Recording {
 }
 
 pub fn folder() -> PathBuf {
-    let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/recorded");
-    let folder = env::var_os("STRUCTOUT_RECORDINGS").map_or_else(default, PathBuf::from);
-    assert!(folder.is_dir(), "no recordings in {}: set STRUCTOUT_RECORDINGS", folder.display());
-    folder
+    env::var_os("STRUCTOUT_RECORDINGS").expect("STRUCTOUT_RECORDINGS names their folder").into()
 }

@@ -1,7 +1,7 @@
 //! Run-time schemas that other people wrote, which are kept outside the repository.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs};
 
 use serde::Deserialize;
@@ -22,10 +22,8 @@ struct Sample {
 }
 
 fn read(name: &str) -> String {
-    let beside_repository =
-        || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/schemas");
-    let path =
-        env::var_os("STRUCTOUT_SCHEMAS").map_or_else(beside_repository, PathBuf::from).join(name);
+    let folder = env::var_os("STRUCTOUT_SCHEMAS").expect("STRUCTOUT_SCHEMAS names their folder");
+    let path = Path::new(&folder).join(name);
     fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 

@@ -1,10 +1,7 @@
 //! The checker against verdicts that providers really gave.
 
 use serde_json::Value;
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::{env, fs, path::Path};
 use structout_conformance::checker::{self, Rule};
 
 /// The rules that each of the providers' messages can stand for.
@@ -24,11 +21,9 @@ const REASONS: [(&str, &[Rule]); 9] = [
 #[test]
 #[ignore = "needs the recordings, which belong to other projects and are kept outside the repository"]
 fn the_checker_reproduces_every_anthropic_and_openai_verdict() {
-    let beside_repository =
-        || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/recorded");
-    let path = env::var_os("STRUCTOUT_RECORDINGS")
-        .map_or_else(beside_repository, PathBuf::from)
-        .join("schema-verdicts.jsonl");
+    let folder =
+        env::var_os("STRUCTOUT_RECORDINGS").expect("STRUCTOUT_RECORDINGS names their folder");
+    let path = Path::new(&folder).join("schema-verdicts.jsonl");
     let lines =
         fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let (mut accepted, mut refused) = (0, 0);
