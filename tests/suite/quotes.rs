@@ -62,6 +62,11 @@ fn what_changes_in_copying_is_forgiven() {
         ("inter\u{ad}\nnational zero\u{200b}width", "international zerowidth"),
         ("well-\nknown", "well-known"),
         ("well-\nknown", "well- known"),
+        ("INV-\r\n2041, 10\u{2010}\nyear", "INV-2041, 10-year"),
+        ("他说\n“合计\n100元”", "他说“合计100元”"),
+        ("甲\n乙", "甲 乙"),
+        ("שלום\u{200f} 12", "שלום 12"),
+        ("ﻻ １２．５％", "لا 12.5%"),
         ("合計\n金額は１２円", "合計金額は12円"),
     ] {
         for (before, after) in [("", ""), ("“É”  ", "  …"), ("\u{feff}x\r\n", "\r\n")] {
@@ -93,6 +98,11 @@ fn what_changes_the_meaning_is_not() {
         ("한", "하"),
         ("6′ tall", "6″ tall"),
         ("it is not due", "it is … due"),
+        ("pre- and post-war", "pre-and post-war"),
+        ("re-sign", "re- sign"),
+        ("二 十", "二十"),
+        ("5 -\n3", "5 -3"),
+        ("a\u{200d}b", "\u{200d}"),
         ("a b", ""),
         ("a b", " \n"),
         ("a\u{200b}b", "\u{200b}"),
@@ -108,6 +118,8 @@ fn the_first_occurrence_as_whole_words_is_the_one() {
         decode(&about::<Claim>(page), json!({"proof": quote})).unwrap().quotes[0].range.clone()
     };
     assert_eq!(range("1000, then 100, then 100", "100"), 11..14);
+    assert_eq!(range("1,250 or 250.5 or 250.", "250"), 18..21);
+    assert_eq!(range("Notes-\nfoo", "-\nfoo"), 5..10);
     assert_eq!(range("1000, then 2100", "100"), 0..3);
     assert_eq!(range("caf\u{e9} or cafe", "cafe"), 9..13);
     assert_eq!(range("a oﬃce", "fice"), 3..8);

@@ -115,7 +115,28 @@ pub(crate) fn without<'a>(mut text: Cow<'a, str>, secret: &str) -> Cow<'a, str> 
 pub(crate) fn without_exactly<'a>(text: Cow<'a, str>, secret: &str) -> Cow<'a, str> {
     let has_digit = secret.contains(|c: char| c.is_ascii_digit());
     let is_secret = secret.len() >= if has_digit { SHORTEST_WORD } else { 2 * SHORTEST_WORD };
-    if is_secret && text.contains(secret) { text.replace(secret, BLANK).into() } else { text }
+    let spellings =
+        [secret.to_owned(), secret.replace('/', "\\/")].into_iter().filter(|_| is_secret);
+    spellings.fold(
+        text,
+        |text, it| if text.contains(&it) { text.replace(&it, BLANK).into() } else { text },
+    )
+}
+
+/// The secrets of a request that are keys by their header's name or their length. The others can be
+/// such as a tenant's name, which an answer may well hold.
+#[cfg(feature = "eval")]
+pub(crate) fn keys(headers: &HeaderMap, url: &str) -> Vec<String> {
+    const SHORTEST_IN_A_PATH: usize = 20;
+    let is_of_a_key = |name: &str| {
+        ["auth", "cookie", "key", "secret", "token"].iter().any(|it| name.contains(it))
+    };
+    let named = headers.iter().filter(|(name, _)| is_of_a_key(name.as_str()));
+    let named = HeaderMap::from_iter(named.map(|(name, value)| (name.clone(), value.clone())));
+    let query = url.split_once('?').unwrap_or_default().1;
+    let in_url =
+        in_url(url).filter(|part| part.len() >= SHORTEST_IN_A_PATH || query.contains(part));
+    in_headers(&named).chain(in_url).map(str::to_owned).collect()
 }
 
 /// Applies `redact` to the parts of a body that are text.

@@ -128,7 +128,10 @@ impl<'a> Run<'a> {
             result => result.err().map(|error| Failure {
                 kind: error.kind().as_str().to_owned(),
                 message: error.to_string(),
-                output: error.refusal().or(error.raw_output()).map(str::to_owned),
+                output: error
+                    .refusal()
+                    .or(error.raw_output())
+                    .map(|text| self.tape.without_keys(sample, text)),
             }),
         };
         let exchanges = self.tape.take(sample);

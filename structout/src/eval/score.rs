@@ -47,7 +47,7 @@ impl<'a> Rubric<'a> {
         {
             return Err(fault(
                 format!("the comparison of {field:?} does not take what the sample {id:?} expects"),
-                "give its closure the field's type",
+                "give its closure a type that reads it, even with fields left out",
             ));
         }
         if let Tree::Branch { kind, parts, .. } = tree {
@@ -100,7 +100,12 @@ impl Scorer<'_> {
                 let others = if let Tree::Branch { parts, .. } = answer { &**parts } else { &[] };
                 return self.by_key(Container::Struct, parts, others);
             }
-            (Tree::Leaf { meaning, .. }, Tree::Leaf { meaning: other, .. }, _) => meaning == other,
+            // An expectation with few fields can be taken for another untagged variant than the answer.
+            (
+                Tree::Leaf { meaning, json, .. },
+                Tree::Leaf { meaning: other, json: written, .. },
+                _,
+            ) => meaning == other || json == written,
             (
                 Tree::Branch { kind, parts, .. },
                 Tree::Branch { kind: other, parts: others, .. },

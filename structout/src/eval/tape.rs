@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, ready};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
@@ -37,8 +38,20 @@ struct Shared {
 #[derive(Default)]
 struct Track {
     exchanges: Vec<Exchange>,
+    /// All that was sent beside the body, and those parts of it that are surely keys.
     secrets: Vec<String>,
+    keys: Vec<String>,
     is_unrecorded: bool,
+}
+
+impl Track {
+    /// A replay must not change an answer, so what only resembles a key stays in one.
+    fn without_keys(&self, text: &str) -> String {
+        self.keys
+            .iter()
+            .fold(text.into(), |text, key| secrets::without_exactly(text, key))
+            .into_owned()
+    }
 }
 
 impl Tape {
@@ -57,15 +70,21 @@ impl Tape {
         let track = &mut self.tracks()[sample];
         let mut exchanges = std::mem::take(&mut track.exchanges);
         for exchange in &mut exchanges {
-            // What only resembles a secret stays in an answer, which a replay must not change.
-            let blank =
-                if is_success(exchange) { secrets::without_exactly } else { secrets::without };
-            let redact = |text: &str| {
-                track.secrets.iter().fold(text.into(), |text, it| blank(text, it)).into_owned()
+            let redact = |text: &str| match is_success(exchange) {
+                true => track.without_keys(text),
+                false => track
+                    .secrets
+                    .iter()
+                    .fold(text.into(), |text, it| secrets::without(text, it))
+                    .into_owned(),
             };
             exchange.body = secrets::redact_bytes(&exchange.body, redact);
         }
         exchanges
+    }
+
+    pub(super) fn without_keys(&self, sample: usize, text: &str) -> String {
+        self.tracks()[sample].without_keys(text)
     }
 
     fn tracks(&self) -> MutexGuard<'_, Vec<Track>> {
@@ -91,6 +110,7 @@ impl Tape {
             let track = &mut self.tracks()[sample];
             let secrets = secrets::in_headers(request.headers()).chain(secrets::in_url(&url));
             track.secrets.extend(secrets.map(str::to_owned));
+            track.keys.extend(secrets::keys(request.headers(), &url));
             // A failure that is tried again is no part of the result.
             track.exchanges.retain(|earlier| earlier.request != hash || is_success(earlier));
             // The client drops what takes too long, so it is a timeout until it is known to be none.
@@ -108,18 +128,23 @@ impl Tape {
                     Some((name.to_string(), response.headers().get(*name)?.to_str().ok()?.into()))
                 };
                 exchange.headers = KEPT_HEADERS.iter().filter_map(kept).collect();
-                (exchange.status, exchange.cut) = (Some(response.status().as_u16()), None);
+                exchange.status = Some(response.status().as_u16());
             }
             Err(error) => exchange.cut = Some(cut_by(error)),
         });
         let tape = self.clone();
-        let copy = move |chunk: &io::Result<bytes::Bytes>| {
-            tape.note(sample, began, |exchange| match chunk {
-                Ok(bytes) => exchange.body.extend_from_slice(bytes),
-                Err(error) => exchange.cut = Some(cut_by(error)),
-            });
+        let copied = |mut body: Body| {
+            stream::poll_fn(move |context| {
+                let chunk = ready!(body.poll_next_unpin(context));
+                tape.note(sample, began, |exchange| match &chunk {
+                    Some(Ok(bytes)) => exchange.body.extend_from_slice(bytes),
+                    Some(Err(error)) => exchange.cut = Some(cut_by(error)),
+                    None => exchange.cut = None,
+                });
+                Poll::Ready(chunk)
+            })
         };
-        Ok(response?.map(|body| body.inspect(copy).boxed()))
+        Ok(response?.map(|body| copied(body).boxed()))
     }
 
     fn replay(
@@ -137,7 +162,7 @@ impl Tape {
                 track.exchanges.push(next.clone());
                 next
             }
-            (None, Some(failure)) if !is_success(failure) => failure,
+            (None, Some(failure)) if !is_success(failure) || failure.cut.is_some() => failure,
             _ => {
                 track.is_unrecorded = true;
                 // A job stops at this status, and does not try again.

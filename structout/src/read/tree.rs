@@ -10,7 +10,7 @@ use super::variants;
 use crate::json::{self, Document, Json, Value};
 use crate::shape::rule::{Choices, Layers, Number};
 use crate::shape::{Absence, Field, Kind, Link, Marker, Shape};
-use crate::validate::{Folded, Violations};
+use crate::validate::{Violations, quoted_words};
 
 #[derive(Clone)]
 pub(crate) enum Tree {
@@ -92,11 +92,16 @@ impl Walk {
             (Kind::Enclosing { link, .. }, _) => self.value(json, link(), rules),
             (Kind::Newtype([only]), _) => self.value(json, only.link, rules.and(only.rules)),
             (Kind::List(link) | Kind::Set(link), Value::List) => {
-                Tree::branch(Container::List, json.children().map(|it| item(it, link)).enumerate())
+                // An array is the one list whose type has rules, and each of its places has a meaning.
+                let kind = if shape.rules.is_some() { Container::Tuple } else { Container::List };
+                Tree::branch(kind, json.children().map(|it| item(it, link)).enumerate())
             }
             (Kind::Map(entry), Value::Object) => {
-                let link = entry.shape().fields()[1].link;
-                Tree::branch(Container::Map, json.entries().map(|(key, it)| (key, item(it, link))))
+                let [key, value] = entry.shape().fields() else {
+                    unreachable!("an entry is a pair")
+                };
+                let entry = |(name, json)| (map_key(name, key.link), item(json, value.link));
+                Tree::branch(Container::Map, json.entries().map(entry))
             }
             (Kind::Tuple(fields), Value::List) => {
                 let part = |(json, field): (_, &Field)| self.field(Some(json), field);
@@ -108,7 +113,9 @@ impl Walk {
                 Tree::branch(Container::List, json.children().map(|it| self.any(it)).enumerate())
             }
             (_, Value::Object) => {
-                Tree::branch(Container::Struct, json.entries().map(|(key, it)| (key, self.any(it))))
+                // Any other object is scored by the keys that are expected, of which this has none.
+                let kind = if json.size() == 1 { Container::Map } else { Container::Struct };
+                Tree::branch(kind, json.entries().map(|(key, it)| (key, self.any(it))))
             }
             _ => scalar(json, shape, rules),
         }
@@ -122,6 +129,15 @@ impl Walk {
         match (untagged_variant(json, group, None), json.value()) {
             (Some(variant), _) => self.value(json, variant.link, Layers::NONE),
             (None, Value::Object) => match self.object(json, group) {
+                // serde reads `{"a":null}` as the label `a`.
+                Tree::Branch { parts, .. }
+                    if group.key().is_none()
+                        && tagged_variant(json, group).is_some_and(|it| it.is_label) =>
+                {
+                    let name = &*parts[0].0;
+                    let json = serde_json::Value::from(name).to_string();
+                    Tree::Leaf { meaning: json.clone(), json, label: Some(name.into()) }
+                }
                 Tree::Branch { kind, parts, .. } if group.key().is_none() => {
                     let label = parts.first().map(|(key, _)| key.clone());
                     Tree::Branch { kind, label, parts }
@@ -166,6 +182,12 @@ impl Walk {
                 Some(self.field(json, field))
             }
             (Holds::Tag, json) => json.map(label),
+            // The key is all that such a variant has, so it must not pass for one that is absent.
+            (Holds::Content(variant), Some(json))
+                if variant.name == key.name && json.value() == Value::Null =>
+            {
+                Some(Tree::leaf(json, String::new(), None))
+            }
             (_, json) => json.map(|json| self.value(json, key.link, Layers::NONE)),
         }
     }
@@ -199,7 +221,9 @@ fn default_of(field: &Field) -> Option<Document> {
     let text = match (field.absence(), field.link.shape().kind) {
         (Absence::Told(_), Kind::List(_) | Kind::Set(_)) => "[]".into(),
         (Absence::Told(_), Kind::Map(_)) => "{}".into(),
+        (Absence::Told(_), Kind::Text) => r#""""#.into(),
         (Absence::Told(name), Kind::Enum(..)) => serde_json::Value::from(name).to_string(),
+        (Absence::Told(literal), _) => literal.into(),
         _ => (field.default?.write?)(None)?,
     };
     json::parse(&text).ok()
@@ -234,11 +258,27 @@ fn label(json: Json<'_>) -> Tree {
     )
 }
 
+/// The one way in which a type that parses a string writes the key `name`.
+fn map_key(name: &str, link: Link) -> String {
+    let (shape, mut key) = (link.bare(), Document::default());
+    key.push(Value::Text(name));
+    let reserialize = shape.reserialize.filter(|_| matches!(shape.kind, Kind::Parsed));
+    let written = reserialize.and_then(|write| serde_json::from_str(&write(key.root())?).ok());
+    written.unwrap_or_else(|| name.to_owned())
+}
+
 fn scalar(json: Json<'_>, shape: &Shape, rules: Layers) -> Tree {
     let same = match (shape.kind, json.value()) {
         (Kind::Text, _) if rules.choice().is_some() => return label(json),
         (Kind::Text, Value::Text(text)) if rules.iter().any(|rules| rules.has_quote()) => {
-            Some(Folded::new(text).text)
+            Some(quoted_words(text))
+        }
+        (Kind::Float { max }, Value::Number(digits)) if shape.name != "Number" => {
+            let double = digits.parse::<f64>().ok();
+            // Adding zero makes -0 the same as 0.
+            double
+                .map(|it| if max < f64::MAX { f64::from(it as f32) } else { it } + 0.0)
+                .map(|it| it.to_string())
         }
         (Kind::Decimal, Value::Text(digits)) => Number::parse(digits).map(|it| it.to_string()),
         // A type that parses a string writes each of its values in one way.

@@ -18,9 +18,9 @@ pub(crate) use self::census::Census;
 pub(crate) use self::check::Objection;
 pub use self::check::{CheckError, Faults, IntoCheckError};
 pub(crate) use self::fingerprint::{Fingerprint, repeats};
-#[cfg(feature = "eval")]
-pub(crate) use self::quote::Folded;
 pub use self::quote::Quote;
+#[cfg(feature = "eval")]
+pub(crate) use self::quote::quoted_words;
 pub(crate) use self::quote::{Claim, Sources};
 pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};

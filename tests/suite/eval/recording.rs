@@ -1,7 +1,11 @@
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, io};
 
+use futures_util::future::BoxFuture;
+use futures_util::{StreamExt, stream};
 use serde_json::json;
+use structout::client::{Body, Transport};
 use structout::eval::{Eval, Report, Sample};
 use structout::testing::Script;
 use structout::{Client, Error, ErrorKind, Request, api};
@@ -124,4 +128,37 @@ async fn version_1_of_a_recording_and_of_a_report_opens_whole() {
     let later =
         serde_json::from_str::<Report>(&text.replacen("\"version\": 1", "\"version\": 2", 1));
     assert!(later.unwrap_err().to_string().contains("later release"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_answer_that_repeats_a_header_is_replayed_as_it_was() {
+    let (path, ask) =
+        (new_file("tenant"), |page: &String| request(page).header("x-tenant", "acme-2024"));
+    let live =
+        super::answering(&[json!({"vendor": "acme-2024"})]).record(&path).run(&bills(1), ask).await;
+    assert_eq!(replaying(&path).run(&bills(1), ask).await.unwrap(), live.unwrap());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_body_that_stalls_is_replayed_as_a_timeout() {
+    struct Stalling(AtomicBool, Script);
+
+    impl Transport for Stalling {
+        fn send(
+            &self,
+            request: http::Request<Vec<u8>>,
+        ) -> BoxFuture<'_, io::Result<http::Response<Body>>> {
+            if self.0.swap(true, Ordering::Relaxed) {
+                return self.1.send(request);
+            }
+            let body = stream::iter([Ok("{\"id\":".into())]).chain(stream::pending());
+            Box::pin(async { Ok(http::Response::new(body.boxed())) })
+        }
+    }
+
+    let (path, transport) = (new_file("stall"), Stalling(false.into(), Script::new().answer("{}")));
+    let client = Client::new(api::Anthropic::new(KEY)).transport(transport);
+    let live = Eval::new(&client).record(&path).run(&bills(1), request).await.unwrap();
+    assert!(live.failures.is_empty());
+    assert_eq!(replaying(&path).run(&bills(1), request).await.unwrap(), live);
 }

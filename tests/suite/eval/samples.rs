@@ -48,3 +48,18 @@ fn a_file_is_read_as_an_editor_saves_it_with_inputs_of_any_type() {
         Sample::<Bill>::parse_all(text).unwrap_err().to_string().starts_with("line 1 has an input")
     );
 }
+
+#[test]
+fn a_misspelt_name_is_not_taken_for_the_other_variant() {
+    #[derive(Deserialize, structout::StructuredOutput)]
+    enum Colour {
+        Red,
+        #[serde(other)]
+        Other,
+    }
+
+    let read = |name| {
+        Sample::<Colour>::parse_all(&format!(r#"{{"id":1,"input":"a","expected":"{name}"}}"#))
+    };
+    assert_eq!(["Red", "Other", "Rde"].map(|name| read(name).is_ok()), [true, true, false]);
+}

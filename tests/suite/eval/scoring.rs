@@ -238,3 +238,61 @@ async fn what_says_nothing_of_the_model_is_an_error_and_no_score() {
         ErrorKind::Eval
     );
 }
+
+#[tokio::test]
+async fn a_value_is_compared_as_its_type_holds_it() {
+    #[derive(Default, Deserialize, StructuredOutput)]
+    #[serde(default)]
+    struct Held {
+        single: f32,
+        double: f64,
+        #[structout(reshape)]
+        hosts: BTreeMap<Ipv6Addr, u8>,
+    }
+
+    #[derive(Deserialize, StructuredOutput)]
+    struct Defaults {
+        #[serde(default)]
+        count: u8,
+        #[serde(default)]
+        is_paid: bool,
+        #[serde(default)]
+        note: String,
+    }
+
+    let expected = json!({"single": 0.33333334, "double": -0.0, "hosts": {"::A": 1}});
+    let answer = json!({"single": 0.3333333333, "double": 0, "hosts": {"::a": 1}});
+    assert_eq!(
+        score::<Held>(expected, answer).await,
+        ["/single Right", "/double Right", "/hosts/::a Right"]
+    );
+    let expected = json!({"count": 0, "is_paid": true, "note": ""});
+    assert_eq!(
+        score::<Defaults>(expected, json!({})).await,
+        ["/count Right", "/is_paid Wrong", "/note Right"]
+    );
+    assert_eq!(score::<[u8; 2]>(json!([1, 2]), json!([2, 1])).await, ["/0 Wrong", "/1 Wrong"]);
+}
+
+#[tokio::test]
+async fn a_variant_with_no_content_is_a_value() {
+    #[derive(Deserialize, StructuredOutput)]
+    enum Pay {
+        Cash,
+        Wire { iban: String },
+    }
+
+    #[derive(Deserialize, StructuredOutput)]
+    struct Order {
+        count: u8,
+        #[serde(flatten)]
+        pay: Pay,
+    }
+
+    let (cash, wire) =
+        (json!({"count": 1, "Cash": null}), json!({"count": 1, "Wire": {"iban": "x"}}));
+    assert_eq!(score::<Order>(cash.clone(), wire.clone()).await, ["/count Right", "/Cash Missed"]);
+    assert_eq!(score::<Order>(cash.clone(), cash).await, ["/count Right", "/Cash Right"]);
+    assert_eq!(score::<Order>(json!({"count": 1}), wire).await, ["/count Right"]);
+    assert_eq!(score::<Pay>(json!({"Cash": null}), json!("Cash")).await, [" Right"]);
+}

@@ -173,7 +173,10 @@ impl Guide<'_> {
     }
 
     fn key(&mut self, json: Json<'_>, field: &Field) -> Option<usize> {
+        let claimed = self.claims.len();
         let start = self.if_valid(|guide| guide.field(json, field, &Place::PLAIN))?;
+        // A key has no pointer of its own, so a quote in it gets that of the value which follows.
+        self.claims[claimed..].iter_mut().for_each(|claim| claim.index += 1);
         self.out.make_key();
         Some(start)
     }

@@ -45,6 +45,11 @@ impl Guide<'_> {
     }
 
     pub(super) fn merged_enum(&mut self, members: &mut Members<'_>, group: &'static Group) {
+        // An expectation can leave out the whole enum, as it can any field.
+        let is_its_key = |key| Table::of(group.link).knows(key);
+        if self.context.is_expectation() && !members.free_keys().any(is_its_key) {
+            return;
+        }
         let chosen = group.has_untagged().then(|| self.choose(members.json, Some(members), group));
         if chosen.is_some_and(|(_, misfit)| self.recall(misfit)) {
             members.abandoned = true;
@@ -161,6 +166,10 @@ impl Guide<'_> {
     fn name(&mut self, written: &str, variant: &Variant) {
         let is_exact = written == variant.name || variant.aliases.contains(&written);
         self.misfit.other_forms += usize::from(!is_exact);
+        // In an expectation, an unknown name is a slip, and does not mean the `other` variant.
+        if variant.other && self.context.is_expectation() && !is_exact {
+            self.report(Rule::Type, "must be the name of a variant");
+        }
         self.out.push(Value::Text(variant.name));
     }
 

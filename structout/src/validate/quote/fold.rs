@@ -6,16 +6,24 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 /// A text in its one spelling, with the way back to the original.
-pub(crate) struct Folded {
-    pub(crate) text: String,
+pub(super) struct Folded {
+    pub(super) text: String,
     /// Each piece that was respelled: its bytes in `text`, and its bytes in the original.
     changes: Vec<(Range<usize>, Range<usize>)>,
 }
 
+/// What to make of a line break at a place where the text may have no space: after a hyphen in a word,
+/// and in a script that is written without spaces. A model can copy it either way.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wraps {
+    Spaced,
+    Joined,
+}
+
 impl Folded {
-    pub(crate) fn new(original: &str) -> Self {
+    pub(super) fn new(original: &str, wraps: Wraps) -> Self {
         let mut folded = Self { text: String::with_capacity(original.len()), changes: Vec::new() };
-        let mut rest = original;
+        let (mut rest, mut last_two) = (original, [' '; 2]);
         while let Some(first) = rest.chars().next() {
             let (start, at) = (folded.text.len(), original.len() - rest.len());
             let goes_on = if is_gap(first) { is_gap } else { joins_the_last };
@@ -24,9 +32,13 @@ impl Folded {
             (piece, rest) = rest.split_at(end.map_or(rest.len(), |(end, _)| end));
             if !is_gap(first) {
                 push_letter(piece, &mut folded.text);
-            } else if separates(&folded.text, piece, rest) {
+            } else if let Some(next) = rest.chars().next().filter(|_| start > 0)
+                && piece.contains(char::is_whitespace)
+                && !(wraps == Wraps::Joined && may_be_a_wrap(last_two, piece, next))
+            {
                 folded.text.push(' ');
             }
+            last_two = [last_two[1], first];
             if folded.text[start..] != *piece {
                 folded.changes.push((start..folded.text.len(), at..at + piece.len()));
             }
@@ -57,27 +69,24 @@ pub(super) fn joins_the_last(letter: char) -> bool {
 
 const SOFT_HYPHEN: char = '\u{ad}';
 
-/// White space, or a character that takes no room and changes no word.
+/// White space, or a character that takes no room and changes no word, such as a mark of direction.
 fn is_gap(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, SOFT_HYPHEN | '\u{200b}' | '\u{2060}' | '\u{feff}')
+    letter.is_whitespace()
+        || matches!(letter, SOFT_HYPHEN | '\u{200b}' | '\u{2060}' | '\u{feff}')
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202c}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Whether `gap` counts as a space. A line can also break where the text has none: after a hyphen in
-/// a word, and anywhere in Chinese or Japanese.
-fn separates(before: &str, gap: &str, after: &str) -> bool {
-    let mut earlier = before.chars().rev().filter(|letter| !joins_the_last(*letter));
-    let (Some(last), Some(next)) = (earlier.next(), after.chars().next()) else { return false };
+fn may_be_a_wrap([earlier, last]: [char; 2], gap: &str, next: char) -> bool {
     let follows_a_hyphen = gap.starts_with(SOFT_HYPHEN)
-        || last == '-' && earlier.next().is_some_and(char::is_alphabetic);
-    gap.contains(char::is_whitespace)
-        && !(follows_a_hyphen && next.is_alphabetic())
-        && !(is_written_unspaced(last) && is_written_unspaced(next))
+        || matches!(last, '-' | '‐' | '‑') && earlier.is_alphanumeric();
+    gap.contains(['\n', '\r', '\u{2028}'])
+        && (follows_a_hyphen && next.is_alphanumeric() || is_unspaced(last) || is_unspaced(next))
 }
 
-/// Han, kana, and the punctuation that goes with them.
-fn is_written_unspaced(letter: char) -> bool {
-    matches!(letter, '\u{3001}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{3ffff}')
-        || "！（），：；？".contains(letter)
+/// Thai, Lao, Khmer, Han and kana, and the punctuation that goes with the last two.
+fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{eff}' | '\u{1780}'..='\u{17ff}' | '\u{3001}'..='\u{30ff}')
+        || matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{ff01}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
 }
 
 /// Adds one letter with its accents.
@@ -91,8 +100,10 @@ fn push_letter(piece: &str, out: &mut String) {
             '“' | '”' | '„' | '‟' => out.push('"'),
             // These two only say how a symbol is drawn.
             '\u{fe0e}' | '\u{fe0f}' => {}
-            // Unicode's other compatibility forms can change a meaning: 10² is not 102.
-            '…' | 'ﬀ'..='ﬆ' | '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => {
+            '‐' | '‑' => out.push('-'),
+            // These are ligatures, joined forms and other widths. Unicode's other compatibility forms
+            // can change a meaning: 10² is not 102.
+            '…' | '\u{fb00}'..='\u{fdff}' | '\u{fe80}'..='\u{fefc}' | '\u{ff01}'..='\u{ff9f}' => {
                 decompose_compatible(letter, |plain| out.push(plain));
             }
             _ => out.push(letter),

@@ -9,9 +9,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-#[cfg(feature = "eval")]
-pub(crate) use self::fold::Folded;
 use super::{Rule, Validator};
+
+/// Two quotes of the same words have the same text here.
+#[cfg(feature = "eval")]
+pub(crate) fn quoted_words(quote: &str) -> String {
+    fold::Folded::new(quote, fold::Wraps::Joined).text
+}
 
 /// Where a string with `#[structout(quote = "…")]` stands in its source.
 ///
@@ -19,7 +23,8 @@ use super::{Rule, Validator};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Quote {
-    /// The string's JSON Pointer in the value, such as `/lines/2/proof`.
+    /// The string's JSON Pointer in the value, such as `/lines/2/proof`. The items of a set are
+    /// counted as the model wrote them, and the key of a map has the pointer of its value.
     pub pointer: String,
     /// The name of the source.
     pub source: &'static str,
@@ -46,13 +51,13 @@ struct Source {
     #[cfg_attr(not(feature = "quote"), expect(dead_code))]
     text: String,
     #[cfg(feature = "quote")]
-    folded: std::sync::OnceLock<fold::Folded>,
+    spellings: search::Spellings,
 }
 
 impl Source {
     fn find(&self, quotes: &[&str]) -> Vec<Option<Range<usize>>> {
         #[cfg(feature = "quote")]
-        return search::find(self.folded.get_or_init(|| fold::Folded::new(&self.text)), quotes);
+        return self.spellings.find(&self.text, quotes);
         // The rule does not compile without the feature.
         #[cfg(not(feature = "quote"))]
         vec![None; quotes.len()]

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::fold::{Folded, joins_the_last};
+use super::fold::{Folded, Wraps, joins_the_last};
 
 #[derive(Clone)]
 struct Occurrence {
@@ -13,11 +14,34 @@ struct Occurrence {
     cuts_a_word: bool,
 }
 
-/// Where each quote first occurs as whole words, or else where it first occurs at all.
-pub(super) fn find(source: &Folded, quotes: &[&str]) -> Vec<Option<Range<usize>>> {
-    let quotes = Vec::from_iter(quotes.iter().map(|quote| Folded::new(quote).text));
+/// A source in the spellings that have been needed so far.
+#[derive(Default)]
+pub(super) struct Spellings([OnceLock<Folded>; 2]);
+
+impl Spellings {
+    /// Where each quote first occurs in `source` as whole words, or else where it first occurs at all.
+    pub(super) fn find(&self, source: &str, quotes: &[&str]) -> Vec<Option<Range<usize>>> {
+        let mut ranges = vec![None; quotes.len()];
+        for (wraps, spelling) in [Wraps::Spaced, Wraps::Joined].into_iter().zip(&self.0) {
+            let open = quotes.iter().zip(&mut ranges).filter(|(_, range)| range.is_none());
+            let (quotes, places): (Vec<_>, Vec<_>) =
+                open.map(|(quote, range)| (Folded::new(quote, wraps).text, range)).unzip();
+            if !quotes.is_empty() {
+                let found = find(spelling.get_or_init(|| Folded::new(source, wraps)), &quotes);
+                places.into_iter().zip(found).for_each(|(place, range)| *place = range);
+            }
+        }
+        ranges
+    }
+}
+
+fn find(source: &Folded, quotes: &[String]) -> Vec<Option<Range<usize>>> {
+    // Folding keeps the two joiners, which change how their neighbours are read.
+    let is_visible = |letter| !matches!(letter, ' ' | '\u{200c}' | '\u{200d}');
     let is_possible = |quote: &&String| {
-        quote.len() <= source.text.len() && quote.starts_with(|first| !joins_the_last(first))
+        quote.len() <= source.text.len()
+            && quote.contains(is_visible)
+            && !quote.starts_with(joins_the_last)
     };
     let mut found: BTreeMap<&str, Option<Occurrence>> =
         quotes.iter().filter(is_possible).map(|quote| (&**quote, None)).collect();
@@ -63,7 +87,14 @@ fn scan(text: &str, patterns: &[&str], bests: &mut [&mut Option<Occurrence>]) ->
     true
 }
 
+/// A number is one word, with its separators.
 fn is_in_a_word(text: &str, at: usize) -> bool {
     let is_of_a_word = |letter: char| letter.is_alphanumeric() || joins_the_last(letter);
+    let is_separator_at = |place: Option<usize>| {
+        let around = place.and_then(|place| text.as_bytes().get(place.checked_sub(1)?..place + 2));
+        matches!(around, Some([b'0'..=b'9', b'.' | b',', b'0'..=b'9']))
+    };
     text[..at].ends_with(is_of_a_word) && text[at..].starts_with(is_of_a_word)
+        || is_separator_at(Some(at))
+        || is_separator_at(at.checked_sub(1))
 }
