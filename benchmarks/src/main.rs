@@ -11,6 +11,7 @@ mod invoice;
 mod parse;
 mod scaling;
 mod schema;
+mod steps;
 mod streaming;
 mod validate;
 

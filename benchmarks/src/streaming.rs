@@ -70,7 +70,7 @@ fn reparse(text: &str) {
     }
 }
 
-fn words(seed: usize, count: usize) -> String {
+pub fn words(seed: usize, count: usize) -> String {
     const WORDS: &str = "the service returns an error when a request has no body and retries do not help \
         because each worker reads its queue in order so one slow job blocks all others at the café";
     let words: Vec<_> = WORDS.split(' ').collect();
