@@ -6,6 +6,7 @@ mod exact;
 mod examples;
 mod json;
 mod loose;
+mod paths;
 mod properties;
 mod stand_ins;
 mod tags;

@@ -1,6 +1,6 @@
 //! Turns a model's text into a validated value.
 //!
-//! Most documents take the `fast` path, which is serde alone. The `guide` follows the type's shape
+//! Most documents take the `fast` path, which is one pass of serde. The `guide` follows the type's shape
 //! to rewrite a document into what serde reads, and finds each fault with its exact place. It is
 //! used when the fast path fails, and from the start for a type that serde could misread. Every
 //! reader learns a shape's keys from its `table`.

@@ -58,8 +58,7 @@ pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     if const { reaches(T::SHAPE, Goal::NeedsGuide) } {
         return None;
     }
-    let value: T =
-        if const { is_wrapped(T::SHAPE) } { fast::read_wrapped(text) } else { fast::read(text) }?;
+    let value: T = fast::read(text)?;
     let mut validator = Validator::new();
     value.inspect(&Rules::NONE, &mut validator);
     Some(finish(validator, const { is_wrapped(T::SHAPE) }).map(|()| value))

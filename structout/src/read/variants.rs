@@ -18,6 +18,12 @@ pub(super) fn find<'v>(
     names::find(known, name, loosest)
 }
 
+/// Whether `written` is exactly the variant's name or one of its aliases.
+#[inline]
+pub(super) fn is_spelled(variant: &Variant, written: &str) -> bool {
+    written == variant.name || variant.aliases.contains(&written)
+}
+
 /// As spelled, or else in another letter case, or else the `other` variant.
 pub(super) fn named(variants: &[Variant], name: &str) -> Option<usize> {
     find(variants, name, Likeness::Case).one().or_else(|| {

@@ -61,6 +61,8 @@ pub(crate) enum Goal {
     RequiredCycle(Link),
     /// Anything that serde alone could read as a wrong value, or not at all.
     NeedsGuide,
+    /// Anything that serde reads right only if the document is exactly as its schema says.
+    NeedsOutline,
     /// Anything that serde cannot read back from the buffer that it keeps for tags and `flatten`.
     Unbufferable,
     /// A type, or a variant's content, that hides a field or a variant from the model.
@@ -94,6 +96,7 @@ impl Goal {
                 false
             }
             Self::NeedsGuide => shape.needs_guide() || shape.has_choice(),
+            Self::NeedsOutline => shape.needs_outline(),
             Self::Withholding => shape.withholds(),
             Self::Choice => shape.has_choice(),
             Self::Oversized => shape.oversized,
@@ -109,6 +112,7 @@ impl Goal {
             | Self::Choice
             | Self::Oversized
             | Self::NeedsGuide
+            | Self::NeedsOutline
             | Self::Unbufferable
             | Self::NotFor(_) => true,
             // What another instance of the same generic type encloses is that instance.
@@ -132,7 +136,7 @@ impl Shape {
         match self.kind {
             Kind::Set(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::Wire(..) | Kind::Decimal => true,
             // A value of any kind can be an object, which drops a repeated key.
-            Kind::Any | Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _) => true,
+            Kind::Any => true,
             _ if self.converted || self.withholds() => true,
             // A type's own parser can take more than the form that the model was told.
             Kind::Parsed | Kind::Text => {
@@ -140,18 +144,41 @@ impl Shape {
             }
             _ => {
                 each!(variant in self.variants() => {
-                    if variant.untagged || variant.other {
+                    if variant.untagged {
                         return true;
                     }
                 });
                 each!(field in self.fields() => {
-                    if field.flatten || field.converted || field.twice_optional {
+                    let is_loose = field.flatten && !field.link.shape().has_fixed_keys();
+                    if is_loose || field.converted || field.twice_optional {
                         return true;
                     }
                 });
                 false
             }
         }
+    }
+
+    const fn has_fixed_keys(&self) -> bool {
+        matches!(self.kind, Kind::Struct(_)) || self.has_a_tag_key()
+    }
+
+    const fn has_a_tag_key(&self) -> bool {
+        matches!(self.kind, Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _))
+    }
+
+    const fn needs_outline(&self) -> bool {
+        each!(variant in self.variants() => {
+            if variant.other {
+                return true;
+            }
+        });
+        each!(field in self.fields() => {
+            if field.flatten {
+                return true;
+            }
+        });
+        self.has_a_tag_key()
     }
 
     const fn has_choice(&self) -> bool {

@@ -159,8 +159,7 @@ impl Guide<'_> {
     }
 
     fn name(&mut self, written: &str, variant: &Variant) {
-        let is_exact = written == variant.name || variant.aliases.contains(&written);
-        self.misfit.other_forms += usize::from(!is_exact);
+        self.misfit.other_forms += usize::from(!variants::is_spelled(variant, written));
         self.out.push(Value::Text(variant.name));
     }
 

@@ -5,30 +5,12 @@
 use std::fmt;
 
 use serde::de::{
-    Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess,
-    SeqAccess, VariantAccess, Visitor,
+    Deserialize, DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
 };
 
-pub(super) fn read<T: DeserializeOwned>(text: &str) -> Option<T> {
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    let value = T::deserialize(Strict(&mut deserializer)).ok()?;
-    deserializer.end().ok().map(|()| value)
-}
-
-pub(super) fn read_wrapped<T: DeserializeOwned>(text: &str) -> Option<T> {
-    #[derive(serde::Deserialize)]
-    #[serde(bound = "T: Deserialize<'de>")]
-    struct Wrapped<T> {
-        // Naming the function keeps serde from reading a missing key as `None`.
-        #[serde(deserialize_with = "T::deserialize")]
-        result: T,
-    }
-
-    read(text).map(|wrapped: Wrapped<T>| wrapped.result)
-}
-
 /// Wraps each of serde's parts, so that it applies at every depth.
-struct Strict<T>(T);
+pub(super) struct Strict<T>(pub(super) T);
 
 /// A struct's visitor, which takes objects alone.
 struct Fields<V>(V);

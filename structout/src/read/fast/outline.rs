@@ -1,0 +1,185 @@
+//! The keys of a document and the kinds of its values, and whether a shape asks for just those.
+
+use crate::read::table::{Group, Holds, Key, Part, Table};
+use crate::read::variants::is_spelled;
+use crate::schema::WRAPPER;
+use crate::shape::{Kind, Link};
+
+/// Keys and values in one flat list, each followed by what it holds.
+pub(super) struct Outline<'a>(Vec<Node<'a>>);
+
+#[derive(Clone, Copy)]
+pub(super) enum Node<'a> {
+    /// A key or a value that serde has not read to its end. It fits no shape.
+    Blank,
+    /// A key that a field or a tag has taken.
+    Taken,
+    Null,
+    Bool,
+    Integer,
+    Float(f64),
+    Text(&'a str),
+    /// A string with escapes, which is never taken for a name.
+    Escaped,
+    /// It ends before the node with this index.
+    List(usize),
+    Object(usize),
+}
+
+/// The entries of an object, as indices of nodes.
+struct Entries {
+    /// Every key before this one is taken.
+    first: usize,
+    end: usize,
+}
+
+impl<'a> Outline<'a> {
+    /// With room for a short reply, so that it costs one allocation.
+    #[inline]
+    pub(super) fn sized_for(text: &str) -> Self {
+        Self(Vec::with_capacity((text.len() / 8).clamp(32, 4096)))
+    }
+
+    /// Makes a place for the next key or value.
+    #[inline]
+    pub(super) fn begin(&mut self) {
+        self.0.push(Node::Blank);
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(super) fn fill(&mut self, index: usize, node: Node<'a>) {
+        self.0[index] = node;
+    }
+
+    /// Whether the guide would pass the document on unchanged, but for the order of its keys.
+    pub(super) fn is_exactly(&mut self, output: Link, is_wrapped: bool) -> bool {
+        match self.0[..] {
+            _ if !is_wrapped => self.value(0, output),
+            [Node::Object(end), Node::Text(WRAPPER), _, ..] => {
+                self.after(2) == end && self.value(2, output)
+            }
+            _ => false,
+        }
+    }
+
+    /// The index of the node after all that the one at `index` holds.
+    #[inline]
+    fn after(&self, index: usize) -> usize {
+        match self.0.get(index) {
+            Some(Node::List(end) | Node::Object(end)) => *end,
+            _ => index + 1,
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self, index: usize, link: Link) -> bool {
+        match (&link.shape().kind, self.0.get(index)) {
+            (Kind::Text | Kind::Parsed, Some(Node::Text(_) | Node::Escaped))
+            | (Kind::Integer { .. } | Kind::Float { .. }, Some(Node::Integer))
+            | (Kind::Null | Kind::Optional(_), Some(Node::Null))
+            | (Kind::Bool, Some(Node::Bool)) => true,
+            (kind, Some(&node)) => self.compound(index, node, kind, link),
+            (_, None) => false,
+        }
+    }
+
+    fn compound(&mut self, index: usize, node: Node<'_>, kind: &Kind, link: Link) -> bool {
+        match (kind, node) {
+            // serde would make an `f32` infinite.
+            (Kind::Float { max }, Node::Float(number)) => number.abs() <= *max,
+            (Kind::Optional(inner), _) => self.value(index, *inner),
+            (Kind::Newtype([field]), _) => self.value(index, field.link),
+            (Kind::Enclosing { link, .. }, _) => self.value(index, link()),
+            (Kind::List(item), Node::List(end)) => {
+                let mut next = index + 1;
+                while next < end && self.value(next, *item) {
+                    next = self.after(next);
+                }
+                next == end
+            }
+            (Kind::Enum(tagging, variants), Node::Text(name)) => variants
+                .iter()
+                .find(|it| is_spelled(it, name))
+                .is_some_and(|it| it.is_label(*tagging)),
+            (Kind::Struct(_) | Kind::Enum(..), Node::Object(end)) => {
+                let entries = &mut Entries { first: index + 1, end };
+                self.group(entries, &Table::of(link).group) && self.next_free(entries).is_none()
+            }
+            _ => false,
+        }
+    }
+
+    /// Takes the keys that a type gives to an object.
+    fn group(&mut self, entries: &mut Entries, group: &Group) -> bool {
+        match &group.link.shape().kind {
+            Kind::Struct(_) | Kind::Newtype(_) | Kind::Null | Kind::Enclosing { .. } => {
+                group.parts.iter().all(|part| match part {
+                    Part::Key(key) => self.keyed(entries, key),
+                    Part::Merged(.., inner) => self.group(entries, inner),
+                })
+            }
+            Kind::Enum(_, variants) => {
+                let chosen = match group.key() {
+                    Some(tag) => self.take(entries, tag).and_then(|at| self.text(at)),
+                    None => self.next_free(entries).and_then(|at| self.text(at)),
+                };
+                let chosen =
+                    chosen.and_then(|name| variants.iter().position(|it| is_spelled(it, name)));
+                chosen
+                    .and_then(|at| group.variants.get(at))
+                    .is_some_and(|it| self.group(entries, it))
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn keyed(&mut self, entries: &mut Entries, key: &Key) -> bool {
+        match (self.take(entries, key), key.holds) {
+            (Some(value), _) => self.value(value, key.link),
+            (None, Holds::Field(_, field)) => field.is_omittable(),
+            (None, Holds::Content(variant)) => variant.content.is_none(),
+            (None, Holds::Tag) => false,
+        }
+    }
+
+    /// The index of the first value under `key`. A second one is left over, as an unknown key is.
+    #[inline(always)]
+    fn take(&mut self, entries: &mut Entries, key: &Key) -> Option<usize> {
+        let mut index = entries.first;
+        while index < entries.end {
+            let next = self.after(index + 1);
+            if self.text(index).is_some_and(|written| key.is(written)) {
+                self.0[index] = Node::Taken;
+                if index == entries.first {
+                    entries.first = next;
+                }
+                return Some(index + 1);
+            }
+            index = next;
+        }
+        None
+    }
+
+    /// The index of the first key that nothing has taken.
+    #[inline]
+    fn next_free(&self, entries: &mut Entries) -> Option<usize> {
+        while entries.first < entries.end {
+            if !matches!(self.0[entries.first], Node::Taken) {
+                return Some(entries.first);
+            }
+            entries.first = self.after(entries.first + 1);
+        }
+        None
+    }
+
+    #[inline]
+    fn text(&self, index: usize) -> Option<&'a str> {
+        if let Some(Node::Text(text)) = self.0.get(index) { Some(text) } else { None }
+    }
+}
