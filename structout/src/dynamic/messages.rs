@@ -40,7 +40,7 @@ pub(super) fn in_words(error: &ValidationError<'_>) -> (Rule, String) {
             (Rule::Pattern, format!("match the regular expression {pattern}"))
         }
         Kind::Format { format } => {
-            let known = Format::ALL.iter().find(|known| known.name == format);
+            let known = Format::known(format);
             (
                 Rule::Format,
                 known.map_or_else(

@@ -27,7 +27,7 @@ pub(super) fn take(
                 Some(Keyword::UniqueItems)
             }
             ("format", Value::Text(name)) if rules.format.is_none() => {
-                rules.format = Format::ALL.iter().find(|known| known.name == name).copied();
+                rules.format = Format::known(name);
                 rules.format.map(|_| Keyword::Format)
             }
             ("pattern", Value::Text(source)) if rules.pattern.is_none() => {

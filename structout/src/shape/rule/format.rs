@@ -38,12 +38,19 @@ impl Format {
     }
 
     pub(crate) const fn named(name: &'static str) -> Self {
+        match Self::known(name) {
+            Some(format) => format,
+            None => Self::new(name, "", None),
+        }
+    }
+
+    pub(crate) const fn known(name: &str) -> Option<Self> {
         each!(format in Self::ALL => {
             if same(format.name, name) {
-                return *format;
+                return Some(*format);
             }
         });
-        Self::new(name, "", None)
+        None
     }
 }
 

@@ -1,0 +1,115 @@
+//! The root and each place below it as a field, which becomes JSON text if no shape fits it.
+
+use super::importer::{Built, Importer, JSON_TEXT, MOST_WORK};
+use super::unions::has_labels;
+use crate::dynamic::cases::{Case, Place, Sort, cases};
+use crate::dynamic::words::{description, is_about};
+use crate::json::{Json, Value};
+use crate::shape::{Field, Kind, Link, Marker, Presence, Shape};
+
+impl<'a> Importer<'a> {
+    pub(super) fn root(&mut self, is_tool: bool) -> Option<Link> {
+        let place = vec![vec![self.source.document.root()]];
+        let mut cases = cases(self.source, &place, &mut self.work);
+        cases.retain(|case| !is_tool || case.sort == Sort::Object);
+        // This is how MCP servers list a tool that takes no arguments.
+        let takes_nothing = |case: &Case<'_>| {
+            let says_more = |(key, value): (_, Json<'_>)| match key {
+                "properties" | "required" => value.size() > 1,
+                _ => is_about(key, Sort::Object),
+            };
+            case.unions.is_empty()
+                && !case.parts.iter().flat_map(|part| part.entries()).any(says_more)
+        };
+        let mut field = match &*cases {
+            [] => return None,
+            [only] if is_tool && takes_nothing(only) => {
+                Field::new("0", self.arena.link(Shape::object("", &[])))
+            }
+            _ => self.field("0", &place, cases, false, self.bounds.levels)?.0,
+        };
+        let mut lines = vec![field.description.to_owned()];
+        for line in self.quotes.references() {
+            self.work += line.len() / 16;
+            lines.push(Some(line).filter(|_| self.work <= MOST_WORK)?);
+        }
+        lines.retain(|line| !line.is_empty());
+        field.description = self.arena.text(lines.join("\n"));
+        Some(self.newtype(field, |shape| shape.oversized()))
+    }
+
+    pub(super) fn member(
+        &mut self,
+        name: &str,
+        place: &Place<'a>,
+        room: u64,
+    ) -> Option<(Field, Built)> {
+        let cases = cases(self.source, place, &mut self.work);
+        self.field(name, place, cases, false, room)
+    }
+
+    pub(super) fn field(
+        &mut self,
+        name: &str,
+        place: &Place<'a>,
+        mut cases: Vec<Case<'a>>,
+        is_optional: bool,
+        room: u64,
+    ) -> Option<(Field, Built)> {
+        if self.work > MOST_WORK {
+            return None;
+        }
+        let unions = cases.iter().flat_map(|case| &case.splits);
+        let exclusive = unions.filter(|union| union.key().value() == Value::Text("oneOf"));
+        self.loose.extend(exclusive.map(|union| union.index()));
+        let is_null = |case: &Case<'_>| case.sort == Sort::Null;
+        let takes_null = cases.iter().any(is_null) && !cases.iter().all(is_null);
+        cases.retain(|case| !(takes_null && is_null(case)));
+        cases.dedup_by(|a, b| is_null(a) && is_null(b));
+        let notes = match &*cases {
+            [] => &[][..],
+            [only] => &only.notes,
+            [first, ..] => &first.notes[..first.shared_notes],
+        };
+        let mut field_description = description(notes);
+        let is_nullable = is_optional || takes_null;
+        // Null joins a union, and makes one of any other value.
+        let is_union = cases.len() > 1 && !cases.iter().all(has_labels);
+        let mut levels = u64::from(is_nullable && !is_union);
+        let inside = room.checked_sub(levels)?;
+        self.optionals += usize::from(is_optional);
+        let mut listed = cases.iter().flat_map(|case| case.values.iter().flatten());
+        let is_marker = |it: &Json<'_>| it.value() == Value::Text(Marker::Null.text());
+        let built = match &*cases {
+            [] => None,
+            // Only in JSON text can this string be told from the marker.
+            _ if is_optional && takes_null && listed.any(is_marker) => None,
+            [only] if !has_labels(only) => self.case(only, false, inside),
+            _ if !is_union => self.labels(&cases),
+            _ => self.union(&cases, inside),
+        };
+        self.optionals -= usize::from(is_optional);
+        let mut built = match built {
+            Some(built) => built,
+            None => {
+                levels = Some(u64::from(is_nullable)).filter(|levels| *levels <= room)?;
+                // The quote has the descriptions in it.
+                field_description = self.quotes.place(place);
+                Built { is_lowered: true, ..Built::leaf(self.arena.link(JSON_TEXT)) }
+            }
+        };
+        built.height += levels;
+        if is_nullable {
+            built.link = self.arena.link(Shape::new("Option", Kind::Optional(built.link)));
+        }
+        let field = Field {
+            description: self.text(field_description),
+            presence: if is_optional { Presence::Optional } else { Presence::Required },
+            omits_empty: is_optional,
+            twice_optional: is_optional
+                && (takes_null || matches!(&*cases, [only] if is_null(only))),
+            ..Field::new(self.text(name), built.link)
+        };
+        Some((field, built))
+    }
+}

@@ -1,0 +1,162 @@
+//! What one round of an import keeps: the shapes so far, those that are open, and the work spent.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::dynamic::source::Source;
+use crate::dynamic::words::Quotes;
+use crate::schema::dialect::{Dialect, Recursion, is_refused_in_a_literal};
+use crate::shape::arena::Arena;
+use crate::shape::rule::Keyword;
+use crate::shape::{Field, Kind, Link, Shape};
+
+/// A step is a subschema that is merged, a value or a property that is listed, or 16 bytes of text.
+pub(in crate::dynamic) const MOST_WORK: usize = 2_000_000;
+
+/// What a shape must keep within.
+#[derive(Clone, Copy)]
+pub(in crate::dynamic) struct Bounds {
+    pub(in crate::dynamic) dialect: &'static Dialect,
+    pub(in crate::dynamic) recursion: Recursion,
+    /// As a survey counts them: one for each property, item and union.
+    pub(in crate::dynamic) levels: u64,
+    /// A longer `enum` goes into words.
+    pub(in crate::dynamic) longest_enum: usize,
+}
+
+/// Which case or union a shape is for.
+pub(super) type Key = Vec<usize>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Built {
+    pub(super) link: Link,
+    /// How many levels lie below it.
+    pub(super) height: u64,
+    /// A part of it is JSON text, which it may not need to be with more room.
+    pub(super) is_lowered: bool,
+}
+
+impl Built {
+    pub(super) fn leaf(link: Link) -> Self {
+        Self { link, height: 0, is_lowered: false }
+    }
+
+    pub(super) fn include(&mut self, part: Self, levels: u64) {
+        self.height = self.height.max(part.height + levels);
+        self.is_lowered |= part.is_lowered;
+    }
+}
+
+/// A shape that is being made.
+struct Open {
+    key: Key,
+    /// Only a struct or an enum can be referred to from inside.
+    definition: Option<Link>,
+    optionals: usize,
+}
+
+/// Its methods are given the `room` in levels, and return `None` if the shape cannot be had in that.
+pub(super) struct Importer<'a> {
+    pub(super) source: &'a Source,
+    pub(super) bounds: Bounds,
+    pub(super) arena: &'a mut Arena,
+    pub(super) quotes: Quotes<'a>,
+    open: Vec<Open>,
+    /// A shape that is lowered is kept with the room that it had.
+    built: HashMap<(Key, Option<u64>), Built>,
+    pub(super) definitions: Vec<Link>,
+    pub(super) has_twins: bool,
+    pub(super) loose: Vec<usize>,
+    pub(super) ruled: Vec<(Link, Vec<(Keyword, usize)>)>,
+    /// The unions whose objects and lists go under a key each, and the others that have several.
+    pub(super) numbered: &'a HashSet<Key>,
+    pub(super) unions: Vec<(Key, Link)>,
+    /// How many optional properties lead to the current place.
+    pub(super) optionals: usize,
+    pub(super) work: usize,
+}
+
+pub(super) const JSON_TEXT: Shape = Shape::new("Value", Kind::Any).reshape();
+
+impl<'a> Importer<'a> {
+    pub(super) fn new(
+        source: &'a Source,
+        bounds: Bounds,
+        arena: &'a mut Arena,
+        numbered: &'a HashSet<Key>,
+    ) -> Self {
+        let (open, built, definitions, loose, ruled, unions) = Default::default();
+        Self {
+            source,
+            bounds,
+            arena,
+            quotes: Quotes::new(source),
+            open,
+            built,
+            definitions,
+            loose,
+            ruled,
+            unions,
+            numbered,
+            has_twins: false,
+            optionals: 0,
+            work: 0,
+        }
+    }
+
+    pub(super) fn text(&mut self, text: impl Into<String>) -> &'static str {
+        let text = self.arena.text(text);
+        self.work += text.len() / 16;
+        text
+    }
+
+    pub(super) fn newtype(&mut self, field: Field, finish: fn(Shape) -> Shape) -> Link {
+        let shape = Shape::newtype("", self.arena.keep([field]));
+        self.arena.link(finish(shape))
+    }
+
+    pub(super) fn takes_literal(&self, text: &str) -> bool {
+        self.bounds.dialect.any_literal || !text.bytes().any(is_refused_in_a_literal)
+    }
+
+    /// Makes a shape once for each `key`, and links to it where it holds itself.
+    pub(super) fn shared(
+        &mut self,
+        key: Key,
+        is_definition: bool,
+        room: u64,
+        make: impl FnOnce(&mut Self, &mut Built) -> Option<Shape>,
+    ) -> Option<Built> {
+        self.work += key.len();
+        if let Some(position) = self.open.iter().rposition(|open| open.key == key) {
+            let cycle = &self.open[position..];
+            let is_allowed = match self.bounds.recursion {
+                Recursion::Refused => false,
+                Recursion::ThroughOptional => self.optionals > cycle[0].optionals,
+                Recursion::Allowed => true,
+            };
+            if !is_allowed || cycle.iter().all(|open| open.definition.is_none()) {
+                return None;
+            } else if let Some(link) = cycle[0].definition {
+                return Some(Built { height: 1, ..Built::leaf(link) }).filter(|_| room > 0);
+            }
+        }
+        let whole = self.built.get(&(key.clone(), None)).filter(|built| built.height <= room);
+        if let Some(built) = whole.or_else(|| self.built.get(&(key.clone(), Some(room)))) {
+            return Some(*built);
+        }
+        let reserved = self.arena.reserve(JSON_TEXT);
+        let mut built = Built::leaf(reserved.link());
+        let definition = is_definition.then_some(built.link);
+        self.open.push(Open { key, definition, optionals: self.optionals });
+        let shape = make(self, &mut built);
+        let Open { key, .. } = self.open.pop()?;
+        let shape = shape?;
+        self.definitions.extend(definition);
+        reserved.fill(match definition {
+            Some(link) => shape.derived("part", link.id | 1).checked_at(0),
+            None => shape,
+        });
+        self.built.insert((key, built.is_lowered.then_some(room)), built);
+        Some(built)
+    }
+}

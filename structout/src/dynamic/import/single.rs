@@ -1,0 +1,159 @@
+//! The shape of a single case: a scalar, a list, a tuple, a map or an object.
+
+use super::importer::{Built, Importer, JSON_TEXT};
+use crate::dynamic::cases::{Case, Place, Sort, cases};
+use crate::dynamic::layout::{self, Layout, Property};
+use crate::dynamic::rules;
+use crate::dynamic::words::Keywords;
+use crate::json::{Json, Value};
+use crate::shape::names::same_but_for_case;
+use crate::shape::rule::{Number, Rules};
+use crate::shape::{Field, Kind, Presence, Shape};
+
+impl<'a> Importer<'a> {
+    /// A map that is `beside_a_list` goes inside an object, as its entries would look like a list too.
+    pub(super) fn case(
+        &mut self,
+        case: &Case<'a>,
+        beside_a_list: bool,
+        room: u64,
+    ) -> Option<Built> {
+        let (mut keywords, mut key) = (Keywords::of(self.source, case), case.key());
+        let layout = match case.sort {
+            Sort::Object => {
+                match layout::of_object(self.source, case, &mut keywords, &mut self.work) {
+                    Layout::Map(values) if beside_a_list => {
+                        key.push(usize::MAX);
+                        Some(Layout::Fields(Vec::new(), Some(values)))
+                    }
+                    layout => Some(layout),
+                }
+            }
+            Sort::List => Some(layout::of_array(self.source, case, &mut keywords)),
+            Sort::Nested => Some(Layout::Nested),
+            _ => None,
+        };
+        let is_struct = matches!(layout, Some(Layout::Fields(..) | Layout::Nested));
+        self.shared(key, is_struct, room, |this, built| {
+            let (mut rules, origins) = match &layout {
+                None | Some(Layout::List(_) | Layout::Map(_)) => {
+                    rules::take(case, &mut keywords, this.arena)
+                }
+                _ => (Rules::NONE, Vec::new()),
+            };
+            rules.numbers = this.numbers(case);
+            let is_listed = !rules.numbers.is_empty() || case.sort == Sort::Null;
+            if case.values.is_some() && !is_listed {
+                keywords.restore_values(case);
+            }
+            let mut shape = match layout {
+                Some(layout) => this.container(layout, room, built)?,
+                None => scalar(case.sort),
+            };
+            let words = this.quotes.keywords(keywords);
+            shape.description = this.text(words);
+            if !rules.is_empty() {
+                shape.rules = Some(this.arena.keep(rules));
+                this.ruled.push((built.link, origins));
+            }
+            Some(shape)
+        })
+    }
+
+    /// The values of an `enum` of numbers, or none if they cannot be listed.
+    fn numbers(&mut self, case: &Case<'a>) -> &'static [Number] {
+        let values = case.values.as_ref().filter(|all| all.len() <= self.bounds.longest_enum);
+        let number = |value: &Json<'_>| match value.value() {
+            Value::Number(digits) => rules::number(digits),
+            _ => None,
+        };
+        let numbers: Option<Vec<_>> = values.and_then(|all| all.iter().map(number).collect());
+        numbers.map_or(&[], |numbers| self.arena.keep(numbers))
+    }
+
+    fn container(&mut self, layout: Layout<'a>, room: u64, built: &mut Built) -> Option<Shape> {
+        let mut member = |this: &mut Self, name: &str, place, levels| {
+            let (field, part) = this.member(name, place, room.checked_sub(levels)?)?;
+            built.include(part, levels);
+            Some(field)
+        };
+        Some(match &layout {
+            Layout::Nested => {
+                room.checked_sub(1)?;
+                built.height = 1;
+                let text = Field::new("json", self.arena.link(JSON_TEXT));
+                let only = Field {
+                    presence: Presence::Whole,
+                    description: "For an object or a list.",
+                    ..text
+                };
+                Shape::object("", self.arena.keep([only]))
+            }
+            Layout::List(items) => {
+                let item = member(self, "0", items, 1)?;
+                let is_plain = item.description.is_empty();
+                let link = if is_plain { item.link } else { self.newtype(item, |shape| shape) };
+                Shape::new("Vec", Kind::List(link))
+            }
+            Layout::Map(values) => self.map(values, room, built)?,
+            Layout::Tuple(items) => {
+                let field = |(place, index): (_, usize)| member(self, &index.to_string(), place, 1);
+                let fields: Vec<_> = items.iter().zip(0..).map(field).collect::<Option<_>>()?;
+                Shape::tuple("", self.arena.keep(fields)).reshape()
+            }
+            Layout::Fields(properties, others) => {
+                let mut fields = Vec::new();
+                for Property { name, place, is_required } in properties {
+                    let cases = cases(self.source, place, &mut self.work);
+                    if cases.is_empty() && !is_required {
+                        continue;
+                    } else if !self.takes_literal(name) {
+                        return None;
+                    }
+                    let (field, part) =
+                        self.field(name, place, cases, !is_required, room.checked_sub(1)?)?;
+                    built.include(part, 1);
+                    fields.push(field);
+                }
+                if let Some(values) = others {
+                    let mut name = "other_properties".to_owned();
+                    while properties.iter().any(|it| same_but_for_case(it.name, &name)) {
+                        name.push('_');
+                    }
+                    let mut part = Built::leaf(built.link);
+                    let map = self.map(values, room.checked_sub(1)?, &mut part)?;
+                    built.include(part, 1);
+                    fields.push(Field {
+                        description: "Any properties that have no key of their own here. It can be empty.",
+                        presence: Presence::Others,
+                        serialized: None,
+                        omits_empty: true,
+                        ..Field::new(self.text(name), self.arena.link(map))
+                    });
+                }
+                // Skipping a key that the model wrote would drop a value.
+                Shape::object("", self.arena.keep(fields)).deny_unknown_fields()
+            }
+        })
+    }
+
+    fn map(&mut self, values: &Place<'a>, room: u64, built: &mut Built) -> Option<Shape> {
+        let (value, part) = self.member("value", values, room.checked_sub(2)?)?;
+        built.include(part, 2);
+        let key = Field::new("key", <String as crate::StructuredOutput>::SHAPE);
+        let entry = Shape::entry(self.arena.keep([key, value]));
+        Some(Shape::new("IndexMap", Kind::Map(self.arena.link(entry))).reshape())
+    }
+}
+
+fn scalar(sort: Sort) -> Shape {
+    let (min, max) = (Number::signed(i64::MIN.into()), Number::unsigned(u64::MAX.into()));
+    match sort {
+        Sort::Null => Shape::unit(""),
+        Sort::Bool => Shape::new("bool", Kind::Bool),
+        // These are the whole numbers that a `serde_json::Value` holds exactly.
+        Sort::Integer => Shape::new("integer", Kind::Integer { min, max }),
+        Sort::Number => *<serde_json::Number as crate::StructuredOutput>::SHAPE.shape(),
+        _ => Shape::new("String", Kind::Text),
+    }
+}

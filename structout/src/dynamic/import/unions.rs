@@ -1,0 +1,127 @@
+//! The shape of several cases: an enum of labels, or a union.
+
+use std::collections::HashSet;
+
+use super::importer::{Built, Importer, JSON_TEXT, Key, MOST_WORK};
+use crate::dynamic::cases::{Case, Sort};
+use crate::dynamic::words::{Keywords, description};
+use crate::json::Value;
+use crate::shape::names::{Likeness, letters};
+use crate::shape::{Field, Presence, Shape, Tagging, Variant};
+
+/// With a number after it, this is the key that a case goes under if it looks like another.
+pub(in crate::dynamic) const CASE: &str = "case_";
+
+impl<'a> Importer<'a> {
+    /// One enum of the strings that `cases` list, or a plain string if a provider would refuse that.
+    pub(super) fn labels(&mut self, cases: &[Case<'a>]) -> Option<Built> {
+        let (mut labels, mut seen, mut shared) = (Vec::new(), HashSet::new(), String::new());
+        for case in cases {
+            if self.work > MOST_WORK {
+                return None;
+            }
+            // Schemas describe each value by making it a case of its own.
+            let own =
+                &case.notes[if cases.len() > 1 { case.shared_notes } else { case.notes.len() }..];
+            let mut about = description(own);
+            // The keywords beside an `enum` can rule some of its values out.
+            let words = self.quotes.keywords(Keywords::of(self.source, case));
+            self.work += words.len() / 16;
+            match cases {
+                [_] => shared = words,
+                _ => about = format!("{about}\n{words}").trim().to_owned(),
+            }
+            for value in case.values.iter().flatten() {
+                if let Value::Text(name) = value.value()
+                    && seen.insert(name)
+                {
+                    self.work += 1 + (name.len() + about.len()) / 16;
+                    labels.push((name, Some(about.clone()).filter(|_| self.work <= MOST_WORK)?));
+                }
+            }
+        }
+        let folded: HashSet<String> =
+            seen.iter().map(|name| letters(name, Likeness::Case).collect()).collect();
+        let has_twins = folded.len() < labels.len();
+        let is_refused = labels.len() > self.bounds.longest_enum
+            || has_twins && !self.bounds.dialect.keeps_case
+            || !labels.iter().all(|(name, _)| self.takes_literal(name));
+        if is_refused {
+            return match cases {
+                [only] => self.case(only, false, 0),
+                _ => None,
+            };
+        }
+        self.has_twins |= has_twins;
+        self.shared(union_key(cases, 0), true, 0, |this, _| {
+            let variant = |(name, about)| {
+                Variant::new(this.arena.text(name)).description(this.arena.text(about))
+            };
+            let variants: Vec<_> = labels.into_iter().map(variant).collect();
+            let shape = Shape::one_of("", Tagging::External, this.arena.keep(variants));
+            Some(Shape { description: this.arena.text(shared), ..shape })
+        })
+    }
+
+    pub(super) fn union(&mut self, cases: &[Case<'a>], room: u64) -> Option<Built> {
+        let has_list = cases.iter().any(|case| case.sort == Sort::List);
+        let (inside, key) = (room.checked_sub(1)?, union_key(cases, 1));
+        let is_numbered = self.numbered.contains(&key);
+        let holds_more =
+            |case: &&Case<'_>| matches!(case.sort, Sort::Object | Sort::List | Sort::Nested);
+        self.shared(key.clone(), true, room, |this, built| {
+            let (listed, others): (Vec<_>, Vec<_>) = cases.iter().cloned().partition(has_labels);
+            let (mut variants, mut seen) = (Vec::new(), HashSet::new());
+            let labels = (!listed.is_empty()).then_some(&*listed);
+            for group in labels.into_iter().chain(others.chunks(1)) {
+                let (part, notes) = match group {
+                    [only] if is_numbered && holds_more(&only) => {
+                        let part = this.case(only, false, inside.checked_sub(1)?)?;
+                        (
+                            this.under_a_number(part, variants.len() + 1),
+                            &only.notes[only.shared_notes..],
+                        )
+                    }
+                    [only] if !has_labels(only) => {
+                        (this.case(only, has_list, inside)?, &only.notes[only.shared_notes..])
+                    }
+                    [only] => (this.labels(group)?, &only.notes[only.shared_notes..]),
+                    _ => (this.labels(group)?, &[][..]),
+                };
+                built.include(part, 1);
+                if seen.insert(part.link.id) {
+                    let content = this.newtype(Field::new("0", part.link), |shape| shape);
+                    let about = this.text(description(notes));
+                    variants.push(Variant::new("").untagged().content(content).description(about));
+                }
+            }
+            if !is_numbered && cases.iter().filter(holds_more).count() > 1 {
+                this.unions.push((key, built.link));
+            }
+            Some(Shape::one_of("", Tagging::External, this.arena.keep(variants)))
+        })
+    }
+
+    fn under_a_number(&mut self, part: Built, number: usize) -> Built {
+        let field = Field::new(self.text(format!("{CASE}{number}")), part.link);
+        let fields = self.arena.keep([Field { presence: Presence::Whole, ..field }]);
+        let reserved = self.arena.reserve(JSON_TEXT);
+        let family = reserved.link().id | 1;
+        let link = reserved.fill(Shape::object("", fields).derived("part", family).checked_at(0));
+        self.definitions.push(link);
+        Built { link, height: part.height + 1, ..part }
+    }
+}
+
+pub(super) fn has_labels(case: &Case<'_>) -> bool {
+    case.sort == Sort::Text && case.values.is_some()
+}
+
+/// `mark` tells an enum of labels from a union, and both from any one case.
+fn union_key(cases: &[Case<'_>], mark: usize) -> Key {
+    let own = |case: &Case<'_>| {
+        let notes = case.notes[case.shared_notes..].iter().map(|note| note.index());
+        Vec::from_iter(case.key().into_iter().chain(notes).chain([usize::MAX - mark]))
+    };
+    cases.iter().flat_map(own).collect()
+}
