@@ -17,6 +17,11 @@ fn required(a: Value) -> Value {
     json!({"properties": {"a": a}, "required": ["a"]})
 }
 
+/// An object that is written as the null of an optional property is.
+fn like_null() -> Value {
+    json!({"properties": {"set_to": {"type": "null"}}, "required": ["set_to"]})
+}
+
 /// Only a number tells its cases apart, and an empty map is written as an empty list is.
 fn versions() -> Value {
     let case = |v, data| json!({"properties": {"v": {"const": v}, "data": data}, "required": ["v", "data"]});
@@ -36,7 +41,12 @@ fn each_case_of_a_union_comes_back_as_itself() {
             json!({}),
             json!({"a": null}),
         ),
-        (required(text.clone()), optional(json!({})), json!({"a": "(null)"}), json!({"a": null})),
+        (
+            required(like_null()),
+            optional(json!({})),
+            json!({"a": {"set_to": null}}),
+            json!({"a": null}),
+        ),
         (json!({"items": map}), json!({"items": list}), json!([{}]), json!([[]])),
         (json!({"const": "a"}), optional(text.clone()), json!("a"), json!({})),
         (
@@ -100,12 +110,38 @@ fn a_numbered_case_works_in_faults_streams_and_tools() {
 }
 
 #[test]
-fn a_string_like_the_marker_for_null_is_kept() {
-    let cleared = json!({"a": null});
-    let free = schema(optional(json!({"type": ["string", "null"]})));
-    assert_round_trips(&free, &[json!({"a": "(NULL)"}), cleared.clone()]);
-    let listed = schema(optional(json!({"enum": ["(null)", null]})));
-    assert_round_trips(&listed, &[json!({"a": "(null)"}), cleared.clone(), json!({})]);
-    let twice = schema(optional(json!({"anyOf": [{"type": "null"}, {"const": null}]})));
-    assert_round_trips(&twice, &[cleared, json!({})]);
+fn no_value_of_an_optional_property_is_taken_for_its_null() {
+    let nothing = json!({"type": "null"});
+    for (property, values) in [
+        (json!({"type": ["string", "null"]}), json!(["(null)", "null", r#"{"set_to":null}"#])),
+        (json!({"enum": ["(null)", null]}), json!(["(null)"])),
+        (json!({"type": ["integer", "null"]}), json!([0])),
+        (json!({"anyOf": [nothing, {"const": null}]}), json!([])),
+        (json!({"anyOf": [nothing, like_null()]}), json!([{"set_to": null}])),
+        (json!({"anyOf": [optional(json!({})), nothing]}), json!([{}, {"a": null}])),
+        (
+            json!({"anyOf": [{"properties": {"set_to": {}}}, nothing]}),
+            json!([{}, {"set_to": null}]),
+        ),
+        (json!({"anyOf": [{"$ref": "#"}, nothing]}), json!([{}, {"a": null}, {"a": {"a": null}}])),
+        (json!({}), json!(["(null)", {"set_to": null}, [], {}])),
+    ] {
+        let values = values.as_array().unwrap().iter().chain([&Value::Null]);
+        let objects = Vec::from_iter(values.map(|a| json!({"a": a})).chain([json!({})]));
+        assert_round_trips(&schema(optional(property)), &objects);
+    }
+    let form = schema(optional(json!({"type": ["string", "null"]})));
+    let read = |text| form.parse::<OpenAi>(text).unwrap();
+    assert_eq!(read(r#"{"a":"(null)"}"#), json!({"a": "(null)"}));
+    assert_eq!(read(r#"{"a":{"set_to":null}}"#), json!({"a": null}));
+}
+
+#[test]
+fn a_fault_in_an_optional_and_nullable_property_is_about_its_value() {
+    let fault = |property, a| faults::<OpenAi>(&schema(optional(property)), json!({"a": a}));
+    assert_eq!(fault(json!({"enum": ["x", null]}), json!("y")), [r#"/a: must be one of "x""#]);
+    let text = json!({"type": ["string", "null"]});
+    assert_eq!(fault(text, json!({})), ["/a: must be a string, but is an object"]);
+    let pair = json!({"type": ["object", "null"], "properties": {"b": {}, "c": {}}, "required": ["b", "c"]});
+    assert_eq!(fault(pair, json!({})), ["/a/b: is required", "/a/c: is required"]);
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::shape::names::same_but_for_case;
-use crate::shape::{Field, Kind, Link, Marker, Presence};
+use crate::shape::{Field, Kind, Link, Presence};
 
 /// Past these, two shapes are taken to clash, which is always safe.
 const MOST_STEPS: usize = 1_000_000;
@@ -23,8 +23,6 @@ enum Overlap {
 enum Spelling {
     /// A null that leaves its property out.
     Absent,
-    /// The string that sets its property to null.
-    Marker,
     Null,
     Of(Link),
 }
@@ -56,11 +54,8 @@ impl Lookalikes {
         if a.link.id == b.link.id && a.presence == b.presence {
             return Overlap::Harmless;
         }
-        // Where both have the marker, neither takes it for a string.
-        let is_marked = a.twice_optional != b.twice_optional;
         let [own, others] = [a, b].map(|field| {
-            let mut all =
-                Vec::from_iter((is_marked && field.twice_optional).then_some(Spelling::Marker));
+            let mut all = Vec::new();
             spellings(field.link, &mut all);
             if field.presence == Presence::Optional {
                 all.retain(|it| !matches!(it, Spelling::Null));
@@ -87,11 +82,6 @@ impl Lookalikes {
             _ if self.steps > MOST_STEPS || self.depth > DEEPEST => Overlap::Clash,
             (Absent, Absent) | (Null, Null) => Overlap::Harmless,
             (Absent, Null) | (Null, Absent) => Overlap::Clash,
-            (Spelling::Marker, Of(link)) | (Of(link), Spelling::Marker)
-                if takes_the_marker(link) =>
-            {
-                Overlap::Clash
-            }
             (Of(a), Of(b)) if a.id == b.id => Overlap::Harmless,
             (Of(a), Of(b)) => self.shapes(a, b),
             _ => Overlap::None,
@@ -151,11 +141,6 @@ impl Lookalikes {
         self.known.extend((overlap != Overlap::Harmless).then_some((pair, overlap)));
         overlap
     }
-}
-
-fn takes_the_marker(link: Link) -> bool {
-    let shape = link.shape();
-    matches!(shape.kind, Kind::Text) || shape.variants().iter().any(|it| Marker::Null.is(it.name))
 }
 
 fn spellings(link: Link, all: &mut Vec<Spelling>) {

@@ -2,7 +2,7 @@
 
 use super::rule::{Constraint, Constraints, Keyword, Layers, Number};
 use super::text::each;
-use super::{Field, Kind, Link, Presence, mix};
+use super::{Field, Kind, Link, mix};
 use crate::json::Json;
 
 /// With no JSON it writes a field's default, and with JSON the value that is read from it.
@@ -37,8 +37,6 @@ pub(crate) enum Marker {
     Unchanged,
     /// serde takes null for `None`.
     Clear,
-    /// Null says that an optional property is absent.
-    Null,
 }
 
 impl Marker {
@@ -46,7 +44,6 @@ impl Marker {
         match self {
             Self::Unchanged => "(unchanged)",
             Self::Clear => "(clear)",
-            Self::Null => "(null)",
         }
     }
 
@@ -59,7 +56,6 @@ impl Marker {
         match self {
             Self::Unchanged => r#"Give "(unchanged)" to leave it as it is, or null to clear it."#,
             Self::Clear => r#"Give null to leave it as it is, or "(clear)" to clear it."#,
-            Self::Null => r#"Give null to leave it out, or "(null)" to set it to null."#,
         }
     }
 }
@@ -115,9 +111,6 @@ impl Field {
     pub(crate) const fn marker(&self) -> Option<Marker> {
         if !self.twice_optional {
             return None;
-        }
-        if let Presence::Optional = self.presence {
-            return Some(Marker::Null);
         }
         let is_twice = matches!(self.link.shape().kind, Kind::Optional(inner) if matches!(inner.shape().kind, Kind::Optional(_)));
         match (self.converted, self.default) {

@@ -235,6 +235,12 @@ impl Shape {
         matches!(self.kind, Kind::Any) && self.probe.is_some()
     }
 
+    /// Whether it is the object that sets an optional property of a run-time schema to null.
+    pub(crate) fn stands_for_null(&self) -> bool {
+        matches!(self.kind, Kind::Struct([only])
+            if only.presence == Presence::Whole && matches!(only.link.shape().kind, Kind::Null))
+    }
+
     /// A derived struct with named fields, or a derived enum: what a `$ref` can stand for.
     pub(crate) const fn is_definition(&self) -> bool {
         self.family != 0 && matches!(self.kind, Kind::Struct(_) | Kind::Enum(..))

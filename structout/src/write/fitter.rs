@@ -340,6 +340,9 @@ fn entries<'a>(data: &'a Data, node: &Node) -> Option<BTreeMap<&'a str, &'a Data
         _ => None,
     };
     match (data, node.shape.kind) {
+        (_, Kind::Struct([only])) if node.shape.stands_for_null() => {
+            data.is_null().then(|| BTreeMap::from([(only.name, data)]))
+        }
         (Data::Map(_) | Data::List(_), Kind::Struct([only]))
             if only.presence == Presence::Whole =>
         {

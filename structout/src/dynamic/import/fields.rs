@@ -5,7 +5,7 @@ use super::unions::has_labels;
 use crate::dynamic::cases::{Case, Place, Sort, cases};
 use crate::dynamic::words::{description, is_about};
 use crate::json::{Json, Value};
-use crate::shape::{Field, Kind, Link, Marker, Presence, Shape};
+use crate::shape::{Field, Kind, Link, Presence, Shape};
 
 impl<'a> Importer<'a> {
     pub(super) fn root(&mut self, is_tool: bool) -> Option<Link> {
@@ -63,9 +63,11 @@ impl<'a> Importer<'a> {
         let exclusive = unions.filter(|union| union.key().value() == Value::Text("oneOf"));
         self.loose.extend(exclusive.map(|union| union.index()));
         let is_null = |case: &Case<'_>| case.sort == Sort::Null;
-        let takes_null = cases.iter().any(is_null) && !cases.iter().all(is_null);
-        cases.retain(|case| !(takes_null && is_null(case)));
-        cases.dedup_by(|a, b| is_null(a) && is_null(b));
+        // A plain null leaves an optional property out, so there null is a case of its own.
+        let takes_null = !is_optional && cases.iter().any(is_null) && !cases.iter().all(is_null);
+        let null = cases.iter().find(|case| is_null(case) && !takes_null).cloned();
+        cases.retain(|case| !is_null(case));
+        cases.extend(null);
         let notes = match &*cases {
             [] => &[][..],
             [only] => &only.notes,
@@ -78,12 +80,9 @@ impl<'a> Importer<'a> {
         let mut levels = u64::from(is_nullable && !is_union);
         let inside = room.checked_sub(levels)?;
         self.optionals += usize::from(is_optional);
-        let mut listed = cases.iter().flat_map(|case| case.values.iter().flatten());
-        let is_marker = |it: &Json<'_>| it.value() == Value::Text(Marker::Null.text());
         let built = match &*cases {
             [] => None,
-            // Only in JSON text can this string be told from the marker.
-            _ if is_optional && takes_null && listed.any(is_marker) => None,
+            [only] if is_optional && is_null(only) => self.explicit_null(inside),
             [only] if !has_labels(only) => self.case(only, false, inside),
             _ if !is_union => self.labels(&cases),
             _ => self.union(&cases, inside),
@@ -106,8 +105,6 @@ impl<'a> Importer<'a> {
             description: self.text(field_description),
             presence: if is_optional { Presence::Optional } else { Presence::Required },
             omits_empty: is_optional,
-            twice_optional: is_optional
-                && (takes_null || matches!(&*cases, [only] if is_null(only))),
             ..Field::new(self.text(name), built.link)
         };
         Some((field, built))

@@ -75,6 +75,9 @@ impl<'a> Importer<'a> {
             let labels = (!listed.is_empty()).then_some(&*listed);
             for group in labels.into_iter().chain(others.chunks(1)) {
                 let (part, notes) = match group {
+                    [only] if only.sort == Sort::Null => {
+                        (this.explicit_null(inside)?, &only.notes[only.shared_notes..])
+                    }
                     [only] if is_numbered && holds_more(&only) => {
                         let part = this.case(only, false, inside.checked_sub(1)?)?;
                         (
@@ -95,10 +98,23 @@ impl<'a> Importer<'a> {
                     variants.push(Variant::new("").untagged().content(content).description(about));
                 }
             }
-            if !is_numbered && cases.iter().filter(holds_more).count() > 1 {
+            let may_look_alike = |case: &&Case<'_>| holds_more(case) || case.sort == Sort::Null;
+            if !is_numbered && cases.iter().filter(may_look_alike).count() > 1 {
                 this.unions.push((key, built.link));
             }
             Some(Shape::one_of("", Tagging::External, this.arena.keep(variants)))
+        })
+    }
+
+    /// The null of an optional property, as an object. Any string would be a value of some schema.
+    pub(super) fn explicit_null(&mut self, room: u64) -> Option<Built> {
+        self.shared(vec![usize::MAX - 2], true, room, |this, built| {
+            room.checked_sub(1)?;
+            built.height = 1;
+            let field = Field::new("set_to", this.arena.link(Shape::unit("")));
+            let fields = this.arena.keep([Field { presence: Presence::Whole, ..field }]);
+            let about = "This sets it to null. A plain null leaves it out.";
+            Some(Shape::object("", fields).description(about))
         })
     }
 

@@ -3,6 +3,7 @@
 use super::objects::Members;
 use super::values::{Guide, Pass, Place};
 use crate::json::{self, Document, Json, Step, Value};
+use crate::shape::names::same_but_for_case;
 use crate::shape::rule::Layers;
 use crate::shape::{Field, Kind, Link, Shape, Size};
 use crate::validate::{Rule, repeats};
@@ -110,7 +111,11 @@ impl Guide<'_> {
             key == only.name && matches!(value.value(), Value::Text(_))
         };
         let has_a_shape = !matches!(only.link.shape().kind, Kind::Any);
-        if has_a_shape || json.size() == 3 && json.entries().any(is_text) {
+        let has_its_key = || json.entries().any(|(key, _)| same_but_for_case(key, only.name));
+        if link.shape().stands_for_null() && !has_its_key() {
+            // To ask for its key would lead a model to give null in place of the value that it meant.
+            self.mismatch(json.value(), "null");
+        } else if has_a_shape || json.size() == 3 && json.entries().any(is_text) {
             self.positional(json, link, |guide, text, _| guide.field(text, only, &Place::PLAIN));
         } else {
             self.misfit.other_forms += 1;

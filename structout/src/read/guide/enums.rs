@@ -37,10 +37,10 @@ impl Guide<'_> {
         if self.recall(misfit) {
             return;
         }
-        if misfit.is_other_kind {
-            self.report(Rule::Type, "must have one of the forms in the schema");
-        } else {
-            self.variant(json, None, group, index);
+        match &*group.variants {
+            _ if !misfit.is_other_kind => self.variant(json, None, group, index),
+            [_, last] if last.link.bare().stands_for_null() => self.variant(json, None, group, 0),
+            _ => self.report(Rule::Type, "must have one of the forms in the schema"),
         }
     }
 

@@ -231,13 +231,6 @@ impl Guide<'_> {
         let is_one_item = self.context.is_tags && json.value() == Value::List && json.size() == 2;
         let value = is_one_item.then(|| json.children().next()).flatten().unwrap_or(json).value();
         match field.absence() {
-            // Where any string is a value, one such as "(NULL)" is meant as it stands.
-            Absence::Marked(Marker::Null)
-                if value != Value::Text(Marker::Null.text())
-                    && Table::of(field.link).forms.takes_text =>
-            {
-                false
-            }
             Absence::Computed(_) => {
                 json.value() == Value::Null && null_is_free(field, self.context.is_tags)
             }

@@ -95,7 +95,7 @@ impl Outline<'_> {
             Absence::Marked(Marker::Unchanged) => {
                 " Leave it out to keep it as it is, or write it empty to clear it."
             }
-            Absence::Marked(Marker::Clear | Marker::Null) => {
+            Absence::Marked(Marker::Clear) => {
                 " Leave it out to keep it as it is, or write (clear) to clear it."
             }
         });
