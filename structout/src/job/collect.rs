@@ -12,7 +12,8 @@ use super::index::{Index, line_at};
 use super::input::Item;
 use super::record::{BatchStep, Plan, Record};
 use super::remote::no_room;
-use super::run::{Run, is_fatal};
+use super::resume::progress;
+use super::run::{Progress, Run, is_fatal};
 use super::submit::Batches;
 use crate::batch::LineReader;
 use crate::client::Attempt;
@@ -83,7 +84,8 @@ impl<T, E> Run<T, E> {
             left -= holders().count() as u64;
             let Some((_, planned, unfinished)) = holders().next_back() else { continue };
             // A run that was killed here has recorded some of the results already.
-            if self.record(&item)?.is_some_and(|(offset, _)| offset > *planned) {
+            let (offset, record) = self.record(&item)?.unzip();
+            if offset > Some(*planned) {
                 continue;
             }
             let line =
@@ -91,7 +93,8 @@ impl<T, E> Run<T, E> {
             let result = line.map_err(no_room)?.and_then(|line| reader.read(item.line, &line));
             let result = result
                 .map_or_else(|| Err(unfinished.unwrap_or(MISSING).into()), |(_, result)| result);
-            if let Some(reason) = self.take_result(item, result)? {
+            let progress = progress(record, &item);
+            if let Some(reason) = self.take_result(item, progress, result)? {
                 stop = stop.and(Err(reason));
             }
         }
@@ -133,12 +136,12 @@ impl<T, E> Run<T, E> {
     fn take_result<I>(
         &mut self,
         item: Item<I>,
+        mut progress: Progress,
         result: Result<Response, Error>,
     ) -> Result<Option<Error>, Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        let mut progress = self.progress(&item)?;
         let Ok(first) = &item.query else { return self.passed(0).map(|()| None) };
         let query = self.next_query(first, &progress);
         let (response, reply) = match result {

@@ -5,6 +5,7 @@ use std::fmt;
 use futures_util::{Stream, StreamExt};
 use serde::Serialize;
 
+use super::output_hash;
 use crate::api::{Api, query};
 use crate::conversation::{Field, Fields, Message};
 use crate::endpoint::BoxError;
@@ -113,6 +114,8 @@ pub(super) struct Item<I> {
     pub(super) id: I,
     pub(super) id_json: String,
     pub(super) query: Result<Query<'static>, String>,
+    /// The hash of the output's Rust type, which all inputs share.
+    type_hash: u64,
 }
 
 pub(super) fn items<A: Api, X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
@@ -120,6 +123,7 @@ pub(super) fn items<A: Api, X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
     inputs: impl Stream<Item = X>,
 ) -> impl Stream<Item = Result<Item<X::Id>, Error>> {
     let mut last = 0;
+    let type_hash = <X::Mode as Mode<X::Value, A::Provider>>::READS.map_or(0, output_hash::of);
     inputs.map(move |input| {
         let Input { id, request, line } = input.into_input().map_err(|source| {
             Error::bad_request(
@@ -141,13 +145,13 @@ pub(super) fn items<A: Api, X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
             )
         })?;
         let query = request.map(|request| query(api, &request).into_owned());
-        Ok(Item { line, id, id_json: id_json.replace(['\n', '\r'], ""), query })
+        Ok(Item { line, id, id_json: id_json.replace(['\n', '\r'], ""), query, type_hash })
     })
 }
 
 /// A journal holds these hashes, so what goes into them must not change within a version of it.
 impl<I> Item<I> {
-    /// What is asked. A type's schema is left out, as a later release may word it differently.
+    /// What the prompt asks.
     pub(super) fn fingerprint(&self) -> String {
         let Ok(Query { conversation, output, .. }) = &self.query else { return String::new() };
         let history = &conversation.history;
@@ -178,6 +182,12 @@ impl<I> Item<I> {
         format!("{hash:016x}")
     }
 
+    /// What the answer is to be: its type, and which list of choices goes by which name.
+    pub(super) fn output(&self) -> String {
+        let Ok(query) = &self.query else { return String::new() };
+        format!("{:016x}", query.conversation.choices.names().fold(self.type_hash, mix_text))
+    }
+
     /// Who is asked, and how. A change here can turn a failure into an answer.
     pub(super) fn settings(&self) -> String {
         fn mix_fields(hash: u64, fields: &Fields) -> u64 {
@@ -199,21 +209,31 @@ impl<I> Item<I> {
     }
 }
 
-/// The hashes of a batch's inputs, and of their settings.
+/// The hashes of a batch's inputs, of their outputs and of their settings.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Hashes(u64, u64);
+pub(super) struct Hashes {
+    inputs: u64,
+    outputs: u64,
+    settings: u64,
+}
 
 impl Hashes {
     pub(super) fn add<I>(&mut self, item: &Item<I>) {
-        self.0 = mix_text(mix_text(mix(self.0, item.line), &item.id_json), &item.fingerprint());
-        self.1 = mix_text(self.1, &item.settings());
+        let with_id = mix_text(mix(self.inputs, item.line), &item.id_json);
+        self.inputs = mix_text(with_id, &item.fingerprint());
+        self.outputs = mix_text(self.outputs, &item.output());
+        self.settings = mix_text(self.settings, &item.settings());
     }
 
     pub(super) fn inputs(self) -> String {
-        format!("{:016x}", self.0)
+        format!("{:016x}", self.inputs)
+    }
+
+    pub(super) fn outputs(self) -> String {
+        format!("{:016x}", self.outputs)
     }
 
     pub(super) fn settings(self) -> String {
-        format!("{:016x}", self.1)
+        format!("{:016x}", self.settings)
     }
 }

@@ -24,6 +24,7 @@ mod input;
 mod journal;
 mod live;
 mod outcome;
+mod output_hash;
 mod poll;
 mod record;
 mod remote;

@@ -34,6 +34,9 @@ pub(super) struct Record {
     pub(super) model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) input_hash: Option<String>,
+    /// The earliest records of version 1 have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) output_hash: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) settings_hash: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,6 +80,7 @@ pub(super) struct Plan {
     /// The first and the last of each run of lines in it.
     pub(super) lines: Vec<(u64, u64)>,
     pub(super) input_hash: String,
+    pub(super) output_hash: Option<String>,
     pub(super) settings_hash: Option<String>,
     /// A guess at what it will cost.
     pub(super) tokens: u64,
@@ -141,7 +145,7 @@ impl Record {
 
     /// Whether `key` can hold a value: no other member or outcome has that name.
     pub(super) fn is_free(key: &str) -> bool {
-        const OWN: &str = "version line id outcome raw_output error can_retry usage model input_hash settings_hash rounds batch bad_input";
+        const OWN: &str = "version line id outcome raw_output error can_retry usage model input_hash output_hash settings_hash rounds batch bad_input";
         !OWN.split(' ').any(|own| own == key) && ErrorKind::named(key).is_none()
     }
 

@@ -12,6 +12,8 @@ use std::borrow::Cow;
 use std::pin::pin;
 
 const OTHER_INPUTS: &str = "give the inputs that it was written for, or name a new journal";
+const OTHER_OUTPUT: &str = "for another output type or other choices";
+const OWN_TYPE: &str = "use the type that it was written for, or a new journal";
 
 /// What an input still needs.
 pub(super) enum Standing {
@@ -48,7 +50,9 @@ impl<T, E> Run<T, E> {
         for (OpenBatch { plan, .. }, hash) in journal.batches.iter().zip(hashes) {
             if plan.input_hash != hash.inputs() {
                 return Err(journal.fault("has an open batch of other inputs", OTHER_INPUTS));
-            } else if plan.settings_hash.as_ref().is_some_and(|own| *own != hash.settings()) {
+            } else if differs(&plan.output_hash, || hash.outputs()) {
+                return Err(journal.fault(&format!("has an open batch {OTHER_OUTPUT}"), OWN_TYPE));
+            } else if differs(&plan.settings_hash, || hash.settings()) {
                 // Its results would be recorded as the new model's, and its failures as final.
                 return Err(journal.fault(
                     "has an open batch for another model or other settings",
@@ -71,7 +75,7 @@ impl<T, E> Run<T, E> {
         let has_same_id = record.id.as_deref().map_or("null", RawValue::get) == item.id_json;
         let is_same = (has_same_id || record.rounds.is_some())
             && item.query.is_ok()
-            && record.input_hash.as_ref().is_none_or(|hash| *hash == item.fingerprint());
+            && !differs(&record.input_hash, || item.fingerprint());
         // Nothing was asked for a bad input, so it can be corrected.
         if is_same || record.outcome.as_deref() == Some(BAD_INPUT) {
             return Ok(Some((offset, record)));
@@ -86,36 +90,17 @@ impl<T, E> Run<T, E> {
         if journal.batches.iter().any(|it| it.plan.holds(item.line) && offset < Some(it.offset)) {
             return Ok(Standing::Nothing);
         }
-        let Some(record) = record.filter(|record| record.outcome.is_some()) else {
-            return Ok(Standing::Asking(self.progress(item)?));
-        };
-        let is_final = match record.outcome.as_deref() {
-            _ if offset >= Some(journal.start) => return Ok(Standing::Nothing),
+        let is_final = |record: &Record| match record.outcome.as_deref() {
+            None => false,
             Some(BAD_INPUT) => item.query.is_err(),
-            _ if record.error.is_none() => true,
-            _ => {
-                !record.can_retry()
-                    && record.settings_hash.as_ref().is_none_or(|it| *it == item.settings())
-            }
+            _ => record.error.is_none() || (!record.can_retry() && is_asked_alike(record, item)),
         };
-        Ok(if is_final {
-            Standing::Replay(Box::new(record))
-        } else {
-            Standing::Asking(self.progress(item)?)
-        })
-    }
-
-    pub(super) fn progress<I>(&mut self, item: &Item<I>) -> Result<Progress, Error> {
-        Ok(match self.record(item)? {
-            Some((_, Record { rounds: Some(rounds), usage, settings_hash, .. })) => Progress {
-                // Another model or API starts again from the first question.
-                rounds: Some(rounds)
-                    .filter(|_| settings_hash == Some(item.settings()))
-                    .unwrap_or_default(),
-                usage: usage.unwrap_or_default(),
-                has_failed: false,
-            },
-            other => Progress { has_failed: other.is_some(), ..Progress::default() },
+        Ok(match record {
+            Some(Record { outcome: Some(_), .. }) if offset >= Some(journal.start) => {
+                Standing::Nothing
+            }
+            Some(record) if is_final(&record) => Standing::Replay(Box::new(record)),
+            record => Standing::Asking(progress(record, item)),
         })
     }
 
@@ -135,14 +120,42 @@ impl<T, E> Run<T, E> {
     }
 
     pub(super) fn value<I>(&mut self, item: &Item<I>, record: &Record) -> Result<T, Error> {
-        let query = item.query.as_ref().ok();
-        let value = query.and_then(|query| self.typed.value(record, &query.conversation));
-        value.ok_or_else(|| {
-            let problem = format!(
-                "has an answer for input {} that the output's type does not take",
-                item.line
-            );
-            self.journal().fault(&problem, "use the type that it was written for, or a new journal")
-        })
+        let problem = if differs(&record.output_hash, || item.output()) {
+            OTHER_OUTPUT
+        } else if let Ok(query) = &item.query
+            && let Some(value) = self.typed.value(record, &query.conversation)
+        {
+            return Ok(value);
+        } else {
+            "that the output's type does not take as it is"
+        };
+        let problem = format!("has an answer for input {} {problem}", item.line);
+        Err(self.journal().fault(&problem, OWN_TYPE))
     }
+}
+
+/// What an input has had so far, by its last record.
+pub(super) fn progress<I>(record: Option<Record>, item: &Item<I>) -> Progress {
+    match record {
+        Some(record) if record.rounds.is_some() => {
+            // Another model, API or output type starts again from the first question.
+            let goes_on = is_asked_alike(&record, item);
+            Progress {
+                rounds: record.rounds.filter(|_| goes_on).unwrap_or_default(),
+                usage: record.usage.unwrap_or_default(),
+                has_failed: false,
+            }
+        }
+        other => Progress { has_failed: other.is_some(), ..Progress::default() },
+    }
+}
+
+fn is_asked_alike<I>(record: &Record, item: &Item<I>) -> bool {
+    !differs(&record.settings_hash, || item.settings())
+        && !differs(&record.output_hash, || item.output())
+}
+
+/// A hash that an older record lacks says nothing.
+fn differs(recorded: &Option<String>, own: impl FnOnce() -> String) -> bool {
+    recorded.as_ref().is_some_and(|recorded| *recorded != own())
 }

@@ -49,7 +49,27 @@ impl<T> Typed<T> {
                 .filter_map(|host| (self.read)(text, conversation, &context().answering(host)))
                 .find(|value| (self.to_json)(value).ok() == record.value)
         });
-        value
+        value.filter(|value| record.output_hash.is_some() || self.is_as_recorded(value, record))
+    }
+
+    /// Whether `value` serializes with the keys and strings that the recorded one did. Where a record
+    /// has no hash of its type, this is what shows a field that came or went, or a variant that did.
+    fn is_as_recorded(&self, value: &T, record: &Record) -> bool {
+        // A string that the model did not write may be a default that is new each time.
+        let has_strings = record.raw_output.is_none();
+        let words = |text: &str| {
+            let document = json::parse(text).ok()?;
+            let mut words = Vec::from_iter(document.root().all_keys().map(str::to_owned));
+            words.extend(document.root().all().filter_map(|part| match part.value() {
+                json::Value::Text(text) if has_strings => Some(text.to_owned()),
+                _ => None,
+            }));
+            // A set or a map can come in another order.
+            words.sort_unstable();
+            Some(words)
+        };
+        let recorded = record.value.as_deref().and_then(words);
+        (self.to_json)(value).ok().is_none_or(|own| words(&own) == recorded)
     }
 }
 
@@ -272,6 +292,7 @@ fn about<I>(item: &Item<I>) -> Record {
     Record {
         line: Some(item.line),
         input_hash: hash(item.fingerprint()),
+        output_hash: hash(item.output()),
         settings_hash: hash(item.settings()),
         ..Record::new()
     }

@@ -189,7 +189,8 @@ impl<T, E> Run<T, E> {
     async fn submit(&mut self, batches: &mut Batches, draft: Draft) -> Result<(), Error> {
         let Draft { mut plan, hash, model, headers, payload } = draft;
         let (Batches { service, remote, .. }, tag) = (&mut *batches, plan.tag.clone());
-        (plan.input_hash, plan.settings_hash) = (hash.inputs(), Some(hash.settings()));
+        plan.input_hash = hash.inputs();
+        (plan.output_hash, plan.settings_hash) = (Some(hash.outputs()), Some(hash.settings()));
         remote.headers.clone_from(&headers);
         let create = service.prepare(remote, &tag, &model, payload.into_bytes()).await?;
         let journal = self.journal();

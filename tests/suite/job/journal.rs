@@ -181,3 +181,67 @@ async fn what_only_a_fallback_rejected_is_tried_again() {
     assert_eq!(job.run(|| inputs(1), check).await.unwrap().failed["server"], 1);
     assert_eq!(job.run(|| inputs(1), check).await.unwrap().answered, 1);
 }
+
+/// Runs one input whose type is declared by these tokens.
+macro_rules! run_as {
+    ($job:expr, $name:ident, $($item:item)*) => {{
+        $(#[derive(Deserialize, Serialize, StructuredOutput)] $item)*
+        $job.run(|| [(0, Request::<$name>::new("claude-opus-5").user("Number 0."))], drop).await
+    }};
+}
+
+#[tokio::test(start_paused = true)]
+#[rustfmt::skip]
+async fn an_answer_is_not_given_for_another_type_that_would_take_it() {
+    let (server, log) = Server::live(echo);
+    let job = Job::new(&server.client(Options::new())).journal(new_journal("retyped"));
+    run_as!(job, Score, struct Score { number: i64 }).unwrap();
+    for ended in [
+        run_as!(job, Age, struct Age { number: i64 }),
+        run_as!(job, Score, #[doc = "In percent."] struct Score { number: i64 }),
+        run_as!(job, Score, struct Score { #[doc = "Of faults."] number: i64 }),
+        run_as!(job, Score, struct Score { #[structout(range(max = 9))] number: i64 }),
+        run_as!(job, Score, struct Score { number: i64, reason: Option<String> }),
+        run_as!(job, Score, struct Score { number: Option<i64> }),
+        run_as!(job, Score, struct Score { number: f64 }),
+    ] {
+        assert_refused(ended.unwrap_err(), "another output type");
+    }
+    // The same type asks the same wherever it is declared.
+    assert_eq!(run_as!(job, Score, struct Score { number: i64 }).unwrap().answered, 1);
+    assert_eq!(log.take(), [0]);
+}
+
+#[tokio::test(start_paused = true)]
+#[rustfmt::skip]
+async fn a_failure_is_tried_again_for_another_type() {
+    let job = Job::new(&Server::live(echo).0.client(Options::new())).journal(new_journal("mended"));
+    assert_eq!(run_as!(job, Score, struct Score { number: bool }).unwrap().failed["invalid"], 1);
+    assert_eq!(run_as!(job, Score, struct Score { number: i64 }).unwrap().answered, 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn lists_of_choices_cannot_trade_names() {
+    let job = Job::new(&Server::live(echo).0.client(Options::new())).journal(new_journal("traded"));
+    let named = |a, b| move || [(0, request(0).choices(a, ["x", "y"]).choices(b, ["x", "z"]))];
+    job.run(named("from", "to"), check).await.unwrap();
+    assert_refused(job.run(named("to", "from"), check).await.unwrap_err(), "other choices");
+}
+
+#[tokio::test(start_paused = true)]
+#[rustfmt::skip]
+async fn a_record_with_no_hashes_must_be_what_its_type_would_write() {
+    let ((server, log), path) = (Server::live(echo), new_journal("unhashed"));
+    let job = Job::new(&server.client(Options::new())).journal(&path).answer_key("ticket");
+    let record = r#"{"line":1,"id":0,"outcome":"ticket","ticket":{"number":4,"team":"Sales"}}"#;
+    fs::write(&path, record).unwrap();
+    for ended in [
+        run_as!(job, A, struct A { number: i64 }),
+        run_as!(job, A, struct A { number: i64, team: String, note: Option<String> }),
+        run_as!(job, A, struct A { number: i64, team: B } enum B { Billing, #[serde(other)] Other }),
+    ] {
+        assert_refused(ended.unwrap_err(), "does not take as it is");
+    }
+    let summary = run_as!(job, A, struct A { team: B, number: u8 } enum B { Sales }).unwrap();
+    assert_eq!((summary.answered, log.take()), (1, vec![]));
+}

@@ -76,6 +76,11 @@ impl Choices {
         Err(format!("the choice \"{name}\" {problem}"))
     }
 
+    #[cfg(feature = "job")]
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| &**name)
+    }
+
     pub(crate) fn lists(&self) -> impl Iterator<Item = &[Choice]> {
         self.0.iter().map(|(_, list)| &*list.choices)
     }

@@ -1,0 +1,101 @@
+//! A hash of what an output type asks for.
+//!
+//! A journal holds it, so what goes into it must not change within a version of the format. It
+//! takes the user's own names, docs and rules, and none of the schema's wording, which a later
+//! release may change.
+
+use std::collections::HashMap;
+
+use crate::shape::rule::{Constraint, Constraints, Layers, Rules};
+use crate::shape::{Field, Kind, Link, Tagging, mix, mix_text};
+
+pub(super) fn of(output: Link) -> u64 {
+    let mut hasher = Hasher::default();
+    hasher.shape(output, false);
+    hasher.hash
+}
+
+#[derive(Default)]
+struct Hasher {
+    hash: u64,
+    /// The derived types so far, by their ids, with the order in which they were met.
+    seen: HashMap<u64, usize>,
+}
+
+impl Hasher {
+    fn shape(&mut self, link: Link, is_variant: bool) {
+        let shape = link.shape();
+        if shape.family != 0 {
+            if let Some(&place) = self.seen.get(&link.id) {
+                self.texts(["again"]);
+                return self.count(place);
+            }
+            self.seen.insert(link.id, self.seen.len());
+            self.texts([shape.schema_name, shape.description]);
+        }
+        let (kind, inner) = match shape.kind {
+            Kind::Null | Kind::Unknown => ("null", None),
+            Kind::Bool => ("boolean", None),
+            Kind::Integer { .. } => ("integer", None),
+            Kind::Float { .. } | Kind::Decimal => ("number", None),
+            Kind::Text => ("string", None),
+            Kind::Parsed => (shape.name, None),
+            Kind::Any => ("any", None),
+            Kind::Optional(inner) => ("optional", Some(inner)),
+            Kind::List(item) | Kind::Set(item) => ("list", Some(item)),
+            Kind::Map(entry) => ("map", Some(entry)),
+            Kind::Wire(inner, _) => ("converted", Some(inner)),
+            Kind::Newtype(_) => ("newtype", None),
+            Kind::Tuple(_) => ("tuple", None),
+            Kind::Struct(_) => ("object", None),
+            Kind::Enum(..) => ("enum", None),
+            Kind::Enclosing { .. } => ("itself", None),
+        };
+        self.texts([kind]);
+        inner.into_iter().for_each(|inner| self.shape(inner, false));
+        match shape.kind {
+            Kind::Enum(Tagging::Internal(tag), _) => self.texts([tag]),
+            Kind::Enum(Tagging::Adjacent(tag, content), _) => self.texts([tag, content]),
+            _ => {}
+        }
+        self.count(shape.fields().len() + shape.variants().len());
+        for field in shape.fields() {
+            self.field(field, shape.family != 0 || is_variant);
+        }
+        for variant in shape.variants() {
+            self.texts([if variant.untagged { "" } else { variant.name }, variant.description]);
+            self.shape(variant.link(), true);
+        }
+    }
+
+    fn field(&mut self, field: &Field, is_the_users: bool) {
+        self.texts([if field.flatten { "" } else { field.name }]);
+        if is_the_users {
+            self.texts([field.description]);
+            std::iter::successors(field.rules, |rules| rules.inner).for_each(|it| self.rules(it));
+        }
+        self.shape(field.link, false);
+    }
+
+    /// The same answer means something else on another scale.
+    fn rules(&mut self, rules: &'static Rules) {
+        self.texts([rules.choice.unwrap_or_default()]);
+        for constraint in Constraints::new(&Layers::NONE.and(Some(rules)), false).as_slice() {
+            let operand = match constraint {
+                Constraint::Limit(_, number) | Constraint::MultipleOf(number) => number.to_string(),
+                Constraint::Pattern(pattern) => pattern.source.to_owned(),
+                Constraint::Format(format) => format.name.to_owned(),
+                Constraint::Unique => String::new(),
+            };
+            self.texts([constraint.keyword().name(), &operand]);
+        }
+    }
+
+    fn texts<const N: usize>(&mut self, texts: [&str; N]) {
+        self.hash = texts.into_iter().fold(self.hash, mix_text);
+    }
+
+    fn count(&mut self, count: usize) {
+        self.hash = mix(self.hash, count as u64);
+    }
+}
