@@ -112,6 +112,7 @@ impl<'a> Received<'a> {
                 repairs: context.into_repairs(),
                 prose,
                 usage: completion.usage.unwrap_or_default(),
+                is_usage_complete: completion.usage.is_some(),
                 model: completion.model.map(Text::into_string),
                 request_id: completion::request_id(response.headers())
                     .or_else(|| completion.response_id.map(Text::into_string)),

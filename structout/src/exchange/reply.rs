@@ -11,8 +11,10 @@ use crate::{Usage, mode};
 pub struct Reply<T> {
     /// The model's answer.
     pub value: T,
-    /// The tokens spent over all attempts. All zero if the server reported none.
+    /// The tokens that the server reported, over all attempts.
     pub usage: Usage,
+    /// False if the cost of an attempt is unknown, as when its stream was cut before the counts came.
+    pub is_usage_complete: bool,
     /// How many requests it took.
     pub attempts: u32,
     /// How the answer was asked for in the end, which is by a prompt where its schema could not be enforced.
@@ -70,6 +72,7 @@ impl<T> Reply<T> {
         let Self {
             value,
             usage,
+            is_usage_complete,
             attempts,
             mode,
             unenforced_tools,
@@ -85,6 +88,7 @@ impl<T> Reply<T> {
             Reply {
                 value: new,
                 usage,
+                is_usage_complete,
                 attempts,
                 mode,
                 unenforced_tools,

@@ -17,6 +17,7 @@ use super::run::{Progress, Run, is_fatal};
 use super::submit::Batches;
 use crate::batch::LineReader;
 use crate::client::Attempt;
+use crate::exchange::call::retry;
 use crate::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
 
@@ -151,8 +152,7 @@ impl<T, E> Run<T, E> {
             }
             Err(error) => (None, Err(query.hide(error))),
         };
-        let usage =
-            reply.as_ref().map_or_else(Error::usage, |reply| Some(reply.usage)).unwrap_or_default();
+        let usage = retry::reported_usage(&reply).unwrap_or_default();
         self.summary.usage += usage;
         progress.usage += usage;
         let (options, rounds, error) =
@@ -181,8 +181,10 @@ impl<T, E> Run<T, E> {
             status: response.as_ref().map(Response::status),
             usage,
             duration: Duration::ZERO,
-            is_perhaps_billed: response.is_none()
-                && error.is_some_and(|it| it.kind() == ErrorKind::Protocol),
+            is_perhaps_billed: match response {
+                Some(_) => retry::has_unknown_cost(&reply),
+                None => error.is_some_and(|it| it.kind() == ErrorKind::Protocol),
+            },
             is_retried: goes_on,
         });
         match reply {

@@ -1,5 +1,7 @@
 use serde_json::{Value, json};
 use structout::api::Api;
+use structout::blocking::Client;
+use structout::client::Options;
 use structout::stream::{Decoder, Event, Update};
 use structout::testing::Script;
 use structout::tools::Turn;
@@ -289,4 +291,29 @@ fn a_script_streams_its_pieces() {
     assert_eq!([first.clone(), second.clone()], pieces.map(|text| Event::Text(text.into())));
     assert_eq!((&*reply.value.city, reply.usage.output_tokens), ("Köln", 5));
     assert_eq!(script.requests()[0].uri(), api().encode_stream(&request()).unwrap().uri());
+}
+
+#[test]
+fn the_usage_of_a_stream_that_is_cut_before_its_metadata_is_unknown() {
+    let ended = |frames: &[Vec<u8>]| {
+        let response = http::Response::builder()
+            .header("content-type", "application/vnd.amazon.eventstream")
+            .body(frames.concat());
+        let (sender, billed) = std::sync::mpsc::channel();
+        let options =
+            Options::new().on_attempt(move |it| sender.send(it.is_perhaps_billed).unwrap());
+        let script = Script::new().response(response.unwrap());
+        let client = Client::with_options(api(), options).transport(script);
+        let is_known = match client.stream(&request()).last().unwrap() {
+            Ok(Update::Done(reply)) => reply.is_usage_complete,
+            Ok(update) => panic!("{update:?}"),
+            Err(error) => error.usage().is_some(),
+        };
+        (is_known, billed.recv().unwrap())
+    };
+    for reason in ["end_turn", "max_tokens"] {
+        assert_eq!(ended(&[text(ANSWER), stop(reason), metadata()]), (true, false));
+        assert_eq!(ended(&[text(ANSWER), stop(reason)]), (false, true));
+    }
+    assert!(!outcome(&[text(ANSWER), stop("end_turn")]).unwrap().is_usage_complete);
 }

@@ -33,3 +33,13 @@ fn an_advisors_tokens_are_counted() {
     let usage = json!({"input_tokens": 7, "output_tokens": 3, "iterations": [step("message"), step("advisor_message")]});
     assert_eq!(counted(Wire::Anthropic, usage), (14, 6));
 }
+
+#[test]
+fn a_reply_with_no_counts_says_so() {
+    for wire in [Wire::Anthropic, Wire::Chat] {
+        let mut body = wire.finished(A);
+        assert!(decode(wire, &body).unwrap().is_usage_complete);
+        body.as_object_mut().unwrap().remove("usage");
+        assert!(!decode(wire, &body).unwrap().is_usage_complete);
+    }
+}

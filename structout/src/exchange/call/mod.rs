@@ -120,6 +120,7 @@ pub(crate) struct Call {
     span: Option<span::Span>,
     attempts: u32,
     usage: Option<Usage>,
+    is_usage_complete: bool,
 }
 
 /// What it has taken to get one turn of the model's.
@@ -168,6 +169,7 @@ impl Call {
             span: None,
             attempts: 0,
             usage: None,
+            is_usage_complete: true,
         }
     }
 
@@ -353,13 +355,16 @@ impl Call {
     ) -> Option<Step<()>> {
         let left = self.time_to_deadline(clock.steady);
         let mut outcome = outcome.map_err(|error| self.explained(error, left));
-        let usage = outcome.as_ref().map_or_else(Error::usage, |reply| Some(reply.usage));
+        let usage = retry::reported_usage(&outcome);
+        let is_perhaps_billed = retry::has_unknown_cost(&outcome);
+        self.is_usage_complete &= !is_perhaps_billed;
         self.usage = self.usage.into_iter().chain(usage).reduce(|sum, more| sum + more);
         if let Err(error) = &mut outcome {
             let hint = retry::hint(headers, clock.wall).or(error.retry_after());
             error.0.retry_after = hint.filter(|wait| !wait.is_zero());
         }
-        let is_free = self.tell_pace(outcome.as_ref().err(), usage, clock.steady);
+        let answered = usage.or(outcome.is_ok().then(Usage::default));
+        let is_free = self.tell_pace(outcome.as_ref().err(), answered, clock.steady);
         let wait = outcome.as_ref().err().and_then(|error| self.recover(error, headers, is_free));
         let wait = wait.filter(|wait| *wait < left);
         // Another host is asked sooner than a long wait would end.
@@ -375,12 +380,16 @@ impl Call {
             status,
             usage: usage.unwrap_or_default(),
             duration: self.turn.started.map(|(_, began)| clock.steady - began).unwrap_or_default(),
-            is_perhaps_billed: outcome.as_ref().is_err_and(retry::is_perhaps_billed),
+            is_perhaps_billed,
             is_retried: wait.is_some() || fallback.is_some(),
         };
         #[cfg(feature = "tracing")]
         if let Some(span) = self.span.take() {
-            span.end(&attempt, outcome.as_ref().ok().and_then(|reply| reply.model.as_deref()));
+            span.end(
+                &attempt,
+                usage,
+                outcome.as_ref().ok().and_then(|reply| reply.model.as_deref()),
+            );
         }
         self.options.observe(&attempt);
 
@@ -400,6 +409,7 @@ impl Call {
             }
             (Ok(mut reply), None) => {
                 (reply.usage, reply.attempts) = (self.usage.unwrap_or_default(), self.attempts);
+                reply.is_usage_complete = self.is_usage_complete;
                 Some(Step::Yield(Ok(Update::Done(reply))))
             }
             (Err(error), None) => {

@@ -198,7 +198,8 @@ pub struct Attempt<'a> {
     pub usage: Usage,
     /// How long it took.
     pub duration: Duration,
-    /// It timed out or its connection broke, so the provider may charge for more than `usage` says.
+    /// It timed out, its connection broke or its reply counted no tokens, so the provider may charge
+    /// for more than `usage` says.
     pub is_perhaps_billed: bool,
     /// Whether it failed and another attempt follows.
     pub is_retried: bool,

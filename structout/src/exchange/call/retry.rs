@@ -9,7 +9,7 @@ use http::HeaderMap;
 use http::header::{DATE, RETRY_AFTER};
 
 use crate::error::Finding;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Reply, Usage};
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 pub(super) const LONGEST_DELAY: Duration = Duration::from_secs(8);
@@ -52,6 +52,17 @@ pub(crate) fn spread(wait: Duration, time_left: Duration) -> Duration {
     let chance = (RandomState::new().hash_one(()) % 1000) as f64 / 1000.0;
     let most = (wait / 4).min(Duration::from_secs(5)).min(time_left.saturating_sub(wait) / 2);
     wait.saturating_add(most.mul_f64(chance))
+}
+
+pub(crate) fn reported_usage<T>(outcome: &Result<Reply<T>, Error>) -> Option<Usage> {
+    outcome.as_ref().map_or_else(Error::usage, |it| it.is_usage_complete.then_some(it.usage))
+}
+
+/// An attempt broke off, or its model came to a stop and the server counted no tokens.
+pub(crate) fn has_unknown_cost<T>(outcome: &Result<Reply<T>, Error>) -> bool {
+    let error = outcome.as_ref().err();
+    let has_stopped = error.is_none_or(|error| error.stop_reason().is_some());
+    error.is_some_and(is_perhaps_billed) || (has_stopped && reported_usage(outcome).is_none())
 }
 
 /// The request may have reached a model, and no whole response says what it cost.

@@ -48,18 +48,23 @@ impl Span {
         }
     }
 
-    pub(super) fn end(self, attempt: &Attempt<'_>, model: Option<&str>) {
+    pub(super) fn end(
+        self,
+        attempt: &Attempt<'_>,
+        usage: Option<crate::Usage>,
+        model: Option<&str>,
+    ) {
         // OpenTelemetry has no unsigned numbers, and would make text of one.
         let count = |tokens: u64| i64::try_from(tokens).ok();
+        if let Some(usage) = usage {
+            self.0
+                .record("gen_ai.usage.input_tokens", count(usage.input_tokens))
+                .record("gen_ai.usage.output_tokens", count(usage.output_tokens))
+                .record("gen_ai.usage.cache_read.input_tokens", count(usage.cache_read_tokens))
+                .record("gen_ai.usage.cache_write.input_tokens", count(usage.cache_write_tokens));
+        }
         self.0
             .record("gen_ai.response.model", model)
-            .record("gen_ai.usage.input_tokens", count(attempt.usage.input_tokens))
-            .record("gen_ai.usage.output_tokens", count(attempt.usage.output_tokens))
-            .record("gen_ai.usage.cache_read.input_tokens", count(attempt.usage.cache_read_tokens))
-            .record(
-                "gen_ai.usage.cache_write.input_tokens",
-                count(attempt.usage.cache_write_tokens),
-            )
             .record(
                 "http.response.status_code",
                 attempt.status.map(|status| i64::from(status.as_u16())),
