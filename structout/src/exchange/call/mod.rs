@@ -298,13 +298,14 @@ impl Call {
             return Ok(Duration::ZERO);
         }
         let queue = self.paced(now, |host| host.queue());
-        if !queue.is_zero() {
+        let is_too_late =
+            !queue.is_zero() && !self.options.is_in_job && queue >= self.time_to_deadline(now);
+        if is_too_late || (queue > retry::LONGEST_DELAY && !self.fallbacks.is_empty()) {
             let problem =
                 "the client is keeping to a rate limit, and this call's turn is too far off";
             let mut error = Error::new(ErrorKind::RateLimited, problem, "wait, then send it again");
             error.0.retry_after = Some(queue);
-            let can_move = queue > retry::LONGEST_DELAY && self.next_fallback(&error).is_some();
-            if can_move || !self.options.is_in_job && queue >= self.time_to_deadline(now) {
+            if is_too_late || self.next_fallback(&error).is_some() {
                 return Err(error);
             }
         }
