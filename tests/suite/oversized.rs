@@ -158,5 +158,9 @@ fn a_batch_result_is_read_as_its_own_model_was_asked() {
         assert_eq!(read(&reader, "claude-opus-5", bare), Kind::Prompted);
         assert_eq!(read(&reader, "claude-opus-5", fenced), Kind::Prompted);
     }
-    assert_eq!(read(&like("claude-next"), "claude-opus-6", fenced), Kind::Prompted);
+    assert_eq!(read(&Reader::new(&api), "claude-opus-6", fenced), Kind::Prompted);
+    for alias in ["claude-next", "claude-opus-5-latest"] {
+        assert_eq!(read(&like(alias), "claude-opus-6", bare), Kind::Prompted);
+        assert_eq!(read(&like(alias), "claude-opus-6", fenced), Kind::Prompted);
+    }
 }

@@ -11,6 +11,7 @@ use super::BatchApi;
 use super::line::{LineReader, blame_line};
 use crate::api::{decoder, query};
 use crate::exchange::{Decode, Query};
+use crate::protocol::messages::names_its_version;
 use crate::read::Context;
 use crate::request::mode::Mode;
 use crate::request::tools::{ToolsFor, Toolset};
@@ -34,8 +35,8 @@ pub struct Reader<T> {
     lines: LineReader,
     query: Query<'static>,
     decode: Decode<T>,
-    /// What was enforced depends on the model, which can differ from line to line.
-    is_oversized: bool,
+    /// What was enforced depends on the model that was asked for, and each line tells which that was.
+    follows_lines: bool,
 }
 
 impl<T> Reader<T> {
@@ -48,8 +49,8 @@ impl<T> Reader<T> {
         Self::like(api, &Request::<T>::new(""))
     }
 
-    /// A reader for requests that had tools, choices or another mode, as `request` has. Its turns
-    /// play no part.
+    /// A reader for requests that had tools, choices, another mode or a model's alias, as `request`
+    /// has. Its turns play no part.
     pub fn like<A: BatchApi, O, K, M>(api: &A, request: &Request<O, K, M>) -> Self
     where
         K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
@@ -58,8 +59,11 @@ impl<T> Reader<T> {
         let lines = LineReader { format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
         let mut query = query(api, request).into_owned();
         (query.conversation.to_mut().history, query.given_turns) = Default::default();
-        let is_oversized = query.oversized().contains(&true);
-        Self { lines, query, decode: decoder::<A, O, K, M>(), is_oversized }
+        // A line names the model behind an alias, and not the alias that the request went by.
+        let model = &query.conversation.model;
+        let is_alias = !model.is_empty() && !names_its_version(model);
+        let follows_lines = query.oversized().contains(&true) && !is_alias;
+        Self { lines, query, decode: decoder::<A, O, K, M>(), follows_lines }
     }
 
     /// Limits a line, without its line ending. The default is 16 MiB. A longer line is
@@ -87,7 +91,7 @@ impl<T> Reader<T> {
 
     fn reply(&self, response: &http::Response<Vec<u8>>) -> Result<Reply<T>, Error> {
         let decode = |query| (self.decode)(query, response);
-        let named = self.is_oversized.then(|| of_its_model(&self.query, response)).flatten();
+        let named = self.follows_lines.then(|| of_its_model(&self.query, response)).flatten();
         let Some(named) = &named else { return decode(&self.query) };
         // A request that had an alias for a later model was prompted even so.
         decode(named).or_else(|error| decode(&self.query).map_err(|_| error))

@@ -168,6 +168,11 @@ fn version(model: &str) -> Option<(u8, u8)> {
     Some((major, words.next().and_then(|word| word.parse().ok()).unwrap_or(0)))
 }
 
+/// Whether a reply that this name asks for comes from a model of the version in the name.
+pub(crate) fn names_its_version(model: &str) -> bool {
+    version(model).is_some() && !model.ends_with("-latest")
+}
+
 pub(super) fn check_breakpoints(plan: &Plan<'_>) -> Result<(), Error> {
     let breakpoints = || plan.history.breakpoints();
     let (problem, next_step) = if breakpoints().count() > MOST_BREAKPOINTS {
