@@ -274,7 +274,8 @@ impl Endpoint {
         (*request.method_mut(), *request.uri_mut()) = (method, uri);
         *request.headers_mut() = self.headers()?;
         request.headers_mut().extend(headers.clone());
-        self.credentials.authorize(&mut request)?;
+        let authorized = self.credentials.authorize(&mut request);
+        authorized.map_err(|error| error.redacted(|text| self.redact(text)))?;
         Ok(request)
     }
 
@@ -315,9 +316,16 @@ impl Endpoint {
 
     pub(crate) fn redact(&self, message: &str) -> String {
         let headers = self.env_headers.iter().flatten();
-        let queries = self.paths.iter().filter_map(|path| Some(&path[path.find('?')?..]));
+        let pieces = self.paths.iter().flat_map(|path| secrets::in_path(path));
+        // A segment with the model's name in it also has the name of an action, as `{model}:predict` has.
+        let segments = || self.paths.iter().flat_map(|path| path.split(['/', '?']));
+        let is_ours = |piece: &str| {
+            let with_model = segments().filter(|segment| segment.contains(MODEL));
+            with_model.chain(self.service.paths).any(|known| known.contains(piece))
+        };
         (headers.flat_map(|headers| secrets::in_headers(headers)))
-            .chain(queries.chain([&*self.base_url]).flat_map(secrets::in_url))
+            .chain(pieces.filter(|piece| !is_ours(piece)))
+            .chain(secrets::in_url(&self.base_url))
             .fold(self.credentials.redact(message), secrets::without)
             .into_owned()
     }

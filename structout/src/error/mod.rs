@@ -154,7 +154,13 @@ impl Error {
             *text = redact(text);
         }
         if let Some(body) = &mut details.response_body {
-            *body = secrets::redact_bytes(body, redact);
+            *body = secrets::redact_bytes(body, &redact);
+        }
+        if let Some(clean) =
+            details.source.as_deref().and_then(|it| secrets::redact_source(it, &redact))
+        {
+            details.problem = redact(&details.problem).into();
+            details.source = Some(Box::new(clean));
         }
         self
     }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::error::Error;
+use std::{io, iter};
 
 use http::HeaderMap;
 
@@ -44,7 +46,7 @@ const PUBLIC_SEGMENTS: [&str; 10] = [
     "v1beta",
     "v1beta1",
 ];
-/// Segments that are followed by a name, which is no secret either.
+/// Segments that are followed by a name, which is no secret either unless it looks like one.
 const COLLECTIONS: [&str; 5] = ["deployments", "locations", "models", "projects", "publishers"];
 
 /// Each value, and its parts, as a server may repeat a token without `Bearer` or a cookie alone.
@@ -65,16 +67,28 @@ fn in_signature(value: &str) -> Option<[&str; 2]> {
 
 /// The segments of a URL's path and the values in its query, as a gateway can take its key in either.
 pub(crate) fn in_url(url: &str) -> impl Iterator<Item = &str> {
-    let (address, query) = url.split_once('?').unwrap_or((url, ""));
-    // The first three pieces of `https://host/path` are not the path.
-    let segments = address.split('/').skip(2).zip(address.split('/').skip(3));
-    let segments = segments.filter(|(before, segment)| {
+    let address = url.split_once("://").map_or(url, |(_, address)| address);
+    in_path(address.find(['/', '?']).map_or("", |start| &address[start..]))
+}
+
+/// As [`in_url`], for what follows the host. A segment such as `id:key` gives its parts too.
+pub(crate) fn in_path(path: &str) -> impl Iterator<Item = &str> {
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    let segments = path.split('/').zip(path.split('/').skip(1)).filter(|(before, segment)| {
         !(PUBLIC_SEGMENTS.contains(segment)
             || COLLECTIONS.contains(segment)
-            || COLLECTIONS.contains(before))
+            || (COLLECTIONS.contains(before) && !looks_like_a_key(segment)))
     });
+    let segments = segments
+        .flat_map(|(_, segment)| [segment].into_iter().chain(segment.split([':', '=', ';', ','])));
     let pairs = query.split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
-    segments.chain(pairs.filter(|(name, _)| !PUBLIC.contains(name))).map(|(_, value)| value)
+    segments.chain(pairs.filter(|(name, _)| !PUBLIC.contains(name)).map(|(_, value)| value))
+}
+
+/// A name is short and made of words. A UUID is longer than that, and a random key is one long word.
+fn looks_like_a_key(segment: &str) -> bool {
+    let mut words = segment.split(|letter: char| !letter.is_ascii_alphanumeric());
+    segment.len() >= 32 || words.any(|word| word.len() >= RUN)
 }
 
 /// Blanks out `secret`, even where it is escaped or only a long piece of it is repeated.
@@ -118,4 +132,21 @@ pub(super) fn redact_bytes(body: &[u8], redact: impl Fn(&str) -> String) -> Vec<
         redacted.extend_from_slice(chunk.invalid());
     }
     redacted
+}
+
+/// What stands in for a cause that prints a secret, as a transport's error does if it has the URL.
+pub(super) fn redact_source(
+    source: &(dyn Error + 'static),
+    redact: impl Fn(&str) -> String,
+) -> Option<io::Error> {
+    let causes = || iter::successors(Some(source), |cause| (*cause).source());
+    let printed: String = causes().map(|cause| format!("{cause} {cause:?} ")).collect();
+    (redact(&printed) != printed).then(|| {
+        let root = causes().filter_map(|cause| cause.downcast_ref::<io::Error>()).last();
+        let messages = Vec::from_iter(causes().map(ToString::to_string));
+        io::Error::new(
+            root.map_or(io::ErrorKind::Other, io::Error::kind),
+            redact(&messages.join(": ")),
+        )
+    })
 }

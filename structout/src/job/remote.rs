@@ -86,7 +86,7 @@ impl Remote {
             body.clone(),
         )?;
         let sent = within(self.client.options.read_timeout, self.client.transport.0.send(request));
-        let response = sent.await.map_err(broken::error)?;
+        let response = sent.await.map_err(|cause| self.hide(broken::error(cause)))?;
         if response.status().is_success() || response.status().is_redirection() {
             self.has_answered = true;
             return Ok(response);
@@ -117,8 +117,9 @@ impl Remote {
     ) -> Result<http::Response<Vec<u8>>, Error> {
         let ((head, mut body), mut bytes) = (response.into_parts(), Vec::new());
         let options = &self.client.options;
-        while let Some(chunk) =
-            within(options.read_timeout, body.try_next()).await.map_err(broken::error)?
+        while let Some(chunk) = within(options.read_timeout, body.try_next())
+            .await
+            .map_err(|cause| self.hide(broken::error(cause)))?
         {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > options.max_response_bytes {
@@ -208,7 +209,10 @@ impl Remote {
             return Err(self.failure(&response.map(|_| Vec::new())));
         }
         let (mut body, patience) = (response.into_body(), self.client.options.read_timeout);
-        while let Some(chunk) = within(patience, body.try_next()).await.map_err(broken::error)? {
+        while let Some(chunk) = within(patience, body.try_next())
+            .await
+            .map_err(|cause| self.hide(broken::error(cause)))?
+        {
             spool.write_all(&chunk).map_err(no_room)?;
             if only_first && chunk.contains(&b'\n') {
                 break;

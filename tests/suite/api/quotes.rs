@@ -154,6 +154,27 @@ fn a_key_in_the_path_is_not_printed_and_the_rest_of_the_path_is() {
 }
 
 #[test]
+fn a_key_is_found_wherever_a_path_has_it() {
+    let uuid = "0f8fad5b-d9cb-469f-a165-70867728950e";
+    for (path, key) in [
+        ("/projects/pk4Xq81LmZr07TtYw2/v1", "pk4Xq81LmZr07TtYw2"),
+        (&format!("/deployments/{uuid}"), uuid),
+        ("/bot7:hunter22/v1", "hunter22"),
+        ("/v1;key=hunter22", "hunter22"),
+    ] {
+        let api = OpenAiChat::new("").base_url(format!("http://127.0.0.1:1{path}"));
+        for error in errors(&api, &request(), &format!("No {key}")) {
+            assert_eq!(error.provider_message(), Some("No [key]"));
+        }
+        let host = structout::api::Host::chat("own", "http://127.0.0.1:1").paths(path, path);
+        let body = json!({"error": {"message": format!("No {key}")}}).to_string();
+        let error = host.decode(&request(), &http::Response::new(body.into())).unwrap_err();
+        assert_eq!(error.provider_message(), Some("No [key]"));
+        assert!(!format!("{api:?} {host:?}").contains(key));
+    }
+}
+
+#[test]
 fn a_key_from_a_header_is_taken_out_of_an_invalid_reply() {
     let mut body = Wire::Chat.finished("{}");
     body["debug"] = json!("hunter22");

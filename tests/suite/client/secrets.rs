@@ -4,8 +4,10 @@ use std::error::Error;
 use std::sync::Mutex;
 use std::{io, iter};
 
+use futures_util::future::BoxFuture;
 use serde_json::json;
 use structout::api::{self, Any, Api, Config};
+use structout::job::Job;
 use structout::{Client, blocking};
 
 use super::drivers::{Driver, anthropic, once, success, unfinished};
@@ -61,6 +63,40 @@ fn errors_and_their_sources_hide_the_key() {
             let text = format!("{} {:?}", printed(&error), error.code());
             assert!(!text.contains(KEY), "{driver:?}: {text}");
         }
+    }
+}
+
+/// Fails with the URL in its message, as the errors of some HTTP clients do.
+struct Quoting;
+
+impl structout::client::Transport for Quoting {
+    fn send(
+        &self,
+        request: http::Request<Vec<u8>>,
+    ) -> BoxFuture<'_, io::Result<http::Response<structout::client::Body>>> {
+        let message = format!("cannot reach {}", request.uri());
+        Box::pin(async { Err(io::Error::new(io::ErrorKind::ConnectionRefused, message)) })
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cause_that_quotes_the_url_hides_a_key_in_its_path() {
+    let url = format!("http://127.0.0.1:1/{KEY}");
+    let client = Client::with_options(api::Anthropic::new("").base_url(&url), once());
+    let client = client.transport(Quoting);
+    let journal = format!("{}/quoting.jsonl", env!("CARGO_TARGET_TMPDIR"));
+    _ = std::fs::remove_file(&journal);
+    let job = Job::new(&client).journal(&journal).batch(true);
+    let inputs = || [(1, structout::Request::text("claude-opus-5").user("Hello."))];
+    let signer = api::Host::messages("own", &url)
+        .authorize(|request| Err(format!("cannot sign {}", request.uri()).into()));
+    for error in [
+        client.send(&request()).await.unwrap_err(),
+        job.run(inputs, drop).await.unwrap_err().reason,
+        signer.encode(&request()).unwrap_err(),
+    ] {
+        let text = printed(&error);
+        assert!(!text.contains(KEY) && text.contains("127.0.0.1:1/[key]/v1/"), "{text}");
     }
 }
 

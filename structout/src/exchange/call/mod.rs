@@ -432,7 +432,7 @@ impl Call {
         let redact = |text: &str| {
             secrets::in_headers(&self.sent).fold(text.into(), secrets::without).into_owned()
         };
-        let error = error.redacted(redact).hiding(&self.query.conversation);
+        let error = self.query.hide(error.redacted(redact));
         self.proxy.take().into_iter().fold(error, |error, via| proxy::through(via, error))
     }
 
