@@ -1,15 +1,12 @@
 //! Amazon Bedrock, and the signatures that AWS takes in place of a key.
 
 use std::fmt;
-use std::time::SystemTime;
 
-use aws_sigv4::http_request::{self, SignableBody, SignableRequest, SigningSettings};
-use aws_sigv4::sign::v4::SigningParams;
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
-use tracing::level_filters::LevelFilter;
 
 use super::providers::ANTHROPIC;
+use super::sigv4::{AccessKey, sign};
 use super::{Host, api};
 use crate::conversation::Abilities;
 use crate::endpoint::{
@@ -127,14 +124,19 @@ impl<P> Host<P> {
 
 /// An AWS access key, for [`Bedrock::signed`]. `Debug` prints no part of it.
 #[derive(Clone)]
-pub struct AwsCredentials(aws_credential_types::Credentials);
+pub struct AwsCredentials(AccessKey);
 
 impl AwsCredentials {
     /// Only temporary credentials have a session token. A malformed part is an error from `encode`.
     pub fn new(access_key_id: &str, secret_access_key: &str, session_token: Option<&str>) -> Self {
-        let (id, secret) = (access_key_id.trim(), secret_access_key.trim());
-        let token = session_token.map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned);
-        Self(aws_credential_types::Credentials::new(id, secret, token, None, "structout"))
+        Self(AccessKey {
+            id: access_key_id.trim().to_owned(),
+            secret: secret_access_key.trim().to_owned(),
+            session_token: session_token
+                .map(str::trim)
+                .filter(|it| !it.is_empty())
+                .map(str::to_owned),
+        })
     }
 
     /// Reads `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and `AWS_SESSION_TOKEN`.
@@ -152,10 +154,10 @@ impl AwsCredentials {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let parts = [self.0.access_key_id(), self.0.secret_access_key()];
+        let AccessKey { id, secret, session_token } = &self.0;
         let is_valid =
-            |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_graphic());
-        if parts.into_iter().chain(self.0.session_token()).all(is_valid) {
+            |part: &String| !part.is_empty() && part.bytes().all(|it| it.is_ascii_graphic());
+        if [id, secret].into_iter().chain(session_token).all(is_valid) {
             return Ok(());
         }
         let problem = "a part of the AWS credentials is empty or holds a space or a character that is not printable ASCII";
@@ -191,46 +193,8 @@ fn signer<E: Into<BoxError>, F: Fn() -> Result<AwsCredentials, E>>(
             let problem = "the region to sign for (AWS_REGION) is not set or not valid";
             Error::bad_request(problem, "give one such as us-east-1")
         })?;
-        sign(request, region, service, credentials().map_err(Into::into)?)
-    }
-}
-
-fn sign(
-    request: &mut Request,
-    region: &str,
-    service: &str,
-    credentials: AwsCredentials,
-) -> Result<(), BoxError> {
-    credentials.check()?;
-    let identity = credentials.0.into();
-    let params = SigningParams::builder().identity(&identity).region(region).name(service);
-    let params =
-        params.time(SystemTime::now()).settings(SigningSettings::default()).build()?.into();
-    // AWS needs only these signed, and a proxy may change or remove any other.
-    let is_signed =
-        |name: &str| matches!(name, "content-type" | "host") || name.starts_with("x-amz");
-    let headers = (request.headers().iter().filter(|(name, _)| is_signed(name.as_str())))
-        .map(|(name, value)| Ok((name.as_str(), value.to_str()?)))
-        .collect::<Result<Vec<_>, BoxError>>()?;
-    let (method, url) = (request.method().as_str(), request.uri().to_string());
-    let body = SignableBody::Bytes(request.body());
-    let signable = SignableRequest::new(method, url, headers.into_iter(), body)?;
-    let signed = unlogged(|| http_request::sign(signable, &params))?;
-    for header in signed.into_parts().0.into_parts().0 {
-        request.headers_mut().insert(header.name(), header.value().parse()?);
-    }
-    Ok(())
-}
-
-/// Keeps the signing crate from logging, as some versions write out the session token at `TRACE`.
-fn unlogged<T>(work: impl FnOnce() -> T) -> T {
-    // Once any dispatcher has been set, `tracing` stops passing its events on to `log` for good. So
-    // one is set only where the token would otherwise be written.
-    let is_heard = LevelFilter::current() == LevelFilter::TRACE
-        || log::log_enabled!(target: "aws_sigv4::http_request::sign", log::Level::Trace);
-    if is_heard {
-        tracing::dispatcher::with_default(&tracing::Dispatch::none(), work)
-    } else {
-        work()
+        let credentials = credentials().map_err(Into::into)?;
+        credentials.check()?;
+        sign(request, region, service, &credentials.0)
     }
 }

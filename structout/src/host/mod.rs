@@ -8,6 +8,8 @@ mod compatible;
 mod custom;
 mod foundry;
 mod providers;
+#[cfg(feature = "bedrock")]
+mod sigv4;
 mod vertex;
 
 pub use self::any::{Any, Config, Name};

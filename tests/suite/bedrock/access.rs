@@ -160,11 +160,9 @@ fn the_signing_crate_traces_nothing() {
 fn the_signing_crate_logs_nothing_and_other_events_still_reach_the_log() {
     with_variables(&[], || {
         log::set_logger(&Log).unwrap();
-        log::set_max_level(log::LevelFilter::Debug);
-        signed().encode(&request()).unwrap();
-        tracing::info!("afterwards");
         log::set_max_level(log::LevelFilter::Trace);
         signed().encode(&request()).unwrap();
+        tracing::info!("afterwards");
         assert_eq!(LOGGED.lock().unwrap().clone(), "afterwards\n");
     });
 }
