@@ -148,6 +148,42 @@ fn a_type_with_a_choice_cannot_be_parsed_without_its_request() {
     assert!(output.as_ref().unwrap_err().contains("has a `choice` field"), "{output:?}");
 }
 
+#[test]
+fn a_hidden_variant_is_seen_in_foreign_containers_and_generic_fields() {
+    let case = |holder: &str, instance: &str| {
+        let source = format!(
+            "use structout::StructuredOutput;
+            #[derive(serde::Deserialize, StructuredOutput)] enum Role {{ User, #[schemars(skip)] Admin }}
+            #[derive(serde::Deserialize, StructuredOutput)] enum Open {{ User }}
+            #[derive(serde::Deserialize)] struct Few<T, const N: usize = 1>(T);
+            const MOST: usize = 2;
+            #[derive(serde::Deserialize, StructuredOutput)] struct Holder{holder}
+            fn main() {{ let _ = structout::parse::<Holder{instance}>(\"\"); }}"
+        );
+        build_source("withheld", &source)
+    };
+    let bounded = "<T: StructuredOutput> { #[structout(wire = String)] a: Few<T> }";
+    let unbounded = r#"<T> { #[schemars(with = "String")] a: T }"#;
+    for (holder, instance, message) in [
+        ("{ #[structout(wire = String)] a: Few<Box<Role>, MOST> }", "", "hides in `Role`"),
+        ("<T> { #[structout(wire = String)] a: Few<(T, Role)> }", "<u8>", "hides in `Role`"),
+        (bounded, "<Role>", "hides in `Role`"),
+        ("<T> { #[structout(wire = String)] a: T, b: T }", "<Role>", "hides in `Role`"),
+        (unbounded, "<Role>", "add the bound `T: StructuredOutput`"),
+    ] {
+        let output = case(holder, instance).unwrap_err();
+        assert!(output.contains(message), "{holder}: {output}");
+    }
+    for (holder, instance) in [
+        ("{ #[structout(wire = String)] a: Few<Open, MOST> }", ""),
+        (bounded, "<Open>"),
+        ("<T> { #[structout(wire = String)] a: T }", "<Few<String>>"),
+        (r#"<T> { #[schemars(with = "String")] #[structout(ignore(skip))] a: T }"#, "<Role>"),
+    ] {
+        assert_eq!(case(holder, instance), Ok(()), "{holder}");
+    }
+}
+
 fn check_source(package: &str, source: &str, default_features: bool) -> Result<(), String> {
     let path = directory(package).join("main.rs");
     fs::write(&path, format!("{source}\nfn main() {{}}")).unwrap();

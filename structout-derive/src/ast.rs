@@ -42,9 +42,17 @@ pub(crate) struct Withheld {
     pub(crate) variants: Vec<String>,
     /// A hidden variant is untagged.
     pub(crate) collects: bool,
-    /// The types that must hide nothing, because another stands for them in the schema. Each comes
-    /// with the end of its error.
-    pub(crate) replaced: Vec<(Type, String)>,
+    pub(crate) replaced: Vec<Replaced>,
+}
+
+/// A type that must hide nothing, because another stands for it in the schema.
+pub(crate) struct Replaced {
+    pub(crate) ty: Type,
+    /// The end of its error.
+    pub(crate) ending: String,
+    /// A parameter in it is refused unless its bounds let the check see it. A field's own `wire` is
+    /// exempt, as it is there for types that have no shape.
+    pub(crate) needs_bounds: bool,
 }
 
 /// What stands between a type's own fields and its JSON.

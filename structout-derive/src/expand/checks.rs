@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::generics::{Params, with_static_lifetimes};
+use super::generics::Params;
 use super::plain::{are_plain_bounds, is_plain_field, is_plain_text};
 use crate::ast::{Body, Item, Role, Style, Variant, WireCheck};
 
@@ -44,14 +44,7 @@ pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
             checks.extend(check("check_rules", &field.rules.tokens, place));
         }
     }
-    for (ty, ending) in item.withheld.replaced.iter().filter(|(ty, _)| !params.occur_in(ty)) {
-        let named = with_static_lifetimes(ty);
-        checks.extend(check(
-            "check_withheld",
-            ty,
-            quote!(__private::Maybe::<#named>::LINK, #ending),
-        ));
-    }
+    checks.extend(super::withheld::fixed(item, params));
     match &item.body {
         Body::Enum(_, variants) if item.role == Role::Tools => {
             for (index, Variant { ident, tool, .. }) in variants.iter().enumerate() {
@@ -98,7 +91,7 @@ fn check(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStre
 }
 
 /// A call spans from its path's first token to its parentheses, so those take the ends of `at`.
-fn call(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStream {
+pub(super) fn call(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStream {
     let mut spans = at.into_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     let mut arguments = Group::new(Delimiter::Parenthesis, quote!(__LINK, #arguments));

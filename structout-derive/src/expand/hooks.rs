@@ -155,7 +155,8 @@ impl Hooks<'_> {
             (function, _) if function.is_some() || has_a_test => Some(quote!(true)),
             _ if !is_converted(field) => None,
             _ if self.can_run(field) => Some(quote!(__private::Maybe::<#ty>::SERIALIZES)),
-            // A function that cannot be run here may have removed something.
+            // A function or a generic type's `Serialize`, which cannot be run here, may hide something.
+            _ if Params::of(self.item).occur_in(ty) => Some(quote!(true)),
             _ => field.deserialize_with.as_ref().map(|_| quote!(true)),
         }
     }

@@ -8,6 +8,7 @@ mod plain;
 mod rules;
 mod shape;
 mod streamable;
+mod withheld;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -36,6 +37,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let constants = rules.constants();
     let checks = checks::all(item, &params);
     let inspect = inspect::body(item, &rules);
+    let withheld = withheld::of_instance(item, &params);
     // An `allow` is an error under `forbid`, so it is only there when it is needed.
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     let targets = targets(item, &params);
@@ -64,6 +66,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
 
                 #[inline]
                 fn inspect<__I: __private::Inspector>(&self, __rules: &__private::Rules, __inspector: &mut __I) {
+                    #withheld
                     #inspect
                 }
             }

@@ -14,8 +14,8 @@ use super::foreign::{self, Site};
 use super::keys::Position;
 use super::wire::{self, Wires, owned, same_type};
 use crate::ast::{
-    Body, Conversion, DefaultValue, Field, Fields, Role, Rules, Source, Style, Tagging, Variant,
-    Withheld,
+    Body, Conversion, DefaultValue, Field, Fields, Replaced, Role, Rules, Source, Style, Tagging,
+    Variant, Withheld,
 };
 use crate::errors::Errors;
 use crate::tokens::{Wrapper, is_from_prelude, mentions, optional, spelled, unwrapped};
@@ -284,7 +284,8 @@ impl Reader<'_> {
             let ending = format!(
                 "since this is read as `{wire}`\nhelp: if serde reads it in its own form, {fix}\nhelp: if `{wire}` cannot give it, or a model may, add #[structout(ignore(skip))] to the field"
             );
-            self.withheld.replaced.push((ty.clone(), ending));
+            let needs_bounds = attributes.wire.is_none();
+            self.withheld.replaced.push(Replaced { ty: ty.clone(), ending, needs_bounds });
         }
     }
 

@@ -312,3 +312,19 @@ fn a_derived_serializer_of_any_form_holds_nothing_back() {
         );
     }
 }
+
+#[test]
+fn a_generic_field_with_a_wire_is_not_sent_on_in_that_form() {
+    #[derive(Deserialize, Serialize)]
+    struct Foreign {
+        #[serde(skip_serializing, rename = "secret")]
+        _secret: String,
+    }
+    streamable! {
+        struct Form { secret: String }
+        struct Holder<T> { #[structout(wire = Form)] held: T, name: String }
+    }
+    let stages = stages::<Holder<Foreign>>(r#"{"held":{"secret":"x"},"name":"a"}"#);
+    assert!(stages.iter().all(|stage| !stage.contains("secret")), "{stages:?}");
+    assert_eq!(stages.last().unwrap(), r#"{"name":"a"}"#);
+}
