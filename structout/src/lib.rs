@@ -17,6 +17,8 @@ mod conversation;
 mod dynamic;
 mod endpoint;
 mod error;
+#[cfg(feature = "eval")]
+pub mod eval;
 mod exchange;
 mod host;
 #[cfg(feature = "job")]
@@ -103,4 +105,4 @@ pub use crate::request::{mode, tools};
 pub use crate::schema::provider;
 pub use crate::schema::{Schema, schema};
 pub use crate::shape::rule::Choice;
-pub use crate::validate::{Rule, Violation, Violations};
+pub use crate::validate::{CheckError, Faults, IntoCheckError, Quote, Rule, Violation, Violations};

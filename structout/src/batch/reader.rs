@@ -3,6 +3,8 @@
 use std::fmt;
 use std::io::{self, BufRead};
 use std::iter::FusedIterator;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -33,11 +35,13 @@ const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 /// ```
 pub struct Reader<T> {
     lines: LineReader,
+    /// For a reader by id, it only says who was asked.
     query: Query<'static>,
+    by_id: Option<AssertUnwindSafe<Arc<QueryOf>>>,
     decode: Decode<T>,
-    /// What was enforced depends on the model that was asked for, and each line tells which that was.
-    follows_lines: bool,
 }
+
+type QueryOf = dyn Fn(&str) -> Option<Query<'static>> + Send + Sync;
 
 impl<T> Reader<T> {
     /// A reader of the results of a batch that was built for `api`.
@@ -49,8 +53,8 @@ impl<T> Reader<T> {
         Self::like(api, &Request::<T>::new(""))
     }
 
-    /// A reader for requests that had tools, choices, another mode or a model's alias, as `request`
-    /// has. Its turns play no part.
+    /// A reader for requests that all had the tools, choices, sources, checks, mode and any alias of a model
+    /// that `request` has. Its turns play no part.
     pub fn like<A: BatchApi, O, K, M>(api: &A, request: &Request<O, K, M>) -> Self
     where
         K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
@@ -59,11 +63,34 @@ impl<T> Reader<T> {
         let lines = LineReader { format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
         let mut query = query(api, request).into_owned();
         (query.conversation.to_mut().history, query.given_turns) = Default::default();
-        // A line names the model behind an alias, and not the alias that the request went by.
-        let model = &query.conversation.model;
-        let is_alias = !model.is_empty() && !names_its_version(model);
-        let follows_lines = query.oversized().contains(&true) && !is_alias;
-        Self { lines, query, decode: decoder::<A, O, K, M>(), follows_lines }
+        Self { lines, query, by_id: None, decode: decoder::<A, O, K, M>() }
+    }
+
+    /// A reader for requests that each had their own sources, checks or choices. `request_of` gives
+    /// the request with a `custom_id`, and a line whose id it does not know is an error.
+    ///
+    /// ```
+    /// use std::collections::HashMap;
+    /// use structout::{Request, api, batch::Reader};
+    /// # #[derive(serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// let requests = HashMap::from([("a", Request::<Review>::new("claude-opus-5").user("Superb."))]);
+    /// let reader = Reader::by_id(&api::Anthropic::new(""), move |id| requests.get(id).cloned());
+    /// ```
+    pub fn by_id<A: BatchApi, O, K, M>(
+        api: &A,
+        request_of: impl Fn(&str) -> Option<Request<O, K, M>> + Send + Sync + 'static,
+    ) -> Self
+    where
+        K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
+        M: Mode<O, A::Provider>,
+    {
+        let (Reader { lines, query: unknown, .. }, api) =
+            (Reader::like(api, &Request::text("")), api.clone());
+        let query_of = move |id: &str| Some(query(&api, &request_of(id)?).into_owned());
+        let by_id = Some(AssertUnwindSafe(Arc::new(query_of) as Arc<QueryOf>));
+        Self { lines, query: unknown, by_id, decode: decoder::<A, O, K, M>() }
     }
 
     /// Limits a line, without its line ending. The default is 16 MiB. A longer line is
@@ -83,18 +110,38 @@ impl<T> Reader<T> {
     /// reported. A blank line gives `None`.
     pub fn read_line(&self, number: u64, line: impl AsRef<[u8]>) -> Option<Outcome<T>> {
         let (custom_id, response) = self.lines.read(number, line.as_ref())?;
-        let result = response
-            .map_err(|error| self.query.hide(error))
-            .and_then(|response| self.reply(&response).map_err(|error| blame_line(number, error)));
+        let own = self.by_id.as_ref().map(|query_of| (**query_of)(custom_id.as_deref()?));
+        let query = own.as_ref().map_or(Some(&self.query), Option::as_ref);
+        let result = response.map_err(|error| query.unwrap_or(&self.query).hide(error)).and_then(
+            |response| {
+                let unknown = || {
+                    Error::bad_request(
+                        "no request has this result's id",
+                        "give the batch's own requests",
+                    )
+                };
+                self.reply(query.ok_or_else(unknown)?, &response)
+                    .map_err(|error| blame_line(number, error))
+            },
+        );
         Some(Outcome { line: number, custom_id, result: result.map_err(Error::withholding) })
     }
 
-    fn reply(&self, response: &http::Response<Vec<u8>>) -> Result<Reply<T>, Error> {
+    fn reply(
+        &self,
+        query: &Query<'static>,
+        response: &http::Response<Vec<u8>>,
+    ) -> Result<Reply<T>, Error> {
         let decode = |query| (self.decode)(query, response);
-        let named = self.follows_lines.then(|| of_its_model(&self.query, response)).flatten();
-        let Some(named) = &named else { return decode(&self.query) };
+        // What was enforced depends on the model, which can differ from line to line.
+        // But a line names the model behind an alias, and not the alias that the request went by.
+        let model = &query.conversation.model;
+        let is_alias = !model.is_empty() && !names_its_version(model);
+        let is_in_doubt = self.by_id.is_none() && !is_alias && query.oversized().contains(&true);
+        let named = is_in_doubt.then(|| of_its_model(query, response)).flatten();
+        let Some(named) = &named else { return decode(query) };
         // A request that had an alias for a later model was prompted even so.
-        decode(named).or_else(|error| decode(&self.query).map_err(|_| error))
+        decode(named).or_else(|error| decode(query).map_err(|_| error))
     }
 }
 
@@ -118,7 +165,8 @@ fn of_its_model(
 
 impl<T> Clone for Reader<T> {
     fn clone(&self) -> Self {
-        Self { lines: self.lines.clone(), query: self.query.clone(), ..*self }
+        let by_id = self.by_id.as_ref().map(|query_of| AssertUnwindSafe(Arc::clone(query_of)));
+        Self { lines: self.lines.clone(), query: self.query.clone(), by_id, ..*self }
     }
 }
 

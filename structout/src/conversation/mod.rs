@@ -10,6 +10,8 @@ mod message;
 mod resume;
 mod stored;
 mod usage;
+#[cfg(feature = "eval")]
+mod watch;
 
 use std::sync::Arc;
 
@@ -28,9 +30,12 @@ pub use self::history::History;
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Message, ModelTurn, Original, Part, Paused};
 pub use self::usage::Usage;
+#[cfg(feature = "eval")]
+pub(crate) use self::watch::{Watch, Watched};
 use crate::Error;
-use crate::read::Untyped;
+use crate::read::{Checks, Context, Given, Untyped};
 use crate::shape::rule::Choices;
+use crate::validate::Sources;
 use crate::write::Examples;
 
 #[derive(Clone, Default)]
@@ -42,11 +47,15 @@ pub struct Conversation {
     pub(crate) fields: Fields,
     pub(crate) headers: HeaderMap,
     pub(crate) choices: Choices,
+    pub(crate) sources: Sources,
+    pub(crate) checks: Checks,
     pub(crate) examples: Examples,
     #[cfg(feature = "dynamic")]
     pub(crate) dynamic_output: Option<Arc<crate::dynamic::Wanted>>,
     #[cfg(feature = "dynamic")]
     pub(crate) dynamic_tools: Arc<[crate::dynamic::DynamicTool]>,
+    #[cfg(feature = "eval")]
+    pub(crate) watch: Option<Arc<Watch>>,
     pub(crate) tool_choice: ToolChoice,
     pub(crate) refused: Refused,
     /// The model's turn so far, which the response goes on with. Any new turn ends it.
@@ -71,6 +80,22 @@ impl Conversation {
             return Some(output);
         }
         None
+    }
+
+    /// How its answer and its tools' arguments are read.
+    pub(crate) fn context(&self) -> Context<'_> {
+        let context = Context::strict(&self.choices).quoting(&self.sources);
+        #[cfg(feature = "eval")]
+        if self.watch.is_some() {
+            return context.meant_for(crate::read::Purpose::Scoring);
+        }
+        context
+    }
+
+    pub(crate) fn given(&self) -> Given {
+        let Self { choices, sources, checks, .. } = self;
+        let (choices, sources, checks) = (choices.clone(), sources.clone(), checks.clone());
+        Given { choices, sources, checks, untyped: self.untyped() }
     }
 
     pub(crate) fn push_system(&mut self, text: String) {

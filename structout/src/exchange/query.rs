@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use super::Checking;
 use super::enforcement::Enforcement;
 use crate::Error;
 use crate::conversation::{Ability, Conversation, File, ToolChoice};
@@ -24,6 +25,7 @@ pub(crate) struct Query<'a> {
     pub(crate) given_turns: usize,
     /// The host's place among a client's, from 0.
     pub(crate) position: usize,
+    pub(crate) checking: Checking,
 }
 
 impl Query<'_> {
@@ -64,8 +66,7 @@ impl Query<'_> {
     pub(crate) fn encode(&self, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
         let is_streamed = is_streamed && self.can(Ability::Streams);
         let body = self.body(is_streamed)?;
-        let uri = self.endpoint.uri(&self.conversation.model, is_streamed)?;
-        let request = self.endpoint.post(uri, &self.conversation.headers, body);
+        let request = self.addressed(body, is_streamed);
         #[cfg(any(feature = "blocking", feature = "client"))]
         let request = request.map(|mut request| {
             let protocol = self.protocol();
@@ -77,10 +78,32 @@ impl Query<'_> {
         request
     }
 
+    fn addressed(&self, body: Vec<u8>, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
+        let Self { endpoint, conversation, .. } = self;
+        let post = |body| {
+            endpoint.post(
+                endpoint.uri(&conversation.model, is_streamed)?,
+                &conversation.headers,
+                body,
+            )
+        };
+        #[cfg(feature = "eval")]
+        if let Some(watch) = &conversation.watch {
+            let mut request =
+                if watch.is_replayed { http::Request::new(body) } else { post(body)? };
+            let (sample, host, model) =
+                (watch.sample, endpoint.service.name, conversation.model.clone());
+            request.extensions_mut().insert(crate::conversation::Watched { sample, host, model });
+            return Ok(request);
+        }
+        post(body)
+    }
+
     pub(crate) fn body(&self, is_streamed: bool) -> Result<Vec<u8>, Error> {
         let conversation = &*self.conversation;
         let mut shapes = self.output.shapes.into_iter().flatten();
         shapes.try_for_each(agreement::check).map_err(Error::disagreement)?;
+        self.can_check()?;
         let Enforcement { mode, tools, spare_unions } = self.enforcement();
         let filling = &mut Filling::new(Some(&conversation.choices), spare_unions);
         let Asking { format, instructions } = self.asking(mode, filling)?;

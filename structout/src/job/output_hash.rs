@@ -80,6 +80,9 @@ impl Hasher {
     /// The same answer means something else on another scale.
     fn rules(&mut self, rules: &'static Rules) {
         self.texts([rules.choice.unwrap_or_default()]);
+        for demand in rules.demands {
+            self.texts([demand.key(), demand.part().unwrap_or_default()]);
+        }
         for constraint in Constraints::new(&Layers::NONE.and(Some(rules)), false).as_slice() {
             let operand = match constraint {
                 Constraint::Limit(_, number) | Constraint::MultipleOf(number) => number.to_string(),

@@ -3,9 +3,9 @@
 use super::input::{Hashes, Item};
 use super::journal::OpenBatch;
 use super::record::{BAD_INPUT, Record};
-use super::run::{Progress, Run};
+use super::run::{Answered, Progress, Run};
 use crate::Error;
-use crate::exchange::Query;
+use crate::exchange::{Checking, Query};
 use futures_util::{Stream, TryStreamExt};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
@@ -107,7 +107,9 @@ impl<T, E> Run<T, E> {
     /// `first`, with the turns that the rounds so far have added to it.
     pub(super) fn next_query(&self, first: &Query<'static>, progress: &Progress) -> Query<'static> {
         let mut query = first.clone();
-        for (status, body) in &progress.rounds.responses {
+        for (round, (status, body)) in progress.rounds.responses.iter().enumerate() {
+            // A check may answer otherwise by now, but the model has been told what it said then.
+            query.checking = Checking::Done(progress.rounds.faults_in(round));
             let response =
                 http::Response::builder().status(*status).body(body.clone().into_bytes());
             let error =
@@ -116,10 +118,14 @@ impl<T, E> Run<T, E> {
                 query.conversation = Cow::Owned(next);
             }
         }
-        query
+        Query { checking: Checking::Awaited, ..query }
     }
 
-    pub(super) fn value<I>(&mut self, item: &Item<I>, record: &Record) -> Result<T, Error> {
+    pub(super) fn value<I>(
+        &mut self,
+        item: &Item<I>,
+        record: &Record,
+    ) -> Result<Answered<T>, Error> {
         let problem = if differs(&record.output_hash, || item.output()) {
             OTHER_OUTPUT
         } else if let Ok(query) = &item.query
@@ -127,7 +133,7 @@ impl<T, E> Run<T, E> {
         {
             return Ok(value);
         } else {
-            "that the output's type does not take as it is"
+            "that the output's type does not take as it is, or with a false quote"
         };
         let problem = format!("has an answer for input {} {problem}", item.line);
         Err(self.journal().fault(&problem, OWN_TYPE))

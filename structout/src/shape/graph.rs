@@ -69,6 +69,8 @@ pub(crate) enum Goal {
     Withholding,
     /// A field with a `choice`.
     Choice,
+    /// A string with a `quote`.
+    Quote,
     /// A type with `oversized`.
     Oversized,
     /// A type that does not target the provider with this key.
@@ -95,10 +97,11 @@ impl Goal {
                 }
                 false
             }
-            Self::NeedsGuide => shape.needs_guide() || shape.has_choice(),
+            Self::NeedsGuide => shape.needs_guide() || shape.has_choice() || shape.has_quote(),
             Self::NeedsOutline => shape.needs_outline(),
             Self::Withholding => shape.withholds(),
             Self::Choice => shape.has_choice(),
+            Self::Quote => shape.has_quote(),
             Self::Oversized => shape.oversized,
             Self::Unbufferable => shape.is_unbufferable(),
             Self::NotFor(key) => !lists(shape.providers, key),
@@ -110,6 +113,7 @@ impl Goal {
             Self::HolderOf(_)
             | Self::Withholding
             | Self::Choice
+            | Self::Quote
             | Self::Oversized
             | Self::NeedsGuide
             | Self::NeedsOutline
@@ -188,6 +192,15 @@ impl Shape {
             }
         });
         false
+    }
+
+    const fn has_quote(&self) -> bool {
+        each!(field in self.fields() => {
+            if matches!(field.rules, Some(rules) if rules.has_quote()) {
+                return true;
+            }
+        });
+        matches!(self.rules, Some(rules) if rules.has_quote())
     }
 
     const fn is_unbufferable(&self) -> bool {
