@@ -12,6 +12,7 @@ mod parse;
 mod quotes;
 mod scaling;
 mod schema;
+mod steps;
 mod streaming;
 mod validate;
 

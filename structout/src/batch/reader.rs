@@ -13,6 +13,7 @@ use super::BatchApi;
 use super::line::{LineReader, blame_line};
 use crate::api::{decoder, query};
 use crate::exchange::{Decode, Query};
+use crate::protocol::messages::names_its_version;
 use crate::read::Context;
 use crate::request::mode::Mode;
 use crate::request::tools::{ToolsFor, Toolset};
@@ -52,8 +53,8 @@ impl<T> Reader<T> {
         Self::like(api, &Request::<T>::new(""))
     }
 
-    /// A reader for requests that all had the tools, choices, sources, checks and mode that `request`
-    /// has. Its turns play no part.
+    /// A reader for requests that all had the tools, choices, sources, checks, mode and any alias of a model
+    /// that `request` has. Its turns play no part.
     pub fn like<A: BatchApi, O, K, M>(api: &A, request: &Request<O, K, M>) -> Self
     where
         K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
@@ -133,7 +134,10 @@ impl<T> Reader<T> {
     ) -> Result<Reply<T>, Error> {
         let decode = |query| (self.decode)(query, response);
         // What was enforced depends on the model, which can differ from line to line.
-        let is_in_doubt = self.by_id.is_none() && query.oversized().contains(&true);
+        // But a line names the model behind an alias, and not the alias that the request went by.
+        let model = &query.conversation.model;
+        let is_alias = !model.is_empty() && !names_its_version(model);
+        let is_in_doubt = self.by_id.is_none() && !is_alias && query.oversized().contains(&true);
         let named = is_in_doubt.then(|| of_its_model(query, response)).flatten();
         let Some(named) = &named else { return decode(query) };
         // A request that had an alias for a later model was prompted even so.

@@ -12,11 +12,13 @@ use super::index::{Index, line_at};
 use super::input::Item;
 use super::record::{BatchStep, Plan, Record};
 use super::remote::no_room;
-use super::run::{Run, is_fatal};
+use super::resume::progress;
+use super::run::{Progress, Run, is_fatal};
 use super::submit::Batches;
 use crate::batch::LineReader;
 use crate::client::Attempt;
 use crate::client::asynchronous::verdict_within;
+use crate::exchange::call::retry;
 use crate::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
 
@@ -84,7 +86,8 @@ impl<T, E> Run<T, E> {
             left -= holders().count() as u64;
             let Some((_, planned, unfinished)) = holders().next_back() else { continue };
             // A run that was killed here has recorded some of the results already.
-            if self.record(&item)?.is_some_and(|(offset, _)| offset > *planned) {
+            let (offset, record) = self.record(&item)?.unzip();
+            if offset > Some(*planned) {
                 continue;
             }
             let line =
@@ -92,7 +95,8 @@ impl<T, E> Run<T, E> {
             let result = line.map_err(no_room)?.and_then(|line| reader.read(item.line, &line));
             let result = result
                 .map_or_else(|| Err(unfinished.unwrap_or(MISSING).into()), |(_, result)| result);
-            if let Some(reason) = self.take_result(item, result).await? {
+            let progress = progress(record, &item);
+            if let Some(reason) = self.take_result(item, progress, result).await? {
                 stop = stop.and(Err(reason));
             }
         }
@@ -134,12 +138,12 @@ impl<T, E> Run<T, E> {
     async fn take_result<I>(
         &mut self,
         item: Item<I>,
+        mut progress: Progress,
         result: Result<Response, Error>,
     ) -> Result<Option<Error>, Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        let mut progress = self.progress(&item)?;
         let Ok(first) = &item.query else { return self.passed(0).map(|()| None) };
         let query = self.next_query(first, &progress);
         let (response, reply) = match result {
@@ -164,8 +168,7 @@ impl<T, E> Run<T, E> {
             }
             Err(error) => (None, Err(query.hide(error))),
         };
-        let usage =
-            reply.as_ref().map_or_else(Error::usage, |reply| Some(reply.usage)).unwrap_or_default();
+        let usage = retry::reported_usage(&reply).unwrap_or_default();
         self.summary.usage += usage;
         progress.usage += usage;
         let (options, rounds, error) =
@@ -193,8 +196,10 @@ impl<T, E> Run<T, E> {
             status: response.as_ref().map(Response::status),
             usage,
             duration: Duration::ZERO,
-            is_perhaps_billed: response.is_none()
-                && error.is_some_and(|it| it.kind() == ErrorKind::Protocol),
+            is_perhaps_billed: match response {
+                Some(_) => retry::has_unknown_cost(&reply),
+                None => error.is_some_and(|it| it.kind() == ErrorKind::Protocol),
+            },
             is_retried: goes_on,
         });
         match reply {

@@ -1,8 +1,8 @@
 //! The fuzz target's checks, on seeded documents.
 
-#[path = "../../../fuzz/src/outputs.rs"]
+#[path = "../../fuzz/src/outputs.rs"]
 mod outputs;
-#[path = "../../../fuzz/src/promises.rs"]
+#[path = "../../fuzz/src/promises.rs"]
 mod promises;
 
 use std::collections::BTreeMap;
@@ -95,7 +95,7 @@ impl Random {
 
 /// Each seed of the fuzz target, written anew many times, with the check for its output.
 fn for_documents(mut test: impl FnMut(promises::Check, String, &mut Random)) {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/seeds/parser")).unwrap();
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fuzz/seeds/parser")).unwrap();
     let paths = folder.map(|entry| entry.unwrap().path());
     let seeds: BTreeMap<_, _> = paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect();
     assert!(seeds.len() >= CHECKS.len());

@@ -37,10 +37,10 @@ impl Guide<'_> {
         if self.recall(misfit) {
             return;
         }
-        if misfit.is_other_kind {
-            self.report(Rule::Type, "must have one of the forms in the schema");
-        } else {
-            self.variant(json, None, group, index);
+        match &*group.variants {
+            _ if !misfit.is_other_kind => self.variant(json, None, group, index),
+            [_, last] if last.link.bare().stands_for_null() => self.variant(json, None, group, 0),
+            _ => self.report(Rule::Type, "must have one of the forms in the schema"),
         }
     }
 
@@ -164,7 +164,7 @@ impl Guide<'_> {
     }
 
     fn name(&mut self, written: &str, variant: &Variant) {
-        let is_exact = written == variant.name || variant.aliases.contains(&written);
+        let is_exact = variants::is_spelled(variant, written);
         self.misfit.other_forms += usize::from(!is_exact);
         // In an expectation, an unknown name is a slip, and does not mean the `other` variant.
         if variant.other && self.context.is_expectation() && !is_exact {

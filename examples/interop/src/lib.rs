@@ -24,5 +24,5 @@ pub struct Verdict {
 
 // The manual shows a `Value` sorting, which it does not do beside rig or genai.
 #[cfg(all(doctest, not(any(feature = "genai", feature = "rig"))))]
-#[doc = include_str!("../../docs/interop.md")]
+#[doc = include_str!("../../../docs/interop.md")]
 mod manual {}
