@@ -1,46 +1,123 @@
-// The README's sample sends a request, so it is tested only with a client.
+//! Typed data from language models. Derive one trait and get a schema that Anthropic, OpenAI and
+//! Gemini accept, written at compile time, and a `validate()` for what a schema cannot enforce.
+//!
+//! ```no_run
+//! # #[cfg(feature = "blocking")] {
+//! use structout::{Request, StructuredOutput, api, blocking::Client};
+//!
+//! #[derive(serde::Deserialize, StructuredOutput)]
+//! struct Review {
+//!     /// 5 is the best.
+//!     #[structout(range(min = 1, max = 5))]
+//!     stars: u8,
+//! }
+//!
+//! let client = Client::new(api::Anthropic::from_env()?);
+//! let reply = client.send(&Request::<Review>::new("claude-opus-5").user("Rate this: superb."))?;
+//! println!("{} stars", reply.value.stars);
+//! # }
+//! # Ok::<(), structout::Error>(())
+//! ```
+//!
+//! # What most programs need
+//!
+//! | To | Use |
+//! |---|---|
+//! | Describe an answer, with its rules | [`derive(StructuredOutput)`](derive@StructuredOutput) |
+//! | Say what to ask | [`Request`] |
+//! | Say whom to ask | [`api::Anthropic`], [`api::OpenAiResponses`], [`api::Gemini`], or another in [`api`] |
 #![cfg_attr(
-    any(feature = "blocking", not(doctest)),
-    doc = include_str!(concat!("../", env!("CARGO_PKG_README")))
+    feature = "blocking",
+    doc = "| Send it, and wait | [`blocking::Client`], with the feature `blocking` |"
 )]
+#![cfg_attr(
+    not(feature = "blocking"),
+    doc = "| Send it, and wait | `blocking::Client`, with the feature `blocking` |"
+)]
+#![cfg_attr(
+    feature = "client",
+    doc = "| Send it from async code | [`Client`], with the feature `client` |"
+)]
+#![cfg_attr(
+    not(feature = "client"),
+    doc = "| Send it from async code | `Client`, with the feature `client` |"
+)]
+//! | Take the value, or learn why there is none | [`Reply`], [`Error`] and its [`ErrorKind`] |
+//! | Use another HTTP client | [`schema()`] and [`parse()`], or [`Api::encode`](api::Api::encode) and [`decode`](api::Api::decode) |
+//!
+//! # When you need more
+//!
+//! | To | Use |
+//! |---|---|
+//! | Let the model call your code | [`derive(Tools)`](derive@Tools) and [`tools`] |
+//! | Show a value as it arrives | [`derive(Streamable)`](derive@Streamable) and [`stream`] |
+//! | Catch a made-up value | [`Request::check`] and [`Request::source`] |
+//! | Ask where no schema is enforced | [`Request::prompted`] and [`Request::tags`] |
+//! | Test your code with no key | `testing::Script`, with either client |
+//! | Run thousands of requests, or score a prompt | The modules and features `job` and `eval` |
+//! | Use a JSON Schema that comes at run time | `DynamicSchema`, with the feature `dynamic` |
+//!
+//! The manual is in the repository's `docs` folder, and starts at `tutorial.md`. Its README lists the
+//! features. With `default-features = false`, only the derive, [`schema()`] and `validate()` are built.
+
+// With fewer layers, parts of the lower ones have no caller. The builds with requests judge that.
+#![cfg_attr(
+    not(feature = "request"),
+    allow(dead_code, unused_imports, unused_macros, unfulfilled_lint_expectations)
+)]
+#![cfg_attr(not(feature = "quote"), allow(rustdoc::broken_intra_doc_links))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+#[cfg(feature = "request")]
 pub mod api;
+#[cfg(feature = "request")]
 pub mod batch;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub mod client;
+#[cfg(feature = "request")]
 mod conversation;
 #[cfg(feature = "dynamic")]
 mod dynamic;
+#[cfg(feature = "request")]
 mod endpoint;
+#[cfg(feature = "parse")]
 mod error;
 #[cfg(feature = "eval")]
 pub mod eval;
+#[cfg(feature = "request")]
 mod exchange;
+#[cfg(feature = "request")]
 mod host;
 #[cfg(feature = "job")]
 pub mod job;
 mod json;
+#[cfg(feature = "parse")]
 pub mod lenient;
 pub mod manual;
 mod maybe;
 mod output;
+#[cfg(feature = "request")]
 mod protocol;
+#[cfg(feature = "parse")]
 mod read;
+#[cfg(feature = "request")]
 mod request;
 mod schema;
 mod shape;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;
+#[cfg(feature = "parse")]
 pub mod stream;
 mod types;
 mod validate;
+#[cfg(feature = "request")]
 mod write;
 
 /// The crate whose types `encode` and `decode` use.
+#[cfg(feature = "request")]
 pub use http;
 /// ```
 /// use structout::{Streamable, StructuredOutput, stream::Parser};
@@ -53,6 +130,7 @@ pub use http;
 /// assert_eq!(parser.partial().text.as_deref(), Some("Hel"));
 /// # Ok::<(), structout::Error>(())
 /// ```
+#[cfg(feature = "parse")]
 pub use structout_derive::Streamable;
 /// ```
 /// use structout::{StructuredOutput, provider::OpenAi};
@@ -77,6 +155,7 @@ pub use structout_derive::StructuredOutput;
 ///
 /// let request = structout::Request::text("claude-opus-5").tools::<Desk>();
 /// ```
+#[cfg(feature = "request")]
 pub use structout_derive::Tools;
 
 #[cfg(feature = "client")]
@@ -87,22 +166,36 @@ pub use crate::client::blocking;
 #[cfg(any(feature = "blocking", feature = "client"))]
 #[doc(inline)]
 pub use crate::client::testing;
+#[cfg(feature = "request")]
 pub use crate::conversation::{Attachment, Cache, Effort, Usage};
 #[cfg(feature = "dynamic")]
 pub use crate::dynamic::DynamicSchema;
+#[cfg(feature = "parse")]
 pub use crate::error::{Error, ErrorKind};
+#[cfg(feature = "request")]
 pub use crate::exchange::{Reply, Responder};
-pub use crate::output::{StructuredOutput, Targets, assert_output, assert_tools};
+#[cfg(feature = "request")]
+pub use crate::output::assert_tools;
+pub use crate::output::{StructuredOutput, Targets, assert_output};
+#[cfg(feature = "parse")]
 pub use crate::read::parse::parse;
+#[cfg(feature = "parse")]
 pub use crate::read::stream::partial::{Partial, Streamable};
+#[cfg(feature = "parse")]
 #[doc(inline)]
 pub use crate::read::tags;
+#[cfg(feature = "request")]
 pub use crate::request::Request;
+#[cfg(feature = "request")]
 pub use crate::request::tools::Tools;
+#[cfg(feature = "request")]
 #[doc(inline)]
 pub use crate::request::{mode, tools};
 #[doc(inline)]
 pub use crate::schema::provider;
 pub use crate::schema::{Schema, schema};
+#[cfg(feature = "request")]
 pub use crate::shape::rule::Choice;
-pub use crate::validate::{CheckError, Faults, IntoCheckError, Quote, Rule, Violation, Violations};
+#[cfg(feature = "request")]
+pub use crate::validate::{CheckError, Faults, IntoCheckError, Quote};
+pub use crate::validate::{Rule, Violation, Violations};

@@ -94,6 +94,7 @@ pub const fn assert_output<T: StructuredOutput + ?Sized>() {
 /// # enum Desk { /** Ask for help. */ Escalate }
 /// const _: () = structout::assert_tools::<Summary, Desk>();
 /// ```
+#[cfg(feature = "request")]
 #[track_caller]
 pub const fn assert_tools<T: StructuredOutput + ?Sized, K: crate::Tools>() {
     crate::schema::check::tool_budgets(K::SHAPE, Some(T::SHAPE));

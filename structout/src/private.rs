@@ -3,7 +3,9 @@
 pub use serde::de::DeserializeOwned;
 
 pub use crate::maybe::{Maybe, OnlyReads, Otherwise, serialize, written};
+#[cfg(feature = "parse")]
 pub use crate::read::stream::partial::{Edit, View, duplicate, edit, view};
+#[cfg(feature = "request")]
 pub use crate::request::tools::Parameters;
 pub use crate::schema::Template;
 pub use crate::schema::agreement::misreading;
@@ -18,10 +20,9 @@ pub use crate::shape::{Field, Link, Shape, Tagging, Variant};
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
 pub use crate::validate::custom::{Items, custom};
-pub use crate::{
-    __constant as constant, __here as here, __joined as joined, __partial_traits as partial_traits,
-    __root as root,
-};
+pub use crate::{__constant as constant, __here as here, __joined as joined};
+#[cfg(feature = "parse")]
+pub use crate::{__partial_traits as partial_traits, __root as root};
 pub use serde::{Serialize, Serializer};
 
 /// Quicker to compile than the expression, at each field that has none.

@@ -3,13 +3,17 @@
 //! [`Parser`] reads the JSON of an answer, and [`Decoder`] the events of a streamed response. Neither
 //! does I/O. The clients' `stream` joins the two.
 
+#[cfg(feature = "request")]
 pub use crate::api::decoder::Decoder;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub use crate::exchange::call::Update;
+#[cfg(feature = "request")]
 pub use crate::protocol::stream::Event;
 pub use crate::read::stream::{Change, ChangeKind, Parser};
+#[cfg(feature = "request")]
 use crate::{Request, Streamable};
 
+#[cfg(feature = "request")]
 impl<T: Streamable> Parser<T> {
     /// A parser that knows the [choices](Request::choices), sources and [checks](Request::check) of
     /// `request`, and its schema if that came at run time.

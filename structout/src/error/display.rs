@@ -14,6 +14,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let details = &*self.0;
         write!(f, "{}", Excerpt(&details.problem))?;
+        #[cfg(feature = "request")]
         if let Some(status) = details.status.filter(|status| !status.is_success()) {
             write!(f, " (HTTP {})", status.as_u16())?;
         }
@@ -58,12 +59,11 @@ fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt:
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Error")
-            .field("kind", &self.kind())
-            .field("message", &self.to_string())
-            .field("request_id", &self.request_id())
-            .field("usage", &self.usage())
-            .finish_non_exhaustive()
+        let mut shown = f.debug_struct("Error");
+        shown.field("kind", &self.kind()).field("message", &self.to_string());
+        #[cfg(feature = "request")]
+        shown.field("request_id", &self.request_id()).field("usage", &self.usage());
+        shown.finish_non_exhaustive()
     }
 }
 

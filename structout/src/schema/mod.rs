@@ -6,6 +6,8 @@ mod budget;
 pub(crate) mod check;
 mod constant;
 pub(crate) mod dialect;
+#[cfg(feature = "parse")]
+mod filling;
 pub(crate) mod node;
 pub(crate) mod object;
 pub mod provider;
@@ -24,10 +26,13 @@ use self::branch::{Branch, Branches, Form};
 pub(crate) use self::budget::Budget;
 pub use self::constant::Subject;
 pub(crate) use self::constant::{Output, Written};
+#[cfg(feature = "parse")]
+pub use self::filling::Filling;
+#[cfg(feature = "parse")]
+pub(crate) use self::filling::Told;
 use self::node::Node;
 pub(crate) use self::object::WRAPPER;
-pub(crate) use self::template::Told;
-pub use self::template::{Filling, Template};
+pub use self::template::Template;
 use self::totals::Measure;
 use crate::Targets;
 use crate::schema::provider::Provider;

@@ -1,13 +1,8 @@
-//! A schema with holes for the values of its `choice` fields and for defaults, and how they are filled.
+//! A schema with holes for the values of its `choice` fields and for defaults.
 
-use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
-
-use super::dialect::{Dialect, LARGE_ENUM, is_refused_in_a_literal};
-use super::totals::{Measure, Totals};
-use crate::Error;
-use crate::shape::rule::{ChoiceList, Choices};
-use crate::shape::{Absence, Field, Link};
+use super::dialect::Dialect;
+use super::totals::Totals;
+use crate::shape::Link;
 
 /// Stands on both sides of a hole, whose first letter says what goes in it and whose rest is the
 /// list's name or a field's id. JSON has no raw control characters.
@@ -20,24 +15,6 @@ pub(super) const NULLABLE_FIELD: &str = "n";
 pub(super) const FIELD_END: &str = "e";
 pub(super) const DEFAULT: &str = "t";
 
-/// What a model can be told of a default.
-pub(crate) enum Told {
-    Json(String),
-    /// It changes from call to call, or cannot be written, so the model must leave the field to it.
-    Unknown,
-    /// It breaks the field's rules, or null means something else, so the model must give a value.
-    Invalid,
-}
-
-/// What goes into the holes.
-pub struct Filling<'a> {
-    /// Without them, each has `<name>` as its one value.
-    pub(crate) choices: Option<&'a Choices>,
-    pub(crate) tell: fn(&'static Field) -> Told,
-    /// How many more fields the request has room to make nullable.
-    pub(crate) spare_unions: u64,
-}
-
 /// The constant part of a schema.
 #[derive(Clone, Copy)]
 pub struct Template {
@@ -48,163 +25,4 @@ pub struct Template {
     pub(crate) dialect: &'static Dialect,
     /// The provider takes it in no request. For a derived type that is a compile error.
     pub(crate) is_refused: bool,
-}
-
-impl Template {
-    /// Returns the schema, or why there can be none.
-    #[inline]
-    pub(crate) fn fill(&self, filling: &mut Filling<'_>) -> Result<Cow<'static, str>, Error> {
-        if self.totals.get(Measure::Choices) + self.totals.get(Measure::Absences) == 0 {
-            Ok(self.json.into())
-        } else {
-            self.fill_holes(filling).map(Cow::Owned)
-        }
-    }
-
-    /// The key of its dialect.
-    #[cfg(feature = "snapshot")]
-    pub(crate) fn key(&self) -> &'static str {
-        self.dialect.key
-    }
-
-    fn fill_holes(&self, filling: &mut Filling<'_>) -> Result<String, Error> {
-        let mut totals = *self.totals;
-        let mut json = String::with_capacity(2 * self.json.len());
-        let mut pieces = self.json.split(HOLE);
-        json.extend(pieces.next());
-        let defaults = self.defaults(filling.tell);
-        // Whether each field that is open has been made nullable, and the last one's sentence.
-        let (mut open, mut sentence) = (Vec::new(), String::new());
-        while let (Some(hole), Some(after)) = (pieces.next(), pieces.next()) {
-            match hole.split_at(1) {
-                (kind @ (FIELD | NULLABLE_FIELD), id) => {
-                    let told = &defaults[&id.parse().expect("the writer gave a number")];
-                    let depth =
-                        totals.get(Measure::Depth) + open.iter().filter(|it| **it).count() as u64;
-                    let has_room =
-                        filling.spare_unions > 0 && depth < self.dialect.limits.get(Measure::Depth);
-                    let is_offered = kind == FIELD && has_room && matches!(told, Told::Unknown);
-                    sentence = match told {
-                        Told::Json(json) => format!("Default: {json}."),
-                        _ if is_offered => "Give null for the default.".into(),
-                        _ => String::new(),
-                    };
-                    filling.spare_unions -= u64::from(is_offered);
-                    json += if is_offered { r#"{"anyOf":["# } else { "" };
-                    open.push(is_offered);
-                }
-                (FIELD_END, _) if open.pop() == Some(true) => json += r#",{"type":"null"}]}"#,
-                (FIELD_END, _) => {}
-                (DEFAULT, _) if sentence.is_empty() => {
-                    json.truncate(json.strip_suffix("\\n").unwrap_or(&json).len())
-                }
-                (DEFAULT, _) => json += &escaped(&sentence),
-                (content, name) => {
-                    json += &self.choice(content, name, filling.choices, &mut totals)?
-                }
-            }
-            json += after;
-        }
-        Ok(json)
-    }
-
-    /// What can be told of each default that is computed, by its field's id.
-    fn defaults(&self, tell: fn(&'static Field) -> Told) -> HashMap<u64, Told> {
-        let (mut told, mut seen) = (HashMap::new(), HashSet::new());
-        let mut left =
-            Vec::from_iter((self.totals.get(Measure::Absences) > 0).then_some(self.link));
-        while let Some(shape) = left.pop().map(Link::shape) {
-            for edge in (0..).map_while(|index| shape.edge(index)) {
-                if let Some((field, Absence::Computed(default))) =
-                    edge.field.map(|it| (it, it.absence()))
-                {
-                    told.entry(default.id).or_insert_with(|| tell(field));
-                }
-                left.extend(
-                    seen.insert(std::ptr::from_ref(edge.link.shape())).then_some(edge.link),
-                );
-            }
-        }
-        told
-    }
-
-    /// The values of a choice, or their descriptions.
-    fn choice(
-        &self,
-        content: &str,
-        name: &str,
-        choices: Option<&Choices>,
-        totals: &mut Totals,
-    ) -> Result<String, Error> {
-        let Some(choices) = choices else {
-            return Ok(if content == VALUES {
-                to_json(&[format!("<{name}>")])
-            } else {
-                String::new()
-            });
-        };
-        let list = choices.usable(name).map_err(Error::unusable_choice)?;
-        if content == DESCRIPTIONS {
-            let described = list.choices.iter().filter(|choice| !choice.description.is_empty());
-            return Ok(described
-                .map(|it| escaped(&format!("\n- {}: {}", it.value, it.description)))
-                .collect());
-        }
-        self.check(list, totals).map_err(|(problem, next_step)| {
-            Error::bad_request(format!("the choice \"{name}\" {problem}"), next_step)
-        })?;
-        Ok(to_json(&Vec::from_iter(list.choices.iter().map(|choice| &choice.value))))
-    }
-
-    /// Adds one use of a list to the totals. An error is the problem and the way out.
-    fn check(&self, list: &ChoiceList, totals: &mut Totals) -> Result<(), (String, &'static str)> {
-        let provider = self.dialect.name;
-        let values = || list.choices.iter().map(|choice| &choice.value);
-        if let Some((first, second)) = list.twins(true).filter(|_| !self.dialect.keeps_case) {
-            let problem = format!(
-                "has values at {first} and {second} that differ only by case, and {provider} may answer in either"
-            );
-            return Err((problem, "keep one of them, or spell them apart"));
-        }
-        if let Some(index) = values().position(|value| {
-            !self.dialect.any_literal && value.bytes().any(is_refused_in_a_literal)
-        }) {
-            let problem = format!(
-                "has a quote or a line break in its value at {index}, which {provider} rejects"
-            );
-            return Err((problem, "spell that value without it"));
-        }
-        let characters = values().map(|value| value.chars().count() as u64).sum();
-        totals.count(Measure::EnumValues, list.choices.len() as u64);
-        totals.count(Measure::Characters, characters);
-        if list.choices.len() as u64 > LARGE_ENUM {
-            totals.raise(Measure::LargeEnum, characters);
-        }
-        for (measure, what) in [
-            (Measure::EnumValues, "enum values"),
-            (Measure::Characters, "characters in keys and enum values"),
-            (Measure::LargeEnum, "characters in one large enum"),
-        ] {
-            let (count, limit) = (totals.get(measure), self.dialect.limits.get(measure));
-            if count > limit {
-                let problem =
-                    format!("brings the schema to {count} {what}, and {provider} allows {limit}");
-                return Err((
-                    problem,
-                    "offer only the likely values, or use Request::prompted if the choice is in the answer",
-                ));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn to_json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("strings always serialize")
-}
-
-/// The inside of a JSON string.
-fn escaped(text: &str) -> String {
-    let quoted = to_json(&text);
-    quoted[1..quoted.len() - 1].to_owned()
 }

@@ -28,4 +28,5 @@ leaf!(
         .read_by::<::jiff::Span>(),
     |value, _, inspector| inspector.opaque(&value.fieldwise())
 );
+#[cfg(feature = "parse")]
 crate::read::stream::partial::whole!(::jiff::Span);

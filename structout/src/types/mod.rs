@@ -55,6 +55,7 @@ macro_rules! parsed {
             $crate::shape::Shape::new($name, $crate::shape::Kind::Parsed).read_by::<$ty>().reserialize($crate::maybe::Maybe::<$ty>::RESERIALIZE)$(.$method($argument))*,
             |value, _, inspector| inspector.opaque(value)
         );
+        #[cfg(feature = "parse")]
         $crate::read::stream::partial::whole!($ty);
     };
 }

@@ -23,6 +23,7 @@ leaf!(
     }
 );
 
+#[cfg(feature = "parse")]
 crate::read::stream::partial::whole!(Decimal, |json| exact(json.trim_matches('"')));
 
 /// `Decimal` rounds the digits that it has no room for, and says nothing.

@@ -53,6 +53,7 @@ leaf!(
     }
 );
 
+#[cfg(feature = "parse")]
 crate::read::stream::partial::whole!(serde_json::Number);
 
 parsed!(

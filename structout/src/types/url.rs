@@ -8,4 +8,5 @@ super::leaf!(
     Shape::new("Url", Kind::Text).rules(&Rules::NONE.format("uri")).read_by::<Url>().converted(),
     |value, rules, inspector| inspector.reread(|inspector| inspector.text(value.as_str(), rules))
 );
+#[cfg(feature = "parse")]
 crate::read::stream::partial::whole!(Url);

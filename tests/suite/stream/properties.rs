@@ -95,7 +95,8 @@ impl Random {
 
 /// Each seed of the fuzz target, written anew many times, with the check for its output.
 fn for_documents(mut test: impl FnMut(promises::Check, String, &mut Random)) {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fuzz/seeds/parser")).unwrap();
+    let folder =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fuzz/seeds/parser")).unwrap();
     let paths = folder.map(|entry| entry.unwrap().path());
     let seeds: BTreeMap<_, _> = paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect();
     assert!(seeds.len() >= CHECKS.len());
