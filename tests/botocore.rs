@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use structout::api::{Any, Api, AwsCredentials, Bedrock, Host};
-use structout::tools::{ToolChoice, ToolOutput, ToolsFor, Turn};
+use structout::tools::{OfferedTo, ToolChoice, ToolOutput, Turn};
 use structout::{Attachment, Cache, Effort, Request, StructuredOutput, Tools, mode, provider};
 
 const ID: &str = "AKIAMADEUP0123456789";
@@ -79,7 +79,7 @@ impl Export {
         Self { api: api.into(), facts, records: Vec::new() }
     }
 
-    fn add<T, K: ToolsFor<provider::Any>, M: mode::Mode<T, provider::Any>>(
+    fn add<T, K: OfferedTo<provider::Any>, M: mode::Mode<T, provider::Any>>(
         &mut self,
         request: &Request<T, K, M>,
     ) {

@@ -36,16 +36,20 @@ impl Model {
         &self,
         build: impl FnOnce(&str) -> Request<T, K, M>,
     ) -> Request<T, K, M> {
-        let default = match &*self.provider.to_string() {
-            "anthropic" => "claude-opus-5",
-            "gemini" => "gemini-3-flash-preview",
-            "compatible" => "local",
-            _ => "gpt-5-mini",
-        };
-        let request = build(self.model.as_deref().unwrap_or(default));
+        let request = build(self.model.as_deref().unwrap_or(usual_model(self.provider)));
         match self.max_tokens {
             Some(limit) => request.max_tokens(limit),
             None => request,
         }
+    }
+}
+
+/// The model to ask where none is named.
+pub fn usual_model(provider: api::Name) -> &'static str {
+    match &*provider.to_string() {
+        "anthropic" => "claude-opus-5",
+        "gemini" => "gemini-3-flash-preview",
+        "compatible" => "local",
+        _ => "gpt-5-mini",
     }
 }

@@ -10,7 +10,7 @@ mod parse;
 mod tokens;
 
 use proc_macro::TokenStream;
-use syn::{DeriveInput, parse_macro_input};
+use syn::{DeriveInput, LitStr, parse_macro_input};
 
 use crate::ast::Role;
 use crate::errors::Errors;
@@ -36,6 +36,17 @@ pub fn derive_streamable(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     // The other derive reports the mistakes.
     expand::streamable(&parse::item(&input, Role::Output, &mut Errors::default())).into()
+}
+
+/// What `structout::manual::pattern!` expands to.
+#[doc(hidden)]
+#[proc_macro]
+pub fn pattern(input: TokenStream) -> TokenStream {
+    let literal = parse_macro_input!(input as LitStr);
+    match structout_pattern::translate(&literal.value()) {
+        Ok(pattern) => expand::pattern(&pattern).into(),
+        Err(message) => syn::Error::new(literal.span(), message).into_compile_error().into(),
+    }
 }
 
 fn derive(input: TokenStream, role: Role) -> TokenStream {

@@ -106,6 +106,7 @@ mod read;
 #[cfg(feature = "request")]
 mod request;
 mod schema;
+mod sealed;
 mod shape;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;

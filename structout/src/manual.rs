@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use serde::{Deserialize, Deserializer};
-//! use structout::manual::{Inspector, Link, Rules, Shape};
+//! use structout::manual::{Inspector, Link, Rules, Shape, pattern};
 //! use structout::{StructuredOutput, Targets, provider::OpenAi};
 //!
 //! #[derive(Debug)]
@@ -17,7 +17,7 @@
 //!     }
 //! }
 //!
-//! const SKU: Rules = Rules::NONE.min_length(3).max_length(12);
+//! const SKU: Rules = Rules::NONE.max_length(12).pattern(pattern!("^[A-Za-z]{3}"));
 //!
 //! impl StructuredOutput for Sku {
 //!     const SHAPE: Link =
@@ -36,6 +36,24 @@
 //! assert!(Sku("A".into()).validate().is_err());
 //! ```
 
+/// A regular expression for [`Rules::pattern`], checked at compile time as `#[structout(pattern = …)]` is.
+///
+/// ```
+/// use structout::manual::{Rules, pattern};
+///
+/// const SKU: Rules = Rules::NONE.pattern(pattern!(r"^[A-Z]{2}-\d+$"));
+/// ```
+#[doc(inline)]
+pub use crate::__pattern as pattern;
 pub use crate::shape::rule::{Constant, Rules};
 pub use crate::shape::{Link, Shape};
 pub use crate::validate::Inspector;
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pattern {
+    ($expression:literal) => {{
+        use $crate::__private;
+        $crate::__private::pattern!($expression)
+    }};
+}

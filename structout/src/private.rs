@@ -1,6 +1,7 @@
 //! What generated code calls. Nothing here is stable.
 
 pub use serde::de::DeserializeOwned;
+pub use structout_derive::pattern;
 
 pub use crate::maybe::{Maybe, OnlyReads, Otherwise, serialize, written};
 #[cfg(feature = "parse")]
@@ -14,7 +15,7 @@ pub use crate::schema::check::{
     tool as check_tool, tool_budgets as check_tool_budgets, tool_name as check_tool_name,
     twins as check_twins, variant as check_variant, wire as check_wire, withheld as check_withheld,
 };
-pub use crate::schema::provider::{Providers, Variety};
+pub use crate::schema::variety::{Dialects, Variety};
 pub use crate::shape::rule::{Constant, Demand, Matcher, Pattern, Rules, Syntax, Unit};
 pub use crate::shape::{Field, Link, Shape, Tagging, Variant};
 pub use crate::types::markers::{Enclosing, Unknown, Wire};

@@ -10,7 +10,7 @@ use structout::api::{Api, Bedrock};
 use structout::mode::Mode;
 use structout::provider::Anthropic;
 use structout::stream::Decoder;
-use structout::tools::{ToolsFor, Turn};
+use structout::tools::{OfferedTo, Turn};
 use structout::{Error, ErrorKind, Reply, Request, StructuredOutput, Targets, Tools};
 
 use crate::recording::{Recording, folder};
@@ -69,7 +69,7 @@ fn load(stem: &str) -> Recording {
 }
 
 /// A stream must give the same events and the same response wherever it is split.
-fn decode<T, K: ToolsFor<Anthropic>, M: Mode<T, Anthropic>>(
+fn decode<T, K: OfferedTo<Anthropic>, M: Mode<T, Anthropic>>(
     recording: &Recording,
     request: &Request<T, K, M>,
 ) -> Result<Reply<K::Outcome<T>>, Error> {
@@ -100,7 +100,7 @@ fn prose(recording: &Recording) -> Result<Reply<String>, Error> {
     decode(recording, &Request::text("model").user("question"))
 }
 
-fn turns<T, K: ToolsFor<Anthropic>, M: Mode<T, Anthropic>>(request: &Request<T, K, M>) -> Value {
+fn turns<T, K: OfferedTo<Anthropic>, M: Mode<T, Anthropic>>(request: &Request<T, K, M>) -> Value {
     serde_json::from_slice::<Value>(api().encode(request).unwrap().body()).unwrap()["messages"]
         .take()
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use structout::api::{Api, Bedrock};
 use structout::blocking::Client;
 use structout::testing::Script;
-use structout::tools::ToolsFor;
+use structout::tools::OfferedTo;
 use structout::{Request, Streamable, StructuredOutput, Tools, mode, provider};
 
 const CLAUDE: &str = "us.anthropic.claude-sonnet-4-5-20250929-v1:0";
@@ -46,7 +46,7 @@ fn request() -> Request<Place> {
 
 fn body<T, K, M>(request: &Request<T, K, M>) -> Value
 where
-    K: ToolsFor<provider::Anthropic>,
+    K: OfferedTo<provider::Anthropic>,
     M: mode::Mode<T, provider::Anthropic>,
 {
     serde_json::from_slice(api().encode(request).unwrap().body()).unwrap()

@@ -252,8 +252,8 @@ fn an_enum_can_keep_its_own_tags_and_names() {
 /// The calls that reach a handler.
 fn handled<K>(calls: &[(&str, &str)]) -> Vec<K>
 where
-    K: Tools + structout::tools::ToolsFor<structout::provider::OpenAi>,
-    K: structout::tools::Toolset<Outcome<String> = Turn<String, K>>,
+    K: Tools + structout::tools::OfferedTo<structout::provider::OpenAi>,
+    K: structout::tools::Offer<Outcome<String> = Turn<String, K>>,
 {
     let script = Script::new().calls(calls.iter().copied()).answer("Done.");
     let client = blocking::Client::new(api::OpenAiChat::new(KEY)).transport(script);

@@ -16,6 +16,7 @@ use syn::parse_quote;
 
 use self::generics::Params;
 use self::rules::RuleTable;
+pub(crate) use self::rules::pattern;
 use self::shape::{ShapeWriter, View};
 pub(crate) use self::streamable::streamable;
 use crate::ast::{Body, Field, Item, Role, Source};
@@ -95,7 +96,7 @@ fn tools(item: &Item<'_>) -> TokenStream {
     quote! {
         const NAMES: &'static [&'static ::core::primitive::str] = &[#(#names),*];
 
-        fn schemas<__P: __private::Providers>(__variety: __private::Variety) -> ::std::vec::Vec<__private::Template> {
+        fn schemas<__P: __private::Dialects>(__variety: __private::Variety) -> ::std::vec::Vec<__private::Template> {
             ::std::vec![#(__P::template::<__private::Parameters<Self, #indices>>(__variety)),*]
         }
     }
@@ -105,9 +106,9 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
     let implement = |provider: TokenStream, any: bool| {
         let ident = item.ident;
         let implemented =
-            if item.role == Role::Tools { quote!(tools::ToolsFor) } else { quote!(Targets) };
+            if item.role == Role::Tools { quote!(tools::OfferedTo) } else { quote!(Targets) };
         let mut generics = params.bounded(&parse_quote!(__structout::Targets<#provider>));
-        assume_for_generic_tools(item, &mut generics, quote!(__structout::tools::Toolset));
+        assume_for_generic_tools(item, &mut generics, quote!(__structout::tools::Offer));
         if any {
             generics.params.push(parse_quote!(#provider));
         }

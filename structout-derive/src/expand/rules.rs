@@ -143,7 +143,9 @@ fn bare_integer(value: &Expr) -> Option<(bool, u128)> {
     }
 }
 
-fn pattern(Pattern { source, wire, local, syntax, longest_repeat }: &Pattern) -> TokenStream {
+pub(crate) fn pattern(
+    Pattern { source, wire, local, syntax, longest_repeat }: &Pattern,
+) -> TokenStream {
     let syntax = format_ident!("{}", format!("{syntax:?}"));
     quote! {
         &__private::Pattern {

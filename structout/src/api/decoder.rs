@@ -4,7 +4,7 @@ use super::{Api, decoder, query};
 use crate::exchange::{Decode, Query, Receiver};
 use crate::protocol::stream::Event;
 use crate::request::mode::Mode;
-use crate::request::tools::{ToolsFor, Toolset};
+use crate::request::tools::{Offer, OfferedTo};
 use crate::{Error, Reply, Request};
 
 /// Reads the response to [`Api::encode_stream`] as it arrives, with no I/O.
@@ -42,7 +42,7 @@ impl<V> Decoder<V> {
         head: &http::Response<B>,
     ) -> Self
     where
-        K: ToolsFor<A::Provider> + Toolset<Outcome<T> = V>,
+        K: OfferedTo<A::Provider> + Offer<Outcome<T> = V>,
         M: Mode<T, A::Provider>,
     {
         let query = query(api, request).into_owned();

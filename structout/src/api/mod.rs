@@ -31,8 +31,8 @@ use crate::exchange::{self, Checking, Decode, Query};
 pub use crate::host::*;
 use crate::request::Output;
 use crate::request::mode::Mode;
-use crate::request::tools::ToolsFor;
-use crate::schema::provider::Providers;
+use crate::request::tools::OfferedTo;
+use crate::schema::variety::Dialects;
 use crate::{Error, Reply, Request};
 
 mod sealed {
@@ -44,7 +44,7 @@ mod sealed {
 /// One way to reach a model. The trait is sealed: for a host of your own, see [`Host`].
 pub trait Api: Sealed + Clone + Send + Sync + 'static {
     /// Whose schema rules the API follows. A type must target it to be used here.
-    type Provider: Providers;
+    type Provider: Dialects;
 
     /// Builds the HTTP request. The same request always gives the same bytes.
     ///
@@ -55,7 +55,7 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
     /// field, and for a conversation that is empty or ends on an assistant turn.
     fn encode<T, K, M>(&self, request: &Request<T, K, M>) -> Result<http::Request<Vec<u8>>, Error>
     where
-        K: ToolsFor<Self::Provider>,
+        K: OfferedTo<Self::Provider>,
         M: Mode<T, Self::Provider>,
     {
         query(self, request).encode(false)
@@ -72,7 +72,7 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
         request: &Request<T, K, M>,
     ) -> Result<http::Request<Vec<u8>>, Error>
     where
-        K: ToolsFor<Self::Provider>,
+        K: OfferedTo<Self::Provider>,
         M: Mode<T, Self::Provider>,
     {
         query(self, request).encode(true)
@@ -91,14 +91,14 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
         response: &http::Response<Vec<u8>>,
     ) -> Result<Reply<K::Outcome<T>>, Error>
     where
-        K: ToolsFor<Self::Provider>,
+        K: OfferedTo<Self::Provider>,
         M: Mode<T, Self::Provider>,
     {
         decoder::<Self, T, K, M>()(&query(self, request), response)
     }
 }
 
-pub(crate) fn query<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>>(
+pub(crate) fn query<'a, A: Api, T, K: OfferedTo<A::Provider>, M: Mode<T, A::Provider>>(
     api: &'a A,
     request: &'a Request<T, K, M>,
 ) -> Query<'a> {
@@ -112,7 +112,7 @@ pub(crate) fn query<'a, A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provi
     }
 }
 
-pub(crate) fn decoder<A: Api, T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>>()
+pub(crate) fn decoder<A: Api, T, K: OfferedTo<A::Provider>, M: Mode<T, A::Provider>>()
 -> Decode<K::Outcome<T>> {
     exchange::decode::<A::Provider, T, K, M>
 }

@@ -6,7 +6,7 @@ use super::BatchApi;
 use super::payload::Payload;
 use crate::api::query;
 use crate::request::mode::Mode;
-use crate::request::tools::ToolsFor;
+use crate::request::tools::OfferedTo;
 use crate::{Error, Request};
 
 /// Requests to run as one job, each under its `custom_id`. It holds their bodies in memory.
@@ -45,7 +45,7 @@ impl<A: BatchApi> Batch<A> {
     /// [`BadRequest`](crate::ErrorKind::BadRequest) for a mistake in the request, for an id that is
     /// repeated or is not 1 to 64 of `A-Z a-z 0-9 _ -`, and for a header or a model that the
     /// batch cannot carry.
-    pub fn push<T, K: ToolsFor<A::Provider>, M: Mode<T, A::Provider>>(
+    pub fn push<T, K: OfferedTo<A::Provider>, M: Mode<T, A::Provider>>(
         &mut self,
         custom_id: impl AsRef<str>,
         request: &Request<T, K, M>,

@@ -16,7 +16,7 @@ use crate::exchange::{Decode, Query};
 use crate::protocol::messages::names_its_version;
 use crate::read::Context;
 use crate::request::mode::Mode;
-use crate::request::tools::{ToolsFor, Toolset};
+use crate::request::tools::{Offer, OfferedTo};
 use crate::{Error, Reply, Request, Targets};
 
 const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
@@ -57,7 +57,7 @@ impl<T> Reader<T> {
     /// that `request` has. Its turns play no part.
     pub fn like<A: BatchApi, O, K, M>(api: &A, request: &Request<O, K, M>) -> Self
     where
-        K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
+        K: OfferedTo<A::Provider> + Offer<Outcome<O> = T>,
         M: Mode<O, A::Provider>,
     {
         let lines = LineReader { format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
@@ -83,7 +83,7 @@ impl<T> Reader<T> {
         request_of: impl Fn(&str) -> Option<Request<O, K, M>> + Send + Sync + 'static,
     ) -> Self
     where
-        K: ToolsFor<A::Provider> + Toolset<Outcome<O> = T>,
+        K: OfferedTo<A::Provider> + Offer<Outcome<O> = T>,
         M: Mode<O, A::Provider>,
     {
         let (Reader { lines, query: unknown, .. }, api) =

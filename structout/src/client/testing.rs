@@ -26,7 +26,7 @@ use std::{fmt, io};
 
 use http::header::CONTENT_TYPE;
 
-use crate::protocol::script::{Call, Expected, Said};
+use crate::protocol::script::{Expected, Said, ScriptedCall};
 
 /// A transport that gives one scripted response to each request, in order, and never sleeps.
 ///
@@ -74,7 +74,7 @@ impl Script {
         let first_id = self.state().calls;
         let calls: Vec<_> = (first_id..)
             .zip(calls)
-            .map(|(id, (name, arguments))| Call {
+            .map(|(id, (name, arguments))| ScriptedCall {
                 id: format!("call_{id}"),
                 name: name.into(),
                 arguments: arguments.into(),

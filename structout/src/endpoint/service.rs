@@ -1,7 +1,7 @@
 use super::{Credentials, HeaderVariable, KeyHeader};
 use crate::conversation::Abilities;
 use crate::protocol::Protocol;
-use crate::schema::provider::Variety;
+use crate::schema::variety::Variety;
 
 /// The facts of one way to reach a model.
 #[derive(Clone, Copy)]

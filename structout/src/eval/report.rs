@@ -71,6 +71,7 @@ pub struct Counts {
 /// How one value of an answer compares with what was expected.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Verdict {
     /// It is as expected, which can be null or an empty list.
     Right,

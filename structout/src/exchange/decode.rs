@@ -15,14 +15,14 @@ use crate::protocol::failure;
 use crate::protocol::nesting::is_object;
 use crate::read::Context;
 use crate::request::mode::{Kind, Mode};
-use crate::request::tools::{Results, Toolset};
+use crate::request::tools::{Offer, Results};
 use crate::schema::Filling;
 use crate::{Error, ErrorKind, Rule, Violations};
 
 /// [`decode`] for one type of request.
 pub(crate) type Decode<V> = fn(&Query<'_>, &Response) -> Result<Reply<V>, Error>;
 
-pub(crate) fn decode<P, T, K: Toolset, M: Mode<T, P>>(
+pub(crate) fn decode<P, T, K: Offer, M: Mode<T, P>>(
     query: &Query<'_>,
     response: &Response,
 ) -> Result<Reply<K::Outcome<T>>, Error> {

@@ -12,7 +12,7 @@ use crate::request::Output;
 use crate::request::examples::restate;
 use crate::request::mode::{Asking, Kind, schema_instructions};
 use crate::request::tools::Definition;
-use crate::schema::provider::Variety;
+use crate::schema::variety::Variety;
 use crate::schema::{Filling, agreement};
 
 /// What is asked, and of whom.

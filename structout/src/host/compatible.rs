@@ -4,7 +4,7 @@ use crate::Error;
 use crate::conversation::Ability;
 use crate::endpoint::{Endpoint, Service};
 use crate::protocol::chat::Chat;
-use crate::schema::provider::Variety;
+use crate::schema::variety::Variety;
 
 /// A server that speaks OpenAI's Chat API, such as llama.cpp, vLLM, Ollama or OpenRouter.
 ///

@@ -4,7 +4,8 @@ use super::compatible::COMPATIBLE;
 use super::providers::{ANTHROPIC, CHAT, GEMINI, RESPONSES};
 use crate::api::{Ability, Any, Api, Sealed};
 use crate::endpoint::{BoxError, Credentials, Endpoint, Service};
-use crate::schema::provider::{self, Providers};
+use crate::schema::provider::{self};
+use crate::schema::variety::Dialects;
 
 /// A host that you describe: the protocol that it speaks, its URL, how a request is authorized, and
 /// what it lacks. `P` is the [provider](crate::provider) whose schema rules it follows.
@@ -113,7 +114,7 @@ impl<P> Host<P> {
     }
 }
 
-impl<P: Providers + Clone> Api for Host<P> {
+impl<P: Dialects + Clone> Api for Host<P> {
     type Provider = P;
 }
 

@@ -12,7 +12,8 @@ use crate::protocol::gemini::GenerateContent;
 use crate::protocol::messages::Messages;
 use crate::protocol::responses::Responses;
 use crate::request::mode::Format;
-use crate::schema::provider::{self, Variety};
+use crate::schema::provider::{self};
+use crate::schema::variety::Variety;
 use crate::schema::{Budget, Filling, Output, Written};
 use crate::{Error, Targets};
 

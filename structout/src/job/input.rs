@@ -12,6 +12,7 @@ use crate::endpoint::BoxError;
 use crate::exchange::{Checking, Query};
 use crate::mode::{Mode, Strict};
 use crate::request::mode::Kind;
+use crate::sealed::Sealed;
 use crate::shape::{mix, mix_text};
 use crate::tools::NoTools;
 use crate::{Error, Request};
@@ -64,7 +65,7 @@ impl<I: fmt::Debug, T, M> fmt::Debug for Input<I, T, M> {
     message = "`{Self}` is not an input of a job",
     note = "give `(id, request)`, where the id is `Serialize` and the request has no tools"
 )]
-pub trait IntoInput {
+pub trait IntoInput: Sealed {
     /// The type of the id.
     type Id: Serialize;
     /// The type of the answer.
@@ -77,6 +78,10 @@ pub trait IntoInput {
 }
 
 type InputOf<X> = Input<<X as IntoInput>::Id, <X as IntoInput>::Value, <X as IntoInput>::Mode>;
+
+impl<I, T, M> Sealed for Input<I, T, M> {}
+impl<I, T, M> Sealed for (I, Request<T, NoTools, M>) {}
+impl<X: IntoInput, E> Sealed for Result<X, E> {}
 
 impl<I: Serialize, T, M> IntoInput for Input<I, T, M> {
     type Id = I;

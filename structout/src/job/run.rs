@@ -52,7 +52,7 @@ impl<T> Typed<T> {
         // recorded value tells which one it had.
         #[cfg(feature = "dynamic")]
         let value = value.or_else(|| {
-            (crate::schema::provider::Variety::ALL.into_iter())
+            (crate::schema::variety::Variety::ALL.into_iter())
                 .filter_map(|host| (self.read)(text, conversation, &context().answering(host)))
                 .find(|(value, _)| (self.to_json)(value).ok() == record.value)
         });

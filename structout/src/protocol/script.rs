@@ -9,16 +9,16 @@ pub(crate) enum Said {
     Answer(String),
     Refusal(String),
     Truncated(String),
-    Calls(Vec<Call>),
+    Calls(Vec<ScriptedCall>),
 }
 
-pub(crate) struct Call {
+pub(crate) struct ScriptedCall {
     pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) arguments: String,
 }
 
-impl Call {
+impl ScriptedCall {
     /// The arguments for an API that sends them as JSON. Text that is not JSON goes as a string.
     pub(crate) fn input(&self) -> Value {
         serde_json::from_str(&self.arguments).unwrap_or_else(|_| self.arguments.as_str().into())

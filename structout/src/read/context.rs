@@ -2,7 +2,7 @@ use std::cell::RefCell;
 
 use crate::StructuredOutput;
 use crate::json::{Document, Repair, Repairs};
-use crate::schema::provider::Variety;
+use crate::schema::variety::Variety;
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::rule::Choices;
 use crate::validate::{Quote, Sources};

@@ -11,7 +11,7 @@ use crate::conversation::Conversation;
 use crate::dynamic::Wanted;
 use crate::read::{Context, Untyped};
 use crate::schema::dialect::STANDARD;
-use crate::schema::provider::Variety;
+use crate::schema::variety::Variety;
 use crate::schema::{Filling, Template};
 use crate::write::Notation;
 use crate::{DynamicSchema, Error, Request, Violations};
@@ -19,6 +19,8 @@ use crate::{DynamicSchema, Error, Request, Violations};
 /// The answer follows a [`DynamicSchema`]. See [`Request::dynamic`].
 #[derive(Clone, Copy, Debug)]
 pub enum Dynamic {}
+
+impl crate::sealed::Sealed for Dynamic {}
 
 impl Request<Value, NoTools, Dynamic> {
     /// Starts a request whose answer is valid under `schema`. Needs the feature `dynamic`.

@@ -2,10 +2,10 @@
 
 use super::Request;
 use super::mode::{Ask, Kind, Mode};
-use super::tools::{Definition, Toolset};
+use super::tools::{Definition, Offer};
 use crate::conversation::Conversation;
 use crate::schema::Template;
-use crate::schema::provider::{Providers, Variety};
+use crate::schema::variety::{Dialects, Variety};
 use crate::shape::Link;
 
 /// What a request asks for.
@@ -23,9 +23,7 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub(crate) fn of<P: Providers, T, K: Toolset, M: Mode<T, P>>(
-        request: &Request<T, K, M>,
-    ) -> Self {
+    pub(crate) fn of<P: Dialects, T, K: Offer, M: Mode<T, P>>(request: &Request<T, K, M>) -> Self {
         Self {
             kind: M::kind(&request.conversation),
             ask: M::ask,

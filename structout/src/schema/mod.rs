@@ -15,6 +15,7 @@ pub(crate) mod rules;
 pub(crate) mod survey;
 mod template;
 pub(crate) mod totals;
+pub(crate) mod variety;
 pub(crate) mod write;
 
 use std::fmt;

@@ -3,10 +3,10 @@
 //! These types are never made. They choose a dialect, as in `schema::<Ticket, Anthropic>()`.
 
 use crate::schema::dialect::{self, Dialect};
-use crate::schema::{Subject, Template, Written};
+use crate::sealed::Sealed;
 
 /// A variety of JSON Schema. This crate alone implements it.
-pub trait Provider: 'static {
+pub trait Provider: Sealed + 'static {
     #[doc(hidden)]
     const DIALECT: &'static Dialect;
 }
@@ -32,6 +32,8 @@ pub enum Compatible {}
 #[derive(Clone, Copy, Debug)]
 pub enum Standard {}
 
+impl Sealed for Standard {}
+
 impl Provider for Standard {
     const DIALECT: &'static Dialect = &dialect::STANDARD;
 }
@@ -40,72 +42,26 @@ impl Provider for Standard {
 #[derive(Clone, Copy, Debug)]
 pub enum Any {}
 
+impl Sealed for Compatible {}
+
 impl Provider for Compatible {
     const DIALECT: &'static Dialect = &dialect::COMPATIBLE;
 }
+
+impl Sealed for Anthropic {}
 
 impl Provider for Anthropic {
     const DIALECT: &'static Dialect = &dialect::ANTHROPIC;
 }
 
+impl Sealed for OpenAi {}
+
 impl Provider for OpenAi {
     const DIALECT: &'static Dialect = &dialect::OPENAI;
 }
 
+impl Sealed for Gemini {}
+
 impl Provider for Gemini {
     const DIALECT: &'static Dialect = &dialect::GEMINI;
-}
-
-/// A [`Provider`], or [`Any`]. This crate alone implements it.
-pub trait Providers: 'static {
-    #[doc(hidden)]
-    fn template<S: Subject>(variety: Variety) -> Template;
-}
-
-impl<P: Provider> Providers for P {
-    #[inline]
-    fn template<S: Subject>(_: Variety) -> Template {
-        Written::<S, P>::TEMPLATE
-    }
-}
-
-impl Providers for Any {
-    fn template<S: Subject>(variety: Variety) -> Template {
-        match variety {
-            Variety::Anthropic => Written::<S, Anthropic>::TEMPLATE,
-            Variety::OpenAi => Written::<S, OpenAi>::TEMPLATE,
-            Variety::Gemini => Written::<S, Gemini>::TEMPLATE,
-            Variety::Compatible => Written::<S, Compatible>::TEMPLATE,
-        }
-    }
-}
-
-#[doc(hidden)]
-pub use self::private::Variety;
-
-#[cfg(feature = "dynamic")]
-impl Variety {
-    pub(crate) const ALL: [Self; 4] =
-        [Self::Anthropic, Self::OpenAi, Self::Gemini, Self::Compatible];
-
-    pub(crate) const fn dialect(self) -> &'static Dialect {
-        match self {
-            Self::Anthropic => Anthropic::DIALECT,
-            Self::OpenAi => OpenAi::DIALECT,
-            Self::Gemini => Gemini::DIALECT,
-            Self::Compatible => Compatible::DIALECT,
-        }
-    }
-}
-
-mod private {
-    /// A provider at run time.
-    #[derive(Clone, Copy, PartialEq)]
-    #[doc(hidden)]
-    pub enum Variety {
-        Anthropic,
-        OpenAi,
-        Gemini,
-        Compatible,
-    }
 }

@@ -6,7 +6,7 @@
 use std::fmt::Display;
 use std::hash::Hash;
 
-use super::{Float, Inspector, sealed};
+use super::{Float, Inspector};
 use crate::StructuredOutput;
 use crate::json::{Json, Step, pointer_of};
 use crate::shape::rule::{Number, Rules};
@@ -62,7 +62,7 @@ impl<'a> Census<'a> {
     }
 }
 
-impl sealed::Sealed for Census<'_> {}
+impl crate::sealed::Sealed for Census<'_> {}
 
 impl Inspector for Census<'_> {
     fn check<E: Display>(&mut self, _: impl FnOnce() -> Result<(), E>) {}

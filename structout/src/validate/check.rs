@@ -4,6 +4,7 @@ use std::error::Error;
 use std::fmt::{self, Display};
 
 use super::{Rule, Validator, Violations};
+use crate::sealed::Sealed;
 
 /// Why a [check](crate::Request::check) does not pass a value: the value has faults, or the check
 /// itself has failed.
@@ -106,16 +107,18 @@ impl fmt::Debug for Faults {
 }
 
 /// What a [check](crate::Request::check) can give as its error: a [`CheckError`], or a text, which is
-/// a fault of the whole value.
+/// a fault of the whole value. This crate alone implements it.
 #[diagnostic::on_unimplemented(
     message = "a check cannot return `{Self}` as its error",
     note = "return a `&str`, a `String` or `CheckError::at(…)` to tell the model of a fault",
     note = "use `?` or `CheckError::failed(…)` for an error of the check itself"
 )]
-pub trait IntoCheckError {
+pub trait IntoCheckError: Sealed {
     #[doc(hidden)]
     fn into_check_error(self) -> CheckError;
 }
+
+impl Sealed for CheckError {}
 
 impl IntoCheckError for CheckError {
     fn into_check_error(self) -> CheckError {
@@ -123,11 +126,15 @@ impl IntoCheckError for CheckError {
     }
 }
 
+impl Sealed for &str {}
+
 impl IntoCheckError for &str {
     fn into_check_error(self) -> CheckError {
         CheckError::at("", self)
     }
 }
+
+impl Sealed for String {}
 
 impl IntoCheckError for String {
     fn into_check_error(self) -> CheckError {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::hash::{Hash, Hasher};
 
 use super::validator::as_decimal;
-use super::{Float, Inspector, sealed};
+use super::{Float, Inspector};
 use crate::StructuredOutput;
 use crate::json::Step;
 use crate::shape::rule::{Number, Rules};
@@ -92,7 +92,7 @@ impl Hasher for Fingerprint {
     }
 }
 
-impl sealed::Sealed for Fingerprint {}
+impl crate::sealed::Sealed for Fingerprint {}
 
 impl Inspector for Fingerprint {
     fn variant(&mut self, name: &str) {

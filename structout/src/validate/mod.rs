@@ -26,14 +26,11 @@ pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};
 use crate::StructuredOutput;
 use crate::json::Step;
+use crate::sealed::Sealed;
 use crate::shape::rule::{Number, Rules};
 
-mod sealed {
-    pub trait Sealed {}
-}
-
 /// What [`StructuredOutput::inspect`] shows a value to. This crate alone implements it.
-pub trait Inspector: sealed::Sealed + Sized {
+pub trait Inspector: Sealed + Sized {
     /// Runs a check of your own, and reports its error as a violation here.
     fn check<E: Display>(&mut self, check: impl FnOnce() -> Result<(), E>);
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 use std::hash::Hash;
 
 use super::fingerprint::{Fingerprint, repeats};
-use super::{Census, Float, Inspector, Rule, Violation, Violations, sealed};
+use super::{Census, Float, Inspector, Rule, Violation, Violations};
 use crate::StructuredOutput;
 use crate::json::{Json, LONG_POINTER, Step, pointer_of};
 use crate::shape::rule::{Constant, Constraint, Demand, Keyword, Number, Rules};
@@ -193,7 +193,7 @@ impl Validator {
     }
 }
 
-impl sealed::Sealed for Validator {}
+impl crate::sealed::Sealed for Validator {}
 
 impl Inspector for Validator {
     #[inline]

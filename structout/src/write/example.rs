@@ -15,7 +15,7 @@ use super::fitter::fit;
 use super::json;
 use super::tags::{self, Care};
 use crate::read::{self, Context};
-use crate::schema::provider::Variety;
+use crate::schema::variety::Variety;
 use crate::shape::Link;
 use crate::shape::one_way::holds_one_way;
 use crate::shape::rule::Choices;

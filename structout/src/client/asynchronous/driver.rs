@@ -10,18 +10,18 @@ use super::transport::{Body, Transport};
 use crate::client::broken;
 use crate::client::network::within;
 use crate::exchange::Decode;
-use crate::exchange::call::{Call, Clock, Io, Step, Update};
+use crate::exchange::call::{Clock, Io, Machine, Step, Update};
 use crate::read::Awaited;
 use crate::{CheckError, Error};
 
 pub(super) struct Driver {
-    pub(super) call: Call,
+    pub(super) call: Machine,
     transport: Arc<dyn Transport>,
     body: Option<Body>,
 }
 
 impl Driver {
-    pub(super) fn new(call: Call, transport: &Arc<dyn Transport>) -> Self {
+    pub(super) fn new(call: Machine, transport: &Arc<dyn Transport>) -> Self {
         Self { call, transport: Arc::clone(transport), body: None }
     }
 

@@ -15,10 +15,10 @@ use super::Options;
 use super::network::Network;
 use super::progress::Progress;
 use crate::api::{Any, Api, decoder, query};
-use crate::exchange::call::{Call, Fallback, Opaque, Pace, Update};
+use crate::exchange::call::{Fallback, Machine, Opaque, Pace, Update};
 use crate::exchange::{Checking, Query};
 use crate::request::mode::Mode;
-use crate::request::tools::ToolsFor;
+use crate::request::tools::OfferedTo;
 use crate::{Error, Reply, Request, Streamable};
 
 /// Sends requests to one API, with retries. Needs the feature `client`, and a Tokio runtime.
@@ -124,7 +124,7 @@ impl<A: Api> Client<A> {
         request: &Request<T, K, M>,
     ) -> Result<Reply<K::Outcome<T>>, Error>
     where
-        K: ToolsFor<A::Provider>,
+        K: OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
         let update = self.driver(request, false).next(decoder::<A, T, K, M>()).await;
@@ -153,7 +153,7 @@ impl<A: Api> Client<A> {
     pub fn stream<T, K, M>(&self, request: &Request<T, K, M>) -> Stream<T, K::Outcome<T>>
     where
         T: Streamable + 'static,
-        K: ToolsFor<A::Provider> + 'static,
+        K: OfferedTo<A::Provider> + 'static,
         M: Mode<T, A::Provider> + 'static,
         K::Outcome<T>: Send,
     {
@@ -166,11 +166,11 @@ impl<A: Api> Client<A> {
 
     fn driver<T, K, M>(&self, request: &Request<T, K, M>, wants_events: bool) -> Driver
     where
-        K: ToolsFor<A::Provider>,
+        K: OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
         Driver::new(
-            Call::new(
+            Machine::new(
                 Query { checking: Checking::Awaited, ..query(&*self.api, request) },
                 &self.options,
                 &self.fallbacks,
@@ -199,7 +199,7 @@ impl<A: Api> Client<A> {
         query: Query<'static>,
         decode: crate::exchange::Decode<T>,
     ) -> Result<Reply<T>, Error> {
-        let call = Call::new(query, &self.options, &self.fallbacks, &self.pace, false);
+        let call = Machine::new(query, &self.options, &self.fallbacks, &self.pace, false);
         Driver::new(call, &self.transport.0).next(decode).await.map(Update::into_last)
     }
 }

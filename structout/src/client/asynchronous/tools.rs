@@ -10,7 +10,7 @@ use crate::client::progress::Progress;
 use crate::exchange::Decode;
 use crate::exchange::call::{Run, Update};
 use crate::request::mode::Mode;
-use crate::request::tools::{Callable, IntoToolOutput, ToolError, ToolsFor, Toolset, Turn};
+use crate::request::tools::{Callable, IntoToolOutput, Offer, OfferedTo, ToolError, Turn};
 use crate::{Error, Reply, Request, Streamable};
 
 impl<A: Api> Client<A> {
@@ -61,7 +61,7 @@ impl<A: Api> Client<A> {
         mut handler: impl AsyncFnMut(K) -> Result<O, ToolError>,
     ) -> Result<Reply<T>, Error>
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
@@ -82,7 +82,7 @@ impl<A: Api> Client<A> {
         handler: impl AsyncFn(K) -> Result<O, ToolError>,
     ) -> Result<Reply<T>, Error>
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
@@ -105,7 +105,7 @@ impl<A: Api> Client<A> {
         impl futures_util::Stream<Item = Result<Update<T>, Error>> + use<A, T, K, M, O, H>,
     >
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
         T: Streamable,
@@ -129,7 +129,7 @@ impl<A: Api> Client<A> {
         impl futures_util::Stream<Item = Result<Update<T>, Error>> + use<A, T, K, M, O, H>,
     >
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
         T: Streamable,
@@ -144,7 +144,7 @@ impl<A: Api> Client<A> {
 
     fn start<T, K, M>(&self, request: &Request<T, K, M>, wants_events: bool) -> Loop<T, K>
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
     {
         let mut driver = self.driver(request, wants_events);

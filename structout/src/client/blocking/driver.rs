@@ -8,17 +8,17 @@ use super::{Body, Timeouts, Transport};
 use crate::Error;
 use crate::client::broken;
 use crate::exchange::Decode;
-use crate::exchange::call::{Call, Clock, Io, Step, Update};
+use crate::exchange::call::{Clock, Io, Machine, Step, Update};
 
 pub(super) struct Driver {
-    pub(super) call: Call,
+    pub(super) call: Machine,
     transport: Arc<dyn Transport>,
     body: Option<Body>,
     buffer: Vec<u8>,
 }
 
 impl Driver {
-    pub(super) fn new(call: Call, transport: &Arc<dyn Transport>) -> Self {
+    pub(super) fn new(call: Machine, transport: &Arc<dyn Transport>) -> Self {
         Self { call, transport: Arc::clone(transport), body: None, buffer: vec![0; 8192] }
     }
 

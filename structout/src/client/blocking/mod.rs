@@ -16,9 +16,9 @@ use super::Options;
 use super::network::Network;
 use super::progress::Progress;
 use crate::api::{Any, Api, decoder, query};
-use crate::exchange::call::{Call, Fallback, Opaque, Pace, Update};
+use crate::exchange::call::{Fallback, Machine, Opaque, Pace, Update};
 use crate::request::mode::Mode;
-use crate::request::tools::ToolsFor;
+use crate::request::tools::OfferedTo;
 use crate::{Error, Reply, Request, Streamable};
 
 /// Sends requests to one API, with retries. Clones are cheap, and share their connections.
@@ -120,7 +120,7 @@ impl<A: Api> Client<A> {
     /// [`Api::decode`], or a failure of the connection, a timeout or a response that is too large.
     pub fn send<T, K, M>(&self, request: &Request<T, K, M>) -> Result<Reply<K::Outcome<T>>, Error>
     where
-        K: ToolsFor<A::Provider>,
+        K: OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
         let update = self.driver(request, false).next(decoder::<A, T, K, M>());
@@ -149,7 +149,7 @@ impl<A: Api> Client<A> {
     pub fn stream<T, K, M>(&self, request: &Request<T, K, M>) -> Stream<T, K::Outcome<T>>
     where
         T: Streamable + 'static,
-        K: ToolsFor<A::Provider> + 'static,
+        K: OfferedTo<A::Provider> + 'static,
         M: Mode<T, A::Provider> + 'static,
     {
         let (mut driver, decode) = (self.driver(request, true), decoder::<A, T, K, M>());
@@ -162,11 +162,11 @@ impl<A: Api> Client<A> {
 
     fn driver<T, K, M>(&self, request: &Request<T, K, M>, wants_events: bool) -> Driver
     where
-        K: ToolsFor<A::Provider>,
+        K: OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
         Driver::new(
-            Call::new(
+            Machine::new(
                 query(&*self.api, request),
                 &self.options,
                 &self.fallbacks,

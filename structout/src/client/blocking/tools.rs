@@ -9,7 +9,7 @@ use crate::client::progress::Progress;
 use crate::exchange::Decode;
 use crate::exchange::call::{Run, Update};
 use crate::request::mode::Mode;
-use crate::request::tools::{Callable, IntoToolOutput, ToolError, ToolsFor, Toolset, Turn};
+use crate::request::tools::{Callable, IntoToolOutput, Offer, OfferedTo, ToolError, Turn};
 use crate::{Error, Reply, Request, Streamable};
 
 impl<A: Api> Client<A> {
@@ -42,7 +42,7 @@ impl<A: Api> Client<A> {
         mut handler: impl FnMut(K) -> Result<O, ToolError>,
     ) -> Result<Reply<T>, Error>
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
@@ -61,7 +61,7 @@ impl<A: Api> Client<A> {
         mut handler: H,
     ) -> Stream<T, T, impl FnMut() -> Result<Update<T>, Error> + use<A, T, K, M, O, H>>
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
         T: Streamable,
@@ -77,7 +77,7 @@ impl<A: Api> Client<A> {
 
     fn start<T, K, M>(&self, request: &Request<T, K, M>, wants_events: bool) -> Loop<T, K>
     where
-        K: Callable + ToolsFor<A::Provider> + Toolset<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
         M: Mode<T, A::Provider>,
     {
         let mut driver = self.driver(request, wants_events);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use http::StatusCode;
 
-use super::Call;
+use super::Machine;
 use crate::conversation::{Conversation, Fields};
 use crate::endpoint::Endpoint;
 use crate::exchange::Query;
@@ -16,7 +16,7 @@ pub(crate) struct Fallback {
     pub(crate) model: String,
 }
 
-impl Call {
+impl Machine {
     /// The position of the next host that could do better, and can be sent the request.
     pub(super) fn next_fallback(&self, error: &Error) -> Option<usize> {
         use ErrorKind::*;

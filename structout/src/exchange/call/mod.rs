@@ -68,12 +68,12 @@ pub(crate) enum Step<V> {
 }
 
 pub(crate) enum Io {
-    /// Send this, and report to [`Call::opened`].
+    /// Send this, and report to [`Machine::opened`].
     Send(Box<http::Request<Vec<u8>>>),
-    /// Read from the response's body, and report to [`Call::received`].
+    /// Read from the response's body, and report to [`Machine::received`].
     Read,
     Sleep(Duration),
-    /// Await this, and report to [`Call::checked`].
+    /// Await this, and report to [`Machine::checked`].
     #[cfg_attr(not(feature = "client"), expect(dead_code))]
     Check(Awaited),
 }
@@ -100,7 +100,7 @@ enum State {
 
 type Decoding<'a> = &'a mut dyn FnMut(&Query<'_>, &Response) -> Result<Reply<()>, Error>;
 
-pub(crate) struct Call {
+pub(crate) struct Machine {
     pub(crate) options: Options,
     /// The conversation as the caller and its tools left it.
     asked: Conversation,
@@ -148,7 +148,7 @@ struct Tries {
     calls: tools::Calls,
 }
 
-impl Call {
+impl Machine {
     pub(crate) fn new(
         query: Query<'_>,
         options: &Options,

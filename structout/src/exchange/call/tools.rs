@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Call, State, Tries, Update};
+use super::{Machine, State, Tries, Update};
 use crate::conversation::{CallRecord, History, Outcome, Part, Refused};
 use crate::protocol::calls::Arguments;
 use crate::protocol::stream::Event;
@@ -14,7 +14,7 @@ pub(crate) struct Run<K>(VecDeque<tools::Call<K>>);
 
 impl<K> Run<K> {
     /// A loop that was paused begins with the calls that were `waiting`.
-    pub(crate) fn new(call: &mut Call, waiting: Option<(Vec<tools::Call<K>>, Results)>) -> Self {
+    pub(crate) fn new(call: &mut Machine, waiting: Option<(Vec<tools::Call<K>>, Results)>) -> Self {
         let Some((calls, results)) = waiting else { return Self(VecDeque::new()) };
         // No tool may run, and no call be rejected, for a request that cannot be sent.
         let mut trial = (results.clone(), call.asked.clone());
@@ -31,7 +31,7 @@ impl<K> Run<K> {
     /// Keeps the model's calls, and returns anything else.
     pub(crate) fn receive<T>(
         &mut self,
-        call: &mut Call,
+        call: &mut Machine,
         update: Result<Update<Turn<T, K>>, Error>,
     ) -> Option<Result<Update<T>, Error>> {
         let mut error = match update {
@@ -65,14 +65,14 @@ impl<K> Run<K> {
     }
 
     /// The next call, once the caller has been given all that came before it.
-    pub(crate) fn next(&mut self, call: &Call) -> Option<tools::Call<K>> {
+    pub(crate) fn next(&mut self, call: &Machine) -> Option<tools::Call<K>> {
         let is_ready = matches!(call.state, State::Handling(_, None))
             && call.events.as_ref().is_none_or(VecDeque::is_empty);
         is_ready.then(|| self.0.pop_front())?
     }
 }
 
-impl Call {
+impl Machine {
     pub(crate) fn record(&mut self, id: &str, result: Result<impl IntoToolOutput, ToolError>) {
         self.record_output(id, result.map(IntoToolOutput::into_tool_output));
     }

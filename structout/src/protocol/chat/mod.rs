@@ -150,7 +150,7 @@ fn read_message<'a>(message: Message<'a>, completion: &mut Completion<'a>) {
         }
     }
     completion.refusal = message.refusal.0.filter(|text| !text.is_empty()).map(Text::from);
-    for Call { id, function } in message.tool_calls.into_iter().flatten() {
+    for ChatCall { id, function } in message.tool_calls.into_iter().flatten() {
         let Function { name, arguments } = function.unwrap_or_default();
         completion.push_call(id, name, arguments);
     }
@@ -238,12 +238,12 @@ struct Message<'a> {
     refusal: Words,
     reasoning: Option<&'a RawValue>,
     reasoning_content: Option<&'a RawValue>,
-    tool_calls: Option<Vec<Call<'a>>>,
+    tool_calls: Option<Vec<ChatCall<'a>>>,
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
-struct Call<'a> {
+struct ChatCall<'a> {
     id: Option<&'a RawValue>,
     function: Option<Function<'a>>,
 }

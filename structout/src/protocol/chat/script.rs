@@ -1,11 +1,13 @@
 use serde_json::{Value, json};
 
-use crate::protocol::script::{Call, INPUT_TOKENS, OUTPUT_TOKENS, Said, Writer, server_sent};
+use crate::protocol::script::{
+    INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer, server_sent,
+};
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
 fn whole(said: &Said) -> Value {
-    let entry = |call: &Call| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
+    let entry = |call: &ScriptedCall| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
     let (message, reason) = match said {
         Said::Answer(text) => (json!({"content": text}), "stop"),
         Said::Refusal(text) => (json!({"refusal": text}), "stop"),

@@ -16,7 +16,7 @@ use crate::protocol::stream::{Event, Events, Members, raw};
 
 #[derive(Default)]
 pub(super) struct Calls {
-    calls: Vec<Call>,
+    calls: Vec<GrowingCall>,
     /// The call that each of the server's indices now stands for.
     by_index: HashMap<Option<u64>, usize>,
     by_id: HashMap<String, usize>,
@@ -24,7 +24,7 @@ pub(super) struct Calls {
 }
 
 #[derive(Default)]
-struct Call {
+struct GrowingCall {
     index: Option<u64>,
     id: Option<String>,
     /// The type, and any signature that a server adds.
@@ -134,7 +134,7 @@ impl Calls {
             is_same_id && delta.name.as_ref() == Some(&call.name)
         });
         let id = twin.and_then(|at| self.calls[at].id.clone());
-        self.calls.push(Call { index: delta.index, id, twin, ..Call::default() });
+        self.calls.push(GrowingCall { index: delta.index, id, twin, ..GrowingCall::default() });
         self.calls.len() - 1
     }
 
@@ -164,16 +164,17 @@ impl Calls {
 
     /// The calls as a whole response has them, less the deltas that only named a call again.
     pub(super) fn take(&mut self) -> Vec<Members> {
-        let slot = |call: &Call| (call.index, call.name.clone());
-        let has_arguments = |call: &&Call| Arguments::of(&call.arguments) != Arguments::Empty;
+        let slot = |call: &GrowingCall| (call.index, call.name.clone());
+        let has_arguments =
+            |call: &&GrowingCall| Arguments::of(&call.arguments) != Arguments::Empty;
         let filled: HashSet<_> = self.calls.iter().filter(has_arguments).map(slot).collect();
         let is_call =
-            |call: &Call| !call.arguments.trim().is_empty() || !filled.contains(&slot(call));
-        self.calls.drain(..).filter(is_call).map(Call::into_members).collect()
+            |call: &GrowingCall| !call.arguments.trim().is_empty() || !filled.contains(&slot(call));
+        self.calls.drain(..).filter(is_call).map(GrowingCall::into_members).collect()
     }
 }
 
-impl Call {
+impl GrowingCall {
     fn add_arguments(&mut self, piece: &str) {
         if !piece.is_empty() {
             self.has_increments |= !piece.starts_with(&self.arguments[self.last_piece..]);

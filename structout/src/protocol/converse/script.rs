@@ -1,13 +1,13 @@
 use serde_json::{Value, json};
 
 use super::frames::{CHECKSUM, PRELUDE, STRING, crc32};
-use crate::protocol::script::{Call, INPUT_TOKENS, OUTPUT_TOKENS, Said, Writer};
+use crate::protocol::script::{INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer};
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
 fn whole(said: &Said) -> Value {
     let text = |text| vec![json!({"text": text})];
-    let block = |call: &Call| json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.input()}});
+    let block = |call: &ScriptedCall| json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.input()}});
     let (content, reason) = match said {
         Said::Answer(answer) => (text(answer), "end_turn"),
         Said::Refusal(words) => (text(words), "content_filtered"),

@@ -94,7 +94,7 @@ impl Protocol for GenerateContent {
             let Some(call) = calls::at(calls, places.next()?) else { continue };
             let (id, arguments) = (quoted(&call.id), calls::echoed_arguments(&call.arguments));
             let mut members = Vec::from_iter(call.has_own_id.then_some(("id", &*id)));
-            members.extend(Call::deserialize(json).ok()?.args.map(|_| ("args", arguments)));
+            members.extend(FunctionCall::deserialize(json).ok()?.args.map(|_| ("args", arguments)));
             let json = with_members(json.get(), &members)?;
             parts.push(with_members(part.get(), &[("functionCall", &json)])?);
         }
@@ -163,7 +163,7 @@ fn read_candidate<'a>(
 ) -> serde_json::Result<()> {
     for part in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
         match part.meaning()? {
-            Meaning::Call(call) => completion.push_call(call.id, call.name, call.args),
+            Meaning::FunctionCall(call) => completion.push_call(call.id, call.name, call.args),
             Meaning::HostedResult => completion.restart_text(),
             Meaning::Answer(text) => completion.push_text(Some(text)),
             Meaning::Other => completion.end_passage(),
@@ -247,13 +247,13 @@ struct Content<P> {
 pub(crate) struct Part<'a> {
     text: Option<&'a RawValue>,
     thought: Option<bool>,
-    function_call: Option<Call<'a>>,
+    function_call: Option<FunctionCall<'a>>,
     code_execution_result: Option<IgnoredAny>,
     tool_response: Option<IgnoredAny>,
 }
 
 pub(crate) enum Meaning<'a> {
-    Call(Call<'a>),
+    FunctionCall(FunctionCall<'a>),
     HostedResult,
     Answer(Text<'a>),
     /// A thought, or anything else that is not text.
@@ -268,7 +268,7 @@ impl<'a> Part<'a> {
             (Some(call), _) if call.will_continue.0 == Some(true) => {
                 return Err(serde::de::Error::custom("a call comes in pieces"));
             }
-            (Some(call), _) => Meaning::Call(call),
+            (Some(call), _) => Meaning::FunctionCall(call),
             _ if is_result => Meaning::HostedResult,
             (_, Some(text)) if self.thought != Some(true) => {
                 Meaning::Answer(Text::deserialize(text)?)
@@ -280,7 +280,7 @@ impl<'a> Part<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub(crate) struct Call<'a> {
+pub(crate) struct FunctionCall<'a> {
     will_continue: Loose<bool>,
     id: Option<&'a RawValue>,
     pub(crate) name: Option<Text<'a>>,

@@ -1,12 +1,14 @@
 use serde_json::{Value, json};
 
-use crate::protocol::script::{Call, INPUT_TOKENS, OUTPUT_TOKENS, Said, Writer, server_sent};
+use crate::protocol::script::{
+    INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer, server_sent,
+};
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
 fn whole(said: &Said) -> Value {
     let ending = |parts: Vec<Value>, reason| json!({"content": {"role": "model", "parts": parts}, "finishReason": reason});
-    let part = |call: &Call| json!({"functionCall": {"id": call.id, "name": call.name, "args": call.input()}});
+    let part = |call: &ScriptedCall| json!({"functionCall": {"id": call.id, "name": call.name, "args": call.input()}});
     let candidate = match said {
         Said::Answer(text) => ending(vec![json!({"text": text})], "STOP"),
         Said::Refusal(text) => json!({"finishReason": "SAFETY", "finishMessage": text}),

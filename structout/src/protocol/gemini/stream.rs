@@ -95,7 +95,7 @@ impl Assembler for GeminiStream {
 impl GeminiStream {
     fn announce(&mut self, meaning: Meaning<'_>, events: &mut Events) {
         match meaning {
-            Meaning::Call(call) => {
+            Meaning::FunctionCall(call) => {
                 let index = self.calls;
                 (self.calls, self.is_whole) = (index + 1, false);
                 events.push(Event::ToolCall {

@@ -1,12 +1,14 @@
 use serde_json::{Value, json};
 
-use crate::protocol::script::{Call, INPUT_TOKENS, OUTPUT_TOKENS, Said, Writer, server_sent};
+use crate::protocol::script::{
+    INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer, server_sent,
+};
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
 fn whole(said: &Said) -> Value {
     let text = |text| vec![json!({"type": "text", "text": text})];
-    let block = |call: &Call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.input()});
+    let block = |call: &ScriptedCall| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.input()});
     let (content, reason) = match said {
         Said::Answer(answer) => (text(answer), "end_turn"),
         Said::Refusal(words) => (text(words), "refusal"),

@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
 
-use crate::protocol::script::{Call, INPUT_TOKENS, OUTPUT_TOKENS, Said, Writer, server_sent};
+use crate::protocol::script::{
+    INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer, server_sent,
+};
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
@@ -12,7 +14,7 @@ fn whole(said: &Said) -> Value {
             json!({"type": "message", "id": "msg_1", "status": status, "role": "assistant", "content": [part]}),
         ]
     };
-    let item = |call: &Call| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments});
+    let item = |call: &ScriptedCall| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments});
     let output = match said {
         Said::Answer(text) | Said::Truncated(text) => {
             message(json!({"type": "output_text", "text": text, "annotations": []}))

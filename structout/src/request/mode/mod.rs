@@ -9,8 +9,10 @@ pub(crate) use self::private::{Answer, Asking, Format};
 pub use super::dynamic::Dynamic;
 use crate::conversation::Conversation;
 use crate::read::{self, Context, tags};
-use crate::schema::provider::{Providers, Standard, Variety};
+use crate::schema::provider::Standard;
+use crate::schema::variety::{Dialects, Variety};
 use crate::schema::{Filling, Output, Template, Written};
+use crate::sealed::Sealed;
 use crate::shape::Link;
 use crate::shape::rule::Choices;
 use crate::{Error, StructuredOutput, Targets, Violations};
@@ -36,7 +38,7 @@ impl Kind {
 }
 
 /// A way to get a `T` from provider `P`. This crate alone implements it.
-pub trait Mode<T, P> {
+pub trait Mode<T, P>: Sealed {
     #[doc(hidden)]
     const KIND: Kind;
 
@@ -125,11 +127,13 @@ impl Asking {
 #[derive(Clone, Copy, Debug)]
 pub enum Strict {}
 
+impl Sealed for Strict {}
+
 impl<T: StructuredOutput> Budget<T> for Strict {
     const ENFORCED: Option<Link> = Some(T::SHAPE);
 }
 
-impl<T: Targets<P> + DeserializeOwned, P: Providers> Mode<T, P> for Strict {
+impl<T: Targets<P> + DeserializeOwned, P: Dialects> Mode<T, P> for Strict {
     const KIND: Kind = Kind::Strict;
     const READS: Option<Link> = Some(T::SHAPE);
 
@@ -164,6 +168,8 @@ pub(crate) fn schema_instructions(schema: &str) -> String {
 #[derive(Clone, Copy, Debug)]
 pub enum Prompted {}
 
+impl Sealed for Prompted {}
+
 impl Prompted {
     pub(crate) fn asking<T: StructuredOutput>(
         _: Variety,
@@ -197,6 +203,8 @@ impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Prompted {
 #[derive(Clone, Copy, Debug)]
 pub enum Tags {}
 
+impl Sealed for Tags {}
+
 impl<T> Budget<T> for Tags {}
 
 impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
@@ -219,6 +227,8 @@ impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
 /// The answer is plain text. See [`Request::text`](crate::Request::text).
 #[derive(Clone, Copy, Debug)]
 pub enum Text {}
+
+impl Sealed for Text {}
 
 impl Budget<String> for Text {}
 

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::toolset::valid_calls;
+use super::offer::valid_calls;
 use super::{
-    Callable, Definition, DynamicTool, NoTools, Results, ToolChoice, Tools, ToolsFor, Toolset, Turn,
+    Callable, Definition, DynamicTool, NoTools, Offer, OfferedTo, Results, ToolChoice, Tools, Turn,
 };
 use crate::conversation::Conversation;
 use crate::read::Context;
-use crate::schema::provider::{Providers, Variety};
+use crate::schema::variety::{Dialects, Variety};
 use crate::shape::Link;
 use crate::{Request, Rule, Violations};
 
@@ -60,7 +60,7 @@ impl<T, K: Tools, M> Request<T, K, M> {
     }
 }
 
-fn offer<T, K, M, All: Toolset>(
+fn offer<T, K, M, All: Offer>(
     request: Request<T, K, M>,
     tools: &[DynamicTool],
 ) -> Request<T, All, M> {
@@ -83,16 +83,18 @@ pub(super) fn rename_choice(conversation: &mut Conversation) {
     }
 }
 
-impl<P> ToolsFor<P> for DynamicCall {}
+impl<P> OfferedTo<P> for DynamicCall {}
 
-impl Toolset for DynamicCall {
+impl super::offer::SealedOffer for DynamicCall {}
+
+impl Offer for DynamicCall {
     type Outcome<T> = Turn<T, Self>;
 
     fn names(conversation: &Conversation) -> Vec<&str> {
         conversation.dynamic_tools.iter().map(DynamicTool::sent_name).collect()
     }
 
-    fn definitions<P: Providers>(
+    fn definitions<P: Dialects>(
         variety: Variety,
         conversation: &Conversation,
     ) -> Vec<Definition<'_>> {
@@ -133,9 +135,11 @@ impl Callable for DynamicCall {
     }
 }
 
-impl<P, K: Tools + ToolsFor<P>> ToolsFor<P> for Mixed<K> {}
+impl<P, K: Tools + OfferedTo<P>> OfferedTo<P> for Mixed<K> {}
 
-impl<K: Tools> Toolset for Mixed<K> {
+impl<K: Tools> super::offer::SealedOffer for Mixed<K> {}
+
+impl<K: Tools> Offer for Mixed<K> {
     type Outcome<T> = Turn<T, Self>;
 
     const READS: Option<Link> = K::READS;
@@ -144,7 +148,7 @@ impl<K: Tools> Toolset for Mixed<K> {
         [K::names(conversation), DynamicCall::names(conversation)].concat()
     }
 
-    fn definitions<P: Providers>(
+    fn definitions<P: Dialects>(
         variety: Variety,
         conversation: &Conversation,
     ) -> Vec<Definition<'_>> {

@@ -35,23 +35,23 @@
 //!
 //! The clients' `run` does this in a loop.
 
+mod builder;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 mod handler;
 mod offer;
 mod output;
 mod results;
-mod toolset;
 
 #[cfg(feature = "dynamic")]
 pub use self::dynamic::{DynamicCall, Mixed};
 pub use self::handler::ToolError;
+pub(crate) use self::offer::listing;
+#[doc(hidden)]
+pub use self::offer::{Callable, Definition, Parameters};
+pub use self::offer::{NoTools, Offer, OfferedTo, Tools};
 pub use self::output::{IntoToolOutput, ToolOutput};
 pub use self::results::Results;
-pub(crate) use self::toolset::listing;
-#[doc(hidden)]
-pub use self::toolset::{Callable, Definition, Parameters};
-pub use self::toolset::{NoTools, Tools, ToolsFor, Toolset};
 pub use crate::conversation::{CallRecord, History, ToolChoice};
 #[cfg(feature = "dynamic")]
 pub use crate::dynamic::DynamicTool;

@@ -1,49 +1,240 @@
-//! The part of the builder that is about tools.
+use std::fmt::Write;
+use std::marker::PhantomData;
 
-use super::toolset::valid_calls;
-use crate::request::mode::Budget;
-use crate::request::tools::{Call, Callable, NoTools, Results, ToolChoice};
-use crate::schema::check;
-use crate::{Request, Tools};
+use serde::de::DeserializeOwned;
 
-impl<T, M: Budget<T>> Request<T, NoTools, M> {
-    /// Offers the model the variants of `K` as strict tools. See [`tools`](crate::tools).
-    pub fn tools<K: Tools>(self) -> Request<T, K, M> {
-        const {
-            if M::ENFORCED.is_some() {
-                check::tool_budgets(K::SHAPE, M::ENFORCED);
-            }
-        }
-        Request::holding(self.conversation, self.prompted)
+use super::{Call, Results, Turn};
+use crate::conversation::{CallRecord, Conversation, Outcome};
+use crate::read::{self, Context, Inspect};
+use crate::schema::variety::{Dialects, Variety};
+use crate::schema::{Subject, Template};
+use crate::shape::Link;
+use crate::shape::names::{self, Likeness};
+use crate::shape::rule::Rules;
+use crate::validate::Inspector;
+use crate::{Rule, Violations};
+
+/// An enum whose variants are tools. Derive it, beside `Deserialize`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set of tools",
+    note = "add #[derive(serde::Deserialize, structout::Tools)] to an enum"
+)]
+pub trait Tools: DeserializeOwned {
+    /// The tools' names, in the order of the variants.
+    const NAMES: &'static [&'static str];
+
+    #[doc(hidden)]
+    const SHAPE: Link;
+
+    #[doc(hidden)]
+    fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I);
+
+    #[doc(hidden)]
+    fn schemas<P: Dialects>(variety: Variety) -> Vec<Template>;
+}
+
+/// The parameters of one tool, as something to write a schema for.
+pub struct Parameters<K, const INDEX: usize>(PhantomData<K>);
+
+impl<K: Tools, const INDEX: usize> Subject for Parameters<K, INDEX> {
+    const LINK: Link = K::SHAPE.shape().variants()[INDEX].parameters();
+    const IS_UNCHECKED: bool = false;
+    const IS_TOOL: bool = true;
+}
+
+/// The tools of a [`Request`](crate::Request) that has none.
+#[derive(Clone, Copy, Debug)]
+pub enum NoTools {}
+
+/// The crate's own seal cannot serve, as this one is on every user's [`Tools`].
+pub trait SealedOffer {}
+
+impl SealedOffer for NoTools {}
+impl<K: Tools> SealedOffer for K {}
+
+/// What a request offers the model: [`Tools`], [`NoTools`], or tools that came at run time. This crate
+/// alone implements it.
+pub trait Offer: SealedOffer + Sized {
+    /// What a reply to a request for a `T` holds: the `T` itself, or with tools a [`Turn`].
+    type Outcome<T>;
+
+    #[doc(hidden)]
+    const READS: Option<Link> = None;
+
+    #[doc(hidden)]
+    fn names(conversation: &Conversation) -> Vec<&str>;
+
+    #[doc(hidden)]
+    fn definitions<P: Dialects>(
+        variety: Variety,
+        conversation: &Conversation,
+    ) -> Vec<Definition<'_>>;
+
+    #[doc(hidden)]
+    fn answer<T>(value: T) -> Self::Outcome<T>;
+
+    /// `None` where there are no tools to call.
+    #[doc(hidden)]
+    fn calls<T>(
+        results: &mut Results,
+        conversation: &Conversation,
+        context: &Context<'_>,
+    ) -> Option<Self::Outcome<T>>;
+}
+
+/// A [`Offer`] that has tools.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set of tools",
+    note = "give the request its tools with `.tools::<K>()`, where `K` derives `structout::Tools`"
+)]
+pub trait Callable: Offer {
+    /// Reads a call of the tool at `index` in [`names`](Offer::names).
+    fn read(
+        index: usize,
+        arguments: &str,
+        conversation: &Conversation,
+        context: &Context<'_>,
+    ) -> Result<Self, Violations>;
+}
+
+/// Says that tools can be used with provider `P`, as [`Targets`](crate::Targets) does of an output.
+#[diagnostic::on_unimplemented(
+    message = "the tools `{Self}` cannot be used with `{P}`",
+    note = "their #[structout(providers(…))] must list the provider"
+)]
+pub trait OfferedTo<P>: Offer {}
+
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub(crate) name: &'a str,
+    /// What the user calls it. It differs where a provider would refuse that.
+    pub(crate) given_name: &'a str,
+    pub(crate) description: &'a str,
+    pub(crate) parameters: Template,
+}
+
+impl<P> OfferedTo<P> for NoTools {}
+
+impl Offer for NoTools {
+    type Outcome<T> = T;
+
+    #[inline]
+    fn names(_: &Conversation) -> Vec<&str> {
+        Vec::new()
+    }
+
+    #[inline]
+    fn definitions<P: Dialects>(_: Variety, _: &Conversation) -> Vec<Definition<'_>> {
+        Vec::new()
+    }
+
+    #[inline]
+    fn answer<T>(value: T) -> T {
+        value
+    }
+
+    fn calls<T>(_: &mut Results, _: &Conversation, _: &Context<'_>) -> Option<T> {
+        None
     }
 }
 
-impl<T, K: Callable, M> Request<T, K, M> {
-    /// Says whether the model must call a tool. A call is only ever forced once: with its results,
-    /// the choice goes back to [`Auto`](ToolChoice::Auto).
-    pub fn tool_choice(mut self, choice: ToolChoice) -> Self {
-        self.conversation.tool_choice = choice;
-        #[cfg(feature = "dynamic")]
-        super::dynamic::rename_choice(&mut self.conversation);
-        self
+impl<K: Tools> Offer for K {
+    type Outcome<T> = Turn<T, K>;
+
+    const READS: Option<Link> = Some(K::SHAPE);
+
+    fn names(_: &Conversation) -> Vec<&str> {
+        K::NAMES.to_vec()
     }
 
-    /// Adds the model's turn as it came, thinking and signatures included, and the results of its calls.
-    pub fn with_results(mut self, results: Results) -> Self {
-        results.add_to(&mut self.conversation);
-        self
+    fn definitions<P: Dialects>(variety: Variety, _: &Conversation) -> Vec<Definition<'_>> {
+        let described = K::NAMES.iter().zip(K::SHAPE.shape().variants());
+        described
+            .zip(K::schemas::<P>(variety))
+            .map(|((name, variant), parameters)| Definition {
+                name,
+                given_name: name,
+                description: variant.description,
+                parameters,
+            })
+            .collect()
     }
 
-    /// The calls that wait in a [resumed](Self::resume) history, as [`Turn::Calls`](super::Turn::Calls) has them, for a
-    /// loop that you run by hand. Their arguments are validated anew.
-    pub fn waiting_calls(&self) -> Option<(Vec<Call<K>>, Results)> {
-        let conversation = &self.conversation;
-        // No tool may run for a request that is known to fail.
-        let turn =
-            conversation.history.waiting().filter(|_| conversation.first_mistake.is_none())?;
-        let mut results = Results::new(&[], turn.clone(), conversation.refused);
-        // The server that they came from may have been read leniently.
-        let context = conversation.context().lenient();
-        Some((valid_calls(&mut results, conversation, &context), results))
+    fn answer<T>(value: T) -> Turn<T, K> {
+        Turn::Answer(value)
     }
+
+    fn calls<T>(
+        results: &mut Results,
+        conversation: &Conversation,
+        context: &Context<'_>,
+    ) -> Option<Turn<T, K>> {
+        Some(Turn::Calls(valid_calls(results, conversation, context), results.clone()))
+    }
+}
+
+impl<K: Tools> Callable for K {
+    fn read(
+        index: usize,
+        arguments: &str,
+        _: &Conversation,
+        context: &Context<'_>,
+    ) -> Result<K, Violations> {
+        let inspect =
+            Inspect { validate: K::inspect, count: |tool, it| K::inspect(tool, &Rules::NONE, it) };
+        read::arguments(arguments, K::SHAPE, index, context, &inspect)
+    }
+}
+
+/// Reads the calls that wait, and gives each that is not valid its error.
+pub(super) fn valid_calls<K: Callable>(
+    results: &mut Results,
+    conversation: &Conversation,
+    context: &Context<'_>,
+) -> Vec<Call<K>> {
+    let (names, mut valid) = (K::names(conversation), Vec::new());
+    for call in results.records().to_vec().into_iter().filter(CallRecord::is_waiting) {
+        let tool = match tool_named(&names, &call.name) {
+            Some(index) => K::read(index, &call.arguments, conversation, context)
+                .map_err(|violations| rejection(&call.arguments, &violations)),
+            None => {
+                Err(format!("There is no tool of this name. The tools are: {}.", names.join(", ")))
+            }
+        };
+        match tool {
+            Ok(tool) => valid.push(Call { id: call.id, tool }),
+            Err(reason) => results.set(&call.id, Outcome::NotRun(reason), Vec::new()),
+        }
+    }
+    valid
+}
+
+/// Arguments that are not JSON cannot go back in the model's turn, so the result quotes them.
+fn rejection(arguments: &str, violations: &Violations) -> String {
+    let mut text = format!("The arguments are not valid:\n{}", listing(violations));
+    if violations.has(Rule::Syntax) {
+        text.extend(["They were: ", arguments]);
+    }
+    text
+}
+
+/// A line for each violation.
+pub(crate) fn listing(violations: &Violations) -> String {
+    let mut text = String::new();
+    for violation in violations {
+        let place = Some(violation.pointer()).filter(|pointer| !pointer.is_empty());
+        writeln!(text, "- {}: {violation}", place.unwrap_or("the whole value"))
+            .expect("a string takes any text");
+    }
+    if violations.has_more() {
+        text.push_str("- and more\n");
+    }
+    text
+}
+
+/// The tool that `name` names: as spelled, or else in another letter case.
+fn tool_named(tools: &[&str], name: &str) -> Option<usize> {
+    names::find(tools.iter().copied().zip(0..), name, Likeness::Case).one()
 }

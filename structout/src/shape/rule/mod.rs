@@ -101,6 +101,8 @@ impl Rules {
     }
 
     setters! {
+        /// A string must match what [`pattern!`](crate::manual::pattern) has made.
+        pattern(pattern: &'static Pattern) => pattern = Some(pattern);
         /// A string must have the named format, such as `"date"`.
         format(name: &'static str) => format = Some(Format::named(name));
         /// The items of a list must differ.
@@ -206,7 +208,6 @@ impl Rules {
     setters! {
         length_min(length: Constant) => min_length = Some(length);
         length_max(length: Constant) => max_length = Some(length);
-        pattern(pattern: &'static Pattern) => pattern = Some(pattern);
         choice(name: &'static str) => choice = Some(name);
         enforced() => enforced = true;
         demands(demands: &'static [Demand]) => demands = demands;
