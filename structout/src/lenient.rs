@@ -1,4 +1,4 @@
-//! Reads JSON that a model wrote with no grammar to hold it, and says what it read through.
+//! Reads JSON that a model wrote with no schema enforced, and lists the repairs that this took.
 //!
 //! It never completes a cut-off document, drops an item or invents a value.
 
@@ -8,13 +8,13 @@ pub use crate::json::{Repair, RepairKind};
 use crate::read::{self, Context};
 use crate::{Error, StructuredOutput};
 
-/// A validated value, with what was read through to get it.
+/// A validated value, with the repairs that were needed to read it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Repaired<T> {
     /// The value.
     pub value: T,
-    /// Empty where [`parse`](crate::parse) would have read the text too.
+    /// The repairs. There are none if [`parse`](crate::parse) would have read the text too.
     pub repairs: Vec<Repair>,
 }
 

@@ -83,7 +83,8 @@ pub fn assert_dynamic(folder: impl AsRef<Path>, name: &str, schema: &crate::Dyna
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-/// A type's schema is written here even for providers that it does not target, and then not used.
+/// Lets `T`'s schema be written for every provider, even one that `T` does not target and whose
+/// checks it would fail. `compare` ignores the schemas of such providers.
 struct Unchecked<T: ?Sized>(PhantomData<T>);
 
 impl<T: StructuredOutput + ?Sized> Subject for Unchecked<T> {
@@ -123,7 +124,8 @@ fn as_sent(template: &Template) -> String {
     filled.expect("only the values of a choice can be at fault").into_owned()
 }
 
-/// What is wrong with the file that should hold `schema`, or should not be there.
+/// Says what is wrong with the file at `path`, which should hold `schema`, or be absent if that is
+/// `None`.
 fn check(path: &Path, schema: Option<&str>) -> io::Result<Option<String>> {
     let current = schema.map(|schema| json::parse(schema).ok().expect("a schema is JSON"));
     let current = current.as_ref().map(Document::root);
@@ -165,7 +167,8 @@ fn difference(stored: Json<'_>, current: Json<'_>) -> String {
     )
 }
 
-/// A schema without its descriptions. Where `is_schema` is false, the keys are names.
+/// Writes a schema without its descriptions. `is_schema` is false for the object under `properties`
+/// or `$defs`, where a key `description` is a name and must stay.
 fn structure(json: Json<'_>, is_schema: bool) -> String {
     let member = |(key, value)| {
         format!(
@@ -185,7 +188,7 @@ fn structure(json: Json<'_>, is_schema: bool) -> String {
     }
 }
 
-/// Indented, with its keys in order.
+/// Writes indented JSON, keeping the order of the keys.
 fn readable(json: Json<'_>) -> String {
     fn write(json: Json<'_>, indent: &str, out: &mut String) {
         let (brackets, members): (_, Vec<_>) = match json.children().next().map(|_| json.value()) {

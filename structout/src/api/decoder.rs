@@ -35,7 +35,7 @@ pub struct Decoder<V> {
 }
 
 impl<V> Decoder<V> {
-    /// A decoder for the response that has this status and these headers. Its body plays no part.
+    /// A decoder for the response to `request`. Only the status and the headers of `head` are read.
     pub fn new<A: Api, T, K, M, B>(
         api: &A,
         request: &Request<T, K, M>,
@@ -50,15 +50,15 @@ impl<V> Decoder<V> {
         Self { receiver, query, decode: decoder::<A, T, K, M>() }
     }
 
-    /// Limits the response. The default is 64 MiB.
+    /// Limits the size of the response. The default is 64 MiB.
     #[must_use]
     pub fn max_bytes(mut self, limit: usize) -> Self {
         self.receiver.max_bytes = limit;
         self
     }
 
-    /// Takes the next bytes, which can end anywhere, and returns what they complete. Any error
-    /// comes from [`finish`](Self::finish).
+    /// Takes the next bytes, which can end anywhere, and returns the events that they complete. Any
+    /// error comes from [`finish`](Self::finish).
     pub fn push(&mut self, bytes: &[u8]) -> &[Event] {
         self.receiver.push(bytes);
         &self.receiver.events

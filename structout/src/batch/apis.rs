@@ -13,8 +13,8 @@ impl BatchApi for Anthropic {
 }
 
 impl Batch<Anthropic> {
-    /// Builds the HTTP request that creates the batch, with its requests' headers on it.
-    /// [The module](crate::batch) has an example.
+    /// Builds the HTTP request that creates the batch. It carries the headers that were set on the
+    /// batch's requests. [The module](crate::batch) has an example.
     ///
     /// # Errors
     ///

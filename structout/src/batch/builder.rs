@@ -1,4 +1,4 @@
-//! The typed face of a [`Payload`].
+//! The public batch builder, which takes typed requests and keeps their bytes in a [`Payload`].
 
 use std::fmt;
 
@@ -53,12 +53,12 @@ impl<A: BatchApi> Batch<A> {
         self.payload.push(custom_id.as_ref(), &query(&self.api, request))
     }
 
-    /// How many requests it holds.
+    /// How many requests the batch holds.
     pub fn len(&self) -> usize {
         self.payload.ids.len()
     }
 
-    /// Whether it holds none.
+    /// Whether the batch holds no requests.
     pub fn is_empty(&self) -> bool {
         self.payload.ids.is_empty()
     }

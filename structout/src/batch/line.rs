@@ -1,4 +1,4 @@
-//! One line of a results file, whatever state it is in.
+//! Reads one line of a results file, which may be damaged or too long.
 
 use std::fmt;
 use std::io::{self, BufRead, Read};
@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind};
 const CHECK_THE_FILE: &str = "check that the file is this API's results, as downloaded";
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// A reader without its output type, so that the code behind it is compiled once.
+/// The part of a batch's reader that does not depend on the output type, and so is compiled once.
 #[derive(Clone)]
 pub(crate) struct LineReader {
     pub(crate) format: &'static Format,
@@ -32,7 +32,7 @@ impl LineReader {
         Ok(length > 0)
     }
 
-    /// The line's id and its response. A blank line has neither.
+    /// Returns the line's id and its response, or `None` for a blank line.
     pub(crate) fn read(&self, number: u64, line: &[u8]) -> Option<Identified> {
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         let line = line.strip_suffix(b"\r").unwrap_or(line);
@@ -62,7 +62,7 @@ impl LineReader {
             error
         };
         let text = str::from_utf8(json).map_err(|_| bad_line("is not UTF-8"))?;
-        // Serde's own message may quote the line.
+        // Serde's own message is not passed on, as it may quote the line.
         (self.format.read_line)(text).map_err(|error| match error.classify() {
             Category::Eof => bad_line("ends before its JSON does"),
             Category::Data => bad_line("is not a batch result"),
@@ -71,7 +71,8 @@ impl LineReader {
     }
 }
 
-/// A live call blames the server's address for a reply that it cannot read. Here it is the line.
+/// Rewords the error for an unreadable reply so that it blames the line. The usual wording is for a
+/// live call, and blames the base URL.
 pub(super) fn blame_line(number: u64, error: Error) -> Error {
     if error.kind() != ErrorKind::Protocol || error.stop_reason().is_some() {
         return error;

@@ -12,7 +12,7 @@ pub(crate) struct Payload {
     pub(crate) ids: HashSet<Box<str>>,
     format: &'static Format,
     shared: Option<Shared>,
-    /// All but the end of the frame.
+    /// The batch so far. It lacks only the closing text, such as Anthropic's `]}`.
     bytes: Vec<u8>,
 }
 
@@ -25,7 +25,8 @@ impl Payload {
         self.check_id(id)?;
         let mut body = query.body(false)?;
         let shared = (self.format.share)(self.shared.as_ref(), &query.conversation)?;
-        // Raw JSON in a field may be indented. A bare line break in JSON is only ever white space.
+        // A batch file has one line for each request, but a user's raw JSON may be indented. A bare
+        // line break in JSON is only ever white space, so it is safe to remove.
         body.retain(|byte| !matches!(byte, b'\n' | b'\r'));
 
         let [start, separator, _] = self.format.frame;
@@ -41,7 +42,8 @@ impl Payload {
         Ok(())
     }
 
-    /// What the requests share, their bytes, and the end of the frame.
+    /// Returns the settings that the requests share, and the batch's bytes in two pieces: the
+    /// entries and the closing text.
     pub(crate) fn parts(&self) -> Result<(&Shared, [&[u8]; 2]), Error> {
         let shared = self
             .shared

@@ -1,4 +1,4 @@
-//! The typed face of a [`LineReader`].
+//! The public reader of results, which decodes a [`LineReader`]'s responses into typed values.
 
 use std::fmt;
 use std::io::{self, BufRead};
@@ -35,7 +35,8 @@ const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 /// ```
 pub struct Reader<T> {
     lines: LineReader,
-    /// For a reader by id, it only says who was asked.
+    /// The request that every line is taken to answer. With `by_id`, each line has a request of its
+    /// own, and this one only names the API.
     query: Query<'static>,
     by_id: Option<AssertUnwindSafe<Arc<QueryOf>>>,
     decode: Decode<T>,
@@ -53,8 +54,9 @@ impl<T> Reader<T> {
         Self::like(api, &Request::<T>::new(""))
     }
 
-    /// A reader for requests that all had the tools, choices, sources, checks, mode and any alias of a model
-    /// that `request` has. Its turns play no part.
+    /// A reader for a batch whose requests all resembled `request`: they had its tools, choices,
+    /// sources, checks and mode, and its model if that is an alias. The turns of `request` are
+    /// ignored.
     pub fn like<A: BatchApi, O, K, M>(api: &A, request: &Request<O, K, M>) -> Self
     where
         K: OfferedTo<A::Provider> + Offer<Outcome<O> = T>,
@@ -93,8 +95,8 @@ impl<T> Reader<T> {
         Self { lines, query: unknown, by_id, decode: decoder::<A, O, K, M>() }
     }
 
-    /// Limits a line, without its line ending. The default is 16 MiB. A longer line is
-    /// [`TooLarge`](crate::ErrorKind::TooLarge), and the rest of it is skipped, not kept.
+    /// Limits the length of a line, without its line ending. The default is 16 MiB. A longer line
+    /// is [`TooLarge`](crate::ErrorKind::TooLarge), and the rest of it is skipped, not kept.
     #[must_use]
     pub fn max_line_bytes(mut self, limit: usize) -> Self {
         self.lines.max_bytes = limit;
@@ -133,19 +135,21 @@ impl<T> Reader<T> {
         response: &http::Response<Vec<u8>>,
     ) -> Result<Reply<T>, Error> {
         let decode = |query| (self.decode)(query, response);
-        // What was enforced depends on the model, which can differ from line to line.
-        // But a line names the model behind an alias, and not the alias that the request went by.
+        // Whether an oversized schema was enforced depends on the model, which can differ from line
+        // to line, so the line's own model is used. A request that named an alias keeps it, as the
+        // alias decided how it was sent, and a line names only the model behind it.
         let model = &query.conversation.model;
         let is_alias = !model.is_empty() && !names_its_version(model);
         let is_in_doubt = self.by_id.is_none() && !is_alias && query.oversized().contains(&true);
         let named = is_in_doubt.then(|| of_its_model(query, response)).flatten();
         let Some(named) = &named else { return decode(query) };
-        // A request that had an alias for a later model was prompted even so.
+        // The request may have named an alias that the reader was not told of. It was then prompted
+        // whatever model answered, so the reader's own query gets a try too.
         decode(named).or_else(|error| decode(query).map_err(|_| error))
     }
 }
 
-/// `query` as it is for the model that `response` names, if that is another one.
+/// Returns a copy of `query` for the model that `response` names, if that is another model.
 fn of_its_model(
     query: &Query<'static>,
     response: &http::Response<Vec<u8>>,
@@ -204,7 +208,7 @@ impl<T> fmt::Debug for Outcome<T> {
 #[must_use]
 pub struct Outcomes<T, R> {
     reader: Reader<T>,
-    /// `None` once it has ended or failed.
+    /// `None` once the source has ended or failed.
     source: Option<R>,
     line: Vec<u8>,
     number: u64,

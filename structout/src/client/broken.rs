@@ -8,7 +8,7 @@ use crate::exchange::call::timed_out;
 use crate::{Error, ErrorKind};
 
 pub(crate) fn error(cause: io::Error) -> Error {
-    // The outer errors say only that a request failed.
+    // The message names the innermost cause, as the outer errors say only that a request failed.
     let root = iter::successors(cause.source(), |error| (*error).source()).last().unwrap_or(&cause);
     let is_timeout = cause.kind() == io::ErrorKind::TimedOut;
     let kind = if is_timeout { ErrorKind::Timeout } else { ErrorKind::Transport };

@@ -25,7 +25,8 @@ impl<T: Streamable> Progress<T> {
         progress
     }
 
-    /// Text that is not JSON only stops the partial: the stop reason may yet show it to be a refusal.
+    /// Feeds an update to the parser. Text that is not JSON stops the partial but is no error here,
+    /// as the stop reason may yet show it to be a refusal.
     pub(super) fn observe<V>(&mut self, update: &Result<Update<V>, Error>) {
         self.is_over = !matches!(update, Ok(Update::Event(_)));
         match (update, self.mode) {
@@ -45,7 +46,7 @@ impl<T: Streamable> Progress<T> {
         self.parser.restart();
         self.preamble = Preamble::default();
         if self.mode == Kind::Text {
-            // Plain text is the inside of a string that never ends.
+            // The parser reads only JSON, so plain text is fed to it as a string that never closes.
             self.parser.feed(b"\"");
         }
     }

@@ -103,7 +103,7 @@ impl Script {
         self.then(Step::Response(failure(status, message)))
     }
 
-    /// The server sends exactly this.
+    /// The server sends exactly this response.
     pub fn response(self, response: http::Response<impl Into<Vec<u8>>>) -> Self {
         self.then(Step::Response(response.map(Into::into)))
     }

@@ -2,24 +2,26 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ability {
-    /// Enforcing the output's schema. Without it, the schema goes in the system text.
+    /// The host enforces the output's schema. Without this, the schema goes in the system text.
     Schemas,
-    /// Enforcing that schema in a request that has tools too.
+    /// The host enforces the output's schema even in a request that has tools.
     SchemasWithTools,
-    /// Enforcing the tools' schemas. Arguments are validated either way.
+    /// The host enforces the tools' schemas. Arguments are validated either way.
     StrictTools,
-    /// Enforcing an `oversized` schema for a Claude after 5.5. Only the Claude API is taken to have this.
+    /// The host enforces an `oversized` schema for a Claude after 5.5. Only the Claude API is taken
+    /// to do so.
     LargeSchemas,
-    /// Streaming. Without it, a stream gets its answer in one piece.
+    /// The host streams responses. Without this, a stream gets its answer in one piece.
     Streams,
-    /// Fetching an attachment's URL. Without it, a URL is an error from `encode`.
+    /// The host fetches an attachment's URL. Without this, a URL is an error from `encode`.
     AttachmentUrls,
-    /// Cache breakpoints. Without it, they are left out.
+    /// The host takes cache breakpoints. Without this, they are left out.
     Breakpoints,
     /// A Chat stream can be asked for its usage.
     #[doc(hidden)]
     StreamUsage,
-    /// Reasoning can be asked for in a form that can go back when the response is not stored.
+    /// The host can return reasoning in encrypted form, which a later request can repeat even
+    /// though the response was not stored.
     #[doc(hidden)]
     EncryptedReasoning,
     /// Gemini can be told to use hosted tools beside ours.
@@ -63,6 +65,6 @@ impl Abilities {
 pub(crate) struct Refused {
     pub(crate) schema: bool,
     pub(crate) abilities: Abilities,
-    /// The turns so far have lost their thinking, which the server could not read.
+    /// The server could not read the thinking in earlier turns, so it has been removed from them.
     pub(crate) thinking: bool,
 }

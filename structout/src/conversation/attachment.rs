@@ -23,7 +23,8 @@ const PDF: &str = "application/pdf";
 #[derive(Clone, Debug)]
 pub struct Attachment(pub(crate) File);
 
-/// An `Attachment` cannot be `Serialize` itself, or it would be a tool's output as JSON.
+/// The data of an [`Attachment`], which a history stores. `Attachment` itself cannot be
+/// `Serialize`, or a handler that returned one would have it sent as JSON.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct File {
@@ -61,7 +62,7 @@ impl Attachment {
 
     fn new(media_type: &str, source: Source) -> Self {
         let media_type = media_type.trim().to_ascii_lowercase();
-        // Providers take only the registered names.
+        // Providers take only the registered media types, so common variants are corrected.
         let registered = match &*media_type {
             "image/jpg" | "image/jpe" | "image/jfif" | "image/pjpeg" => "image/jpeg",
             "image/x-png" => "image/png",

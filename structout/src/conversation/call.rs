@@ -24,10 +24,10 @@ pub struct CallRecord {
 pub(crate) enum Outcome {
     Waiting,
     Text(String),
-    /// Any other value.
+    /// The JSON of an output that is not a string.
     Json(String),
     Error(String),
-    /// An error, for a call that no handler saw.
+    /// The error for a call that no handler saw, such as one with invalid arguments.
     NotRun(String),
 }
 
@@ -56,7 +56,8 @@ impl CallRecord {
         }
     }
 
-    /// Whether it has no result yet, as when a handler [paused](crate::tools::ToolError::pause).
+    /// Whether the call has no result yet, as when a handler
+    /// [paused](crate::tools::ToolError::pause).
     pub fn is_waiting(&self) -> bool {
         self.outcome == Outcome::Waiting
     }
@@ -66,7 +67,7 @@ impl CallRecord {
         !matches!(self.outcome, Outcome::Waiting | Outcome::NotRun(_))
     }
 
-    /// The result for an API that cannot mark an error.
+    /// The result as text. An error starts with `Error: `, for the APIs that have no flag for one.
     pub(crate) fn result_text(&self) -> Cow<'_, str> {
         match self.result().unwrap_or(Ok("")) {
             Ok(output) => output.into(),
@@ -89,13 +90,13 @@ impl fmt::Debug for CallRecord {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ToolChoice {
-    /// It decides.
+    /// The model decides.
     #[default]
     Auto,
-    /// It must not.
+    /// The model must not call a tool.
     None,
-    /// It must call one. Newer Claude models answer 400 to this.
+    /// The model must call some tool. Newer Claude models answer 400 to this.
     Any,
-    /// It must call the tool of this name. Newer Claude models answer 400 to this.
+    /// The model must call the tool of this name. Newer Claude models answer 400 to this.
     Named(String),
 }

@@ -4,14 +4,14 @@
 pub enum Effort {
     /// The quickest and cheapest.
     Low,
-    /// Between the two.
+    /// Between `Low` and `High`.
     Medium,
     /// For hard questions.
     High,
 }
 
 impl Effort {
-    /// The word that every API but Gemini's has for it.
+    /// The name of this effort in every API but Gemini's.
     pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Low => "low",

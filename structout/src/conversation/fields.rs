@@ -4,7 +4,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserializer as _, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-/// Objects below this level replace each other whole, which bounds the recursion.
+/// Objects that nest more deeply than this are not merged but replaced, which bounds the recursion.
 const MERGED_LEVELS: usize = 16;
 
 /// The body fields that the user set. Not a `serde_json::Value`, which sorts keys: a field may

@@ -52,7 +52,7 @@ impl History {
         turn.calls.iter().any(CallRecord::is_waiting).then_some(turn)
     }
 
-    /// Leaves of each turn only what every API can read.
+    /// Drops each turn's original JSON, thinking included, which leaves its text and its calls.
     pub(crate) fn forget_thinking(&mut self) {
         self.turns_mut().for_each(|turn| turn.original = None);
     }
@@ -84,7 +84,8 @@ impl History {
         self.cache_places().into_iter().for_each(|place| *place = None);
     }
 
-    /// The places in the turns that can take a breakpoint. A turn that goes back as it came cannot.
+    /// The places in the turns that can take a cache breakpoint. The text of a model's turn cannot
+    /// if the turn has calls, or is sent back in its original bytes.
     pub(crate) fn cache_places(&mut self) -> Vec<&mut Option<Cache>> {
         let mut places = Vec::new();
         for message in self.messages_mut() {

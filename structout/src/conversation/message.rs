@@ -37,7 +37,7 @@ pub(crate) struct Original {
 pub(crate) struct Paused {
     /// The body of a response that holds all of the turn so far.
     pub(crate) body: Arc<str>,
-    /// What the protocol puts in the request to go on.
+    /// What the next request must hold for the turn to go on: the turn so far, or a token.
     pub(crate) sequel: Original,
     pub(crate) pauses: u32,
 }
@@ -105,7 +105,7 @@ impl Message {
         if let Self::Model(turn) = self { turn.original.as_ref() } else { None }
     }
 
-    /// A turn with calls need not have any text.
+    /// The parts of the turn. A model's blank text is left out if the turn has calls.
     pub(crate) fn parts(&self) -> &[Part] {
         match self {
             Self::User(parts) => parts,

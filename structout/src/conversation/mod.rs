@@ -58,12 +58,13 @@ pub struct Conversation {
     pub(crate) watch: Option<Arc<Watch>>,
     pub(crate) tool_choice: ToolChoice,
     pub(crate) refused: Refused,
-    /// The model's turn so far, which the response goes on with. Any new turn ends it.
+    /// The model's turn that the provider paused, and that the next response continues. Adding any
+    /// new turn clears it.
     pub(crate) paused: Option<Paused>,
     system_came_last: bool,
     has_inherited_system: bool,
     inherited_breakpoints: resume::Inherited,
-    /// The history that it went on from, as that was given.
+    /// The history that was given to `resume`, without what has been added since.
     pub(crate) resumed: Option<History>,
     pub(crate) first_mistake: Option<String>,
 }
@@ -82,7 +83,7 @@ impl Conversation {
         None
     }
 
-    /// How its answer and its tools' arguments are read.
+    /// The context in which the answer and the tools' arguments are read.
     pub(crate) fn context(&self) -> Context<'_> {
         let context = Context::strict(&self.choices).quoting(&self.sources);
         #[cfg(feature = "eval")]
@@ -164,7 +165,7 @@ impl Conversation {
         self.first_mistake.get_or_insert(mistake);
     }
 
-    /// Finds what no provider would answer, before anything is sent.
+    /// Finds the mistakes for which any provider would refuse the request, before it is sent.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let last = self.history.messages.last();
         let (problem, next_step) = if let Some(mistake) = &self.first_mistake {
@@ -218,7 +219,8 @@ impl Conversation {
             .chain(results.map(|(Ok(text) | Err(text))| text))
     }
 
-    /// A rough count, for when no reply has said. An attachment is taken for a page.
+    /// Estimates the input tokens before a reply has counted them: four bytes of text make a token,
+    /// and an attachment costs as much as a page.
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn input_tokens(&self) -> u64 {
         let length = |texts: &mut dyn Iterator<Item = &str>| texts.map(str::len).sum::<usize>();
@@ -227,7 +229,7 @@ impl Conversation {
         (words / 4 + 1500 * self.history.attachments().count()) as u64
     }
 
-    /// A call is only ever forced once.
+    /// Ends a forced tool choice. If it stayed after the call, the model could never answer.
     pub(crate) fn stop_forcing(&mut self) {
         if self.tool_choice != ToolChoice::None {
             self.tool_choice = ToolChoice::Auto;

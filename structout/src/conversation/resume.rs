@@ -1,4 +1,4 @@
-//! Going on from a history.
+//! Continues a conversation from a saved history.
 
 use std::sync::Arc;
 
@@ -10,12 +10,14 @@ impl Conversation {
             (self.history.system, self.has_inherited_system) = (Arc::clone(&history.system), true);
         }
         (self.system_came_last, self.paused) = (false, None);
-        // A request with turns of its own is the one that began the history, and has forced its call.
+        // A request with turns of its own is the one that began this history. If the history has a
+        // call, any call that the request forces has been made.
         if !self.history.messages.is_empty() && history.calls().next().is_some() {
             self.stop_forcing();
         }
         let own = &self.history.messages;
-        // A batch's results do not repeat what was asked.
+        // A history from a batch's result holds only the answer, so it goes after the request's
+        // turns.
         if let [answer @ Message::Model(_)] = &history.messages[..] {
             if !matches!(own.last(), Some(Message::User(_))) {
                 self.note_mistake(
@@ -44,8 +46,9 @@ impl Conversation {
         self.inherited_breakpoints = Inherited::All;
     }
 
-    /// Breakpoints would pile up from turn to turn. The cache is read at the last one, so that stays
-    /// beside a single new one.
+    /// Makes room for a new cache breakpoint by clearing those that came with a history, which
+    /// would otherwise pile up from turn to turn. The last of them marks what is already cached, so
+    /// it stays if there is room, until a second new breakpoint is set.
     pub(super) fn clear_inherited_breakpoints(&mut self, lifetime: Cache) {
         let has_room = self.history.system.iter().filter(|part| part.cache.is_some()).count() <= 2;
         let mut places = self.history.cache_places();
@@ -69,7 +72,7 @@ impl Conversation {
     }
 }
 
-/// The breakpoints in the turns that came with a history.
+/// Which of the turns' cache breakpoints came with a resumed history.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Inherited {
     #[default]
@@ -78,7 +81,8 @@ pub(super) enum Inherited {
     At(usize),
 }
 
-/// Whether `later` holds all that `earlier` does. It may have more results and, at the end, more parts.
+/// Whether `later` holds all that `earlier` does. `later` may add results of calls and, if
+/// `earlier` is the request's last turn, more parts.
 fn is_start_of(earlier: &Message, later: &Message, is_last: bool) -> bool {
     let same = |(own, other): (&Part, &Part)| own.content == other.content;
     match (earlier, later) {

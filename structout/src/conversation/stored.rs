@@ -1,5 +1,5 @@
-//! A history as serde data. The names of the fields and variants that it holds are part of the
-//! format, and `tests/stored` has a sample of each version.
+//! The stored form of a history. The names of the fields and variants in it are part of the format,
+//! and `tests/stored` has a sample of each version.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -55,13 +55,14 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::E
     Err(Error::custom(format!("{OTHER_VERSION} {version}, and this reads {VERSION}; {next_step}")))
 }
 
-/// A store that sorts keys puts the version last, so a newer history can fail before it is read.
+/// Rewords serde's error to say that the history may be from a newer release. A store that sorts
+/// keys puts `version` last, so such a history can fail before its version is read.
 fn explained<E: Error>(error: E) -> E {
     let message = error.to_string();
     if message.contains(OTHER_VERSION) {
         return error;
     }
-    // Serde quotes what it found, which can be a prompt.
+    // Only what serde expected is kept, as it quotes what it found, which can be a prompt.
     let reason = match message.rsplit_once(", expected ") {
         Some((_, expected)) => format!("expected {expected}"),
         None => message,
@@ -69,7 +70,8 @@ fn explained<E: Error>(error: E) -> E {
     E::custom(format!("the history is damaged, or is from a newer structout: {reason}"))
 }
 
-/// Some of a history goes into a request's body unescaped, so it must be what it is taken for.
+/// Says what is wrong with a history that was loaded. Parts of one are copied into a request's body
+/// unescaped, so its JSON must be JSON and its base64 must be base64.
 fn damage(history: &History) -> Option<&'static str> {
     let waiting = history.waiting().map_or(&[][..], |turn| &turn.calls);
     let is_waiting = |call: &&CallRecord| call.is_waiting();
@@ -119,7 +121,8 @@ fn file_damage(file: &File) -> Option<&'static str> {
     }
 }
 
-/// Serde has this under its feature `rc`, which would be turned on for every crate in a user's build.
+/// Serde support for `Arc<str>`. Serde's own needs its feature `rc`, which would be turned on for
+/// every crate in a user's build.
 pub(super) mod shared {
     use super::{Arc, Deserialize, Deserializer, Serializer};
 

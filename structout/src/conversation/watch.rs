@@ -7,14 +7,16 @@ use crate::json::{Document, Value};
 pub(crate) struct Watch {
     /// The sample's place in its run.
     pub(crate) sample: usize,
-    /// Nothing is sent, so the request needs no address and no key.
+    /// Whether the response comes from a recording, so that the request needs no address and no
+    /// key.
     pub(crate) is_replayed: bool,
     /// The answer as serde has read it.
     pub(crate) plain: Mutex<Option<Document>>,
 }
 
 impl Watch {
-    /// An answer that has no `plain` JSON is its `text`.
+    /// Keeps the answer for scoring. A plain-text answer has no `plain` JSON, so `text` is kept as
+    /// a string.
     pub(crate) fn keep(&self, plain: Option<Document>, text: &str) {
         let plain = plain.unwrap_or_else(|| {
             let mut document = Document::default();
@@ -25,7 +27,8 @@ impl Watch {
     }
 }
 
-/// Tells an evaluation's transport what the bytes of a request do not.
+/// An extension on an HTTP request, which tells an evaluation's transport its sample, host and
+/// model.
 #[derive(Clone)]
 pub(crate) struct Watched {
     pub(crate) sample: usize,

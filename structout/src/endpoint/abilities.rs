@@ -4,7 +4,7 @@ use super::Endpoint;
 use crate::conversation::{Abilities, Ability, Conversation};
 use crate::error::Finding;
 
-/// The ends of the names of hosts that lack an ability of their API.
+/// The hosts that lack an ability which their API usually has, by the end of the host's name.
 const LACKING_HOSTS: [(&str, Ability); 4] = [
     (".mistral.ai", Ability::StreamUsage),
     (".mistral.ai", Ability::AnyCallIds),
@@ -12,7 +12,7 @@ const LACKING_HOSTS: [(&str, Ability); 4] = [
     (".rep.googleapis.com", Ability::HostedInvocations),
 ];
 
-/// Bedrock says this under a 403, where every other refusal is a 400 or a 422.
+/// Bedrock says this with the status 403. Every other phrase in `REFUSALS` comes with 400 or 422.
 const NO_CACHING: &str = "did not allow prompt caching";
 
 /// The words by which a server's error shows that it lacks an ability, in lower case.
@@ -38,8 +38,8 @@ const REFUSALS: [(&str, Ability); 19] = [
     ("reasoning_content is missing", Ability::CallsWithoutThinking),
 ];
 
-/// The words by which it shows that it cannot read the thinking in an earlier turn. Newer Claude
-/// models sign the system text and the tools too, so this follows any change to those.
+/// The words by which a server's error shows that it cannot read the thinking in an earlier turn.
+/// Newer Claude models sign the system text and the tools too, so changing either has this effect.
 const UNREADABLE_THINKING: [&str; 14] = [
     // Anthropic
     "invalid `signature` in `thinking`",
@@ -63,7 +63,8 @@ const UNREADABLE_THINKING: [&str; 14] = [
 ];
 
 impl Endpoint {
-    /// What nothing says that the server would refuse in this conversation.
+    /// The service's abilities, less those that the host or the model is known to lack and those
+    /// that the server has refused in this conversation.
     pub(crate) fn abilities(&self, conversation: &Conversation) -> Abilities {
         let host =
             self.base().ok().and_then(|uri| uri.host()).unwrap_or_default().to_ascii_lowercase();
@@ -75,8 +76,8 @@ impl Endpoint {
             .less(conversation.refused.abilities)
     }
 
-    /// What a response shows the server to lack. A host's name or a deployment's does not always
-    /// tell what is behind it.
+    /// Finds in an error response an ability that the server lacks, or that it cannot read earlier
+    /// thinking. The name of a host or a deployment does not always tell what is behind it.
     pub(crate) fn lacked(
         &self,
         conversation: &Conversation,

@@ -24,7 +24,7 @@ pub(crate) enum KeyHeader {
 #[derive(Clone)]
 pub(crate) enum Credentials {
     None,
-    /// The header is `None` if the key cannot go in one.
+    /// A key and the header that carries it, which is `None` if the key is not valid in a header.
     Key(Arc<str>, Option<(HeaderName, HeaderValue)>),
     Function(Arc<Authorize>, Recent),
 }
@@ -43,7 +43,8 @@ impl Credentials {
         Self::Function(Arc::new(authorize), Recent::default())
     }
 
-    /// Bearer tokens, for a request that has no such header of its own.
+    /// Credentials that get a bearer token from `next` for each request. A request's own
+    /// `Authorization` header is left in place.
     pub(crate) fn tokens<E: Into<BoxError>>(
         next: impl Fn() -> Result<String, E> + Send + Sync + 'static,
     ) -> Self {
@@ -60,7 +61,8 @@ impl Credentials {
         header.clone().map(Some).ok_or_else(malformed)
     }
 
-    /// Runs the function, if there is one. Whatever it adds is a secret.
+    /// Runs the function that authorizes a request, if there is one. Whatever that adds to the
+    /// headers or the URL is remembered as a secret, to be kept out of errors.
     pub(crate) fn authorize(&self, request: &mut Request) -> Result<(), Error> {
         let Self::Function(authorize, recent) = self else { return Ok(()) };
         let (uri, before) = (request.uri().clone(), request.headers().clone());
@@ -80,7 +82,8 @@ impl Credentials {
         }
         let urls = (*request.uri() != uri).then(|| [&uri, request.uri()].map(ToString::to_string));
         let [old_url, new_url] = urls.unwrap_or_default();
-        // What the URL held before is no secret of the function's, and may be the model's name.
+        // Only the new parts of the URL are secrets. An old part may be the model's name, which an
+        // error must be able to show.
         let is_new = |piece: &&str| secrets::in_url(&old_url).all(|old| old != *piece);
         recent.note(secrets::in_headers(&added).chain(secrets::in_url(&new_url).filter(is_new)));
         Ok(())

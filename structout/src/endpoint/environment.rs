@@ -7,19 +7,20 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 /// A variable that sets headers.
 #[derive(Clone, Copy)]
 pub(crate) enum HeaderVariable {
-    /// Its name, and the header whose value it holds.
+    /// The variable's name, and the name of the header whose value it holds.
     One(&'static str, &'static str),
-    /// It holds lines of `Name: value`.
+    /// The name of a variable that holds lines of `Name: value`.
     Lines(&'static str),
 }
 
-/// A variable's value, unless it is blank. One that is not Unicode fails later, as a key or a URL.
+/// Reads a variable, unless it is blank. A value that is not Unicode is read lossily, and is
+/// refused later as a bad key or URL.
 pub(crate) fn variable(name: &str) -> Option<String> {
     let value = env::var_os(name)?.to_string_lossy().into_owned();
     (!value.trim().is_empty()).then_some(value)
 }
 
-/// The headers that `variables` set, or the name of one that is malformed.
+/// The headers that `variables` set, or else the name of a variable that is malformed.
 pub(crate) fn headers(variables: &[HeaderVariable]) -> Result<HeaderMap, &'static str> {
     let mut headers = HeaderMap::new();
     for source in variables {

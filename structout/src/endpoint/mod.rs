@@ -25,17 +25,18 @@ use crate::{Error, ErrorKind};
 
 const MODEL: &str = "{model}";
 
-/// A bad URL or key is kept until it is used, so that the builders cannot fail.
+/// A service with its address and credentials. A bad URL or key is reported only when it is used,
+/// so that the builders cannot fail.
 #[derive(Clone)]
 pub struct Endpoint {
     pub(crate) service: Service,
     pub(crate) credentials: Credentials,
     is_key_from_env: bool,
-    /// The error is the name of a malformed variable.
+    /// The headers from the environment, or else the name of a variable that is malformed.
     env_headers: Result<Option<Arc<HeaderMap>>, &'static str>,
     base_url: String,
     paths: [String; 2],
-    /// The URL before any model's name.
+    /// The URL as far as the model's name, or `None` if it is not valid.
     uri: Option<Uri>,
 }
 
@@ -56,7 +57,8 @@ impl Endpoint {
         .base_url(service.default_base_url)
     }
 
-    /// Takes from the environment whatever it sets, but for a key that was given.
+    /// Takes the key, the headers and the address from the environment. A key that was given is
+    /// kept.
     pub(crate) fn with_env(mut self) -> Self {
         let mut headers = environment::headers(self.service.header_variables);
         if let Credentials::None = self.credentials {
@@ -73,7 +75,8 @@ impl Endpoint {
             headers.remove(name);
         }
         self.env_headers = headers.map(|headers| (!headers.is_empty()).then(|| Arc::new(headers)));
-        // Google's SDK reads `beta` as its default.
+        // Google's SDK takes the version `beta` to mean its default, so that leaves the paths
+        // alone.
         if let Some(version) = self.service.version_variable.and_then(variable)
             && version.trim() != "beta"
         {
@@ -123,14 +126,14 @@ impl Endpoint {
         Self { env_headers: Ok(None), ..self }
     }
 
-    /// Reports now what `encode` would.
+    /// Fails now on a bad address, key or header, which `encode` would otherwise report later.
     pub(crate) fn checked(self) -> Result<Self, Error> {
         self.base()?;
         self.headers()?;
         Ok(self)
     }
 
-    /// Reports the same but for a missing key, as tokens may yet be given.
+    /// Like `checked`, but allows a missing key, as a function for tokens may yet be given.
     pub(crate) fn checked_but_for_key(self) -> Result<Self, Error> {
         self.base()?;
         self.credentials.header()?;
@@ -158,7 +161,8 @@ impl Endpoint {
     fn join(&self, path: &str) -> Option<Uri> {
         let Service { root, named_url, .. } = self.service;
         let uri = join(&self.base_url, root, path)?;
-        // The root belongs to a resource's address. The SDKs add none to a gateway's base URL.
+        // A root such as Foundry's `/anthropic` is only for a resource's own address. The SDKs do
+        // not add it to a gateway's base URL.
         match path.strip_prefix(root) {
             Some(rest) if named_url.is_some() && !self.is_named(&uri) => {
                 join(&self.base_url, "", rest)
@@ -171,7 +175,7 @@ impl Endpoint {
         self.paths.iter().all(|path| is_path(&path.replace(MODEL, "m")))
     }
 
-    /// The URL before any model's name.
+    /// The URL as far as the model's name, or an error that says which setting is wrong.
     pub(crate) fn base(&self) -> Result<&Uri, Error> {
         // The URL is not quoted, since a wrong one may hold a password or be the key itself.
         self.uri.as_ref().ok_or_else(|| {
@@ -209,8 +213,9 @@ impl Endpoint {
         self.base_url.trim_end_matches('/') == other.base_url.trim_end_matches('/')
     }
 
-    /// Says whose thinking a turn holds. Where one type of API stands for many servers, a hash of the
-    /// server's name tells them apart, so that a saved history holds no address.
+    /// The name that a turn records of the host that signed its thinking. Where one service stands
+    /// for many servers, a hash of the server's name tells them apart, so that a saved history
+    /// holds no address.
     pub(crate) fn issuer(&self) -> Cow<'static, str> {
         let Service { name, default_base_url, base_url_variable, named_url, .. } = self.service;
         let is_many =
@@ -230,7 +235,8 @@ impl Endpoint {
             return Ok(base.clone());
         }
         let name = (self.service.model_path)(model);
-        // A name that gives its own project stands in for ours.
+        // A model named `projects/…` on Vertex AI brings its own project, which replaces the one in
+        // the path.
         let own_project =
             path.find("/projects/").zip(path.find(MODEL)).filter(|_| name.starts_with("projects/"));
         let path = &own_project
@@ -247,7 +253,8 @@ impl Endpoint {
         })
     }
 
-    /// The request's own `headers` replace ours, and a function that authorizes it sees them all.
+    /// Builds a POST. `headers` replace the endpoint's headers of the same names, and a function
+    /// that authorizes the request runs last, so that it sees them all.
     pub(crate) fn post(
         &self,
         uri: Uri,
@@ -257,7 +264,7 @@ impl Endpoint {
         self.request(http::Method::POST, uri, headers, body)
     }
 
-    /// The first segment of its path, which for Google is the API's version.
+    /// The first segment of the path, which for Google is the API's version, such as `v1beta`.
     #[cfg(feature = "job")]
     pub(crate) fn version(&self) -> &str {
         self.paths[0].split('/').nth(1).unwrap_or_default()
@@ -317,7 +324,8 @@ impl Endpoint {
     pub(crate) fn redact(&self, message: &str) -> String {
         let headers = self.env_headers.iter().flatten();
         let pieces = self.paths.iter().flat_map(|path| secrets::in_path(path));
-        // A segment with the model's name in it also has the name of an action, as `{model}:predict` has.
+        // The service's own paths are no secret. Nor is a segment with the model's name in it,
+        // whose rest is an action, as in `{model}:predict`.
         let segments = || self.paths.iter().flat_map(|path| path.split(['/', '?']));
         let is_ours = |piece: &str| {
             let with_model = segments().filter(|segment| segment.contains(MODEL));

@@ -1,4 +1,5 @@
-//! The secrets that a function has added to requests whose responses may yet come.
+//! Remembers the secrets that an authorizing function has added to recent requests, so that they
+//! can be taken out of the responses' errors.
 
 use std::borrow::Cow;
 use std::collections::{HashSet, VecDeque};
@@ -6,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::secrets::without;
 
-/// For how many requests the secrets are kept, not counting those that repeat another's.
+/// The secrets of this many requests are kept. Requests with the same secrets count as one.
 const REMEMBERED: usize = 32;
 
 /// The secrets of one request.
@@ -14,10 +15,11 @@ type Added = Arc<[String]>;
 
 #[derive(Default)]
 pub(crate) struct Recent {
-    /// Those of the last request that this clone made. Each call of a client has a clone of its
-    /// own, so no number of other calls can push its secrets out.
+    /// The secrets of the last request that this clone made. Each call of a client has its own
+    /// clone, so no number of other calls can push these out.
     own: Mutex<Added>,
-    /// Those of all clones, newest first. `decode` is not told which request a response answers.
+    /// The secrets of all clones' requests, newest first. All are looked for, as `decode` is not
+    /// told which HTTP request a response answers.
     shared: Arc<Mutex<VecDeque<Added>>>,
 }
 
@@ -35,7 +37,7 @@ impl Recent {
         let mut requests = vec![Arc::clone(&lock(&self.own))];
         requests.extend(lock(&self.shared).iter().cloned());
         let mut seen = HashSet::new();
-        // A header's whole value is noted after its parts, and must be looked for before them.
+        // `Bearer abc` is noted after its part `abc`, and must be blanked out first.
         let secrets = requests.iter().flat_map(|added| added.iter().rev()).map(String::as_str);
         secrets.filter(|secret| seen.insert(*secret)).fold(message.into(), without)
     }

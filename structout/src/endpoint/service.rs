@@ -10,27 +10,28 @@ pub(crate) struct Service {
     pub(crate) name: &'static str,
     pub(crate) protocol: &'static dyn Protocol,
     pub(crate) variety: Variety,
-    /// Empty where there is none.
+    /// This is empty for a service that has no address of its own.
     pub(crate) default_base_url: &'static str,
     pub(crate) base_url_variable: &'static str,
     pub(crate) named_url: Option<NamedUrl>,
     /// What follows the base URL, for a whole response and for a stream. Each can hold `{model}`.
     pub(crate) paths: [&'static str; 2],
-    /// What stands in a path for a model's name.
+    /// Turns a model's name into the text that replaces `{model}` in a path.
     pub(crate) model_path: fn(&str) -> String,
-    /// The start of the path, if base URLs are given out both with and without it.
+    /// The start of the path that a base URL may or may not already end in, such as `/openai/v1`.
     pub(crate) root: &'static str,
-    /// Where a key may be, in order of preference. A key that is given goes in the first named
-    /// header, or else is a bearer token.
+    /// The variables that may hold a key, in order of preference, each with its header. A key that
+    /// is given in code goes in the first named header, or else is a bearer token.
     pub(crate) key_variables: &'static [(&'static str, KeyHeader)],
-    /// It is used where the environment has no key.
+    /// Signs requests if none of `key_variables` is set.
     pub(crate) signer_from_env: Option<EnvSigner>,
     pub(crate) headers: &'static [(&'static str, &'static str)],
-    /// Later ones win, and all win over `headers`.
+    /// The variables that set headers. A later one overrides an earlier one, and all override
+    /// `headers`.
     pub(crate) header_variables: &'static [HeaderVariable],
-    /// Names a version to use in place of the first segment of the paths.
+    /// The variable that names an API version, which replaces the first segment of the paths.
     pub(crate) version_variable: Option<&'static str>,
-    /// `abilities.rs` has the exceptions.
+    /// What the service's hosts can do. `abilities.rs` has the exceptions.
     pub(crate) abilities: Abilities,
 }
 
@@ -42,6 +43,6 @@ pub(super) type EnvSigner = (&'static str, fn() -> Credentials);
 pub(crate) struct NamedUrl {
     pub(crate) before: &'static str,
     pub(crate) after: &'static str,
-    /// Where the name may be, in order of preference.
+    /// The variables that may hold the region's or the resource's name, in order of preference.
     pub(crate) variables: &'static [&'static str],
 }

@@ -4,14 +4,16 @@ use http::Uri;
 use http::uri::PathAndQuery;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-/// Text as one segment of a URL's path. Vertex AI has `@` in the names of models.
+/// Percent-encodes `text` as one segment of a path. `@` stays, as Vertex AI has it in models'
+/// names.
 pub(crate) fn segment(text: &str) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@');
     utf8_percent_encode(text, ESCAPED).to_string()
 }
 
-/// Whether a server would get `path` as it is written. A brace is from a misspelled placeholder.
+/// Whether a server would get `path` as it is written. A brace is refused, as it comes from a
+/// misspelled `{model}`.
 pub(super) fn is_path(path: &str) -> bool {
     let mut segments = path.split('?').next().unwrap_or_default().split('/');
     path.is_ascii()
@@ -24,7 +26,8 @@ pub(super) fn is_path(path: &str) -> bool {
 pub(super) fn join(base_url: &str, root: &str, path: &str) -> Option<Uri> {
     let (base, query) = base_url.split_at(base_url.find('?').unwrap_or(base_url.len()));
     let base = base.trim_end_matches('/');
-    // Consoles give out the whole address as well as the base URL.
+    // Providers' consoles give out whole addresses too, so the base URL may already end in the path
+    // or in its root.
     let known = [path, root].into_iter().find(|it| base.ends_with(it)).unwrap_or_default();
     let path = path.strip_prefix(known).unwrap_or(path);
     let query = if path.contains('?') { query.replacen('?', "&", 1) } else { query.to_owned() };

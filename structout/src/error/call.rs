@@ -26,7 +26,8 @@ pub(crate) enum Finding {
     ThinkingUnreadable,
     InvalidTurn(ModelTurn),
     PausedTurn(Paused),
-    /// The answer's async checks have yet to be awaited. The lock only makes the error `Sync`.
+    /// The answer's async checks have yet to be awaited. The `Mutex` is there only to keep the
+    /// error `Sync`.
     #[cfg_attr(not(any(feature = "blocking", feature = "client")), expect(dead_code))]
     Unchecked(Mutex<Awaited>),
 }
@@ -38,7 +39,7 @@ impl From<Cause> for Error {
 }
 
 impl Error {
-    /// The async checks that stand between an answer and its value, if that is what this error is.
+    /// Takes out the async checks, if this error only says that an answer waits for them.
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn take_checks(&mut self) -> Option<Awaited> {
         match self.0.finding.take_if(|finding| matches!(finding, Finding::Unchecked(_)))? {
@@ -47,7 +48,8 @@ impl Error {
         }
     }
 
-    /// `other`, with what this error knows of the response.
+    /// Gives this error the kind, the message and the source of `other`. It keeps what it knows of
+    /// the response, such as the usage.
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn turned_into(self, other: Self) -> Self {
         let super::Details { kind, problem, next_step, source, .. } = *other.0;
@@ -106,8 +108,8 @@ impl Error {
             && !matches!(self.0.finding, Some(Finding::QuotaSpent))
     }
 
-    /// How long the provider asked to be left alone. `decode` finds it only in the body, and the
-    /// clients in the headers too.
+    /// How long the provider asked to wait before a retry. `decode` finds this only in the body,
+    /// and the clients find it in the headers too.
     pub fn retry_after(&self) -> Option<Duration> {
         self.0.retry_after
     }

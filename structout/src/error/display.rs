@@ -44,7 +44,7 @@ fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt:
         if !violation.pointer().is_empty() {
             write!(f, "{}: ", Excerpt(violation.pointer()))?;
         }
-        // The values of a choice are part of the prompt.
+        // The values of a choice are not listed, as they are part of the prompt.
         let is_choice = violation.rule() == Rule::Choice && violation.message().contains("one of");
         let message = if is_choice { "must be one of its choices" } else { violation.message() };
         write!(f, "{}", Excerpt(message))?;

@@ -1,6 +1,6 @@
 use std::fmt;
 
-/// Which of a few things went wrong. See [`Error::kind`](crate::Error::kind).
+/// The kind of failure that an [`Error`](crate::Error) reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -74,7 +74,8 @@ impl ErrorKind {
         }
     }
 
-    /// The kind that one request can end with, from its [`as_str`](Self::as_str).
+    /// The reverse of [`as_str`](Self::as_str), for the kinds that one request of a job can end
+    /// with.
     #[cfg(feature = "job")]
     pub(crate) fn named(name: &str) -> Option<Self> {
         use ErrorKind::*;

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// Two texts that share this many bytes of letters do not do so by chance.
 pub(super) const RUN: usize = 16;
 
-/// An escape that gives a number: what opens it, its digits if they are fixed, and its radix.
+/// A form of numeric escape: its prefix, its number of digits if that is fixed, and its radix.
 type Form = (&'static str, Option<usize>, u32);
 
 const CODE_POINTS: [Form; 5] = [
@@ -23,12 +23,12 @@ const BYTES: [Form; 3] = [("\\x", Some(2), 16), ("%", Some(2), 16), ("\\", Some(
 const PUNCTUATION: [&str; 10] =
     ["\\n", "\\r", "\\t", "\\b", "\\f", "&quot;", "&apos;", "&amp;", "&lt;", "&gt;"];
 
-/// The UTF-8 of the letters, digits and symbols beyond ASCII in `text`.
+/// The UTF-8 of the letters, digits and non-ASCII symbols in `text`, with its escapes decoded.
 pub(super) fn of(text: &str) -> Vec<u8> {
     placed(text).map(|(byte, _)| byte).collect()
 }
 
-/// Each of those bytes, with the place in `text` where its letter is written.
+/// The same bytes as [`of`], each with the range of `text` in which its letter is written.
 pub(super) fn placed(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
     let mut rest = text;
     let characters = iter::from_fn(move || {
@@ -53,7 +53,8 @@ fn take_character(rest: &mut &str) -> Option<char> {
     Some(character)
 }
 
-/// Text that was escaped twice has several backslashes in place of each one.
+/// Skips all but one of the leading backslashes, since text that was escaped twice has `\\n` for
+/// `\n`.
 fn with_one_backslash(text: &str) -> &str {
     let backslashes = text.len() - text.trim_start_matches('\\').len();
     &text[backslashes.saturating_sub(1)..]

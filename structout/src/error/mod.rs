@@ -45,7 +45,7 @@ pub struct Error(pub(crate) Box<Details>);
 
 #[derive(Default)]
 pub(crate) struct Details {
-    /// It is always set, and is an `Option` only because no kind is a default.
+    /// This is always set. It is an `Option` only so that `Details` can derive `Default`.
     kind: Option<ErrorKind>,
     pub problem: Cow<'static, str>,
     pub next_step: &'static str,
@@ -76,7 +76,7 @@ pub(crate) struct Details {
 /// How much of the provider's message is known not to quote the request.
 #[derive(Default)]
 enum Printable {
-    /// It has not been compared with the request, as a batch's reader has none.
+    /// The message has not been compared with the request, which a batch's reader does not have.
     #[default]
     Unknown,
     Before(usize),
@@ -137,7 +137,8 @@ impl Error {
         )
     }
 
-    /// The faults that checks have found, or the error of one that has failed.
+    /// Sorts the checks' verdict into the faults that they found in the answer, or the error of a
+    /// check that could not be made.
     pub(crate) fn faults_of(verdict: Result<(), CheckError>) -> Result<Option<Violations>, Self> {
         match verdict {
             Ok(()) => Ok(None),
@@ -158,7 +159,7 @@ impl Error {
         self
     }
 
-    /// Which of a few things went wrong.
+    /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind.expect("`new` sets it")
     }

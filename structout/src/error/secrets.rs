@@ -10,7 +10,8 @@ use http::HeaderMap;
 use super::letters::{self, RUN};
 
 const BLANK: &str = "[key]";
-/// A shorter word is a placeholder, and blanking it out of a message would garble ordinary words.
+/// A secret with no digit that is shorter than this is a placeholder, such as `none`. Blanking it
+/// out of a message would garble ordinary words.
 const SHORTEST_WORD: usize = 8;
 /// A secret with a digit in it is no ordinary word, so it can be shorter.
 const SHORTEST_SECRET: usize = 6;
@@ -46,10 +47,12 @@ const PUBLIC_SEGMENTS: [&str; 10] = [
     "v1beta",
     "v1beta1",
 ];
-/// Segments that are followed by a name, which is no secret either unless it looks like one.
+/// The path segments that a name follows, as in `models/gemini`. Such a name is no secret unless it
+/// looks like a key.
 const COLLECTIONS: [&str; 5] = ["deployments", "locations", "models", "projects", "publishers"];
 
-/// Each value, and its parts, as a server may repeat a token without `Bearer` or a cookie alone.
+/// The secrets in `headers`: each value and each of its parts, as a server may repeat a token
+/// without `Bearer`, or one cookie of several.
 pub(crate) fn in_headers(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     let private = headers.iter().filter(|(name, _)| !PUBLIC.contains(&name.as_str()));
     let values = private.filter_map(|(_, value)| str::from_utf8(value.as_bytes()).ok());
@@ -85,7 +88,8 @@ pub(crate) fn in_path(path: &str) -> impl Iterator<Item = &str> {
     segments.chain(pairs.filter(|(name, _)| !PUBLIC.contains(name)).map(|(_, value)| value))
 }
 
-/// A name is short and made of words. A UUID is longer than that, and a random key is one long word.
+/// Tells a key from a name, which is short and made of words. A UUID is longer, and a random key is
+/// one long word.
 fn looks_like_a_key(segment: &str) -> bool {
     let mut words = segment.split(|letter: char| !letter.is_ascii_alphanumeric());
     segment.len() >= 32 || words.any(|word| word.len() >= RUN)
@@ -124,7 +128,8 @@ pub(crate) fn without<'a>(mut text: Cow<'a, str>, secret: &str) -> Cow<'a, str> 
     (blanked + &text[copied_to..]).into()
 }
 
-/// Blanks out `secret` only where it stands whole, and only if no ordinary words could be it.
+/// Blanks out `secret` only where all of it is repeated, and only if it is too long to be an
+/// ordinary word.
 #[cfg(feature = "eval")]
 pub(crate) fn without_exactly<'a>(text: Cow<'a, str>, secret: &str) -> Cow<'a, str> {
     let has_digit = secret.contains(|c: char| c.is_ascii_digit());
@@ -137,8 +142,8 @@ pub(crate) fn without_exactly<'a>(text: Cow<'a, str>, secret: &str) -> Cow<'a, s
     )
 }
 
-/// The secrets of a request that are keys by their header's name or their length. The others can be
-/// such as a tenant's name, which an answer may well hold.
+/// The secrets of a request that are surely keys, judging by their header's name or their place and
+/// length in the URL. Other secrets, such as a tenant's name, may rightly be in an answer.
 #[cfg(feature = "eval")]
 pub(crate) fn keys(headers: &HeaderMap, url: &str) -> Vec<String> {
     const SHORTEST_IN_A_PATH: usize = 20;
@@ -163,7 +168,8 @@ pub(crate) fn redact_bytes(body: &[u8], redact: impl Fn(&str) -> String) -> Vec<
     redacted
 }
 
-/// What stands in for a cause that prints a secret, as a transport's error does if it has the URL.
+/// Returns a redacted stand-in for `source` if it prints a secret, as a transport's error may in a
+/// URL.
 pub(super) fn redact_source(
     source: &(dyn Error + 'static),
     redact: impl Fn(&str) -> String,

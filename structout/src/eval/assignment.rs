@@ -16,7 +16,8 @@ pub(super) fn best(
     chosen
 }
 
-/// Every row gets a column, so there must be enough of those.
+/// Returns the row that each column gets. Every row is placed, so `columns` must be at least
+/// `rows`.
 fn rows_of_columns(
     rows: usize,
     columns: usize,

@@ -8,7 +8,7 @@ use super::report::{Report, Scored, Verdict};
 use super::table::{percent, printable, shown};
 use crate::Error;
 
-/// A difference is more than chance if chance would give one as large less often than this.
+/// A difference is significant if its p-value is below this.
 const SIGNIFICANCE: f64 = 0.05;
 /// Two means closer than this differ only by rounding.
 const ROUNDING: f64 = 1e-12;
@@ -23,7 +23,7 @@ pub struct Comparison {
     pub after: f64,
     /// How many samples score higher than before.
     pub better: usize,
-    /// How many score lower.
+    /// How many samples score lower than before.
     pub worse: usize,
     /// How often chance alone would split `better` and `worse` as unevenly, by the exact two-sided
     /// sign test. Where each sample has one field, that is McNemar's exact test.
@@ -38,9 +38,9 @@ pub struct Comparison {
 pub struct Change {
     /// The sample's id.
     pub id: String,
-    /// Its [score](Scored::score) in the baseline.
+    /// The sample's [score](Scored::score) in the baseline.
     pub before: f64,
-    /// Its score in this run.
+    /// The sample's score in this run.
     pub after: f64,
     /// The [pointers](super::ScoredValue::pointer) of the mistakes that are gone.
     pub fixed: Vec<String>,
@@ -98,7 +98,8 @@ fn mistakes_beyond(own: &Scored, other: &Scored) -> Vec<String> {
     fn mistakes(sample: &Scored) -> impl Iterator<Item = &String> {
         sample.values.iter().filter(|it| it.verdict != Verdict::Right).map(|it| &it.pointer)
     }
-    // Items that were invented share a pointer, so they are counted.
+    // All invented items of a list share one pointer, so a set would not do, and pointers are
+    // counted.
     let mut shared = HashMap::<&str, isize>::new();
     mistakes(other).for_each(|pointer| *shared.entry(pointer).or_default() += 1);
     let is_beyond = |pointer: &&String| {
@@ -110,10 +111,12 @@ fn mistakes_beyond(own: &Scored, other: &Scored) -> Vec<String> {
     mistakes(own).filter(is_beyond).cloned().collect()
 }
 
-/// Twice the chance of at most the smaller count in so many tosses of a fair coin.
+/// The two-sided sign test: twice the chance that `better + worse` tosses of a fair coin give no
+/// more heads than the smaller of the two.
 fn sign_test(better: usize, worse: usize) -> f64 {
     let tosses = (better + worse) as f64;
-    // The terms are kept as logarithms, as 2 to the power of a thousand tosses is no `f64`.
+    // The terms are kept as logarithms, since one half to the power of thousands underflows an
+    // `f64`.
     let (mut term, mut tail) = (-tosses * std::f64::consts::LN_2, 0.0);
     for heads in (0..=better.min(worse)).map(|heads| heads as f64) {
         tail += term.exp();

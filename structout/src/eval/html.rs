@@ -16,7 +16,8 @@ const HEAD: &str = concat!(
     include_str!("page.css"),
     "</style>\n<h1>Evaluation</h1>\n",
 );
-/// Of a longer stretch of a source with no quote, only this many characters are shown at each end.
+/// Where a source has a long stretch with no quote, only this many characters of each end are
+/// shown.
 const CONTEXT: usize = 1000;
 
 impl Report {
@@ -90,7 +91,7 @@ fn plain(value: &Value) -> String {
 }
 
 fn write_block(title: &str, text: &str, out: &mut String) -> fmt::Result {
-    // A browser drops the line break that follows `<pre>`, so this one spares the text's own.
+    // A browser drops a line break right after `<pre>`. One is added, so that the text loses none.
     writeln!(out, "<div><h3>{title}</h3><pre>\n{}</pre></div>", Text(text))
 }
 
@@ -130,9 +131,10 @@ fn write_values(sample: &Scored, out: &mut String) -> fmt::Result {
     writeln!(out, "</table>")
 }
 
-/// Quotes that overlap make one mark, whose title names them all.
+/// Writes `text` with its quotes marked. Quotes that overlap share a mark, whose title names them
+/// all.
 fn write_marked(text: &str, quotes: &[&Marked], out: &mut String) -> fmt::Result {
-    // A report that was read from a file can have any range.
+    // A report that was read from a file can hold a range that is not in the text.
     let mut quotes =
         Vec::from_iter(quotes.iter().filter(|it| text.get(it.range.clone()).is_some()));
     quotes.sort_by_key(|quote| quote.range.start);
@@ -161,7 +163,7 @@ fn write_unmarked(text: &str, out: &mut String) -> fmt::Result {
     }
 }
 
-/// Text that stays text in an element or in a quoted attribute.
+/// Displays text escaped for an HTML element or a quoted attribute.
 struct Text<'a>(&'a str);
 
 impl Display for Text<'_> {

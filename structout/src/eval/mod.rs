@@ -62,7 +62,8 @@ enum Source {
     Replayed(PathBuf),
 }
 
-/// The user's own comparisons of two JSON texts, by field. One gives `None` if a text is not of its type.
+/// The user's own comparisons of two JSON texts, by field. A comparison gives `None` if it cannot
+/// deserialize either text.
 type Comparisons = BTreeMap<String, Arc<dyn Fn(&str, &str) -> Option<bool> + Send + Sync>>;
 
 impl<A: Api> Eval<A> {
@@ -72,7 +73,7 @@ impl<A: Api> Eval<A> {
         Self { client: client.clone(), concurrency: None, comparisons, source: Source::Live }
     }
 
-    /// The most calls at a time, as for a [job](crate::job::Job::concurrency).
+    /// Limits how many calls run at a time, as for a [job](crate::job::Job::concurrency).
     pub fn concurrency(self, calls: usize) -> Self {
         Self { concurrency: Some(calls), ..self }
     }

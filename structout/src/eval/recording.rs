@@ -14,7 +14,7 @@ use crate::Error;
 
 const VERSION: u32 = 1;
 
-/// What one request got.
+/// The response that one request got, as it is recorded.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(super) struct Exchange {
     /// A hash of the request, which is not kept itself.
@@ -38,7 +38,8 @@ pub(super) enum Cut {
     Broken,
 }
 
-/// A body is text, apart from the frames of a Bedrock stream.
+/// Stores a body as text, or in base64 if it is not UTF-8, as the frames of a Bedrock stream are
+/// not.
 mod body {
     use serde::{Deserializer, Serializer, de};
 
@@ -71,7 +72,7 @@ struct Line {
     exchanges: Vec<Exchange>,
 }
 
-/// By a sample's id and a request's hash, what that request got each time that it was sent.
+/// The responses that each request got, in order, by the sample's id and the request's hash.
 pub(super) type Recording = HashMap<(String, String), Vec<Exchange>>;
 
 pub(super) fn read(path: &Path) -> Result<Recording, Error> {
@@ -111,7 +112,8 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// Fails if the file holds something else, which adding to it would spoil.
+    /// Opens a recording to add to. It fails if the file holds anything else, which would be
+    /// spoiled.
     pub(super) fn open(path: &'a Path) -> Result<Self, Error> {
         let failed = |source| unusable(path, source);
         let mut file =

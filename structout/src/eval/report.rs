@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::Usage;
 
 const VERSION: u32 = 1;
-/// How a confusion table shows a field with no value, and one of a sample with no answer.
+/// The labels in a confusion table for a field with no value, and for a sample with no answer.
 const NULL: &str = "(null)";
 const NO_ANSWER: &str = "(no answer)";
 
@@ -41,7 +41,7 @@ pub struct Report {
 pub struct FieldScore {
     /// A JSON Pointer with `*` for the items of a list or a map, such as `/lines/*/amount`.
     pub field: String,
-    /// How it fared.
+    /// How many of the field's values have each verdict.
     pub counts: Counts,
     /// For an enum or a choice, how often each expected label got each answer. `(null)` and
     /// `(no answer)` are labels too.
@@ -62,9 +62,9 @@ pub struct Counts {
     pub invented: u64,
     /// See [`Verdict::Unanswered`].
     pub unanswered: u64,
-    /// Those that are right, and are not null or empty.
+    /// How many right values are neither null nor empty.
     pub(super) right_values: u64,
-    /// Those that were expected, and are not null or empty.
+    /// How many expected values are neither null nor empty.
     expected_values: u64,
 }
 
@@ -73,13 +73,13 @@ pub struct Counts {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It is as expected, which can be null or an empty list.
+    /// The value is as expected, which can be null or an empty list.
     Right,
-    /// It is another value.
+    /// The answer has another value than the expected one.
     Wrong,
     /// A value was expected, and the answer has null or lacks the item.
     Missed,
-    /// The answer has a value where null was expected, or in an item that was not.
+    /// The answer has a value where null was expected, or has an item that was not expected.
     Invented,
     /// The sample has no answer.
     Unanswered,
@@ -93,13 +93,13 @@ pub struct Scored {
     pub(super) fingerprint: String,
     /// The sample's input.
     pub input: Value,
-    /// The fields that it expects.
+    /// The fields that the sample expects.
     pub expected: Value,
     /// The whole answer, or null if there is none.
     pub answer: Value,
     /// Why there is no answer.
     pub failure: Option<Failure>,
-    /// The sum of its `values`.
+    /// How many of `values` have each verdict.
     pub counts: Counts,
     /// The verdict on each value.
     pub values: Vec<ScoredValue>,
@@ -113,11 +113,12 @@ pub struct Scored {
 /// One value of one sample.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct ScoredValue {
-    /// The [field](FieldScore::field) that it counts for.
+    /// The [field](FieldScore::field) that the value counts for.
     pub field: String,
-    /// Its place in what was expected, with `-` for an item that was not.
+    /// The value's JSON Pointer in what was expected. An item that was not expected has `-` for its
+    /// index.
     pub pointer: String,
-    /// How it fared.
+    /// How the answer compares with what was expected.
     pub verdict: Verdict,
     /// What was expected.
     pub expected: Value,
@@ -138,12 +139,12 @@ pub struct Failure {
     pub output: Option<String>,
 }
 
-/// A quote of an answer.
+/// Where one quote of an answer stands in its source.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub(super) struct Marked {
     pub(super) pointer: String,
     pub(super) name: String,
-    /// The index of its text among the report's sources.
+    /// The index of the source's text in the report's `sources`.
     pub(super) source: usize,
     pub(super) range: Range<usize>,
 }
@@ -187,7 +188,7 @@ impl Counts {
             .fold(0, u64::saturating_add)
     }
 
-    /// The share of all that are right, if any was scored.
+    /// The share of the scored values that are right, or `None` if none was scored.
     pub fn accuracy(self) -> Option<f64> {
         share(self.right, self.right as f64 + self.mistakes() as f64)
     }

@@ -65,7 +65,7 @@ impl<A: Api> Eval<A> {
     }
 }
 
-/// All of a run that needs no Rust type.
+/// The state of a run. It does not depend on the output type, and so is compiled once.
 struct Run<'a> {
     cases: Vec<&'a Case>,
     output: Link,
@@ -99,7 +99,7 @@ impl<'a> Run<'a> {
         Ok(Self { cases, output, rubric, tape, is_replayed, writer, watches, scored })
     }
 
-    /// Returns the place of the next sample, whose request this is.
+    /// Attaches a watch to the next sample's request, and returns that sample's index.
     fn watch(&mut self, conversation: &mut Conversation) -> usize {
         let sample = self.watches.len();
         let watch =
@@ -109,7 +109,7 @@ impl<'a> Run<'a> {
         sample
     }
 
-    /// An error is the reason to stop.
+    /// Scores a sample that has ended. An error means that the whole run must stop.
     fn score(
         &mut self,
         sample: usize,
@@ -119,7 +119,8 @@ impl<'a> Run<'a> {
     ) -> Result<(), Error> {
         let case = self.cases[sample];
         let failure = match result {
-            // The model was never asked, so this says nothing of it.
+            // The request could not be encoded. That is the user's mistake, and must not lower the
+            // model's score.
             Err(error) if error.kind() == ErrorKind::BadRequest && error.attempts() == 0 => {
                 let (problem, next_step) =
                     (format!("sample {:?}: {}", case.id, error.0.problem), error.0.next_step);

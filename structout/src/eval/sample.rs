@@ -36,13 +36,14 @@ pub struct Sample<T, I = String> {
     output: PhantomData<fn() -> T>,
 }
 
-/// All of a sample that needs no Rust type.
+/// The part of a sample that does not depend on its Rust types.
 #[derive(Clone)]
 pub(super) struct Case {
     pub(super) id: String,
     pub(super) input: String,
     pub(super) expected: Tree,
-    /// A stored report holds it, to tell that a later run had the same sample.
+    /// A hash of the input and the expectation, by which a baseline shows that it had the same
+    /// sample.
     pub(super) fingerprint: String,
 }
 
@@ -88,7 +89,7 @@ impl<T: StructuredOutput, I: DeserializeOwned> Sample<T, I> {
 }
 
 impl<T, I> Sample<T, I> {
-    /// Its id. A number is given in digits.
+    /// The sample's id. An id that was a JSON number is given as its digits.
     pub fn id(&self) -> &str {
         &self.case.id
     }
@@ -98,7 +99,8 @@ impl<T, I> Sample<T, I> {
         &self.input
     }
 
-    /// What it expects as a whole value, such as for [`Request::example`](crate::Request::example).
+    /// The expected value as a whole `T`, such as for
+    /// [`Request::example`](crate::Request::example).
     ///
     /// # Errors
     ///

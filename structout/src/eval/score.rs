@@ -26,7 +26,8 @@ pub(super) struct Rubric<'a> {
 }
 
 impl<'a> Rubric<'a> {
-    /// Fails if a comparison could never be used.
+    /// Collects the fields that the samples name. It fails if a comparison is for none of them, or
+    /// cannot read what a sample expects.
     pub(super) fn new(cases: &[&Case], comparisons: &'a Comparisons) -> Result<Self, Error> {
         let mut rubric = Self { comparisons, named: BTreeSet::new() };
         for case in cases {
@@ -61,7 +62,7 @@ impl<'a> Rubric<'a> {
         Ok(())
     }
 
-    /// With no `answer`, all that is expected is unanswered.
+    /// Scores each value. With no `answer`, every expected value is `Unanswered`.
     pub(super) fn score(&self, expected: &Tree, answer: Option<&Tree>) -> Vec<ScoredValue> {
         let (field, pointer, counts) = Default::default();
         let mut scorer = Scorer { rubric: self, field, pointer, counts, values: Some(Vec::new()) };
@@ -82,7 +83,8 @@ struct Scorer<'a> {
     field: String,
     pointer: String,
     counts: Counts,
-    /// `None` while two items are only tried as a pair.
+    /// The verdicts so far. This is `None` while two items are only tried as a pair, for their
+    /// counts.
     values: Option<Vec<ScoredValue>>,
 }
 
@@ -100,7 +102,8 @@ impl Scorer<'_> {
                 let others = if let Tree::Branch { parts, .. } = answer { &**parts } else { &[] };
                 return self.by_key(Container::Struct, parts, others);
             }
-            // An expectation with few fields can be taken for another untagged variant than the answer.
+            // An expectation with few fields can be read as another untagged variant than the
+            // answer, and so get another meaning. Equal JSON is therefore right too.
             (
                 Tree::Leaf { meaning, json, .. },
                 Tree::Leaf { meaning: other, json: written, .. },
@@ -131,7 +134,8 @@ impl Scorer<'_> {
         }
     }
 
-    /// Pairs the items so that the most values are right. Two that share no value are no pair.
+    /// Pairs the items of two lists so that the most values are right. Two items that differ and
+    /// have no value in common stay unpaired: one is missed and the other invented.
     fn in_any_order(&mut self, expected: &Parts, answer: &Parts) {
         let (counts, values) = (self.counts, self.values.take());
         let mut tried = Vec::with_capacity(expected.len() * answer.len());
@@ -146,7 +150,7 @@ impl Scorer<'_> {
         let pair = |row: usize, column: usize| tried[row * answer.len() + column];
         let weight = |row, column| match pair(row, column) {
             counts if counts.right_values == 0 && counts.mistakes() > 0 => 0,
-            // Fewer mistakes only decide between pairings with as much right.
+            // Right values count first, and the number of mistakes only breaks ties.
             counts => ((counts.right << 32) + (1 << 12) - counts.mistakes().min(1 << 11)) as i64,
         };
         let mut is_taken = vec![false; answer.len()];
@@ -158,7 +162,8 @@ impl Scorer<'_> {
             column.into_iter().for_each(|column| is_taken[column] = true);
             self.under(Container::List, index, |scorer| match column {
                 None => scorer.alone(item, Verdict::Missed),
-                // To score a pair again in a trial would double the work at each level of lists.
+                // A trial reuses the pair's counts. Scoring it again would double the work at each
+                // level of nested lists.
                 Some(column) if scorer.values.is_none() => scorer.counts.add(pair(row, column)),
                 Some(column) => scorer.both(item, &answer[column].1),
             });
@@ -168,7 +173,8 @@ impl Scorer<'_> {
         }
     }
 
-    /// Counts each value of what only one side has, or else the whole of it once.
+    /// Gives `verdict` to each value in a tree that only one side has. If none of its values is
+    /// scored, the tree counts once as a whole.
     fn alone(&mut self, tree: &Tree, verdict: Verdict) {
         let before = self.counts;
         self.each_value(tree, verdict);

@@ -12,7 +12,7 @@ pub(super) fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }
 
-/// The pointer of the whole value is empty, which would not show.
+/// A pointer as it is displayed. That of the whole value is empty, and so gets a name.
 pub(super) fn shown(pointer: &str) -> &str {
     if pointer.is_empty() { "(the value)" } else { pointer }
 }
@@ -89,7 +89,7 @@ impl Report {
     }
 }
 
-/// A control character in a sample's text must not steer a terminal.
+/// Replaces control characters, so that a sample's text cannot steer a terminal.
 pub(super) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

@@ -15,7 +15,8 @@ use crate::conversation::Watched;
 use crate::error::secrets;
 use crate::shape::mix_text;
 
-/// The headers that bear on how a response is read. Others can name an account or hold a cookie.
+/// The only headers that are recorded, as they bear on how a response is read. Others can name an
+/// account or hold a cookie.
 const KEPT_HEADERS: [&str; 3] = ["content-type", "x-amzn-errortype", "x-should-retry"];
 
 type Request = http::Request<Vec<u8>>;
@@ -38,14 +39,16 @@ struct Shared {
 #[derive(Default)]
 struct Track {
     exchanges: Vec<Exchange>,
-    /// All that was sent beside the body, and those parts of it that are surely keys.
+    /// Everything in the requests' headers and URLs that may be a secret. `keys` has those that
+    /// surely are.
     secrets: Vec<String>,
     keys: Vec<String>,
     is_unrecorded: bool,
 }
 
 impl Track {
-    /// A replay must not change an answer, so what only resembles a key stays in one.
+    /// Blanks out only exact keys. A replay must give the same answer, so text that merely
+    /// resembles a key has to stay.
     fn without_keys(&self, text: &str) -> String {
         self.keys
             .iter()
@@ -65,7 +68,7 @@ impl Tape {
         self.tracks().iter().position(|track| track.is_unrecorded).map(|at| &*self.0.ids[at])
     }
 
-    /// What a sample's requests got, with no secret in it.
+    /// Takes out the responses that a sample got, with the secrets in them blanked out.
     pub(super) fn take(&self, sample: usize) -> Vec<Exchange> {
         let track = &mut self.tracks()[sample];
         let mut exchanges = std::mem::take(&mut track.exchanges);
@@ -111,9 +114,10 @@ impl Tape {
             let secrets = secrets::in_headers(request.headers()).chain(secrets::in_url(&url));
             track.secrets.extend(secrets.map(str::to_owned));
             track.keys.extend(secrets::keys(request.headers(), &url));
-            // A failure that is tried again is no part of the result.
+            // A retry replaces the failure before it, so that a replay need not repeat the failure.
             track.exchanges.retain(|earlier| earlier.request != hash || is_success(earlier));
-            // The client drops what takes too long, so it is a timeout until it is known to be none.
+            // The client drops a request that takes too long without telling the transport. So each
+            // is noted as a timeout until it ends in another way.
             track.exchanges.push(Exchange {
                 request: hash,
                 cut: Some(Cut::Timeout),
@@ -165,7 +169,7 @@ impl Tape {
             (None, Some(failure)) if !is_success(failure) || failure.cut.is_some() => failure,
             _ => {
                 track.is_unrecorded = true;
-                // A job stops at this status, and does not try again.
+                // A 404 stops the job at once, with no retry.
                 &Exchange { status: Some(404), ..Exchange::default() }
             }
         };
@@ -196,7 +200,8 @@ impl Transport for Tape {
     fn send(&self, request: Request) -> BoxFuture<'_, io::Result<http::Response<Body>>> {
         let Watched { sample, host, model } =
             request.extensions().get().expect("a run watches its requests");
-        // A recording holds this hash. The address is left out, so a replay needs none.
+        // A recording finds a request by this hash. The address is left out, so a replay needs
+        // none.
         let parts = [*host, model, &String::from_utf8_lossy(request.body())];
         let (sample, hash) = (*sample, format!("{:016x}", parts.into_iter().fold(0, mix_text)));
         Box::pin(async move {

@@ -1,11 +1,11 @@
-//! The request that follows a failed one, where a change to it can help.
+//! Builds the request that follows a failed one, where a changed request can succeed.
 
 use crate::conversation::{Conversation, Message, ModelTurn, Part};
 use crate::error::Finding;
 use crate::request::tools::listing;
 use crate::{Error, ErrorKind, Request};
 
-/// How often one turn may go on. A model that pauses more often is not coming to an end.
+/// A turn that the provider pauses more often than this is taken to be endless.
 const MOST_PAUSES: u32 = 10;
 
 impl<T, K, M> Request<T, K, M> {
@@ -84,7 +84,8 @@ pub(super) fn corrected(asked: &Conversation, error: &Error) -> Option<Conversat
     }
     let mut next = asked.clone();
     next.paused = None;
-    // With nothing to correct, as after an empty answer, the same question is asked again.
+    // The model is shown its invalid turn and the violations. If neither branch applies, as after
+    // an empty answer, the same question is asked again.
     if let (Some(Finding::InvalidTurn(turn)), Some(violations)) = (finding, error.violations()) {
         next.push(Message::Model(turn.clone()));
         next.push_user(Part::text(format!(

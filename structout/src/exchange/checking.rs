@@ -18,7 +18,7 @@ use crate::{Error, Violations};
 #[derive(Clone, Default)]
 #[cfg_attr(not(feature = "client"), expect(dead_code))]
 pub(crate) enum Checking {
-    /// Nothing can be awaited.
+    /// The caller cannot await, so a request with an async check is refused.
     #[default]
     AtOnce,
     Awaited,
@@ -27,7 +27,8 @@ pub(crate) enum Checking {
 }
 
 impl Query<'_> {
-    /// Finds what would keep an answer from being checked, before it is paid for.
+    /// Finds what would keep an answer from being checked, before the answer is paid for: an async
+    /// check that nothing can await, or a missing source.
     pub(super) fn can_check(&self) -> Result<(), Error> {
         let conversation = &*self.conversation;
         if conversation.checks.has_async() && matches!(self.checking, Checking::AtOnce) {

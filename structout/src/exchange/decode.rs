@@ -45,15 +45,17 @@ enum Said<'a> {
     Calls(&'a mut Results),
 }
 
-/// Makes a typed value and keeps it. It returns the prose around an answer.
+/// Reads the model's output into a typed value, which it keeps. It returns any prose around an
+/// answer.
 type Reader<'a> = &'a mut dyn FnMut(Said<'_>, &Context<'_>) -> Result<Option<String>, Violations>;
 
-/// A response, with what it answers.
+/// A response, with the query that it answers.
 struct Received<'a> {
     query: &'a Query<'a>,
     response: &'a Response,
     enforcement: Enforcement<'a>,
-    /// The body of a success, with what came before any pause. It is empty for a failure.
+    /// The body of a successful response, joined to what came before any pause. It is empty for a
+    /// failure.
     body: Cow<'a, str>,
 }
 
@@ -160,7 +162,8 @@ impl<'a> Received<'a> {
             return Err(completion::TOOL_CALL.into());
         }
         let turn = self.turn(completion).ok_or(completion::UNKNOWN)?;
-        // What a fallback refused says nothing of the host that the next call asks first.
+        // The next request goes to the first host again, so what a fallback refused is forgotten.
+        // Only the loss of the thinking stays.
         let refused = match conversation.refused {
             refused if *position == 0 => refused,
             Refused { thinking, .. } => Refused { thinking, ..Refused::default() },
@@ -168,7 +171,7 @@ impl<'a> Received<'a> {
         Ok(Results::new(&conversation.history.messages[*given_turns..], turn, refused))
     }
 
-    /// Returns the prose around the answer.
+    /// Reads the completion as the final answer, runs the checks, and returns any prose around it.
     fn answer(
         &self,
         completion: &mut Completion<'_>,
@@ -193,7 +196,8 @@ impl<'a> Received<'a> {
                 return Err(written_call(self.turn(completion)));
             }
         }
-        // A gateway may get the JSON through a tool of its own, and pass on the reason.
+        // A gateway may get the JSON by a tool call of its own, and pass on the stop reason
+        // `tool_calls` with it. That is still an answer.
         if says_calls && !(self.query.is_compatible() && is_object(&completion.text)) {
             Err(if tools.is_empty() { completion::TOOL_CALL } else { completion::DISCARDED }.into())
         } else if let Some(thinking) = &completion.lone_thinking {
@@ -226,7 +230,8 @@ impl<'a> Received<'a> {
                 "use an API or a model that enforces it, or Request::prompted",
             );
         }
-        // A model can be blamed only if it has been shown the schema.
+        // A compatible server's model has the schema in its prompt, so it can be asked again.
+        // Elsewhere the model never saw the schema, and the server is at fault.
         error.0.finding = if is_ignored && !self.query.is_compatible() {
             Some(Finding::ServerAtFault)
         } else {
@@ -243,7 +248,7 @@ impl<'a> Received<'a> {
             .is_some_and(|(limit, usage)| usage.output_tokens >= limit.into())
     }
 
-    /// The model's turn, if it can go back as it came.
+    /// The model's turn, or `None` if the protocol cannot repeat it in a request.
     fn turn(&self, completion: &Completion<'_>) -> Option<ModelTurn> {
         Some(self.origin().turn(&self.body, completion)).filter(|turn| turn.original.is_some())
     }
@@ -270,14 +275,15 @@ impl<'a> Received<'a> {
     }
 }
 
-/// Thinking holds drafts, so it is never read as the answer.
+/// The error for a reply that has only thinking. Thinking holds drafts, so it is never read as the
+/// answer.
 fn only_thinking(thinking: &str) -> Error {
     let mut error = Error::new(
         ErrorKind::Invalid,
         "the content is empty, and the server gave all of the output as thinking (reasoning_content)",
         "turn off the model's thinking or the server's reasoning parser, or use Request::prompted",
     );
-    // A server that put the answer there will do so again.
+    // A server that put the answer in the thinking will do so again, so asking again cannot help.
     let holds_answer = thinking.contains('{') || thinking.contains("</");
     error.0.finding = holds_answer.then_some(Finding::ServerAtFault);
     error

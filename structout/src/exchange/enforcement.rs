@@ -16,7 +16,8 @@ pub(super) struct Enforcement<'a> {
 }
 
 impl Query<'_> {
-    /// The output is served from the budgets first, and then the tools in their order.
+    /// Decides which schemas are enforced. The output has the first claim on the provider's
+    /// budgets, and then the tools in their order.
     pub(super) fn enforcement(&self) -> Enforcement<'_> {
         let (output, variety) = (&self.output, self.endpoint.service.variety);
         let abilities = self.endpoint.abilities(&self.conversation);
@@ -38,7 +39,7 @@ impl Query<'_> {
         Enforcement { mode, tools, spare_unions: budget.spare_unions }
     }
 
-    /// Whether the output, and whether the tools, may be past a provider's budgets.
+    /// Whether the output may be past a provider's budgets, and whether the tools may.
     pub(crate) fn oversized(&self) -> [bool; 2] {
         let (output, variety) = (&self.output, self.endpoint.service.variety);
         let is_oversized = |link| reaches(link, Goal::Oversized);
@@ -48,8 +49,9 @@ impl Query<'_> {
         [template.is_some_and(|it| is_oversized(it.link)), tools.any(is_oversized)]
     }
 
-    /// What to do without once a server has refused an oversized request's schemas. It has budgets
-    /// that it does not publish, and a gateway can hide who serves a model.
+    /// The next ability to do without, after a server has refused an oversized request's schemas.
+    /// This is found by trial, as servers have unpublished budgets and a gateway can hide who
+    /// serves a model.
     pub(super) fn next_to_give_up(&self) -> Option<Ability> {
         let Enforcement { mode, tools: offered, .. } = self.enforcement();
         let [output, tools] = self.oversized();

@@ -21,9 +21,9 @@ pub(crate) struct Query<'a> {
     pub(crate) endpoint: Cow<'a, Endpoint>,
     pub(crate) conversation: Cow<'a, Conversation>,
     pub(crate) output: Output,
-    /// How many of the turns the caller gave. The rest asked the model again.
+    /// How many of the turns the caller gave. Any later ones were added to ask the model again.
     pub(crate) given_turns: usize,
-    /// The host's place among a client's, from 0.
+    /// The host's position: 0 for the client's own API, 1 for its first fallback, and so on.
     pub(crate) position: usize,
     pub(crate) checking: Checking,
 }
@@ -42,7 +42,8 @@ impl Query<'_> {
         self.endpoint.service.abilities.has(ability)
     }
 
-    /// A compatible server never shows the schema to the model, and may not enforce it.
+    /// Whether the server is a compatible one, which never shows the schema to the model and may
+    /// not enforce it.
     pub(super) fn is_compatible(&self) -> bool {
         self.endpoint.service.variety == Variety::Compatible
     }

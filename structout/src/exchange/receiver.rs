@@ -22,12 +22,13 @@ pub(crate) struct Receiver {
     stream: Option<(Box<dyn Framing>, Box<dyn Assembler>)>,
     flow: Flow,
     so_far: Events,
-    /// What the last bytes said.
+    /// The events that the last bytes completed.
     pub(crate) events: Vec<Event>,
 }
 
 impl Receiver {
-    /// A server may answer a request for a stream with a whole body, as it does for an error.
+    /// A receiver for a response with this head. The head decides whether events are expected, as a
+    /// server may answer a request for a stream with a whole body, such as an error.
     pub(crate) fn new(
         query: &Query<'_>,
         status: StatusCode,
@@ -86,7 +87,7 @@ impl Receiver {
         self.events.append(&mut self.so_far.new);
     }
 
-    /// Gives a reply that came whole the events that its text and its calls would have been.
+    /// Makes events of a reply that was not streamed, for a caller who wants a stream.
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn announce_whole(&mut self) {
         let body = marking_damage(&self.body);
@@ -102,7 +103,8 @@ impl Receiver {
         }
     }
 
-    /// Ends it, with the transport's error if that is why, and decodes it as if it had come whole.
+    /// Decodes the response as if it had come whole. `broken` is the transport's error, if that
+    /// ended it.
     pub(crate) fn finish<V>(
         mut self,
         query: &Query<'_>,
@@ -118,7 +120,8 @@ impl Receiver {
             .map_err(|error| so_far.annotate(error))
     }
 
-    /// A server may call a stream JSON, or JSON a stream. The body shows which it was.
+    /// Switches between a stream and a whole body if the bytes show that the content type was
+    /// wrong.
     fn correct_content_type(&mut self) {
         if self.is_over() || !self.status.is_success() {
             return;
@@ -133,7 +136,7 @@ impl Receiver {
         }
     }
 
-    /// Takes what a stream ended on with no blank line after it, if that is whole.
+    /// Takes the stream's last event, if it is whole and lacks only the blank line after it.
     fn take_last_event(&mut self) {
         let (false, Some((framing, assembler))) = (self.is_over(), &mut self.stream) else {
             return;
@@ -179,8 +182,9 @@ impl Receiver {
     }
 }
 
-/// `None` for an event that is not the protocol's. One of its own that cannot be read fails the
-/// stream, as to skip it could lose part of the answer, unless the answer is whole already.
+/// Gives one event to the assembler, or returns `None` if the event is not the protocol's. An event
+/// of the protocol that cannot be read fails the stream, since skipping it could lose part of the
+/// answer, unless the answer is whole already.
 fn take(
     assembler: &mut dyn Assembler,
     message: &Message<'_>,

@@ -15,13 +15,13 @@ pub struct Reply<T> {
     pub usage: Usage,
     /// False if the cost of an attempt is unknown, as when its stream was cut before the counts came.
     pub is_usage_complete: bool,
-    /// How many requests it took.
+    /// How many requests the call took.
     pub attempts: u32,
     /// How the answer was asked for in the end, which is by a prompt where its schema could not be enforced.
     pub mode: mode::Kind,
     /// The tools that went without `strict`, as `oversized` and run-time ones can. Their arguments are validated even so.
     pub unenforced_tools: Vec<String>,
-    /// What [lenient reading](crate::lenient) had to read through. Empty where a schema is enforced.
+    /// The repairs that [lenient reading](crate::lenient) made. Empty where a schema is enforced.
     pub repairs: Vec<Repair>,
     /// Where each string with a `quote` rule stands in its source, in the order of the fields.
     pub quotes: Vec<Quote>,
@@ -62,7 +62,8 @@ impl<T> Reply<T> {
         &self.transcript.text
     }
 
-    /// The last response, for what nothing else gives, such as log probabilities or a gateway's cost.
+    /// The last HTTP response, for what the other fields lack, such as log probabilities or a
+    /// gateway's cost.
     ///
     /// For a stream or a paused turn, its body is the one that would have come whole.
     pub fn response(&self) -> &http::Response<Vec<u8>> {

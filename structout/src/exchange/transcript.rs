@@ -12,7 +12,7 @@ use crate::protocol::completion::Completion;
 use crate::protocol::loose::{marking_damage, mended};
 use crate::read::after_think_block;
 
-/// Whose format a response is in.
+/// The protocol and the host that a response came from.
 pub(super) struct Origin {
     pub(super) protocol: &'static dyn Protocol,
     pub(super) host: Cow<'static, str>,
@@ -25,7 +25,7 @@ pub(super) struct Transcript {
     pub(super) text: String,
     /// The model's turn, if it has been read already.
     pub(super) turn: Option<ModelTurn>,
-    /// It is made when it is first wanted, so that an answer that ends a conversation costs less.
+    /// The history is built on first use, so that a reply whose history nobody wants costs less.
     pub(super) history: OnceLock<History>,
 }
 
@@ -73,7 +73,8 @@ impl Transcript {
     }
 }
 
-/// Two replies are equal by what they gave, whether or not it came in the same bytes.
+/// All transcripts are equal, so that two replies compare by their other fields and not by their
+/// bytes.
 impl PartialEq for Transcript {
     fn eq(&self, _: &Self) -> bool {
         true

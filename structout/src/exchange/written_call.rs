@@ -19,9 +19,9 @@ const MARKERS: [&str; 14] = [
     "```tool_c",
 ];
 const NAME_KEYS: [&str; 5] = ["name", "tool", "tool_name", "function", "action"];
-/// Beside any name these make a call, as the model may have misspelled the tool's.
+/// These keys make an object a call beside any name, as the model may have misspelled the tool's.
 const ARGUMENT_KEYS: [&str; 2] = ["arguments", "parameters"];
-/// These make a call only beside the name of a tool.
+/// These keys make an object a call only beside the name of an offered tool.
 const VAGUE_ARGUMENT_KEYS: [&str; 5] = ["args", "params", "input", "tool_input", "action_input"];
 /// An object under one of these keys can be a call. Other inner objects are data.
 const WRAPPER_KEYS: [&str; 5] =
@@ -32,7 +32,8 @@ pub(super) struct Finder<'a> {
     /// The answer's schema or instructions, in lower case. A key or a tag that this names is part
     /// of the answer.
     pub(super) instructions: &'a str,
-    /// Any other answer is free text, which can be about calls.
+    /// Whether the answer is JSON. Any other answer is free text, which may merely talk about
+    /// calls.
     pub(super) is_json: bool,
     /// The stop reason says that the model called a tool.
     pub(super) says_calls: bool,
@@ -47,13 +48,14 @@ struct Object<'a> {
     names_tool: bool,
     has_arguments: bool,
     has_vague_arguments: bool,
-    /// The answer has a `name`, and this object has a tool's there.
+    /// The answer's type has a `name` field, and this object's `name` is that of a tool.
     passes_for_answer: bool,
     has_foreign_key: bool,
 }
 
 impl Finder<'_> {
-    /// It reads words and braces, not JSON, so that a call with loose quotes is found too.
+    /// Whether `text` holds a tool call. It scans words and braces and does not parse JSON, so that
+    /// a call with loose quotes is found too.
     pub(super) fn finds_call_in(&self, text: &str) -> bool {
         let mut rest = after_thinking(text.trim());
         if self.marker_in(rest.split('{').next().unwrap_or_default()) == Some(0) {
@@ -83,7 +85,8 @@ impl Finder<'_> {
         }
     }
 
-    /// The offset of the first marker. A tag that is quoted, or is a word of a sentence, is none.
+    /// The offset of the first of `MARKERS` in `prose`. One in backticks or in mid-sentence is only
+    /// a mention.
     fn marker_in(&self, prose: &str) -> Option<usize> {
         let prose = prose.to_ascii_lowercase();
         let is_mention = |at: usize| {
@@ -107,7 +110,7 @@ impl Finder<'_> {
         // In free text the call can also follow a sentence.
         let starts = line.split(". ").take(if self.is_json { 1 } else { usize::MAX });
         let mut called = starts.filter_map(|start| start.trim_start_matches('[').split_once('('));
-        // In free text, such a line with more after it is more likely a piece of code.
+        // In free text, `weather(…)` with more text after it is more likely a piece of code.
         let is_last = self.is_json || text.ends_with(')') || text.ends_with(")]");
         (is_last && called.any(|(name, _)| is_tool(name)))
             || (self.is_json && line.strip_prefix("Action: ").is_some_and(is_tool))
@@ -155,7 +158,7 @@ impl Finder<'_> {
         let has_sign = object.has_arguments || object.has_vague_arguments || self.says_calls;
         (object.names_tool && has_sign)
             || (object.has_name && object.has_arguments && self.is_json)
-            // The arguments may stand beside the name.
+            // The arguments may stand beside the name, as in `{"name":"weather","city":"Oslo"}`.
             || (object.passes_for_answer && object.has_foreign_key)
     }
 
@@ -179,7 +182,8 @@ impl Finder<'_> {
         is_among(key, keys) && !self.is_own(key)
     }
 
-    /// A property's schema is an object, which tells it from a keyword such as `type`.
+    /// Whether the answer's schema has a property `key`. Looking for `"key":{` tells a property
+    /// from a keyword such as `"type":"object"`.
     fn is_own(&self, key: &str) -> bool {
         self.instructions.contains(&format!("\"{}\":{{", key.to_ascii_lowercase()))
     }
@@ -189,8 +193,8 @@ fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-/// A model may plan a call in its thinking that it does not make. In a text that starts as JSON,
-/// the end of a think block can only be part of a string.
+/// The text after any think block, in which a model may plan a call that it does not make. A text
+/// that starts as JSON is kept whole, as a `</think>` in it can only be part of a string.
 fn after_thinking(text: &str) -> &str {
     if text.starts_with('{') {
         text

@@ -58,11 +58,11 @@ impl Any {
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Config {
-    /// Which API.
+    /// The API to use.
     pub api: Name,
-    /// Its address, if it is not the provider's own.
+    /// The API's address, if it is not the provider's own.
     pub base_url: Option<String>,
-    /// Its key.
+    /// The API key.
     pub key: Option<String>,
 }
 

@@ -27,7 +27,7 @@ pub(super) static AZURE: Service = Service {
         ("AZURE_OPENAI_AD_TOKEN", KeyHeader::Bearer),
         ("AZURE_OPENAI_API_KEY", KeyHeader::Named("api-key")),
     ],
-    // Those are for OpenAI, and may hold a key.
+    // OpenAI's header variables are not read, as they may hold a key that is not meant for Azure.
     header_variables: &[],
     // OpenAI returns encrypted reasoning unasked, and Azure does not.
     abilities: RESPONSES.abilities.with(Ability::EncryptedReasoning),

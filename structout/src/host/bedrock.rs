@@ -96,7 +96,7 @@ impl Bedrock {
     /// If the region or the credentials are needed and missing, or any is malformed.
     pub fn from_env() -> Result<Self, Error> {
         let endpoint = Endpoint::new(&BEDROCK, "").with_env();
-        // Building a request finds what signing one lacks, too.
+        // Building a request now also finds what is missing to sign one, such as the region.
         endpoint.post(endpoint.base()?.clone(), &HeaderMap::new(), Vec::new())?;
         Ok(Self(endpoint))
     }
@@ -127,7 +127,8 @@ impl<P> Host<P> {
 pub struct AwsCredentials(AccessKey);
 
 impl AwsCredentials {
-    /// Only temporary credentials have a session token. A malformed part is an error from `encode`.
+    /// Credentials from their parts, of which only temporary ones have a session token. A malformed
+    /// part is an error from `encode`.
     pub fn new(access_key_id: &str, secret_access_key: &str, session_token: Option<&str>) -> Self {
         Self(AccessKey {
             id: access_key_id.trim().to_owned(),

@@ -106,8 +106,8 @@ impl<P> Host<P> {
         self
     }
 
-    /// Says that it has something that such hosts are taken to lack, as a compatible server that can
-    /// enforce a schema beside tools does.
+    /// Says that the host has an ability that its kind is taken to lack. For instance, some
+    /// compatible servers can enforce a schema beside tools.
     pub fn with(mut self, ability: Ability) -> Self {
         self.0.service.abilities = self.0.service.abilities.with(ability);
         self

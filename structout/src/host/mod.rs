@@ -1,4 +1,4 @@
-//! Who serves models, and where. Each is a `Service`, and a public type that holds its `Endpoint`.
+//! The hosts that serve models. Each is a `Service`, and a public type that holds its `Endpoint`.
 
 mod any;
 mod azure;

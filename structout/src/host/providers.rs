@@ -53,7 +53,8 @@ macro_rules! provider_api {
             /// assert!(format.get().contains(r#""required":["stars"]"#));
             /// ```
             pub fn format<T: Targets<provider::$provider>>() -> Box<RawValue> {
-                // This refuses a type with a choice, whose values only a request has.
+                // `schema` fails to compile for a type with a choice, whose values only a request
+                // has.
                 let name = crate::schema::<T, provider::$provider>().name();
                 let template = Written::<Output<T>, provider::$provider>::TEMPLATE;
                 let schema = template.fill(&mut Filling::new(None, Budget::spare_beside(&template)));
@@ -162,7 +163,7 @@ pub(super) static GEMINI: Service = Service {
     abilities: Abilities::USUAL,
 };
 
-/// Google's APIs name a model by its collection, which users leave out or not.
+/// A model's path in Google's APIs: `models/gemini` for both `gemini` and `models/gemini`.
 pub(super) fn in_collection(model: &str) -> String {
     match model.split_once('/') {
         Some((collection @ ("models" | "tunedModels"), name)) => {

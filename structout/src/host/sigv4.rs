@@ -57,7 +57,8 @@ pub(super) fn sign(
     Ok(())
 }
 
-/// AWS needs only these signed, and a proxy may change or remove any other.
+/// The headers to sign. They are only those that AWS demands, as a proxy may change or remove any
+/// other.
 fn signed_headers(request: &Request) -> Result<BTreeMap<&str, String>, BoxError> {
     let mut signed = BTreeMap::from([("host", host(request.uri()).to_owned())]);
     for name in request.headers().keys().map(http::HeaderName::as_str) {
@@ -72,7 +73,7 @@ fn signed_headers(request: &Request) -> Result<BTreeMap<&str, String>, BoxError>
     Ok(signed)
 }
 
-/// HTTP clients leave a scheme's usual port out of the `Host` header.
+/// The `Host` header as it will be sent. HTTP clients leave out a scheme's usual port.
 fn host(uri: &Uri) -> &str {
     match (uri.scheme_str(), uri.port_u16()) {
         (Some("http"), Some(80)) | (Some("https"), Some(443)) => uri.host(),
@@ -81,7 +82,7 @@ fn host(uri: &Uri) -> &str {
     .unwrap_or_default()
 }
 
-/// With no empty or dotted segments, and encoded a second time.
+/// The canonical path, which has no empty or dotted segments and is percent-encoded a second time.
 fn path(uri: &Uri) -> String {
     let mut segments = Vec::new();
     for segment in uri.path().split('/') {

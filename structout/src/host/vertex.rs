@@ -137,7 +137,8 @@ impl VertexGemini {
     }
 }
 
-/// The name of the region's host, and the project's path there. The variables are for the errors.
+/// Returns the name of the region's host, and the project's path there. `variables` are only named
+/// in errors.
 fn locate(project: &str, region: &str, variables: [&str; 2]) -> Result<(String, String), Error> {
     let region = label(region).ok_or_else(|| {
         let problem = format!("the Vertex AI region ({}) is not valid", variables[1]);
@@ -155,7 +156,8 @@ fn locate(project: &str, region: &str, variables: [&str; 2]) -> Result<(String, 
     Ok((host, format!("/projects/{}/locations/{region}", segment(project.trim()))))
 }
 
-/// A name with no publisher is one of Google's models, and `x/y` is the model `y` of `x`.
+/// A model's path on Vertex AI. `x/y` is the model `y` of the publisher `x`, and a bare name is
+/// Google's.
 fn with_publisher(model: &str) -> String {
     match model.split_once('/').unwrap_or(("google", model)) {
         ("projects" | "publishers" | "models", _) => {

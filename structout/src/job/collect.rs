@@ -33,7 +33,8 @@ pub(super) struct Finished {
     pub(super) unfinished: Option<Cause>,
 }
 
-/// Every later run meets the same 404, so it says how to go on. That pays again, so the user decides.
+/// Rewords a 404 for a batch to say how to give the batch up, since every later run would meet the
+/// same 404. Giving up pays for the requests again, so it is left to the user.
 pub(super) fn if_gone(error: Error, id: &str, tag: &str) -> Error {
     if error.status() != Some(http::StatusCode::NOT_FOUND) {
         return error;
@@ -49,7 +50,8 @@ pub(super) fn if_gone(error: Error, id: &str, tag: &str) -> Error {
 type Response = http::Response<Vec<u8>>;
 
 impl<T, E> Run<T, E> {
-    /// Results come in any order, and inputs only in theirs, so the results wait in a file.
+    /// Gives each input of the `finished` batches its result. Results come in any order and inputs
+    /// can only be read in theirs, so the results wait in a temporary file.
     pub(super) async fn collect<I>(
         &mut self,
         batches: &mut Batches,
@@ -85,7 +87,7 @@ impl<T, E> Run<T, E> {
             let holders = || ended.iter().filter(|(plan, ..)| plan.holds(item.line));
             left -= holders().count() as u64;
             let Some((_, planned, unfinished)) = holders().next_back() else { continue };
-            // A run that was killed here has recorded some of the results already.
+            // An earlier run that was killed while collecting has recorded this result already.
             let (offset, record) = self.record(&item)?.unzip();
             if offset > Some(*planned) {
                 continue;
@@ -122,7 +124,8 @@ impl<T, E> Run<T, E> {
             if let Some((id, _)) = reader.read(0, &line) {
                 let own = |(at, plan): (usize, &&Plan)| Some((at, plan.line_of(id.as_ref()?)?));
                 match plans.iter().enumerate().find_map(own) {
-                    // A run was killed after it had taken this result, and the input has gone on.
+                    // The input is in a later batch too, so a run that was killed has used this
+                    // result already.
                     Some((at, input)) if plans[at + 1..].iter().any(|it| it.holds(input)) => {}
                     Some((_, input)) if index.get(input)?.is_none() => index.set(input, offset)?,
                     Some(_) => self.summary.repeated_results += 1,
@@ -134,7 +137,7 @@ impl<T, E> Run<T, E> {
         Ok(())
     }
 
-    /// Returns the reason to stop, if the result is one.
+    /// Decodes and records one result. Returns the result's error if that must stop the job.
     async fn take_result<I>(
         &mut self,
         item: Item<I>,
@@ -160,7 +163,8 @@ impl<T, E> Run<T, E> {
                         decode,
                     );
                 }
-                // The batch stays open, so the next run checks its results and does not pay again.
+                // A check could not be made. The batch stays open, so the next run checks its
+                // results and does not pay again.
                 if reply.as_ref().is_err_and(|error| error.kind() == ErrorKind::Check) {
                     return reply.map(|_| None);
                 }
@@ -204,7 +208,8 @@ impl<T, E> Run<T, E> {
         });
         match reply {
             _ if goes_on => self.postpone(&item, progress).map(|()| None),
-            // As in a live call, it is not the input's fault, so it gets no outcome.
+            // As in a live call, a fatal error is not the input's fault, so the input gets no
+            // outcome.
             Err(error) if is_fatal(&error) => self.postpone(&item, progress).map(|()| Some(error)),
             reply => self.finish(item, reply, progress.usage).map(|()| None),
         }

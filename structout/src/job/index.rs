@@ -1,13 +1,14 @@
-//! Finds the line about an input in a large file.
+//! Finds the record or the result of an input in a large file.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-/// An offset for each input's line. It is on disk, so that memory does not grow with the job.
+/// Maps an input's line number to an offset in a file. It is on disk, so that memory does not grow
+/// with the job.
 pub(super) struct Index {
     file: File,
-    /// Nothing is set from this line on.
+    /// No line from this number on has an offset.
     end: u64,
 }
 
@@ -22,7 +23,8 @@ impl Index {
             self.file.seek(SeekFrom::Start(8 * line))?;
             self.file.read_exact(&mut entry)?;
         }
-        // A part of the file that was never written reads as zero.
+        // Offsets are stored plus one, since a part of the file that was never written reads as
+        // zero.
         Ok(u64::from_le_bytes(entry).checked_sub(1))
     }
 

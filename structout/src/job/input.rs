@@ -1,4 +1,4 @@
-//! What a job is given, and how one input is known again.
+//! A job's inputs, and the hashes by which a journal recognizes them.
 
 use std::fmt;
 
@@ -33,7 +33,8 @@ pub struct Input<I, T, M = Strict> {
 }
 
 impl<I, T, M> Input<I, T, M> {
-    /// The id is any value that serializes. It comes back in the outcome, and need not be unique.
+    /// An input with this id, which is any value that serializes. The id comes back in the outcome,
+    /// and need not be unique.
     pub fn new(id: I, request: Request<T, NoTools, M>) -> Self {
         Self { id, request: Ok(request), line: None }
     }
@@ -43,8 +44,8 @@ impl<I, T, M> Input<I, T, M> {
         Self { id, request: Err(problem.to_string()), line: None }
     }
 
-    /// Its line in a file, by which the journal knows it. Lines must ascend from 1, and by default
-    /// each is one more than the last.
+    /// Sets the input's line number, by which the journal knows it. Numbers must ascend from 1, and
+    /// by default each is one more than the last.
     pub fn line(self, line: u64) -> Self {
         Self { line: Some(line), ..self }
     }
@@ -159,12 +160,13 @@ pub(super) fn items<A: Api, X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
 
 /// A journal holds these hashes, so what goes into them must not change within a version of it.
 impl<I> Item<I> {
-    /// What the prompt asks.
+    /// A hash of what the prompt asks.
     pub(super) fn fingerprint(&self) -> String {
         let Ok(Query { conversation, output, .. }) = &self.query else { return String::new() };
         let history = &conversation.history;
         let mut hash = conversation.texts().fold(0, mix_text);
-        // The same texts in other turns ask something else.
+        // The shape of the turns is hashed too, as the same texts in other turns ask something
+        // else.
         if !history.system.is_empty() || history.messages.len() > 1 {
             let sizes = history.messages.iter().map(|message| {
                 2 * message.parts().len() as u64 + u64::from(matches!(message, Message::Model(_)))
@@ -190,13 +192,14 @@ impl<I> Item<I> {
         format!("{hash:016x}")
     }
 
-    /// What the answer is to be: its type, and which list of choices goes by which name.
+    /// A hash of what the answer is to be: its type, and the names of its lists of choices.
     pub(super) fn output(&self) -> String {
         let Ok(query) = &self.query else { return String::new() };
         format!("{:016x}", query.conversation.choices.names().fold(self.type_hash, mix_text))
     }
 
-    /// Who is asked, and how. A change here can turn a failure into an answer.
+    /// A hash of the host, the model and the settings. A change to these can turn a failure into an
+    /// answer.
     pub(super) fn settings(&self) -> String {
         fn mix_fields(hash: u64, fields: &Fields) -> u64 {
             fields.iter().fold(hash, |hash, (key, field)| match field {

@@ -16,23 +16,25 @@ pub(super) struct Journal {
     path: PathBuf,
     index: Index,
     length: u64,
-    /// Its length when this run began.
+    /// The file's length when this run began.
     pub(super) start: u64,
     /// How many inputs have a record.
     pub(super) inputs: u64,
     pub(super) usage: Usage,
     pub(super) batches: Vec<OpenBatch>,
-    /// The provider's id for each batch that was ever created for it.
+    /// The provider's id for each batch that the journal has ever recorded.
     pub(super) batch_ids: Vec<String>,
 }
 
 pub(super) struct OpenBatch {
     pub(super) plan: Plan,
-    /// `None` while it is not known whether the provider has it.
+    /// The provider's id for the batch, or `None` while it is not known whether the batch was
+    /// created.
     pub(super) id: Option<String>,
-    /// Where its plan is in the file. An input with a later record has had its result.
+    /// The offset of the batch's plan in the journal. An input with a later record has had its
+    /// result.
     pub(super) offset: u64,
-    /// Its requests' own, which can choose the account.
+    /// The headers of the batch's requests. Polls need them too, as they can choose the account.
     pub(super) headers: HeaderMap,
 }
 
@@ -92,7 +94,7 @@ impl Journal {
         }
     }
 
-    /// Takes in the record that starts where the file has ended so far.
+    /// Updates the index, the usage and the open batches for a record at the offset `self.length`.
     fn note(&mut self, record: Record) -> Result<(), Error> {
         let offset = self.length;
         match record.batch {
@@ -116,7 +118,7 @@ impl Journal {
         self.index.set(line, offset).map_err(|error| self.unusable(error))
     }
 
-    /// The last record of an input, after its offset.
+    /// The offset and the content of an input's last record.
     pub(super) fn record(&mut self, line: u64) -> Result<Option<(u64, Record)>, Error> {
         let Some(offset) = self.index.get(line).map_err(|error| self.unusable(error))? else {
             return Ok(None);
@@ -133,17 +135,18 @@ impl Journal {
         self.write(&line)
     }
 
-    /// A batch costs too much to forget, so its steps must outlast a power cut too.
+    /// Appends a batch's step and syncs the file. A batch costs too much to lose in a power cut.
     pub(super) fn append_step(&mut self, step: BatchStep) -> Result<(), Error> {
         self.sync()?;
         self.append(Record { batch: Some(step), ..Record::new() })?;
         self.sync()
     }
 
-    /// One write with no buffer, so that a process that is killed keeps all that it was told.
+    /// Appends `text` with no buffer, so that a killed process loses no outcome that it has
+    /// reported.
     fn write(&mut self, text: &str) -> Result<(), Error> {
         if let Err(error) = self.file.write_all(text.as_bytes()) {
-            // Half a line would spoil the next one too.
+            // The partial line is removed, as it would spoil the next one too.
             _ = self.file.set_len(self.length);
             return Err(self.unusable(error));
         }
@@ -168,8 +171,9 @@ impl Journal {
     }
 }
 
-/// Only the start of a record is cut off, as anything else may be a file that was named by mistake.
-/// A power cut can leave zeros in place of the last bytes.
+/// Whether a last line is a record whose writing was interrupted, and so is safe to remove. Any
+/// other text may belong to a file that was named by mistake. A power cut can leave zeros in place
+/// of the last bytes.
 fn is_torn(line: &[u8]) -> bool {
     let written = line.split(|byte| *byte == 0).next().unwrap_or_default();
     let first = serde_json::Deserializer::from_slice(written).into_iter::<IgnoredAny>().next();

@@ -17,9 +17,11 @@ use crate::api::Any;
 use crate::exchange::Decode;
 use crate::{Client, Error, ErrorKind, Reply};
 
-/// So many failures in a row, with no word from a model, are the server's fault and not the inputs'.
+/// After this many failures in a row, the server is blamed and not the inputs, which are tried
+/// again.
 const OUTAGE: usize = 16;
-/// After so many more than are sent at once, the job waits for the server or gives up.
+/// After this many failures in a row beyond the concurrency, the job waits for the server or gives
+/// up.
 const LONG_OUTAGE: usize = 50;
 
 struct Ended<I, T> {
@@ -37,7 +39,7 @@ enum Next<I, T> {
 /// The calls that have failed since a model last answered.
 struct Streak<I, T> {
     length: usize,
-    /// Those that cost nothing and may yet succeed. Their outcomes wait for the streak's end.
+    /// The calls that cost nothing and may yet succeed. They get no outcome until the streak ends.
     held: Vec<Ended<I, T>>,
     waits: u32,
     waited: Duration,
@@ -130,7 +132,7 @@ impl<T, E> Run<T, E> {
         ended.and(recorded)
     }
 
-    /// An error is the reason to stop.
+    /// Handles a call that has ended. An error means that the job must stop.
     fn receive<I>(
         &mut self,
         mut call: Ended<I, T>,
@@ -146,7 +148,8 @@ impl<T, E> Run<T, E> {
         call.task.progress.usage += usage.unwrap_or_default();
         let error = match &call.result {
             Err(error) if is_fatal(error) => {
-                // It is not the input's fault, so it gets no outcome. Its cost is kept.
+                // A fatal error is not the input's fault, so the input gets no outcome. Only its
+                // cost is recorded.
                 if usage.is_some() && self.journal.is_some() {
                     self.postpone(&call.task.item, call.task.progress)?;
                 }

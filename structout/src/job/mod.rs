@@ -1,4 +1,4 @@
-//! Many requests as one job that survives the night. Needs the feature `job`.
+//! Runs many requests as one job, which can stop and resume. Needs the feature `job`.
 //!
 //! ```no_run
 //! use structout::job::Job;
@@ -79,7 +79,8 @@ pub struct Journaled {
 }
 
 impl<A: Api, J> Job<A, J> {
-    /// The most calls at a time. The default is 8. Fewer are made while a server asks for that.
+    /// Limits how many calls run at a time. The default is 8. Fewer run while a server is rate
+    /// limiting.
     ///
     /// # Panics
     ///
@@ -115,7 +116,8 @@ impl<A: Api> Job<A> {
         Self { client: client.clone(), limits, journal: () }
     }
 
-    /// Appends each outcome to a JSON Lines file as it ends, and goes on from what that file holds.
+    /// Appends each outcome to a JSON Lines file as it ends. A later run resumes from that file,
+    /// and does not ask again for what it holds.
     pub fn journal(self, path: impl Into<PathBuf>) -> Job<A, Journaled> {
         let journal =
             Journaled { path: path.into(), answer_key: "answer".to_owned(), in_batches: false };
@@ -154,14 +156,15 @@ impl<A: Api> Job<A> {
 }
 
 impl<A: Api> Job<A, Journaled> {
-    /// Whether the requests go through the provider's batch service, which costs half and can take a
-    /// day. It is there on Anthropic's, OpenAI's and Gemini's own APIs. The default is live calls.
+    /// Whether the requests go through the provider's batch service, which costs half and can take
+    /// a day. Only Anthropic's, OpenAI's and Gemini's own APIs have one. The default is live calls.
     pub fn batch(mut self, in_batches: bool) -> Self {
         self.journal.in_batches = in_batches;
         self
     }
 
-    /// The key under which a record has its value, which is also its `outcome`. The default is `answer`.
+    /// Names the key under which a journal's record has its value. The record's `outcome` is that
+    /// name too. The default is `answer`.
     pub fn answer_key(mut self, key: impl Into<String>) -> Self {
         self.journal.answer_key = key.into();
         self

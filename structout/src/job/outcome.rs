@@ -8,7 +8,7 @@ use crate::{Error, Quote, Usage};
 /// How one input ended. `Debug` prints no value.
 #[non_exhaustive]
 pub struct Outcome<I, T> {
-    /// The id that it was given.
+    /// The input's id.
     pub id: I,
     /// The validated answer, or the last error. An error from the journal has only its kind and text.
     pub result: Result<T, Error>,
@@ -16,7 +16,7 @@ pub struct Outcome<I, T> {
     pub quotes: Vec<Quote>,
     /// The tokens of all its attempts.
     pub usage: Usage,
-    /// Whether an earlier run had it already.
+    /// Whether the outcome comes from the journal of an earlier run.
     pub is_from_journal: bool,
 }
 
@@ -47,13 +47,14 @@ pub struct Summary {
     pub stray_results: u64,
 }
 
-/// A job ended before every input had an outcome. With a journal, the same run goes on from here.
+/// A job ended before every input had an outcome. With a journal, running it again resumes from
+/// here.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Stopped {
-    /// Why.
+    /// Why the job stopped.
     pub reason: Error,
-    /// What it had got by then.
+    /// The outcomes up to that point.
     pub summary: Box<Summary>,
 }
 

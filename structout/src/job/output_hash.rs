@@ -77,7 +77,7 @@ impl Hasher {
         self.shape(field.link, false);
     }
 
-    /// The same answer means something else on another scale.
+    /// Hashes a field's rules too, since a 4 out of 5 is not the same answer as a 4 out of 10.
     fn rules(&mut self, rules: &'static Rules) {
         self.texts([rules.choice.unwrap_or_default()]);
         for demand in rules.demands {

@@ -1,4 +1,4 @@
-//! Waits for batches to end, and looks for one whose create was never answered.
+//! Waits for batches to end, and searches for a batch whose creation was never confirmed.
 
 use super::collect::{Finished, if_gone};
 use super::record::{BatchStep, Plan};
@@ -14,14 +14,14 @@ use std::time::Duration;
 
 const LONGEST_POLL: Duration = Duration::from_secs(60);
 
-/// A create can land well after its connection has gone, so its batch is looked for this long.
+/// A provider can create a batch well after the connection has gone, so the search lasts this long.
 const LANDING: Duration = Duration::from_secs(30);
 
 const MOST_PAGES: usize = 100;
 
 enum Search {
     Found(String),
-    /// A batch that is still running may be it.
+    /// A batch that is still running may be ours, which only its results will show.
     Undecided,
     Absent,
 }
@@ -43,7 +43,7 @@ impl<T, E> Run<T, E> {
             if !finished.is_empty() || self.journal().batches.len() < open {
                 return Ok(finished);
             }
-            // It rests a second at a time, so that canceling takes effect soon.
+            // The wait is split into seconds, so that canceling takes effect soon.
             let (mut left, was_canceled) =
                 (retry::spread(wait, Duration::MAX), self.limits.is_canceled());
             while !left.is_zero() && self.limits.is_canceled() == was_canceled {
@@ -74,7 +74,8 @@ impl<T, E> Run<T, E> {
                             .append_step(BatchStep::Created { tag: tag.clone(), id: id.clone() })?;
                         id
                     }
-                    // It may be somebody else's, so it cannot be canceled. A later run looks again.
+                    // The running batch may be somebody else's, so it must not be canceled. A later
+                    // run looks again.
                     Search::Undecided
                         if is_canceled && journal.batches.iter().all(|it| it.id.is_none()) =>
                     {
@@ -99,7 +100,8 @@ impl<T, E> Run<T, E> {
                 match remote.once(&remote.post(&service.cancel_path(&id), Vec::new())?).await {
                     Ok(_) => canceled.push(tag),
                     Err(error) if is_fatal(&error) => return Err(error),
-                    // It may have ended in the meantime. If it has not, the next poll asks again.
+                    // The batch may have ended in the meantime. If it has not, the next poll
+                    // cancels it again.
                     Err(_) => {}
                 }
                 Ok(None)
@@ -110,7 +112,8 @@ impl<T, E> Run<T, E> {
         }
     }
 
-    /// Closes a batch of which nothing ran. That stops the job, unless a smaller one may do.
+    /// Closes a batch of which nothing ran. That stops the job, unless the provider's queue was
+    /// over its token limit and a smaller batch may fit.
     fn failed(
         &mut self,
         batches: &mut Batches,
@@ -135,7 +138,8 @@ impl<T, E> Run<T, E> {
 }
 
 impl Batches {
-    /// Looks among the account's batches for one whose create was never answered.
+    /// Looks among the account's batches for the one that `plan` describes, whose creation was
+    /// never confirmed.
     async fn search(
         &mut self,
         plan: &Plan,
@@ -158,7 +162,7 @@ impl Batches {
                     (None, Some(State::Ended(files, _))) => {
                         let mut spool = tempfile::tempfile_in(folder).map_err(no_room)?;
                         match remote.download(&files[0], &mut spool, true).await {
-                            // Its owner has deleted it since it was listed.
+                            // The batch's owner has deleted it since it was listed.
                             Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => continue,
                             other => other?,
                         }

@@ -13,7 +13,7 @@ pub(super) const BAD_INPUT: &str = "bad_input";
 /// An outcome, an input between two batches, or the state of a batch.
 #[derive(Default, Deserialize, Serialize)]
 pub(super) struct Record {
-    /// The first release's `triage` wrote none, and no hashes.
+    /// This is `None` in the records of the first release's `triage`, which have no hashes either.
     pub(super) version: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) line: Option<u64>,
@@ -34,7 +34,7 @@ pub(super) struct Record {
     pub(super) model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) input_hash: Option<String>,
-    /// The earliest records of version 1 have none.
+    /// The earliest records of version 1 lack this hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) output_hash: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,17 +51,18 @@ pub(super) struct Record {
 /// What batches have given for an input so far, none of it final.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(super) struct Rounds {
-    /// Each status and body that the model is to be asked again after. The next request follows
-    /// from reading them again.
+    /// The status and the body of each response after which the model is asked again. Decoding them
+    /// again rebuilds the next request.
     pub(super) responses: Vec<(u16, String)>,
     pub(super) retries: u32,
-    /// What the request's checks found: the place of the response, the pointer and the message.
+    /// Each fault that the request's checks found: its response's index, its pointer and its
+    /// message.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     faults: Vec<(usize, String, String)>,
 }
 
 impl Rounds {
-    /// Adds a response that the model is to be asked again after, because of `error`.
+    /// Adds a response that failed with `error`, after which the model is to be asked again.
     pub(super) fn add(&mut self, response: &http::Response<Vec<u8>>, error: &Error) {
         let faults = error.violations().into_iter().flatten().filter(|it| it.rule() == Rule::Check);
         let round = self.responses.len();
@@ -81,13 +82,14 @@ impl Rounds {
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub(super) enum BatchStep {
-    /// It is written before the provider is asked, as the answer may be lost.
+    /// This is written before the provider is asked to create the batch, as the response may be
+    /// lost.
     Planned(Plan),
     Created {
         tag: String,
         id: String,
     },
-    /// Its results are in the journal, or it never ran.
+    /// The batch's results are in the journal, or the batch never ran.
     Closed {
         tag: String,
     },
@@ -95,15 +97,15 @@ pub(super) enum BatchStep {
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(super) struct Plan {
-    /// A random name, which each of its requests' ids starts with.
+    /// A random name for the batch, with which the id of each of its requests starts.
     pub(super) tag: String,
     pub(super) service: String,
-    /// The first and the last of each run of lines in it.
+    /// The line numbers of the batch's inputs, as inclusive ranges.
     pub(super) lines: Vec<(u64, u64)>,
     pub(super) input_hash: String,
     pub(super) output_hash: Option<String>,
     pub(super) settings_hash: Option<String>,
-    /// A guess at what it will cost.
+    /// An estimate of the tokens that the batch will cost.
     pub(super) tokens: u64,
 }
 
@@ -132,7 +134,8 @@ impl Record {
         Self { version: Some(VERSION), ..Self::default() }
     }
 
-    /// An error says what is wrong with the line. It never quotes it, as a line holds outputs.
+    /// Reads a record, or says what is wrong with the line. The error never quotes the line, which
+    /// holds outputs.
     pub(super) fn parse(line: &[u8]) -> Result<Self, &'static str> {
         const FOREIGN: &str = "is not a record of a journal";
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
@@ -160,7 +163,8 @@ impl Record {
             line.pop();
             line += &format!(",{}:{value}}}", serde_json::Value::from(&**key));
         }
-        // Raw JSON may be indented. A bare line break in JSON is only ever white space.
+        // A record must be one line, but raw JSON may be indented. A bare line break in JSON is
+        // only ever white space, so it is safe to remove.
         line.replace(['\n', '\r'], "") + "\n"
     }
 
@@ -173,7 +177,8 @@ impl Record {
     /// Whether the same request could succeed if it were sent again.
     pub(super) fn can_retry(&self) -> bool {
         use ErrorKind::{Invalid, Refused, TooLarge, Truncated};
-        // A record with no version does not say, and has a wrong key or model name on every line.
+        // A record with no version lacks `can_retry`, so its kind decides. `auth` and `bad_request`
+        // are retried, as a wrong key or model name gave those on every line.
         let by_kind = || {
             let kind = self.outcome.as_deref().and_then(ErrorKind::named);
             !matches!(kind, None | Some(Refused | Truncated | Invalid | TooLarge))

@@ -20,7 +20,7 @@ use crate::{Client, Error, ErrorKind};
 /// How long a job waits for a server that has answered before.
 pub(super) const PATIENCE: Duration = Duration::from_secs(30 * 60);
 
-/// Doubles from a second up to a minute.
+/// The wait before another try in an outage, which doubles from a second up to a minute.
 pub(super) fn outage_wait(waits_so_far: u32) -> Duration {
     retry::spread(Duration::from_secs(60.min(1 << waits_so_far.min(6))), Duration::MAX)
 }
@@ -34,7 +34,7 @@ pub(super) struct Exchange {
 
 pub(super) struct Remote {
     pub(super) client: Client<Any>,
-    /// Those of the batch's requests.
+    /// The headers of the batch's requests, which also go on the calls that manage the batch.
     pub(super) headers: HeaderMap,
     /// A server that has never answered is more likely a wrong address than an outage.
     pub(super) has_answered: bool,
@@ -62,7 +62,8 @@ impl Remote {
         })
     }
 
-    /// An address that a server gave, if it is on the server that `asked` went to.
+    /// Resolves an address that a server gave, or returns `None` if it is on another server than
+    /// `asked`, where the key must not go.
     pub(super) fn beside(asked: &Uri, given: &HeaderValue) -> Option<Uri> {
         let given: Uri = given.to_str().ok()?.parse().ok()?;
         let origin = |uri: &Uri| (uri.scheme().cloned(), uri.authority().cloned());
@@ -72,7 +73,8 @@ impl Remote {
         Uri::from_parts(parts).ok().filter(|_| is_ours)
     }
 
-    /// Sends it once. A redirect is returned, and any other status but a success is an error.
+    /// Sends `exchange` once. A success or a redirect is returned, and any other status is an
+    /// error.
     async fn open(&mut self, exchange: &Exchange) -> Result<http::Response<Body>, Error> {
         let mut headers = self.headers.clone();
         for (name, value) in &exchange.headers {
@@ -130,7 +132,7 @@ impl Remote {
         Ok(http::Response::from_parts(head, bytes))
     }
 
-    /// Sends it once. An empty body is null.
+    /// Sends `exchange` once, and reads the response as JSON. An empty body is read as null.
     pub(super) async fn once(
         &mut self,
         exchange: &Exchange,
@@ -144,7 +146,8 @@ impl Remote {
         }
     }
 
-    /// For an exchange that does no harm if it is made twice.
+    /// Like `once`, but retries through an outage. The exchange must do no harm if it is made
+    /// twice.
     pub(super) async fn patiently(
         &mut self,
         exchange: &Exchange,

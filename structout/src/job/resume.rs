@@ -17,9 +17,9 @@ const OWN_TYPE: &str = "use the type that it was written for, or a new journal";
 
 /// What an input still needs.
 pub(super) enum Standing {
-    /// This run has given its outcome, or it waits in a batch.
+    /// The input needs nothing now, as this run has given its outcome or it waits in a batch.
     Nothing,
-    /// An earlier run has its outcome.
+    /// An earlier run has recorded the input's final outcome.
     Replay(Box<Record>),
     Asking(Progress),
 }
@@ -53,7 +53,8 @@ impl<T, E> Run<T, E> {
             } else if differs(&plan.output_hash, || hash.outputs()) {
                 return Err(journal.fault(&format!("has an open batch {OTHER_OUTPUT}"), OWN_TYPE));
             } else if differs(&plan.settings_hash, || hash.settings()) {
-                // Its results would be recorded as the new model's, and its failures as final.
+                // The batch's results would be recorded as the new model's, and its failures as
+                // final.
                 return Err(journal.fault(
                     "has an open batch for another model or other settings",
                     "finish or cancel it with those first",
@@ -68,7 +69,8 @@ impl<T, E> Run<T, E> {
         Ok(())
     }
 
-    /// The last record of an input, after its offset. It is an error if that is about another input.
+    /// The offset and the content of an input's last record. It fails if that record was written
+    /// for another id or prompt.
     pub(super) fn record<I>(&mut self, item: &Item<I>) -> Result<Option<(u64, Record)>, Error> {
         let Some(journal) = &mut self.journal else { return Ok(None) };
         let Some((offset, record)) = journal.record(item.line)? else { return Ok(None) };
@@ -76,7 +78,7 @@ impl<T, E> Run<T, E> {
         let is_same = (has_same_id || record.rounds.is_some())
             && item.query.is_ok()
             && !differs(&record.input_hash, || item.fingerprint());
-        // Nothing was asked for a bad input, so it can be corrected.
+        // Nothing was sent for a bad input, so the user may correct it between runs.
         if is_same || record.outcome.as_deref() == Some(BAD_INPUT) {
             return Ok(Some((offset, record)));
         }
@@ -104,11 +106,13 @@ impl<T, E> Run<T, E> {
         })
     }
 
-    /// `first`, with the turns that the rounds so far have added to it.
+    /// The query to send next: `first`, with the turns that earlier rounds of asking again have
+    /// added.
     pub(super) fn next_query(&self, first: &Query<'static>, progress: &Progress) -> Query<'static> {
         let mut query = first.clone();
         for (round, (status, body)) in progress.rounds.responses.iter().enumerate() {
-            // A check may answer otherwise by now, but the model has been told what it said then.
+            // The recorded faults are used. A check may judge otherwise by now, but those are what
+            // the model was told.
             query.checking = Checking::Done(progress.rounds.faults_in(round));
             let response =
                 http::Response::builder().status(*status).body(body.clone().into_bytes());
@@ -161,7 +165,8 @@ fn is_asked_alike<I>(record: &Record, item: &Item<I>) -> bool {
         && !differs(&record.output_hash, || item.output())
 }
 
-/// A hash that an older record lacks says nothing.
+/// Whether a recorded hash differs from `own`. A hash that an older record lacks counts as the
+/// same.
 fn differs(recorded: &Option<String>, own: impl FnOnce() -> String) -> bool {
     recorded.as_ref().is_some_and(|recorded| *recorded != own())
 }

@@ -21,7 +21,7 @@ use crate::{Client, Error, ErrorKind, Quote, Reply, Usage, json};
 /// A value with its quotes.
 pub(super) type Answered<T> = (T, Vec<Quote>);
 
-/// All that needs the answer's Rust type.
+/// The functions of a job that depend on the answer's Rust type.
 pub(super) struct Typed<T> {
     pub(super) decode: Decode<T>,
     read: fn(&str, &Conversation, &Context<'_>) -> Option<Answered<T>>,
@@ -45,7 +45,7 @@ impl<T> Typed<T> {
         conversation: &Conversation,
     ) -> Option<Answered<T>> {
         let text = record.raw_output.as_ref().or(record.value.as_ref())?;
-        // The server that it came from may have been read leniently.
+        // Reading is lenient, as it may have been when the answer first came.
         let context = || conversation.context().lenient();
         let value = (self.read)(text, conversation, &context());
         // Hosts get different forms of a run-time schema, so one text can have two meanings. The
@@ -89,20 +89,20 @@ pub(super) struct Run<T, E> {
     pub(super) journal: Option<Journal>,
     answer_key: String,
     pub(super) summary: Summary,
-    /// How many inputs the longest pass has had.
+    /// The number of inputs in the longest pass over them so far.
     inputs: u64,
 }
 
-/// What it has taken so far.
+/// The rounds and the tokens that one input has taken so far.
 #[derive(Default)]
 pub(super) struct Progress {
     pub(super) rounds: Rounds,
     pub(super) usage: Usage,
-    /// It failed in an earlier run.
+    /// Whether the input failed in an earlier run.
     pub(super) has_failed: bool,
 }
 
-/// Whether no later call can do better.
+/// Whether `error` would meet every other input too, as a bad key would, and so stops the job.
 pub(super) fn is_fatal(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Auth | ErrorKind::SchemaRejected | ErrorKind::Check)
         || matches!(error.0.finding, Some(Finding::QuotaSpent))
@@ -137,7 +137,8 @@ impl<T, E> Run<T, E> {
         if !is_new {
             self.verify(inputs()).await?;
         }
-        // Batches that are open have been paid for, however the job is run now.
+        // Open batches have been paid for, so they are collected even if the job now makes live
+        // calls.
         if options.in_batches || has_batches {
             self.in_batches(&mut inputs, options.in_batches).await?;
         }
@@ -155,7 +156,8 @@ impl<T, E> Run<T, E> {
         self.journal.as_mut().expect("only a job with a journal gets here")
     }
 
-    /// Notes the end of a pass over the inputs. A pipe has none left for a second one.
+    /// Notes the end of a pass over the inputs. It fails if there were fewer than before, as when
+    /// they come from a pipe that the first pass emptied.
     pub(super) fn passed(&mut self, count: u64) -> Result<(), Error> {
         if count < self.inputs {
             let problem = format!("there were {} inputs, and are now {count}", self.inputs);
@@ -168,7 +170,8 @@ impl<T, E> Run<T, E> {
         Ok(())
     }
 
-    /// Why nothing more may be started, if so. `promised` tokens are on their way to being spent.
+    /// Fails if the job is canceled or its tokens are spent. `promised` counts the tokens that open
+    /// batches are expected to cost.
     pub(super) fn may_start(&self, promised: u64) -> Result<(), Error> {
         let (spent, most) = (self.summary.usage.total(), self.limits.max_total_tokens);
         if self.limits.is_canceled() {
@@ -223,7 +226,8 @@ impl<T, E> Run<T, E> {
                 Record { id, usage: Some(usage).filter(|it| it.total() > 0), ..about(&item) };
             match &result {
                 Ok(reply) => {
-                    // The text is kept in any case, so an answer is not lost with its serializer.
+                    // A value that fails to serialize is recorded as null. The model's text is then
+                    // kept, so the answer is not lost.
                     let value =
                         (self.typed.to_json)(&reply.value).unwrap_or_else(|_| "null".to_owned());
                     let [own, raw] =
@@ -266,7 +270,8 @@ impl<T, E> Run<T, E> {
         (self.each)(Outcome { id: item.id, result, quotes, usage, is_from_journal });
     }
 
-    /// Ends an input that needs no request, and otherwise returns it with what to ask.
+    /// Returns the task for an input that must be sent. Any other input is skipped or gets its
+    /// outcome here.
     pub(super) fn take_up<I>(
         &mut self,
         item: Item<I>,

@@ -19,7 +19,8 @@ use crate::batch::Payload;
 use crate::exchange::call::retry;
 use crate::{Error, ErrorKind};
 
-/// Less than any provider takes, as a batch is held in memory until it has been sent.
+/// A batch is sent at this size. That is below every provider's limit, as it is held in memory
+/// until then.
 const LARGEST_BATCH: usize = 64 << 20;
 /// What an answer is taken to cost until its batch has ended, if the request has no limit.
 const USUAL_OUTPUT_TOKENS: u32 = 1000;
@@ -29,12 +30,14 @@ const MOST_LOST: u32 = 5;
 pub(super) struct Batches {
     pub(super) service: Box<dyn Service>,
     pub(super) remote: Remote,
-    /// After a batch is refused for all that is queued, only so many requests are open at a time.
+    /// The most requests that may be in open batches at a time. It is set once the provider has
+    /// refused a batch because its queue is full.
     pub(super) most_requests: Option<u64>,
     pub(super) lost: u32,
-    /// The time between polls so far. The transport may have a clock of its own.
+    /// The total time slept between polls. It stands in for a clock, as a transport need not really
+    /// sleep.
     pub(super) rested: Duration,
-    /// When each batch that has not been found was first looked for, by its tag.
+    /// The value of `rested` when each missing batch was first looked for, by the batch's tag.
     pub(super) missed: HashMap<String, Duration>,
     pub(super) canceled: Vec<String>,
 }
@@ -49,7 +52,8 @@ struct Draft {
 }
 
 impl<T, E> Run<T, E> {
-    /// Without `submits`, it only sees the open batches to their end.
+    /// Submits batches and collects them until the job is done. If `submits` is false, it only
+    /// collects the batches that are open.
     pub(super) async fn in_batches<I, S>(
         &mut self,
         inputs: &mut impl FnMut() -> S,
@@ -82,21 +86,24 @@ impl<T, E> Run<T, E> {
             let held_back =
                 if submits { self.fill(batches, inputs(), is_first_pass).await? } else { Ok(()) };
             if self.journal().batches.is_empty() {
-                // A batch that was canceled leaves nothing to start, and the job is still not done.
+                // After canceling, no batch is open and yet the job is not done, so it ends as
+                // canceled.
                 let was_cut_short = !is_first_pass && self.limits.is_canceled();
                 return if was_cut_short { self.may_start(0) } else { held_back };
             }
             is_first_pass = false;
             let finished = self.await_any(batches).await?;
             if !finished.is_empty() {
-                // Hours have passed, in which the inputs may have been edited.
+                // The inputs are checked again, as they may have been edited in the hours that the
+                // batch took.
                 self.verify(inputs()).await?;
                 self.collect(batches, finished, inputs()).await?;
             }
         }
     }
 
-    /// Submits what is neither done nor in a batch. The inner error says why some were held back.
+    /// Submits each input that is neither done nor in a batch. The inner error says why some were
+    /// held back.
     async fn fill<I>(
         &mut self,
         batches: &mut Batches,
@@ -142,7 +149,7 @@ impl<T, E> Run<T, E> {
         E: FnMut(Outcome<I, T>),
     {
         let Task { item, mut query, progress } = task;
-        // They go on the calls that create and poll the batch.
+        // A request's headers go on the calls that create and poll its batch.
         let headers = std::mem::take(&mut query.conversation.to_mut().headers);
         let (conversation, format) = (&query.conversation, batches.service.format());
         let own = drafts
@@ -208,7 +215,8 @@ impl<T, E> Run<T, E> {
                 },
                 Err(error) => error,
             };
-            // After any other failure the batch may exist, so it is looked for and not sent again.
+            // Only a clear refusal is safe to retry. After any other failure the batch may exist,
+            // so it is searched for and not sent again.
             let is_refused = match error.status() {
                 Some(status) => status.is_client_error() && !matches!(status.as_u16(), 408 | 409),
                 None => !retry::is_perhaps_billed(&error) && error.kind() != ErrorKind::Protocol,

@@ -8,19 +8,21 @@ use crate::{Error, ErrorKind};
 
 pub struct Format {
     pub(crate) max_requests: usize,
-    /// The providers say "MB". This is the smaller reading, so a batch that fits here fits there.
+    /// The largest batch, in bytes. Providers say "MB", which is taken as a million bytes to be
+    /// safe.
     pub(crate) max_bytes: usize,
     /// What comes before the entries, between them and after them.
     pub(crate) frame: [&'static str; 3],
     pub(crate) id_key: &'static str,
     /// What comes between an entry's id and its body.
     pub(crate) before_body: &'static str,
-    /// What the batch shares once a request joins it. The first request finds `None`.
+    /// Checks that a request can join the batch, and returns the settings that the batch then
+    /// shares. For the first request there are no earlier settings.
     pub(crate) share: fn(Option<&Shared>, &Conversation) -> Result<Shared, Error>,
     pub(crate) read_line: fn(&str) -> serde_json::Result<Entry>,
 }
 
-/// What is said once for a whole batch.
+/// The settings that are given once for a whole batch.
 #[derive(Default)]
 pub(crate) struct Shared {
     pub(crate) model: String,

@@ -39,13 +39,14 @@ impl<T: StructuredOutput + Serialize + DeserializeOwned, K, M> Request<T, K, M> 
 
 fn add(conversation: &mut Conversation, input: String, example: Example) {
     conversation.push_user(Part::text(input));
-    // A turn that has no text is never sent, as `encode` reports the example first.
+    // An example that cannot be written gets an empty turn. That is never sent, as `encode` fails
+    // on the example first.
     let text = example.text(conversation.examples.notation).unwrap_or_default().to_owned();
     conversation.examples.turns.push((conversation.history.messages.len(), Arc::new(example)));
     conversation.push(Message::Model(ModelTurn::saying(text)));
 }
 
-/// Puts the answers of `examples` in `notation`, where `history` has them in another.
+/// Rewrites the examples' answers in `history` in `notation`, such as from JSON to tags.
 pub(crate) fn restate(examples: &Examples, notation: Notation, history: &mut History) {
     for (index, example) in &examples.turns {
         let Some(Message::Model(turn)) = history.messages.get(*index) else { continue };

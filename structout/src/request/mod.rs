@@ -1,4 +1,4 @@
-//! The typed skin of a conversation: what its answer is, how it is asked for, and its tools.
+//! A conversation with Rust types: what its answer is, how that is asked for, and its tools.
 
 mod checks;
 #[cfg(feature = "dynamic")]
@@ -47,7 +47,7 @@ pub struct Request<T, K = NoTools, M = Strict> {
     output: PhantomData<Marker<T, K, M>>,
 }
 
-/// Leaves a request `Send` and `Sync` whatever its types are.
+/// A function type, so that a request is `Send` and `Sync` whatever `T`, `K` and `M` are.
 type Marker<T, K, M> = fn() -> (T, K, M);
 
 impl<T> Request<T> {

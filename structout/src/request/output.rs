@@ -16,7 +16,7 @@ pub(crate) struct Output {
     pub(crate) template: fn(Variety, &Conversation) -> Option<Template>,
     /// How to ask once the schema has been refused.
     pub(crate) prompted: Option<Ask>,
-    /// The output and the tools, where serde reads them.
+    /// The shapes of the output and of the tools, each if serde reads it.
     pub(crate) shapes: [Option<Link>; 2],
     pub(crate) tool_names: fn(&Conversation) -> Vec<&str>,
     pub(crate) tools: fn(Variety, &Conversation) -> Vec<Definition<'_>>,

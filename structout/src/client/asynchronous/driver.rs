@@ -1,4 +1,4 @@
-//! Takes a call's steps, on Tokio.
+//! Does the I/O that a call's state machine asks for, on Tokio.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -64,12 +64,12 @@ impl Driver {
     }
 }
 
-/// A check that takes longer than `limit` has failed.
+/// Awaits `checks`, and counts them as failed if they take longer than `limit`.
 pub(crate) async fn verdict_within(limit: Duration, checks: Awaited) -> Result<(), CheckError> {
     timeout(limit, checks).await?
 }
 
-/// By Tokio's clock, which a test can pause.
+/// Reads Tokio's clock and not the system's, so that a test can pause time.
 fn steady_now() -> Instant {
     tokio::time::Instant::now().into_std()
 }

@@ -45,7 +45,7 @@ pub(super) fn shared<'h, K: 'h, R, H: AsyncFn(K) -> R>(
     Handling { future, proof: result_of(once::<K, R, H, Arc<H>>) }
 }
 
-/// Only the type of its future is used.
+/// This is never called. The type of its future serves as the proof for a `Handling`.
 async fn once<K, R, H: AsyncFnOnce(K) -> R, Held>(handler: H, tool: K, _held: Held) {
     handler(tool).await;
 }

@@ -182,7 +182,7 @@ impl<A: Api> Client<A> {
     }
 }
 
-/// For a job, which has requests of its own making.
+/// What a job needs of a client. A job builds its own queries, and so cannot use `send`.
 #[cfg(feature = "job")]
 impl<A: Api> Client<A> {
     pub(crate) fn api(&self) -> &A {

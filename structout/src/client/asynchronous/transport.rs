@@ -41,8 +41,8 @@ pub trait Transport: Send + Sync + 'static {
 pub struct Reqwest(reqwest::Client);
 
 impl Reqwest {
-    /// Takes a builder, since a finished client cannot be kept from sending a key on to where a
-    /// redirect points.
+    /// Builds a client from `builder`, with redirects turned off so that a key cannot follow one to
+    /// another server. A finished client would be too late to change.
     ///
     /// # Errors
     ///

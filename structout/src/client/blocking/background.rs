@@ -31,7 +31,8 @@ struct Limits {
 }
 
 impl Limits {
-    /// It waits on a channel, since Tokio's `block_on` panics if the caller is in a runtime.
+    /// Runs `work` on the background thread, within the time that is left. The caller waits on a
+    /// channel, since Tokio's `block_on` panics inside another runtime.
     fn wait<T: Send + 'static>(
         &self,
         work: impl Future<Output = io::Result<T>> + Send + 'static,
@@ -44,7 +45,8 @@ impl Limits {
     }
 }
 
-/// All blocking clients share it. It is never dropped, which would also panic in a runtime.
+/// The runtime that all blocking clients share. It is never dropped, as dropping a runtime inside
+/// another one panics.
 fn runtime() -> io::Result<&'static Runtime> {
     static RUNTIME: OnceLock<io::Result<Runtime>> = OnceLock::new();
     let start = || {

@@ -1,4 +1,4 @@
-//! Takes a call's steps, on this thread.
+//! Does the I/O that a call's state machine asks for, on the calling thread.
 
 use std::io::{self, Read};
 use std::sync::Arc;

@@ -22,7 +22,8 @@ impl<T: Streamable, V, S: FnMut() -> Result<Update<V>, Error>> Stream<T, V, S> {
         self.parser().partial()
     }
 
-    /// For what the last item [changed](Parser::changes), and the [items](Parser::items) that it closed.
+    /// The stream's parser, which tells what the last update [changed](Parser::changes) and which
+    /// list [items](Parser::items) it closed.
     pub fn parser(&self) -> &Parser<T> {
         &self.progress.parser
     }

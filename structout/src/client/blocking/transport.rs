@@ -28,11 +28,11 @@ pub trait Transport: Send + Sync + 'static {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Timeouts {
-    /// For making the connection.
+    /// The limit for making the connection.
     pub connect: Option<Duration>,
-    /// For the whole exchange, to the last byte of the body.
+    /// The limit for the whole exchange, to the last byte of the body.
     pub whole: Option<Duration>,
-    /// For each wait for more of the response.
+    /// The limit for each wait for more of the response.
     pub idle: Option<Duration>,
 }
 
@@ -68,7 +68,7 @@ impl Transport for ureq::Agent {
     }
 }
 
-/// ureq's timeouts are not of the kind that `io` has for them.
+/// Converts ureq's error, and gives a timeout the kind `TimedOut`, which ureq does not.
 fn classify(error: ureq::Error) -> io::Error {
     match error {
         ureq::Error::Timeout(_) => io::Error::new(io::ErrorKind::TimedOut, error),

@@ -26,11 +26,12 @@ type Origin = (Option<Scheme>, Option<Authority>);
 
 pub(super) struct Network {
     connect_timeout: Duration,
-    /// Each is made when it is first used, as that loads the root certificates and can fail.
+    /// The route to each server. A route is made on first use, since making one loads the root
+    /// certificates and can fail.
     routes: Mutex<HashMap<Origin, Route>>,
 }
 
-/// The way to one server.
+/// The HTTP client for one server, and the proxy that it goes through.
 #[derive(Clone)]
 struct Route {
     client: reqwest::Client,
@@ -42,7 +43,8 @@ impl Network {
         Self { connect_timeout, routes: Mutex::default() }
     }
 
-    /// A response that a proxy may have written itself has a [`Via`] among its extensions.
+    /// Sends `request`. A proxy can answer plain HTTP itself, so such a response gets a [`Via`]
+    /// among its extensions, by which an error can name the proxy.
     pub(super) async fn exchange(
         &self,
         request: http::Request<Vec<u8>>,
@@ -76,7 +78,8 @@ impl Network {
             builder = builder.no_proxy();
         }
         if !is_secure(target) && !proxy.as_ref().is_some_and(|proxy| is_secure(proxy.uri())) {
-            // A local model can then be reached from a machine that has no root certificates.
+            // Plain HTTP loads no root certificates, so that a local model can be reached from a
+            // machine that has none.
             builder = builder.tls_certs_only([]);
         }
         let route = Route { client: build(builder).map_err(classify)?, proxy };
@@ -89,7 +92,7 @@ fn is_secure(uri: &Uri) -> bool {
     uri.scheme() == Some(&Scheme::HTTPS)
 }
 
-/// The client follows no redirect, as a key is in a header.
+/// Builds a client that follows no redirect, which could send the key's header to another server.
 pub(super) fn build(builder: reqwest::ClientBuilder) -> reqwest::Result<reqwest::Client> {
     builder.redirect(reqwest::redirect::Policy::none()).build()
 }
@@ -118,6 +121,6 @@ pub(crate) async fn within<T>(
 
 fn classify(error: reqwest::Error) -> io::Error {
     let kind = if error.is_timeout() { io::ErrorKind::TimedOut } else { io::ErrorKind::Other };
-    // A gateway's URL can have a secret in its query.
+    // The URL is left out of the error, as a gateway's can have a secret in its query.
     io::Error::new(kind, error.without_url())
 }

@@ -6,7 +6,7 @@ use std::{env, fmt, io};
 use http::Uri;
 use hyper_util::client::proxy::matcher::Matcher;
 
-/// Neither `Display` nor `Debug` prints its user name or password.
+/// A proxy's URL. Neither `Display` nor `Debug` prints its user name or password.
 #[derive(Clone)]
 pub(crate) struct Proxy(Uri);
 
@@ -25,8 +25,8 @@ impl Proxy {
         }
     }
 
-    /// A request for this machine never leaves it. A proxy elsewhere could not deliver it, and
-    /// would only learn the key and the prompt.
+    /// Picks the proxy for `target`. A request to this machine never goes to a proxy on another,
+    /// which could not deliver it and would only learn the key and the prompt.
     fn choose(matcher: &Matcher, target: &Uri) -> Option<Self> {
         matcher
             .intercept(target)
@@ -39,7 +39,8 @@ impl Proxy {
     }
 }
 
-/// The matcher passes over a variable that it cannot read, which would go around the proxy.
+/// Finds a proxy variable that applies to `target` and is malformed. The matcher ignores such a
+/// variable, so the request would silently go around the proxy.
 fn unusable_variable(target: &Uri) -> Option<&'static str> {
     let own = if super::is_secure(target) {
         ["HTTPS_PROXY", "https_proxy"]

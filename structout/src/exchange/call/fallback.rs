@@ -17,14 +17,16 @@ pub(crate) struct Fallback {
 }
 
 impl Machine {
-    /// The position of the next host that could do better, and can be sent the request.
+    /// The position of the next fallback to ask, if another host could help with `error`. A
+    /// fallback that the request cannot be encoded for is skipped.
     pub(super) fn next_fallback(&self, error: &Error) -> Option<usize> {
         use ErrorKind::*;
         let can_help = match error.kind() {
             RateLimited | Server | Timeout | Transport | Protocol | Auth => true,
             SchemaRejected | TooLarge | Invalid => true,
             Refused => self.options.falls_back_on_refusal,
-            // A model can be retired, and a fallback can lack what the request needs.
+            // A 404 can mean that the model is retired. And one fallback may reject a request that
+            // the next can take.
             BadRequest => error.status() == Some(StatusCode::NOT_FOUND) || self.query.position > 0,
             Truncated | Tool | Paused | StepLimit | Check => false,
             Canceled | TokenLimit | Journal | Eval => false,
@@ -41,12 +43,14 @@ impl Machine {
         self.query = self.query_at(position, self.asked.clone());
     }
 
-    /// The conversation without what held only for the current host.
+    /// The conversation for the fallback at `position`, without what held only for the current
+    /// host: its paused turn and its refusals.
     fn moved_to(&self, position: usize) -> Conversation {
         let (from, to) = (&self.query.endpoint, &self.fallbacks[position - 1].endpoint);
         let mut asked = self.asked.clone();
         (asked.paused, asked.refused) = Default::default();
-        // Two servers on one machine have one name, so only here can they be told apart.
+        // Two servers on one machine share an issuer name, so `carry.rs` cannot tell that the
+        // thinking is another server's. Here their addresses show it.
         if from.issuer() == to.issuer()
             && !from.is_same_server(to)
             && !to.service.protocol.has_portable_thinking()
@@ -56,7 +60,7 @@ impl Machine {
         asked
     }
 
-    /// What the host at `position` is asked.
+    /// The query that asks `conversation` of the host at `position`, where 0 is the client's own.
     pub(super) fn query_at(
         &self,
         position: usize,
@@ -68,12 +72,13 @@ impl Machine {
             conversation.model.clone_from(&fallback.model);
         }
         if endpoint.service.protocol.name() != first.service.protocol.name() {
-            // Fields are in one protocol's words.
+            // The user's body fields mean nothing to another protocol. Only a token limit among
+            // them is kept.
             conversation.max_tokens = conversation.token_limit();
             conversation.fields = Fields::default();
         }
         if endpoint.service.name != first.service.name || !endpoint.is_same_server(first) {
-            // A header can hold a key.
+            // A header can hold a key, which must not reach another server.
             conversation.headers.clear();
         }
         Query {

@@ -38,7 +38,8 @@ use crate::{CheckError, Error, ErrorKind, Reply, Usage};
 /// Anthropic's SDK expects a longer reply than this to take over ten minutes, in which a
 /// connection that carries nothing is often cut.
 const MOST_TOKENS_UNSTREAMED: u32 = 21_333;
-/// A request that gets more 429s than this while others get through is itself the cause.
+/// A 429 uses up no retry while other calls get through, but only this many times. After that, the
+/// request itself is taken to be the cause.
 const MOST_FREE_RETRIES: u32 = 6;
 
 /// An item of a client's stream. The last is [`Done`](Self::Done) or an error.
@@ -63,7 +64,7 @@ impl<V> Update<V> {
 #[allow(clippy::large_enum_variant, reason = "A box would cost an allocation for each event.")]
 pub(crate) enum Step<V> {
     Do(Io),
-    /// Give this to the caller. An error or a reply is the last.
+    /// Give this to the caller. An error or a reply ends the call.
     Yield(Result<Update<V>, Error>),
 }
 
@@ -87,14 +88,15 @@ pub(crate) struct Clock {
 enum State {
     Ready,
     Receiving(Box<Receiver>),
-    /// With the transport's error, if that ended it.
+    /// The response has ended. The error is the transport's, if that is what ended it.
     Received(Box<Receiver>, Option<Error>),
     Unanswered(Error),
-    /// An answer, the error that its first decoding ended in, and then the verdict of its checks.
+    /// The answer's async checks are being awaited. This holds the response, the error that its
+    /// first decoding ended in, and the verdict once it has come.
     Checking(Box<Response>, Error, Option<Result<(), CheckError>>),
-    /// Nothing can be sent.
+    /// The request cannot be sent, for this reason.
     Failed(Error),
-    /// The model's calls are with a handler, which may have ended the loop.
+    /// A handler is running the model's calls. The error is set once a handler has ended the loop.
     Handling(Results, Option<Error>),
 }
 
@@ -107,15 +109,17 @@ pub(crate) struct Machine {
     first: Endpoint,
     fallbacks: Arc<[Fallback]>,
     pace: Arc<Pace>,
-    /// The turn of the request that is waiting or on its way.
+    /// The time that the pace has given to the request that is waiting or on its way.
     slot: Option<Slot>,
-    /// When the last wait was to end. A transport for tests does not really sleep.
+    /// When the last wait was due to end. A transport for tests does not really sleep, so this can
+    /// be later than the clock.
     rested: Option<Instant>,
     /// What the current attempt asks.
     query: Query<'static>,
-    /// The headers that it was sent with. A function can give each request another secret.
+    /// The current attempt's headers, to keep their secrets out of errors. An authorizing function
+    /// can give each request another secret.
     sent: HeaderMap,
-    /// What the caller has yet to be given, if it wants events.
+    /// The events that the caller has yet to get, or `None` if it wants none.
     events: Option<VecDeque<Event>>,
     state: State,
     /// The place of the model's turn in a tool loop, from 1.
@@ -129,17 +133,18 @@ pub(crate) struct Machine {
     is_usage_complete: bool,
 }
 
-/// What it has taken to get one turn of the model's.
+/// The attempts so far at getting one turn from the model.
 #[derive(Default)]
 struct Tries {
     /// When the first attempt began, and when the last one did.
     started: Option<(Instant, Instant)>,
     attempts: u32,
-    /// These three are counted for the current host.
+    /// This count and the next two start again from zero at each fallback.
     retries: u32,
     free_retries: u32,
     reasks: u32,
-    /// How many answers the host had given to any call at this one's last 429.
+    /// The host's count of answers when this call last got a 429. If the count has grown by the
+    /// next 429, other calls are getting through.
     answers_at_limit: Option<u64>,
     /// In a job, the transient error that first sent the call to a fallback.
     setback: Option<Error>,
@@ -179,7 +184,8 @@ impl Machine {
         }
     }
 
-    /// The value passes around the machine, which therefore is compiled once.
+    /// Advances to the next step. The decoded value is kept here and `advance` sees only `()`, so
+    /// that the machine is compiled once for all output types.
     pub(crate) fn step<V>(&mut self, clock: Clock, decode: Decode<V>) -> Step<V> {
         let mut value = None;
         let step = self.advance(clock, &mut |query, response| {
@@ -206,7 +212,8 @@ impl Machine {
             }
             let step = match mem::replace(&mut self.state, State::Ready) {
                 State::Ready => self.begin(clock),
-                // A transport's own timeout never fires while the server keeps sending.
+                // The deadline is checked here, as a transport's own timeout never fires while the
+                // server keeps sending.
                 State::Receiving(receiver) if self.time_left(clock.steady).is_zero() => {
                     self.state =
                         State::Received(receiver, Some(timed_out(io::ErrorKind::TimedOut.into())));
@@ -289,7 +296,7 @@ impl Machine {
         });
     }
 
-    /// `None` is the end of the body.
+    /// Takes the result of a read, in which `None` is the end of the body.
     pub(crate) fn received(&mut self, chunk: Result<Option<&[u8]>, Error>) {
         let State::Receiving(mut receiver) = mem::replace(&mut self.state, State::Ready) else {
             unreachable!("a read follows `Io::Read`")
@@ -320,7 +327,8 @@ impl Machine {
         self.pace.of(self.query.position, self.rested.map_or(now, |at| at.max(now)), act)
     }
 
-    /// How long the request must wait for its turn, or why it should not.
+    /// Returns how long the request must wait for its slot in the pace. It fails if the wait would
+    /// pass the deadline, or is long and a fallback can be asked instead.
     fn wait_for_turn(&mut self, now: Instant) -> Result<Duration, Error> {
         if self.slot.is_some_and(|slot| self.paced(now, |host| host.take(slot))) {
             return Ok(Duration::ZERO);
@@ -344,7 +352,8 @@ impl Machine {
         if wait.is_zero() { self.wait_for_turn(now) } else { Ok(wait) }
     }
 
-    /// Each attempt is encoded anew, as a token may have expired.
+    /// Starts an attempt, or a wait for one. Each attempt is encoded anew, as a token may have
+    /// expired.
     fn begin(&mut self, Clock { steady: now, .. }: Clock) -> Option<Step<()>> {
         self.turn.started = Some((self.turn.started.map_or(now, |(call, _)| call), now));
         let outgoing = match self.wait_for_turn(now) {
@@ -374,7 +383,8 @@ impl Machine {
         Some(Step::Do(Io::Send(Box::new(outgoing))))
     }
 
-    /// `None` if another attempt follows at once.
+    /// Ends an attempt, and decides whether to wait, fall back or finish. Returns `None` if another
+    /// attempt follows at once.
     fn end(
         &mut self,
         outcome: Result<Reply<()>, Error>,
@@ -396,7 +406,7 @@ impl Machine {
         let is_free = self.tell_pace(outcome.as_ref().err(), answered, clock.steady);
         let wait = outcome.as_ref().err().and_then(|error| self.recover(error, headers, is_free));
         let wait = wait.filter(|wait| *wait < left);
-        // Another host is asked sooner than a long wait would end.
+        // Asking a fallback is quicker than a long wait for the same host.
         let may_fall_back = wait.is_none_or(|wait| wait > retry::LONGEST_DELAY) && !left.is_zero();
         let fallback =
             outcome.as_ref().err().filter(|_| may_fall_back).and_then(|it| self.next_fallback(it));
@@ -442,7 +452,9 @@ impl Machine {
                 Some(Step::Yield(Ok(Update::Done(reply))))
             }
             (Err(error), None) => {
-                // A journal would take a fallback's rejection as final, though another host can answer.
+                // If a fallback rejects the request, the earlier transient error is reported. A
+                // journal would take the rejection as final, though the earlier host may answer
+                // later.
                 let is_rejected =
                     matches!(error.kind(), ErrorKind::BadRequest | ErrorKind::TooLarge);
                 let error = self.turn.setback.take().filter(|_| is_rejected).unwrap_or(error);
@@ -451,7 +463,8 @@ impl Machine {
         }
     }
 
-    /// Names the deadline or the proxy, where that is to blame.
+    /// Rewords `error` to name the deadline or the proxy where that is to blame, and hides its
+    /// secrets.
     fn explained(&mut self, mut error: Error, time_left: Duration) -> Error {
         if error.kind() == ErrorKind::Timeout && error.0.source.is_some() && time_left.is_zero() {
             let problem = format!("the call took over {:?}", self.options.call_limit());
@@ -464,8 +477,8 @@ impl Machine {
         self.proxy.take().into_iter().fold(error, |error, via| proxy::through(via, error))
     }
 
-    /// Returns whether this was a 429 while other calls get through. That only says that it was not
-    /// this call's turn, and so it uses up no retry.
+    /// Reports an attempt's outcome to the pace. Returns true for a 429 that came while other calls
+    /// got through, which is bad luck and so uses up no retry.
     fn tell_pace(&mut self, error: Option<&Error>, usage: Option<Usage>, now: Instant) -> bool {
         let (slot, options) = (self.slot.take().expect("it was sent in a slot"), &self.options);
         let Some(error) =
@@ -476,14 +489,16 @@ impl Machine {
             }
             return false;
         };
-        // A wait that is too long for this call must not hold up the next one either.
+        // A `retry-after` that is too long for this call to wait for must not hold up other calls
+        // either.
         let hint = error
             .retry_after()
             .filter(|wait| *wait <= options.max_retry_after.min(options.call_limit()));
         let (answers, is_passed) = self.paced(now, |host| {
             let is_passed = self.turn.answers_at_limit.is_some_and(|before| before < host.answers);
             host.forget(slot);
-            // One request that is refused again and again must not slow all the others each time.
+            // If other calls get through, a request that is refused again and again must not slow
+            // them down each time.
             if !is_passed {
                 let hint = hint.map(|wait| wait.min(Duration::from_secs(86_400)));
                 host.slow_down(slot, hint, options);
@@ -497,7 +512,8 @@ impl Machine {
     /// Prepares another attempt if one can help, and returns how long to wait before it.
     fn recover(&mut self, error: &Error, headers: &HeaderMap, is_free: bool) -> Option<Duration> {
         let Self { query, turn, options, .. } = self;
-        // Neither a turn that goes on nor a request that was refused contradicts what was shown.
+        // An adjusted request is sent even after output was shown, since a paused turn only goes
+        // on, and a refused request gave no output to contradict.
         let mut next = again::adjusted(&query.conversation, query.output.prompted.is_some(), error);
         if next.is_none() && !turn.has_shown && turn.reasks < options.reasks {
             next = again::corrected(&query.conversation, error);

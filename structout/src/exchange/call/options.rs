@@ -31,7 +31,8 @@ pub struct Options {
     pub(super) falls_back_on_refusal: bool,
     pub(super) requests_per_minute: Option<u32>,
     pub(super) tokens_per_minute: Option<u64>,
-    /// A job makes its own queue, so the wait for a turn is left out of the deadline.
+    /// In a job, the wait for a slot in the pace does not count against the deadline, as the job's
+    /// own calls make that queue.
     pub(crate) is_in_job: bool,
     on_attempt: Option<Observer>,
 }
@@ -49,7 +50,8 @@ impl Default for Options {
             max_steps: 10,
             max_retry_after: Duration::from_secs(120),
             connect_timeout: Duration::from_secs(10),
-            // As in the official SDKs. A reply that is not streamed sends nothing until it is whole.
+            // The official SDKs wait this long too. A reply that is not streamed sends nothing
+            // until it is whole.
             read_timeout: Duration::from_secs(600),
             idle_timeout: None,
             deadline: None,
@@ -184,23 +186,24 @@ impl<T: ?Sized> fmt::Debug for Opaque<T> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Attempt<'a> {
-    /// Its place in the call, from 1.
+    /// The attempt's number within the call, from 1.
     pub number: u32,
     /// The host that was asked, named as in [`Responder`](crate::Responder).
     pub host: &'static str,
     /// The model that was asked for.
     pub model: &'a str,
-    /// Why it failed. Count by [`kind`](Error::kind).
+    /// Why the attempt failed, if it did. Its [`kind`](Error::kind) makes a good label for a
+    /// metric.
     pub error: Option<&'a Error>,
     /// The status, if a response came.
     pub status: Option<StatusCode>,
     /// The tokens of this attempt alone.
     pub usage: Usage,
-    /// How long it took.
+    /// How long the attempt took.
     pub duration: Duration,
-    /// It timed out, its connection broke or its reply counted no tokens, so the provider may charge
-    /// for more than `usage` says.
+    /// Whether the provider may charge for more than `usage` says, because the attempt timed out,
+    /// its connection broke or its reply counted no tokens.
     pub is_perhaps_billed: bool,
-    /// Whether it failed and another attempt follows.
+    /// Whether the attempt failed and another follows.
     pub is_retried: bool,
 }

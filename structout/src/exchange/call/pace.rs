@@ -10,24 +10,27 @@ use std::time::{Duration, Instant};
 
 use super::Options;
 
-/// The rate is set a little under what the server took, and then grows again.
+/// After a 429, the rate is set to this share of what the server took, and then grows again.
 const MARGIN: f64 = 0.95;
-/// What was sent in this time before a 429 shows the rate, or the last few requests if they took longer.
+/// The server's rate is measured over this time before a 429, or over the last `FEWEST_IN_WINDOW`
+/// requests if they took longer.
 const WINDOW: Duration = Duration::from_secs(1);
 const FEWEST_IN_WINDOW: usize = 20;
-/// A rate below this many a second is soon raised again.
+/// A measured rate below this many requests a second is only a guess, and is soon raised again.
 const FEW: f64 = 4.0;
 const MOST_REMEMBERED: usize = 1 << 14;
-/// How long all calls rest after a 429 that names no time. It is under a call's own first wait.
+/// How long all calls rest after a 429 with no `retry-after`. It is shorter than a call's first
+/// backoff.
 const REST: Duration = Duration::from_millis(350);
-/// While 429s are under this share of the last hundred or so responses, they may be strays.
+/// While 429s are under this share of the last hundred or so responses, they may be strays:
+/// refusals that have nothing to do with our rate.
 const RARE: f64 = 0.08;
-/// Strays never bring the rate under this share of the best that the server has taken between them.
+/// Stray 429s never bring the rate under this share of the best rate that the server has taken.
 const FLOOR: f64 = 0.7;
-/// After so long with no request, what 429s have shown is out of date.
+/// After this long with no request, the rate that was learned from 429s is forgotten.
 const MEMORY: Duration = Duration::from_secs(120);
 
-/// The pace for each host, by its place among the client's.
+/// The pace of each host, by its position among the client's own API and its fallbacks.
 #[derive(Default)]
 pub(crate) struct Pace(Mutex<HashMap<usize, Host>>);
 
@@ -37,17 +40,18 @@ impl fmt::Debug for Pace {
     }
 }
 
-/// A request's turn.
+/// The moment at which one request may be sent.
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub(super) at: Instant,
-    /// The number of slowdowns before it was given. Another one cancels it.
+    /// The host's count of slowdowns when the slot was given. A later slowdown cancels the slot.
     slowdowns: u64,
     tokens: u64,
 }
 
 pub(super) struct Host {
-    /// The latest time that any call has seen. A transport for tests does not really sleep.
+    /// The latest time that any call has seen. It can be ahead of the clock, as a transport for
+    /// tests does not really sleep.
     now: Instant,
     next_request: Instant,
     next_tokens: Instant,
@@ -60,29 +64,32 @@ pub(super) struct Host {
     refused: f64,
 }
 
-/// What the last slowdown showed.
+/// The rate that the server was seen to take before the last slowdown.
 struct Learned {
     since: Instant,
-    /// The server took so many requests in so many seconds.
+    /// The server took `taken` requests in `seconds`.
     taken: f64,
     seconds: f64,
-    /// Those requests were not paced, or were too few to tell, so the rate may be far too low.
+    /// The requests were not paced, or were too few to tell, so the rate may be far too low.
     is_guess: bool,
-    /// The rate stays above this, in requests a second, as each stray would else lower it further.
+    /// The lowest rate, in requests a second. Without it, each stray 429 would lower the rate
+    /// further.
     floor: f64,
     slots_since: f64,
     answers_before: u64,
 }
 
 impl Learned {
-    /// In requests a second.
+    /// The rate to send at now, in requests a second.
     fn rate(&self, now: Instant) -> f64 {
         let base = MARGIN * self.taken.max(1.0) / self.seconds;
         if self.is_guess {
-            // It doubles each second, and a rate of a few a second with every few requests.
+            // A guess grows fast: by a quarter with each request while it is low, and then by one
+            // with each request, which at least doubles it each second.
             return (base * 1.25f64.powf(self.slots_since)).min(base.max(FEW) + self.slots_since);
         }
-        // Each 429 costs a rest, so the rate stays under the last one for long before it tries more.
+        // Each 429 costs a rest, so the rate stays under the measured one for a long time before it
+        // tries more.
         let by_use = self.slots_since / (10.0 * base).max(100.0);
         let progress = by_use.max((now - self.since).as_secs_f64() / 120.0);
         base * (1.0 + (1.0 - MARGIN) * progress.powi(2))
@@ -140,7 +147,7 @@ impl Host {
         (Slot { at, slowdowns: self.slowdowns, tokens }, wait)
     }
 
-    /// Whether the slot still holds, in which case its request is counted as sent.
+    /// Returns whether the slot is still valid, and if so counts its request as sent.
     pub(super) fn take(&mut self, slot: Slot) -> bool {
         let holds = slot.slowdowns == self.slowdowns;
         if holds {
@@ -150,32 +157,35 @@ impl Host {
         holds
     }
 
-    /// The model has answered, well or not, for `tokens`.
+    /// Notes that the model has answered, validly or not, and corrects the slot's guess to
+    /// `tokens`.
     pub(super) fn settle(&mut self, slot: Slot, tokens: u64, options: &Options) {
         (self.answers, self.last_tokens) = (self.answers + 1, tokens);
         self.refused *= 0.99;
         self.next_tokens += time_for(tokens.saturating_sub(slot.tokens), options);
         let unused = time_for(slot.tokens.saturating_sub(tokens), options).min(self.queue());
-        // A server that reports no usage has not used none.
+        // Zero means that the server reported no usage, so the guess stands and no time is given
+        // back.
         if tokens > 0 {
             self.next_tokens = self.next_tokens.checked_sub(unused).unwrap_or(self.now);
         }
     }
 
-    /// The server did not take this request.
+    /// Stops counting a request as sent, because the server refused it.
     pub(super) fn forget(&mut self, slot: Slot) {
         if let Some(index) = self.sent.iter().position(|at| *at == slot.at) {
             self.sent.remove(index);
         }
     }
 
-    /// The server has answered 429, and asked for `hint`.
+    /// Lowers the rate after a 429, and makes all calls rest. `hint` is the server's `retry-after`.
     pub(super) fn slow_down(&mut self, slot: Slot, hint: Option<Duration>, options: &Options) {
         self.refused = 0.99 * self.refused + 0.01;
         if let Some(learned) = self.learned.as_mut().filter(|_| self.refused >= RARE) {
             learned.floor = 0.0;
         }
-        // Requests that were already on their way only correct the count.
+        // This request was sent before the last slowdown. Its 429 only corrects the count of what
+        // the server took, and does not slow the client again.
         if slot.slowdowns != self.slowdowns {
             self.learned.iter_mut().for_each(|learned| learned.taken -= 1.0);
             return;
@@ -188,20 +198,21 @@ impl Host {
         };
         let (taken, first) =
             (1..).zip(&self.sent).take_while(is_telling).last().unwrap_or((0, &now));
-        // With nothing taken, the wait says nothing of the rate.
+        // If the server took no request, the length of the rest says nothing about its rate.
         let least = if taken > 0 { rest } else { Duration::ZERO }.max(WINDOW);
         let (mut taken, mut seconds) = (taken as f64, (now - *first).max(least).as_secs_f64());
         let mut is_guess = earlier.as_ref().is_none_or(|it| it.floor.is_infinite());
         let floor = match &earlier {
             _ if self.refused >= RARE => 0.0,
             Some(it) if it.floor.is_finite() => it.floor.max(FLOOR * taken / seconds),
-            // Rests that take much of the time cost more than a pace would.
+            // 429s come so often that the rests cost more time than keeping to a rate would.
             Some(it) if taken > FEW * seconds && now - it.since < 10 * rest => {
                 FLOOR * taken / seconds
             }
             _ => f64::INFINITY,
         };
-        // The rest was too short, which is no reason to forget what the server took before it.
+        // Nothing was answered since the last slowdown, so the rest was too short. The rate from
+        // before it is kept, and lowered a little.
         if let Some(earlier) = earlier.filter(|earlier| earlier.answers_before == self.answers) {
             (taken, seconds) = (MARGIN * earlier.taken, earlier.seconds);
             is_guess = earlier.is_guess || taken < FEW * seconds;
@@ -216,7 +227,8 @@ impl Host {
             slots_since: 0.0,
             answers_before,
         });
-        // The slots that are given up leave room, but a stated limit counts a refused request too.
+        // The canceled slots free their time. But the user's own limit counts a refused request
+        // too, so the next one still keeps its distance from the last.
         let stated = options.requests_per_minute.map_or(Duration::ZERO, |it| 60 * WINDOW / it);
         let last = self.sent.front().map_or(slot.at, |at| slot.at.max(*at));
         (self.slowdowns, self.next_request, self.next_tokens) =

@@ -2,11 +2,12 @@ use http::StatusCode;
 
 use crate::{Error, ErrorKind};
 
-/// Among a response's extensions, it names the proxy that may have written the response itself.
+/// An extension on a response, which names the proxy that may have written the response itself.
 #[derive(Clone)]
 pub(crate) struct Via(pub(crate) String);
 
-/// A proxy answers a request in plain HTTP itself when it will not or cannot pass it on.
+/// Adds the proxy's name to an error that may be the proxy's own. A proxy answers a plain HTTP
+/// request itself when it will not or cannot pass it on.
 pub(super) fn through(Via(proxy): Via, error: Error) -> Error {
     let status = error.status().unwrap_or_default();
     let is_unreadable = error.kind() == ErrorKind::Protocol && error.stop_reason().is_none();

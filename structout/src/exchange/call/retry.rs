@@ -25,7 +25,7 @@ pub(super) fn is_worth_it(error: &Error, headers: &HeaderMap) -> bool {
     }
 }
 
-/// The wait that the headers ask for. A hint of zero, or in the past, is none.
+/// The wait that the headers ask for. A wait of zero, or a date in the past, gives `None`.
 pub(crate) fn hint(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let number = |name, per_second: f64| {
         let seconds =
@@ -35,14 +35,16 @@ pub(crate) fn hint(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let date = |name| httpdate::parse_http_date(text(headers, name)?).ok();
     number("retry-after-ms", 1000.0)
         .or_else(|| number(RETRY_AFTER.as_str(), 1.0))
-        // The server's own clock, where it gives it, is the one that the date is by.
+        // A date is compared with the server's own `Date` header if there is one, as our clock may
+        // differ.
         .or_else(|| {
             date(RETRY_AFTER.as_str())?.duration_since(date(DATE.as_str()).unwrap_or(now)).ok()
         })
         .filter(|wait| !wait.is_zero())
 }
 
-/// Doubles with each retry. With [`spread`] it stays within the SDKs' waits.
+/// The wait before a retry, which doubles each time. It is four fifths of the SDKs' wait, so that
+/// [`spread`] cannot take it past theirs.
 pub(super) fn backoff(retries_so_far: u32) -> Duration {
     FIRST_DELAY.saturating_mul(2u32.saturating_pow(retries_so_far)).min(LONGEST_DELAY).mul_f64(0.8)
 }
@@ -58,14 +60,15 @@ pub(crate) fn reported_usage<T>(outcome: &Result<Reply<T>, Error>) -> Option<Usa
     outcome.as_ref().map_or_else(Error::usage, |it| it.is_usage_complete.then_some(it.usage))
 }
 
-/// An attempt broke off, or its model came to a stop and the server counted no tokens.
+/// Whether an attempt may have cost tokens that nobody counted: it broke off, or the model stopped
+/// and the server reported no usage.
 pub(crate) fn has_unknown_cost<T>(outcome: &Result<Reply<T>, Error>) -> bool {
     let error = outcome.as_ref().err();
     let has_stopped = error.is_none_or(|error| error.stop_reason().is_some());
     error.is_some_and(is_perhaps_billed) || (has_stopped && reported_usage(outcome).is_none())
 }
 
-/// The request may have reached a model, and no whole response says what it cost.
+/// Whether the request may have reached a model, though no whole response came to say what it cost.
 pub(crate) fn is_perhaps_billed(error: &Error) -> bool {
     let mut causes = iter::successors(error.source(), |cause| (*cause).source());
     let was_refused = causes.any(|cause| {

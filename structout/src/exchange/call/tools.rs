@@ -1,4 +1,5 @@
-//! The tool loop, which has a call go on with the results of the model's calls.
+//! The tool loop, in which one call of the client goes on with the results of the model's tool
+//! calls.
 
 use std::collections::VecDeque;
 
@@ -9,14 +10,16 @@ use crate::protocol::stream::Event;
 use crate::request::tools::{self, IntoToolOutput, Results, ToolError, ToolOutput, Turn};
 use crate::{Error, ErrorKind};
 
-/// The calls that a handler has yet to get. They are all of a loop that has a Rust type.
+/// The tool calls that a handler has yet to get. This is the only part of a loop that depends on
+/// the tools' Rust type.
 pub(crate) struct Run<K>(VecDeque<tools::Call<K>>);
 
 impl<K> Run<K> {
-    /// A loop that was paused begins with the calls that were `waiting`.
+    /// Starts a loop. One that resumes a paused history begins with the calls that were `waiting`.
     pub(crate) fn new(call: &mut Machine, waiting: Option<(Vec<tools::Call<K>>, Results)>) -> Self {
         let Some((calls, results)) = waiting else { return Self(VecDeque::new()) };
-        // No tool may run, and no call be rejected, for a request that cannot be sent.
+        // The next request is encoded on trial first, so that no tool runs and no call is rejected
+        // for a request that cannot be sent.
         let mut trial = (results.clone(), call.asked.clone());
         trial.0.set_rest(&Outcome::NotRun(String::new()));
         trial.0.add_to(&mut trial.1);
@@ -28,7 +31,8 @@ impl<K> Run<K> {
         Self(calls.into())
     }
 
-    /// Keeps the model's calls, and returns anything else.
+    /// Takes an update from the machine. Tool calls are queued for the handler, which gives `None`.
+    /// An event, the answer or an error is returned for the caller.
     pub(crate) fn receive<T>(
         &mut self,
         call: &mut Machine,
@@ -57,14 +61,15 @@ impl<K> Run<K> {
             },
             Err(error) => error,
         };
-        // A mistake in what was added to a history must not be saved with it.
+        // If the request could not be encoded, the error gets the history as it was resumed. The
+        // mistake is in what was added since, and must not be saved with it.
         let is_mistake = error.kind() == ErrorKind::BadRequest && call.attempts == 0;
         let resumed = call.asked.resumed.as_ref().filter(|_| is_mistake);
         error.0.history = Some(resumed.unwrap_or(&call.asked.history).clone());
         Some(Err(error))
     }
 
-    /// The next call, once the caller has been given all that came before it.
+    /// The next tool call to run, once the caller has been given all the events before it.
     pub(crate) fn next(&mut self, call: &Machine) -> Option<tools::Call<K>> {
         let is_ready = matches!(call.state, State::Handling(_, None))
             && call.events.as_ref().is_none_or(VecDeque::is_empty);
@@ -106,7 +111,8 @@ impl Machine {
         self.turn.calls.announce(&mut self.events, results, index);
     }
 
-    /// An attachment that the API refuses would stay in the history and block every later request.
+    /// Fails if the API would refuse an attachment of `output`, which would otherwise stay in the
+    /// history and block every later request.
     fn sendable(&self, output: ToolOutput) -> Result<ToolOutput, ToolError> {
         if !output.attachments.is_empty() {
             let mut trial = self.asked.clone();
@@ -144,7 +150,7 @@ impl Machine {
 #[derive(Default)]
 pub(super) struct Calls {
     has_paused: bool,
-    /// The name and the arguments of each, as the events gave them.
+    /// The name and the arguments of each call, as the stream's events gave them.
     announced: Vec<(String, String)>,
     /// The index that the events gave to each record.
     indices: Vec<usize>,
@@ -164,7 +170,8 @@ impl Calls {
         }
     }
 
-    /// A call that a server repeats is announced twice and has one record, so the places can differ.
+    /// Matches each record to the index that its events had. The two can differ, as a call that a
+    /// server repeats is announced twice and has one record.
     fn place(&mut self, records: &[CallRecord]) {
         if self.announced.len() <= records.len() {
             return;

@@ -48,7 +48,7 @@ impl Service for Anthropic {
         page_after(PATH, "after_id", page)
     }
 
-    /// A batch has no name of ours, so one of the same size may be it.
+    /// Anthropic's batches carry no tag of ours, so any batch of the right size may be the one.
     fn is_from(&self, batch: &Value, plan: &Plan) -> Option<bool> {
         let counts = batch["request_counts"].as_object()?.values().filter_map(Value::as_u64);
         (counts.fold(0, u64::saturating_add) != plan.len() || !batch["archived_at"].is_null())

@@ -13,7 +13,7 @@ use crate::protocol::batch::{CANCELED, EXPIRED, Format};
 use crate::protocol::gemini::batch::FORMAT;
 
 pub(super) struct Gemini {
-    /// Such as `v1beta`.
+    /// The API's version, such as `v1beta`.
     pub(super) version: String,
 }
 
@@ -25,7 +25,8 @@ impl Gemini {
         format!("/{}/{collection}/{}", self.version, segment(id))
     }
 
-    /// Returns the file's name. A session takes its bytes only once, so each try starts a new one.
+    /// Uploads the requests, and returns the file's name. An upload session takes its bytes only
+    /// once, so each try starts a new one.
     async fn upload(
         &self,
         remote: &mut Remote,
@@ -46,7 +47,8 @@ impl Gemini {
             .headers()
             .get("x-goog-upload-url")
             .ok_or_else(|| unreadable("address to upload to"))?;
-        // Through a gateway the address is Google's own, and only its query is taken.
+        // A gateway passes on Google's own address, so there only its query is used, at the
+        // gateway's address.
         let query = given.to_str().unwrap_or_default().split_once('?').unwrap_or_default().1;
         let mut bytes = remote.post(&format!("{path}?{query}"), requests.to_vec())?;
         bytes.uri = Remote::beside(&start.uri, given).unwrap_or(bytes.uri);

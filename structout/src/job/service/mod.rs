@@ -15,12 +15,13 @@ use crate::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
 
 pub(super) trait Service: Send + Sync {
-    /// A journal holds this name.
+    /// The service's name, which journals hold and so must not change.
     fn name(&self) -> &'static str;
 
     fn format(&self) -> &'static Format;
 
-    /// Uploads what has to be, and returns the one request that creates the batch.
+    /// Uploads the requests if the service needs that, and returns the one exchange that creates
+    /// the batch.
     fn prepare<'a>(
         &'a self,
         remote: &'a mut Remote,
@@ -39,10 +40,11 @@ pub(super) trait Service: Send + Sync {
         self.path(id) + "/cancel"
     }
 
-    /// `None` for a state that is not known.
+    /// Reads a batch's state, or returns `None` if the object has none.
     fn state(&self, batch: &Value) -> Option<State>;
 
-    /// The path of the page of all batches that follows `page`, or of the first. `None` after the last.
+    /// The path of the next page in the list of all batches, or of the first if there is no `page`.
+    /// Returns `None` after the last.
     fn next_page(&self, page: Option<&Value>) -> Option<String>;
 
     fn listed<'a>(&self, page: &'a Value) -> &'a Value {
@@ -55,9 +57,10 @@ pub(super) trait Service: Send + Sync {
 
 pub(super) enum State {
     Running,
-    /// With the path of each file of results, and why a request may have none.
+    /// The batch has ended. This holds the path of each file of results, and why a request may have
+    /// no result.
     Ended(Vec<String>, Option<Cause>),
-    /// None of it ran. It has the provider's code and message.
+    /// None of the batch ran. This holds the provider's code and message.
     Failed(Value),
 }
 
@@ -84,7 +87,7 @@ pub(super) fn unreadable(what: &str) -> Error {
     )
 }
 
-/// The next page of a list that goes on after its last item.
+/// The path of the next page, for a list that is paged by the id of its last item.
 fn page_after(path: &str, parameter: &str, page: Option<&Value>) -> Option<String> {
     let Some(page) = page else { return Some(format!("{path}?limit=100")) };
     let last =

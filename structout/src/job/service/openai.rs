@@ -32,7 +32,8 @@ impl Service for OpenAi {
         mut requests: Vec<u8>,
     ) -> BoxFuture<'a, Result<Exchange, Error>> {
         Box::pin(async move {
-            // A boundary follows a carriage return, and the requests hold none.
+            // The tag is a safe boundary, as a boundary follows a carriage return and the requests
+            // hold none.
             let part = format!("--{tag}\r\nContent-Disposition: form-data; name=");
             let head = format!(
                 "{part}\"purpose\"\r\n\r\nbatch\r\n{part}\"file\"; filename=\"{tag}.jsonl\"\r\nContent-Type: application/jsonl\r\n\r\n"

@@ -47,7 +47,7 @@ pub trait Mode<T, P>: Sealed {
         Self::KIND
     }
 
-    /// The output, where serde reads it.
+    /// The output's shape, if serde reads the answer.
     #[doc(hidden)]
     const READS: Option<Link> = None;
 
@@ -72,13 +72,14 @@ pub trait Mode<T, P>: Sealed {
     ) -> Result<Answer<T>, Violations>;
 }
 
-/// Returns what to send, or why nothing can be.
+/// Gives the format and the instructions that ask for an output, or the reason why it cannot be
+/// asked for.
 pub(crate) type Ask = fn(Variety, &Conversation, &mut Filling<'_>) -> Result<Asking, Error>;
 
 /// The share of a request's budgets that its answer takes.
 #[doc(hidden)]
 pub trait Budget<T> {
-    /// The output, where a provider enforces it.
+    /// The output's shape, if a provider enforces it.
     const ENFORCED: Option<Link> = None;
 }
 

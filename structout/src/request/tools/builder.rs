@@ -19,8 +19,8 @@ impl<T, M: Budget<T>> Request<T, NoTools, M> {
 }
 
 impl<T, K: Callable, M> Request<T, K, M> {
-    /// Says whether the model must call a tool. A call is only ever forced once: with its results,
-    /// the choice goes back to [`Auto`](ToolChoice::Auto).
+    /// Says whether the model must call a tool. A forced choice holds for one turn: once the
+    /// results are added, it goes back to [`Auto`](ToolChoice::Auto).
     pub fn tool_choice(mut self, choice: ToolChoice) -> Self {
         self.conversation.tool_choice = choice;
         #[cfg(feature = "dynamic")]
@@ -42,7 +42,7 @@ impl<T, K: Callable, M> Request<T, K, M> {
         let turn =
             conversation.history.waiting().filter(|_| conversation.first_mistake.is_none())?;
         let mut results = Results::new(&[], turn.clone(), conversation.refused);
-        // The server that they came from may have been read leniently.
+        // Reading is lenient, as it may have been when the calls first came.
         let context = conversation.context().lenient();
         Some((valid_calls(&mut results, conversation, &context), results))
     }

@@ -74,7 +74,8 @@ fn offer<T, K, M, All: Offer>(
     Request::holding(conversation, prompted)
 }
 
-/// A user names a tool as it was given, and the provider knows it as it was sent.
+/// Changes a forced tool's name from the one that the user gave it to the one that the provider
+/// knows.
 pub(super) fn rename_choice(conversation: &mut Conversation) {
     if let ToolChoice::Named(name) = &mut conversation.tool_choice
         && let Some(tool) = conversation.dynamic_tools.iter().find(|tool| tool.name() == name)

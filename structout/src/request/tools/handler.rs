@@ -7,7 +7,7 @@ use std::fmt::Display;
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum ToolError {
-    /// The model is told this, and the loop goes on.
+    /// The model is told this message, and the loop goes on.
     Tell(String),
     /// The loop ends with an error of the kind [`Tool`](crate::ErrorKind::Tool), whose source this is.
     Stop(Box<dyn Error + Send + Sync>),

@@ -73,8 +73,9 @@ pub enum Turn<T, K> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Call<K> {
-    /// The provider's id for it. Where there is none, as on older Gemini models, or another call
-    /// of the turn has it, it is `call_0`, `call_1` and so on, by position in the conversation.
+    /// The provider's id for the call. If there is none, as on older Gemini models, or another call
+    /// of the turn has the same, it is `call_0`, `call_1` and so on, by position in the
+    /// conversation.
     pub id: String,
     /// The tool, with its arguments.
     pub tool: K,

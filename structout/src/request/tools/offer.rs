@@ -46,7 +46,8 @@ impl<K: Tools, const INDEX: usize> Subject for Parameters<K, INDEX> {
 #[derive(Clone, Copy, Debug)]
 pub enum NoTools {}
 
-/// The crate's own seal cannot serve, as this one is on every user's [`Tools`].
+/// Seals [`Offer`]. The crate's `Sealed` cannot serve, as a blanket impl of it for every user's
+/// [`Tools`] would overlap its other impls.
 pub trait SealedOffer {}
 
 impl SealedOffer for NoTools {}
@@ -73,7 +74,7 @@ pub trait Offer: SealedOffer + Sized {
     #[doc(hidden)]
     fn answer<T>(value: T) -> Self::Outcome<T>;
 
-    /// `None` where there are no tools to call.
+    /// Reads the model's calls, or returns `None` if the request has no tools.
     #[doc(hidden)]
     fn calls<T>(
         results: &mut Results,
@@ -82,7 +83,7 @@ pub trait Offer: SealedOffer + Sized {
     ) -> Option<Self::Outcome<T>>;
 }
 
-/// A [`Offer`] that has tools.
+/// An [`Offer`] that has tools.
 #[doc(hidden)]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a set of tools",
@@ -109,7 +110,7 @@ pub trait OfferedTo<P>: Offer {}
 #[derive(Clone, Copy)]
 pub struct Definition<'a> {
     pub(crate) name: &'a str,
-    /// What the user calls it. It differs where a provider would refuse that.
+    /// The name that the user gave the tool. It differs from `name` if a provider would refuse it.
     pub(crate) given_name: &'a str,
     pub(crate) description: &'a str,
     pub(crate) parameters: Template,
@@ -188,7 +189,7 @@ impl<K: Tools> Callable for K {
     }
 }
 
-/// Reads the calls that wait, and gives each that is not valid its error.
+/// Returns the waiting calls that are valid. Each of the others gets an error as its result.
 pub(super) fn valid_calls<K: Callable>(
     results: &mut Results,
     conversation: &Conversation,
@@ -211,7 +212,8 @@ pub(super) fn valid_calls<K: Callable>(
     valid
 }
 
-/// Arguments that are not JSON cannot go back in the model's turn, so the result quotes them.
+/// The result for a call with invalid arguments. It quotes arguments that are not JSON, since those
+/// cannot be repeated in the model's turn.
 fn rejection(arguments: &str, violations: &Violations) -> String {
     let mut text = format!("The arguments are not valid:\n{}", listing(violations));
     if violations.has(Rule::Syntax) {

@@ -11,11 +11,12 @@ use crate::conversation::{CallRecord, Conversation, File, Message, ModelTurn, Ou
 /// `encode` says so.
 #[derive(Clone)]
 pub struct Results {
-    /// The turns that asked the model again before it made these calls. Its signatures are over those too.
+    /// The turns that were added to ask the model again before it made these calls. They must be
+    /// kept, as the turn's signatures cover them.
     earlier: Vec<Message>,
     pub(crate) turn: Box<ModelTurn>,
     refused: Refused,
-    /// The records that wait for a result.
+    /// The index of each call that waits for a result, by the call's id.
     waiting: HashMap<String, usize>,
     mistake: Option<&'static str>,
 }
