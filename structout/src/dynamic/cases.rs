@@ -1,4 +1,5 @@
-//! Works `$ref`, `allOf`, `anyOf`, `oneOf` and `type` out, so that each case left is of one sort.
+//! Expands `$ref`, `allOf`, `anyOf`, `oneOf` and `type` into cases that each allow one sort of
+//! value.
 
 use std::collections::HashSet;
 
@@ -11,11 +12,11 @@ use crate::json::{Json, Value};
 use crate::read::meaning;
 use crate::shape::rule::Number;
 
-/// Past these a union is put into words, as unions beside each other multiply.
+/// A union past these limits is described in words and not split, as unions side by side multiply.
 const MOST_CASES: usize = 1024;
 const MOST_SPLITS: usize = 4;
 
-/// What holds for a value: all the schemas of any one of the lists.
+/// What a value at one place must satisfy: all the schemas in any one of the inner lists.
 pub(super) type Place<'a> = Vec<Vec<Json<'a>>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,25 +46,26 @@ const TYPES: [(Sort, &str); 7] = [
 #[derive(Clone)]
 pub(super) struct Case<'a> {
     pub(super) sort: Sort,
-    /// Each must hold. What they refer to and merge is among them.
+    /// The schemas that must all hold, including those reached by `$ref` and `allOf`.
     pub(super) parts: Vec<Json<'a>>,
-    /// The schemas that it was reached through, for their descriptions.
+    /// Every schema that the case was reached through, for their descriptions.
     pub(super) notes: Vec<Json<'a>>,
-    /// How many of those it shares with the other cases of its place.
+    /// How many of the first `notes` are shared with the other cases of the place.
     pub(super) shared_notes: usize,
-    /// The lists of `anyOf` and `oneOf` that were left whole, and those that it is one case of.
+    /// The `anyOf` and `oneOf` lists that were left whole. `splits` has those that this case is one
+    /// alternative of.
     pub(super) unions: Vec<Json<'a>>,
     pub(super) splits: Vec<Json<'a>>,
-    /// What `enum` and `const` leave.
+    /// The values that `enum` and `const` allow, if there is either.
     pub(super) values: Option<Vec<Json<'a>>>,
     /// The index of the schema that all the parts were reached through, if there is one.
     pub(super) root: Option<usize>,
-    /// The steps that it takes to read the notes.
+    /// The work that reading `notes` has cost.
     reading: usize,
 }
 
 impl<'a> Case<'a> {
-    /// Equal for two cases that become the same shape.
+    /// A key that is equal for two cases that become the same shape.
     pub(super) fn key(&self) -> Vec<usize> {
         let indices = self.parts.iter().chain(&self.unions).map(|json| json.index());
         indices.chain([self.sort as usize]).collect()
@@ -135,7 +137,8 @@ impl<'a> Case<'a> {
         sorts.retain(|sort| *sort != if takes_fractions { Sort::Integer } else { Sort::Number });
         if sorts.is_empty() && !is_stated {
             sorts = vec![Sort::Text, Sort::Number, Sort::Bool, Sort::Null];
-            // What a free value holds has no schema at all, and that is where its layout ends.
+            // A value inside a free-form value has no schema. Its objects and lists are `Nested`,
+            // which ends the recursion.
             sorts.extend(if self.notes.is_empty() {
                 &[Sort::Nested][..]
             } else {
@@ -212,7 +215,8 @@ pub(super) fn cases<'a>(source: &'a Source, place: &Place<'a>, work: &mut usize)
     done
 }
 
-/// A subschema is gone through again at each place that refers to it, whatever comes of that.
+/// The work of reading a subschema. It is counted at each place that refers to it, even if no case
+/// results.
 fn steps_to_read(schema: Json<'_>) -> usize {
     let steps = |json: Json<'_>| match json.value() {
         Value::Text(text) | Value::Number(text) => 4 + text.len() / 16,
@@ -226,7 +230,8 @@ fn steps_to_read(schema: Json<'_>) -> usize {
     schema.entries().map(own).sum::<usize>() / 4
 }
 
-/// A union that only says which properties are required would repeat the whole object for each.
+/// Whether an alternative says more than which properties are required. Splitting a union of only
+/// such alternatives would repeat the whole object for each.
 fn has_a_form(alternative: Json<'_>) -> bool {
     let is_aside = |key| matches!(key, "required" | "not" | "description" | "title");
     !alternative.entries().all(|(key, _)| is_aside(key))

@@ -9,7 +9,8 @@ use crate::validate::Validator;
 /// How much of a keyword's own text a message repeats.
 const LONGEST: usize = 300;
 
-/// `plain` is the value that was validated, and `written` its form on the wire.
+/// Reports a finding about `plain`, the value that was validated, at its place in `written`, which
+/// is what the model wrote.
 pub(super) fn report(finding: Finding, written: Json<'_>, plain: Json<'_>, out: &mut Validator) {
     let Finding { pointer, rule, mut message, .. } = finding;
     let path = pointer.split('/').skip(1).map(|it| it.replace("~1", "/").replace("~0", "~"));
@@ -51,7 +52,7 @@ fn trace<'a>(mut path: &[String], mut written: Json<'a>, plain: Json<'a>) -> (St
                 .or_else(|| written.children().filter_map(|it| entry(it, step)).last())
                 .or_else(|| member(written, step)),
         };
-        // An object or a list that travels as JSON text is in an object of its own.
+        // An object or a list that is written as JSON text is wrapped in an object with one key.
         let is_boxed = own.is_none() && plain.is_some() && written.size() == 3;
         let Some(own) = own.or(written.children().last().filter(|_| is_boxed)) else {
             // A key that is missing from a map would go in a new entry.
@@ -67,7 +68,7 @@ fn trace<'a>(mut path: &[String], mut written: Json<'a>, plain: Json<'a>) -> (St
     (pointer, pointer_of(path.iter().map(|step| Step::Key(step))))
 }
 
-/// A model can write a key in another case.
+/// The value under `key`, which a model may have written in another letter case.
 fn member<'a>(object: Json<'a>, key: &str) -> Option<Json<'a>> {
     let known = object.entries().map(|(own, _)| (own, own));
     object.get(names::find(known, key, Likeness::Case).one()?)

@@ -41,7 +41,7 @@ impl Finding {
 enum Clue {
     OtherType,
     OtherTag,
-    /// Cutting a `$ref` hides which keys its target has evaluated, so this may not be a fault.
+    /// The finding may be false, as cutting a `$ref` hides which keys its target has evaluated.
     Doubtful,
     None,
 }
@@ -66,7 +66,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// `base` is the pointer of the value that `errors` are about.
+    /// Turns `errors` into findings, without repeats. `base` is the pointer of the value that they
+    /// are about.
     fn all<'e>(
         &mut self,
         errors: impl Iterator<Item = impl Borrow<ValidationError<'e>>>,
@@ -134,10 +135,11 @@ fn nearest(alternatives: impl Iterator<Item = Vec<Finding>>, union: &str) -> Opt
     candidates.min_by_key(|all| (all.iter().filter(is_other_tag).count(), all.len()))
 }
 
-/// The root and each target of a `$ref`, by its index in the document.
+/// A validator for the root and for each target of a `$ref`, by its index in the document.
 struct Parts {
     validators: HashMap<usize, Validator>,
-    /// A list or an object is known by its address. A scalar can be a temporary, as a key is.
+    /// Whether each part takes each value. A list or an object is keyed by its address, and a
+    /// scalar by its text, as it can be a temporary.
     verdicts: Mutex<HashMap<(usize, String), bool>>,
 }
 
@@ -165,7 +167,8 @@ impl Parts {
         if let Some(known) = verdicts().get(&key) {
             return *known;
         }
-        // A part that comes back to the same value adds nothing to what it says of it.
+        // A cycle that comes back to the same part and value finds this, and so ends without a
+        // fault.
         verdicts().insert(key.clone(), true);
         let verdict = self.validators.get(&part).is_none_or(|validator| validator.is_valid(value));
         verdicts().insert(key, verdict);

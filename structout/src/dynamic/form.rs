@@ -1,4 +1,5 @@
-//! A schema as one provider gets it: the least lowered shape that passes that provider's checks.
+//! A schema as one provider gets it: the shape that passes the provider's checks with the least of
+//! it turned into words or JSON text.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -16,7 +17,8 @@ use crate::schema::{Template, check};
 use crate::shape::arena::Arena;
 use crate::shape::text::Text;
 
-/// The writer takes a large frame for each level, and this many fit the stack of any thread.
+/// The most levels in a shape. The schema writer takes a large stack frame for each, and this many
+/// fit any thread.
 const DEEPEST: u64 = 20;
 
 pub(super) struct Form {
@@ -48,7 +50,7 @@ pub(super) fn all(source: &Source, is_tool: bool, arena: &mut Arena) -> Result<V
                 own.and_then(|own| fitter.form(&own, dialect))
             }
         };
-        // The model is then only shown it, and nothing need be lowered for that.
+        // If no shape suits the provider, its requests are prompted with the first form.
         let refused = Template { dialect, is_refused: true, ..forms[0].template };
         forms.push(form.unwrap_or_else(|| Form { template: refused, unenforced: vec![0] }));
     }
@@ -67,8 +69,9 @@ struct Fitter<'a> {
 }
 
 impl Fitter<'_> {
-    /// A shape that is cut off is written again for each level that it occurs at, so a schema with
-    /// many shared parts can be too long with all its levels and still fit with fewer.
+    /// Makes the form for prompting, with fewer levels if it comes out too long. A shape that is
+    /// cut off is written again for each level that it occurs at, so fewer levels can be much
+    /// shorter.
     fn plain(&mut self) -> Result<Option<(Imported, Form)>, Refusal> {
         for levels in [DEEPEST, DEEPEST / 2, DEEPEST / 4] {
             let Some(imported) = self.fit(&STANDARD, levels)? else { break };
@@ -79,7 +82,8 @@ impl Fitter<'_> {
         Ok(None)
     }
 
-    /// Gives up more with each try: recursion, a level for the wrapper of a root, and long enums.
+    /// Imports the schema until `dialect` takes it. Each try gives up more: a level for the root's
+    /// wrapper, then recursion, and then long enums.
     fn fit(&mut self, dialect: &'static Dialect, levels: u64) -> Result<Option<Imported>, Refusal> {
         let levels = levels.min(dialect.limits.get(Measure::Depth));
         let tries = [
@@ -99,9 +103,9 @@ impl Fitter<'_> {
         Ok(None)
     }
 
-    /// `None` if the schema comes out too long.
+    /// Writes the schema for `dialect`, or returns `None` if it comes out too long.
     fn form(&mut self, imported: &Imported, dialect: &'static Dialect) -> Option<Form> {
-        // A text has the size of its type, and this one is too large for a stack.
+        // A `Text` holds its buffer inline, and this one is too large for a stack.
         static PAGE: Mutex<Text<[u8; LARGEST]>> = Mutex::new(Text::new());
         let (link, survey) = (imported.link, Survey::of(imported.link));
         let json = {

@@ -40,7 +40,8 @@ fn names(list: Option<Json<'_>>) -> impl Iterator<Item = &str> {
     items.filter_map(|name| if let Value::Text(name) = name.value() { Some(name) } else { None })
 }
 
-/// Takes from `keywords` what the layout stands for. `work` counts the steps taken.
+/// Lays out an object, and removes from `keywords` those that the layout enforces. `work` counts
+/// the steps taken.
 pub(super) fn of_object<'a>(
     source: &'a Source,
     case: &Case<'a>,
@@ -56,13 +57,15 @@ pub(super) fn of_object<'a>(
     let mut rests = Vec::from_iter(parts().filter_map(|part| part.get("additionalProperties")));
     if rests.is_empty() {
         let unevaluated = parts().filter_map(|part| source.keyword(part, "unevaluatedProperties"));
-        // The innermost leaves nothing for those around it.
+        // Only the innermost `unevaluatedProperties` counts, as it leaves no key for the outer
+        // ones.
         rests.extend(unevaluated.last().filter(|rest| rest.value() != Value::Bool(false)));
     }
     let patterned = parts().flat_map(|part| members(part, "patternProperties"));
     let mut values = Vec::from_iter(patterned.map(|(_, schema)| vec![schema]));
     let is_closed = rests.iter().any(|rest| rest.value() == Value::Bool(false));
-    // Keys that a schema only tolerates are offered where it lists none.
+    // Extra keys are offered if the schema has a keyword for them, or lists no keys at all. Those
+    // that it merely tolerates are not.
     let is_open = !is_closed && (!rests.is_empty() || listed.all.is_empty() && values.is_empty());
     if values.is_empty() || !is_open {
         keywords.discard(&["additionalProperties"]);
@@ -70,7 +73,8 @@ pub(super) fn of_object<'a>(
     rests.retain(|rest| !says_nothing(*rest));
     values.extend(is_open.then_some(rests));
     if values.is_empty() {
-        // It only counts the properties of its own part and of what that merges.
+        // `unevaluatedProperties` sees only the properties of its own part and of what that merges.
+        // So the layout enforces it only where that is all of them.
         let mut closing = parts().filter(|part| part.get("unevaluatedProperties").is_some());
         if case.parts.len() == 1 || closing.all(|part| Some(part.index()) == case.root) {
             keywords.discard(&["unevaluatedProperties"]);
@@ -81,11 +85,12 @@ pub(super) fn of_object<'a>(
     for name in parts().flat_map(|part| names(part.get("required"))) {
         listed.entry(name).is_required = true;
     }
-    // The object would be closed to these otherwise, and no value could meet their condition.
+    // A name that only a condition requires must be offered too, or no value could meet the
+    // condition.
     for name in sometimes_required.into_iter().filter(|_| values.is_empty() && !is_closed) {
         listed.entry(name);
     }
-    // A part's `additionalProperties` applies to what only the other parts list.
+    // A part's `additionalProperties` also applies to the properties that only other parts list.
     for part in parts().filter(|part| members(*part, "patternProperties").next().is_none()) {
         let Some(rest) = part.get("additionalProperties").filter(|it| !says_nothing(*it)) else {
             continue;
@@ -120,8 +125,8 @@ impl<'a> Listed<'a> {
         &mut self.all[position]
     }
 
-    /// Adds what only applies under a condition, as the object would be closed to it otherwise.
-    /// Returns the names that a condition requires.
+    /// Adds the properties that apply only under a condition, which a closed object would otherwise
+    /// lack. Returns the names that a condition requires.
     fn add_conditional(
         &mut self,
         source: &'a Source,
@@ -174,7 +179,7 @@ fn conditional<'a>(source: &Source, case: &Case<'a>) -> Vec<Json<'a>> {
     all
 }
 
-/// Takes from `keywords` what the layout stands for.
+/// Lays out an array, and removes from `keywords` those that the layout enforces.
 pub(super) fn of_array<'a>(
     source: &Source,
     case: &Case<'a>,
@@ -208,7 +213,8 @@ pub(super) fn of_array<'a>(
     let (count, rest) =
         (first.children().count(), rest.filter(|it| it.value() != Value::Bool(false)));
     let ends_there = bound("maxItems").map_or(rest.is_none(), |most| most == count);
-    // A list of one schema is most often a slip for that schema, and either way it fits a list.
+    // `"items":[schema]` is most often a slip for `"items":schema`, so one schema makes a tuple
+    // only if `minItems` says so.
     if ends_there && bound("minItems").map_or(count > 1, |least| least == count) {
         if is_whole {
             keywords.discard(&["items", "prefixItems", "additionalItems", "minItems", "maxItems"]);

@@ -9,7 +9,7 @@ use crate::shape::{Field, Kind, Link, Presence};
 const MOST_STEPS: usize = 1_000_000;
 const DEEPEST: usize = 64;
 
-/// How the texts of two shapes meet.
+/// Whether one JSON text can fit both of two shapes, and what it then means.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Overlap {
     None,
@@ -30,15 +30,16 @@ enum Spelling {
 #[derive(Default)]
 pub(super) struct Lookalikes {
     known: HashMap<[u64; 2], Overlap>,
-    /// A pair that holds itself is harmless until a part of it clashes. What follows from that is
-    /// only kept while the same two cases are compared.
+    /// The pairs that are being compared, which count as harmless if they are met again. This is
+    /// cleared for each two cases, as the assumption may not hold for others.
     assumed: HashSet<[u64; 2]>,
     steps: usize,
     depth: usize,
 }
 
 impl Lookalikes {
-    /// Rules are not looked at, as they play no part in a reader's choice of a case.
+    /// Whether two cases of `union` look alike. Rules are ignored, as they play no part in a
+    /// reader's choice of a case.
     pub(super) fn are_in(&mut self, union: Link) -> bool {
         let mut cases = Vec::new();
         spellings(union, &mut cases);

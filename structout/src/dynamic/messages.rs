@@ -6,7 +6,8 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use crate::shape::rule::Format;
 use crate::validate::Rule;
 
-/// As for a derived type, the message never repeats the value.
+/// The rule and the message for `error`. As for a derived type, the message never repeats the
+/// value.
 pub(super) fn in_words(error: &ValidationError<'_>) -> (Rule, String) {
     let (rule, words) = match error.kind() {
         Kind::Required { .. } => return (Rule::Required, "is required".to_owned()),

@@ -10,13 +10,14 @@ use super::source::Source;
 use crate::Error;
 use crate::validate::Rule;
 
-/// The stack that one subschema inside another can take, and how many any thread has room for.
+/// The bytes of stack that one level of subschemas can take, and how many such levels any thread
+/// has room for.
 const FRAME: usize = 16 << 10;
 const FRAMES_TO_SPARE: usize = 64;
 
 pub(super) struct Original {
     pub(super) text: Box<str>,
-    /// Validating changes nothing that a later call could see.
+    /// This is unwind safe, as validating changes nothing that a later call could see.
     validator: AssertUnwindSafe<jsonschema::Validator>,
     /// For a recursive schema, the most subschemas that one level of a value can pass through.
     cycle: Option<usize>,
@@ -34,13 +35,14 @@ impl Original {
         })
     }
 
-    /// It is empty exactly when the value is valid.
+    /// The faults of `value`. There are none exactly when it is valid.
     pub(super) fn findings(&self, value: &Value) -> Vec<Finding> {
         let frames = self.cycle.map_or(0, |levels| levels * depth(value));
         if frames <= FRAMES_TO_SPARE {
             return self.search(value);
         }
-        // The validator goes round a cycle once for each level, which could overflow this thread.
+        // The validator recurses for each level of the value, which could overflow this thread's
+        // stack.
         thread::scope(|scope| {
             let roomy = thread::Builder::new().stack_size(frames * FRAME);
             match roomy.spawn_scoped(scope, || self.search(value)) {

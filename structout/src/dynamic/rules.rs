@@ -10,8 +10,8 @@ use crate::json::{Json, Value};
 use crate::shape::arena::Arena;
 use crate::shape::rule::{Constant, Format, Keyword, Number, Pattern, Rules, Syntax};
 
-/// Takes from `keywords` each that a rule can stand for. Returns the rules, and the index of the
-/// keyword that each came from.
+/// Removes from `keywords` each one that a rule can stand for. Returns the rules, and the index of
+/// the keyword that each came from.
 pub(super) fn take(
     case: &Case<'_>,
     keywords: &mut Keywords<'_>,
@@ -45,7 +45,7 @@ pub(super) fn take(
     (rules, origins)
 }
 
-/// Draft 4 makes a bound exclusive with a flag beside it.
+/// The indices of the bounds that are exclusive by a flag beside them, as in draft 4.
 fn excluded_bounds(case: &Case<'_>) -> HashSet<usize> {
     let pairs = [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")];
     let own = |part: &Json<'_>| {
@@ -57,7 +57,7 @@ fn excluded_bounds(case: &Case<'_>) -> HashSet<usize> {
     case.parts.iter().flat_map(own).flatten().collect()
 }
 
-/// Of two limits on one side, the tighter is kept.
+/// Adds a numeric keyword to `rules`. Of two limits on one side, the tighter is kept.
 fn limit(key: &str, digits: &str, is_excluded: bool, rules: &mut Rules) -> Option<Keyword> {
     let (keyword, slot) = match (key, is_excluded) {
         ("minimum", false) => (Keyword::Minimum, &mut rules.min),
@@ -82,12 +82,12 @@ fn limit(key: &str, digits: &str, is_excluded: bool, rules: &mut Rules) -> Optio
     Some(keyword)
 }
 
-/// `None` for a number that no double comes near.
+/// Parses a number, or returns `None` if it is far outside the range of an `f64`.
 pub(super) fn number(digits: &str) -> Option<Number> {
     Number::parse(digits).filter(|number| number.exponent.unsigned_abs() <= 330)
 }
 
-/// `None` for a pattern that providers do not share.
+/// Translates a pattern, or returns `None` if it uses syntax that providers do not share.
 fn pattern(source: &str, arena: &mut Arena) -> Option<&'static Pattern> {
     let translated = structout_pattern::translate(source).ok()?;
     let pattern = Pattern {
@@ -100,7 +100,7 @@ fn pattern(source: &str, arena: &mut Arena) -> Option<&'static Pattern> {
             Translated::Unicode => Syntax::Unicode,
         },
         longest_repeat: translated.longest_repeat,
-        // The validator of the original schema runs it.
+        // The original schema's validator checks the pattern, so the rule need not.
         matches: |_| true,
     };
     Some(arena.keep(pattern))

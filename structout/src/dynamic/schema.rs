@@ -43,7 +43,7 @@ struct Shared {
     original: Original,
     is_tool: bool,
     forms: Vec<Form>,
-    /// It owns all that the forms point to.
+    /// The arena owns all that the forms point to.
     _arena: Arena,
 }
 
@@ -118,12 +118,14 @@ impl DynamicSchema {
         found.expect("there is a form for each dialect")
     }
 
-    /// It borrows from `self`, whatever its lifetimes say.
+    /// The template for `dialect`. It points into the arena, so it must not outlive `self`,
+    /// although its lifetimes are `'static`.
     pub(crate) fn template(&self, dialect: &Dialect) -> Template {
         self.form(dialect).template
     }
 
-    /// Where it is not known which provider wrote `text`, every form that reads it must agree.
+    /// Reads an answer in its provider's form. If the provider is not known, all the forms that can
+    /// read `text` must give the same value.
     pub(crate) fn read(&self, text: &str, context: &Context<'_>) -> Result<Value, Violations> {
         let link = |variety: Variety| self.template(variety.dialect()).link;
         if let Some(variety) = context.variety {
@@ -208,7 +210,7 @@ fn lost_in_a_value(json: Json<'_>) -> Option<&'static str> {
     (!is_kept).then_some("must hold no whole number that has more digits than 64 bits keep")
 }
 
-/// It prints none of the schema, which is a part of the prompt.
+/// None of the schema is printed, as it is a part of the prompt.
 impl fmt::Debug for DynamicSchema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("DynamicSchema")

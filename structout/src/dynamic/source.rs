@@ -1,4 +1,4 @@
-//! A stranger's schema: read within limits, with its references resolved and its validator built.
+//! An untrusted schema, read within limits, with its references resolved and its validator built.
 
 use std::collections::{HashMap, HashSet};
 use std::ptr;
@@ -16,8 +16,8 @@ const LARGEST_TEXT: usize = 1 << 20;
 /// These two count subschemas, with each `$ref` written out as far as its first repeat.
 const DEEPEST: usize = 100;
 const MOST_SUBSCHEMAS: usize = 200_000;
-/// To find what is unevaluated the validator goes through the subschemas beside it again, so each
-/// such keyword inside another doubles its time.
+/// How deeply the `unevaluated…` keywords may nest. For each, the validator goes through the
+/// subschemas beside it again, so each level doubles its time.
 const MOST_REPEATS: usize = 12;
 /// The bytes that one compiled pattern can take, and that all of a schema's share.
 const LARGEST_PATTERN: usize = 8 << 20;
@@ -26,14 +26,14 @@ const ALL_PATTERNS: usize = 128 << 20;
 pub(super) struct Source {
     pub(super) document: Document,
     pub(super) draft: Draft,
-    /// What each subschema refers to, both by their index in the document. For a dynamic
-    /// reference it is where the search starts.
+    /// The target of each subschema's reference, both as indices in the document. For a dynamic
+    /// reference, the target is where the search starts.
     targets: HashMap<usize, usize>,
     patterns: usize,
     pub(super) is_recursive: bool,
     /// Many routes lead to the same subschemas, so a list of faults along each would be very long.
     pub(super) is_repetitive: bool,
-    /// How many subschemas deep it nests, as far as the first repeat of each.
+    /// How many subschemas deep the schema nests, as far as the first repeat of each.
     pub(super) levels: usize,
 }
 
@@ -98,18 +98,21 @@ impl Source {
         schema.get(name).filter(|_| self.draft.is_known_keyword(name))
     }
 
-    /// `None` also for a `$ref` to a draft's own meta-schema, which is not in the document.
+    /// The target of a subschema's reference. It is `None` if there is none, or if that is a
+    /// draft's meta-schema, which is not in the document.
     pub(super) fn target(&self, schema: Json<'_>) -> Option<Json<'_>> {
         self.targets.get(&schema.index()).map(|index| self.document.at(*index))
     }
 }
 
-/// serde_json reads an object with such a key as the JSON text under it.
+/// Whether `key` is one of serde_json's private markers, whose object it would read as the JSON
+/// text under that key.
 pub(super) fn is_reserved(key: &str) -> bool {
     key.starts_with("$serde_json::")
 }
 
-/// A schema that names no draft has the latest in which it is valid and loses no keyword.
+/// The schema's draft. One that names none gets the latest in which it is valid and loses no
+/// keyword.
 fn draft(value: &serde_json::Value, json: Json<'_>) -> Result<Draft, Error> {
     let latest = Draft::Draft202012;
     let keeps_all = |draft: Draft| {
@@ -233,7 +236,8 @@ impl Walk {
             return Ok(extent);
         }
         self.open.push(schema);
-        // A schema that holds itself finds this.
+        // The extent is stored before it is known, so that a recursive reference finds it and
+        // stops.
         self.extents.insert(schema, extent);
         self.patterns += usize::from(schema["pattern"].is_string())
             + schema["patternProperties"].as_object().map_or(0, |patterns| patterns.len());

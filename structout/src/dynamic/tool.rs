@@ -100,7 +100,7 @@ impl DynamicTool {
         listed.into_iter().map(tool).collect()
     }
 
-    /// The name that it was given, which is the one that a handler gets.
+    /// The name that the tool was given, which is the one that a handler gets.
     pub fn name(&self) -> &str {
         &self.texts.name
     }
@@ -121,7 +121,8 @@ impl DynamicTool {
     }
 }
 
-/// A saved history has these names, so one depends on nothing but its own tool and never changes.
+/// Makes a name that every provider takes. Saved histories hold the result, so it depends only on
+/// `name` and must never change.
 fn respelled(name: &str) -> String {
     let letter =
         |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };

@@ -12,7 +12,7 @@ pub(crate) struct Wanted {
 }
 
 impl Untyped for Wanted {
-    /// A stream follows the form in which nothing is lowered, as any provider may yet answer.
+    /// A stream follows the form for prompting, as any provider may yet answer.
     fn link(&self) -> Link {
         self.schema.template(&STANDARD).link
     }

@@ -101,7 +101,7 @@ impl<'a> Quotes<'a> {
         Vec::from_iter(left.into_iter().map(line)).join("\n")
     }
 
-    /// For a value that travels as JSON text.
+    /// Quotes the whole schema of a value that is written as JSON text.
     pub(super) fn place(&mut self, place: &Place<'_>) -> String {
         self.quoted.extend(place.iter().flatten().map(|schema| schema.index()));
         let combined = |keyword, mut parts: Vec<String>| match parts.len() {

@@ -45,7 +45,8 @@ fn write_object(
 pub(crate) struct Object<'a> {
     out: &'a mut Vec<u8>,
     user_fields: &'a Fields,
-    /// The user's objects that were written as part of ours.
+    /// The keys of the user's fields that are already dealt with, and that `close` must not write
+    /// again.
     merged: Vec<&'static str>,
     clash: Option<String>,
 }
@@ -57,7 +58,7 @@ impl Object<'_> {
         self.serialize(value);
     }
 
-    /// Gives the bytes that `value` would, and is several times faster on a long text.
+    /// Writes a string, with the same bytes as `value` but several times faster on a long text.
     pub(crate) fn text(&mut self, key: &'static str, text: &str) {
         self.json(key, "\"");
         escape(self.out, text.as_bytes());
@@ -85,7 +86,7 @@ impl Object<'_> {
         }
     }
 
-    /// Writes `true`, or else nothing. Either way the user cannot set it.
+    /// Writes `true` if `is_set`, and otherwise nothing. Either way the user cannot set the field.
     pub(crate) fn flag(&mut self, key: &'static str, is_set: bool) {
         if is_set { self.json(key, "true") } else { self.reserve(key) }
     }
@@ -186,7 +187,8 @@ impl Array<'_> {
     }
 }
 
-/// No JSON value ends in an opening bracket, so one there means that nothing came before.
+/// Writes a comma, unless the object or array has just opened. No JSON value ends in an opening
+/// bracket, so the last byte tells.
 fn separate(out: &mut Vec<u8>) {
     if !matches!(out.last(), Some(b'{' | b'[')) {
         out.push(b',');

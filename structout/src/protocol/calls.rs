@@ -1,4 +1,4 @@
-//! Puts a turn's tool calls in order, so that each runs once and the next request is accepted.
+//! Cleans up a turn's tool calls, so that each runs once and the next request is accepted.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
@@ -13,7 +13,7 @@ use crate::conversation::History;
 
 /// A call as a response has it.
 pub(crate) struct RawCall<'a> {
-    /// Its place among the calls of the response, repeats included.
+    /// The call's index among those of the response, before repeats are dropped.
     pub(crate) place: usize,
     pub(crate) id: Cow<'a, str>,
     /// Whether the response gave it an id.
@@ -45,7 +45,8 @@ impl Arguments {
     }
 }
 
-/// Leaves each call once, under an id that no other call of the turn has.
+/// Mends doubled arguments, drops repeated calls, and gives each call an id that no other call of
+/// the turn has.
 pub(crate) fn settle(calls: &mut Vec<RawCall<'_>>, history: &History) {
     for call in calls.iter_mut() {
         if let Some(once) = said_once(&call.arguments) {
@@ -64,7 +65,7 @@ pub(crate) fn settle(calls: &mut Vec<RawCall<'_>>, history: &History) {
     give_ids(calls, history);
 }
 
-/// The one object in arguments that a server has sent twice, or after a `{}` that held their place.
+/// Finds the real arguments in `{"a":1}{"a":1}` or `{}{"a":1}`, which some servers send.
 fn said_once(arguments: &str) -> Option<&str> {
     let values = serde_json::Deserializer::from_str(arguments).into_iter::<&RawValue>();
     let values: Vec<_> = values.collect::<Result<_, _>>().ok()?;
@@ -74,7 +75,7 @@ fn said_once(arguments: &str) -> Option<&str> {
     said.skip_while(|said| *said == Arguments::Empty).all(|said| said == meant).then(|| last.get())
 }
 
-/// A call is a repeat if another has its id and its name, and it adds no arguments of its own.
+/// Drops each call that has another's id and name, and either the same arguments or none.
 fn drop_repeats(calls: &mut Vec<RawCall<'_>>) {
     let key = |call: &RawCall<'_>| (call.id.to_string(), call.name.to_string());
     let with_arguments: HashSet<_> = calls
@@ -90,7 +91,8 @@ fn drop_repeats(calls: &mut Vec<RawCall<'_>>) {
     });
 }
 
-/// A new id is numbered by the call's place in the conversation, as some servers want all to differ.
+/// Gives a new id to each call that has none or shares one. The ids are numbered through the whole
+/// conversation, as some servers want them unique across turns.
 fn give_ids(calls: &mut [RawCall<'_>], history: &History) {
     let mut taken: HashSet<_> = history.calls().map(|record| record.id().to_owned()).collect();
     taken.extend(calls.iter().map(|call| call.id.to_string()));
@@ -106,18 +108,19 @@ fn give_ids(calls: &mut [RawCall<'_>], history: &History) {
     }
 }
 
-/// The call that stood at `place` among those of the response, unless it was a repeat.
+/// The call that had the index `place` in the response, or `None` if it was dropped as a repeat.
 pub(crate) fn at<'c, 'a>(calls: &'c [RawCall<'a>], place: usize) -> Option<&'c RawCall<'a>> {
     calls.binary_search_by_key(&place, |call| call.place).ok().map(|index| &calls[index])
 }
 
-/// Arguments as a request can repeat them. Servers refuse anything but an object there, and half of
-/// a surrogate pair, which `is_object` lets pass.
+/// The arguments to repeat in a request, or `{}` if servers would refuse them. They refuse anything
+/// but an object, and half of a surrogate pair, which `is_object` lets pass.
 pub(crate) fn echoed_arguments(arguments: &str) -> &str {
     if opens_object(arguments) && crate::json::parse(arguments).is_ok() { arguments } else { "{}" }
 }
 
-/// A name as Anthropic and OpenAI take it back. A model can call one that no tool could have.
+/// A called name with the characters that Anthropic and OpenAI refuse replaced by `_`. A model can
+/// call a name that no tool could have.
 pub(crate) fn echoed_name(name: &str) -> String {
     let is_refused = |c: char| !c.is_ascii_alphanumeric() && c != '-';
     if name.is_empty() { "_".to_owned() } else { name.replace(is_refused, "_") }
@@ -127,7 +130,7 @@ pub(crate) fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }
 
-/// An object with these members, given as JSON. One that has them already keeps its bytes.
+/// Sets `members`, whose values are JSON, in `object`. If none of them changes, its bytes are kept.
 pub(crate) fn with_members(object: &str, members: &[(&str, &str)]) -> Option<String> {
     let mut all: BTreeMap<String, &RawValue> = serde_json::from_str(object).ok()?;
     let mut has_changed = false;

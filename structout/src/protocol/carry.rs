@@ -9,11 +9,11 @@ use super::calls::{echoed_arguments, echoed_name};
 use super::plan::Plan;
 use crate::conversation::{Ability, Content, History, Message, ModelTurn, Original, Outcome, Part};
 
-/// Chat's limit, which is the lowest.
+/// The Chat API's limit on the length of a call's id, which is the lowest of any API.
 const LONGEST_ID: usize = 40;
 
 impl Plan<'_> {
-    /// Whether a turn can go back as it came.
+    /// Whether a turn can be sent to this protocol and host in its original bytes.
     pub(crate) fn can_read(&self, original: &Original, protocol: &dyn Protocol) -> bool {
         original.protocol == protocol.name()
             && (original.host == self.host || protocol.has_portable_thinking())
@@ -48,13 +48,14 @@ impl Plan<'_> {
         history
     }
 
-    /// Leaves out what only another API can read, and gives calls the forms that all take.
+    /// Drops the original bytes of `turns`, which only another API can read, and gives their calls
+    /// ids, names and arguments that every API takes.
     fn translate(&self, turns: Vec<&mut ModelTurn>, mut taken: HashSet<String>) {
         let is_taken_anywhere = |id: &str| {
             let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
             self.can(Ability::AnyCallIds) && id.len() <= LONGEST_ID && id.bytes().all(is_allowed)
         };
-        // Mistral takes only nine letters and digits.
+        // A new id has nine letters and digits, as Mistral takes no other.
         let mut new_ids = (0..).map(|number| format!("call{number:05}"));
         for turn in turns {
             turn.original = None;
@@ -69,7 +70,7 @@ impl Plan<'_> {
     }
 }
 
-/// Puts the parts that `take` gives for a model's turn after it, as the user's.
+/// After each turn of the model's, adds a user's turn with the parts that `take` removes from it.
 fn follow_turns(history: &mut History, take: fn(&mut ModelTurn) -> Vec<Part>) {
     let messages = history.messages_mut();
     for mut message in mem::take(messages) {

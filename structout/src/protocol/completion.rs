@@ -19,7 +19,7 @@ pub(crate) struct Completion<'a> {
     pub(crate) text: Cow<'a, str>,
     /// What the model said before the answer.
     pub(crate) commentary: String,
-    /// Where the last block or message that has any text begins.
+    /// The offset in `text` of the last block or message that is not blank.
     pub(crate) last_passage: usize,
     pub(crate) has_passage_ended: bool,
     /// What a Chat server gave as thinking, where it gave nothing as the answer.
@@ -28,7 +28,7 @@ pub(crate) struct Completion<'a> {
     pub(crate) refusal: Option<Text<'a>>,
     pub(crate) usage: Option<Usage>,
     pub(crate) model: Option<Text<'a>>,
-    /// For APIs that send no request id in a header.
+    /// The id in the body, for APIs that send no request id in a header.
     pub(crate) response_id: Option<Text<'a>>,
 }
 
@@ -88,12 +88,13 @@ impl<'a> Completion<'a> {
         }
     }
 
-    /// The next text is a new block or message.
+    /// Notes that the next text starts a new block or message.
     pub(crate) fn end_passage(&mut self) {
         self.has_passage_ended = true;
     }
 
-    /// Where JSON was asked for and the last passage is JSON by itself, the rest was commentary.
+    /// If the last block is a JSON object by itself, makes it the answer and the text before it
+    /// commentary.
     pub(crate) fn keep_last_json(&mut self) {
         let (before, last) = self.text.split_at(self.last_passage);
         let mut nesting = Nesting::default();

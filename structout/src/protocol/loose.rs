@@ -1,5 +1,5 @@
-//! Members of a response that the answer does not depend on. One in a form that we do not know
-//! counts as absent, so that it never costs the answer.
+//! Tolerant readers for the members of a response that the answer does not depend on. A member in
+//! an unknown form counts as absent, so that it cannot fail a good answer.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -10,11 +10,12 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// Stands for bytes that are not UTF-8. A JSON reader passes over these halves of surrogate pairs,
-/// but gives no string that holds them. There are two, as the escape before them could pair with one.
+/// Replaces bytes that are not UTF-8. serde_json can skip a string with these lone surrogates but
+/// cannot read it, so damage fails only a string that is needed. There are two, as a high surrogate
+/// just before them would pair with the first.
 const DAMAGE: &str = r"\udc00\udc00";
 
-/// A body as text, in which bytes that are not UTF-8 cost only the string that they are in.
+/// A body as text, with [`DAMAGE`] in place of any bytes that are not UTF-8.
 pub(crate) fn marking_damage(body: &[u8]) -> Cow<'_, str> {
     let mark =
         |chunk: std::str::Utf8Chunk<'_>| if chunk.invalid().is_empty() { "" } else { DAMAGE };
@@ -34,7 +35,8 @@ pub(crate) fn mended(json: &str) -> String {
     json.replace(DAMAGE, r"\ufffd")
 }
 
-/// Thinking or a refusal, which must be noticed even where it is damaged.
+/// The text of thinking or of a refusal. Damage in it is mended, as such text must not go
+/// unnoticed.
 #[derive(Default)]
 pub(crate) struct Words(pub Option<String>);
 
@@ -50,7 +52,7 @@ impl<'de> Deserialize<'de> for Words {
     }
 }
 
-/// A `T`, if the member is there and is one.
+/// A member that is `None` if it is missing or is not a `T`.
 pub(crate) struct Loose<T>(pub Option<T>);
 
 impl<T> Default for Loose<T> {

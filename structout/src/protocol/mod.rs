@@ -35,7 +35,8 @@ use crate::conversation::{Abilities, File, ModelTurn};
 use crate::request::mode::Format;
 
 pub(crate) trait Protocol: Sync + RefUnwindSafe {
-    /// A turn goes back as it came only to a protocol of the same name. Saved histories hold it.
+    /// The protocol's name. A turn is sent in its original bytes only to a protocol of the same
+    /// name. Saved histories hold the name, so it must not change.
     fn name(&self) -> &'static str;
 
     /// Whether one host can read the thinking that another has signed.
@@ -43,22 +44,24 @@ pub(crate) trait Protocol: Sync + RefUnwindSafe {
         false
     }
 
-    /// If not, a turn that this host gave is written anew, as one from another API is.
+    /// Whether a turn that this host gave can be sent in its original bytes. If not, it is written
+    /// anew, as one from another API is.
     fn takes_back(&self, _: &ModelTurn, _json: &str, _: &Plan<'_>) -> bool {
         true
     }
 
-    /// If not, earlier calls and their results are told as text.
+    /// Whether the request can hold earlier tool calls. If not, they and their results are told as
+    /// text.
     fn takes_earlier_calls(&self, _: &Plan<'_>) -> bool {
         true
     }
 
-    /// If not, a tool's attachment follows in a turn of the user's.
+    /// Whether a tool's result can hold this file. If not, the file follows in a user's turn.
     fn takes_in_result(&self, _: &File, _model: &str) -> bool {
         true
     }
 
-    /// What the model's name shows it to lack, whatever its host.
+    /// The abilities that a model of this name lacks, whatever its host.
     fn model_lacks(&self, _model: &str) -> Abilities {
         Abilities::default()
     }
@@ -83,9 +86,9 @@ pub(crate) trait Protocol: Sync + RefUnwindSafe {
     #[cfg(any(feature = "blocking", feature = "client"))]
     fn script(&self) -> &'static script::Writer;
 
-    /// The model's turn in a response, as the next request must repeat it. It is read apart from
-    /// the completion, so that an answer that ends the conversation does not pay for it.
-    /// `calls` are its calls as they were settled, which the results will answer.
+    /// The model's turn in a response, as the next request must repeat it. `calls` are its calls
+    /// after `calls::settle`, which the results will answer. This is separate from `read_body`, so
+    /// that an answer that ends the conversation does not pay for it.
     fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String>;
 
     /// What a request needs in order to go on, if the response is a paused turn.
@@ -93,7 +96,8 @@ pub(crate) trait Protocol: Sync + RefUnwindSafe {
         None
     }
 
-    /// The response that went on with a paused one, with the whole turn in it.
+    /// Joins the bodies of a paused response and of its continuation into one that has the whole
+    /// turn.
     fn join(&self, _paused: &str, _body: &str) -> Option<String> {
         None
     }

@@ -11,7 +11,7 @@ use crate::request::mode::Format;
 
 pub(crate) struct Plan<'a> {
     pub(crate) conversation: &'a Conversation,
-    /// The conversation's, as this API takes it.
+    /// The conversation's history, rewritten into what this API takes.
     pub(crate) history: History,
     pub(crate) host: Cow<'static, str>,
     pub(crate) abilities: Abilities,
@@ -33,9 +33,10 @@ pub(crate) enum Entry<'a> {
     User(&'a [Part]),
     /// A turn of the model's as this API sent it.
     Original(&'a str),
-    /// Its text can be blank if it has calls.
+    /// A turn of the model's that is written from its text and calls. The text can be blank if it
+    /// has calls.
     Model(&'a ModelTurn),
-    /// For each call in the turn before.
+    /// The results of the calls in the turn before.
     Results(&'a [CallRecord]),
 }
 
@@ -73,7 +74,7 @@ impl Plan<'_> {
         })
     }
 
-    /// About how many bytes it takes as JSON.
+    /// Estimates the size of the body in bytes, so that its buffer need not grow.
     fn size_hint(&self) -> usize {
         const MARKUP_PER_TEXT: usize = 96;
         let tools = self.tools.iter().flat_map(|tool| [tool.description, &tool.schema]);

@@ -27,11 +27,11 @@ impl ScriptedCall {
 
 pub(crate) struct Writer {
     pub(crate) whole: fn(&Said) -> Value,
-    /// The stream of an answer in these pieces. It is also given the whole response.
+    /// Writes the stream of an answer from its pieces and from the whole response.
     pub(crate) stream: fn(&[String], Value) -> Vec<u8>,
 }
 
-/// Among a request's extensions, it tells a script how to answer.
+/// An extension on a request, which tells a script the format to answer in.
 #[derive(Clone, Copy)]
 pub(crate) struct Expected {
     pub(crate) protocol: &'static dyn super::Protocol,

@@ -23,7 +23,8 @@ pub(crate) type Awaited = Pin<Box<dyn Future<Output = Verdict> + Send>>;
 
 type Check<R> = Arc<dyn Fn(&Unchecked<'_>) -> Result<R, CheckError> + Send + Sync>;
 
-/// The checks on one request. They keep it unwind safe, as it was without them.
+/// The checks on one request. `AssertUnwindSafe` keeps the user's closures from making `Request`
+/// lose its unwind safety.
 #[derive(Default)]
 pub(crate) struct Checks {
     immediate: AssertUnwindSafe<Vec<Check<()>>>,
@@ -55,7 +56,8 @@ pub(crate) enum Syntax {
 }
 
 impl Unchecked<'_> {
-    /// It may break rules, so that the model hears of those and of a check's faults at once.
+    /// Reads the value for a check. Its rules are not checked here, so that the model hears of
+    /// broken rules and of a check's faults at once.
     fn value<T: StructuredOutput + DeserializeOwned>(&self) -> Result<T, CheckError> {
         let (text, context) = (self.text, &self.context.for_a_check());
         let value = match (self.syntax, self.untyped) {
@@ -121,7 +123,7 @@ impl Checks {
     }
 }
 
-/// Adds one check's faults to those so far. Its failure is the error.
+/// Adds one check's faults to those so far, or returns the error of a check that could not be made.
 fn gather(faults: Option<Violations>, verdict: Verdict) -> Result<Option<Violations>, CheckError> {
     match verdict {
         Ok(()) => Ok(faults),

@@ -10,14 +10,15 @@ use crate::validate::{Quote, Sources};
 /// What a request adds to the reading of its answer, and what that reading had to repair.
 pub struct Context<'a> {
     pub(crate) choices: &'a Choices,
-    /// Whose schema the model was given, if that is known.
+    /// The variety of schema that the model was given, if that is known.
     #[cfg_attr(not(feature = "dynamic"), expect(dead_code))]
     pub(crate) variety: Option<Variety>,
     /// The JSON was made from tags.
     pub(super) is_tags: bool,
-    /// `Some` where reading is lenient.
+    /// The repairs so far. Reading is lenient exactly when this is `Some`.
     repairs: Option<RefCell<Repairs>>,
-    /// With none, quotes are not checked, as in an example, which quotes an input of its own.
+    /// The texts that quotes must occur in. With `None`, quotes are not checked, as for a few-shot
+    /// example, which quotes an input of its own.
     pub(super) sources: Option<&'a Sources>,
     pub(super) purpose: Purpose,
     pub(crate) findings: RefCell<Findings>,
@@ -38,7 +39,7 @@ pub(crate) enum Purpose {
 #[derive(Default)]
 pub(crate) struct Findings {
     pub(crate) quotes: Vec<Quote>,
-    /// The JSON that serde has read, where it is to be scored.
+    /// The JSON that serde has read, which is kept only for scoring.
     #[cfg_attr(not(feature = "eval"), expect(dead_code))]
     pub(crate) plain: Option<Document>,
 }
@@ -56,7 +57,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// For reading a `T` with no request.
+    /// The context for reading a `T` with no request. It fails to compile if `T` needs a request's
+    /// choices or sources.
     pub(crate) const fn alone<T: StructuredOutput>() -> Self {
         const {
             assert!(
@@ -87,7 +89,7 @@ impl<'a> Context<'a> {
         Self { purpose, ..self }
     }
 
-    /// The same, for a reading whose repairs and findings are kept apart.
+    /// A copy of this context that collects its own repairs and findings.
     fn anew(&self) -> Self {
         let repairs = self.is_lenient().then(RefCell::default);
         Self { repairs, findings: RefCell::default(), ..*self }

@@ -4,7 +4,8 @@
 const STAND_INS: &str = "example examples eg placeholder placeholders mock dummy hypothetical \
     hypothetically illustration illustrative imagine suppose";
 
-/// These do so in "a first draft:", but not in "the blood sample:" or "a draft of the email:".
+/// These words mark a draft in "a first draft:", but not in "the blood sample:" or "a draft of the
+/// email:".
 const TRIES: &str = "draft drafts sample samples template attempt guess";
 const INDEFINITE: &str = "a an some my first initial rough tentative another";
 const ABOUT_THE_ANSWER: &str = "answer answers output outputs response reply result json format value \
@@ -21,7 +22,7 @@ const CONDITIONS: &str = "if once when";
 const DENIALS: &str = "cant cannot couldnt wont unable refuse decline dont";
 const GIVING: &str = "fill give answer provide produce return complete say write output reply";
 
-/// No more than this is looked at on either side, so that the cost is linear.
+/// How many bytes of prose are read on either side of a value, which keeps the cost linear.
 const REACH: usize = 300;
 
 pub(super) const SENTENCE_ENDS: [char; 6] = ['.', '!', '?', '。', '！', '？'];
@@ -69,7 +70,8 @@ impl Sentence {
         }) && !self.has("best")
     }
 
-    /// As in "That was only an example", and not in "This is an example of poor style".
+    /// Whether the sentence calls the value an example, as "That was only an example" does and
+    /// "This is an example of poor style" does not.
     fn calls_it_a_stand_in(&self) -> bool {
         let names_one = (0..self.0.len()).any(|at| {
             let is_of_something = self.0.get(at + 1).is_some_and(|next| next == "of");
@@ -84,7 +86,8 @@ impl Sentence {
         self.0.first().is_some_and(|first| is_one_of("correction wait oops", first))
     }
 
-    /// As in "Example" or "Valid range".
+    /// Whether the sentence is a short heading for something other than the answer, such as
+    /// "Example" or "Valid range".
     fn is_a_label(&self) -> bool {
         let names_one =
             self.has(STAND_INS) || self.has(FORMS) || self.ends_with(LABELS) || self.has_a_try();
@@ -153,14 +156,16 @@ pub(super) fn lead_in_disowns(before: &str) -> bool {
     if has_ended {
         return sentence.calls_it_a_stand_in() || (sentence.is_a_label() && sentence.0.len() == 1);
     }
-    // An example can have lines of its own under its heading, such as "Input:" and "Output:".
+    // A value can be a few lines below an "Example" heading, after labels such as "Input:" and
+    // "Output:".
     let heading = lines.find(|line| line.contains("# ") || line.ends_with(':'));
     let is_under_one =
         heading.map(last_sentence).is_some_and(|(it, _)| it.is_a_label() && it.has(STAND_INS));
     sentence.leads_into_a_stand_in() || (is_under_one && !sentence.has("answer final actual real"))
 }
 
-/// Whether nothing but "or" stands between two values, so that one is what the other is.
+/// Whether only "or" or "and" stands between two values. If the first is an example, so is the
+/// second.
 pub(super) fn only_joins(between: &str) -> bool {
     between.len() <= REACH
         && lines_before(between)
@@ -168,7 +173,8 @@ pub(super) fn only_joins(between: &str) -> bool {
             .all(|word| is_one_of("or and", &word))
 }
 
-/// As in "That was only an example."
+/// Whether the prose right `after` a value says that it is not the answer, as "That was only an
+/// example." does.
 pub(super) fn sequel_disowns(after: &str) -> bool {
     let end = (0..=after.len().min(REACH)).rfind(|at| after.is_char_boundary(*at));
     let sentences = after[..end.unwrap_or(0)]
@@ -189,7 +195,7 @@ pub(super) fn sequel_disowns(after: &str) -> bool {
     )
 }
 
-/// As in "The answer is", which gives a value with no colon.
+/// Whether the prose `before` a value introduces it without a colon, as "The answer is" does.
 pub(super) fn announces(before: &str) -> bool {
     lines_before(before).next().map(last_sentence).is_some_and(|(sentence, _)| {
         sentence.ends_with("is are")

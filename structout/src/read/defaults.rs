@@ -10,7 +10,7 @@ use crate::shape::rule::Choices;
 use crate::shape::{Field, Kind, Link};
 use crate::validate::Rule;
 
-/// A longer default would crowd out the description.
+/// The longest default that is shown, in bytes. A longer one would crowd out the description.
 const LONGEST: usize = 500;
 
 impl<'a> Filling<'a> {
@@ -31,7 +31,7 @@ fn is_masked(link: Link) -> bool {
     let shape = link.shape();
     match shape.kind {
         Kind::Optional(inner) | Kind::List(inner) | Kind::Set(inner) => is_masked(inner),
-        // Finding out reads a made-up sample, which the user's conversions are spared.
+        // Finding a mask runs the type's code on a made-up sample, so conversions are not tested.
         Kind::Newtype([only]) if !shape.is_conversion() && !only.link.shape().is_conversion() => {
             Guard::of(link).masks
         }
@@ -39,22 +39,25 @@ fn is_masked(link: Link) -> bool {
     }
 }
 
-/// A default is told only if a model that writes it would give the same value.
+/// Works out a field's default as JSON. The model is told it only if writing that JSON would give
+/// the same value.
 fn try_default(field: &'static Field) -> Told {
     let Some(write) = field.default.and_then(|default| default.write) else { return Told::Unknown };
     let Some(text) = write(None).filter(|text| text.len() <= LONGEST) else { return Told::Unknown };
     let Ok(document) = json::parse(&text) else { return Told::Unknown };
     let json = document.root();
-    // Null is free to stand for this default, as with a reader that takes an `Option`'s value alone.
+    // The default serializes as null, but the field does not take null as a value, as when its
+    // `deserialize_with` reads only what is inside an `Option`. So there is nothing to tell.
     if json.value() == Value::Null && !Table::of(field.link).forms.takes_null {
         return Told::Unknown;
     }
-    // A mask is serialized as itself again, so reading it back would not show that it is one.
+    // A masked value such as `"***"` reads back and serializes as the same mask, so the round trip
+    // below would not catch it.
     let is_disguised = || field.serialized.is_none() || is_one_way(field) || is_masked(field.link);
     if json.value() != Value::Null && is_disguised() {
         return Told::Unknown;
     }
-    // Anything more has another form on the wire than serde gives it.
+    // Objects, reshaped values and JSON text have another form in the schema than serde gives them.
     let is_simple = json.all().all(|part| part.value() != Value::Object)
         && !field.reshape
         && !is_json_text(field.link, false);
@@ -68,7 +71,8 @@ fn try_default(field: &'static Field) -> Told {
     let mut guide = Guide::new(json, &context, Pass::Thorough);
     guide.field(json, field, &Place::PLAIN);
     match guide.validator.finish() {
-        // serde reads it and the schema lacks it, as with a hidden variant. It breaks no rule.
+        // serde reads this default but the schema lacks it, as with a hidden variant. It is not
+        // invalid.
         Err(faults) if faults.iter().all(|it| it.rule() == Rule::Type) => Told::Unknown,
         Err(_) => Told::Invalid,
         Ok(()) if guide.out.root().to_string() == text => Told::Json(text),

@@ -18,7 +18,8 @@ pub(crate) struct Given {
     pub(crate) choices: Choices,
     pub(crate) sources: Sources,
     pub(crate) checks: Checks,
-    /// It stands in for the type, and owns the shape that is read.
+    /// The output, if its schema came at run time. It is read in place of the Rust type, and owns
+    /// its shape.
     pub(crate) untyped: Option<Arc<dyn Untyped>>,
 }
 

@@ -53,7 +53,8 @@ pub(crate) fn with_request<T: StructuredOutput + DeserializeOwned>(
         .map_err(|violations| Error::invalid_text(violations, text))
 }
 
-/// Reads text that no request has asked for, so that nothing has checked the type yet.
+/// Runs `read` on a text that comes with no request. It first checks that the type's `Deserialize`
+/// agrees with its shape, which `encode` would otherwise have done.
 #[inline]
 pub(crate) fn alone<T>(
     output: Link,

@@ -19,22 +19,24 @@ pub(super) struct Table {
     spellings: Vec<&'static str>,
     /// The keys of the fields that are hidden from the model.
     pub(super) hidden: Vec<&'static str>,
-    /// Only a stream needs it, and finding it runs the user's code.
+    /// The shape's guard. It is found on first use, as only a stream needs it and finding it runs
+    /// the user's code.
     pub(super) guard: OnceLock<Guard>,
-    /// The names of the sources that it quotes at any depth. Only a request's output and tools need them.
+    /// The names of the sources that the shape quotes at any depth. They are found on first use.
     pub(super) sources: OnceLock<Vec<&'static str>>,
-    /// It is an enum with untagged variants, or one is merged into it.
+    /// The shape is an enum with untagged variants, or has one merged into it.
     pub(super) has_untagged: bool,
 }
 
 /// How the user's own code takes part in serializing a shape.
 #[derive(Default)]
 pub(super) struct Guard {
-    /// It serializes a struct or an enum, or something that is merged into one.
+    /// The user's code serializes a struct or an enum, or something that is merged into one.
     pub(super) is_whole: bool,
     /// The shape's own type hides something, and not just one that it holds.
     pub(super) masks: bool,
-    /// It serializes this newtype or conversion, and whether it may do so to hide something.
+    /// The newtype or conversion that the user's code serializes, and whether that code may hide
+    /// something.
     pub(super) newtype: Option<(&'static Shape, bool)>,
 }
 
@@ -46,7 +48,7 @@ pub(super) struct Forms {
     /// The variants that are written as their bare names.
     pub(super) labels: Vec<&'static Variant>,
     pub(super) is_object: bool,
-    /// A map, or any value.
+    /// The shape can be a map or a free-form value, and so takes any key.
     pub(super) has_free_keys: bool,
     pub(super) takes_text: bool,
     pub(super) takes_number: bool,
@@ -57,7 +59,7 @@ pub(super) struct Forms {
 /// The keys that one type, or one variant, gives to an object.
 pub(super) struct Group {
     pub(super) link: Link,
-    /// In the order of the schema. The only part that an enum has is its tag.
+    /// The keys and merged types, in the order of the schema. An enum's only part is its tag.
     pub(super) parts: Vec<Part>,
     pub(super) variants: Vec<Group>,
     /// For an untagged variant, the [`decoy`] of each recursive one before it.
@@ -90,8 +92,8 @@ pub(super) enum Holds {
 }
 
 impl Table {
-    /// Tables are kept for as long as their shapes. Those of constants are in chains that are read
-    /// with no lock.
+    /// The table of a shape, which is built on first use. A run-time shape holds its own. Those of
+    /// constant shapes are in a static hash table, which is read with no lock.
     #[inline]
     pub(super) fn of(link: Link) -> &'static Self {
         struct Chain(OnceLock<Box<(Table, Chain)>>);
@@ -120,7 +122,8 @@ impl Table {
         table
     }
 
-    /// The name or alias that a written key stands for. It is tried first at `position`.
+    /// The name or alias that a written key stands for. The one at `position` is tried first, as
+    /// keys usually come in order.
     #[inline]
     pub(super) fn spelling(&self, written: &str, position: usize) -> Option<&'static str> {
         self.spellings.get(position).copied().filter(|known| *known == written).or_else(|| {
@@ -151,7 +154,7 @@ impl Table {
             self.hidden.extend(shape.hidden);
         }
         let mut merge = |table: &mut Self, link, is_flat: bool| {
-            // Only its keys can be merged into an object, so its other forms do not count.
+            // A flattened type gives only its keys to the object, so its other forms are not added.
             let forms = is_flat.then(|| Forms { is_object: true, ..table.forms.clone() });
             let group = table.resolve(link, is_merged || is_flat, outer);
             forms.into_iter().for_each(|forms| table.forms = forms);
@@ -165,7 +168,8 @@ impl Table {
         for (index, field) in shape.fields().iter().enumerate() {
             let &Field { name, aliases, link, flatten, .. } = field;
             group.parts.push(if flatten || matches!(shape.kind, Kind::Newtype(_)) {
-                // The content of a variant is the one newtype that belongs to no family.
+                // Only a flattened field and a variant's content are a step in a partial's path.
+                // The content is the only newtype with no `family`.
                 let step = (flatten || shape.family == 0).then_some(index);
                 Part::Merged(Some(field), step, merge(self, link, flatten))
             } else {
@@ -212,7 +216,7 @@ impl Table {
 
 fn decoys(owner: Link, earlier: &[Variant], meant: &Variant) -> Vec<&'static str> {
     let is_rival = |rival: &&Variant| rival.untagged && reaches(rival.link(), Goal::Type(owner));
-    // serde does not pick the variants of a shape that was made at run time.
+    // A run-time shape needs no decoys, as serde does not pick its variants.
     let earlier = if owner.shape().memo.is_some() { &[] } else { earlier };
     earlier.iter().filter(is_rival).filter_map(|rival| decoy(rival, meant)).collect()
 }
@@ -289,7 +293,8 @@ impl Group {
         &self.link.shape().variants()[index]
     }
 
-    /// serde puts untagged variants last.
+    /// Whether the enum has an untagged variant. serde makes those come last, so only the last is
+    /// checked.
     pub(super) fn has_untagged(&self) -> bool {
         self.link.shape().variants().last().is_some_and(|last| last.untagged)
     }
@@ -318,7 +323,7 @@ pub(super) fn null_is_free(field: &Field, is_tags: bool) -> bool {
     !Table::of(field.link).forms.takes_null || (!is_tags && is_json_text(field.link, field.reshape))
 }
 
-/// Whether it is any value inside a string, whose own null is the text `"null"`.
+/// Whether the shape is a free-form value inside a string, whose own null is written `"null"`.
 pub(super) fn is_json_text(link: Link, reshape: bool) -> bool {
     let shape = link.shape();
     let reshape = reshape || shape.reshape;

@@ -1,6 +1,6 @@
 //! The marks that open models put around their thinking, where a server leaves that in the text.
 
-/// A tag whose name holds one of these is never the answer, as `<seed:think>` and `<draft_1>` are not.
+/// A tag whose name contains one of these marks thinking, as `<seed:think>` and `<draft_1>` do.
 const STEMS: [&str; 10] = [
     "think",
     "thought",
@@ -14,10 +14,12 @@ const STEMS: [&str; 10] = [
     "example",
 ];
 
-/// These are also parts of the names of wrappers, so a tag must have no other word.
+/// These mark thinking only as a tag's whole name, since a tag such as `<analysis_result>` may wrap
+/// the answer.
 const NAMES: [&str; 2] = ["analysis", "details"];
 
-/// The marks that are not tags, and whether each closes: of gpt-oss, Gemma, Apertus and Ollama.
+/// The marks of gpt-oss, Gemma, Apertus and Ollama, which are not tags, and whether each closes a
+/// block.
 const CHANNELS: [(&str, bool); 11] = [
     ("<|channel|>analysis", false),
     ("<|channel|>final<|message|>", true),
@@ -35,14 +37,14 @@ const CHANNELS: [(&str, bool); 11] = [
 /// A code fence with this label is thinking, up to the next fence.
 pub(super) const FENCE: [&str; 2] = ["```think", "```"];
 
-/// No mark is longer, with its attributes.
+/// The length of the longest mark, with its attributes.
 pub(super) const LONGEST: usize = 100;
 
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub(super) length: usize,
     pub(super) closes: bool,
-    /// The two marks of a block have the same.
+    /// The kind of block, which its opening and closing marks share.
     pub(super) stem: &'static str,
 }
 
@@ -82,7 +84,7 @@ pub(super) fn mark(text: &[u8], at: usize) -> Option<Mark> {
         "[" => {
             stem(name).filter(|stem| STEMS[..2].contains(stem) && !name.contains([' ', '"', '\'']))
         }
-        // An address can stand between `<` and `>` too.
+        // A name with a dot is an address, such as `<drafts@example.com>`.
         _ => stem(name.split(' ').next().filter(|name| !name.contains('.'))?),
     }?;
     let is_a_type_argument = text[..at].last().is_some_and(u8::is_ascii_alphanumeric)
@@ -99,7 +101,8 @@ fn stem(name: &str) -> Option<&'static str> {
     STEMS.into_iter().find(holds).or(NAMES.into_iter().find(|it| it.eq_ignore_ascii_case(name)))
 }
 
-/// Whether a field of this name could be written under one of the marks, as `reason` as `<rationale>`.
+/// Whether a model might write this field under a tag that marks thinking, such as `<rationale>`
+/// for `reason`.
 pub(super) fn is_like_a_mark(field: &str) -> bool {
     stem(field).is_some() || ["reason", "expla"].iter().any(|start| field.starts_with(start))
 }

@@ -17,7 +17,7 @@ pub(crate) enum Tree {
     Null,
     Leaf {
         json: String,
-        /// Two leaves that mean the same have the same text here.
+        /// A normal form, which is equal for two leaves that mean the same, such as `1.0` and `1`.
         meaning: String,
         /// The name of a variant, or the value of a choice.
         label: Option<String>,
@@ -26,7 +26,7 @@ pub(crate) enum Tree {
         kind: Container,
         /// The name of a variant that is the key of its content.
         label: Option<String>,
-        /// The items of a list or a tuple have their positions as keys.
+        /// The children by key. The items of a list or a tuple have their positions as keys.
         parts: Vec<(String, Tree)>,
     },
 }
@@ -40,7 +40,7 @@ pub(crate) enum Container {
 }
 
 impl Tree {
-    /// `plain` is what serde has read.
+    /// The tree of an answer, from the JSON that serde has read.
     pub(crate) fn of_answer(plain: Json<'_>, link: Link) -> Self {
         Walk { is_whole: true }.value(plain, link, Layers::NONE)
     }
@@ -77,7 +77,8 @@ fn expecting() -> Context<'static> {
 
 #[derive(Clone, Copy)]
 struct Walk {
-    /// A field that is missing has its default. In an expectation, it is not scored.
+    /// Whether a missing field gets its default, as in an answer. In an expectation it is left out,
+    /// and so is not scored.
     is_whole: bool,
 }
 
@@ -92,7 +93,8 @@ impl Walk {
             (Kind::Enclosing { link, .. }, _) => self.value(json, link(), rules),
             (Kind::Newtype([only]), _) => self.value(json, only.link, rules.and(only.rules)),
             (Kind::List(link) | Kind::Set(link), Value::List) => {
-                // An array is the one list whose type has rules, and each of its places has a meaning.
+                // A list type with rules of its own is an array, `[T; N]`, which is scored by
+                // position.
                 let kind = if shape.rules.is_some() { Container::Tuple } else { Container::List };
                 Tree::branch(kind, json.children().map(|it| item(it, link)).enumerate())
             }
@@ -113,7 +115,8 @@ impl Walk {
                 Tree::branch(Container::List, json.children().map(|it| self.any(it)).enumerate())
             }
             (_, Value::Object) => {
-                // Any other object is scored by the keys that are expected, of which this has none.
+                // A free-form object is scored by its expected keys. An empty one has none, so it
+                // is scored as a map, in which extra keys count as invented.
                 let kind = if json.size() == 1 { Container::Map } else { Container::Struct };
                 Tree::branch(kind, json.entries().map(|(key, it)| (key, self.any(it))))
             }
@@ -154,7 +157,8 @@ impl Walk {
         Tree::Branch { kind: Container::Struct, label: None, parts }
     }
 
-    /// Adds the keys that `group` gives to `json`, which is an `object`.
+    /// Adds to `out` the members of `json` that belong to `group`. `object` is the shape of all of
+    /// `json`.
     fn members(
         self,
         json: Json<'_>,
@@ -182,7 +186,8 @@ impl Walk {
                 Some(self.field(json, field))
             }
             (Holds::Tag, json) => json.map(label),
-            // The key is all that such a variant has, so it must not pass for one that is absent.
+            // A variant such as `{"stop":null}` has only its key, so its null must not count as an
+            // absent value.
             (Holds::Content(variant), Some(json))
                 if variant.name == key.name && json.value() == Value::Null =>
             {
@@ -216,7 +221,8 @@ impl Walk {
     }
 }
 
-/// `None` also where only code gives the default, and its type cannot be serialized.
+/// A field's default as JSON. It is `None` if there is none, or if code gives it and it cannot be
+/// serialized.
 fn default_of(field: &Field) -> Option<Document> {
     let text = match (field.absence(), field.link.shape().kind) {
         (Absence::Told(_), Kind::List(_) | Kind::Set(_)) => "[]".into(),
@@ -258,7 +264,7 @@ fn label(json: Json<'_>) -> Tree {
     )
 }
 
-/// The one way in which a type that parses a string writes the key `name`.
+/// Normalizes a map's key by parsing and serializing it, if its type parses a string.
 fn map_key(name: &str, link: Link) -> String {
     let (shape, mut key) = (link.bare(), Document::default());
     key.push(Value::Text(name));
@@ -281,14 +287,14 @@ fn scalar(json: Json<'_>, shape: &Shape, rules: Layers) -> Tree {
                 .map(|it| it.to_string())
         }
         (Kind::Decimal, Value::Text(digits)) => Number::parse(digits).map(|it| it.to_string()),
-        // A type that parses a string writes each of its values in one way.
+        // Serializing normalizes a parsed type, so two spellings of one value compare as equal.
         (Kind::Parsed, _) => shape.reserialize.and_then(|reserialize| reserialize(json)),
         _ => None,
     };
     Tree::leaf(json, same.unwrap_or_else(|| meaning(json)), None)
 }
 
-/// Compact JSON.
+/// Writes the tree as compact JSON.
 impl fmt::Display for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (kind, parts) = match self {

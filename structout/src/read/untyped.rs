@@ -8,7 +8,8 @@ use super::context::Context;
 use crate::shape::Link;
 use crate::validate::{Rule, Violations};
 
-/// It owns its shape, so whoever keeps the link must keep this too.
+/// An output whose schema came at run time. It owns its shape, so whoever keeps the link must keep
+/// this too.
 pub(crate) trait Untyped: Send + Sync + RefUnwindSafe + UnwindSafe {
     fn link(&self) -> Link;
 
@@ -16,7 +17,8 @@ pub(crate) trait Untyped: Send + Sync + RefUnwindSafe + UnwindSafe {
 }
 
 impl dyn Untyped {
-    /// `T` is `serde_json::Value`, which generic code cannot know.
+    /// Reads the output as a `T`. That is always `serde_json::Value`, but generic callers cannot
+    /// show it.
     pub(crate) fn read_as<T: DeserializeOwned>(
         &self,
         text: &str,

@@ -17,7 +17,7 @@ use crate::shape::names::same_but_for_case;
 use crate::shape::rule::{Layers, Number, Rules};
 use crate::validate::{Census, Claim, Quote, Rule, Validator, Violations};
 
-/// The most that is taken of one response, unless the user says otherwise.
+/// The default limit on the size of a response.
 pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;
 
 /// A type's `inspect`, for each inspector that reading needs.
@@ -52,7 +52,7 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     read_guided(json, wrapped, context)
 }
 
-/// `None` where the guided path must decide.
+/// Reads `text` by the fast path, or returns `None` if the guided path must decide.
 #[inline]
 pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     text: &str,
@@ -67,7 +67,7 @@ pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     Some(finish(validator, const { is_wrapped(T::SHAPE) }).map(|()| value))
 }
 
-/// `wrapped` says that `json` was taken out of its wrapper, which pointers then start with.
+/// Reads `json` by the guided path. If it was `wrapped`, pointers start with the wrapper's key.
 pub(super) fn read_guided<T: StructuredOutput + DeserializeOwned>(
     json: Json<'_>,
     wrapped: bool,
@@ -147,7 +147,8 @@ pub(crate) fn judged<T>(
     }
 }
 
-/// Servers have many ways to say that a call has no arguments, also inside a string.
+/// Whether a call's arguments are empty. Servers write that as nothing, `{}`, `[]` or `null`, with
+/// or without quotes.
 pub(crate) fn says_nothing(text: &str) -> bool {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
     let inside = |(opening, closing)| text.strip_prefix(opening)?.strip_suffix(closing);
@@ -172,7 +173,8 @@ fn as_variant(object: Json<'_>, owner: Link, index: usize) -> Document {
     whole
 }
 
-/// The output inside its wrapper, and whether there was one. What is not an object needs none.
+/// Takes the output out of its wrapper, and says whether there was one. A value that is not an
+/// object may come without.
 pub(super) fn unwrap(json: Json<'_>) -> Result<(Json<'_>, bool), Violations> {
     let mut entries = json.entries();
     match (json.value(), entries.next(), entries.next()) {
@@ -185,7 +187,7 @@ pub(super) fn unwrap(json: Json<'_>) -> Result<(Json<'_>, bool), Violations> {
     }
 }
 
-/// A text that two values share whatever the order of their keys and the spelling of their numbers.
+/// A normal form of `json`, which ignores the order of keys and the spelling of numbers.
 pub(crate) fn meaning(json: Json<'_>) -> String {
     match json.value() {
         Value::List => format!("[{}]", Vec::from_iter(json.children().map(meaning)).join(",")),
@@ -211,7 +213,8 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    /// `surround` makes the whole of what serde reads, if the rewritten value is only a part of it.
+    /// Reads and validates the value. `surround` can put the rewritten JSON inside more before
+    /// serde reads it, as a tool's arguments go inside their variant.
     fn value<T: DeserializeOwned>(
         &self,
         surround: impl FnOnce(Json<'_>) -> Option<Document>,
@@ -237,7 +240,8 @@ impl<'a> Reading<'a> {
         self.conclude(guide, validator).map(|()| value)
     }
 
-    /// Adds the quotes' faults to those of the value. If there are none, it notes what was found.
+    /// Checks the quotes and returns all faults. If there are none, it stores the repairs and the
+    /// quotes in the context.
     fn conclude(&self, mut guide: Guide<'_>, mut validator: Validator) -> Result<(), Violations> {
         let Context { purpose, findings, .. } = self.context;
         let ranges = self.verify_quotes(&guide.claims, &mut validator);
@@ -277,8 +281,8 @@ impl<'a> Reading<'a> {
         guide
     }
 
-    /// serde has refused what the quick pass took. If no single part is at fault, all there is to
-    /// go by is where it stopped.
+    /// The faults of a value that the quick pass took and serde refused. If the thorough pass finds
+    /// none, the place where serde stopped is blamed.
     fn refusal(&self, error: &serde_json::Error, plain: Json<'_>) -> Violations {
         let (mut known, (pointer, last)) = (Validator::new(), plain.last_read());
         let reason = reason(error, Some(last.value()));
@@ -286,7 +290,8 @@ impl<'a> Reading<'a> {
         self.diagnose(known)
     }
 
-    /// Every fault, or else those that are `known`: a `custom` check can pass the second time.
+    /// Finds every fault by a thorough pass. If that finds none, as when a `custom` check passes
+    /// the second time, the `known` faults are returned.
     fn diagnose(&self, known: Validator) -> Violations {
         let Guide { validator: all, claims, .. } = self.rewrite(Pass::Thorough);
         let mut faults = if all.mark() > 0 { all } else { known };

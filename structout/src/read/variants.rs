@@ -24,11 +24,13 @@ pub(super) fn is_spelled(variant: &Variant, written: &str) -> bool {
     written == variant.name || variant.aliases.contains(&written)
 }
 
-/// As spelled, or else in another letter case, or else the `other` variant.
+/// The variant that `name` means: the one with that spelling, or else in another letter case, or
+/// else the `#[serde(other)]` variant.
 pub(super) fn named(variants: &[Variant], name: &str) -> Option<usize> {
     find(variants, name, Likeness::Case).one().or_else(|| {
         let other = variants.iter().position(|variant| variant.other)?;
-        // `other` stands for an unknown name. It is not for no name, or for a known one in quotes.
+        // Only a name that is really unknown means `other`. A blank, markup, or a known name with
+        // quotes or a remark around it is an error instead.
         let is_known = |name| !matches!(find(variants, name, Likeness::Spacing), Match::None);
         let before_a_remark = name.split(['(', ',', ':', '\n']).next().unwrap_or(name);
         let is_unknown = name.contains(char::is_alphanumeric)

@@ -8,20 +8,21 @@ use crate::shape::Marker;
 #[derive(Clone, PartialEq)]
 pub(super) enum Answer {
     Null {
-        /// An empty tag would be an empty list.
+        /// Whether the type can be a list. An empty tag would then be an empty list, so null is
+        /// spelled out.
         may_be_a_list: bool,
     },
     Marker {
         marker: Marker,
-        /// serde gave a unit. A serializer that does so for `None` gives none for `Some(None)`, so
-        /// the two must not compare equal.
+        /// Whether serde gave a unit. A serializer that writes `None` as a unit writes `Some(None)`
+        /// as `None`, and this keeps the two from comparing equal.
         is_unit: bool,
     },
     /// A number or a boolean.
     Literal(String),
     /// A string, with the name of the choice that it must be one of.
     Text(String, Option<&'static str>),
-    /// Any value, as JSON text, and whether that goes inside a string.
+    /// A free-form value as JSON text, and whether that goes inside a string.
     Any(String, bool),
     Parts(Container, Rc<[Part]>),
 }
@@ -38,12 +39,13 @@ pub(super) enum Container {
 
 #[derive(PartialEq)]
 pub(super) struct Part {
-    /// The item of a list has none.
+    /// The part's key. An item of a list has none.
     pub(super) key: Option<&'static str>,
     pub(super) value: Answer,
-    /// A reader gives this value to a field that is left out.
+    /// A reader would give this same value if the field were left out.
     pub(super) is_implied: bool,
-    /// The user's own code has written it or left it out, and no reader of theirs undoes that.
+    /// The user's own serializer wrote or skipped this part, so it may not read back as the same
+    /// value.
     pub(super) is_doubtful: bool,
 }
 

@@ -11,12 +11,13 @@ pub(super) enum Data {
     None,
     Some(Box<Data>),
     Bool(bool),
-    /// About how large it is, to sort by, and its exact digits.
+    /// A number's approximate value, to sort by, and its exact digits.
     Number(f64, String),
     Text(String),
     List(Vec<Data>),
     Map(Vec<(Data, Data)>),
-    /// Why there is no value. It stays in its place, so that the error gets a pointer.
+    /// A value that cannot be written, with the reason. It stays in the tree, so that the error can
+    /// point to it.
     Unwritable(&'static str),
 }
 
@@ -56,8 +57,8 @@ impl Data {
     }
 }
 
-/// Without its feature `float_roundtrip`, serde_json misreads the last bit of some long numbers.
-/// The same number with more digits is then usually read right.
+/// Digits that read back as exactly `value`. Without its feature `float_roundtrip`, serde_json
+/// misreads the last bit of some long numbers, and more digits usually mend that.
 fn spelling(value: f64) -> serde_json::Result<String> {
     let shortest = serde_json::to_string(&value)?;
     let is_exact = |digits: &String| {
@@ -77,7 +78,8 @@ struct Open {
     inside: Capture,
     parts: Vec<Data>,
     variant: Option<&'static str>,
-    /// It is how serde_json passes JSON text, for a `RawValue` or a number of any precision.
+    /// This struct is serde_json's way of passing JSON text, for a `RawValue` or a number of any
+    /// precision.
     is_raw: bool,
 }
 
@@ -86,7 +88,7 @@ impl Capture {
         if self.depth > DEEPEST {
             return TOO_DEEP;
         }
-        // The error's own words could quote the value.
+        // The serializer's own error is dropped, as it could quote the value.
         value.serialize(self).unwrap_or(Data::Unwritable("is refused by its `Serialize`"))
     }
 

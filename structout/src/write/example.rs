@@ -22,7 +22,8 @@ use crate::shape::rule::Choices;
 use crate::validate::{Fingerprint, Rule, Violations};
 use crate::{Error, StructuredOutput};
 
-/// An error prints only the start of its text, and the problem must still be in that.
+/// A longer pointer is cut. An error prints only the start of its text, which must still reach the
+/// problem.
 const LONGEST_POINTER: usize = 80;
 
 /// How a request's mode has the model write.
@@ -45,7 +46,7 @@ impl Notation {
 #[derive(Clone, Default)]
 pub(crate) struct Examples {
     pub(crate) notation: Notation,
-    /// Each with the index of the turn that is its answer.
+    /// The examples, each with the index of the turn that is its answer.
     pub(crate) turns: Vec<(usize, Arc<Example>)>,
 }
 
@@ -74,7 +75,7 @@ type ReadBack = Result<(Data, Option<bool>), Violations>;
 struct Proof<'a> {
     output: Link,
     answer: Answer,
-    /// The example's own values, as the request's may come later.
+    /// The choices that the example itself uses, since the request's may be set later.
     choices: Choices,
     /// The pointers of the parts that are doubtful.
     doubts: Vec<String>,
@@ -108,7 +109,8 @@ impl Example {
                 Reader::Lenient => read::lenient::read(text, &context.lenient())?,
                 Reader::Tags => read::tags::read(text, &context)?.value,
             };
-            // Both can serialize alike and still differ, as under a mask.
+            // The values are compared too, as two that differ can serialize alike, such as under a
+            // mask.
             Ok((Data::of(&back), Fingerprint::are_equal(value, &back)))
         })
     }
@@ -145,7 +147,8 @@ impl Example {
         Self { texts: notations.into_iter().zip(texts).collect(), chosen }
     }
 
-    /// An example for a run-time schema. Each of `forms` is a shape, and `prove` checks a text of it.
+    /// An example for a run-time schema, written once for each of `forms`. `prove` checks that a
+    /// form's text reads back as `value`.
     #[cfg(feature = "dynamic")]
     pub(crate) fn in_forms(
         value: &serde_json::Value,
@@ -200,7 +203,7 @@ impl Proof<'_> {
         self.check(Reader::Lenient, &text).map(|()| text)
     }
 
-    /// A model copies what it is shown, so the plainest text that is read right is the one.
+    /// Writes the plainest tags that read back correctly, since a model copies what it is shown.
     fn tags(&self) -> Result<String, Fault> {
         let attempt = |care| {
             let text = tags::write(&self.answer, care);
@@ -222,7 +225,7 @@ impl Proof<'_> {
                 first.clone(),
                 "is serialized by code of your own, which cannot be checked beside a conversion",
             ),
-            // The comparison does not say where, but these are the places that can differ.
+            // The comparison does not say where the values differ, but only the doubtful parts can.
             (Some(false), doubts) => {
                 let more = if doubts.len() > 4 { " or another such field" } else { "" };
                 let pointers = doubts[..doubts.len().min(4)].join(" or ");
@@ -245,7 +248,8 @@ fn own_choices(chosen: &[Chosen]) -> Choices {
 
 fn first_fault(violations: Violations) -> Fault {
     let first = violations.iter().next().expect("a failure has a violation");
-    // These two can be in the words of the user's code, which may quote the value.
+    // The messages of these two rules can come from the user's code and quote the value, so they
+    // are replaced.
     let problem = match first.rule() {
         Rule::Custom => "fails its `custom` check",
         Rule::Type => "is serialized in a form that its type does not read",

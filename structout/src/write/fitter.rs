@@ -40,8 +40,8 @@ pub(super) fn fit(data: &Data, output: Link) -> Fitted {
 struct Fitter {
     /// The branches of each struct and enum, by the key of its node.
     branches: HashMap<u64, Rc<[Branch]>>,
-    /// How a value has fared as one of those. Without this, untagged variants inside untagged
-    /// variants would take exponential time.
+    /// The result for each value and type that has been fitted. Without this, untagged variants
+    /// inside untagged variants would take exponential time.
     fitted: HashMap<(*const Data, u64), Fitted>,
 }
 
@@ -82,7 +82,8 @@ impl Fitter {
         Answer::Null { may_be_a_list: self.branches(node).iter().any(|it| it.node.is_list()) }
     }
 
-    /// A branch is large, so they are kept off the stack of the walk.
+    /// The branches of `node`. They are large, so this is not inlined into the recursive walk's
+    /// stack frames.
     #[inline(never)]
     fn branches(&mut self, node: &Node) -> Rc<[Branch]> {
         let mut branches = Branches::of(node);
@@ -93,7 +94,8 @@ impl Fitter {
         }
     }
 
-    /// serde does not name an untagged variant, so only those whose keys are nearest are tried.
+    /// Fits `data` to the first branch that takes it. serde does not name an untagged variant, so
+    /// the branches whose keys match best are tried.
     fn best_branch(&mut self, data: &Data, node: &Node) -> Fitted {
         let branches = self.branches(node);
         let possible = branches.iter().filter(|branch| !rules_out(&branch.node, data));
@@ -105,7 +107,8 @@ impl Fitter {
             |(_, pairing): &(_, Option<Pairing<'_>>)| pairing.as_ref().map(Pairing::distance);
         let nearest = candidates.iter().filter_map(distance).min();
         candidates.retain(|candidate| distance(candidate) <= nearest);
-        // The rest go in serde's order, as a later map or any value would show the skipped fields.
+        // Branches that serde would refuse go last. The rest keep serde's order, or a later map or
+        // free-form branch would win and show fields that are skipped.
         candidates.sort_by_key(|(_, pairing)| pairing.as_ref().is_some_and(|it| it.is_refused));
         let mut misfit = Fault::new(match data {
             _ if node.last_level => TOO_DEEP,
@@ -165,7 +168,7 @@ impl Fitter {
         })
     }
 
-    /// Each of `items` is an item alone, or a key with its value.
+    /// Fits a list, a set or a map. Each of `items` is an item alone, or a key with its value.
     fn collection(&mut self, mut items: Vec<(&Data, Option<&Data>)>, node: &Node) -> Fitted {
         let keeps_its_order = match node.shape.kind {
             Kind::List(_) => node.shape.name != "BinaryHeap",
@@ -230,7 +233,7 @@ impl Fitter {
         let is_doubtful = (data.is_none() && !field.omits_empty) || is_one_way(field);
         let part =
             |value, is_implied| Part { key: Some(field.name), value, is_implied, is_doubtful };
-        // Where `None` is never serialized, a null can only be `Some(None)`.
+        // If the field skips `None` when it is serialized, a null can only be `Some(None)`.
         let is_none = data.is_none_or(|data| data.is_null() && !field.omits_empty);
         let is_cleared = !is_none
             && data.is_some_and(|data| {
@@ -248,7 +251,8 @@ impl Fitter {
                 self.best_branch(data, node)?
             }
             (_, Some(data)) => self.value(data, node)?,
-            // A fitter of its own keeps this short-lived value's address out of `fitted`.
+            // The cache `fitted` is keyed by address, so this short-lived value gets a fitter of
+            // its own.
             (_, None) => Self::default().value(&skipped(field, node)?, node)?,
         };
         let is_implied = matches!(value, Answer::Null { .. })
@@ -259,7 +263,8 @@ impl Fitter {
 }
 
 impl<'a> Pairing<'a> {
-    /// `None` if the entries are those of another variant.
+    /// Pairs entries with the properties of `object`, or returns `None` if they are another
+    /// variant's.
     fn of(mut leftovers: BTreeMap<&'a str, &'a Data>, object: &Object) -> Option<Self> {
         let (mut all, mut properties) = (object.properties(), Vec::new());
         while let Some(property) = all.next() {
@@ -283,7 +288,8 @@ impl<'a> Pairing<'a> {
         Some(Self { properties, leftovers, is_refused })
     }
 
-    /// A leftover is usually a field with `skip_deserializing`, which no model writes.
+    /// How many entries are left over or missing. A leftover is no fault by itself, as it is
+    /// usually a field with `skip_deserializing`, which no model writes.
     fn distance(&self) -> usize {
         let is_missed = |(property, data): &&(Property, Option<&Data>)| {
             data.is_none() && property.field.is_some_and(|field| !field.omits_empty)
@@ -297,7 +303,8 @@ impl<'a> Pairing<'a> {
         if keeps_all { 0 } else { self.leftovers.len() }
     }
 
-    /// A shape that was made at run time has no hidden fields that a leftover could be.
+    /// Whether an entry would be dropped from a run-time schema's value. Such a shape has no hidden
+    /// fields, so every leftover is real data.
     fn would_lose_a_key(&self, node: &Node) -> bool {
         node.shape.memo.is_some() && self.dropped() > 0
     }
@@ -317,7 +324,8 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// No Rust type vouches for the value of a run-time schema, so it may be of any of the cases.
+/// Whether `data` cannot be this case of a run-time schema. No Rust type has checked such a value,
+/// so its kind and its number are checked here.
 fn rules_out(node: &Node, data: &Data) -> bool {
     match (node.shape.kind, data) {
         _ if node.shape.memo.is_none() => false,
@@ -362,8 +370,8 @@ fn positional<'a>(
     (keys.clone().count() == items.len()).then(|| keys.zip(items).collect())
 }
 
-/// What a field holds if `skip_serializing_if` has left it out. For a test of the user's own it is
-/// a guess, which reading back must confirm.
+/// The value of a field that `skip_serializing_if` left out. For a predicate of the user's own this
+/// is a guess, which reading back must confirm.
 fn skipped(field: &Field, node: &Node) -> Result<Data, Fault> {
     if !(field.omits_empty || field.guarded || field.is_omittable()) {
         return Err(Fault::new(MISFIT));

@@ -14,7 +14,7 @@ fn push(answer: &Answer, out: &mut Document) {
     let start = out.push(match answer {
         Answer::Null { .. } => Value::Null,
         Answer::Marker { marker, .. } => Value::Text(marker.text()),
-        // A word is written as it is.
+        // `Value::Word` is written with no quotes or escapes, so it can carry any JSON.
         Answer::Literal(json) | Answer::Any(json, false) => Value::Word(json),
         Answer::Text(text, _) | Answer::Any(text, true) => Value::Text(text),
         Answer::Parts(Container::List | Container::Tuple, _) => Value::List,

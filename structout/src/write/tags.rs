@@ -11,7 +11,7 @@ pub(super) enum Care {
     Plain,
     /// Text that can be misread is in CDATA.
     Quoted,
-    /// No tag is left out either, as an untagged variant is known by its tags.
+    /// As `Quoted`, and no tag is left out, since an untagged variant is recognized by its tags.
     Complete,
 }
 
@@ -22,7 +22,8 @@ pub(super) fn write(answer: &Answer, care: Care) -> String {
 }
 
 fn elements(parts: &[Part], depth: usize, care: Care, out: &mut String) {
-    // An answer with no tags is no answer, and a struct with none is taken for null.
+    // If every part could be left out, all are written: an answer needs a tag, and an empty struct
+    // would read as null.
     let is_all_implied = parts.iter().all(|part| part.is_implied);
     let indent = "  ".repeat(depth);
     for part in parts {
@@ -36,11 +37,13 @@ fn elements(parts: &[Part], depth: usize, care: Care, out: &mut String) {
             Answer::Marker { marker, .. } => *out += marker.text(),
             Answer::Text(text, _) if care != Care::Plain && can_be_misread(text) => {
                 let [opening, closing] = CDATA;
-                // The mark that would end the section is split between two.
+                // A `]]>` in the text would end the CDATA section, so it is split across two
+                // sections.
                 let text = text.replace(closing, &format!("]]{closing}{opening}>"));
                 out.extend([opening, &text, closing]);
             }
-            // In CDATA it would be a string, so JSON's own escapes hide what looks like markup.
+            // JSON in CDATA would be read as a string, so JSON's own escapes hide what looks like
+            // markup.
             Answer::Any(json, _) if care != Care::Plain => {
                 *out += &json.replace('<', "\\u003c").replace('`', "\\u0060");
             }

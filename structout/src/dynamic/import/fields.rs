@@ -12,7 +12,7 @@ impl<'a> Importer<'a> {
         let place = vec![vec![self.source.document.root()]];
         let mut cases = cases(self.source, &place, &mut self.work);
         cases.retain(|case| !is_tool || case.sort == Sort::Object);
-        // This is how MCP servers list a tool that takes no arguments.
+        // MCP servers list a tool with no arguments as an object that has no properties.
         let takes_nothing = |case: &Case<'_>| {
             let says_more = |(key, value): (_, Json<'_>)| match key {
                 "properties" | "required" => value.size() > 1,
@@ -63,7 +63,8 @@ impl<'a> Importer<'a> {
         let exclusive = unions.filter(|union| union.key().value() == Value::Text("oneOf"));
         self.loose.extend(exclusive.map(|union| union.index()));
         let is_null = |case: &Case<'_>| case.sort == Sort::Null;
-        // A plain null leaves an optional property out, so there null is a case of its own.
+        // A plain null means that an optional property is absent, so a real null there needs a case
+        // of its own.
         let takes_null = !is_optional && cases.iter().any(is_null) && !cases.iter().all(is_null);
         let null = cases.iter().find(|case| is_null(case) && !takes_null).cloned();
         cases.retain(|case| !is_null(case));
@@ -75,7 +76,8 @@ impl<'a> Importer<'a> {
         };
         let mut field_description = description(notes);
         let is_nullable = is_optional || takes_null;
-        // Null joins a union, and makes one of any other value.
+        // Null joins an existing union for free, but turns any other value into a union, which
+        // costs a level.
         let is_union = cases.len() > 1 && !cases.iter().all(has_labels);
         let mut levels = u64::from(is_nullable && !is_union);
         let inside = room.checked_sub(levels)?;
@@ -92,7 +94,7 @@ impl<'a> Importer<'a> {
             Some(built) => built,
             None => {
                 levels = Some(u64::from(is_nullable)).filter(|levels| *levels <= room)?;
-                // The quote has the descriptions in it.
+                // The quoted schema has the descriptions in it, so it replaces them.
                 field_description = self.quotes.place(place);
                 Built { is_lowered: true, ..Built::leaf(self.arena.link(JSON_TEXT)) }
             }

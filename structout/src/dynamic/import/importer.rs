@@ -9,7 +9,8 @@ use crate::shape::arena::Arena;
 use crate::shape::rule::Keyword;
 use crate::shape::{Field, Kind, Link, Shape};
 
-/// A step is a subschema that is merged, a value or a property that is listed, or 16 bytes of text.
+/// The most steps that one round may take. A step is a subschema that is merged, a value or a
+/// property that is listed, or 16 bytes of text.
 pub(in crate::dynamic) const MOST_WORK: usize = 2_000_000;
 
 /// What a shape must keep within.
@@ -17,9 +18,9 @@ pub(in crate::dynamic) const MOST_WORK: usize = 2_000_000;
 pub(in crate::dynamic) struct Bounds {
     pub(in crate::dynamic) dialect: &'static Dialect,
     pub(in crate::dynamic) recursion: Recursion,
-    /// As a survey counts them: one for each property, item and union.
+    /// The most levels of nesting, where each property, item and union counts as one.
     pub(in crate::dynamic) levels: u64,
-    /// A longer `enum` goes into words.
+    /// The longest `enum` that is listed. A longer one is described in words.
     pub(in crate::dynamic) longest_enum: usize,
 }
 
@@ -29,9 +30,9 @@ pub(super) type Key = Vec<usize>;
 #[derive(Clone, Copy)]
 pub(super) struct Built {
     pub(super) link: Link,
-    /// How many levels lie below it.
+    /// How many levels lie below the shape.
     pub(super) height: u64,
-    /// A part of it is JSON text, which it may not need to be with more room.
+    /// Part of the shape became JSON text, which more room might have avoided.
     pub(super) is_lowered: bool,
 }
 
@@ -49,25 +50,28 @@ impl Built {
 /// A shape that is being made.
 struct Open {
     key: Key,
-    /// Only a struct or an enum can be referred to from inside.
+    /// The link by which the shape can hold itself. Only a struct or an enum has one.
     definition: Option<Link>,
     optionals: usize,
 }
 
-/// Its methods are given the `room` in levels, and return `None` if the shape cannot be had in that.
+/// Makes shapes of cases. Its methods take the `room` that is left, in levels, and return `None` if
+/// the shape does not fit in it.
 pub(super) struct Importer<'a> {
     pub(super) source: &'a Source,
     pub(super) bounds: Bounds,
     pub(super) arena: &'a mut Arena,
     pub(super) quotes: Quotes<'a>,
     open: Vec<Open>,
-    /// A shape that is lowered is kept with the room that it had.
+    /// The shapes so far. One that is lowered is keyed by the room that it had too, as more room
+    /// could give another.
     built: HashMap<(Key, Option<u64>), Built>,
     pub(super) definitions: Vec<Link>,
     pub(super) has_twins: bool,
     pub(super) loose: Vec<usize>,
     pub(super) ruled: Vec<(Link, Vec<(Keyword, usize)>)>,
-    /// The unions whose objects and lists go under a key each, and the others that have several.
+    /// The unions whose objects and lists each go under a key such as `case_1`, because they look
+    /// alike. `unions` collects the others that may.
     pub(super) numbered: &'a HashSet<Key>,
     pub(super) unions: Vec<(Key, Link)>,
     /// How many optional properties lead to the current place.

@@ -20,7 +20,7 @@ const MOST_ROUNDS: usize = 4;
 
 pub(super) struct Imported {
     pub(super) link: Link,
-    /// Its structs and enums.
+    /// The structs and enums in the shape.
     pub(super) definitions: Vec<Link>,
     /// An enum has values that differ only by case.
     pub(super) has_twins: bool,

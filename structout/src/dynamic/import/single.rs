@@ -11,7 +11,8 @@ use crate::shape::rule::{Number, Rules};
 use crate::shape::{Field, Kind, Presence, Shape};
 
 impl<'a> Importer<'a> {
-    /// A map that is `beside_a_list` goes inside an object, as its entries would look like a list too.
+    /// Makes the shape of one case. A map `beside_a_list` goes inside an object, as its entries are
+    /// written as a list too.
     pub(super) fn case(
         &mut self,
         case: &Case<'a>,
@@ -131,7 +132,8 @@ impl<'a> Importer<'a> {
                         ..Field::new(self.text(name), self.arena.link(map))
                     });
                 }
-                // Skipping a key that the model wrote would drop a value.
+                // Unknown keys are refused, since skipping one that the model wrote would drop a
+                // value.
                 Shape::object("", self.arena.keep(fields)).deny_unknown_fields()
             }
         })

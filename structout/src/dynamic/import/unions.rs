@@ -20,7 +20,8 @@ impl<'a> Importer<'a> {
             if self.work > MOST_WORK {
                 return None;
             }
-            // Schemas describe each value by making it a case of its own.
+            // A schema describes each value of an enum by giving it a case of its own, so a label
+            // takes its case's own notes.
             let own =
                 &case.notes[if cases.len() > 1 { case.shared_notes } else { case.notes.len() }..];
             let mut about = description(own);
@@ -106,7 +107,8 @@ impl<'a> Importer<'a> {
         })
     }
 
-    /// The null of an optional property, as an object. Any string would be a value of some schema.
+    /// The shape `{"set_to":null}`, which sets an optional property to null. A marker string would
+    /// not do, as some schema takes any string as a value.
     pub(super) fn explicit_null(&mut self, room: u64) -> Option<Built> {
         self.shared(vec![usize::MAX - 2], true, room, |this, built| {
             room.checked_sub(1)?;
@@ -133,7 +135,8 @@ pub(super) fn has_labels(case: &Case<'_>) -> bool {
     case.sort == Sort::Text && case.values.is_some()
 }
 
-/// `mark` tells an enum of labels from a union, and both from any one case.
+/// The key of a shape for several cases. `mark` tells an enum of labels from a union, and both from
+/// a single case.
 fn union_key(cases: &[Case<'_>], mark: usize) -> Key {
     let own = |case: &Case<'_>| {
         let notes = case.notes[case.shared_notes..].iter().map(|note| note.index());

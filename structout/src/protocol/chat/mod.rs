@@ -30,12 +30,13 @@ use crate::request::mode::Format;
 use crate::{Error, Usage};
 
 pub(crate) struct Chat {
-    /// Some other servers know only the older name of the token limit, or give no finish reason.
+    /// Whether the server is not OpenAI's. Such a server may know only `max_tokens`, and may give
+    /// no finish reason.
     pub(crate) compatible: bool,
 }
 
-/// What a request repeats of a message beside its calls. Compatible servers keep thinking under
-/// the last three.
+/// The members of a message that a request repeats, beside its calls. Compatible servers keep
+/// thinking under the last three.
 const ECHOED: [&str; 4] = ["content", "reasoning", "reasoning_content", "reasoning_details"];
 
 impl Protocol for Chat {
@@ -47,7 +48,8 @@ impl Protocol for Chat {
         openai::model_lacks(model)
     }
 
-    /// A gateway can send each turn to another server, which has demands of its own.
+    /// A gateway can send each turn to another server, so even this host's own turn may lack the
+    /// short ids or the `reasoning_content` that it now demands.
     fn takes_back(&self, turn: &ModelTurn, json: &str, plan: &Plan<'_>) -> bool {
         let is_short = |id: &str| id.len() == 9 && id.bytes().all(|it| it.is_ascii_alphanumeric());
         (plan.can(Ability::AnyCallIds) || turn.calls.iter().all(|call| is_short(call.id())))
@@ -128,9 +130,9 @@ impl Protocol for Chat {
         let native = choice.native_finish_reason.0.and_then(|reason| stop(&reason));
         completion.stop = match (reason.as_deref(), native) {
             _ if is_error(response.error) || is_error(choice.error) => Stop::Failed,
-            // A refusal finishes with `stop`.
+            // A refusal has the finish reason `stop`, so it is looked for first.
             _ if completion.refusal.is_some() => Stop::Early(completion::REFUSED),
-            // OpenRouter gives the model's own reason beside a rougher one.
+            // OpenRouter gives the model's own reason beside its own coarser one.
             (_, Some(Stop::Early(cause))) => Stop::Early(cause),
             (Some(reason), _) => stop(reason).unwrap_or(Stop::Early(completion::UNKNOWN)),
             (None, _) if !self.compatible || !has_message => Stop::Failed,
@@ -154,7 +156,7 @@ fn read_message<'a>(message: Message<'a>, completion: &mut Completion<'a>) {
         let Function { name, arguments } = function.unwrap_or_default();
         completion.push_call(id, name, arguments);
     }
-    // Some servers send a blank call in place of none.
+    // Some servers send one blank call to mean that there are none.
     completion.calls.retain(|call| !call.name.is_empty() || !call.arguments.trim().is_empty());
     if completion.text.trim_start().is_empty() {
         let thoughts = [message.reasoning_content, message.reasoning].into_iter().flatten();
@@ -164,7 +166,7 @@ fn read_message<'a>(message: Message<'a>, completion: &mut Completion<'a>) {
     }
 }
 
-/// Without a finish reason, only a closing brace shows that nothing is missing.
+/// Whether a reply with no finish reason is whole, which only complete JSON objects can show.
 fn shows_its_end(completion: &Completion<'_>) -> bool {
     match &completion.calls[..] {
         [] => is_object(&completion.text),
@@ -180,7 +182,7 @@ fn echo_call(json: &RawValue, call: &RawCall<'_>) -> Option<String> {
     with_members(json.get(), &[("id", &id), ("type", r#""function""#), ("function", &function)])
 }
 
-/// Some servers fill the finish reason with a blank until they have one.
+/// Whether `text` is a real finish reason. Some servers send `""` or `"null"` until they have one.
 pub(crate) fn is_reason(text: &str) -> bool {
     !matches!(text, "" | "null")
 }
@@ -190,7 +192,8 @@ pub(crate) fn is_early(reason: &str) -> bool {
     matches!(stop(reason), Some(Stop::Early(_)))
 }
 
-/// Servers have reasons of their own, and a gateway may pass on that of the model behind it.
+/// Reads a finish reason in the words of any API. Servers have reasons of their own, and a gateway
+/// may pass on that of the model behind it.
 fn stop(reason: &str) -> Option<Stop> {
     let reason = reason.to_ascii_lowercase();
     Some(Stop::Early(match &*reason {

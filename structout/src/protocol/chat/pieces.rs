@@ -37,7 +37,7 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// It is written by hand so that the usual content, one long string, is read only once.
+/// This impl is written by hand so that the usual content, one long string, is read only once.
 impl<'de: 'a, 'a> Deserialize<'de> for Pieces<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Content)

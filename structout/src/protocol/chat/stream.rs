@@ -13,16 +13,17 @@ use crate::protocol::stream::{
 
 #[derive(Default)]
 pub(super) struct ChatStream {
-    /// Some compatible servers never give a finish reason.
+    /// Whether a stream with no finish reason counts as cut off. Some compatible servers never give
+    /// one.
     needs_reason: bool,
-    /// What the first chunk and those with usage have beside their choices, such as a gateway's cost.
+    /// The top-level members of the first chunk and of those with usage, such as a gateway's cost.
     response: Members,
     logprobs: Lists,
     model: Option<String>,
     usage: Option<Box<RawValue>>,
     finish_reason: Option<String>,
     native_finish_reason: Option<String>,
-    /// A finish reason has come, and nothing of the answer after it.
+    /// A finish reason has come, and no more of the answer has followed it.
     is_whole: bool,
     has_output: bool,
     content: Content,

@@ -27,18 +27,19 @@ pub(super) struct Calls {
 struct GrowingCall {
     index: Option<u64>,
     id: Option<String>,
-    /// The type, and any signature that a server adds.
+    /// The call's other members: its type, and any signature that a server adds.
     members: Members,
     name: String,
     arguments: String,
     nesting: Nesting,
     /// Where the last piece of the arguments begins.
     last_piece: usize,
-    /// Some piece did not begin with the one before it, so the pieces are not drafts of the whole.
+    /// Some piece of the arguments did not start with the piece before it. So the server sends
+    /// increments, and not all of the arguments so far each time.
     has_increments: bool,
     /// An earlier call with this id and name, of which this may be a repeat.
     twin: Option<usize>,
-    /// Its index in events, once it has been announced.
+    /// The call's index in events, once it has been announced.
     place: Option<usize>,
 }
 
@@ -138,7 +139,8 @@ impl Calls {
         self.calls.len() - 1
     }
 
-    /// A call that may be a repeat waits until its arguments show whether it is one.
+    /// Sends the events that begin a call. A call that may be a repeat is held back until its
+    /// arguments show whether it is one.
     fn announce(&mut self, at: usize, events: &mut Events) {
         let call = &self.calls[at];
         if call.name.is_empty() || (call.twin.is_some() && !call.nesting.is_closed()) {
@@ -162,7 +164,8 @@ impl Calls {
         self.calls[at].place = Some(index);
     }
 
-    /// The calls as a whole response has them, less the deltas that only named a call again.
+    /// Takes out the calls in the form of a whole response. An empty call that only repeats the
+    /// index and the name of a real one is left out.
     pub(super) fn take(&mut self) -> Vec<Members> {
         let slot = |call: &GrowingCall| (call.index, call.name.clone());
         let has_arguments =

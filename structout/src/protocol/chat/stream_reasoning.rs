@@ -10,7 +10,7 @@ pub(super) struct Reasoning(Vec<Detail>);
 
 struct Detail {
     members: Members,
-    /// The key and the value of the text that later fragments add to.
+    /// The key, `text` or `summary`, that later fragments add to, and its text so far.
     text: Option<(&'static str, String)>,
 }
 

@@ -70,7 +70,8 @@ impl Framing for Frames {
 }
 
 impl Frames {
-    /// No frame starts with a brace, which would make its length about 2 GiB.
+    /// Whether the server sent a JSON body in place of frames. No frame starts with `{`, which
+    /// would make its length about 2 GiB.
     fn is_json(&self) -> bool {
         !self.has_had_frame && self.pending.starts_with(b"{")
     }
@@ -156,7 +157,7 @@ fn strings(mut rest: &[u8]) -> Option<Vec<(&[u8], &[u8])>> {
     Some(found)
 }
 
-/// The bytes before the checksum that `bytes` end in, if it is theirs.
+/// Checks the checksum at the end of `bytes`, and returns the bytes before it.
 fn verified(bytes: &[u8]) -> Result<&[u8], Cause> {
     let (content, checksum) = bytes.split_last_chunk().ok_or(MALFORMED)?;
     if crc32(content) == *checksum { Ok(content) } else { Err(DAMAGED) }

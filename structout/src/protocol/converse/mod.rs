@@ -144,17 +144,19 @@ impl Protocol for Converse {
     }
 }
 
-/// The API has no choice that forbids calls, so such a request goes without its tools.
+/// Whether the request lists its tools. The API cannot forbid calls, so with `ToolChoice::None` the
+/// tools are left out.
 fn offers_tools(plan: &Plan<'_>) -> bool {
     !plan.tools.is_empty() && plan.conversation.tool_choice != ToolChoice::None
 }
 
-/// The models differ in what they take in and beside a tool's result.
+/// A family of models on Bedrock. Families differ in what they take in and beside a tool's result.
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
     Claude,
     Nova,
-    /// This includes an ARN that does not name its model, which gets the forms that all take.
+    /// Any other model, or an ARN that does not name its model. It gets only the forms that all
+    /// take.
     Other,
 }
 
@@ -179,7 +181,7 @@ fn stop(reason: &str) -> Stop {
     }
 }
 
-/// `B` is a block, either read or as it came.
+/// A response whose content blocks are `B`: either parsed, or raw JSON.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a, B: Deserialize<'de>"))]
 struct Response<'a, B> {

@@ -18,14 +18,15 @@ const REASON: &str = "stopReason";
 
 #[derive(Default)]
 pub(super) struct ConverseStream {
-    /// The members of the response, but for its output.
+    /// The members of the response, except for `output`.
     response: Members,
     /// The blocks in the order in which they began.
     blocks: Vec<Block>,
-    /// The kind is part of the key, so that thinking can never run into the answer.
+    /// The index in `blocks` for each of the server's indices. The kind is part of the key, so that
+    /// thinking can never be added to the answer's text.
     places: HashMap<(u64, Kind), usize>,
     calls: usize,
-    /// A stop reason has come, and nothing of the answer after it.
+    /// A stop reason has come, and no more of the answer has followed it.
     is_whole: bool,
 }
 
@@ -40,7 +41,7 @@ enum Kind {
 
 struct Block {
     kind: Kind,
-    /// What its start gave.
+    /// The members that the block's start event gave.
     members: Members,
     /// The text, the thinking or a call's arguments.
     text: String,
@@ -52,7 +53,7 @@ struct Block {
     call: Option<usize>,
 }
 
-/// An event, under its name.
+/// An event, in the form `{"<name>": payload}` that `Frames` gives it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Data<'a> {
@@ -137,7 +138,7 @@ impl Assembler for ConverseStream {
             }
             Data::ContentBlockDelta { content_block_index, delta } => {
                 if self.add(content_block_index.or_zero(), delta, events).is_none() {
-                    // Its start was lost, and with it perhaps some of the answer.
+                    // The block's start was lost, and with it perhaps some of the answer.
                     return Ok(Flow::Failed(json.to_owned()));
                 }
             }
@@ -200,7 +201,8 @@ impl ConverseStream {
         Ok(())
     }
 
-    /// `None` if the delta is for a block that needs a start and has had none.
+    /// Adds a delta to its block. Returns `None` if that block needs a start event and has had
+    /// none.
     fn add(&mut self, index: u64, delta: Delta, events: &mut Events) -> Option<()> {
         if let Some(reasoning) = delta.reasoning_content {
             let block = self.block(index, Kind::Reasoning, events)?;
@@ -233,7 +235,7 @@ impl ConverseStream {
         Some(())
     }
 
-    /// Text and thinking have no start of their own, and begin with their first delta.
+    /// Finds a block. Text and thinking have no start event, so their first delta begins one.
     fn block(&mut self, index: u64, kind: Kind, events: &mut Events) -> Option<&mut Block> {
         match self.places.get(&(index, kind)) {
             Some(&place) => self.blocks.get_mut(place),

@@ -6,11 +6,12 @@ use super::{Family, Message};
 use crate::conversation::{Cache, CallRecord, Content, File, Part};
 use crate::protocol::plan::{Entry, Plan};
 
-/// The model's turn between results and a turn of the user's that cannot share a turn with them.
+/// A filler turn for the model, between tool results and a user's turn that cannot be merged with
+/// them.
 const AFTER_RESULTS: &str = "[Received the results.]";
-/// The user's turn before a first turn of the model's, which most models refuse.
+/// A filler turn for the user, as most models refuse a conversation that the model opens.
 const OPENING: &str = "[The conversation begins.]";
-/// The API refuses a document that has no text beside it.
+/// A filler text for a document, as the API refuses one that has no text beside it.
 pub(super) const BESIDE_DOCUMENT: &str = "[A document is attached.]";
 
 const USER: &str = "user";
@@ -94,7 +95,8 @@ impl<'a> Turn<'a> {
         Self { role, pieces }
     }
 
-    /// Claude takes text and images beside results, and other models want results alone.
+    /// Whether `next` can be merged into this turn. Claude takes text and images beside tool
+    /// results, and other models want the results alone.
     fn can_take(&self, next: &Self, family: Family) -> bool {
         let has_results = matches!(self.pieces.first(), Some(Piece::Result(_)));
         !has_results || (family == Family::Claude && !next.has_document())

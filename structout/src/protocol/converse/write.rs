@@ -5,7 +5,7 @@ use crate::protocol::Protocol;
 use crate::protocol::body::{Array, Object};
 use crate::protocol::plan::Plan;
 
-/// The API refuses a text block that is blank.
+/// A filler for a tool's empty output, as the API refuses a text block that is blank.
 const NO_OUTPUT: &str = "[No output.]";
 
 pub(super) fn body(body: &mut Object<'_>, plan: &Plan<'_>) {
@@ -74,7 +74,8 @@ pub(super) fn call(block: &mut Object<'_>, id: &str, name: &str, input: &str) {
 
 struct BlockWriter {
     family: Family,
-    /// How many have been written. No two documents in a request can have the same name.
+    /// How many documents have been written. Each is named by its number, as no two can share a
+    /// name.
     documents: usize,
 }
 

@@ -33,7 +33,8 @@ pub(crate) fn read(response: &http::Response<Vec<u8>>) -> Error {
     error
 }
 
-/// A code is surer than a phrase, and either says more than the status.
+/// Decides why a request failed. A known code counts first, then a known phrase, and then the
+/// status.
 fn cause(report: &Report) -> Cause {
     if report.quotas.iter().any(|id| id.contains(signs::DAILY_QUOTA)) {
         return QUOTA;

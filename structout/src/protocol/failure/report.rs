@@ -15,14 +15,14 @@ const MOST_PARTS: u8 = 64;
 
 #[derive(Default)]
 pub(super) struct Report {
-    /// `None` for an error that came inside a 200 and names no status.
+    /// The status, or `None` for an error that came inside a 200 and names no status.
     pub(super) status: Option<StatusCode>,
-    /// The most specific comes first.
+    /// The error's codes, the most specific first.
     pub(super) codes: Vec<String>,
     pub(super) message: Option<String>,
     pub(super) request_id: Option<String>,
     pub(super) retry_after: Option<Duration>,
-    /// The ids of the quotas that were passed.
+    /// The ids of the quotas that were exceeded.
     pub(super) quotas: Vec<String>,
     /// The model's output, if the provider discarded it.
     pub(super) output: Option<String>,
@@ -30,7 +30,7 @@ pub(super) struct Report {
 }
 
 impl Report {
-    /// `None` if neither the status nor the body reports an error.
+    /// Reads a response's error, or returns `None` if neither its status nor its body reports one.
     pub(super) fn read(response: &http::Response<Vec<u8>>) -> Option<Self> {
         let status = Some(response.status()).filter(|status| !status.is_success());
         let text = String::from_utf8_lossy(response.body());

@@ -17,7 +17,8 @@ pub(super) struct Signs {
     pub(super) phrases: &'static [&'static str],
 }
 
-/// The first that matches wins. The schema comes last, as messages about other things mention it.
+/// The signs of each cause. The first that matches wins, so the schema comes last, as messages
+/// about other things mention it.
 pub(super) const ALL: &[Signs] = &[
     Signs {
         cause: QUOTA,
@@ -81,7 +82,8 @@ pub(super) const ALL: &[Signs] = &[
             // llama.cpp
             "exceed_context_size_error",
         ],
-        // Local servers and gateways report this as their own failure, which a retry would repeat.
+        // Local servers and gateways report this with a 500 or a 502, though a retry would fail
+        // again.
         statuses: &[400, 422, 500, 502],
         phrases: &[
             "maximum context length",               // OpenAI, Mistral, OpenRouter, vLLM
@@ -173,10 +175,11 @@ pub(super) const ALL: &[Signs] = &[
     },
 ];
 
-/// Phrases that say that a schema was rejected for its size, which no prompt is held to.
+/// The phrases that say that a schema was rejected for its size. Putting it in the prompt can then
+/// succeed.
 pub(super) const COMPLEXITY: &[&str] = &["too complex", "grammar is too large", "too many states"];
 
-/// Part of the id of a Gemini quota that a retry would not find refilled.
+/// Part of the id of a daily Gemini quota, which a retry would find still spent.
 pub(super) const DAILY_QUOTA: &str = "PerDay";
 
 /// What Groq gives in place of a discarded output that the token limit cut off.

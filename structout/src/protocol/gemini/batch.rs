@@ -37,7 +37,7 @@ fn read_line(line: &str) -> serde_json::Result<Entry> {
     Ok(Entry { custom_id: key, response })
 }
 
-/// The code is gRPC's, so the error is sorted by the status that this has in a live call.
+/// Reads a line's error. Its code is gRPC's, and is turned into the HTTP status of a live call.
 fn failed(mut error: Value) -> crate::Error {
     let status = match error["code"].as_u64() {
         Some(1) => return CANCELED.into(),

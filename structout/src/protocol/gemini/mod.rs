@@ -24,7 +24,7 @@ use crate::{Error, ErrorKind, Usage};
 
 pub(crate) struct GenerateContent;
 
-/// The images that a tool's result can hold.
+/// The image types that a tool's result can hold.
 const RESULT_IMAGES: [&str; 3] = ["image/png", "image/jpeg", "image/webp"];
 
 /// The finish reason of a turn that goes on in the next response.
@@ -143,7 +143,8 @@ impl Protocol for GenerateContent {
     }
 }
 
-/// A name with no version, such as `gemini-flash-latest`, is a newer model's.
+/// Whether the model is a Gemini 1 or 2. A name with no version, such as `gemini-flash-latest`, is
+/// taken to be newer.
 fn is_before_3(model: &str) -> bool {
     ["gemini-1.", "gemini-2."].iter().any(|name| model.to_ascii_lowercase().contains(name))
 }

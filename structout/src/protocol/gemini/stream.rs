@@ -12,7 +12,8 @@ use crate::protocol::stream::{
 const REASON: &str = "finishReason";
 const LOGPROBS: &str = "logprobsResult";
 
-/// Each chunk is a response of its own, with the next parts. There is no last event.
+/// Puts a Gemini stream together. Each chunk is a response with the next parts, and no event marks
+/// the end.
 #[derive(Default)]
 pub(super) struct GeminiStream {
     response: Members,
@@ -20,7 +21,7 @@ pub(super) struct GeminiStream {
     parts: Vec<Box<RawValue>>,
     logprobs: Lists,
     calls: usize,
-    /// A finish reason has come, and nothing of the answer after it.
+    /// A finish reason has come, and no more of the answer has followed it.
     is_whole: bool,
 }
 

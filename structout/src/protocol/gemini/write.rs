@@ -111,7 +111,8 @@ fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
         write_name(object, record);
         object.object("response", |response| {
             match (&record.outcome, record.result().unwrap_or(Ok(""))) {
-                // Gemini takes a `$ref` for the name of an attached part, so that goes as text.
+                // Gemini takes a `$ref` key to name an attached part, so JSON that has one is sent
+                // as a string.
                 (Outcome::Json(json), _) if !json.contains(r#""$ref""#) => {
                     response.json("output", json)
                 }
@@ -187,7 +188,8 @@ fn write_file(part: &mut Object<'_>, file: &File) {
     });
 }
 
-/// The budgets are those that Google gives for the same words in its OpenAI-compatible API.
+/// Writes the effort as a level, or before Gemini 3 as a token budget. The budgets are those that
+/// Google gives for the same words in its OpenAI-compatible API.
 fn write_effort(thinking: &mut Object<'_>, effort: Effort, model: &str) {
     let (budget, level) = match effort {
         // Gemma has no level between its lowest and its highest.

@@ -25,7 +25,8 @@ pub(crate) const FORMAT: Format = Format {
     read_line,
 };
 
-/// Betas add up. Any other header could move a request to another account, so all must agree.
+/// Merges a request's headers into the batch's. Betas are joined. Any other header could move a
+/// request to another account, so all requests must agree on it.
 fn share(earlier: Option<&Shared>, conversation: &Conversation) -> Result<Shared, Error> {
     let mut headers = conversation.headers.clone();
     if let Some(Shared { headers: earlier, .. }) = earlier {
@@ -64,7 +65,7 @@ struct Line<'a> {
     result: LineResult<'a>,
 }
 
-/// Not a tagged enum, since serde cannot keep raw JSON inside one.
+/// A line's `result`. It is not a tagged enum, since serde cannot keep raw JSON inside one.
 #[derive(Deserialize)]
 struct LineResult<'a> {
     r#type: String,
@@ -86,7 +87,8 @@ fn read_line(line: &str) -> serde_json::Result<Entry> {
     Ok(Entry { custom_id, response })
 }
 
-/// A line has no status, so the error is sorted by the one that its type has in a live call.
+/// Reads a line's error. A line has no status, so it gets the one that its error type has in a live
+/// call.
 fn errored(body: &str) -> serde_json::Result<Error> {
     let mut response = Response::new(Vec::from(body));
     let status =

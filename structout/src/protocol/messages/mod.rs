@@ -24,7 +24,7 @@ use crate::request::mode::Format;
 use crate::{Error, Usage};
 
 pub(crate) struct Messages {
-    /// There the model is in the URL and the version in the body.
+    /// On Vertex AI, the model goes in the URL and the API's version in the body.
     pub(crate) on_vertex: bool,
 }
 
@@ -117,7 +117,8 @@ impl Protocol for Messages {
         Some(format!(r#"{{"role":"assistant","content":[{}]}}"#, echoed.join(",")))
     }
 
-    /// The turn goes back as it came. A call in it would need a result first, and may not be run.
+    /// A paused turn goes on when it is sent back as it came. One with a tool call cannot, as the
+    /// call would need a result and must not be run.
     fn sequel(&self, body: &str) -> Option<String> {
         let completion = self.read_body(body).ok()?;
         let is_paused = PAUSES.contains(&&*completion.stop_reason?) && completion.calls.is_empty();
@@ -160,15 +161,16 @@ impl Protocol for Messages {
     }
 }
 
-/// `(5, 6)` for `claude-opus-5-6-20261201`. A date is too large to be taken for a minor version.
-/// A gateway's `claude-sonnet-45` is not version 45, so a major version is one digit.
+/// Reads Claude's version from a model's name: `(5, 6)` for `claude-opus-5-6-20261201`. A date is
+/// too large to be taken for a minor version. A gateway's `claude-sonnet-45` is not version 45, so
+/// a major version is one digit.
 fn version(model: &str) -> Option<(u8, u8)> {
     let mut words = model.strip_prefix("claude-")?.split(['-', '.', '@']);
     let major = words.by_ref().take(2).find_map(|word| word.parse().ok()).filter(|it| *it < 10)?;
     Some((major, words.next().and_then(|word| word.parse().ok()).unwrap_or(0)))
 }
 
-/// Whether a reply that this name asks for comes from a model of the version in the name.
+/// Whether the model's name fixes its version, as an alias that ends in `-latest` does not.
 pub(crate) fn names_its_version(model: &str) -> bool {
     version(model).is_some() && !model.ends_with("-latest")
 }
@@ -185,7 +187,8 @@ pub(super) fn check_breakpoints(plan: &Plan<'_>) -> Result<(), Error> {
     Err(Error::bad_request(problem, next_step))
 }
 
-/// The media type of a URL is not sent.
+/// Whether `file` is an image of a type that Claude cannot read. A URL passes, as its media type is
+/// not sent.
 pub(super) fn is_unreadable(file: &File) -> bool {
     matches!(file.source, Source::Base64(_))
         && !file.is_pdf()
@@ -205,7 +208,7 @@ pub(super) fn stop(reason: &str) -> Option<Stop> {
         _ if PAUSES.contains(&reason) => completion::INTERRUPTED,
         "tool_use" => return Some(Stop::Calls),
         "server_timeout" => failure::TIMEOUT,
-        // The provider's fault, and the response must be discarded: nothing to correct.
+        // This is the provider's failure and not the model's, so the request is retried as it is.
         "schema_enforcement_failed" => failure::SERVER,
         _ => return None,
     }))

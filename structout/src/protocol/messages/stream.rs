@@ -10,7 +10,8 @@ use crate::protocol::stream::{
 };
 
 const REASON: &str = "stop_reason";
-/// All of the text is announced again after each block that is taken back, so their number is limited.
+/// How many text blocks a server may take back. The whole text is announced again after each, so
+/// there must be a limit.
 const MOST_LOST_TEXTS: usize = 64;
 
 #[derive(Default)]
@@ -22,10 +23,10 @@ pub(super) struct MessagesStream {
     by_index: HashMap<u64, usize>,
     begun: usize,
     calls: usize,
-    /// Text that was announced has been left out of the message.
+    /// A text block that was announced has been taken back, so the rest must be announced again.
     has_lost_text: bool,
     lost_texts: usize,
-    /// A stop reason has come, and nothing of the answer after it.
+    /// A stop reason has come, and no more of the answer has followed it.
     is_whole: bool,
 }
 
@@ -70,7 +71,8 @@ impl Piece {
         [&self.text, &self.partial_json].into_iter().flatten().any(|text| !text.is_empty())
     }
 
-    /// A type that we do not know may use the same keys for other things, so they are not read.
+    /// Reads a piece. Of an unknown type only the name is read, as it may use the same keys for
+    /// other things.
     fn read(json: &RawValue) -> serde_json::Result<Self> {
         #[derive(Deserialize)]
         struct Kind {
@@ -106,7 +108,7 @@ impl Assembler for MessagesStream {
         match (&*kind, data.message.or(data.content_block).or(data.delta)) {
             ("error", _) => return Ok(Flow::Failed(json.to_owned())),
             ("", _) if is_error(data.error) => return Ok(Flow::Failed(json.to_owned())),
-            // Without its type there is no telling what it adds.
+            // An event with content and no type cannot be placed, and skipping it could lose text.
             ("", Some(_)) => return Ok(Flow::Failed(json.to_owned())),
             ("message_stop", _) if self.message.contains_key(REASON) => return Ok(Flow::Ended),
             ("message_stop", _) => return Ok(Flow::Cut),
@@ -133,14 +135,14 @@ impl Assembler for MessagesStream {
                 self.is_whole &= !piece.is_output();
                 if let Some(block) = self.block_for(index, &piece) {
                     if piece.r#type == "compaction_delta" {
-                        // It holds the block's members whole.
+                        // This delta has the block's members whole, and not in pieces.
                         let mut members = Members::deserialize(delta)?;
                         members.remove("type");
                         overlay(&mut block.members, members);
                     }
                     block.add(piece, events);
                 } else {
-                    // Its start was lost, and with it perhaps some of the answer.
+                    // The block's start was lost, and with it perhaps some of the answer.
                     return Ok(Flow::Failed(json.to_owned()));
                 }
             }
@@ -164,7 +166,8 @@ impl Assembler for MessagesStream {
 }
 
 impl MessagesStream {
-    /// A gateway may give a piece the index of an earlier block, which has no place for it.
+    /// The block that `piece` adds to: the one at `index`, or else the latest. A gateway may give a
+    /// piece the index of an earlier block of another kind.
     fn block_for(&mut self, index: u64, piece: &Piece) -> Option<&mut Block> {
         let places = [*self.by_index.get(&index)?, self.begun - 1];
         let fits = |at: &usize| self.blocks.get(at).is_some_and(|block| block.takes(piece));

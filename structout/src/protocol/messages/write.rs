@@ -4,7 +4,7 @@ use crate::protocol::body::Object;
 use crate::protocol::plan::{Entry, Plan};
 use crate::protocol::{Protocol, turn};
 
-/// The API demands a limit.
+/// The token limit for a request that sets none, as the API demands one.
 const DEFAULT_MAX_TOKENS: &str = "16000";
 const VERTEX_VERSION: &str = r#""2026-10-21""#;
 

@@ -77,7 +77,7 @@ fn live(response: LineResponse<'_>) -> http::Result<Response<Vec<u8>>> {
     head.body(response.body.map_or("", RawValue::get).into())
 }
 
-/// The line has its error under `error`, as a response's body does.
+/// Reads the error of a line that has no response. It is under `error`, as in a response's body.
 fn unanswered(line: &str) -> Error {
     let reported = failure::read(&Response::new(Vec::from(line)));
     match reported.code() {

@@ -29,7 +29,7 @@ pub(crate) fn model_lacks(model: &str) -> Abilities {
     lacked
 }
 
-/// Whether a model of OpenAI's reasons, if its name tells.
+/// Whether an OpenAI model is a reasoning model, or `None` if its name does not tell.
 pub(crate) fn reasons(model: &str) -> Option<bool> {
     match model.as_bytes() {
         [b'o', b'1'..=b'9', ..] => Some(true),
@@ -37,7 +37,7 @@ pub(crate) fn reasons(model: &str) -> Option<bool> {
     }
 }
 
-/// `(5, 6)` for `gpt-5.6-mini`.
+/// Reads GPT's version from a model's name: `(5, 6)` for `gpt-5.6-mini`.
 fn gpt_version(model: &str) -> Option<(u8, u8)> {
     let rest = model.trim_start_matches("ft:").strip_prefix("gpt-")?;
     let version = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
@@ -63,8 +63,8 @@ fn write_function(object: &mut Object<'_>, tool: &Tool, demands_strict: bool) {
     }
 }
 
-/// `wrap` puts the members of a function where the API wants them. Responses demands the key
-/// `strict`, which a Chat server may not know.
+/// Writes the tools and the tool choice. `wrap` puts a function's members where the API wants them.
+/// `demands_strict` is for Responses, which needs the key `strict` even when it is false.
 pub(crate) fn write_tools(
     body: &mut Object<'_>,
     plan: &Plan<'_>,
@@ -94,7 +94,8 @@ pub(crate) fn write_tools(
     }
 }
 
-/// Asks for the shortest lifetime that covers ours. The default is 30 minutes.
+/// Writes a cache breakpoint with the shortest of OpenAI's lifetimes that covers `cache`. OpenAI's
+/// default is 30 minutes.
 pub(crate) fn write_breakpoint(part: &mut Object<'_>, cache: Option<Cache>) {
     let json = match cache {
         Some(Cache::FiveMinutes) => r#"{"mode":"explicit"}"#,
@@ -104,7 +105,8 @@ pub(crate) fn write_breakpoint(part: &mut Object<'_>, cache: Option<Cache>) {
     part.json("prompt_cache_breakpoint", json);
 }
 
-/// The system text as parts, if a breakpoint in it needs them.
+/// The system text as a list of parts, if it has a cache breakpoint, which a plain string cannot
+/// carry.
 pub(crate) fn marked_system(plan: &Plan<'_>) -> Option<Vec<Part>> {
     let given = &plan.history.system;
     let all = || given.iter().cloned().chain(plan.instructions.clone().map(Part::text)).collect();

@@ -3,7 +3,8 @@ use serde::Deserialize;
 use crate::Usage;
 use crate::protocol::loose::{Count, Loose};
 
-/// The APIs count alike under different names. Some compatible servers send both sets.
+/// The token counts of Chat and of Responses, under both APIs' names. Some compatible servers send
+/// both sets.
 #[derive(Deserialize)]
 pub(crate) struct Tokens {
     input_tokens: Count,

@@ -62,8 +62,8 @@ impl Protocol for Responses {
         let turn: Turn<'_> = serde_json::from_str(body).ok()?;
         let heads = turn.output.iter().map(|json| Item::deserialize(*json).ok());
         let heads: Vec<_> = heads.collect::<Option<_>>()?;
-        // The server refuses the id of reasoning that it has not stored, and without that
-        // reasoning, the ids of the items that followed it.
+        // The server refuses a reasoning item that is only an id which it has not stored. Once that
+        // item is dropped, it refuses the ids of the other items too.
         let is_lost = |item: &Item<'_>| turn.store.0 == Some(false) && item.is_bare_reasoning();
         let drops_ids = heads.iter().any(is_lost);
         let (mut items, mut places) = (Vec::new(), 0..);
@@ -212,7 +212,7 @@ impl<'a> Item<'a> {
         self.name.0.as_deref().unwrap_or_default()
     }
 
-    /// A message in any other phase is commentary.
+    /// Whether a message is part of the answer. One in any other phase is commentary.
     pub(crate) fn is_answer(&self) -> bool {
         matches!(self.phase.0.as_deref(), None | Some("" | "final_answer"))
     }
@@ -236,7 +236,7 @@ impl<'a> Item<'a> {
 
     fn parts(&self) -> serde_json::Result<Vec<Part<'a>>> {
         match self.content {
-            // Some servers write the text as a request may have it.
+            // Some servers give the content as a plain string, as a request may.
             text @ Some(json) if json.get().starts_with('"') => Ok(vec![Part {
                 r#type: Loose(Some(Text("text".into()))),
                 text,

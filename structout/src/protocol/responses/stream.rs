@@ -11,8 +11,8 @@ use crate::protocol::stream::{
     Assembler, Event, Events, Flow, Members, overlay, raw, to_body, usage,
 };
 
-/// The last event should hold the whole response. Some servers leave its output out, so the items
-/// are gathered too.
+/// Puts a Responses stream together. Its last event should hold the whole response, but some
+/// servers leave the output out of that, so the items are gathered too.
 #[derive(Default)]
 pub(super) struct ResponsesStream {
     items: Vec<Item>,
@@ -73,7 +73,8 @@ impl Assembler for ResponsesStream {
         let (kind, index) = (data.r#type.0.unwrap_or_default(), data.output_index.0);
         let id = data.item_id.0;
         match (&*kind, data.delta.or(data.item).or(data.text).or(data.arguments)) {
-            // The SDKs' types have an error's members at the top, and the server has nested them.
+            // The SDKs' types put an error's members at the top of the event, but the server has
+            // also sent them under `error`. Both forms are read.
             ("error" | "", _) if is_error(data.error) => return Ok(Flow::Failed(json.to_owned())),
             ("error", _) => return Ok(Flow::Failed(format!(r#"{{"error":{json}}}"#))),
             ("response.output_item.added", Some(item)) => self.add(index, item, events)?,
@@ -125,7 +126,8 @@ impl Assembler for ResponsesStream {
 }
 
 impl ResponsesStream {
-    /// The item of this kind that an event is about. Servers leave out or reuse its index or its id.
+    /// Finds the item of this kind that an event is about. Servers leave out or reuse indices and
+    /// ids, so both are tried.
     fn find(&self, index: Option<u64>, id: Option<&String>, kind: &str) -> Option<usize> {
         let fitting = |at: Option<&usize>| at.copied().filter(|at| self.items[*at].kind == kind);
         let by_index = fitting(self.by_index.get(&index));
@@ -187,7 +189,8 @@ impl ResponsesStream {
         Ok(())
     }
 
-    /// The message at `index`. A server may send its text without announcing it.
+    /// Finds the message that an event is about, or begins one, as a server may send text for a
+    /// message that it never announced.
     fn message(
         &mut self,
         index: Option<u64>,
@@ -205,7 +208,8 @@ impl ResponsesStream {
 }
 
 impl Item {
-    /// An event that ends in `.done` repeats the deltas, so it counts only if there were none.
+    /// Adds an event's text. A `.done` event repeats the deltas, so it counts only if there were
+    /// none.
     fn add(&mut self, event: &str, json: &RawValue, events: &mut Events) -> serde_json::Result<()> {
         if event.ends_with(".done") && !self.text.is_empty() {
             return Ok(());

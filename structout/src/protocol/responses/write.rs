@@ -57,24 +57,27 @@ pub(super) fn body(protocol: &Responses, body: &mut Object<'_>, plan: &Plan<'_>)
     }
 }
 
-/// A message's type is optional for OpenAI, but llama.cpp demands it.
+/// Writes a message's `type`, which is optional for OpenAI but which llama.cpp demands.
 fn typed<'a, 'b>(item: &'a mut Object<'b>) -> &'a mut Object<'b> {
     item.json("type", r#""message""#);
     item
 }
 
-/// Whether a reasoning item would come back as an id that the server has not stored.
+/// Whether encrypted reasoning must be asked for. Without it, a response that is not stored gives
+/// its reasoning as an id that no later request can use.
 fn lacks_reasoning(plan: &Plan<'_>) -> bool {
     let fields = &plan.conversation.fields;
     let can_join = |list: &str| list.starts_with('[') && !list.contains(ENCRYPTED_REASONING);
-    // A deployment's name may not tell. Only between tool calls is its reasoning worth a refusal.
+    // A deployment's name may not tell whether it reasons, and a model that does not refuses this
+    // field. That risk is worth taking only with tools, where reasoning carries over between calls.
     let may_reason = openai::reasons(&plan.conversation.model).unwrap_or(!plan.tools.is_empty());
     may_reason
         && fields.json("store") != Some("true")
         && fields.json("include").is_none_or(can_join)
 }
 
-/// An assistant's text cannot carry a breakpoint, so that of the `next` turn goes on this one.
+/// Writes a user's turn. An assistant's text cannot carry a cache breakpoint, so one on the `next`
+/// turn is moved to the end of this one.
 fn write_user(item: &mut Object<'_>, parts: &[Part], next: Option<&Entry<'_>>) {
     let mut parts = Cow::from(parts);
     if let Some(Entry::Model(said)) = next

@@ -6,9 +6,10 @@ use crate::{Error, Usage};
 
 #[derive(Default)]
 pub(crate) struct Events {
-    /// Those that have not been handed on.
+    /// The events that have not been handed on yet.
     pub(crate) new: Vec<Event>,
-    /// If so, commentary that comes in a block of its own before the JSON is withdrawn.
+    /// Whether the answer is JSON. If so, a block of commentary before it is withdrawn by a
+    /// `Restart`.
     is_answer_json: bool,
     text: String,
     nesting: Nesting,
@@ -40,7 +41,8 @@ impl Events {
         events.into_iter().for_each(|event| self.push(event));
     }
 
-    /// The next text is a new block or message. If the JSON begins there, the rest was commentary.
+    /// Notes that the next text starts a new block. If JSON begins there, the text so far was
+    /// commentary.
     pub(crate) fn end_passage(&mut self) {
         self.has_passage_ended = self.is_answer_json && !self.text.is_empty();
     }

@@ -21,14 +21,14 @@ use crate::error::Cause;
 pub enum Event {
     /// More of the answer. Thinking and commentary are left out.
     Text(String),
-    /// The text so far was not the answer, but what the model said before it used a hosted tool or
-    /// began its JSON in a new block, or text that the provider took back. In a tool loop it also
-    /// comes before each later turn of the model's.
+    /// Discard the text so far, which was not the answer. The model wrote it before it used a
+    /// hosted tool or began its JSON in a new block, or the provider took it back. In a tool loop,
+    /// this also comes before each later turn of the model's.
     Restart,
     /// A tool call has begun. Run it only once the outcome hands it over.
     #[non_exhaustive]
     ToolCall {
-        /// Its place among the turn's calls, from 0.
+        /// The call's index among those of the turn, from 0.
         index: usize,
         /// The tool's name.
         name: String,
@@ -36,15 +36,15 @@ pub enum Event {
     /// More of a call's arguments, as JSON.
     #[non_exhaustive]
     ToolArguments {
-        /// The call's place.
+        /// The call's index among those of the turn.
         index: usize,
-        /// The text.
+        /// The next piece of the arguments.
         text: String,
     },
     /// In a tool loop, a call has its result: from the handler, or an error if it was not valid.
     #[non_exhaustive]
     ToolResult {
-        /// The call's place.
+        /// The call's index among those of the turn.
         index: usize,
         /// The call, with its whole arguments and its result.
         call: CallRecord,
@@ -56,7 +56,7 @@ pub enum Event {
 }
 
 pub(crate) struct Message<'a> {
-    /// Empty where the event has none.
+    /// The event's name, which is empty if it has none.
     pub(crate) name: &'a [u8],
     pub(crate) data: &'a [u8],
 }
@@ -74,7 +74,7 @@ pub(crate) trait Framing: Send + Sync {
     /// Gives `each` a last event whose end was not marked.
     fn flush(&mut self, _each: Each<'_>) {}
 
-    /// The JSON object that came in place of any event.
+    /// The body, if the server sent one JSON object and no events.
     fn whole_body(&self) -> Option<Vec<u8>> {
         None
     }
@@ -106,7 +106,7 @@ pub(crate) enum Flow {
     /// The last event has come, but not the reason why the model stopped.
     Cut,
     Damaged(Cause),
-    /// This is the body of an error.
+    /// The stream has failed, and this is the body of its error.
     Failed(String),
 }
 
@@ -137,8 +137,9 @@ pub(crate) fn overlay(old: &mut Members, new: Members) {
     old.extend(new.into_iter().filter(|(_, value)| value.get() != "null"));
 }
 
-/// Overlays the members that say something, and tells whether the stop reason at `key` is one.
-/// A gateway may close every stream with an ordinary reason, which must not undo a cut-off.
+/// Overlays the members of `new` that are not blank, and returns whether they set the stop reason
+/// at `key`. A reason such as a cut-off is kept, as a gateway may close every stream with an
+/// ordinary one.
 pub(crate) fn overlay_ending(
     old: &mut Members,
     mut new: Members,

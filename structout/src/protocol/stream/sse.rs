@@ -16,7 +16,7 @@ pub(crate) struct Sse {
     name: Vec<u8>,
     /// The lines since the last event that have no meaning in the standard.
     stray: Vec<u8>,
-    /// A line feed that comes next belongs to the line before.
+    /// The last line ended in `\r`, so a `\n` that comes next is part of that line ending.
     after_carriage_return: bool,
     has_read_a_line: bool,
     has_had_event: bool,

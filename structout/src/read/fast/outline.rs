@@ -10,7 +10,7 @@ pub(super) struct Outline<'a>(Vec<Node<'a>>);
 
 #[derive(Clone, Copy)]
 pub(super) enum Node<'a> {
-    /// A key or a value that serde has not read to its end. It fits no shape.
+    /// A key or a value that serde has not read to its end. No shape matches this node.
     Blank,
     /// A key that a field or a tag has taken.
     Taken,
@@ -19,9 +19,9 @@ pub(super) enum Node<'a> {
     Integer,
     Float(f64),
     Text(&'a str),
-    /// A string with escapes, which is never taken for a name.
+    /// A string with escapes, whose text is not kept, and so never matches a key or a variant.
     Escaped,
-    /// It ends before the node with this index.
+    /// A list, with the index of the first node after its items.
     List(usize),
     Object(usize),
 }
@@ -34,7 +34,8 @@ struct Entries {
 }
 
 impl<'a> Outline<'a> {
-    /// With room for a short reply, so that it costs one allocation.
+    /// An empty outline with room for about the nodes of `text`, so that a short reply allocates
+    /// once.
     #[inline]
     pub(super) fn sized_for(text: &str) -> Self {
         Self(Vec::with_capacity((text.len() / 8).clamp(32, 4096)))
@@ -90,7 +91,7 @@ impl<'a> Outline<'a> {
 
     fn compound(&mut self, index: usize, node: Node<'_>, kind: &Kind, link: Link) -> bool {
         match (kind, node) {
-            // serde would make an `f32` infinite.
+            // serde would turn a number that is too large for an `f32` into infinity.
             (Kind::Float { max }, Node::Float(number)) => number.abs() <= *max,
             (Kind::Optional(inner), _) => self.value(index, *inner),
             (Kind::Newtype([field]), _) => self.value(index, field.link),
@@ -148,7 +149,8 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// The index of the first value under `key`. A second one is left over, as an unknown key is.
+    /// Marks the first `key` as taken, and returns the index of its value. A repeated key stays
+    /// untaken, and so fails the match as an unknown key does.
     #[inline(always)]
     fn take(&mut self, entries: &mut Entries, key: &Key) -> Option<usize> {
         let mut index = entries.first;

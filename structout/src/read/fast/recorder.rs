@@ -7,15 +7,17 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 
 use super::outline::{Node, Outline};
 
-/// Wraps each of serde's parts, so that it applies at every depth. A seed begins a node, and the
-/// visitor fills it in once the type has taken the value, so an error that a type swallows still shows.
+/// Wraps serde's deserializers, visitors and seeds, so that it records at every depth. A seed
+/// begins a blank node, and the visitor fills it in only once the type has taken the value. So an
+/// error that a type swallows still shows, as a blank.
 pub(super) struct Recorder<'a, 'de, T> {
     inner: T,
     outline: &'a mut Outline<'de>,
 }
 
-/// An enum's visitor, as one of strings and objects. serde_json would not tell it which of the two
-/// it has read, and would take `{"stop":null}` for a tag.
+/// Drives an enum's visitor from a string or an object, so that the outline shows which it was.
+/// serde_json's `deserialize_enum` hides that, and would take `{"stop":null}` for the label
+/// `"stop"`.
 struct Variants<V>(V);
 
 impl<'a, 'de, T> Recorder<'a, 'de, T> {

@@ -1,6 +1,5 @@
-//! serde_json with three of its liberties taken away, each of which can give a wrong value: it
-//! skips a key that it does not know, fills a struct from an array, and turns a large number into
-//! an infinite `f32`. Here they fail, and the guided path decides.
+//! Makes serde_json refuse three things that can give a wrong value: an unknown key, an array in
+//! place of a struct, and a number that is too large for an `f32`. The guided path then decides.
 
 use std::fmt;
 
@@ -9,7 +8,7 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
-/// Wraps each of serde's parts, so that it applies at every depth.
+/// Wraps serde's deserializers, visitors and seeds, so that it is strict at every depth.
 pub(super) struct Strict<T>(pub(super) T);
 
 /// A struct's visitor, which takes objects alone.

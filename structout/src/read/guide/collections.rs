@@ -13,7 +13,8 @@ impl Guide<'_> {
         let (count, is_set) = (json.children().count(), matches!(shape.kind, Kind::Set(_)));
         let place = Place { rules: outer.rules.for_items(), ..*outer };
         let conversions = self.conversions;
-        // Two items of an expectation can differ in the fields that it leaves out.
+        // Uniqueness is not checked in an expectation, whose items may differ only in fields left
+        // out.
         let is_unique = self.pass != Pass::Trial
             && !self.context.is_expectation()
             && outer.rules.iter().any(|rules| rules.unique);
@@ -25,7 +26,8 @@ impl Guide<'_> {
                 written.extend(is_unique.then_some(start));
             }
         });
-        // `validate` cannot see what a set has dropped, nor compare what has been converted.
+        // Repeats are found here where `validate` could not find them later: a set has dropped them
+        // by then, and converted items cannot be compared.
         if is_set || self.conversions > conversions || self.rules(outer).next().is_some() {
             for (index, first) in repeats(written.iter().map(|at| Some(self.out.at((*at)?)))) {
                 self.validator.repeated(index, first);
@@ -33,7 +35,7 @@ impl Guide<'_> {
         }
     }
 
-    /// Writes a list or a map with the note that the census reads.
+    /// Writes a list or a map, and notes how many entries it holds at any depth, for the census.
     fn counted(
         &mut self,
         kind: Value<'_>,
@@ -50,15 +52,15 @@ impl Guide<'_> {
         self.out.close(index, self.entries - before);
     }
 
-    /// The index of what `read` writes, unless it finds a fault.
+    /// Runs `read`, and returns the index of what it wrote in `out`, or `None` if it found a fault.
     pub(super) fn if_valid(&mut self, read: impl FnOnce(&mut Self)) -> Option<usize> {
         let (start, faults) = (self.out.mark().index, self.validator.mark());
         read(self);
         (self.validator.mark() == faults).then_some(start)
     }
 
-    /// Checks a set or a map that becomes one of another type, whose entries may be equal where
-    /// those of the wire type are not. An entry that is also left out alone was left out on purpose.
+    /// Reports entries that are lost when a set or a map is converted to a type in which two of
+    /// them are equal. An entry that the conversion drops even on its own was dropped on purpose.
     pub(super) fn all_kept(&mut self, wire: Link, start: usize, size: Size) {
         let (mut shape, json) = (wire.bare(), self.out.at(start));
         if let Kind::Optional(inner) = shape.kind {
@@ -107,8 +109,9 @@ impl Guide<'_> {
         self.out.close(list, 0);
     }
 
-    /// Reads an object that only carries a list or an object. If that is JSON text, a model that
-    /// nothing holds to the schema may write the value as it is.
+    /// Reads an object whose one field only carries a list or an object. Where that field is JSON
+    /// text, a model that is not held to the schema may write the value directly, which is taken
+    /// too.
     pub(super) fn unboxed(&mut self, json: Json<'_>, link: Link, only: &Field) {
         let is_text = |(key, value): (_, Json<'_>)| {
             key == only.name && matches!(value.value(), Value::Text(_))
@@ -116,7 +119,8 @@ impl Guide<'_> {
         let has_a_shape = !matches!(only.link.shape().kind, Kind::Any);
         let has_its_key = || json.entries().any(|(key, _)| same_but_for_case(key, only.name));
         if link.shape().stands_for_null() && !has_its_key() {
-            // To ask for its key would lead a model to give null in place of the value that it meant.
+            // The error asks for null and not for the missing key, which would lead the model to
+            // set the property to null in place of the value that it meant.
             self.mismatch(json.value(), "null");
         } else if has_a_shape || json.size() == 3 && json.entries().any(is_text) {
             self.positional(json, link, |guide, text, _| guide.field(text, only, &Place::PLAIN));
@@ -170,7 +174,8 @@ impl Guide<'_> {
         self.unique_keys(&keys);
     }
 
-    /// A key of a JSON object is a string, whatever its type.
+    /// Reads a map's key. JSON makes every key a string, so an integer or a boolean is parsed out
+    /// of it.
     fn key_in_quotes(&mut self, json: Json<'_>, name: &str, field: &Field) -> Option<usize> {
         let is_bare = matches!(field.link.bare().kind, Kind::Integer { .. } | Kind::Bool);
         let bare = is_bare.then(|| json::parse(name).ok()).flatten();
@@ -180,7 +185,7 @@ impl Guide<'_> {
     fn key(&mut self, json: Json<'_>, field: &Field) -> Option<usize> {
         let claimed = self.claims.len();
         let start = self.if_valid(|guide| guide.field(json, field, &Place::PLAIN))?;
-        // A key has no pointer of its own, so a quote in it gets that of the value which follows.
+        // A key has no JSON Pointer of its own, so a quote in a key gets the pointer of its value.
         self.claims[claimed..].iter_mut().for_each(|claim| claim.index += 1);
         self.out.make_key();
         Some(start)

@@ -13,8 +13,9 @@ use crate::shape::names::Likeness;
 use crate::shape::{Kind, Link, Variant};
 use crate::validate::{Rule, Validator};
 
-/// The untagged variant that `json` is read as, or a tagged one if it is read as one of those.
-/// With `merged_into`, it is an object of that shape, which the enum is flattened into.
+/// The index of the variant that `json` is read as. The index of a tagged variant stands for any of
+/// the tagged ones. With `merged_into`, `json` is an object of that shape, into which the enum is
+/// flattened.
 pub(in crate::read) fn variant_of(
     json: Json<'_>,
     group: &'static Group,
@@ -58,7 +59,8 @@ impl Guide<'_> {
         }
     }
 
-    /// Deep in a trial, counts how a value fared and does not read it again, which keeps trials linear.
+    /// Deep inside a trial, adds a value's known `misfit` to the counts instead of reading the
+    /// value again, which keeps trials linear. Returns whether it did.
     fn recall(&mut self, misfit: Misfit) -> bool {
         let is_enough = self.pass == Pass::Trial && !self.is_near_trial() && !self.in_probe;
         if is_enough {
@@ -69,7 +71,8 @@ impl Guide<'_> {
         is_enough
     }
 
-    /// Reads an untagged variant, or with the index of a tagged one any of those.
+    /// Reads the untagged variant at `index`. If that variant is tagged, the tag decides which is
+    /// read.
     fn variant(
         &mut self,
         json: Json<'_>,
@@ -93,7 +96,8 @@ impl Guide<'_> {
             (Some(members), true) => self.parts(members, own),
         }
         self.decoys = &[];
-        // serde would skip the key of another variant, and with it what the model meant.
+        // A key that belongs to another variant is a fault. serde would skip it, and lose what the
+        // model meant by it.
         let (all, own) = (Table::of(group.link), Table::of(own.link));
         let is_of_a_rival =
             |key: &&str| !own.knows(key) && group.key().is_none_or(|tag| !tag.is(key));
@@ -105,7 +109,8 @@ impl Guide<'_> {
         }
     }
 
-    /// The variant that fits best. If none fits, it is the one whose faults are worth telling.
+    /// Tries the variants, and returns the one that fits best with its misfit. If none fits, the
+    /// nearest one's faults are those that the model is told.
     fn choose(
         &mut self,
         json: Json<'_>,
@@ -153,7 +158,8 @@ impl Guide<'_> {
             Value::Text(name) => match variants::named(variants, name).map(|at| &variants[at]) {
                 Some(variant) if variant.is_label(tagging) => self.name(name, variant),
                 _ => {
-                    // An enum of one label serves as the tag of an untagged variant.
+                    // An enum with one label serves as the tag of an untagged variant, so this
+                    // counts as a wrong tag.
                     self.misfit.wrong_tags +=
                         usize::from(variants.len() == 1 && self.is_near_trial());
                     self.report(Rule::Type, format_args!("must be {}", expected()));

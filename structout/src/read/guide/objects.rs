@@ -13,16 +13,16 @@ use crate::validate::Rule;
 pub(super) struct Members<'a> {
     pub(super) json: Json<'a>,
     table: &'static Table,
-    /// Those that are not taken yet, each with the name or alias that its key stands for.
+    /// The entries that are not taken yet, each with the name or alias that its key stands for.
     known: Vec<Option<(&'static str, Json<'a>)>>,
     /// The first key that the type does not have.
     unknown: Option<&'a str>,
-    /// One of those that may hold the value that was meant for a field, as `userName` for `user_name`.
+    /// The first unknown key that looks like a field's, as `userName` does for `user_name`.
     near_miss: Option<&'a str>,
     in_other_case: usize,
-    /// The first field that was missing and could be.
+    /// The first optional field that was missing.
     omitted: Option<&'static str>,
-    /// A key that is required was missing, which says enough.
+    /// A required key was missing. That fault is enough, so a near miss is not reported too.
     lacks_a_key: bool,
     /// A key that nothing takes is an error.
     pub(super) closed: bool,
@@ -95,7 +95,8 @@ impl Guide<'_> {
         self.out.close(start, 0);
     }
 
-    /// An unknown key is skipped, as serde does, unless it may be a missing field misspelt.
+    /// Reports the keys that nothing has taken. An unknown key is skipped, as serde does, unless
+    /// the object is closed or the key may be a misspelled field.
     pub(super) fn leftovers(&mut self, members: &Members<'_>) {
         self.misfit.other_forms += members.in_other_case;
         let Some(key) =
@@ -160,7 +161,8 @@ impl Guide<'_> {
 
     fn keyed(&mut self, members: &mut Members<'_>, key: &Key) {
         let lookup = members.take(|spelling| key.is(spelling));
-        // A case that has just the keys that were written is meant before one that has more.
+        // In a run-time schema's union, a missing property counts against a case, so that one with
+        // exactly the written keys wins.
         if let (Lookup::Missing, Holds::Field(_, field)) = (&lookup, key.holds) {
             self.misfit.other_forms += usize::from(field.presence != Presence::AsSerde);
         }
@@ -211,7 +213,7 @@ impl Guide<'_> {
         self.member(field.name, lookup, |guide, json| {
             let (start, mut map) = (guide.out.mark(), Document::default());
             let read = guide.if_valid(|guide| guide.field(json, field, &Place::PLAIN));
-            // A trial does not write all that it reads.
+            // A trial does not write all that it reads, so there is no map to copy.
             if read.is_none() || guide.pass == Pass::Trial {
                 return;
             }
@@ -229,7 +231,8 @@ impl Guide<'_> {
         });
     }
 
-    /// Whether `json` leaves a field to its default or clears it, and has been read as that.
+    /// Handles a value that leaves a field at its default or clears it, and returns whether `json`
+    /// was one.
     #[inline]
     fn has_no_value(&mut self, json: Json<'_>, key: &str, field: &Field) -> bool {
         if field.presence == Presence::Optional && json.value() == Value::Null {
@@ -238,7 +241,7 @@ impl Guide<'_> {
         if field.default.is_none() && !field.twice_optional {
             return false;
         }
-        // In tags, the text of a list is taken for its one item.
+        // In tags, a marker such as `(clear)` in a list's tag has been read as the list's one item.
         let is_one_item = self.context.is_tags && json.value() == Value::List && json.size() == 2;
         let value = is_one_item.then(|| json.children().next()).flatten().unwrap_or(json).value();
         match field.absence() {
@@ -256,7 +259,7 @@ impl Guide<'_> {
         }
     }
 
-    /// Reads a type whose keys lie among those of another.
+    /// Reads a flattened type, whose keys lie among those of the enclosing object.
     fn merge(&mut self, members: &mut Members<'_>, group: &'static Group) {
         let shape = group.link.shape();
         self.checked(self.checks_of(shape), None, |guide| match shape.kind {

@@ -10,7 +10,7 @@ use crate::shape::{Kind, Link, Shape};
 use crate::validate::{Claim, Inspector, Rule, Validator};
 
 impl Guide<'_> {
-    /// Also reports any value that is not of its shape's kind.
+    /// Reads a scalar, and reports any value that is not of its shape's kind.
     pub(super) fn scalar(&mut self, value: Value<'_>, shape: &Shape, place: &Place) {
         if let (Value::Text(text), false) = (value, self.pass == Pass::Trial) {
             check_form(text, shape, &mut self.validator);
@@ -37,7 +37,8 @@ impl Guide<'_> {
             }
             (Kind::Float { max }, Value::Number(digits)) => {
                 self.float(digits, max, shape, place);
-                // `serde_json::Number` keeps a whole number whole.
+                // `serde_json::Number` is left as it was written, so that `5` does not become
+                // `5.0`.
                 if shape.name != "Number" {
                     return self.out.push_float(digits);
                 }
@@ -47,7 +48,7 @@ impl Guide<'_> {
                 if let Some(number) = Number::parse(digits) {
                     self.rules(place).for_each(|rules| self.validator.number(number, rules));
                 }
-                // As a string, it does not pass through an `f64`.
+                // A decimal goes to serde as a string, so that it is not rounded through an `f64`.
                 self.out.push(Value::Text(digits));
                 return;
             }
@@ -56,7 +57,8 @@ impl Guide<'_> {
         self.out.push(value);
     }
 
-    /// Reads a word with no quotes, if the type has a meaning for it. Free text is never one.
+    /// Reads a word with no quotes as a literal, a label or a choice, and returns whether the type
+    /// has such a meaning for it. It is never read as free text.
     #[cold]
     pub(super) fn word(&mut self, json: Json<'_>, word: &str, link: Link, place: &Place) -> bool {
         let forms = &Table::of(link).forms;
@@ -117,7 +119,8 @@ impl Guide<'_> {
         }
         let mark = self.validator.mark();
         for rules in self.rules(place) {
-            // The outermost rules are the field's own, and the ones that a model needs to hear.
+            // Only the first rules that fail are reported. They are the outermost, and so the
+            // field's own.
             if self.validator.mark() == mark {
                 self.validator.number(value, rules);
             }
@@ -157,7 +160,8 @@ impl Guide<'_> {
     }
 }
 
-/// A type's own parser can take more than the model was told: one reads `05-01-26` as the year 5.
+/// Checks the form of a string that a type parses itself. The type's parser can take more than the
+/// model was told: one reads `05-01-26` as a date in the year 5.
 fn check_form(text: &str, shape: &Shape, validator: &mut Validator) {
     if let (Kind::Text | Kind::Parsed | Kind::Decimal, Some(_), Some(rules)) =
         (shape.kind, shape.probe, shape.rules)

@@ -12,24 +12,25 @@ use crate::shape::rule::{Layers, Rules};
 use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Shape, mix};
 use crate::validate::{Claim, Rule, Validator, Violations};
 
-/// serde copies an untagged value once for each that it is in, at 32 bytes for each key and value.
+/// Limits the memory for untagged enums. serde copies a value once for each untagged enum around
+/// it, at 32 bytes for each key and value.
 const MOST_COPIES: usize = 1 << 21;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::read) enum Pass {
     /// Leaves to serde and `validate` all that they can check.
     Quick,
-    /// Checks everything on the JSON, because no value could be made to check.
+    /// Checks every rule on the JSON itself, for when no value could be built for `validate`.
     Thorough,
     /// Finds out whether an untagged variant fits. Rules play no part in serde's choice.
     Trial,
 }
 
-/// How badly a value fits an untagged variant, with what matters most first.
+/// How badly a value fits an untagged variant. Misfits compare field by field, the gravest first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Misfit {
     pub(super) is_other_kind: bool,
-    // These three are counted for the value's own keys, as those are what tell variants apart.
+    // The next three count only the value's own keys, since those are what tell variants apart.
     pub(super) wrong_tags: usize,
     pub(super) keys_of_rivals: usize,
     pub(super) missing_keys: usize,
@@ -44,7 +45,7 @@ pub(super) struct Misfit {
 pub(in crate::read) struct Place {
     pub(in crate::read) rules: Layers,
     pub(in crate::read) reshape: bool,
-    /// Any value is written as JSON text in a string.
+    /// A free-form value, such as a `serde_json::Value`, is written here as JSON text in a string.
     pub(in crate::read) embeds: bool,
 }
 
@@ -78,28 +79,32 @@ pub(in crate::read) struct Guide<'a> {
     pub(in crate::read) repairs: Repairs,
     /// The strings with a `quote` rule, which are looked for together afterwards.
     pub(in crate::read) claims: Vec<Claim>,
-    /// A set or a map has several entries, which its type may take for one.
+    /// A set or a map has several entries, which its type may merge, so its size must be checked
+    /// afterwards.
     pub(in crate::read) needs_census: bool,
     pub(super) pass: Pass,
     pub(super) depth: usize,
-    /// The depth of the value whose variant is on trial, and how it has fared.
+    /// The depth of the value whose variant is on trial. `misfit` is how that value has fared.
     pub(super) trial_depth: usize,
     pub(super) misfit: Misfit,
     /// The variant that was chosen for a value and an enum. Without this, trials inside trials
     /// would take exponential time.
     pub(super) chosen: HashMap<(u64, usize, *const Group, bool), (usize, Misfit)>,
-    /// Tells the document that is being read from those that its strings hold.
+    /// Identifies the document that is being read, as JSON inside a string is a document of its
+    /// own.
     pub(super) document: u64,
-    /// What the next object must start with.
+    /// The keys to write twice at the start of the next object, so that serde gives up earlier
+    /// untagged variants at once.
     pub(super) decoys: &'static [&'static str],
     /// How many items and entries have been written, for the census.
     pub(super) entries: usize,
     pub(super) conversions: usize,
     /// How many more values serde may copy for untagged enums.
     pub(super) copies_left: usize,
-    /// Inside a value that is converted, whose rules cannot be checked afterwards.
+    /// The guide is inside a value that is converted, whose rules `validate` cannot check
+    /// afterwards.
     in_conversion: bool,
-    /// Inside a value that a probe will read, so that even a trial must write it.
+    /// The guide is inside a value that a probe will read, so even a trial must write all of it.
     pub(super) in_probe: bool,
 }
 
@@ -176,7 +181,8 @@ impl<'a> Guide<'a> {
         });
     }
 
-    /// Reads the JSON inside a string, if there is any and the type takes no string.
+    /// Reads the JSON inside a string, as in `"[1,2]"`, if reading is lenient and the type takes no
+    /// string. Returns whether it did.
     #[inline]
     fn stringified(&mut self, json: Json<'_>, text: &str, link: Link, place: &Place) -> bool {
         if !self.context.is_lenient() || Table::of(link).forms.takes_text {
@@ -196,21 +202,21 @@ impl<'a> Guide<'a> {
         true
     }
 
-    /// Reads any value from the JSON text in a string.
+    /// Reads a free-form value from the JSON text in a string.
     fn embedded(&mut self, json: Json<'_>, text: &str, shape: &Shape) {
         match json::parse_inside(text, self.depth) {
             Ok(inner) => self.in_place_of(json, |guide| guide.any(inner.root(), shape)),
             Err(fault) => {
                 let violations = Violations::from(fault);
                 let first = violations.iter().next().expect("a fault is one violation");
-                // The reply itself is JSON, so this is not a fault of its syntax.
+                // The reply itself is valid JSON, so this is not reported as a syntax error.
                 let rule = if first.rule() == Rule::Nesting { Rule::Nesting } else { Rule::Format };
                 self.report(rule, format_args!("holds JSON text, which {}", first.message()));
             }
         }
     }
 
-    /// Reads another document, which stands for the scalar `json`.
+    /// Runs `read` on another document, which was made from the scalar `json`.
     pub(super) fn in_place_of(&mut self, json: Json<'_>, read: impl FnOnce(&mut Self)) {
         let outer = self.document;
         self.document = mix(outer, json.index() as u64);
@@ -245,7 +251,8 @@ impl<'a> Guide<'a> {
         }
     }
 
-    /// `written` is `None` where `read` merges keys into an object that is open.
+    /// Runs `read`, and then the user's `checks` on what it wrote. `written` is the model's value,
+    /// or `None` if `read` merges keys into an open object.
     #[inline]
     pub(super) fn checked(
         &mut self,
@@ -292,7 +299,7 @@ impl<'a> Guide<'a> {
 
     #[inline]
     pub(super) fn under(&mut self, step: Step<'_>, read: impl FnOnce(&mut Self)) {
-        // Nothing more would be listed, so the rest of the document need not be read.
+        // The list of violations is full, so the rest of the document need not be read.
         if self.pass != Pass::Trial && self.validator.has_more() {
             return self.validator.count_unlisted(1);
         }
@@ -311,7 +318,7 @@ impl<'a> Guide<'a> {
     #[cold]
     fn nest_claims(&mut self, first: usize, step: Step<'_>) {
         let prefix = pointer_of([step]);
-        // Each quote's pointer would hold a copy of the key.
+        // A very long key is refused, as the pointer of every quote under it would hold a copy.
         if prefix.len() > LONG_POINTER {
             self.claims.truncate(first);
             self.report(
@@ -322,7 +329,7 @@ impl<'a> Guide<'a> {
         self.claims[first..].iter_mut().for_each(|claim| claim.pointer.insert_str(0, &prefix));
     }
 
-    /// The rules that are to be checked here and now.
+    /// The rules that the guide must check itself, because `validate` will not see this value.
     pub(super) fn rules(&self, place: &Place) -> impl Iterator<Item = &'static Rules> + use<> {
         let checked =
             self.pass == Pass::Thorough || (self.pass == Pass::Quick && self.in_conversion);
@@ -345,7 +352,7 @@ impl<'a> Guide<'a> {
     }
 }
 
-/// serde's message, without the model's words.
+/// serde's message, with any string that the model wrote left out.
 pub(in crate::read) fn reason(error: &serde_json::Error, written: Option<Value<'_>>) -> String {
     match written {
         Some(Value::Text(text)) if text.len() > 3 => error.to_string().replace(text, "…"),

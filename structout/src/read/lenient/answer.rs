@@ -29,7 +29,7 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     find(text, T::SHAPE, const { is_wrapped(T::SHAPE) }, context, read)
 }
 
-/// Gives `read` the answer in `text`, and whether it was in its wrapper.
+/// Finds the answer in `text`, and gives it to `read` with whether it was in its wrapper.
 pub(in crate::read) fn find<T>(
     text: &str,
     link: Link,
@@ -44,7 +44,7 @@ pub(in crate::read) fn find<T>(
     read(json, wrapped)
 }
 
-/// What is looked for.
+/// The output type that the answer must fit.
 struct Output {
     table: &'static Table,
     is_wrapped: bool,
@@ -54,7 +54,8 @@ impl Output {
     fn answer(&self, text: &str) -> Result<(Document, Repairs), Violations> {
         match json::parse(text) {
             Ok(document) => return Ok((document, Repairs::default())),
-            // What is in a string or a list that is cut off must not pass for the whole.
+            // A document that is cut off is an error. JSON inside it must not be taken for the
+            // answer.
             Err(fault @ Fault { problem: Problem::Ended, .. }) if !text.trim().is_empty() => {
                 return Err(fault.into());
             }
@@ -104,7 +105,7 @@ impl Output {
         }
     }
 
-    /// Whether a document says what the last one did, with or without its wrapper.
+    /// Whether a document means the same as the `last` one, with or without its wrapper.
     fn agrees(&self, json: Json<'_>, last: &mut Option<String>) -> bool {
         let own = meaning(unwrap(json).ok().filter(|_| self.is_wrapped).map_or(json, |it| it.0));
         last.replace(own).is_none_or(|earlier| Some(earlier) == *last)
@@ -113,7 +114,7 @@ impl Output {
     /// Whether a document may be an attempt at the answer, right or wrong, and not just prose.
     fn is_candidate(&self, found: &Found, stance: Stance, text: &str) -> bool {
         let json = match &found.document {
-            // Whatever is cut off may have been the answer, and whatever came before it a draft.
+            // A document that is cut off may have been the answer, and any before it only a draft.
             Err(Fault { problem: Problem::Ended | Problem::TooDeep, .. }) => return true,
             Err(_) if found.span.end == text.len() => return true,
             _ if matches!(stance, Stance::Stands | Stance::Index) => {
@@ -160,7 +161,7 @@ fn syntax(message: &str) -> Violations {
     Violations::one(String::new(), Rule::Syntax, message)
 }
 
-/// A string, a number or a word, with nothing but thinking and fences around it.
+/// Finds an answer that is a string, a number or a word, with only thinking and fences around it.
 fn lone_scalar(text: &str, scan: &Scan) -> Option<(Document, Repairs, Range<usize>)> {
     let lines = scan.spoken(text, 0..text.len()).flat_map(str::lines).map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty() && !is_fence(line));

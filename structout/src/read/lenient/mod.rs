@@ -1,4 +1,4 @@
-//! Reads JSON that a model wrote with no grammar to hold it.
+//! Reads JSON that a model wrote with no schema enforced.
 
 mod answer;
 mod neighbours;

@@ -7,13 +7,14 @@ use crate::read::cues::{self, SENTENCE_ENDS};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stance {
-    /// It is given as an answer is: on its own, or at the end of a sentence that leads into it.
+    /// The JSON is presented as an answer: on its own, or at the end of a sentence that leads into
+    /// it.
     Stands,
-    /// It is inside a sentence.
+    /// The JSON is inside a sentence.
     Mentioned,
-    /// It is called an example or a draft.
+    /// The prose calls the JSON an example or a draft.
     Disowned,
-    /// It is part of some code.
+    /// The brackets are part of some code, as in `rows[0]`.
     Index,
 }
 
@@ -45,7 +46,8 @@ pub(super) fn stance(text: &str, Found { span, prose, .. }: &Found, previous: St
     }
 }
 
-/// Whether it is part of a larger, broken document, or was closed before its last members.
+/// Whether the JSON at `span` is part of a larger, broken document, or was closed before its last
+/// members.
 pub(super) fn is_a_member(text: &str, span: &Range<usize>) -> bool {
     let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start());
     let goes_on = after.strip_prefix(',').is_some_and(|rest| {
@@ -56,10 +58,11 @@ pub(super) fn is_a_member(text: &str, span: &Range<usize>) -> bool {
     goes_on || (before.ends_with(':') && after.starts_with([',', '}']))
 }
 
-/// As in `rows[0]`, `row["name"]` and `vec![1]`.
+/// Whether the brackets at `span` are code, as in `rows[0]`, `row["name"]` and `vec![1]`.
 fn is_an_index(text: &str, span: &Range<usize>) -> bool {
     let mut before = &text[..span.start];
-    // An earlier index is short, which keeps this from reading far back.
+    // Steps back over earlier indices, as in `grid[1][2]`. Only a few short ones are tried, which
+    // bounds the work.
     for _ in 0..3 {
         let opening = before.bytes().rev().take(32).position(|byte| byte == b'[');
         if let Some(back) = opening.filter(|_| before.ends_with(']')) {
@@ -73,7 +76,7 @@ fn is_an_index(text: &str, span: &Range<usize>) -> bool {
         && !before.ends_with("```json")
 }
 
-/// As in "see [1] for more".
+/// Whether `json` is one number in brackets, as in "see [1] for more".
 fn may_be_a_citation(json: &str) -> bool {
     let inside = json.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inside.is_some_and(|inside| inside.parse::<u32>().is_ok())

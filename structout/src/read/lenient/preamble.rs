@@ -3,7 +3,8 @@
 use crate::read::cues::is_fence;
 use crate::read::thinking::{self, LONGEST};
 
-/// Only thinking and a fence are passed over. After other prose, the first brace need not be the answer's.
+/// Skips thinking and a code fence at the start of a stream. It gives up at other prose, after
+/// which the first brace need not be the answer's.
 #[derive(Default)]
 pub(crate) struct Preamble {
     held: String,
@@ -44,7 +45,7 @@ impl Preamble {
                     }
                 },
                 (_, Some(mark), _) => (State::Thinking(mark.stem), &rest[mark.length..]),
-                // This can still become `[THINK]`.
+                // A text such as `[TH` may yet become `[THINK]`, so it waits for more.
                 _ if rest.strip_prefix('[').is_some_and(is_half_a_word) => break,
                 _ if rest.starts_with(['{', '[', '"', '\u{feff}']) => (State::Past, rest),
                 (.., Some((line, after))) if is_fence(line) => (State::Before, after),

@@ -12,7 +12,7 @@ use crate::shape::names::Likeness;
 
 pub(super) struct Found {
     pub(super) span: Range<usize>,
-    /// Where the prose before it starts.
+    /// Where the prose before the document starts.
     pub(super) prose: usize,
     pub(super) document: Result<(Document, Repairs), Fault>,
 }
@@ -58,7 +58,7 @@ impl Scan {
         scan
     }
 
-    /// Returns where it ends.
+    /// Reads the document at `start`, whole or broken, and returns where it ends.
     fn document(&mut self, text: &str, prose: usize, start: usize) -> usize {
         let (end, document) = match json::parse_loosely(text, start, 0) {
             Ok((document, repairs, end)) => (end, Ok((document, repairs))),
@@ -76,7 +76,7 @@ impl Scan {
         !self.thoughts.is_empty()
     }
 
-    /// The text that is not thinking.
+    /// The pieces of `span` that are outside think blocks.
     pub(super) fn spoken<'a>(
         &self,
         text: &'a str,
@@ -95,7 +95,7 @@ impl Scan {
             .map(move |(start, end)| &text[start..end])
     }
 
-    /// What lies around the answer at `span`.
+    /// The repairs for what surrounds the answer at `span`: thinking, prose and code fences.
     pub(super) fn surroundings(&self, text: &str, span: &Range<usize>) -> Repairs {
         let around =
             self.spoken(text, 0..span.start).chain(self.spoken(text, span.end..text.len()));
@@ -117,10 +117,11 @@ impl Scan {
     }
 }
 
-/// Unless a list is `wanted`, a square bracket starts a document only if an object is its first item.
+/// Whether the bracket that `text` starts with begins JSON. Unless a list is `wanted`, `[` does so
+/// only if its first item is an object.
 fn starts_a_document(text: &str, wanted: &Forms) -> bool {
     let Some(rest) = text.strip_prefix(['{', '[']).map(str::trim_ascii_start) else { return false };
-    // A comment is not JSON, but what follows it is inside a document.
+    // A comment is not JSON, but one right after a bracket shows that a document has begun.
     if ["//", "/*", "# "].iter().any(|comment| rest.starts_with(comment)) {
         return true;
     }
@@ -151,7 +152,8 @@ pub(super) fn first_key(members: &str) -> Option<&str> {
     (is_name && rest.as_bytes()[end] == b':').then(|| key.trim_matches(QUOTES))
 }
 
-/// Where the bracket at `start` is closed, or else where the thinking that it is in or the text ends.
+/// The offset past the bracket that closes the one at `start`, or else the end of the think block
+/// or of the text.
 fn balanced_end(text: &[u8], start: usize) -> usize {
     let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
     for (at, byte) in text.iter().enumerate().skip(start) {

@@ -14,7 +14,7 @@ pub(super) struct Place {
     pub(super) parent: Option<usize>,
     pub(super) segment: Segment,
     pub(super) link: Link,
-    /// Any value here is JSON text in a string.
+    /// A free-form value, such as a `serde_json::Value`, is written here as JSON text in a string.
     pub(super) embeds: bool,
 }
 
@@ -30,11 +30,11 @@ pub(super) enum Segment {
 
 pub(super) enum Logged {
     Began,
-    /// A span of the text, which most often stands for itself and need not be copied.
+    /// A string grew by this span of the text, which has no escapes and so need not be copied.
     Appended(Range<usize>),
-    /// A span of `Log::unescaped`.
+    /// A string grew by this span of `Log::unescaped`.
     Unescaped(Range<usize>),
-    /// A span of the text.
+    /// A value is whole, and its JSON is this span of the text.
     Completed(Range<usize>),
 }
 
@@ -139,7 +139,7 @@ impl<'a> Change<'a> {
         self.log.pointer(self.entry.0, self.text)
     }
 
-    /// What happened to it.
+    /// What happened to the value.
     pub fn kind(&self) -> ChangeKind<'a> {
         match &self.entry.1 {
             Logged::Began => ChangeKind::Began,

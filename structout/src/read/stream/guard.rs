@@ -42,19 +42,21 @@ impl Guard {
         group.variants.iter().for_each(|variant| self.add(root, variant, true));
     }
 
-    /// `is_enclosed` says that the value is in a derived partial, which can apply a serializer.
+    /// Whether a value must be whole before it is shown. `is_enclosed` says that it is inside a
+    /// derived partial, which can apply a serializer.
     #[inline]
     pub(super) fn holds_back(&self, is_enclosed: bool) -> bool {
         self.is_whole || self.newtype.is_some_and(|(_, hides)| hides || is_enclosed)
     }
 
-    /// Whether a partial that has no serializer of its own would show more of `json` than its type.
+    /// Whether showing `json` as it is would reveal what the type's own `Serialize` hides.
     pub(super) fn would_expose(&self, json: &str) -> bool {
         self.newtype.is_some_and(|(shape, hides)| hides && is_unchanged(shape, json) != Some(true))
     }
 }
 
-/// A derive cannot see what a conversion or a `Serialize` written by hand does, but a sample shows it.
+/// Whether a type's `Serialize` hides or changes what the type holds. A derive cannot see that for
+/// a conversion or a handwritten impl, so it is tried on a made-up sample.
 fn masks_a_sample(group: &Group) -> bool {
     let (link, shape) = (group.link, group.link.shape());
     let is_converted = shape.is_conversion()
@@ -63,7 +65,7 @@ fn masks_a_sample(group: &Group) -> bool {
         |sample: Option<String>, variant| Some(!shows_its_fields(group, variant, &sample?)?);
     match shape.kind {
         _ if shape.reserialize.is_none() => false,
-        // What any other newtype holds has a guard of its own.
+        // Such a newtype is not tested, since the type inside it has a guard of its own.
         Kind::Newtype(_) if !is_converted && !is_plain(link.bare()) => false,
         Kind::Newtype(_) => {
             Sampler::default().value(link).and_then(|it| is_unchanged(shape, &it)) == Some(false)
@@ -75,7 +77,8 @@ fn masks_a_sample(group: &Group) -> bool {
     }
 }
 
-/// Whether the value that `text` makes is serialized with all that serde's attributes leave in it.
+/// Whether the value that is read from `text` serializes with every field that serde's attributes
+/// say it should have, unchanged.
 fn shows_its_fields(group: &Group, variant: Option<usize>, text: &str) -> Option<bool> {
     let documents = round_trip(group.link.shape(), text)?;
     let ([mut read, mut written], mut owner) =
@@ -114,7 +117,7 @@ fn shows_its_fields(group: &Group, variant: Option<usize>, text: &str) -> Option
     })
 }
 
-/// Whether serde writes it as it reads it, with no code of the user's.
+/// Whether serde writes this shape as it reads it, with no code of the user's.
 fn is_plain(shape: &Shape) -> bool {
     match shape.kind {
         Kind::Optional(inner) | Kind::List(inner) => is_plain(inner.shape()),
@@ -123,13 +126,13 @@ fn is_plain(shape: &Shape) -> bool {
     }
 }
 
-/// Whether the value that `text` makes is serialized as that text, if it makes one.
+/// Whether reading `text` and serializing the value gives the same JSON, or `None` if either fails.
 fn is_unchanged(shape: &Shape, text: &str) -> Option<bool> {
     let [read, written] = round_trip(shape, text)?;
     Some(meaning(read.root()) == meaning(written.root()))
 }
 
-/// The text, and what the value that it makes is serialized as.
+/// Returns `text` as JSON, and the JSON that results from reading it and serializing the value.
 fn round_trip(shape: &Shape, text: &str) -> Option<[Document; 2]> {
     let read = json::parse(text).ok()?;
     let written = json::parse(&shape.reserialize?(read.root())?).ok()?;

@@ -15,7 +15,7 @@ use crate::schema::WRAPPER;
 use crate::shape::names::same_but_for_case;
 use crate::shape::{Field, Kind, Link};
 
-/// The first enum with untagged variants of which none is picked, with the path to it.
+/// The first enum with untagged variants whose variant is not known yet, and the path to it.
 type Unpicked = Option<(&'static Group, Vec<usize>)>;
 
 impl Tracker {
@@ -27,7 +27,7 @@ impl Tracker {
         object.count += 1;
         self.path.truncate(object.depth);
         self.target = match role {
-            // Fields come in the order of the schema, unless the server ignores it.
+            // Fields usually come in the schema's order, so the field at this index is tried first.
             Role::Object(link) => match link.shape().fields().get(index) {
                 Some(field) if field.name == key && !field.flatten => self.field(index, field),
                 _ => Table::of(link).spelling(&key, index).map_or(Target::Nowhere, |spelling| {
@@ -49,7 +49,8 @@ impl Tracker {
         Target::Value(field.link, Segment::Field(field))
     }
 
-    /// Leaves the way to what it finds on `path`. With no `spelling`, it only fills in `unpicked`.
+    /// Finds the target of the key `spelling`, and leaves the steps to it on `path`. With no
+    /// `spelling`, it only fills in `unpicked`.
     fn find(
         &mut self,
         group: &'static Group,
@@ -119,7 +120,7 @@ impl Tracker {
         }
     }
 
-    /// Gives each untagged enum that is flattened into an object, which is ending, its variant.
+    /// At the end of an object, picks the variant of each untagged enum that is flattened into it.
     #[cold]
     pub(super) fn settle(
         &mut self,
@@ -145,7 +146,8 @@ impl Tracker {
         }
     }
 
-    /// Places the members that have waited. A tag among them can give others their places.
+    /// Places the members that came before their variant was known. One may be a tag that places
+    /// others.
     fn replay_deferred(&mut self, feed: &mut Feed<'_>) {
         let Some(&Open { role: Role::Object(link), depth, deferred, .. }) = self.open.last() else {
             return;
@@ -166,7 +168,7 @@ impl Tracker {
         self.open_merged(&group.variants[index], feed);
     }
 
-    /// A struct whose keys lie among others has no bracket of its own to begin with.
+    /// Begins each flattened struct in the partial, as it has no brace of its own to do that.
     #[inline]
     pub(super) fn open_merged(&mut self, group: &Group, feed: &mut Feed<'_>) {
         let depth = self.path.len();

@@ -37,13 +37,13 @@ pub struct Parser<T: Streamable> {
     document: Document,
 }
 
-/// All that does not depend on the type.
+/// The state of a parser that does not depend on the type, and so is compiled once.
 struct Document {
     text: String,
     /// The start of a character whose end has not come.
     split: Vec<u8>,
     max_bytes: usize,
-    /// If its output came at run time, it owns the shape that the tracker follows.
+    /// What the request gives. For a run-time schema, this owns the shape that the tracker follows.
     given: Given,
     lexer: Lexer,
     tracker: Tracker,
@@ -84,7 +84,7 @@ impl<T: Streamable> Parser<T> {
         Self { partial: T::blank(), document }
     }
 
-    /// Limits the document. The default is 64 MiB.
+    /// Limits the size of the document. The default is 64 MiB.
     #[must_use]
     pub fn max_bytes(mut self, limit: usize) -> Self {
         self.document.max_bytes = limit;
@@ -195,10 +195,9 @@ impl<T: Streamable> Parser<T> {
     }
 }
 
-/// For the clients' streams.
 #[cfg(any(feature = "blocking", feature = "client"))]
 impl<T: Streamable> Parser<T> {
-    /// Forgets all that it has read. A response has a limit of its own, so this has none.
+    /// Forgets all that has been read. It sets no size limit, as the client limits the response.
     pub(crate) fn restart(&mut self) {
         *self = Self::knowing(self.document.given.clone()).max_bytes(usize::MAX);
     }
@@ -236,7 +235,7 @@ impl Document {
             Ok(text) if self.split.is_empty() => self.text.push_str(text),
             _ => self.push_split(bytes),
         }
-        // Text after a fault is only kept, for `finish` to judge as `parse` would.
+        // Text after a fault is kept but not lexed, so that `finish` can judge it as `parse` would.
         if had_failed {
             return;
         }

@@ -8,7 +8,7 @@ use crate::shape::{Field, Kind, Link, Probe, Shape};
 
 const TEXT: &str = r#""a sample of 0123456789 that is too long to be left as it is""#;
 
-/// What is tried, in turn, for a type that parses its text.
+/// The strings to try, in turn, as a sample of a type that parses its text.
 const PARSED: &str = "97 a@example.com https://example.com/a 2025-03-14T09:30:00Z 2025-03-14 \
     09:30:00.5 2025-03-14T09:30:00 2025-03-14T09:30:00+00:00[UTC] PT1H 192.0.2.1 ::1 192.0.2.1:80 \
     01234567-89ab-4def-8123-456789abcdef";
@@ -116,7 +116,7 @@ fn member(key: &str, json: &str) -> String {
     format!("{}:{json}", serde_json::Value::from(key))
 }
 
-/// The sample, or else the first text that the type's own reader takes.
+/// Returns `sample` if the type's probe reads it, or else the first of `PARSED` that it reads.
 fn accepted(sample: String, probe: Option<Probe>) -> Option<String> {
     let Some(probe) = probe else { return Some(sample) };
     let others = PARSED.split_whitespace().map(|text| format!("\"{text}\""));

@@ -31,12 +31,12 @@ pub(super) enum Target {
     /// The output, perhaps inside its wrapper.
     Wrapped(Link),
     Value(Link, Segment),
-    /// An enum with untagged variants, of which this value is none.
+    /// An enum that has untagged variants, where this value is known to be one of the tagged ones.
     Tagged(Link, Segment),
     /// The content of a variant that is already in the partial.
     Content(&'static Variant, Segment),
     Tag(&'static Group),
-    /// It has this key, and must wait for a tag or for the end of its object.
+    /// A member with this key, which cannot be placed until a tag comes or its object ends.
     Later(&'static str),
 }
 
@@ -52,9 +52,9 @@ pub(super) enum Role {
     Map(&'static [Field]),
     Object(Link),
     Growing,
-    // The rest take effect when the value is whole.
+    // The remaining roles take effect only when the value is whole.
     Scalar,
-    /// Any value, as JSON text in a string.
+    /// A free-form value, written as JSON text in a string.
     Embedded,
     WholeText,
     Label(&'static Shape),
@@ -65,7 +65,8 @@ pub(super) enum Role {
     Later(&'static str),
 }
 
-/// The variant of an enum whose keys are in an open object. `None` is one of the tagged ones.
+/// The variant that was picked for an enum whose keys are in an open object. `None` means some
+/// tagged variant, which the tag will name.
 pub(super) struct Pick {
     pub(super) group: &'static Group,
     pub(super) variant: Option<usize>,
@@ -89,16 +90,16 @@ impl Target {
 pub(super) struct Open {
     pub(super) role: Role,
     pub(super) start: usize,
-    /// The length of the path to it.
+    /// The length of the tracker's `path` at this value.
     pub(super) depth: usize,
     pub(super) place: Option<usize>,
     /// How many members it has had.
     pub(super) count: usize,
     /// The nearest field whose strings must not be shown as they grow.
     whole: Option<&'static Field>,
-    /// It is in a derived partial, or is one.
+    /// The value is a derived partial, or is inside one.
     is_enclosed: bool,
-    /// Where its own entries start in `picks` and `deferred`.
+    /// Where the value's own entries start in the tracker's `picks` and `deferred`.
     pub(super) picks: usize,
     pub(super) deferred: usize,
 }
@@ -114,7 +115,7 @@ pub(super) struct Tracker {
     pub(super) log: Log,
     /// What is being read is already whole, so nothing in it need be held back.
     is_replaying: bool,
-    /// The next value has been held back already.
+    /// The next value was held back once and is now whole, so it must not be held back again.
     is_released: bool,
 }
 
@@ -191,7 +192,8 @@ impl Tracker {
         self.open.last().filter(|open| matches!(open.role, Role::Growing))?.place
     }
 
-    /// `span` is where `more` stands in the text, unless it was escaped.
+    /// Adds `more` to the string that is growing. `span` is where it stands in the text, unless it
+    /// was escaped.
     #[inline]
     fn grow(&mut self, more: &str, span: Option<Range<usize>>, feed: &mut Feed<'_>) {
         if let Some(place) = self.growing() {
@@ -200,7 +202,8 @@ impl Tracker {
         }
     }
 
-    /// The target of the value that begins, which in a list has no key to set it.
+    /// Takes the target of the value that begins. In a list, no key has set one, so it is worked
+    /// out here.
     #[inline]
     fn take_target(&mut self) -> Target {
         let target = mem::replace(&mut self.target, Target::Nowhere);
@@ -243,7 +246,8 @@ impl Tracker {
             target => target,
         };
         open.is_enclosed |= matches!(target, Target::Content(..));
-        // Outside a derived partial, each value must still be released by itself.
+        // In a replay, a guarded value outside a derived partial is still held back, since only
+        // `release` checks whether showing it would expose it.
         let is_free = mem::take(&mut self.is_released) || (self.is_replaying && open.is_enclosed);
         let placed = match target {
             _ if !is_free && target.is_held_back(open.is_enclosed) => {
@@ -379,7 +383,8 @@ impl Tracker {
         role
     }
 
-    /// Half a key would name an entry that the map never has.
+    /// Whether the string is the key of a map's entry. A key is shown only whole, as half of one
+    /// would name an entry that the map never has.
     #[inline]
     fn is_at_map_key(&self) -> bool {
         matches!(
@@ -420,7 +425,8 @@ impl Tracker {
         }
     }
 
-    /// Places a value that was held back. One that the partial would expose is only logged.
+    /// Places a value that was held back. If the partial would show what the value's `Serialize`
+    /// hides, the change is only logged.
     fn release(&mut self, target: Target, open: &Open, json: &str, feed: &mut Feed<'_>) {
         self.is_released = true;
         match target {
@@ -462,7 +468,8 @@ impl Tracker {
     }
 }
 
-/// A string that is one of a list, is converted or may be a marker is not a prefix of its final value.
+/// Whether a field's string is shown only once it is whole. A choice, a converted string and a
+/// possible marker can each end up as something that the text so far is not a prefix of.
 #[inline]
 fn is_whole(field: &Field) -> bool {
     field.converted || field.twice_optional || field.rules.is_some_and(|rules| rules.has_choice())

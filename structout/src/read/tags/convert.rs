@@ -32,7 +32,8 @@ impl<'a> Converter<'a> {
         let layout = Layout::given(links, &tag_value);
         let mut groups: Vec<(&str, Vec<Link>, Vec<&Element<'a>>)> = Vec::new();
         for child in children {
-            // A field of another variant keeps its name, and is an unknown key to the reader.
+            // A field of another variant keeps its name, so that the guide treats it as an unknown
+            // key.
             let keys =
                 if layout.has_key(child.name) { &layout } else { &all }.keys_named(child.name);
             let first = keys.clone().next().map(|key| key.name);
@@ -68,7 +69,7 @@ impl<'a> Converter<'a> {
         self.faults.nest(mark, step);
     }
 
-    /// One field, from all the elements of its name.
+    /// Converts one field from all the elements that have its name.
     pub(super) fn field(&mut self, elements: &[&Element<'a>], links: &[Link]) {
         let layout = Layout::of(links);
         let mut flaws = elements.iter().filter_map(|element| element.flaw);
@@ -101,7 +102,8 @@ impl<'a> Converter<'a> {
         }
     }
 
-    /// Whether text that would be a list's only item can stand for several, or for none.
+    /// Whether text in a list's tag may mean several items or none, as `a, b` and `none` do, and so
+    /// cannot be read as one item.
     fn may_be_a_list_in_words(&self, element: &Element<'a>) -> bool {
         let text = self.text[element.content.clone()].trim();
         matches!(element.inside, Inside::Text)
@@ -111,7 +113,8 @@ impl<'a> Converter<'a> {
                 || ["none", "null", "na", "empty"].iter().any(|word| same_name(word, text)))
     }
 
-    /// Whether an element of a list's name is one of its items, and not the list.
+    /// Whether an element with a list's name is one of its items, as in `<tag>a</tag><tag>b</tag>`,
+    /// and not the whole list.
     fn is_one_item(&self, element: &Element<'a>, layout: &Layout<'_>) -> bool {
         let text = self.text[element.content.clone()].trim();
         !layout.items.is_empty()
@@ -136,7 +139,8 @@ impl<'a> Converter<'a> {
 
     fn value(&mut self, element: &Element<'a>, links: &[Link]) {
         let (layout, mark) = (Layout::of(links), self.faults.mark());
-        // The tags in it were taken for another variant's, and are part of this one's text.
+        // The variant that was chosen has text here. Any tags inside were nested for another
+        // variant, and are part of that text.
         let is_text = layout.takes_text && !layout.is_object && layout.items.is_empty();
         match &element.inside {
             _ if is_text => self.scalar(element, &layout),
@@ -149,7 +153,8 @@ impl<'a> Converter<'a> {
             }
             Inside::Fields(_) | Inside::Text => self.scalar(element, &layout),
         }
-        // What is cut off is cut off at every level, and the innermost says it best.
+        // A flaw is reported only if nothing inside was. A cut-off shows at every level, and the
+        // innermost is the most useful.
         match element.flaw.filter(|_| self.faults.mark() == mark) {
             Some(Flaw::StrayText) if is_text => {}
             Some(flaw) => self.report(flaw),
@@ -183,7 +188,8 @@ impl<'a> Converter<'a> {
         }
     }
 
-    /// Attributes are not read, so an optional field that is only in one would be lost.
+    /// Reports a field that is given only as an attribute. Attributes are not read, so an optional
+    /// field would be lost.
     fn refuse_fields_in_attributes(
         &mut self,
         element: &Element<'a>,
@@ -235,7 +241,8 @@ impl<'a> Converter<'a> {
     }
 }
 
-/// Whether the fields of several items are run together, where equal ones would pass for one.
+/// Whether one element holds the fields of several items. If their values were equal, it would pass
+/// for a single item.
 fn holds_several_items(element: &Element<'_>, list: &Layout<'_>) -> bool {
     let Inside::Fields(children) = &element.inside else { return false };
     Layout::of(&list.items).keys.iter().any(|key| {
@@ -248,7 +255,7 @@ fn is_null(text: &str) -> bool {
     text.eq_ignore_ascii_case("null")
 }
 
-/// Empty, or one comment.
+/// Whether `text` is empty or is one comment.
 fn is_blank(text: &str) -> bool {
     text.is_empty()
         || text

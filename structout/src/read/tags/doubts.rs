@@ -13,7 +13,8 @@ pub(super) struct Doubts<'a> {
 }
 
 impl<'a> Doubts<'a> {
-    /// Keeps one for each field, so that there are never more than the type has.
+    /// Notes an element that may be thinking. Only one is kept for each field, which bounds the
+    /// list.
     pub(super) fn add(&mut self, element: Element<'a>, layout: &Layout<'_>) {
         let is_new = |name: &&str| self.maybe_thought.iter().all(|known| known.name != *name);
         if let Some(name) = field_of(&element, layout).filter(is_new) {
@@ -21,7 +22,8 @@ impl<'a> Doubts<'a> {
         }
     }
 
-    /// Adds each doubt to `children`, unless its field is among them.
+    /// Adds the doubtful elements to `children`, where they will be reported as faults. An element
+    /// that may be thinking is left out if `children` already gives its field.
     pub(super) fn settle(mut self, children: &mut Vec<Element<'a>>, layout: &Layout<'_>) {
         let is_given = |name| children.iter().any(|child| field_of(child, layout) == Some(name));
         self.maybe_thought.retain(|doubt| !is_given(doubt.name));

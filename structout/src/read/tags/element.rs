@@ -7,7 +7,7 @@ use super::tokens::Token;
 pub(super) struct Element<'a> {
     pub(super) name: &'a str,
     pub(super) attributes: &'a str,
-    /// With its tags.
+    /// The element's span with its tags.
     pub(super) whole: Range<usize>,
     pub(super) content: Range<usize>,
     pub(super) inside: Inside<'a>,
@@ -15,7 +15,7 @@ pub(super) struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    /// The tag alone, with nothing in it.
+    /// An element for one tag, with no content yet.
     pub(super) fn of(token: &Token<'a>, flaw: Option<Flaw>) -> Self {
         Self {
             name: token.name,
@@ -36,17 +36,18 @@ pub(super) enum Inside<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Flaw {
-    /// The text ends inside it, or nothing settles where it ends.
+    /// The text ends inside the element, or it is unclear where the element ends.
     Unclosed,
-    /// A closing tag too many: an earlier one was part of its text, or its opening tag is lost.
+    /// A closing tag has no opening one. Either that is lost, or an earlier closing tag was part of
+    /// the text.
     Unopened,
-    /// It is a list with text between its items, which may be one of them.
+    /// A list has text between its items, which may be an item that lacks its tags.
     StrayText,
-    /// It names no field, and so may be a field under another name.
+    /// The tag names no field, but holds a value that may be a field's under another name.
     Stranger,
-    /// The prose calls it an example or a draft.
+    /// The prose calls the element an example or a draft.
     Disowned,
-    /// The field is only before a `</think>` that may be a word of a sentence.
+    /// The field is given only before a `</think>`, which may end thinking or merely be mentioned.
     MaybeThought,
     TooDeep,
 }

@@ -50,20 +50,22 @@ pub(crate) fn instructions(output: Link, choices: &Choices) -> Result<String, St
 struct Outline<'a> {
     text: String,
     choices: &'a Choices,
-    /// Where each struct and enum was first described, which also ends recursion.
+    /// The label of each struct and enum that has been described. Later uses refer to it, which
+    /// also ends recursion.
     described: HashMap<u64, String>,
     labels: Vec<Label>,
 }
 
-/// The place for a type's name. It is written only if a later line refers to it, since a model
-/// can take it for a tag.
+/// A place in the text for a type's name. The name is written only if a later line refers to it,
+/// since a model can take it for a tag.
 struct Label {
     key: u64,
     offset: usize,
     is_referred_to: bool,
 }
 
-/// A name as a tag can spell it. The reader ignores separators.
+/// A field's name with `_` for each character that a tag cannot hold. The reader ignores
+/// separators.
 pub(crate) fn spelled(name: &str) -> String {
     name.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_")
 }
@@ -107,7 +109,7 @@ impl Outline<'_> {
                 }
                 return Ok(());
             }
-            // Two instances of a generic type have one name.
+            // Two instances of a generic type have the same name, so the second gets a number.
             let mut name = format!("[{}]", node.shape.name);
             if self.described.values().any(|taken| *taken == name) {
                 name = format!("[{} {}]", node.shape.name, self.labels.len() + 1);
@@ -134,7 +136,7 @@ impl Outline<'_> {
         Ok(())
     }
 
-    /// Goes on with the line that is open. Lines of its own are at `depth`.
+    /// Describes one branch on the current line. Any further lines are indented by `depth`.
     fn branch(&mut self, branch: &Branch, depth: usize) -> Result<(), String> {
         self.notes([branch.node.docs.as_slice()]);
         match &branch.form {

@@ -1,4 +1,5 @@
-//! What an element can be, over all the types that its name has in the variants around it.
+//! The keys and forms that an element can have. Its name can have another type in each variant, so
+//! this is the union of those types.
 
 use std::ops::Deref;
 use std::ptr;
@@ -22,11 +23,12 @@ impl<'k> Layout<'k> {
         Self::given(links, &|_| None)
     }
 
-    /// With only the variant that a tag names, where one does.
+    /// Like `of`, but an enum whose tag has a known value gives only the keys of that variant.
     pub(super) fn given(links: &[Link], tag_value: TagValue<'_>) -> Self {
         let mut layout = Self::default();
         for (index, link) in links.iter().enumerate() {
-            // Variants often share a type, which would otherwise multiply with each level.
+            // A type that several variants share is added once, or its keys would multiply at each
+            // level.
             if !links[..index].iter().any(|earlier| ptr::eq(earlier.shape(), link.shape())) {
                 let table = Table::of(*link);
                 layout.forms.join(&table.forms);

@@ -8,7 +8,8 @@ use super::tokens::{Role, Token};
 #[derive(Default)]
 struct Waiting {
     open: Vec<usize>,
-    /// Those inside a pair that has closed. They were probably left open, so they come last.
+    /// The opening tags inside a pair that has closed. They were probably left open, so they are
+    /// matched last.
     buried: Vec<usize>,
 }
 

@@ -137,7 +137,8 @@ fn extract(
     Ok((converter.out, is_in_wrapper, prose(text, &spans)))
 }
 
-/// Finds the elements that the prose next to them calls an example. That prose is between `spans`.
+/// Flags the elements that the prose next to them calls an example. The prose is the text between
+/// `spans`.
 fn mark_the_disowned(text: &str, elements: &mut [Element<'_>], spans: &[Range<usize>]) {
     for Element { whole, flaw, .. } in elements {
         let index = spans.partition_point(|span| span.start < whole.start);
@@ -163,7 +164,7 @@ fn ends_in_a_tag(text: &str, layout: &Layout<'_>) -> bool {
     })
 }
 
-/// The text between `spans`. A line that held only those is left out.
+/// The text outside `spans`. A line with nothing else on it is left out.
 fn prose(text: &str, spans: &[Range<usize>]) -> String {
     let mut prose = String::new();
     let mut from = 0;
@@ -173,7 +174,7 @@ fn prose(text: &str, spans: &[Range<usize>]) -> String {
         let kept = prose.trim_end_matches([' ', '\t']).len();
         let rest = text[from..].trim_start_matches([' ', '\t', '\r']);
         if rest.starts_with('\n') && (kept == 0 || prose[..kept].ends_with('\n')) {
-            // The blank lines above and below it would add up.
+            // A line between two blank lines takes one of them with it, or the gap would double.
             let after = &rest[1..];
             let follows_a_gap =
                 prose[..kept].ends_with("\n\n") || prose[..kept].ends_with("\n\r\n");

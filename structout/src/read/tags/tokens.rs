@@ -15,7 +15,7 @@ const COMMENT: [&str; 2] = ["<!--", "-->"];
 pub(super) enum Role {
     Opens,
     Closes,
-    /// `<name/>`.
+    /// A tag such as `<name/>`.
     Empty,
     Comment,
 }
@@ -23,7 +23,7 @@ pub(super) enum Role {
 pub(super) struct Token<'a> {
     pub(super) role: Role,
     pub(super) span: Range<usize>,
-    /// As it was written.
+    /// The tag's name as it was written.
     pub(super) name: &'a str,
     /// See [`plain_name`].
     pub(super) plain: String,
@@ -45,13 +45,15 @@ pub(super) fn attribute_names(attributes: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Token<'_> {
-    /// A comment, or a mark of thinking that is not a tag. No field has its name.
+    /// A token for a comment, or for a mark of thinking that is not a tag. Its name matches no
+    /// field.
     fn nameless(role: Role, span: Range<usize>, thinking: Option<&'static str>) -> Self {
         let plain = thinking.map(|stem| format!("<{stem}>")).unwrap_or_default();
         Self { role, span, name: "<>", plain, attributes: "", partner: None, thinking }
     }
 
-    /// As a field does whose closing tag is missing.
+    /// Whether the tag starts a line and text follows it, as with a field whose closing tag is
+    /// missing.
     pub(super) fn starts_a_line_of_text(&self, text: &str) -> bool {
         let before = text[..self.span.start].trim_end_matches([' ', '\t']);
         let after = text[self.span.end..].trim_start_matches([' ', '\t', '\r']);
@@ -59,7 +61,7 @@ impl Token<'_> {
             && after.starts_with(|next| !"\n<".contains(next))
     }
 
-    /// As in "see the `<note>` tag", without the backticks.
+    /// Whether the tag is a word of a sentence, as in `see the <note> tag`.
     pub(super) fn is_in_a_sentence(&self, text: &str) -> bool {
         let before = &text[..self.span.start];
         let words = before.trim_end_matches([' ', '"', '\'', '(', '*']);
@@ -71,7 +73,8 @@ impl Token<'_> {
 
 pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token<'_>> = Vec::new();
-    // Once a search for an end has failed, no later one is made.
+    // A kind of section is dropped from this list once its end is not found, so that the rest of
+    // the text is not searched again.
     let mut sections = vec![CDATA, COMMENT, thinking::FENCE];
     let mut at = 0;
     while let Some(skipped) =

@@ -81,7 +81,7 @@ impl<'a, 't> Builder<'a, 't> {
         self.children(Parent { opening: None, layout, is_list: false }).0
     }
 
-    /// Reads up to the parent's end, and leaves `next` at the tag that ends it.
+    /// Reads the children of `parent`, and leaves `next` at the tag that ends it.
     fn children(&mut self, parent: Parent<'t>) -> (Vec<Element<'a>>, Option<Flaw>) {
         let (opening, is_list, depth) = (parent.opening, parent.is_list, self.parents.len());
         let mut covered = opening.map_or(0, |opening| self.tokens[opening].span.end);
@@ -96,11 +96,12 @@ impl<'a, 't> Builder<'a, 't> {
                 break;
             }
             if !links.is_empty() {
-                // The tag can as well belong further out.
+                // If the tag could also end this parent, it is unclear which element it belongs to.
                 is_unsettled |= can_end;
                 children.push(self.element(links));
             } else if let Some(stem) = self.thinking(token, depth) {
-                // A field that explains the answer is easily written under such a name.
+                // A model may write a field such as `explanation` as `<reasoning>`, which must not
+                // be dropped silently as thinking.
                 let keys = &self.parents[depth].layout.keys;
                 if stem != THINK
                     && token.role == Role::Opens
@@ -132,8 +133,8 @@ impl<'a, 't> Builder<'a, 't> {
         (children, flaw.or((is_list && has_stray).then_some(Flaw::StrayText)))
     }
 
-    /// The kind of think block that a tag opens or closes. Inside a field, a name such as
-    /// `<reasoning>` is more likely a part of it.
+    /// The kind of think block that a tag opens or closes. Inside a field only `<think>` counts,
+    /// since a name such as `<reasoning>` is more likely part of the field.
     fn thinking(&self, token: &Token<'_>, depth: usize) -> Option<&'static str> {
         let is_own =
             || self.parents[0].layout.has_key(token.name) || same_name(token.name, self.output);
@@ -145,7 +146,7 @@ impl<'a, 't> Builder<'a, 't> {
         let layout = &self.parents[depth].layout;
         let holds_a_value = match (token.role, token.partner) {
             (Role::Comment, _) | (Role::Closes, None) => false,
-            // A pair of tags around other fields is a wrapper.
+            // A pair of tags around other fields only wraps them, and holds no value of its own.
             (Role::Closes, Some(opening)) => {
                 let inside = self.tokens[opening].span.end..token.span.start;
                 last.is_none_or(|last| last.whole.start < inside.start)
@@ -161,7 +162,8 @@ impl<'a, 't> Builder<'a, 't> {
         holds_a_value && !FORMATTING.contains(&&*token.plain)
     }
 
-    /// What a tag would begin in the innermost parent. Empty if nothing.
+    /// The types of the element that `token` would open in the innermost parent. There are none if
+    /// it opens no field and no item.
     fn expected(&self, token: &Token<'_>, first_child: Option<&Element<'_>>) -> Vec<Link> {
         let Some(parent) =
             self.parents.last().filter(|_| matches!(token.role, Role::Opens | Role::Empty))
@@ -171,7 +173,7 @@ impl<'a, 't> Builder<'a, 't> {
         if !parent.is_list {
             return parent.layout.keys_named(token.name).map(|key| key.link).collect();
         }
-        // An item can have any name, but all in one list have the same.
+        // The first item can have any name, and the later ones must have the same.
         let is_item = first_child.map_or_else(
             || token.thinking != Some(THINK),
             |first| same_name(first.name, token.name),
@@ -208,7 +210,7 @@ impl<'a, 't> Builder<'a, 't> {
                         true => child.plain == token.plain,
                         false => parent.layout.has_key(token.name),
                     };
-                    // Nothing further out can start before a parent's own closing tag.
+                    // A parent that has a closing tag lasts until then, so the search stops there.
                     match opening_of(parent)
                         .filter(|parent| !is_sibling && parent.partner.is_none())
                     {
@@ -283,11 +285,13 @@ impl<'a, 't> Builder<'a, 't> {
         element
     }
 
-    /// Whether the element that ends at the next tag can be read in another way too.
+    /// Whether it is unclear that the element ends at the next tag.
     fn is_unsettled(&self, element: &Element<'a>, opening: usize, is_closed: bool) -> bool {
         let own = &self.tokens[opening];
         match &element.inside {
-            // Which list a tag opens or closes an item of shows only if all are there.
+            // With nested lists, as in `<item><item>1</item><item>2</item>`, an `<item>` can belong
+            // to either level. A list that lacks its own closing tag is ambiguous if its items
+            // share a name with it or with an unclosed parent.
             Inside::Items(items) => items.first().is_some_and(|item| {
                 own.partner != Some(self.next)
                     && (same_name(item.name, own.name)
@@ -332,7 +336,8 @@ impl<'a, 't> Builder<'a, 't> {
                 .then_some(layout)
                 .and_then(|layout| parent(layout, false))
         } else if first.plain != ITEM && has_key(&item) {
-            // A list can be its field repeated, and this is one of its items.
+            // A list can be written as its field's tag repeated, so this element is one item, with
+            // the item's fields in it.
             parent(item, false)
         } else if first.plain == ITEM || (starts_with_tag && !is_left_empty()) {
             parent(layout, true)
@@ -341,7 +346,8 @@ impl<'a, 't> Builder<'a, 't> {
         }
     }
 
-    /// Moves to the tag that ends raw text: its own, or failing that the next sibling or a parent's end.
+    /// Skips raw text up to the tag that ends it: its own closing tag, or else the next sibling or
+    /// a parent's end.
     fn skip_text(&mut self, opening: usize) -> Option<Flaw> {
         let own = &self.tokens[opening];
         let Some(closing) = own.partner else {
@@ -352,13 +358,15 @@ impl<'a, 't> Builder<'a, 't> {
         };
         let inside = &self.tokens[self.next..closing];
         self.next = closing;
-        // A tag of its name that is not balanced in it can be its end, or the next of its kind.
+        // An unbalanced tag of the same name inside the text may be the real end, or the start of
+        // the next such element.
         let is_unbalanced = |token: &Token<'_>| {
             token.role != Role::Empty
                 && token.plain == own.plain
                 && token.partner.is_none_or(|partner| !(opening..closing).contains(&partner))
         };
-        // Its closing tag can be that of a parent of the same name, and the tags in it its siblings.
+        // If a parent of the same name is unclosed, this closing tag may be the parent's, and the
+        // fields inside may be this element's siblings.
         let parent = &self.parents[self.parents.len() - 1];
         let may_hold_siblings =
             parent.opening.is_some_and(|parent| self.tokens[parent].partner.is_none())

@@ -46,8 +46,8 @@ impl<K: Tools, const INDEX: usize> Subject for Parameters<K, INDEX> {
 #[derive(Clone, Copy, Debug)]
 pub enum NoTools {}
 
-/// Seals [`Offer`]. The crate's `Sealed` cannot serve, as a blanket impl of it for every user's
-/// [`Tools`] would overlap its other impls.
+/// Seals [`Offer`]. It is implemented for every user's [`Tools`], so the crate's own `Sealed`
+/// cannot serve: that would open the other sealed traits to those types.
 pub trait SealedOffer {}
 
 impl SealedOffer for NoTools {}

@@ -28,7 +28,7 @@ impl Streamable for String {
     #[inline]
     fn update(partial: &mut Self, _: &[usize], edit: Edit<'_>) {
         if let Edit::Append(text) = edit {
-            // Saves growing twice in the first few chunks.
+            // Reserving room now saves growing the string twice in the first few chunks.
             if partial.capacity() == 0 {
                 partial.reserve(text.len().max(32));
             }

@@ -14,14 +14,15 @@ use crate::shape::{Field, Kind, Link, Reserialize};
 pub enum View<'a> {
     Text(&'a str),
     Single(f32),
-    /// Any other whole value, as JSON.
+    /// A whole value of any other type, as JSON.
     Json(String),
     Optional(Option<Box<View<'a>>>),
     List(Vec<View<'a>>),
     Map(Vec<(View<'a>, View<'a>)>),
     /// The fields of a type, or of its variant at this index.
     Fields(Link, Option<usize>, Vec<Option<View<'a>>>),
-    /// The user's own code serializes it, so the stream has held it back until it was whole.
+    /// A value that the user's own code serializes, which the stream has held back until it was
+    /// whole.
     Guarded(Box<View<'a>>, Reserialize),
 }
 
@@ -73,7 +74,7 @@ impl View<'_> {
 #[derive(Default)]
 struct Writer {
     out: Document,
-    /// It writes what serde reads, and not what serde would write.
+    /// Whether to write the form that serde reads, and not the one that it would serialize.
     as_read: bool,
 }
 
@@ -121,7 +122,7 @@ impl Writer {
         self.out.close(start, 0);
     }
 
-    /// Takes back what `write` began, if it cannot finish.
+    /// Runs `write`, and takes back its output if it cannot finish.
     fn or_nothing(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let start = self.out.mark();
         write(self).or_else(|| {
@@ -170,7 +171,7 @@ impl Writer {
             }),
             (Kind::Tuple(_), _) => self.within(Value::List, |writer| {
                 for &(_, field, view) in &shown {
-                    // What has not arrived keeps its place.
+                    // An item that has not arrived is null, so that later ones keep their places.
                     if view.is_none() {
                         writer.out.push(Value::Null);
                     }
