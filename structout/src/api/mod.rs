@@ -48,6 +48,21 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
 
     /// Builds the HTTP request. The same request always gives the same bytes.
     ///
+    /// ```
+    /// use structout::Request;
+    /// use structout::api::{self, Api};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// let request = Request::<Review>::new("claude-opus-5").user("Rate this: superb.");
+    /// let outgoing = api::Anthropic::new("key").encode(&request)?;
+    /// assert_eq!(outgoing.headers()["x-api-key"], "key");
+    ///
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["output_config"]["format"]["schema"]["required"][0], "stars");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Auth`](crate::ErrorKind::Auth) for a missing or malformed key.
@@ -80,6 +95,23 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
 
     /// Reads the response to `request` into a validated value, or with tools into a
     /// [`Turn`](crate::tools::Turn).
+    ///
+    /// ```
+    /// use structout::api::{self, Api};
+    /// use structout::{ErrorKind, Request, http};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// let api = api::OpenAiChat::new("key");
+    /// let request = Request::<Review>::new("gpt-5-mini").user("Rate this: superb.");
+    ///
+    /// let body = r#"{"choices":[{"message":{"content":"{\"stars\":5}"},"finish_reason":"stop"}]}"#;
+    /// assert_eq!(api.decode(&request, &http::Response::new(body.into()))?.value.stars, 5);
+    ///
+    /// let limited = http::Response::builder().status(429).body(Vec::new())?;
+    /// assert_eq!(api.decode(&request, &limited).unwrap_err().kind(), ErrorKind::RateLimited);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -5,6 +5,23 @@ use std::ops::{Add, AddAssign};
 ///
 /// `input_tokens + output_tokens` is the whole call. The other fields are parts of those two, and
 /// are zero where the provider does not report them.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::{Request, Usage, api, blocking::Client, testing::Script};
+///
+/// // Each scripted response reports 10 input and 5 output tokens.
+/// let script = Script::new().answer("Paris.").answer("Rome.");
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+///
+/// let mut spent = Usage::default();
+/// for question in ["The capital of France?", "The capital of Italy?"] {
+///     spent += client.send(&Request::text("claude-opus-5").user(question))?.usage;
+/// }
+/// assert_eq!((spent.input_tokens, spent.output_tokens, spent.total()), (20, 10, 30));
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

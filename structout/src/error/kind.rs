@@ -1,6 +1,20 @@
 use std::fmt;
 
 /// The kind of failure that an [`Error`](crate::Error) reports.
+///
+/// ```
+/// use structout::ErrorKind;
+/// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+/// # struct Review { stars: u8 }
+///
+/// let error = structout::parse::<Review>(r#"{"stars":"five"}"#).unwrap_err();
+/// let action = match error.kind() {
+///     ErrorKind::Invalid => "ask again",
+///     ErrorKind::Truncated => "raise max_tokens",
+///     _ => "give up",
+/// };
+/// assert_eq!((action, error.kind().as_str()), ("ask again", "invalid"));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {

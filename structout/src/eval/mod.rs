@@ -102,12 +102,55 @@ impl<A: Api> Eval<A> {
 
     /// Asks the model, and adds its responses to the file at `path`. They take the place of any that
     /// the file has for the same requests.
+    ///
+    /// ```
+    /// use structout::eval::{Eval, Sample};
+    /// use structout::{Client, Request, api, testing::Script};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("responses.jsonl");
+    /// # let line = r#"{"id":"a","input":"Superb!","expected":{"stars":5}}"#;
+    /// # let samples = Sample::<Review>::parse_all(line)?;
+    /// let script = Script::new().answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let ask = |text: &String| Request::new("claude-opus-5").user(text);
+    /// Eval::new(&client).record(&path).run(&samples, ask).await?;
+    /// assert_eq!(std::fs::read_to_string(&path)?.lines().count(), samples.len());
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { source: Source::Recorded(path.into()), ..self }
     }
 
     /// Takes every response from the file that [`record`](Self::record) wrote. Nothing is sent, so the
     /// client's key can be empty.
+    ///
+    /// ```
+    /// use structout::eval::{Eval, Sample};
+    /// use structout::{Client, Request, api};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("responses.jsonl");
+    /// # let line = r#"{"id":"a","input":"Superb!","expected":{"stars":5}}"#;
+    /// # let samples = Sample::<Review>::parse_all(line)?;
+    /// # let script = structout::testing::Script::new().answer(r#"{"stars":5}"#);
+    /// # let client = Client::new(api::Anthropic::new("key")).transport(script);
+    /// let ask = |text: &String| Request::new("claude-opus-5").user(text);
+    /// let live = Eval::new(&client).record(&path).run(&samples, ask).await?;
+    ///
+    /// // Later, as in CI, with no key:
+    /// let keyless = Client::new(api::Anthropic::new(""));
+    /// let replayed = Eval::new(&keyless).replay(&path).run(&samples, ask).await?;
+    /// assert_eq!(replayed.score(), live.score());
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     pub fn replay(self, path: impl Into<PathBuf>) -> Self {
         Self { source: Source::Replayed(path.into()), ..self }
     }

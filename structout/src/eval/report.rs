@@ -17,6 +17,27 @@ const NO_ANSWER: &str = "(no answer)";
 /// The scores of one run. `Display` is a table with no input or output in it.
 ///
 /// Serialize it to keep it as a baseline. That holds the samples, the answers and the quoted sources.
+///
+/// ```
+/// use structout::eval::{Eval, Sample, Verdict};
+/// use structout::{Client, Request, api, testing::Script};
+/// # #[derive(serde::Deserialize, structout::StructuredOutput)]
+/// # struct Review { stars: u8, product: String }
+///
+/// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+/// let line = r#"{"id":"a","input":"A fine lamp.","expected":{"stars":4,"product":"lamp"}}"#;
+/// let samples = Sample::<Review>::parse_all(line)?;
+/// let script = Script::new().answer(r#"{"stars":5,"product":"lamp"}"#);
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+/// let ask = |text: &String| Request::new("claude-opus-5").user(text);
+///
+/// let report = Eval::new(&client).run(&samples, ask).await?;
+/// assert_eq!((report.total.right, report.total.wrong), (1, 1));
+/// assert_eq!(report.field("/product").unwrap().counts.accuracy(), Some(1.0));
+/// assert_eq!(report.samples[0].values[0].verdict, Verdict::Wrong);
+/// println!("{report}");
+/// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+/// ```
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub struct Report {
     #[serde(deserialize_with = "known_version")]

@@ -22,6 +22,26 @@ use crate::{Error, ErrorKind, Quote, Request, StructuredOutput, Usage};
 impl<A: Api> Eval<A> {
     /// Sends the request that `request` makes of each sample's input, and scores the answers.
     ///
+    /// ```
+    /// use structout::eval::{Eval, Sample};
+    /// use structout::{Client, Request, api, testing::Script};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// let samples = Sample::<Review>::parse_all(
+    ///     r#"{"id":"a","input":"Superb!","expected":{"stars":5}}
+    ///        {"id":"b","input":"It broke.","expected":{"stars":1}}"#,
+    /// )?;
+    /// let script = Script::new().answer(r#"{"stars":5}"#).answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let ask = |text: &String| Request::new("claude-opus-5").user(text);
+    /// let report = Eval::new(&client).run(&samples, ask).await?;
+    /// assert_eq!(report.score(), 0.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Eval`](ErrorKind::Eval) if there are no samples, a comparison fits none of them, or the

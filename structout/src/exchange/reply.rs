@@ -6,6 +6,23 @@ use crate::lenient::Repair;
 use crate::{Quote, Usage, mode};
 
 /// A validated value, with what it cost.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::{Request, api, blocking::Client, testing::Script};
+/// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+/// # struct Review { stars: u8 }
+///
+/// let script = Script::new().answer(r#"{"stars":5}"#);
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+///
+/// let reply = client.send(&Request::<Review>::new("claude-opus-5").user("Superb."))?;
+/// assert_eq!(reply.value.stars, 5);
+/// assert_eq!(reply.raw_output(), r#"{"stars":5}"#);
+/// assert_eq!((reply.attempts, reply.usage.total()), (1, 15));
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reply<T> {

@@ -10,7 +10,12 @@ use crate::endpoint::{Credentials, Endpoint, KeyHeader, Service};
 /// endpoint, with or without `/openai/v1`.
 ///
 /// ```
-/// let api = structout::api::Azure::new("https://my-resource.openai.azure.com", "key").chat();
+/// use structout::api::{Api, Azure};
+///
+/// let api = Azure::new("https://my-resource.openai.azure.com", "key").chat();
+/// let outgoing = api.encode(&structout::Request::text("my-deployment").user("Hello."))?;
+/// assert_eq!(outgoing.uri().path(), "/openai/v1/chat/completions");
+/// # Ok::<(), structout::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Azure(pub(super) Endpoint);

@@ -13,7 +13,12 @@ use crate::schema::variety::Variety;
 /// that targets OpenAI can be used.
 ///
 /// ```
-/// let local = structout::api::Compatible::new("http://127.0.0.1:8080/v1", "");
+/// use structout::api::{Api, Compatible};
+///
+/// let local = Compatible::new("http://127.0.0.1:8080/v1", "");
+/// let outgoing = local.encode(&structout::Request::text("qwen3").user("Hello."))?;
+/// assert_eq!(outgoing.uri(), "http://127.0.0.1:8080/v1/chat/completions");
+/// # Ok::<(), structout::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Compatible(pub(super) Endpoint);

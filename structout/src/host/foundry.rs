@@ -10,7 +10,12 @@ use crate::endpoint::{BoxError, Credentials, Endpoint, KeyHeader, NamedUrl, Serv
 /// a gateway's, only `/v1/messages` is added.
 ///
 /// ```
-/// let api = structout::api::Foundry::new("my-resource", "key");
+/// use structout::api::{Api, Foundry};
+///
+/// let api = Foundry::new("my-resource", "key");
+/// let outgoing = api.encode(&structout::Request::text("my-deployment").user("Hello."))?;
+/// assert_eq!(outgoing.uri(), "https://my-resource.services.ai.azure.com/anthropic/v1/messages");
+/// # Ok::<(), structout::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Foundry(pub(super) Endpoint);

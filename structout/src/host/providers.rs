@@ -70,6 +70,15 @@ provider_api! {
     ///
     /// `from_env` reads `ANTHROPIC_API_KEY`, or else the bearer token `ANTHROPIC_AUTH_TOKEN`, and
     /// `ANTHROPIC_BASE_URL`. A base URL does not end in `/v1`. The token limit defaults to 16,000.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    ///
+    /// let request = structout::Request::text("claude-opus-5").user("Hello.");
+    /// let outgoing = Anthropic::new("key").encode(&request)?;
+    /// assert_eq!(outgoing.uri(), "https://api.anthropic.com/v1/messages");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     Anthropic for Anthropic, ANTHROPIC, "output_config.format"
 }
 
@@ -99,6 +108,15 @@ provider_api! {
     ///
     /// `from_env` reads `OPENAI_API_KEY` and `OPENAI_BASE_URL`. A base URL ends in `/v1`.
     /// Requests say `store: false` unless that field is set.
+    ///
+    /// ```
+    /// use structout::api::{Api, OpenAiResponses};
+    ///
+    /// let request = structout::Request::text("gpt-5-mini").user("Hello.");
+    /// let outgoing = OpenAiResponses::new("key").encode(&request)?;
+    /// assert_eq!(outgoing.uri(), "https://api.openai.com/v1/responses");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     OpenAiResponses for OpenAi, RESPONSES, "text.format"
 }
 
@@ -129,6 +147,15 @@ provider_api! {
     /// [`Compatible`](super::Compatible).
     ///
     /// `from_env` reads `OPENAI_API_KEY` and `OPENAI_BASE_URL`. A base URL ends in `/v1`.
+    ///
+    /// ```
+    /// use structout::api::{Api, OpenAiChat};
+    ///
+    /// let request = structout::Request::text("gpt-5-mini").user("Hello.");
+    /// let outgoing = OpenAiChat::new("key").encode(&request)?;
+    /// assert_eq!(outgoing.uri(), "https://api.openai.com/v1/chat/completions");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     OpenAiChat for OpenAi, CHAT, "response_format"
 }
 
@@ -140,6 +167,15 @@ provider_api! {
     ///
     /// `from_env` reads `GOOGLE_API_KEY`, or else `GEMINI_API_KEY`, and `GOOGLE_GEMINI_BASE_URL`.
     /// A base URL has no version in it. A model's name may start with `models/` or `tunedModels/`.
+    ///
+    /// ```
+    /// use structout::api::{Api, Gemini};
+    ///
+    /// let request = structout::Request::text("gemini-2.5-flash").user("Hello.");
+    /// let outgoing = Gemini::new("key").encode(&request)?;
+    /// assert_eq!(outgoing.uri().path(), "/v1beta/models/gemini-2.5-flash:generateContent");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     Gemini for Gemini, GEMINI, "generationConfig"
 }
 

@@ -13,8 +13,13 @@ use crate::protocol::messages::Messages;
 /// should return a cached token at once, above all under the async client.
 ///
 /// ```
+/// use structout::api::{Api, Vertex};
 /// # fn current_token() -> std::io::Result<String> { Ok("token".into()) }
-/// let api = structout::api::Vertex::new("my-project", "us-east5", current_token)?;
+///
+/// let api = Vertex::new("my-project", "us-east5", current_token)?;
+/// let outgoing = api.encode(&structout::Request::text("claude-opus-5").user("Hello."))?;
+/// assert_eq!(outgoing.uri().host(), Some("us-east5-aiplatform.googleapis.com"));
+/// assert_eq!(outgoing.headers()["authorization"], "Bearer token");
 /// # Ok::<(), structout::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -77,8 +82,12 @@ impl Vertex {
 /// A model's name can start with `publishers/` or `projects/`, as that of a tuned model does.
 ///
 /// ```
+/// use structout::api::{Api, VertexGemini};
 /// # fn current_token() -> std::io::Result<String> { Ok("token".into()) }
-/// let api = structout::api::VertexGemini::new("my-project", "global", current_token)?;
+///
+/// let api = VertexGemini::new("my-project", "global", current_token)?;
+/// let outgoing = api.encode(&structout::Request::text("gemini-2.5-flash").user("Hello."))?;
+/// assert!(outgoing.uri().path().starts_with("/v1beta1/projects/my-project/locations/global/"));
 /// # Ok::<(), structout::Error>(())
 /// ```
 #[derive(Clone, Debug)]

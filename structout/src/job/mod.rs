@@ -48,7 +48,15 @@ use crate::Client;
 use crate::api::Api;
 use crate::mode::Mode;
 
-/// Runs many requests on one client. [The module](self) has an example.
+/// Runs many requests on one client. [`run`](Self::run) sends them, and with a
+/// [`journal`](Self::journal) a job that stops can resume.
+///
+/// ```
+/// use structout::{Client, api, job::Job};
+///
+/// let client = Client::new(api::Anthropic::new("key"));
+/// let job = Job::new(&client).concurrency(32).max_total_tokens(1_000_000).journal("run.jsonl");
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Job<A, J = ()> {
@@ -118,6 +126,25 @@ impl<A: Api> Job<A> {
 
     /// Appends each outcome to a JSON Lines file as it ends. A later run resumes from that file,
     /// and does not ask again for what it holds.
+    ///
+    /// ```
+    /// use structout::{Client, Request, api, job::Job, testing::Script};
+    /// # #[derive(serde::Deserialize, serde::Serialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("reviews.jsonl");
+    /// let script = Script::new().answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script.clone());
+    /// let inputs = || [("a", Request::<Review>::new("claude-opus-5").user("Superb."))];
+    ///
+    /// let job = Job::new(&client).journal(path);
+    /// job.run(inputs, |outcome| assert!(!outcome.is_from_journal)).await?;
+    /// job.run(inputs, |outcome| assert!(outcome.is_from_journal)).await?;
+    /// assert_eq!(script.requests().len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     pub fn journal(self, path: impl Into<PathBuf>) -> Job<A, Journaled> {
         let journal =
             Journaled { path: path.into(), answer_key: "answer".to_owned(), in_batches: false };
@@ -125,6 +152,27 @@ impl<A: Api> Job<A> {
     }
 
     /// Sends each of `inputs`, such as `(id, request)`, and gives its outcome to `each` as it ends.
+    ///
+    /// ```
+    /// use structout::{Client, Request, api, job::Job, testing::Script};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// let script = Script::new().answer(r#"{"stars":5}"#).refusal("I can't rate that.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    /// let ask = |text| Request::<Review>::new("claude-opus-5").user(text);
+    ///
+    /// let inputs = [("a", ask("Superb.")), ("b", ask("Unprintable."))];
+    /// let mut stars = Vec::new();
+    /// let job = Job::new(&client).concurrency(1);
+    /// let summary = job.run(inputs, |outcome| {
+    ///     stars.push((outcome.id, outcome.result.ok().map(|review| review.stars)));
+    /// }).await?;
+    /// assert_eq!(stars, [("a", Some(5)), ("b", None)]);
+    /// assert_eq!((summary.answered, summary.failed["refused"]), (1, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     ///
     /// # Errors
     ///

@@ -63,26 +63,73 @@ impl<T, K, M> Request<T, K, M> {
     }
 
     /// Adds to the system text. A second call adds a paragraph.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    ///
+    /// let request = structout::Request::text("claude-opus-5")
+    ///     .system("Be brief.")
+    ///     .system("Answer in French.")
+    ///     .user("Hello.");
+    /// let outgoing = Anthropic::new("key").encode(&request)?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["system"], "Be brief.\n\nAnswer in French.");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn system(mut self, text: impl Into<String>) -> Self {
         self.conversation.push_system(text.into());
         self
     }
 
     /// Adds text from the user. Calls in a row are parts of one turn.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    ///
+    /// let request = structout::Request::text("claude-opus-5").user("Translate:").user("Bonjour.");
+    /// let outgoing = Anthropic::new("key").encode(&request)?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["messages"][0]["content"][1]["text"], "Bonjour.");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn user(mut self, text: impl Into<String>) -> Self {
         self.conversation.push_user(Part::text(text.into()));
         self
     }
 
     /// Adds an image or a PDF to the user's turn. Models read best with it before the text.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    /// use structout::{Attachment, Request};
+    /// # let bytes = b"%PDF-1.7";
+    ///
+    /// let request = Request::text("claude-opus-5").attach(Attachment::pdf(bytes)).user("Sum up.");
+    /// let outgoing = Anthropic::new("key").encode(&request)?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["messages"][0]["content"][0]["type"], "document");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn attach(mut self, attachment: Attachment) -> Self {
         self.conversation.attach(attachment);
         self
     }
 
-    /// Marks a cache breakpoint after what was added last. Anthropic takes up to four, and then
-    /// reads the prompt up to each from its cache, as OpenAI does from GPT-5.6 on. Other models
-    /// cache with no marks.
+    /// Marks a cache breakpoint after what was added last, so that the provider can read the prompt
+    /// up to there from its cache. Anthropic takes up to four breakpoints, and OpenAI takes them
+    /// from GPT-5.6 on. Other models cache with no marks.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    /// use structout::{Cache, Request};
+    /// # let handbook = "A long text that every request shares.";
+    ///
+    /// let shared = Request::text("claude-opus-5").system(handbook).cache(Cache::OneHour);
+    /// let outgoing = Anthropic::new("key").encode(&shared.clone().user("Can I work abroad?"))?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["system"][0]["cache_control"]["ttl"], "1h");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cache(mut self, lifetime: Cache) -> Self {
         self.conversation.mark_cache(lifetime);
         self
@@ -99,6 +146,21 @@ impl<T, K, M> Request<T, K, M> {
     /// Add the next turn after this. The request's own turns must be the start of the history, or
     /// `encode` fails, as they would be lost. The history's system text holds unless the request
     /// has its own. [`History`] has an example.
+    ///
+    /// ```
+    /// # #[cfg(feature = "blocking")] {
+    /// use structout::{Request, api, blocking::Client, testing::Script};
+    ///
+    /// let script = Script::new().answer("Paris.").answer("The Seine.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script.clone());
+    ///
+    /// let first = client.send(&Request::text("claude-opus-5").user("The capital of France?"))?;
+    /// let next = Request::text("claude-opus-5").resume(first.history()).user("And its river?");
+    /// assert_eq!(client.send(&next)?.value, "The Seine.");
+    /// assert!(script.requests()[1].body().contains("Paris."));
+    /// # }
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn resume(mut self, history: &History) -> Self {
         let mut history = history.clone();
         let examples = &self.conversation.examples;
@@ -129,6 +191,18 @@ impl<T, K, M> Request<T, K, M> {
     /// Reads JSON as [`parse`](crate::parse) does, with this request's [choices](Self::choices), sources
     /// and [checks](Self::check).
     ///
+    /// ```
+    /// use structout::{ErrorKind, Request};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// let request = Request::<Review>::new("claude-opus-5")
+    ///     .check(|review| if review.stars > 0 { Ok(()) } else { Err("give at least one star") });
+    /// assert_eq!(request.parse(r#"{"stars":4}"#)?.stars, 4);
+    /// assert_eq!(request.parse(r#"{"stars":0}"#).unwrap_err().kind(), ErrorKind::Invalid);
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Those of [`parse`](crate::parse), and [`Check`](crate::ErrorKind::Check) if a check itself fails.
@@ -157,6 +231,18 @@ impl<T, K, M> Request<T, K, M> {
     /// Objects merge, with ours and with earlier calls, and any other value replaces an earlier
     /// one or a default of ours. `encode` fails if the field would replace the output format or
     /// something that another method has set.
+    ///
+    /// ```
+    /// use structout::api::{Api, Gemini};
+    ///
+    /// let request = structout::Request::text("gemini-2.5-flash")
+    ///     .field("generationConfig.temperature", 0.5)
+    ///     .user("Hello.");
+    /// let outgoing = Gemini::new("key").encode(&request)?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["generationConfig"]["temperature"], 0.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn field(mut self, name: &str, value: impl Serialize) -> Self {
         match serde_json::value::to_raw_value(&value) {
             Ok(json) => self.conversation.set_field(name, json),
@@ -168,6 +254,15 @@ impl<T, K, M> Request<T, K, M> {
     }
 
     /// Sets an HTTP header, in place of any of that name. Its value is treated as a secret.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    ///
+    /// let request = structout::Request::text("claude-opus-5").header("x-team", "ops").user("Hi.");
+    /// let outgoing = Anthropic::new("key").encode(&request)?;
+    /// assert_eq!(outgoing.headers()["x-team"], "ops");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn header(
         mut self,
         name: impl TryInto<HeaderName>,

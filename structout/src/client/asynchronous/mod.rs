@@ -56,6 +56,14 @@ impl<A: Api> Client<A> {
     }
 
     /// A client for `api` with other limits.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use structout::{Client, api, client::Options};
+    ///
+    /// let options = Options::new().retries(5).deadline(Duration::from_secs(60));
+    /// let client = Client::with_options(api::Anthropic::new("key"), options);
+    /// ```
     pub fn with_options(api: A, options: Options) -> Self {
         Self {
             api: Arc::new(api),
@@ -67,6 +75,18 @@ impl<A: Api> Client<A> {
     }
 
     /// Sends with an HTTP client of your own, or a [`Script`](crate::testing::Script).
+    ///
+    /// ```
+    /// use structout::{Client, Request, api, testing::Script};
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// let script = Script::new().answer("Hello.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script.clone());
+    ///
+    /// client.send(&Request::text("claude-opus-5").user("Hi.")).await?;
+    /// assert_eq!(script.requests()[0].uri().path(), "/v1/messages");
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     #[must_use]
     pub fn transport(self, transport: impl Transport) -> Self {
         Self { transport: Opaque(Arc::new(transport)), ..self }
@@ -114,6 +134,21 @@ impl<A: Api> Client<A> {
     /// Sends `request` and resolves to its validated value, retrying and asking again where that can help.
     ///
     /// With a token limit above 21,333 it streams underneath, as such a reply can take too long.
+    ///
+    /// ```
+    /// use structout::{Client, Request, api, testing::Script};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// // The first answer does not fit the type, so the model is asked again.
+    /// let script = Script::new().answer(r#"{"stars":"five"}"#).answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let reply = client.send(&Request::<Review>::new("claude-opus-5").user("Superb.")).await?;
+    /// assert_eq!((reply.value.stars, reply.attempts), (5, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     ///
     /// # Errors
     ///

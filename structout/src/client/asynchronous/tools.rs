@@ -73,6 +73,24 @@ impl<A: Api> Client<A> {
     /// Their results go back in the order of the calls. If one pauses or stops the loop, the others
     /// still finish, and their results are in the history.
     ///
+    /// ```
+    /// use structout::{Client, Request, api, testing::Script};
+    /// # #[derive(serde::Deserialize, structout::Tools)]
+    /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// let ada = ("find_account", r#"{"email":"ada@example.com"}"#);
+    /// let alan = ("find_account", r#"{"email":"alan@example.com"}"#);
+    /// let script = Script::new().calls([ada, alan]).answer("Both are on Pro.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let request = Request::text("claude-opus-5").tools::<Desk>().user("Who is on Pro?");
+    /// let handler = async |Desk::FindAccount { email }| Ok(format!("{email}: Pro"));
+    /// let reply = client.run_parallel(&request, handler).await?;
+    /// assert_eq!(reply.history().calls().count(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
+    ///
     /// # Errors
     ///
     /// Those of [`run`](Self::run).
@@ -95,6 +113,31 @@ impl<A: Api> Client<A> {
     ///
     /// The handler runs only while the stream is being read. A turn is retried only until it has
     /// yielded output. Dropping the stream ends the loop, and gives no history.
+    ///
+    /// ```
+    /// use structout::stream::{Event, Update};
+    /// use structout::{Client, Request, api, testing::Script};
+    /// # #[derive(serde::Deserialize, structout::Tools)]
+    /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// let call = ("find_account", r#"{"email":"a@example.com"}"#);
+    /// let script = Script::new().calls([call]).answer("Yes.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    /// let request = Request::text("claude-opus-5").tools::<Desk>().user("Am I on Pro?");
+    ///
+    /// let mut stream = client.run_stream(&request, async |_| Ok("Pro"));
+    /// let mut log = Vec::new();
+    /// while let Some(update) = stream.next().await {
+    ///     match update? {
+    ///         Update::Event(Event::ToolCall { name, .. }) => log.push(name),
+    ///         Update::Event(_) => {}
+    ///         Update::Done(reply) => log.push(reply.value),
+    ///     }
+    /// }
+    /// assert_eq!(log, ["find_account", "Yes."]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     pub fn run_stream<T, K, M, O, H>(
         &self,
         request: &Request<T, K, M>,

@@ -54,6 +54,17 @@ impl<A: Api> Client<A> {
     }
 
     /// A client for `api` with other limits.
+    ///
+    /// ```
+    /// use structout::{ErrorKind, Request, api, blocking::Client, client::Options, testing::Script};
+    ///
+    /// let script = Script::new().status(500, "Overloaded.").answer("Hello.");
+    /// let options = Options::new().retries(0);
+    /// let client = Client::with_options(api::Anthropic::new("key"), options).transport(script);
+    ///
+    /// let error = client.send(&Request::text("claude-opus-5").user("Hi.")).unwrap_err();
+    /// assert_eq!((error.kind(), error.attempts()), (ErrorKind::Server, 1));
+    /// ```
     pub fn with_options(api: A, options: Options) -> Self {
         let network = Arc::new(Network::new(options.connect_timeout));
         Self {
@@ -66,6 +77,17 @@ impl<A: Api> Client<A> {
     }
 
     /// Sends with an HTTP client of your own, or a [`Script`](crate::testing::Script).
+    ///
+    /// ```
+    /// use structout::{Request, api, blocking::Client, testing::Script};
+    ///
+    /// let script = Script::new().answer("Hello.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script.clone());
+    ///
+    /// client.send(&Request::text("claude-opus-5").user("Hi."))?;
+    /// assert_eq!(script.requests()[0].uri().path(), "/v1/messages");
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     #[must_use]
     pub fn transport(self, transport: impl Transport) -> Self {
         Self { transport: Opaque(Arc::new(transport)), ..self }
@@ -113,6 +135,20 @@ impl<A: Api> Client<A> {
     /// Sends `request` and waits for its validated value, retrying and asking again where that can help.
     ///
     /// With a token limit above 21,333 it streams underneath, as such a reply can take too long.
+    ///
+    /// ```
+    /// use structout::{Request, api, blocking::Client, testing::Script};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// // The first answer does not fit the type, so the model is asked again.
+    /// let script = Script::new().answer(r#"{"stars":"five"}"#).answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let reply = client.send(&Request::<Review>::new("claude-opus-5").user("Superb."))?;
+    /// assert_eq!((reply.value.stars, reply.attempts), (5, 2));
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -55,6 +55,29 @@ impl<A: Api> Client<A> {
     ///
     /// The handler runs only while the stream is being read. A turn is retried only until it has
     /// yielded output. Dropping the stream ends the loop, and gives no history.
+    ///
+    /// ```
+    /// use structout::stream::{Event, Update};
+    /// use structout::{Request, api, blocking::Client, testing::Script};
+    /// # #[derive(serde::Deserialize, structout::Tools)]
+    /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+    ///
+    /// let call = ("find_account", r#"{"email":"a@example.com"}"#);
+    /// let script = Script::new().calls([call]).answer("Yes.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    /// let request = Request::text("claude-opus-5").tools::<Desk>().user("Am I on Pro?");
+    ///
+    /// let mut log = Vec::new();
+    /// for update in client.run_stream(&request, |_| Ok("Pro")) {
+    ///     match update? {
+    ///         Update::Event(Event::ToolCall { name, .. }) => log.push(name),
+    ///         Update::Event(_) => {}
+    ///         Update::Done(reply) => log.push(reply.value),
+    ///     }
+    /// }
+    /// assert_eq!(log, ["find_account", "Yes."]);
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn run_stream<T, K, M, O, H>(
         &self,
         request: &Request<T, K, M>,

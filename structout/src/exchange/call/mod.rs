@@ -43,6 +43,29 @@ const MOST_TOKENS_UNSTREAMED: u32 = 21_333;
 const MOST_FREE_RETRIES: u32 = 6;
 
 /// An item of a client's stream. The last is [`Done`](Self::Done) or an error.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::{Request, api, blocking::Client, stream::Update, testing::Script};
+///
+/// #[derive(serde::Deserialize, structout::StructuredOutput, structout::Streamable)]
+/// struct Book { title: String }
+///
+/// let script = Script::new().answer_in_pieces([r#"{"title":"Du"#, r#"ne"}"#]);
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+///
+/// let mut stream = client.stream(&Request::<Book>::new("claude-opus-5").user("Name a book."));
+/// let mut drafts = Vec::new();
+/// while let Some(update) = stream.next() {
+///     match update? {
+///         Update::Event(_) => drafts.extend(stream.partial().title.clone()),
+///         Update::Done(reply) => assert_eq!(reply.value.title, "Dune"),
+///     }
+/// }
+/// assert_eq!(drafts[..2], ["Du", "Dune"]);
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[derive(Debug)]
 pub enum Update<V> {
     /// Something has arrived, and the stream's partial value is up to date with it.

@@ -162,6 +162,23 @@ impl Options {
     }
 
     /// Calls `observer` as each attempt ends, for metrics.
+    ///
+    /// ```
+    /// # #[cfg(feature = "blocking")] {
+    /// use structout::{ErrorKind, Request, api, blocking::Client, client::Options, testing::Script};
+    ///
+    /// let (sender, outcomes) = std::sync::mpsc::channel();
+    /// let options = Options::new().on_attempt(move |attempt| {
+    ///     _ = sender.send(attempt.error.map(|error| error.kind()));
+    /// });
+    /// let script = Script::new().status(429, "Slow down.").answer("Hello.");
+    /// let client = Client::with_options(api::Anthropic::new("key"), options).transport(script);
+    ///
+    /// client.send(&Request::text("claude-opus-5").user("Hi."))?;
+    /// assert_eq!(Vec::from_iter(outcomes.try_iter()), [Some(ErrorKind::RateLimited), None]);
+    /// # }
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn on_attempt(self, observer: impl Fn(&Attempt<'_>) + Send + Sync + 'static) -> Self {
         Self { on_attempt: Some(Opaque(Arc::new(observer))), ..self }
     }

@@ -16,6 +16,27 @@ use crate::conversation::{CallRecord, Usage};
 use crate::error::Cause;
 
 /// Something that a streamed response has said. Nothing is final before the stream's outcome.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::stream::{Event, Update};
+/// use structout::{Request, api, blocking::Client, testing::Script};
+///
+/// let script = Script::new().answer_in_pieces(["Hel", "lo."]);
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+///
+/// let mut shown = String::new();
+/// for update in client.stream(&Request::text("claude-opus-5").user("Hi.")) {
+///     match update? {
+///         Update::Event(Event::Text(text)) => shown.push_str(&text),
+///         Update::Event(Event::Restart) => shown.clear(),
+///         _ => {}
+///     }
+/// }
+/// assert_eq!(shown, "Hello.");
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {

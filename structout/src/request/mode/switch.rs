@@ -8,7 +8,19 @@ use crate::write::Notation;
 use crate::{Request, StructuredOutput};
 
 impl Request<String, NoTools, Text> {
-    /// Starts a request whose answer is plain text, for [tools](Self::tools) alone.
+    /// Starts a request whose answer is plain text, as for an agent that only needs
+    /// [tools](Self::tools).
+    ///
+    /// ```
+    /// # #[cfg(feature = "blocking")] {
+    /// use structout::{Request, api, blocking::Client, testing::Script};
+    ///
+    /// let client = Client::new(api::Anthropic::new("key")).transport(Script::new().answer("Paris."));
+    /// let reply = client.send(&Request::text("claude-opus-5").user("The capital of France?"))?;
+    /// assert_eq!(reply.value, "Paris.");
+    /// # }
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn text(model: impl Into<String>) -> Self {
         let mut conversation = Conversation::new(model.into());
         conversation.examples.notation = Notation::Text;
@@ -38,6 +50,22 @@ impl<T: StructuredOutput, K> Request<T, K, Strict> {
     /// Asks for the fields as [tags](crate::tags) among prose, with instructions written from the
     /// type. The prose is in [`Reply::prose`](crate::Reply::prose). It works with any API, whatever
     /// the type's `providers(…)`.
+    ///
+    /// ```
+    /// # #[cfg(feature = "blocking")] {
+    /// use structout::{Request, api, blocking::Client, testing::Script};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// let script = Script::new().answer("A happy customer.\n<stars>5</stars>");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let reply = client.send(&Request::<Review>::new("claude-opus-5").tags().user("Superb."))?;
+    /// assert_eq!(reply.value.stars, 5);
+    /// assert_eq!(reply.prose.as_deref(), Some("A happy customer."));
+    /// # }
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn tags(mut self) -> Request<T, K, Tags> {
         self.conversation.examples.notation = Notation::Tags;
         restate(&self.conversation.examples, Notation::Tags, &mut self.conversation.history);
@@ -46,6 +74,22 @@ impl<T: StructuredOutput, K> Request<T, K, Strict> {
 
     /// If the provider refuses the schema as too complex, or takes no schema at all, asks again as
     /// [`prompted`](Self::prompted) does. [`Reply::mode`](crate::Reply::mode) says which gave the answer.
+    ///
+    /// ```
+    /// # #[cfg(feature = "blocking")] {
+    /// use structout::{Request, api, blocking::Client, mode, testing::Script};
+    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// let script = Script::new().status(400, "Schema is too complex.").answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let request = Request::<Review>::new("claude-opus-5").fall_back_to_prompted().user("Superb.");
+    /// let reply = client.send(&request)?;
+    /// assert_eq!((reply.value.stars, reply.mode), (5, mode::Kind::Prompted));
+    /// # }
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn fall_back_to_prompted(mut self) -> Self {
         self.prompted = Some(Prompted::asking::<T>);
         self

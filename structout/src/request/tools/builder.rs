@@ -8,6 +8,22 @@ use crate::{Request, Tools};
 
 impl<T, M: Budget<T>> Request<T, NoTools, M> {
     /// Offers the model the variants of `K` as strict tools. See [`tools`](crate::tools).
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    ///
+    /// #[derive(serde::Deserialize, structout::Tools)]
+    /// enum Desk {
+    ///     /// Find an account by its owner's address.
+    ///     FindAccount { email: String },
+    /// }
+    ///
+    /// let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Find Ada.");
+    /// let outgoing = Anthropic::new("key").encode(&request)?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["tools"][0]["name"], "find_account");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tools<K: Tools>(self) -> Request<T, K, M> {
         const {
             if M::ENFORCED.is_some() {
@@ -21,6 +37,22 @@ impl<T, M: Budget<T>> Request<T, NoTools, M> {
 impl<T, K: Callable, M> Request<T, K, M> {
     /// Says whether the model must call a tool. A forced choice holds for one turn: once the
     /// results are added, it goes back to [`Auto`](ToolChoice::Auto).
+    ///
+    /// ```
+    /// use structout::api::{Api, OpenAiResponses};
+    /// use structout::{Request, tools::ToolChoice};
+    /// # #[derive(serde::Deserialize, structout::Tools)]
+    /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+    ///
+    /// let request = Request::text("gpt-5-mini")
+    ///     .tools::<Desk>()
+    ///     .tool_choice(ToolChoice::Named("find_account".into()))
+    ///     .user("Is a@example.com on Pro?");
+    /// let outgoing = OpenAiResponses::new("key").encode(&request)?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["tool_choice"]["name"], "find_account");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tool_choice(mut self, choice: ToolChoice) -> Self {
         self.conversation.tool_choice = choice;
         #[cfg(feature = "dynamic")]

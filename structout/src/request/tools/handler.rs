@@ -4,6 +4,28 @@ use std::fmt::Display;
 /// Why a handler has no output, and what the loop does about it.
 ///
 /// `?` on any error gives [`Stop`](Self::Stop), so nothing reaches the model unless you send it.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::tools::ToolError;
+/// use structout::{Request, api, blocking::Client, testing::Script};
+/// # #[derive(serde::Deserialize, structout::Tools)]
+/// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+///
+/// let call = ("find_account", r#"{"email":"b@example.com"}"#);
+/// let script = Script::new().calls([call]).answer("You have no account.");
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+/// let request = Request::text("claude-opus-5").tools::<Desk>().user("Am I on Pro?");
+///
+/// let reply = client.run(&request, |Desk::FindAccount { email }| match &*email {
+///     "a@example.com" => Ok("Pro"),
+///     _ => Err(ToolError::tell("No such account.")),
+/// })?;
+/// let told = reply.history().calls().next().unwrap().result();
+/// assert_eq!(told, Some(Err("No such account.")));
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum ToolError {
@@ -26,6 +48,31 @@ impl ToolError {
     /// Save the error's [history](crate::Error::history). When a request
     /// [resumes](crate::Request::resume) it, the handler gets this call again, and those of the turn
     /// that it had not reached. Return this before the tool has any effect.
+    ///
+    /// ```
+    /// # #[cfg(feature = "blocking")] {
+    /// use structout::tools::ToolError;
+    /// use structout::{ErrorKind, Request, api, blocking::Client, testing::Script};
+    ///
+    /// #[derive(serde::Deserialize, structout::Tools)]
+    /// enum Desk {
+    ///     /// Refund an order.
+    ///     Refund { order: u32 },
+    /// }
+    ///
+    /// let script = Script::new().calls([("refund", r#"{"order":17}"#)]).answer("It is refunded.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    /// let request = Request::text("claude-opus-5").tools::<Desk>().user("Refund order 17.");
+    ///
+    /// let paused = client.run(&request, |_| Err::<(), _>(ToolError::pause())).unwrap_err();
+    /// assert_eq!(paused.kind(), ErrorKind::Paused);
+    ///
+    /// // Once a person has approved, the handler gets the same call again.
+    /// let approved = request.resume(paused.history().unwrap());
+    /// assert_eq!(client.run(&approved, |_| Ok("Done."))?.value, "It is refunded.");
+    /// # }
+    /// # Ok::<(), structout::Error>(())
+    /// ```
     pub fn pause() -> Self {
         Self::Pause
     }

@@ -57,6 +57,33 @@ pub use crate::conversation::{CallRecord, History, ToolChoice};
 pub use crate::dynamic::DynamicTool;
 
 /// What a model did with its turn in a request with tools.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::{Request, api, blocking::Client, testing::Script, tools::Turn};
+/// # #[derive(serde::Deserialize, structout::Tools)]
+/// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+///
+/// let call = ("find_account", r#"{"email":"a@example.com"}"#);
+/// let script = Script::new().calls([call]).answer("Yes.");
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+///
+/// let mut request = Request::text("claude-opus-5").tools::<Desk>().user("Am I on Pro?");
+/// let answer = loop {
+///     match client.send(&request)?.value {
+///         Turn::Answer(answer) => break answer,
+///         Turn::Calls(calls, mut results) => {
+///             for call in calls {
+///                 results.ok(&call.id, "Pro");
+///             }
+///             request = request.with_results(results);
+///         }
+///     }
+/// };
+/// assert_eq!(answer, "Yes.");
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[derive(Debug)]
 pub enum Turn<T, K> {
     /// It gave the final, validated answer.

@@ -9,6 +9,28 @@ use crate::conversation::{CallRecord, Conversation, File, Message, ModelTurn, Ou
 ///
 /// Every call needs exactly one. If one is missing, given twice or given for an unknown id,
 /// `encode` says so.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::{Request, api, blocking::Client, testing::Script, tools::Turn};
+/// # #[derive(serde::Deserialize, structout::Tools)]
+/// # enum Desk { /** Find an account. */ FindAccount { email: String } }
+///
+/// let ada = ("find_account", r#"{"email":"ada@example.com"}"#);
+/// let alan = ("find_account", r#"{"email":"alan@example.com"}"#);
+/// let script = Script::new().calls([ada, alan]);
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+/// let request = Request::text("claude-opus-5").tools::<Desk>().user("Who is on Pro?");
+///
+/// let Turn::Calls(calls, mut results) = client.send(&request)?.value else { unreachable!() };
+/// results.ok(&calls[0].id, "Pro");
+/// results.error(&calls[1].id, "No such account.");
+/// assert_eq!(results.records()[1].result(), Some(Err("No such account.")));
+///
+/// let next = request.with_results(results);
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Results {
     /// The turns that were added to ask the model again before it made these calls. They must be

@@ -18,12 +18,43 @@ use crate::StructuredOutput;
 ///
 /// The derive's partials can be cloned, printed and serialized, whatever their types derive. They
 /// serialize as serde's attributes tell their types to, without the fields that have not arrived.
+///
+/// ```
+/// use structout::{Partial, Streamable, StructuredOutput, stream::Parser};
+///
+/// #[derive(StructuredOutput, Streamable)]
+/// struct Book { title: String, year: u16 }
+///
+/// let mut parser = Parser::<Book>::new();
+/// parser.push(br#"{"title":"Dune","year":19"#)?;
+///
+/// let book: &Partial<Book> = parser.partial();
+/// assert_eq!((book.title.as_deref(), book.year), (Some("Dune"), None));
+/// assert_eq!(serde_json::to_string(book)?, r#"{"title":"Dune"}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub type Partial<T> = <T as Streamable>::Partial;
 
 /// A type that [`Parser`](crate::stream::Parser) can fill in as it arrives.
 ///
 /// Derive it, on the output and on every type in it. For a type that implements
 /// [`StructuredOutput`] by hand, see [`streamable_like!`](crate::streamable_like).
+///
+/// ```
+/// use structout::{Streamable, StructuredOutput, stream::Parser};
+///
+/// #[derive(StructuredOutput, Streamable)]
+/// struct Recipe { steps: Vec<Step> }
+///
+/// #[derive(StructuredOutput, Streamable)]
+/// struct Step { text: String }
+///
+/// let mut parser = Parser::<Recipe>::new();
+/// parser.push(br#"{"steps":[{"text":"Boil."},{"text":"Sti"#)?;
+/// let steps = parser.partial().steps.as_ref().unwrap();
+/// assert_eq!(steps[1].text.as_deref(), Some("Sti"));
+/// # Ok::<(), structout::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be streamed",
     note = "if the type is yours, add #[derive(structout::Streamable)] to it"
