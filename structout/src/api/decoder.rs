@@ -69,7 +69,7 @@ impl<V> Decoder<V> {
         self.receiver.is_over()
     }
 
-    /// What [`Api::decode`] would give for the whole response.
+    /// Ends the stream, and returns what [`Api::decode`] would give for the whole response.
     ///
     /// # Errors
     ///

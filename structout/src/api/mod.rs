@@ -79,6 +79,16 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
     /// Builds the HTTP request for a streamed response, which a
     /// [`Decoder`](crate::stream::Decoder) reads.
     ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    ///
+    /// let request = structout::Request::text("claude-opus-5").user("Hello.");
+    /// let outgoing = Anthropic::new("key").encode_stream(&request)?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["stream"], true);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Those of [`encode`](Self::encode).

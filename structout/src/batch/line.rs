@@ -82,7 +82,7 @@ pub(super) fn blame_line(number: u64, error: Error) -> Error {
 
 type Identified = (Option<String>, Result<http::Response<Vec<u8>>, Error>);
 
-/// The `custom_id` of a bad line, if it comes before the JSON breaks.
+/// The `custom_id` of a bad line, if the id comes before the place where the JSON breaks.
 fn salvage_id(json: &[u8]) -> Option<String> {
     struct FindId<'a>(&'a mut Option<String>);
 

@@ -13,7 +13,7 @@ const DEEPEST: usize = 64;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Overlap {
     None,
-    /// Each text that both read has one meaning.
+    /// A text can fit both shapes, but means the same value in each.
     Harmless,
     Clash,
 }

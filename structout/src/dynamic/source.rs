@@ -13,7 +13,8 @@ use crate::validate::Violations;
 use crate::{Error, ErrorKind};
 
 const LARGEST_TEXT: usize = 1 << 20;
-/// These two count subschemas, with each `$ref` written out as far as its first repeat.
+/// The limits on how deep and how many a schema's subschemas are, with each `$ref` written out as
+/// far as its first repeat.
 const DEEPEST: usize = 100;
 const MOST_SUBSCHEMAS: usize = 200_000;
 /// How deeply the `unevaluated…` keywords may nest. For each, the validator goes through the

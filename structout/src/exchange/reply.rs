@@ -42,7 +42,7 @@ pub struct Reply<T> {
     pub repairs: Vec<Repair>,
     /// Where each string with a `quote` rule stands in its source, in the order of the fields.
     pub quotes: Vec<Quote>,
-    /// With [tags](crate::Request::tags), the text around them.
+    /// The text around the answer's [tags](crate::Request::tags), if the request asked for tags.
     pub prose: Option<String>,
     /// The model that answered, as the server names it.
     pub model: Option<String>,

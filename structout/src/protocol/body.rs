@@ -215,7 +215,8 @@ fn escape(out: &mut Vec<u8>, mut rest: &[u8]) {
 fn first_to_escape(bytes: &[u8]) -> Option<usize> {
     const BLOCK: usize = 16;
     let is_escaped = |&byte: &u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
-    // With no early exit, a block is tested by a few vector instructions.
+    // The fold has no early exit, so that the compiler can test a block with a few vector
+    // instructions.
     let is_clean =
         |block: &&[u8; BLOCK]| !block.iter().fold(false, |any, byte| any | is_escaped(byte));
     let clean = bytes.as_chunks().0.iter().take_while(is_clean).count() * BLOCK;

@@ -9,7 +9,8 @@ use crate::json::Value;
 use crate::shape::names::{Likeness, letters};
 use crate::shape::{Field, Presence, Shape, Tagging, Variant};
 
-/// With a number after it, this is the key that a case goes under if it looks like another.
+/// The prefix of the key, such as `case_1`, that a union's case goes under if it looks like
+/// another.
 pub(in crate::dynamic) const CASE: &str = "case_";
 
 impl<'a> Importer<'a> {

@@ -265,7 +265,8 @@ impl<'a> Part<'a> {
     pub(crate) fn meaning(self) -> serde_json::Result<Meaning<'a>> {
         let is_result = self.code_execution_result.or(self.tool_response).is_some();
         Ok(match (self.function_call, self.text) {
-            // With `streamFunctionCallArguments`, the first piece would run with no arguments.
+            // A call that comes in pieces, as with `streamFunctionCallArguments`, is refused. Its
+            // first piece would otherwise run with no arguments.
             (Some(call), _) if call.will_continue.0 == Some(true) => {
                 return Err(serde::de::Error::custom("a call comes in pieces"));
             }

@@ -217,7 +217,7 @@ impl<'a> Item<'a> {
         matches!(self.phase.0.as_deref(), None | Some("" | "final_answer"))
     }
 
-    /// Whether it is a call with arguments, or a message with text.
+    /// Whether the item is a call with arguments, or a message with text.
     pub(crate) fn says_something(&self) -> bool {
         let is_filled =
             |json: Option<&RawValue>| json.is_some_and(|json| !unquoted(json).is_empty());

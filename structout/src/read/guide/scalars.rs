@@ -161,7 +161,7 @@ impl Guide<'_> {
 }
 
 /// Checks the form of a string that a type parses itself. The type's parser can take more than the
-/// model was told: one reads `05-01-26` as a date in the year 5.
+/// model was told, such as `05-01-26` for a date in the year 5.
 fn check_form(text: &str, shape: &Shape, validator: &mut Validator) {
     if let (Kind::Text | Kind::Parsed | Kind::Decimal, Some(_), Some(rules)) =
         (shape.kind, shape.probe, shape.rules)

@@ -336,7 +336,7 @@ impl<'a> Guide<'a> {
         place.rules.iter().filter(move |_| checked)
     }
 
-    /// Whether this is the value on trial or one of its own members.
+    /// Whether the current value is the one on trial, or a direct member of it.
     pub(super) fn is_near_trial(&self) -> bool {
         self.depth <= self.trial_depth + 1
     }

@@ -86,9 +86,9 @@ pub use crate::dynamic::DynamicTool;
 /// ```
 #[derive(Debug)]
 pub enum Turn<T, K> {
-    /// It gave the final, validated answer.
+    /// The model gave the final, validated answer.
     Answer(T),
-    /// It called tools. Give each call its result, and send them back with
+    /// The model called tools. Give each call its result, and send them back with
     /// [`Request::with_results`](crate::Request::with_results).
     ///
     /// A call with an unknown name or invalid arguments is not in the list: its error is already
