@@ -79,7 +79,8 @@ fn used_by(file: &Path, root: &Path) -> Vec<PathBuf> {
                 _ => {}
             }
         }
-        for target in group.split([',', '}']).map(|name| base.join(name.trim())) {
+        let names = group.trim_end_matches(['}', ',', ' ', '\n']).split([',', '}']);
+        for target in names.map(|name| base.join(name.trim())) {
             // An item that is no module comes from the nearest one above it.
             let modules =
                 target.ancestors().flat_map(|at| [at.with_extension("rs"), at.join("mod.rs")]);

@@ -168,7 +168,7 @@ async fn a_lost_create_is_repeated_only_if_it_is_not_there() {
             .run(|| inputs(3), check)
             .await
             .unwrap();
-        assert_eq!((summary.answered, sizes(&service)), (3, vec![3, 1, 2]));
+        assert_eq!((summary.answered, sizes(&service)), (3, vec![3, 3]));
     }
 }
 
@@ -251,7 +251,10 @@ async fn a_check_sends_an_answer_round_again_and_its_failure_costs_no_result() {
     };
     assert_eq!(job.run(inputs, check).await.unwrap_err().reason.kind(), ErrorKind::Check);
     let summary = job.run(inputs, check).await.unwrap();
-    assert_eq!((summary.answered, summary.usage.total(), sizes(&service)), (3, 6 * 15, vec![3, 3]));
+    assert_eq!(
+        (summary.answered, summary.usage.total(), sizes(&service)),
+        (3, 6 * 15, vec![3, 1, 2])
+    );
     assert_eq!(*look_ups.lock().unwrap(), 7);
     assert!(service.lock().unwrap().batches[1].0[0].to_string().contains("at look-up 1"));
 }
