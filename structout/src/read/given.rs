@@ -4,14 +4,18 @@ use std::collections::HashSet;
 use std::ptr;
 use std::sync::Arc;
 
-use super::checks::Checks;
+use serde::de::DeserializeOwned;
+
+use super::checks::{Checks, Syntax, Unchecked};
 use super::context::Context;
 use super::table::Table;
 use super::untyped::Untyped;
-use crate::Error;
+use super::value::read;
+use crate::schema::agreement;
 use crate::shape::Link;
 use crate::shape::rule::Choices;
-use crate::validate::Sources;
+use crate::validate::{Sources, Violations};
+use crate::{Error, StructuredOutput};
 
 #[derive(Clone, Default)]
 pub(crate) struct Given {
@@ -50,4 +54,24 @@ fn quoted_sources(link: Link) -> Vec<&'static str> {
         }
     }
     names
+}
+
+/// As [`parse`](crate::parse), with what a request knows of its output.
+pub(crate) fn parse_with<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+    given: &Given,
+) -> Result<T, Error> {
+    if given.checks.has_async() {
+        return Err(Error::cannot_await());
+    }
+    require_sources(T::SHAPE, &given.sources)?;
+    agreement::check(T::SHAPE).map_err(Error::disagreement)?;
+    let (context, untyped) = (&given.context(), given.untyped.as_deref());
+    let value = match untyped {
+        Some(output) => output.read_as(text, context),
+        None => read(text, context),
+    };
+    let verdict = given.checks.run(&Unchecked { text, syntax: Syntax::Json, untyped, context });
+    Violations::join(value, Error::faults_of(verdict)?)
+        .map_err(|violations| Error::invalid_text(violations, text))
 }

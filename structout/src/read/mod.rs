@@ -28,7 +28,7 @@ pub(crate) use self::checks::{Awaited, Checks, Syntax, Unchecked};
 pub use self::context::Context;
 #[cfg(feature = "eval")]
 pub(crate) use self::context::Purpose;
-pub(crate) use self::given::{Given, require_sources};
+pub(crate) use self::given::{Given, parse_with, require_sources};
 pub(crate) use self::thinking::{after_think_block, end_of_thinking};
 pub(crate) use self::untyped::Untyped;
 #[cfg(feature = "dynamic")]

@@ -1,8 +1,6 @@
 use serde::de::DeserializeOwned;
 
-use super::checks::{Syntax, Unchecked};
 use super::context::Context;
-use super::given::{Given, require_sources};
 use super::value::read;
 use crate::schema::agreement;
 use crate::shape::Link;
@@ -31,26 +29,6 @@ use crate::{Error, StructuredOutput};
 /// [`BadRequest`](crate::ErrorKind::BadRequest) if a `Deserialize` in `T` does not read what its schema offers.
 pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Error> {
     alone(T::SHAPE, text, || read(text, &Context::alone::<T>()))
-}
-
-/// As [`parse`], with what a request knows of its output.
-pub(crate) fn with_request<T: StructuredOutput + DeserializeOwned>(
-    text: &str,
-    given: &Given,
-) -> Result<T, Error> {
-    if given.checks.has_async() {
-        return Err(Error::cannot_await());
-    }
-    require_sources(T::SHAPE, &given.sources)?;
-    agreement::check(T::SHAPE).map_err(Error::disagreement)?;
-    let (context, untyped) = (&given.context(), given.untyped.as_deref());
-    let value = match untyped {
-        Some(output) => output.read_as(text, context),
-        None => read(text, context),
-    };
-    let verdict = given.checks.run(&Unchecked { text, syntax: Syntax::Json, untyped, context });
-    Violations::join(value, Error::faults_of(verdict)?)
-        .map_err(|violations| Error::invalid_text(violations, text))
 }
 
 /// Reads text that no request has asked for, so that nothing has checked the type yet.

@@ -136,7 +136,7 @@ impl<T, K, M> Request<T, K, M> {
     where
         T: StructuredOutput + DeserializeOwned,
     {
-        read::parse::with_request(text, &self.conversation.given())
+        read::parse_with(text, &self.conversation.given())
     }
 
     /// Limits the tokens that the model writes, thinking included.

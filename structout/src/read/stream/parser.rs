@@ -7,7 +7,7 @@ use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
 use crate::json::{Fault, Lexer, Problem, open_pointer, plain_length};
 use crate::read::context::Context;
-use crate::read::given::Given;
+use crate::read::given::{Given, parse_with};
 use crate::read::parse;
 use crate::read::value::{DEFAULT_MAX_BYTES, part};
 use crate::schema::is_wrapped;
@@ -191,7 +191,7 @@ impl<T: Streamable> Parser<T> {
         if let Some(Failure::NotUtf8 | Failure::TooLarge) = document.failure {
             return Err(document.error());
         }
-        parse::with_request(&document.text, &document.given)
+        parse_with(&document.text, &document.given)
     }
 }
 
