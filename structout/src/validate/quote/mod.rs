@@ -94,7 +94,7 @@ impl Sources {
         for (Claim { source, text, pointer, .. }, range) in claims.iter().zip(&ranges) {
             let fault = if text.trim().is_empty() { "is blank" } else { "is not in it" };
             if range.is_none() {
-                let message = format_args!(
+                let message = format!(
                     "must be copied word for word from the source \"{source}\", but {fault}"
                 );
                 out.report_at(pointer.clone(), Rule::Quote, message);
