@@ -1,85 +1,41 @@
-//! Compiles and runs every code sample in `docs/`.
+//! Compiles and runs the Rust samples in the README and in `docs/`.
+//!
+//! `examples/interop` includes `docs/interop.md`. `main.rs` fails if another page is missing here.
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/requests.md")]
-mod requests {}
+macro_rules! pages {
+    ($($(#[$condition:meta])? $name:ident: $path:literal,)*) => {$(
+        $(#[$condition])?
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/hosts.md")]
-mod hosts {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/attributes.md")]
-mod attributes {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/migrating.md")]
-mod migrating {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/reading.md")]
-mod reading {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/types.md")]
-mod types {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/providers.md")]
-mod providers {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/bedrock.md")]
-mod bedrock {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/clients.md")]
-mod clients {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/batches.md")]
-mod batches {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/tools.md")]
-mod tools {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/streaming.md")]
-mod streaming {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/modes.md")]
-mod modes {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/snapshots.md")]
-mod snapshots {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/production.md")]
-mod production {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/architecture.md")]
-mod architecture {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/conversations.md")]
-mod conversations {}
-
-#[cfg(all(doctest, feature = "dynamic"))]
-#[doc = include_str!("../../docs/dynamic.md")]
-mod dynamic {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/jobs.md")]
-mod jobs {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/checks.md")]
-mod checks {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/evaluation.md")]
-mod evaluation {}
+pages! {
+    readme: "README.md",
+    attributes: "docs/attributes.md",
+    batches: "docs/batches.md",
+    bedrock: "docs/bedrock.md",
+    checks: "docs/checks.md",
+    choices: "docs/choices.md",
+    clients: "docs/clients.md",
+    conversations: "docs/conversations.md",
+    #[cfg(feature = "dynamic")]
+    dynamic: "docs/dynamic.md",
+    errors: "docs/errors.md",
+    evaluation: "docs/evaluation.md",
+    few_shot: "docs/few-shot.md",
+    hosts: "docs/hosts.md",
+    jobs: "docs/jobs.md",
+    migrating: "docs/migrating.md",
+    modes: "docs/modes.md",
+    providers: "docs/providers.md",
+    requests: "docs/requests.md",
+    snapshots: "docs/snapshots.md",
+    streaming: "docs/streaming.md",
+    testing: "docs/testing.md",
+    tools: "docs/tools.md",
+    tutorial: "docs/tutorial.md",
+    types: "docs/types.md",
+    validating: "docs/validating.md",
+}

@@ -1,0 +1,125 @@
+//! Checks that the manual's pages are listed, compiled and linked. `pages.rs` runs their samples.
+
+use std::fs;
+use std::path::Path;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A Markdown file, split into what is inside code fences and what is not.
+struct Page {
+    /// From the repository's root.
+    path: String,
+    prose: Vec<String>,
+    rust: Vec<String>,
+}
+
+impl Page {
+    fn read(path: &str) -> Self {
+        let mut page = Self { path: path.into(), prose: Vec::new(), rust: Vec::new() };
+        let text = read(path);
+        let mut language = None;
+        for line in text.lines().map(str::trim_start) {
+            match (line.strip_prefix("```"), language) {
+                (Some(info), None) => language = info.split(',').next(),
+                (Some(_), Some(_)) => language = None,
+                (None, None) => page.prose.push(line.into()),
+                // rustdoc takes a block that names no language for Rust.
+                (None, Some("rust" | "")) => page.rust.push(line.into()),
+                (None, Some(_)) => {}
+            }
+        }
+        page
+    }
+
+    /// The targets of its links, as they are written.
+    fn links(&self) -> impl Iterator<Item = &str> {
+        let starts = self.prose.iter().flat_map(|line| line.split("](").skip(1));
+        starts.filter_map(|rest| Some(rest.split_once(')')?.0))
+    }
+
+    fn has_anchor(&self, name: &str) -> bool {
+        self.prose.iter().any(|line| line.starts_with('#') && anchor(line) == name)
+    }
+}
+
+/// The anchor that a Git host gives a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.chars().filter(|&letter| letter.is_alphanumeric() || "-_".contains(letter)).collect()
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(Path::new(ROOT).join(path)).unwrap()
+}
+
+fn docs() -> impl Iterator<Item = Page> {
+    let files = fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
+    let paths = files.map(|file| format!("docs/{}", file.unwrap().file_name().display()));
+    paths.filter(|path| path.ends_with(".md")).map(|path| Page::read(&path))
+}
+
+fn manual() -> impl Iterator<Item = Page> {
+    docs().chain([Page::read("README.md")])
+}
+
+#[track_caller]
+fn assert_none(fault: &str, found: impl IntoIterator<Item = String>) {
+    let found: Vec<_> = found.into_iter().collect();
+    assert!(found.is_empty(), "{fault}:\n{}", found.join("\n"));
+}
+
+#[test]
+fn every_page_with_rust_code_is_compiled() {
+    let included = read("tests/manual/pages.rs") + &read("examples/interop/src/lib.rs");
+    let paths = manual().filter(|page| !page.rust.is_empty()).map(|page| page.path);
+    let missing = paths.filter(|path| !included.contains(&format!("{path}\"")));
+    assert_none("these pages are not in tests/manual/pages.rs", missing);
+}
+
+#[test]
+fn every_page_is_in_the_readmes_table() {
+    let readme = read("README.md");
+    let (_, table) = readme.split_once("## Manual").unwrap();
+    let missing = docs().map(|page| page.path).filter(|path| !table.contains(&format!("({path})")));
+    assert_none("the README's table lacks these pages", missing);
+}
+
+#[test]
+fn no_sample_hides_a_line() {
+    let mut found = Vec::new();
+    for page in manual() {
+        let hidden = page.rust.iter().filter(|line| *line == "#" || line.starts_with("# "));
+        found.extend(hidden.map(|line| format!("{}: {line}", page.path)));
+    }
+    assert_none("rustdoc hides these lines, but a Git host shows them", found);
+}
+
+#[test]
+fn every_relative_link_resolves() {
+    let mut found = Vec::new();
+    for page in manual().chain([Page::read("CHANGELOG.md")]) {
+        let broken = page.links().filter(|link| !link.contains("://") && !resolves(&page, link));
+        found.extend(broken.map(|link| format!("{}: {link}", page.path)));
+    }
+    assert_none("these links lead to no file or heading", found);
+}
+
+fn resolves(from: &Page, link: &str) -> bool {
+    let beside = |file| Path::new(&from.path).with_file_name(file);
+    let exists = |file| Path::new(ROOT).join(beside(file)).exists();
+    match link.split_once('#') {
+        None => exists(link),
+        Some(("", name)) => from.has_anchor(name),
+        Some((file, name)) => {
+            exists(file) && Page::read(beside(file).to_str().unwrap()).has_anchor(name)
+        }
+    }
+}
+
+#[test]
+fn the_tutorial_quotes_a_real_error() {
+    let tutorial = read("docs/tutorial.md");
+    let (_, rest) = tutorial.split_once("evaluation panicked: `Ticket.details`").unwrap();
+    let (message, _) = rest.split_once("  -->").unwrap();
+    assert!(read("tests/ui/structure.stderr").contains(message), "{message}");
+}
