@@ -23,7 +23,10 @@ pub trait StructuredOutput {
     /// An implementation by hand passes both on to the value that it wraps.
     fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I);
 
-    /// Checks every rule, on this value and on all that it holds.
+    /// Checks the rules of this value and of all that it holds.
+    ///
+    /// It cannot check `choice` and `quote`, which need a request, nor the rules on the JSON of a
+    /// converted value. Reading a reply checks those too.
     ///
     /// ```
     /// use structout::StructuredOutput;

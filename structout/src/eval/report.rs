@@ -1,4 +1,4 @@
-//! What a run gives: each sample's verdicts, and their sums. `docs/evaluation.md` describes its stored form.
+//! What a run gives: each sample's verdicts, and their sums. `docs/stored-formats.md` describes its stored form.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
