@@ -53,6 +53,7 @@ struct In<T> {
     inner: T,
 }
 
+type Thrice<T> = In<In<In<T>>>;
 type Flag = Option<bool>;
 
 #[derive(Deserialize, StructuredOutput)]
@@ -99,7 +100,7 @@ pub fn for_all(survey: &mut Survey, client: &Client<api::Any>) -> Result<(), Err
             #[structout(reshape)] map: BTreeMap<String, u8>,
             #[structout(reshape)] pair: (u8, bool),
         }
-        "10 levels" { inner: In<In<In<In<In<In<In<In<In<bool>>>>>>>>> }
+        "10 levels" { inner: Thrice<Thrice<Thrice<bool>>> }
         "16 unions" {
             a: Flag, b: Flag, c: Flag, d: Flag, e: Flag, f: Flag, g: Flag, h: Flag, i: Flag, j: Flag,
             k: Flag, l: Flag, m: Flag, n: Flag, o: Flag, last: In<Flag>,

@@ -84,7 +84,7 @@ pub(crate) struct Provider {
     pub(crate) markers: &'static [&'static str],
 }
 
-pub(crate) const PROVIDERS: [Provider; 3] = [
+pub(crate) const PROVIDERS: &[Provider] = &[
     Provider { key: "anthropic", markers: &["Anthropic"] },
     Provider { key: "openai", markers: &["OpenAi", "Compatible"] },
     Provider { key: "gemini", markers: &["Gemini"] },

@@ -9,7 +9,9 @@ use std::{env, fs, io};
 
 use crate::StructuredOutput;
 use crate::json::{self, Document, Json, Value};
-use crate::schema::provider::{Anthropic, Gemini, OpenAi, Standard};
+use crate::schema::dialect::TARGETS;
+use crate::schema::provider::{Any, Standard};
+use crate::schema::variety::{Dialects, Variety};
 use crate::schema::{Budget, Filling, Subject, Template, Written};
 use crate::shape::Link;
 use crate::shape::graph::{Goal, reaches};
@@ -46,14 +48,11 @@ pub fn assert<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>) {
 /// As [`assert()`].
 #[track_caller]
 pub fn assert_named<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>, name: &str) {
-    let providers = const {
-        crate::assert_output::<T>();
-        [
-            Written::<Unchecked<T>, Anthropic>::TEMPLATE,
-            Written::<Unchecked<T>, OpenAi>::TEMPLATE,
-            Written::<Unchecked<T>, Gemini>::TEMPLATE,
-        ]
-    };
+    const { crate::assert_output::<T>() };
+    let providers = TARGETS.map(|target| {
+        let variety = Variety::ALL.into_iter().find(|it| it.dialect().name == target.name);
+        Any::template::<Unchecked<T>>(variety.expect("each target has a marker"))
+    });
     let faults = compare(
         &folder.as_ref().join(name),
         T::SHAPE,
@@ -77,7 +76,7 @@ pub fn assert_named<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>, name
 #[cfg(feature = "dynamic")]
 #[track_caller]
 pub fn assert_dynamic(folder: impl AsRef<Path>, name: &str, schema: &crate::DynamicSchema) {
-    let providers = crate::schema::dialect::TARGETS.map(|dialect| schema.template(dialect));
+    let providers = TARGETS.map(|dialect| schema.template(dialect));
     let standard = schema.template(&crate::schema::dialect::STANDARD);
     let faults = compare(&folder.as_ref().join(name), standard.link, providers, standard);
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -91,7 +90,12 @@ impl<T: StructuredOutput + ?Sized> Subject for Unchecked<T> {
     const IS_UNCHECKED: bool = false;
 }
 
-fn compare(stem: &Path, output: Link, providers: [Template; 3], standard: Template) -> Vec<String> {
+fn compare(
+    stem: &Path,
+    output: Link,
+    providers: [Template; TARGETS.len()],
+    standard: Template,
+) -> Vec<String> {
     static OWNERS: Mutex<BTreeMap<PathBuf, u64>> = Mutex::new(BTreeMap::new());
     // The lock also keeps two tests of one type from writing its files at once.
     let mut owners = OWNERS.lock().unwrap_or_else(PoisonError::into_inner);

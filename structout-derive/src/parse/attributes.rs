@@ -151,7 +151,8 @@ fn providers(key: &Key, errors: &mut Errors) -> Option<Vec<Provider>> {
         );
     }
     let listed: Vec<_> = PROVIDERS
-        .into_iter()
+        .iter()
+        .copied()
         .filter(|provider| names.iter().any(|name| name == provider.key))
         .collect();
     (listed.len() < PROVIDERS.len()).then_some(listed)

@@ -15,7 +15,6 @@ pub(crate) mod rules;
 pub(crate) mod survey;
 mod template;
 pub(crate) mod totals;
-pub(crate) mod variety;
 pub(crate) mod write;
 
 use std::fmt;
@@ -33,6 +32,7 @@ pub use self::filling::Filling;
 pub(crate) use self::filling::Told;
 use self::node::Node;
 pub(crate) use self::object::WRAPPER;
+pub(crate) use self::provider::variety;
 pub use self::template::Template;
 use self::totals::Measure;
 use crate::Targets;

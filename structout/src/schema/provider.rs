@@ -11,57 +11,82 @@ pub trait Provider: Sealed + 'static {
     const DIALECT: &'static Dialect;
 }
 
-/// Claude, from Anthropic or on Vertex AI.
-#[derive(Clone, Copy, Debug)]
-pub enum Anthropic {}
+macro_rules! marker {
+    ($(#[$doc:meta])* $name:ident => $dialect:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub enum $name {}
 
-/// OpenAI's strict mode, on the Responses and Chat APIs.
-#[derive(Clone, Copy, Debug)]
-pub enum OpenAi {}
+        impl Sealed for $name {}
 
-/// Gemini's `responseJsonSchema` and `parametersJsonSchema`.
-#[derive(Clone, Copy, Debug)]
-pub enum Gemini {}
+        impl Provider for $name {
+            const DIALECT: &'static Dialect = &dialect::$dialect;
+        }
+    };
+}
 
-/// Servers that speak OpenAI's Chat API: its strict mode, less what they fail on.
-#[derive(Clone, Copy, Debug)]
-pub enum Compatible {}
+/// Declares each provider's marker, and its counterpart at run time.
+macro_rules! providers {
+    ($($(#[$doc:meta])* $name:ident => $dialect:ident,)*) => {
+        $(marker!($(#[$doc])* $name => $dialect);)*
 
-/// JSON Schema itself, with every rule as a keyword and nothing left out. It is what
-/// [`Request::prompted`](crate::Request::prompted) shows a model, and every type targets it.
-#[derive(Clone, Copy, Debug)]
-pub enum Standard {}
+        pub(crate) mod variety {
+            use super::{Any, Dialect, Provider};
+            use crate::schema::{Subject, Template, Written};
 
-impl Sealed for Standard {}
+            /// A provider at run time.
+            #[derive(Clone, Copy, PartialEq)]
+            #[doc(hidden)]
+            pub enum Variety { $($name),* }
 
-impl Provider for Standard {
-    const DIALECT: &'static Dialect = &dialect::STANDARD;
+            #[cfg_attr(not(feature = "dynamic"), allow(dead_code))]
+            impl Variety {
+                pub(crate) const ALL: [Self; [$(Self::$name),*].len()] = [$(Self::$name),*];
+
+                pub(crate) const fn dialect(self) -> &'static Dialect {
+                    match self { $(Self::$name => super::$name::DIALECT),* }
+                }
+            }
+
+            /// The schemas that an API can need: one for a [`Provider`], and all for [`Any`].
+            #[doc(hidden)]
+            pub trait Dialects: 'static {
+                fn template<S: Subject>(variety: Variety) -> Template;
+            }
+
+            impl<P: Provider> Dialects for P {
+                #[inline]
+                fn template<S: Subject>(_: Variety) -> Template {
+                    Written::<S, P>::TEMPLATE
+                }
+            }
+
+            impl Dialects for Any {
+                fn template<S: Subject>(variety: Variety) -> Template {
+                    match variety { $(Variety::$name => Written::<S, super::$name>::TEMPLATE),* }
+                }
+            }
+        }
+    };
+}
+
+providers! {
+    /// Claude, from Anthropic or on Vertex AI.
+    Anthropic => ANTHROPIC,
+    /// OpenAI's strict mode, on the Responses and Chat APIs.
+    OpenAi => OPENAI,
+    /// Gemini's `responseJsonSchema` and `parametersJsonSchema`.
+    Gemini => GEMINI,
+    /// Servers that speak OpenAI's Chat API: its strict mode, less what they fail on.
+    Compatible => COMPATIBLE,
+}
+
+marker! {
+    /// JSON Schema itself, with every rule as a keyword and nothing left out. It is what
+    /// [`Request::prompted`](crate::Request::prompted) shows a model, and every type targets it.
+    Standard => STANDARD
 }
 
 /// Whichever provider an [`api::Any`](crate::api::Any) turns out to use. It has no one schema.
 #[derive(Clone, Copy, Debug)]
 pub enum Any {}
-
-impl Sealed for Compatible {}
-
-impl Provider for Compatible {
-    const DIALECT: &'static Dialect = &dialect::COMPATIBLE;
-}
-
-impl Sealed for Anthropic {}
-
-impl Provider for Anthropic {
-    const DIALECT: &'static Dialect = &dialect::ANTHROPIC;
-}
-
-impl Sealed for OpenAi {}
-
-impl Provider for OpenAi {
-    const DIALECT: &'static Dialect = &dialect::OPENAI;
-}
-
-impl Sealed for Gemini {}
-
-impl Provider for Gemini {
-    const DIALECT: &'static Dialect = &dialect::GEMINI;
-}

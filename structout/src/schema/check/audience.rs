@@ -26,7 +26,14 @@ macro_rules! split {
 pub(super) use split;
 
 impl Audience {
-    const ALL: Self = Self([Some(TARGETS[0]), Some(TARGETS[1]), Some(TARGETS[2])]);
+    const ALL: Self = {
+        let (mut all, mut index) = ([None; TARGETS.len()], 0);
+        while index < all.len() {
+            all[index] = Some(TARGETS[index]);
+            index += 1;
+        }
+        Self(all)
+    };
 
     pub(super) const fn of(shape: &Shape) -> Self {
         match shape.providers {
@@ -58,7 +65,7 @@ impl Audience {
     }
 
     pub(super) const fn is_empty(self) -> bool {
-        matches!(self.0, [None, None, None])
+        self.first().is_none()
     }
 
     pub(super) const fn list(self, out: &mut Text) {
@@ -66,7 +73,7 @@ impl Audience {
         each!(dialect in &self.0 => {
             if let Some(dialect) = dialect {
                 left -= 1;
-                say!(out, dialect.name, ["", " and ", ", "][left]);
+                say!(out, dialect.name, match left { 0 => "", 1 => " and ", _ => ", " });
             }
         });
     }
