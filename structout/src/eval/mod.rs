@@ -109,7 +109,8 @@ impl<A: Api> Eval<A> {
     /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
     /// # struct Review { stars: u8 }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("responses.jsonl");
     /// # let line = r#"{"id":"a","input":"Superb!","expected":{"stars":5}}"#;
@@ -135,7 +136,8 @@ impl<A: Api> Eval<A> {
     /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
     /// # struct Review { stars: u8 }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("responses.jsonl");
     /// # let line = r#"{"id":"a","input":"Superb!","expected":{"stars":5}}"#;

@@ -28,7 +28,8 @@ impl<A: Api> Eval<A> {
     /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
     /// # struct Review { stars: u8 }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// let samples = Sample::<Review>::parse_all(
     ///     r#"{"id":"a","input":"Superb!","expected":{"stars":5}}
     ///        {"id":"b","input":"It broke.","expected":{"stars":1}}"#,

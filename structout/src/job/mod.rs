@@ -132,7 +132,8 @@ impl<A: Api> Job<A> {
     /// # #[derive(serde::Deserialize, serde::Serialize, structout::StructuredOutput)]
     /// # struct Review { stars: u8 }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("reviews.jsonl");
     /// let script = Script::new().answer(r#"{"stars":5}"#);
@@ -158,7 +159,8 @@ impl<A: Api> Job<A> {
     /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
     /// # struct Review { stars: u8 }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// let script = Script::new().answer(r#"{"stars":5}"#).refusal("I can't rate that.");
     /// let client = Client::new(api::Anthropic::new("key")).transport(script);
     /// let ask = |text| Request::<Review>::new("claude-opus-5").user(text);

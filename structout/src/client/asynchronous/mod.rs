@@ -79,7 +79,8 @@ impl<A: Api> Client<A> {
     /// ```
     /// use structout::{Client, Request, api, testing::Script};
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// let script = Script::new().answer("Hello.");
     /// let client = Client::new(api::Anthropic::new("key")).transport(script.clone());
     ///
@@ -140,7 +141,8 @@ impl<A: Api> Client<A> {
     /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
     /// # struct Review { stars: u8 }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// // The first answer does not fit the type, so the model is asked again.
     /// let script = Script::new().answer(r#"{"stars":"five"}"#).answer(r#"{"stars":5}"#);
     /// let client = Client::new(api::Anthropic::new("key")).transport(script);

@@ -78,7 +78,8 @@ impl<A: Api> Client<A> {
     /// # #[derive(serde::Deserialize, structout::Tools)]
     /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// let ada = ("find_account", r#"{"email":"ada@example.com"}"#);
     /// let alan = ("find_account", r#"{"email":"alan@example.com"}"#);
     /// let script = Script::new().calls([ada, alan]).answer("Both are on Pro.");
@@ -120,7 +121,8 @@ impl<A: Api> Client<A> {
     /// # #[derive(serde::Deserialize, structout::Tools)]
     /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
     ///
-    /// # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
     /// let call = ("find_account", r#"{"email":"a@example.com"}"#);
     /// let script = Script::new().calls([call]).answer("Yes.");
     /// let client = Client::new(api::Anthropic::new("key")).transport(script);

@@ -56,7 +56,8 @@ impl<A: Api> Client<A> {
     /// A client for `api` with other limits.
     ///
     /// ```
-    /// use structout::{ErrorKind, Request, api, blocking::Client, client::Options, testing::Script};
+    /// use structout::client::Options;
+    /// use structout::{ErrorKind, Request, api, blocking::Client, testing::Script};
     ///
     /// let script = Script::new().status(500, "Overloaded.").answer("Hello.");
     /// let options = Options::new().retries(0);

@@ -165,7 +165,8 @@ impl Options {
     ///
     /// ```
     /// # #[cfg(feature = "blocking")] {
-    /// use structout::{ErrorKind, Request, api, blocking::Client, client::Options, testing::Script};
+    /// use structout::client::Options;
+    /// use structout::{ErrorKind, Request, api, blocking::Client, testing::Script};
     ///
     /// let (sender, outcomes) = std::sync::mpsc::channel();
     /// let options = Options::new().on_attempt(move |attempt| {

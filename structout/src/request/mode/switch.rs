@@ -15,7 +15,8 @@ impl Request<String, NoTools, Text> {
     /// # #[cfg(feature = "blocking")] {
     /// use structout::{Request, api, blocking::Client, testing::Script};
     ///
-    /// let client = Client::new(api::Anthropic::new("key")).transport(Script::new().answer("Paris."));
+    /// let script = Script::new().answer("Paris.");
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
     /// let reply = client.send(&Request::text("claude-opus-5").user("The capital of France?"))?;
     /// assert_eq!(reply.value, "Paris.");
     /// # }
@@ -84,7 +85,9 @@ impl<T: StructuredOutput, K> Request<T, K, Strict> {
     /// let script = Script::new().status(400, "Schema is too complex.").answer(r#"{"stars":5}"#);
     /// let client = Client::new(api::Anthropic::new("key")).transport(script);
     ///
-    /// let request = Request::<Review>::new("claude-opus-5").fall_back_to_prompted().user("Superb.");
+    /// let request = Request::<Review>::new("claude-opus-5")
+    ///     .fall_back_to_prompted()
+    ///     .user("Superb.");
     /// let reply = client.send(&request)?;
     /// assert_eq!((reply.value.stars, reply.mode), (5, mode::Kind::Prompted));
     /// # }
