@@ -46,7 +46,7 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
     /// Whose schema rules the API follows. A type must target it to be used here.
     type Provider: Dialects;
 
-    /// Builds the HTTP request. The same request always gives the same bytes.
+    /// Builds the HTTP request. The same request always gives the same body.
     ///
     /// ```
     /// use structout::Request;
