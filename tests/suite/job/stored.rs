@@ -120,3 +120,15 @@ async fn output_hashes_stay_as_they_were_written() {
     let stopped = job.run(orders("owners"), drop).await.unwrap_err().to_string();
     assert!(stopped.contains("an open batch for another output type"), "{stopped}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_faults_of_a_check_are_told_as_they_were_stored() {
+    let path = new_journal("stored-faults");
+    fs::write(&path, include_str!("../../stored/journal-1-faults/round.jsonl")).unwrap();
+    let server = Server::new(|request| {
+        assert!(String::from_utf8_lossy(request.body()).contains("/number: is 7, at look-up 1"));
+        Ok(echo(0))
+    });
+    let job = Job::new(&server.client(Options::new())).journal(&path);
+    assert_eq!(job.run(|| inputs(1), check).await.unwrap().answered, 1);
+}
