@@ -124,7 +124,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn disagreement(problem: String) -> Self {
-        let next_step = "derive `Deserialize`, or say what it reads with serde's `rename` or `try_from`, or with `wire` on a field";
+        let next_step = "derive `Deserialize`, or say what it reads with serde's `rename` or `try_from`, or with `wire` on the type or the field";
         Self::bad_request(problem, next_step)
     }
 
