@@ -1,4 +1,4 @@
-//! Writes seeded runs with their reports, for `.ci/scores/check.py` to score again on its own.
+//! Writes seeded runs with their reports, for `.ci/scores/rescore.py` to score again on its own.
 
 #[expect(dead_code, reason = "the other tests use the rest of it")]
 #[path = "noisy/dice.rs"]
