@@ -30,7 +30,7 @@ const SUBJECTS: &[(&str, fn())] = &[
     #[cfg(feature = "dynamic")]
     ("dynamic", dynamic::run),
     ("tree", build::tree::run),
-    ("check", build::check::run),
+    ("build", build::paired::run),
     ("used-schema", build::used_schema::run),
 ];
 

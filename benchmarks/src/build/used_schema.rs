@@ -1,26 +1,20 @@
 //! What it adds to a release build to use a schema, beyond deriving it.
 
-use super::check::{SCHEMARS, STRUCTOUT};
+use super::programs::{SCHEMARS, STRUCTOUT};
 use super::user_crate::UserCrate;
 use crate::harness::{bytes, time};
-
-/// An expression for the text of the schema of `TYPE`.
-const OURS: &str = "structout::schema::<TYPE, structout::provider::OpenAi>().as_str()";
-const THEIRS: &str = "serde_json::to_string(&schemars::schema_for!(TYPE)).unwrap()";
 
 pub fn run() {
     println!("| Schemas | Contender | Time added | Binary added |\n|---|---|--:|--:|");
     let user = UserCrate::released();
     for count in [10, 100] {
-        for (name, library, schema) in
-            [("schemars", SCHEMARS, THEIRS), ("structout", STRUCTOUT, OURS)]
-        {
+        for (name, library) in [("schemars", SCHEMARS), ("structout", STRUCTOUT)] {
             let build = |used: usize| {
                 let uses: String = (0..used)
-                    .map(|index| schema.replace("TYPE", &format!("Item{index}")))
+                    .map(|index| library.schema.replace("TYPE", &format!("Item{index}")))
                     .map(|schema| format!("std::hint::black_box({schema});\n"))
                     .collect();
-                let source = format!("{}fn main() {{\n{uses}}}", library.structs(count));
+                let source = format!("{}fn main() {{\n{uses}}}", library.flat_structs(count));
                 (user.compile(&source).seconds, user.release_binary_bytes())
             };
             let (unused, used) = (build(0), build(count));

@@ -3,11 +3,13 @@
 use std::fs;
 use std::mem::MaybeUninit;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
+
+use serde_json::Value;
 
 const BENCHMARKS: &str = env!("CARGO_MANIFEST_DIR");
 
-const CHECK_MANIFEST: &str = r#"
+const MANIFEST: &str = r#"
 [package]
 name = "user"
 edition = "2024"
@@ -15,7 +17,6 @@ edition = "2024"
 [workspace]
 
 [dependencies]
-garde = { version = "*", features = ["derive", "regex"] }
 schemars = "*"
 serde = { version = "*", features = ["derive"] }
 serde_json = "*"
@@ -24,7 +25,7 @@ structout = { path = "../../../structout" }
 
 #[derive(Clone, Copy)]
 pub struct Cost {
-    /// User and system time, of Cargo and all that it runs.
+    /// User and system time, of a process and all that it runs.
     pub seconds: f64,
     /// Of the largest process.
     pub peak_bytes: f64,
@@ -37,8 +38,8 @@ pub struct UserCrate {
 }
 
 impl UserCrate {
-    pub fn checked() -> Self {
-        Self::new("user", CHECK_MANIFEST, "target/user/target", &["check"])
+    pub fn unoptimised() -> Self {
+        Self::new("user", MANIFEST, "target/user/target", &["build"])
     }
 
     /// It has this package's dependencies and target directory, so that they are built already.
@@ -66,9 +67,35 @@ impl UserCrate {
     /// Compiles `source` from nothing.
     pub fn compile(&self, source: &str) -> Cost {
         fs::write(self.root.join("src/main.rs"), source).unwrap();
+        Cost::of(self.cargo().spawn().unwrap())
+    }
+
+    fn cargo(&self) -> Command {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.arg("--quiet").args(self.cargo_arguments).current_dir(&self.root);
-        cost_of(cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", &self.target))
+        cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", &self.target);
+        cargo
+    }
+
+    /// The arguments that give rustc the crate's dependencies.
+    pub fn dependencies(&self) -> Vec<String> {
+        let messages = self.cargo().arg("--message-format=json").output().unwrap().stdout;
+        let mut arguments =
+            vec![format!("-Ldependency={}", self.target.join("debug/deps").display())];
+        for message in serde_json::Deserializer::from_slice(&messages).into_iter::<Value>() {
+            let message = message.unwrap();
+            if let (Some(name), Some(library)) =
+                (message["target"]["name"].as_str(), message["filenames"][0].as_str())
+                && MANIFEST.contains(&format!("\n{name} = "))
+            {
+                arguments.push(format!("--extern={name}={library}"));
+            }
+        }
+        arguments
+    }
+
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.root.join(name)
     }
 
     pub fn release_binary_bytes(&self) -> u64 {
@@ -76,19 +103,22 @@ impl UserCrate {
     }
 }
 
-fn cost_of(command: &mut Command) -> Cost {
-    let id = command.spawn().unwrap().id().cast_signed();
-    let (mut status, mut usage) = (0, MaybeUninit::uninit());
-    // SAFETY: Both pointers are valid, and `wait4` has filled `usage` if it returns the child's id.
-    let usage = unsafe {
-        assert_eq!(libc::wait4(id, &mut status, 0, usage.as_mut_ptr()), id);
-        usage.assume_init()
-    };
-    assert_eq!(status, 0, "{command:?} failed");
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-    let memory_unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    Cost {
-        seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        peak_bytes: usage.ru_maxrss as f64 * memory_unit,
+impl Cost {
+    /// Waits for `child`, which must succeed.
+    pub fn of(child: Child) -> Self {
+        let id = child.id().cast_signed();
+        let (mut status, mut usage) = (0, MaybeUninit::uninit());
+        // SAFETY: Both pointers are valid, and `wait4` has filled `usage` if it returns the child's id.
+        let usage = unsafe {
+            assert_eq!(libc::wait4(id, &mut status, 0, usage.as_mut_ptr()), id);
+            usage.assume_init()
+        };
+        assert_eq!(status, 0, "the program did not compile");
+        let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+        let memory_unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+        Self {
+            seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+            peak_bytes: usage.ru_maxrss as f64 * memory_unit,
+        }
     }
 }
