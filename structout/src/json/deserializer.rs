@@ -2,40 +2,19 @@
 
 use std::iter;
 
-use serde::de::value::{
-    BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer, SeqDeserializer,
-};
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer};
 use serde::de::{Deserializer, Error as _, Expected, IntoDeserializer, Unexpected, Visitor};
 use serde_json::Error;
 
+use super::access::Children;
 use super::document::{Json, Kind, Value};
 
 impl<'de> Json<'de> {
     /// Records the value as the place of any error that follows.
     #[inline]
-    fn visited(self) -> Self {
+    pub(super) fn visited(self) -> Self {
         self.document.last_read.set(self.index());
         self
-    }
-
-    #[inline]
-    fn members(self) -> MapDeserializer<'de, impl Iterator<Item = (Self, Self)>, Error> {
-        let mut children = self.children();
-        MapDeserializer::new(iter::from_fn(move || children.next().zip(children.next())))
-    }
-
-    #[inline]
-    fn visit_object<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let value = self.members().deserialize_map(visitor)?;
-        self.visited();
-        Ok(value)
-    }
-
-    #[inline]
-    fn visit_list<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let value = SeqDeserializer::new(self.children()).deserialize_seq(visitor)?;
-        self.visited();
-        Ok(value)
     }
 
     /// A visitor written by hand may take only the widths that serde_json gives it.
@@ -48,19 +27,40 @@ impl<'de> Json<'de> {
     }
 
     #[cold]
+    fn not_a_struct(self, name: &str) -> Error {
+        self.unexpected(&format!("struct {name}").as_str())
+    }
+
+    #[cold]
     fn unexpected(self, expected: &dyn Expected) -> Error {
         Error::invalid_type(Unexpected::Other(self.value().in_words()), expected)
     }
 }
 
+/// Gives the children of a list or an object to a visitor. It is a macro because each function
+/// here is compiled for every type that is read.
+macro_rules! visit {
+    ($json:expr, $visitor:ident.$method:ident) => {{
+        let mut children = Children::of($json);
+        let value = $visitor.$method(&mut children);
+        if let Ok(_) = &value
+            && let Some(error) = children.finish()
+        {
+            return Err(error);
+        }
+        value
+    }};
+}
+
 /// The methods that take one kind of value, so that a visitor is compiled for that kind alone.
 macro_rules! only {
-    ($($kind:pat => $visit:expr, for $($method:ident($($ty:ty),*))*;)*) => {$($(
+    ($($kind:pat => |$json:ident, $visitor:ident| $visit:expr, for $($method:ident($($ty:ty),*))*;)*) => {$($(
         #[inline]
-        fn $method<V: Visitor<'de>>(self, $(_: $ty,)* visitor: V) -> Result<V::Value, Error> {
-            match self.visited().kind() {
-                $kind => $visit(self, visitor),
-                _ => Err(self.unexpected(&visitor)),
+        fn $method<V: Visitor<'de>>(self, $(_: $ty,)* $visitor: V) -> Result<V::Value, Error> {
+            let $json = self.visited();
+            match $json.kind() {
+                $kind => $visit,
+                _ => Err(self.unexpected(&$visitor)),
             }
         }
     )*)*};
@@ -99,8 +99,8 @@ impl<'de> Deserializer<'de> for Json<'de> {
                 _ => digits.parse::<serde_json::Number>()?.deserialize_any(visitor),
             },
             Value::Text(text) | Value::Word(text) => visitor.visit_borrowed_str(text),
-            Value::List => self.visit_list(visitor),
-            Value::Object => self.visit_object(visitor),
+            Value::List => visit!(self, visitor.visit_seq),
+            Value::Object => visit!(self, visitor.visit_map),
         }
     }
 
@@ -143,18 +143,43 @@ impl<'de> Deserializer<'de> for Json<'de> {
     ) -> Result<V::Value, Error> {
         match self.visited().value() {
             Value::Text(name) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
-            Value::Object => visitor.visit_enum(MapAccessDeserializer::new(self.members())),
+            Value::Object => {
+                visitor.visit_enum(MapAccessDeserializer::new(&mut Children::of(self)))
+            }
             _ => Err(self.unexpected(&visitor)),
         }
     }
 
     only! {
-        Kind::Object => Self::visit_object,
-        for deserialize_map() deserialize_struct(&'static str, &'static [&'static str]);
-        Kind::List => Self::visit_list,
+        Kind::Object => |json, visitor| visit!(json, visitor.visit_map),
+        for deserialize_map();
+        Kind::List => |json, visitor| visit!(json, visitor.visit_seq),
         for deserialize_seq() deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize);
-        Kind::Text | Kind::Key => |json: Self, visitor: V| visitor.visit_borrowed_str(json.text()),
-        for deserialize_str() deserialize_string() deserialize_char() deserialize_identifier();
+        Kind::Text | Kind::Key => |json, visitor| visitor.visit_borrowed_str(json.text()),
+        for deserialize_str() deserialize_string() deserialize_char();
+    }
+
+    /// Neither this nor `deserialize_identifier` asks its visitor what it expects, which would be
+    /// four more functions for each struct.
+    #[inline]
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self.visited().kind() {
+            Kind::Object => visit!(self, visitor.visit_map),
+            _ => Err(self.not_a_struct(name)),
+        }
+    }
+
+    #[inline]
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.visited().kind() {
+            Kind::Text | Kind::Key => visitor.visit_borrowed_str(self.text()),
+            _ => Err(self.unexpected(&"a name")),
+        }
     }
 
     spelled! {
@@ -163,7 +188,7 @@ impl<'de> Deserializer<'de> for Json<'de> {
     }
 
     only! {
-        Kind::Number | Kind::Float | Kind::Key => Self::visit_integer,
+        Kind::Number | Kind::Float | Kind::Key => |json, visitor| json.visit_integer(visitor),
         for deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64()
             deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64();
     }

@@ -224,7 +224,7 @@ impl<'a> Json<'a> {
 
     /// The index of the node after all that it holds.
     #[inline]
-    fn end(self) -> usize {
+    pub(super) fn end(self) -> usize {
         match self.node() {
             Node { kind: Kind::List | Kind::Object, end, .. } => end,
             _ => self.index + 1,

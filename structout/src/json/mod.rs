@@ -2,6 +2,7 @@
 //!
 //! The `lexer` is the only grammar. The `loose` forms are ways to go on from its errors.
 
+mod access;
 mod deserializer;
 mod document;
 mod equality;

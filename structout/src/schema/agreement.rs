@@ -42,16 +42,41 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
     Ok(())
 }
 
-/// Checks `T` alone.
+/// Answers with the name of the variant that it makes of some JSON, if it makes a value at all.
+type ReadVariant = fn(Json<'_>) -> Option<Option<String>>;
+
+/// Checks `T` alone. This is compiled for every derived type, so it does no more than name `T`.
 pub(crate) fn of<T: StructuredOutput + DeserializeOwned>() -> Result<(), String> {
-    let shape = T::SHAPE.shape();
-    let asks = || expectation(T::SHAPE, |asking| drop(T::deserialize(asking)));
-    let difference = match shape.kind {
-        Kind::Enum(..) => misread_variant(shape, |json| {
-            T::deserialize(json).ok().map(|it| Fingerprint::variant_name(&it))
-        })
-        .map_or_else(|| has_content(shape).then(asks)?, |how| asks().or(Some(how))),
-        _ => asks(),
+    fn ask<T: DeserializeOwned>(asking: Asking<'_>) {
+        _ = T::deserialize(asking);
+    }
+    fn read_variant<T: StructuredOutput + DeserializeOwned>(
+        json: Json<'_>,
+    ) -> Option<Option<String>> {
+        match &T::deserialize(json) {
+            Ok(value) => Some(Fingerprint::variant_name(value)),
+            Err(_) => None,
+        }
+    }
+    let read_variant = const {
+        match T::SHAPE.shape().kind {
+            Kind::Enum(..) => Some(read_variant::<T> as ReadVariant),
+            _ => None,
+        }
+    };
+    compare(T::SHAPE, ask::<T>, read_variant)
+}
+
+fn compare(
+    link: Link,
+    ask: fn(Asking<'_>),
+    read_variant: Option<ReadVariant>,
+) -> Result<(), String> {
+    let (shape, asks) = (link.shape(), || expectation(link, ask));
+    let difference = match read_variant {
+        Some(read) => misread_variant(shape, read)
+            .map_or_else(|| has_content(shape).then(asks)?, |how| asks().or(Some(how))),
+        None => asks(),
     };
     difference.map_or(Ok(()), |how| Err(format!("the `Deserialize` of `{}` {how}", shape.name)))
 }
@@ -60,8 +85,8 @@ fn has_content(shape: &Shape) -> bool {
     shape.variants().iter().any(|variant| variant.content.is_some())
 }
 
-/// Gives the name of each variant to `read`, which answers with the variant that it makes, if any.
-fn misread_variant(shape: &Shape, read: fn(Json<'_>) -> Option<Option<String>>) -> Option<String> {
+/// Gives the name of each variant to `read`, and says how it mistakes one, if it does.
+fn misread_variant(shape: &Shape, read: ReadVariant) -> Option<String> {
     let Kind::Enum(tagging, variants) = shape.kind else { return None };
     let has_fallback = variants.iter().any(|variant| variant.untagged);
     let is_misread = |variant: &&Variant| {

@@ -31,7 +31,7 @@ macro_rules! leaf {
         impl $crate::StructuredOutput for $ty {
             const SHAPE: $crate::shape::Link = $crate::shape::Link::new(&$shape);
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn inspect<I: $crate::validate::Inspector>(
                 &self,
                 $rules: &$crate::shape::rule::Rules,

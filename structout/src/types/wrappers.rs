@@ -12,7 +12,7 @@ use crate::{StructuredOutput, Targets};
 impl<T: StructuredOutput> StructuredOutput for Option<T> {
     const SHAPE: Link = Link::new(&Shape::new("Option", Kind::Optional(T::SHAPE)));
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I) {
         inspector.opaque(&self.is_some());
         if let Some(value) = self {
@@ -45,7 +45,7 @@ macro_rules! pointers {
         impl<T: StructuredOutput + ?Sized $(+ $bound)?> StructuredOutput for $ty {
             const SHAPE: Link = T::SHAPE;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I) {
                 T::inspect(self, rules, inspector);
             }

@@ -22,10 +22,22 @@ pub(crate) struct Fingerprint {
 }
 
 impl Fingerprint {
-    /// `None` for a value that has lost its wire form. The reader compares those.
-    pub(super) fn of<T: StructuredOutput>(value: &T) -> Option<Vec<u8>> {
-        let fingerprint = Self::taken(value);
-        (!fingerprint.incomparable).then_some(fingerprint.bytes)
+    /// The fingerprint of each item.
+    ///
+    /// This is compiled for every type in a list, and so leaves all else to code that knows no type.
+    pub(super) fn of_each<'a, T: StructuredOutput + 'a>(
+        items: impl Iterator<Item = &'a T>,
+    ) -> Vec<Self> {
+        let mut all = Vec::new();
+        for item in items {
+            all.push(Self::taken(item));
+        }
+        all
+    }
+
+    /// The [`repeats`] among them. The reader compares the values that have lost their wire form.
+    pub(super) fn repeats(all: Vec<Self>) -> Vec<(usize, usize)> {
+        repeats(all.into_iter().map(|one| (!one.incomparable).then_some(one.bytes)))
     }
 
     /// `None` if they are equal but for the parts that have lost their wire form.
@@ -60,8 +72,8 @@ impl Fingerprint {
         }
     }
 
-    fn collection(&mut self, parts: impl Iterator<Item = Self>, ordered: bool) {
-        let mut parts = Vec::from_iter(parts.map(|part| {
+    fn collection(&mut self, parts: Vec<Self>, ordered: bool) {
+        let mut parts = Vec::from_iter(parts.into_iter().map(|part| {
             self.incomparable |= part.incomparable;
             part.bytes
         }));
@@ -134,7 +146,7 @@ impl Inspector for Fingerprint {
         ordered: bool,
         _: &Rules,
     ) {
-        self.collection(items.map(Self::taken), ordered);
+        self.collection(Self::of_each(items), ordered);
     }
 
     fn map<'a, K, V>(&mut self, entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>, _: &Rules)
@@ -147,7 +159,7 @@ impl Inspector for Fingerprint {
             value.inspect(&Rules::NONE, &mut entry);
             entry
         });
-        self.collection(entries, false);
+        self.collection(entries.collect(), false);
     }
 
     fn enter(&mut self, _: Step<'_>) -> usize {

@@ -88,7 +88,7 @@ pub trait Inspector: Sealed + Sized {
     fn leave(&mut self, mark: usize, step: Step<'_>);
 
     #[doc(hidden)]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: StructuredOutput + ?Sized>(&mut self, key: &str, value: &T, rules: &Rules) {
         let mark = self.enter_field(key);
         value.inspect(rules, self);
@@ -97,19 +97,19 @@ pub trait Inspector: Sealed + Sized {
 
     /// The derive calls this and `leave_field`, as a closure for each field would be slow to compile.
     #[doc(hidden)]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter_field(&mut self, key: &str) -> usize {
         self.enter(Step::Key(key))
     }
 
     #[doc(hidden)]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn leave_field(&mut self, mark: usize, key: &str) {
         self.leave(mark, Step::Key(key));
     }
 
     #[doc(hidden)]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at(&mut self, step: Step<'_>, inspect: impl FnOnce(&mut Self)) {
         let mark = self.enter(step);
         inspect(self);

@@ -1,10 +1,11 @@
 //! Applies rules to values. Rules are constants, so once inlined only the comparisons are left.
+//! A debug build would keep all of the code for each field, so there nothing is forced inline.
 
 use std::cmp::Ordering;
 use std::fmt::{self, Display, Write};
 use std::hash::Hash;
 
-use super::fingerprint::{Fingerprint, repeats};
+use super::fingerprint::Fingerprint;
 use super::{Census, Float, Inspector, Rule, Violation, Violations};
 use crate::StructuredOutput;
 use crate::json::{Json, LONG_POINTER, Step, pointer_of};
@@ -148,8 +149,14 @@ impl Validator {
         );
     }
 
+    fn unique(&mut self, items: Vec<Fingerprint>) {
+        for (index, first) in Fingerprint::repeats(items) {
+            self.repeated(index, first);
+        }
+    }
+
     /// `order` compares the value with a bound, and is `None` for NaN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn range(&mut self, rules: &Rules, order: impl Fn(&Constant) -> Option<Ordering>) {
         macro_rules! bound {
             ($bound:ident, $keyword:ident, $holds:ident) => {
@@ -166,7 +173,7 @@ impl Validator {
         bound!(exclusive_max, ExclusiveMaximum, is_lt);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn length(&mut self, length: usize, rules: &Rules, min: Keyword, max: Keyword) {
         let exact = Number::unsigned(length as u128);
         if let Some(bound) = &rules.min_length
@@ -181,7 +188,7 @@ impl Validator {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn count(&mut self, items: usize, rules: &Rules) {
         self.length(items, rules, Keyword::MinItems, Keyword::MaxItems);
         for (keyword, bound) in rules.demands.iter().filter_map(|demand| demand.implied(true)) {
@@ -221,7 +228,7 @@ impl Inspector for Validator {
         self.only_customs = outer;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn number(&mut self, value: Number, rules: &Rules) {
         self.range(rules, |bound| Some(value.compare(bound.exact)));
         if let Some(step) = &rules.multiple_of
@@ -231,7 +238,7 @@ impl Inspector for Validator {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn float<F: Float>(&mut self, value: F, rules: &Rules) {
         self.range(rules, |bound| value.into().partial_cmp(&F::round_to_self(bound.float)));
         if let Some(step) = &rules.multiple_of
@@ -241,7 +248,7 @@ impl Inspector for Validator {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn text(&mut self, value: &str, rules: &Rules) {
         // A code point takes one to four bytes, which settles most lengths without counting.
         let below =
@@ -277,13 +284,15 @@ impl Inspector for Validator {
     ) {
         self.count(items.len(), rules);
         if rules.unique {
-            for (index, first) in repeats(items.clone().map(Fingerprint::of)) {
-                self.repeated(index, first);
-            }
+            self.unique(Fingerprint::of_each(items.clone()));
         }
-        let rules = rules.for_items();
-        for (index, item) in items.enumerate() {
-            self.at(Step::Index(index), |validator| item.inspect(rules, validator));
+        // `enumerate` and a closure would be several more functions for each type in a list.
+        let (rules, mut index) = (rules.for_items(), 0);
+        for item in items {
+            let mark = self.mark();
+            item.inspect(rules, self);
+            self.nest(mark, Step::Index(index));
+            index += 1;
         }
     }
 
@@ -333,12 +342,12 @@ impl Inspector for Validator {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&mut self, _: Step<'_>) -> usize {
         self.mark()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn leave(&mut self, mark: usize, step: Step<'_>) {
         self.nest(mark, step);
     }

@@ -2,6 +2,7 @@
 //! place of a struct, and a number that is too large for an `f32`. The guided path then decides.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess,
@@ -62,7 +63,8 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Fields<V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.expecting(f)
+        // Nobody sees an error from this path, and the struct's own words would be compiled for it.
+        f.write_str("an object")
     }
 
     #[inline]
@@ -107,8 +109,26 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Strict<S> {
     }
 }
 
+/// The seed of a type. With it and the methods that use it, serde's defaults and `PhantomData` are
+/// not compiled for each type that is read.
+struct Typed<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> DeserializeSeed<'de> for Typed<T> {
+    type Value = T;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
+        T::deserialize(Strict(deserializer))
+    }
+}
+
 impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Strict<A> {
     type Error = A::Error;
+
+    #[inline]
+    fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>, A::Error> {
+        self.0.next_element_seed(Typed(PhantomData))
+    }
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -121,6 +141,16 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Strict<A> {
 
 impl<'de, A: MapAccess<'de>> MapAccess<'de> for Strict<A> {
     type Error = A::Error;
+
+    #[inline]
+    fn next_key<K: Deserialize<'de>>(&mut self) -> Result<Option<K>, A::Error> {
+        self.0.next_key_seed(PhantomData)
+    }
+
+    #[inline]
+    fn next_value<T: Deserialize<'de>>(&mut self) -> Result<T, A::Error> {
+        self.0.next_value_seed(Typed(PhantomData))
+    }
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(
