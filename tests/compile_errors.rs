@@ -106,6 +106,34 @@ fn a_rule_whose_checker_is_switched_off_names_the_feature() {
 }
 
 #[test]
+fn a_cycle_too_long_to_summarize_gets_our_message() {
+    let item = |index| {
+        let next = (index + 1) % 70;
+        format!("#[derive(structout::StructuredOutput)] struct T{index} {{ next: Vec<T{next}> }}\n")
+    };
+    let output =
+        check_source("long_cycle", &String::from_iter((0..70).map(item)), true).unwrap_err();
+    assert!(output.contains("`T0` is recursive (T0.next -> T1.next"), "{output}");
+    assert!(!output.contains("cycle detected"), "{output}");
+}
+
+#[test]
+fn a_type_that_only_has_a_standard_name_is_checked_in_full() {
+    let case = |alias: &str| {
+        let source = format!(
+            "#[allow(non_camel_case_types)] type u32 = {alias};
+            #[derive(structout::StructuredOutput)]
+            struct Line {{ #[structout(range(max = 1000))] count: Option<u32> }}"
+        );
+        check_source("shadowed", &source, true)
+    };
+    assert_eq!(case("u16"), Ok(()));
+    assert!(case("u8").unwrap_err().contains("1000 is outside `u8`"));
+    assert!(case("(u8, u8)").unwrap_err().contains("`Line.count` holds a tuple"));
+    assert!(case("String").unwrap_err().contains("`range` is for numbers"));
+}
+
+#[test]
 fn anthropic_takes_twenty_tools() {
     let case = |count: usize, attribute: &str| {
         let tools: String = (0..count).map(|index| format!("/** A tool. */ T{index},")).collect();

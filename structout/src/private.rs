@@ -11,13 +11,15 @@ pub use crate::request::tools::Parameters;
 pub use crate::schema::Template;
 pub use crate::schema::agreement::misreading;
 pub use crate::schema::check::{
-    Wrapper, field as check_field, field_rules as check_rules, may_recur, size as check_size,
-    tool as check_tool, tool_budgets as check_tool_budgets, tool_name as check_tool_name,
-    twins as check_twins, variant as check_variant, wire as check_wire, withheld as check_withheld,
+    Wrapper, bounds as check_bounds, field as check_field, field_rules as check_rules,
+    plain_field as check_plain_field, size as check_size, tool as check_tool,
+    tool_budgets as check_tool_budgets, tool_name as check_tool_name, twins as check_twins,
+    variant as check_variant, wire as check_wire, withheld as check_withheld,
 };
+pub use crate::schema::summary::summarize;
 pub use crate::schema::variety::{Dialects, Variety};
 pub use crate::shape::rule::{Constant, Demand, Matcher, Pattern, Rules, Syntax, Unit};
-pub use crate::shape::{Field, Link, Shape, Tagging, Variant};
+pub use crate::shape::{Field, Link, Shape, Summary, Tagging, Variant};
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
 pub use crate::validate::custom::{Items, custom};

@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::generics::Params;
-use super::plain::{are_plain_bounds, is_plain_field, is_plain_text};
+use super::plain::{is_plain_field, is_plain_text, suited_type};
 use crate::ast::{Body, Item, Role, Style, Variant, WireCheck};
 
 /// A constant stops at its first error, so each check that may fail is one of its own. Items are
@@ -17,7 +17,6 @@ pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         Role::Tools => call("check_tool_budgets", item.ident, quote!(::core::option::Option::None)),
     }];
     let mut checks = TokenStream::new();
-    let mut needs_search = matches!(item.body, Body::Converted(_));
     for (variant, index, field) in item.fields() {
         let Some(ty) = field.described_by() else { continue };
         let place = match variant {
@@ -27,10 +26,9 @@ pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         let name = if let syn::Member::Named(name) = &field.member { Some(name) } else { None };
         let is_plain = is_plain_field(field, ty);
         if is_plain {
-            shared.push(call("check_field", quote!(#name #ty), quote!(#place, true)));
+            shared.push(call("check_plain_field", quote!(#name #ty), place.clone()));
         } else {
-            needs_search = true;
-            checks.extend(check("check_field", quote!(#name #ty), quote!(#place, __MAY_RECUR)));
+            checks.extend(check("check_field", quote!(#name #ty), place.clone()));
         }
         if let Some(WireCheck { wrappers, message, span }) = &field.wire_check {
             let wrappers =
@@ -38,8 +36,8 @@ pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
             let arguments = quote!(#place, &[#(__private::Wrapper::#wrappers),*], #message);
             checks.extend(check("check_wire", Ident::new("wire", *span), arguments));
         }
-        if is_plain && are_plain_bounds(&field.rules, ty) {
-            shared.push(call("check_rules", &field.rules.tokens, place));
+        if is_plain && let Some(name) = suited_type(&field.rules, ty) {
+            shared.push(call("check_bounds", &field.rules.tokens, quote!(#place, #name)));
         } else if field.rules.has_data() {
             checks.extend(check("check_rules", &field.rules.tokens, place));
         }
@@ -54,20 +52,11 @@ pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         }
         Body::Enum(_, variants) => checks.extend(variant_checks(variants)),
         Body::Converted(wire) => {
-            checks.extend(check(
-                "check_field",
-                wire,
-                quote!(__private::NO_VARIANT, 0, __MAY_RECUR),
-            ));
+            checks.extend(check("check_field", wire, quote!(__private::NO_VARIANT, 0)));
         }
         Body::Struct(_) | Body::Faulty => {}
     }
-    let search = needs_search.then(|| {
-        quote!(
-            const __MAY_RECUR: ::core::primitive::bool = __private::may_recur(__LINK);
-        )
-    });
-    quote!(#search const _: () = { #(#shared;)* }; #checks)
+    quote!(const _: () = { #(#shared;)* }; #checks)
 }
 
 fn variant_checks(variants: &[Variant]) -> TokenStream {

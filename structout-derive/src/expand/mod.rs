@@ -25,12 +25,16 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let Item { ident, crate_path, family, .. } = item;
     let params = Params::of(item);
     let rules = RuleTable::new(item, &params);
-    let shape = |view| ShapeWriter { item, params: &params, rules: &rules, view }.item();
+    let shape = |view| ShapeWriter { item, params: &params, rules: &rules, view };
 
     // A generic type cannot own a static. The checks then see it with its parameters unknown.
     let own = shape(if params.is_generic() { View::WithoutParams } else { View::Static });
+    let summary = own.has_summary().then(|| {
+        quote! { static __SUMMARY: __private::Summary = __private::summarize(__LINK); }
+    });
+    let own = own.item();
     let link = if params.is_generic() {
-        let shape = shape(View::Instance);
+        let shape = shape(View::Instance).item();
         quote!(__private::Link::new(&#shape))
     } else {
         quote!(__LINK)
@@ -58,6 +62,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
             #constants
             static __SHAPE: __private::Shape = #own;
             const __LINK: __private::Link = __private::Link::declared(&__SHAPE, __private::here!(), #family);
+            #summary
             #checks
 
             #[automatically_derived]

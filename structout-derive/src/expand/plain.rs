@@ -1,5 +1,5 @@
-//! Fields that, as they are spelled, give a check nothing to report. Their checks still run, since
-//! a name can be shadowed, but they share one constant.
+//! Fields that, as they are spelled, give a check nothing to report. A name can be shadowed, so they
+//! are still checked, but all in one constant.
 
 use quote::ToTokens;
 use syn::{Expr, ExprLit, Lit, Type};
@@ -15,8 +15,8 @@ pub(super) fn is_plain_text(name: &str) -> bool {
     name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
 }
 
-/// Whether a plain field's rules are only small literal bounds, in order, that suit its type.
-pub(super) fn are_plain_bounds(rules: &Rules, ty: &Type) -> bool {
+/// The name of a plain field's type, if its rules are only small literal bounds, in order, that suit it.
+pub(super) fn suited_type(rules: &Rules, ty: &Type) -> Option<String> {
     let Rules {
         numbers,
         pattern: None,
@@ -27,18 +27,22 @@ pub(super) fn are_plain_bounds(rules: &Rules, ty: &Type) -> bool {
         inner: None,
         spelled_options: None,
         demands,
-        ..
+        tokens: _,
+        customs: _,
+        own: _,
+        foreign: _,
+        on_value: _,
     } = rules
     else {
-        return false;
+        return None;
     };
     if !demands.is_empty() {
-        return false;
+        return None;
     }
     let mut words = ty.to_token_stream().into_iter().map(|token| token.to_string());
     let name = words.find(|word| word != "Option" && word != "<").unwrap_or_default();
     let (methods, most) = match &*name {
-        "bool" => return false,
+        "bool" => return None,
         "String" | "Vec" => (["length_min", "length_max"], i16::MAX),
         "i8" | "u8" => (["min", "max"], i8::MAX.into()),
         _ => (["min", "max"], i16::MAX),
@@ -53,11 +57,12 @@ pub(super) fn are_plain_bounds(rules: &Rules, ty: &Type) -> bool {
         };
         digits.parse().ok().filter(|value: &f32| (0.0..=most.into()).contains(value))
     };
-    match &**numbers {
+    let are_sound = match &**numbers {
         [(method, only)] => methods.contains(method) && small(only).is_some(),
         [(first, low), (second, high)] if [*first, *second] == methods => {
             small(low).zip(small(high)).is_some_and(|(low, high)| low < high)
         }
         _ => false,
-    }
+    };
+    are_sound.then_some(name)
 }

@@ -5,7 +5,7 @@ use std::ptr;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Expr, ExprLit, ExprUnary, Lit, UnOp};
+use syn::{Expr, ExprLit, ExprUnary, Index, Lit, UnOp};
 
 use super::generics::{Params, naming_self};
 use super::list;
@@ -39,22 +39,24 @@ impl<'a> RuleTable<'a> {
         Self { entries: entries.collect() }
     }
 
-    pub(super) fn constants(&self) -> TokenStream {
-        let named = self.entries.iter().enumerate().filter(|(_, entry)| !entry.is_generic);
-        named
-            .map(|(index, Entry { value, .. })| {
-                let name = format_ident!("__RULES_{index}");
-                quote!(const #name: &__private::Rules = &#value;)
-            })
-            .collect()
+    /// One constant holds them all, as each item is slow to compile.
+    pub(super) fn constants(&self) -> Option<TokenStream> {
+        let shared = self.entries.iter().filter(|entry| !entry.is_generic);
+        let values = Vec::from_iter(shared.map(|entry| &entry.value));
+        let types = values.iter().map(|_| quote!(__private::Rules));
+        (!values.is_empty()).then(|| quote!(const __RULES: (#(&#types,)*) = (#(&#values,)*);))
     }
 
     /// A `&'static Rules` for the field, and whether it uses a generic parameter.
     pub(super) fn of(&self, field: &Field) -> Option<(TokenStream, bool)> {
         let index = self.entries.iter().position(|entry| ptr::eq(entry.field, field))?;
         let Entry { value, is_generic, .. } = &self.entries[index];
-        let name = format_ident!("__RULES_{index}");
-        Some((if *is_generic { quote!(const { &#value }) } else { quote!(#name) }, *is_generic))
+        let place =
+            Index::from(self.entries[..index].iter().filter(|entry| !entry.is_generic).count());
+        Some((
+            if *is_generic { quote!(const { &#value }) } else { quote!(__RULES.#place) },
+            *is_generic,
+        ))
     }
 }
 

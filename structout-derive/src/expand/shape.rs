@@ -9,7 +9,7 @@ use super::generics::{Params, with_static_lifetimes};
 use super::hooks::Hooks;
 use super::list;
 use super::rules::RuleTable;
-use crate::ast::{Body, Description, Field, Fields, Item, Source, Style, Tagging, Variant};
+use crate::ast::{Body, Description, Field, Fields, Item, Role, Source, Style, Tagging, Variant};
 use crate::tokens::optional;
 
 /// Where the expression stands, which decides what it can name.
@@ -59,6 +59,7 @@ impl ShapeWriter<'_> {
         };
         let description = description(&self.item.description);
         let checked = (self.view == View::Static).then(|| quote!(.checked_at(::core::line!())));
+        let summary = self.has_summary().then(|| quote!(.summary(&__SUMMARY)));
         let providers = self.item.providers.as_ref().map(|providers| {
             let keys = providers.iter().map(|provider| provider.key);
             quote!(.providers(&[#(#keys),*]))
@@ -67,7 +68,12 @@ impl ShapeWriter<'_> {
         let oversized = flag!(self.item.oversized, oversized);
         let names_itself = flag!(self.params.names_itself(), names_itself);
         let hooks = Hooks { item: self.item }.of_item();
-        quote!(#kind.derived(#schema_name, #family) #checked #description #providers #max_depth #oversized #names_itself #hooks)
+        quote!(#kind.derived(#schema_name, #family) #checked #summary #description #providers #max_depth #oversized #names_itself #hooks)
+    }
+
+    /// A set of tools is never surveyed whole, and a generic type has no one summary.
+    pub(super) fn has_summary(&self) -> bool {
+        self.view == View::Static && self.item.role == Role::Output
     }
 
     fn variant(&self, variant: &Variant) -> TokenStream {

@@ -118,9 +118,9 @@ impl Fitter<'_> {
             (imported.loose.clone(), RuleWriter::new(dialect, &survey.totals));
         for (link, origins) in &imported.ruled {
             let node = Node::root(*link);
-            let all = node.constraints();
-            for (index, constraint) in all.as_slice().iter().enumerate() {
-                if !matches!(writer.place(&node, &all, index), Placement::Keyword) {
+            let placed = writer.place(&node);
+            for (constraint, placement) in placed.all.as_slice().iter().zip(placed.placements) {
+                if !matches!(placement, Placement::Keyword) {
                     let own =
                         origins.iter().filter(|(it, _)| *it as u8 == constraint.keyword() as u8);
                     unenforced.extend(own.map(|(_, index)| index));

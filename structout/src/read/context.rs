@@ -3,7 +3,7 @@ use std::cell::RefCell;
 use crate::StructuredOutput;
 use crate::json::{Document, Repair, Repairs};
 use crate::schema::variety::Variety;
-use crate::shape::graph::{Goal, reaches};
+use crate::shape::graph::{Goal, needs_guide, reaches};
 use crate::shape::rule::Choices;
 use crate::validate::{Quote, Sources};
 
@@ -62,11 +62,11 @@ impl<'a> Context<'a> {
     pub(crate) const fn alone<T: StructuredOutput>() -> Self {
         const {
             assert!(
-                !reaches(T::SHAPE, Goal::Choice),
+                !needs_guide::<T>() || !reaches(T::SHAPE, Goal::Choice),
                 "this type has a `choice` field, whose values are on the request\nhelp: read it with Request::parse or Api::decode"
             );
             assert!(
-                !reaches(T::SHAPE, Goal::Quote),
+                !needs_guide::<T>() || !reaches(T::SHAPE, Goal::Quote),
                 "this type has a `quote` field, whose source is on the request\nhelp: read it with Request::parse or Api::decode"
             );
         }

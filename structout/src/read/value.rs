@@ -12,7 +12,7 @@ use crate::StructuredOutput;
 use crate::json::{self, Document, Json, Step, Value};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::Link;
-use crate::shape::graph::{Goal, reaches};
+use crate::shape::graph::needs_guide;
 use crate::shape::names::same_but_for_case;
 use crate::shape::rule::{Layers, Number, Rules};
 use crate::validate::{Census, Claim, Quote, Rule, Validator, Violations};
@@ -29,7 +29,7 @@ pub(crate) struct Inspect<T> {
 impl<T: StructuredOutput> Inspect<T> {
     const OUTPUT: Self = Self {
         validate: T::inspect,
-        count: if reaches(T::SHAPE, Goal::NeedsGuide) {
+        count: if needs_guide::<T>() {
             |value, census| value.inspect(&Rules::NONE, census)
         } else {
             |_, _| ()
@@ -58,7 +58,7 @@ pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     context: &Context<'_>,
 ) -> Option<Result<T, Violations>> {
-    if const { reaches(T::SHAPE, Goal::NeedsGuide) } || context.purpose != Purpose::Answer {
+    if context.purpose != Purpose::Answer {
         return None;
     }
     let value: T = fast::read(text)?;

@@ -27,6 +27,7 @@ const MOST_CHOICES: usize = 12;
 const MOST_BRANCHES: usize = 5000;
 
 /// Counts through every choice of variants, as an odometer does.
+#[derive(Clone, Copy)]
 pub(crate) struct Branches<'a> {
     node: &'a Node,
     /// For each choice that the current branch makes: the option taken, and how many there are.
@@ -57,19 +58,37 @@ impl<'a> Branches<'a> {
         match node.shape.kind {
             Kind::Struct(_) | Kind::Enum(..) => {
                 let mut branches = Branches::of(node);
-                branches.next().is_some() && branches.next().is_some()
+                branches.next().is_some() && branches.has_more()
             }
             _ => false,
         }
     }
 
+    pub(crate) const fn has_more(&self) -> bool {
+        !self.done && matches!({ *self }.next(), Some(_))
+    }
+
     pub(crate) const fn next(&mut self) -> Option<Branch> {
+        // A scalar or a list is its own only branch.
+        if !self.done
+            && !self.node.tangled
+            && !matches!(self.node.shape.kind, Kind::Struct(_) | Kind::Tuple(_) | Kind::Enum(..))
+        {
+            self.done = true;
+            return Some(Branch {
+                node: Node { docs: Docs::NONE, ..*self.node },
+                form: Form::Plain,
+            });
+        }
         while !self.done {
             self.made = 0;
             self.first_choice = self.choices[0].0;
             let branch = self.build();
-            self.advance();
-            if branch.is_some() && !self.tangled {
+            match self.made {
+                0 => self.done = true,
+                _ => self.advance(),
+            }
+            if matches!(branch, Some(_)) && !self.tangled {
                 return branch;
             }
         }
@@ -119,17 +138,16 @@ impl<'a> Branches<'a> {
     /// Returns whether the run is the first.
     const fn skip_labels(&mut self, variants: &[Variant]) -> bool {
         let taken = &mut self.choices[self.made - 1].0;
-        let mut first = true;
-        each!(earlier in variants.split_at(*taken).0 => {
-            if earlier.is_label(Tagging::External) {
-                first = false;
-                break;
-            }
-        });
-        while *taken + 1 < variants.len() && variants[*taken + 1].is_label(Tagging::External) {
+        let (start, count) = (*taken, variants.len());
+        while *taken + 1 < count && variants[*taken + 1].is_label(Tagging::External) {
             *taken += 1;
         }
-        first
+        each!(earlier in variants, first start => {
+            if earlier.is_label(Tagging::External) {
+                return false;
+            }
+        });
+        true
     }
 
     /// `None` where the current choices make no branch.
@@ -139,7 +157,7 @@ impl<'a> Branches<'a> {
         loop {
             self.tangled |= node.tangled;
             let mut object = match node.shape.kind {
-                Kind::Struct(_) | Kind::Tuple(_) | Kind::Enum(..) => Object::new(),
+                Kind::Struct(_) | Kind::Tuple(_) | Kind::Enum(..) => Object::EMPTY,
                 _ => return Some(Branch { node, form: Form::Plain }),
             };
             let exists = if let Kind::Enum(tagging, variants) = node.shape.kind {

@@ -58,6 +58,9 @@ impl<S: Subject> Surveyed<S> {
     const TOTALS: &Totals = &{ Self::SURVEY.totals };
 }
 
+/// The compiler keeps each draft, so a longer schema is written a second time instead.
+const LONGEST_DRAFT: usize = 64 << 10;
+
 pub(crate) struct Written<S, P>(PhantomData<(S, P)>);
 
 impl<S: Subject, P: Provider> Written<S, P> {
@@ -70,9 +73,14 @@ impl<S: Subject, P: Provider> Written<S, P> {
         is_refused: false,
     };
 
-    const LEN: usize = {
+    /// It has the schema's length, and all of its text unless that is very long.
+    const DRAFT: &Text = {
         let () = Self::CHECKED;
-        let len = Text::len(&written::<S, P, 0>());
+        &written::<S, P, LONGEST_DRAFT>()
+    };
+
+    const LEN: usize = {
+        let len = Self::DRAFT.len();
         assert!(
             len <= LARGEST,
             "this schema is larger than 768 KiB, the most that structout writes\nhelp: shorten its descriptions, or split the output into smaller types"
@@ -85,7 +93,7 @@ impl<S: Subject, P: Provider> Written<S, P> {
     };
 }
 
-/// An array's length cannot depend on a type, so the schema is measured and then written into the
+/// An array's length cannot depend on a type, so the schema is drafted and then copied into the
 /// smallest of these sizes that holds it. Only the constant of that size is ever evaluated.
 const fn fitting<S: Subject, P: Provider>(len: usize) -> &'static str {
     macro_rules! first_that_fits {
@@ -103,8 +111,16 @@ const fn fitting<S: Subject, P: Provider>(len: usize) -> &'static str {
 }
 
 const fn stored<S: Subject, P: Provider, const N: usize>() -> &'static str {
-    // Two constants, as each may only run for so long.
-    const { Text::as_str(const { &written::<S, P, N>() }) }
+    const { Text::as_str(const { &copied::<S, P, N>() }) }
+}
+
+const fn copied<S: Subject, P: Provider, const N: usize>() -> Text<[u8; N]> {
+    if Written::<S, P>::LEN > LONGEST_DRAFT {
+        return written::<S, P, N>();
+    }
+    let mut text = Text::new();
+    Text::push(&mut text, Written::<S, P>::DRAFT.as_str());
+    text
 }
 
 const fn written<S: Subject, P: Provider, const N: usize>() -> Text<[u8; N]> {

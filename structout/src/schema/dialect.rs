@@ -3,7 +3,7 @@
 
 use super::totals::{Measure, Totals};
 use crate::shape::Shape;
-use crate::shape::rule::{Constraint, Keyword, Number, Syntax};
+use crate::shape::rule::{Constraint, Keyword, Syntax};
 use crate::shape::text::{each, lists, same};
 
 /// One provider's variety of JSON Schema.
@@ -258,7 +258,7 @@ impl Dialect {
         };
         let fits = match *constraint {
             Constraint::Limit(_, value) | Constraint::MultipleOf(value) => {
-                most == ANY || value.magnitude().compare(Number::unsigned(most as u128)).is_le()
+                most == ANY || value.is_within(most)
             }
             Constraint::Pattern(pattern) => {
                 pattern.syntax as u8 <= self.pattern_syntax as u8

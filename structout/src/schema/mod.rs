@@ -1,5 +1,7 @@
 //! Turns a shape into JSON Schema, in `const fn`s.
 
+#![allow(clippy::redundant_pattern_matching, reason = "the const evaluator is slow at calls")]
+
 pub(crate) mod agreement;
 pub(crate) mod branch;
 mod budget;
@@ -12,9 +14,9 @@ pub(crate) mod node;
 pub(crate) mod object;
 pub mod provider;
 pub(crate) mod rules;
+pub(crate) mod summary;
 pub(crate) mod survey;
 mod template;
-pub(crate) mod totals;
 pub(crate) mod write;
 
 use std::fmt;
@@ -37,6 +39,7 @@ pub use self::template::Template;
 use self::totals::Measure;
 use crate::Targets;
 use crate::schema::provider::Provider;
+pub(crate) use crate::shape::totals;
 use crate::shape::{Kind, Link};
 
 /// The JSON Schema of `T` as provider `P` accepts it. It is a constant in the binary.
@@ -125,9 +128,9 @@ pub(crate) const fn is_wrapped(output: Link) -> bool {
     // Variants that `max_depth` leaves out count too, as a reader would take them.
     let node = Node { last_level: false, ..node };
     let mut branches = Branches::of(&node);
-    match branches.next() {
+    match &branches.next() {
         Some(Branch { form: Form::Object(_), node }) => {
-            matches!(node.shape.kind, Kind::Tuple(_)) || branches.next().is_some()
+            matches!(node.shape.kind, Kind::Tuple(_)) || branches.has_more()
         }
         _ => true,
     }

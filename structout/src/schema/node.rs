@@ -2,6 +2,7 @@
 
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::rule::{Constraints, Keyword, Layers};
+use crate::shape::text::byte_count;
 use crate::shape::{Absence, Field, Kind, Link, Shape, mix};
 
 /// The types around a place that bear on what is written there.
@@ -44,6 +45,11 @@ impl Scope {
         None
     }
 
+    /// Whether no type around the place changes what is written there.
+    pub(crate) const fn is_neutral(&self) -> bool {
+        matches!(self.open[0], None)
+    }
+
     const fn enclosing(&self, family: u64) -> Option<Link> {
         let mut index = self.open.len();
         while index > 0 {
@@ -61,17 +67,18 @@ impl Scope {
 /// Descriptions from the outside in: a field's, then those of its newtypes.
 #[derive(Clone, Copy)]
 pub(crate) struct Docs {
-    texts: [&'static str; 8],
-    len: usize,
+    pub(crate) texts: [&'static str; Self::CAPACITY],
+    pub(crate) len: usize,
 }
 
 impl Docs {
-    pub(crate) const NONE: Self = Self { texts: [""; 8], len: 0 };
+    const CAPACITY: usize = 8;
+    pub(crate) const NONE: Self = Self { texts: [""; Self::CAPACITY], len: 0 };
 
     /// Returns false when there is no room.
     pub(crate) const fn add(&mut self, text: &'static str) -> bool {
-        if let [_, ..] = text.as_bytes() {
-            if self.len == self.texts.len() {
+        if byte_count(text) > 0 {
+            if self.len == Self::CAPACITY {
                 return false;
             }
             self.texts[self.len] = text;
@@ -109,6 +116,21 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    const BLANK: Self = Self {
+        link: Link::new(&Shape::unit("")),
+        shape: &Shape::unit(""),
+        scope: Scope::ROOT,
+        rules: Layers::NONE,
+        docs: Docs::NONE,
+        nullable: false,
+        reshape: false,
+        embeds: false,
+        field: None,
+        fallible: false,
+        last_level: false,
+        tangled: false,
+    };
+
     /// An output has no field to put `reshape` on, so it is implied.
     pub(crate) const fn root(link: Link) -> Self {
         Self::new(link, &Scope::ROOT, Layers::NONE, Docs::NONE, true)
@@ -120,13 +142,21 @@ impl Node {
         rules: Layers,
         reshape: bool,
     ) -> Self {
-        let mut docs = Docs::NONE;
-        docs.add(field.description);
-        let mut node =
-            Self::new(field.link, scope, rules.and(field.rules), docs, reshape || field.reshape);
-        node.fallible |= field.converted;
-        node.embeds |= field.reshape;
-        node.field = Some(field);
+        let mut node = Self {
+            link: field.link,
+            scope: *scope,
+            rules,
+            reshape: reshape || field.reshape,
+            embeds: field.reshape,
+            field: Some(field),
+            fallible: field.converted,
+            ..Self::BLANK
+        };
+        if let Some(rules) = field.rules {
+            node.rules.add(rules);
+        }
+        node.docs.add(field.description);
+        node.unwrap();
         node
     }
 
@@ -137,69 +167,61 @@ impl Node {
         docs: Docs,
         reshape: bool,
     ) -> Self {
-        let mut node = Self {
-            link,
-            shape: link.shape(),
-            scope: *scope,
-            rules,
-            docs,
-            nullable: false,
-            reshape,
-            embeds: false,
-            field: None,
-            fallible: false,
-            last_level: false,
-            tangled: false,
-        };
-        let mut wrappers = 0;
-        while !node.tangled && node.unwrap() {
-            wrappers += 1;
-            node.tangled |= wrappers > 16;
-        }
-        if node.shape.is_definition() {
-            match node.scope.enter(node.link) {
-                Some(count) => node.last_level = count > 0 && count == node.shape.max_depth,
-                None => node.tangled = true,
-            }
-        }
-        node.tangled |= node.rules.overflowed();
+        let mut node = Self { link, scope: *scope, rules, docs, reshape, ..Self::BLANK };
+        node.unwrap();
         node
     }
 
-    /// Takes off one wrapper, if there is one.
-    const fn unwrap(&mut self) -> bool {
-        let shape = self.shape;
-        self.rules = self.rules.and(shape.rules);
-        self.reshape |= shape.reshape;
-        self.embeds |= shape.reshape;
-        self.fallible |= shape.probe.is_some() && !shape.is_any_object();
-        let mut field_description = "";
-        self.link = match shape.kind {
-            Kind::Optional(link) => {
-                self.nullable = true;
-                link
+    /// Follows `link` through its wrappers, and takes in what each of them says.
+    const fn unwrap(&mut self) {
+        let mut wrappers = 0;
+        loop {
+            let shape = self.link.shape();
+            self.shape = shape;
+            if self.tangled {
+                break;
             }
-            Kind::Wire(link, _) => link,
-            Kind::Newtype([field]) => {
+            if let Some(rules) = shape.rules {
+                self.rules.add(rules);
+            }
+            if shape.reshape {
+                (self.reshape, self.embeds) = (true, true);
+            }
+            if let Some(_) = shape.probe {
+                self.fallible |= !shape.is_any_object();
+            }
+            self.link = match shape.kind {
+                Kind::Optional(link) => {
+                    self.nullable = true;
+                    link
+                }
+                Kind::Wire(link, _) | Kind::Newtype(&[Field { link, .. }]) => link,
+                Kind::Enclosing { family, .. } => match self.scope.enclosing(family) {
+                    Some(link) => link,
+                    None => {
+                        self.tangled = true;
+                        break;
+                    }
+                },
+                _ => break,
+            };
+            wrappers += 1;
+            self.tangled = !self.docs.add(shape.description) || wrappers > 16;
+            if let Kind::Newtype([field]) = shape.kind {
                 self.rules = self.rules.and(field.rules);
                 self.reshape |= field.reshape;
                 self.embeds |= field.reshape;
                 self.fallible |= field.converted;
-                field_description = field.description;
-                field.link
+                self.tangled |= !self.docs.add(field.description);
             }
-            Kind::Enclosing { family, .. } => match self.scope.enclosing(family) {
-                Some(link) => link,
-                None => {
-                    self.tangled = true;
-                    return false;
-                }
-            },
-            _ => return false,
-        };
-        self.tangled |= !(self.docs.add(shape.description) && self.docs.add(field_description));
-        self.shape = self.link.shape();
-        true
+        }
+        if self.shape.family != 0 && self.shape.is_definition() {
+            match self.scope.enter(self.link) {
+                Some(count) => self.last_level = count > 0 && count == self.shape.max_depth,
+                None => self.tangled = true,
+            }
+        }
+        self.tangled |= self.rules.overflowed();
     }
 
     /// The item of a list, or the entry of a map.
@@ -217,7 +239,9 @@ impl Node {
 
     pub(crate) const fn absence(&self) -> Absence {
         match self.field {
-            Some(field) if field.default.is_some() || field.twice_optional => field.absence(),
+            Some(field @ (Field { default: Some(_), .. } | Field { twice_optional: true, .. })) => {
+                field.absence()
+            }
             _ => Absence::Plain,
         }
     }

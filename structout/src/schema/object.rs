@@ -30,7 +30,7 @@ enum Part {
     /// A variant's content under a key.
     Content(&'static str, Link, Scope),
     Wrapped(Link),
-    /// Neighbouring fields, none of them flattened.
+    /// These fields, up to the first that is flattened.
     Fields {
         fields: &'static [Field],
         scope: Scope,
@@ -56,26 +56,24 @@ pub(crate) struct Object {
 }
 
 impl Object {
-    pub(super) const fn new() -> Self {
-        Self {
-            parts: [None; MOST_PARTS],
-            len: 0,
-            tags: 0,
-            merging: 0,
-            docs: Docs::NONE,
-            denies_unknown_fields: false,
-        }
-    }
+    pub(super) const EMPTY: Self = Self {
+        parts: [None; MOST_PARTS],
+        len: 0,
+        tags: 0,
+        merging: 0,
+        docs: Docs::NONE,
+        denies_unknown_fields: false,
+    };
 
     pub(crate) const fn wrapping(output: Link) -> Self {
-        let mut object = Self::new();
+        let mut object = Self::EMPTY;
         object.parts[0] = Some(Part::Wrapped(output));
         object.len = 1;
         object
     }
 
     pub(crate) const fn properties(&self) -> Properties<'_> {
-        Properties { parts: &self.parts, field: 0 }
+        Properties { parts: &self.parts, fields: &[] }
     }
 
     const fn push(&mut self, part: Part, branches: &mut Branches<'_>) {
@@ -106,12 +104,7 @@ impl Object {
         let is_tuple = matches!(node.shape.kind, Kind::Tuple(_));
         let mut rest = node.shape.fields();
         loop {
-            let mut plain = 0;
-            while plain < rest.len() && !rest[plain].flatten {
-                plain += 1;
-            }
-            let (fields, tail) = rest.split_at(plain);
-            if plain > 0 {
+            if let fields @ [Field { flatten: false, .. }, ..] = rest {
                 let Node { scope, last_level, reshape, embeds, rules, .. } = *node;
                 let (reshape, embeds) = (reshape && is_tuple, embeds && is_tuple);
                 self.push(
@@ -119,7 +112,10 @@ impl Object {
                     branches,
                 );
             }
-            let [flattened, tail @ ..] = tail else { return true };
+            while let [Field { flatten: false, .. }, tail @ ..] = rest {
+                rest = tail;
+            }
+            let [flattened, tail @ ..] = rest else { return true };
             if !self.merge(&Node::of_field(flattened, &node.scope, Layers::NONE, false), branches) {
                 return false;
             }
@@ -161,7 +157,7 @@ impl Object {
             branches.tangled = true;
             return false;
         }
-        each!(text in node.docs.as_slice() => {
+        each!(text in node.docs.texts, first node.docs.len => {
             branches.tangled |= !self.docs.add(text);
         });
         branches.tangled |= !self.docs.add(node.shape.description);
@@ -172,48 +168,72 @@ impl Object {
     }
 }
 
-pub(crate) struct Properties<'a> {
-    parts: &'a [Option<Part>],
-    field: usize,
+/// A property whose value has not been looked at.
+pub(crate) struct Key<'a> {
+    pub(crate) name: &'static str,
+    pub(crate) field: Option<&'static Field>,
+    pub(crate) owner: Option<Link>,
+    part: &'a Part,
+    ends_its_part: bool,
 }
 
-impl Properties<'_> {
+pub(crate) struct Properties<'a> {
+    parts: &'a [Option<Part>],
+    /// What is left of the first part, once one of its fields has been taken.
+    fields: &'static [Field],
+}
+
+impl<'a> Properties<'a> {
     pub(crate) const fn next(&mut self) -> Option<Property> {
+        let Some(Key { name, field, owner, part, ends_its_part }) = self.next_key() else {
+            return None;
+        };
+        let value = match part {
+            Part::Fields { scope, reshape, embeds, rules, .. } => {
+                let Some(field) = field else { unreachable!() };
+                // Only the entry of a map has rules, and they are for its value.
+                let inherited = if ends_its_part { *rules } else { Layers::NONE };
+                let mut node = Node::of_field(field, scope, inherited, *reshape);
+                node.embeds |= *embeds;
+                Value::Node(node)
+            }
+            Part::Tag(_, variant) => Value::Tag(variant),
+            Part::Wrapped(link) => Value::Node(Node::root(*link)),
+            Part::Content(_, link, scope) => {
+                Value::Node(Node::new(*link, scope, Layers::NONE, Docs::NONE, false))
+            }
+        };
+        Some(Property { name, value, field, owner })
+    }
+
+    pub(crate) const fn next_key(&mut self) -> Option<Key<'a>> {
         while let [Some(part), later @ ..] = self.parts {
-            let (name, value, owner) = match part {
-                Part::Tag(name, variant) => (*name, Value::Tag(variant), None),
-                Part::Wrapped(link) => (WRAPPER, Value::Node(Node::root(*link)), None),
-                Part::Content(name, link, scope) => (
-                    *name,
-                    Value::Node(Node::new(*link, scope, Layers::NONE, Docs::NONE, false)),
-                    scope.owner,
-                ),
-                Part::Fields { fields, scope, last_level, reshape, embeds, rules } => {
-                    let field = &fields[self.field];
-                    self.field += 1;
-                    // Only the entry of a map has rules, and they are for its value.
-                    let mut inherited = Layers::NONE;
-                    if self.field == fields.len() {
-                        (self.parts, self.field, inherited) = (later, 0, *rules);
+            let (name, owner) = match part {
+                Part::Fields { fields, scope, last_level, .. } => {
+                    let left = if let [_, ..] = self.fields { self.fields } else { *fields };
+                    let [field, rest @ ..] = left else { unreachable!() };
+                    let ends_its_part = !matches!(rest, [Field { flatten: false, .. }, ..]);
+                    self.fields = rest;
+                    if ends_its_part {
+                        self.parts = later;
+                        self.fields = &[];
                     }
-                    if let (true, Some(owner)) = (*last_level, scope.owner)
+                    let owner = scope.owner;
+                    if *last_level
+                        && let Some(owner) = owner
                         && reaches(field.link, Goal::Type(owner))
                     {
                         continue;
                     }
-                    let mut node = Node::of_field(field, scope, inherited, *reshape);
-                    node.embeds |= *embeds;
-                    let value = Value::Node(node);
-                    return Some(Property {
-                        name: field.name,
-                        value,
-                        field: Some(field),
-                        owner: scope.owner,
-                    });
+                    let name = field.name;
+                    return Some(Key { name, field: Some(field), owner, part, ends_its_part });
                 }
+                Part::Tag(name, _) => (*name, None),
+                Part::Wrapped(_) => (WRAPPER, None),
+                Part::Content(name, _, scope) => (*name, scope.owner),
             };
             self.parts = later;
-            return Some(Property { name, value, field: None, owner });
+            return Some(Key { name, field: None, owner, part, ends_its_part: true });
         }
         None
     }

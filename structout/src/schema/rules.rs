@@ -1,11 +1,11 @@
 //! Writes a value's rules: as keywords where the dialect enforces them, and in words where not.
 
 use super::dialect::{Dialect, Placement};
-use super::node::Node;
+use super::node::{Docs, Node};
 use super::template::{DESCRIPTIONS, HOLE, VALUES};
 use super::totals::{Measure, Totals};
 use crate::shape::rule::{Constraint, Constraints, Keyword, Rules};
-use crate::shape::text::{Text, each, say};
+use crate::shape::text::{Text, byte_count, each, say};
 
 #[derive(Clone, Copy)]
 pub(crate) struct RuleWriter<'a> {
@@ -21,37 +21,37 @@ impl<'a> RuleWriter<'a> {
         Self { dialect, withholds_max_items }
     }
 
-    pub(crate) const fn place(&self, node: &Node, all: &Constraints, index: usize) -> Placement {
-        let (earlier, [constraint, ..]) = all.as_slice().split_at(index) else { unreachable!() };
-        let keyword = constraint.keyword();
-        // A newtype and a field can each have a pattern, but a keyword occurs once.
-        each!(other in earlier => {
-            if other.keyword() as u8 == keyword as u8 {
-                return Placement::Description;
+    /// Decides where each of the value's rules goes.
+    pub(crate) const fn place<'n>(&self, node: &'n Node) -> Placed<'n> {
+        let all = node.constraints();
+        let mut placements = [Placement::Description; Constraints::CAPACITY];
+        let mut index = 0;
+        while index < all.len {
+            let (constraint, keyword) = (&all.items[index], all.keywords[index]);
+            // A newtype and a field can each have a pattern, but a keyword occurs once.
+            if (index == 0 || all.keywords[index - 1] as u8 != keyword as u8)
+                && node.takes(keyword)
+                && !(self.withholds_max_items && matches!(keyword, Keyword::MaxItems))
+                && (self.dialect.two_bounds_on_a_side
+                    || !self.hides_a_tighter_bound(constraint, &all))
+            {
+                placements[index] = self.dialect.place(constraint);
             }
-        });
-        if !node.takes(keyword)
-            || (self.withholds_max_items && matches!(keyword, Keyword::MaxItems))
-        {
-            return Placement::Description;
+            index += 1;
         }
-        if !self.dialect.two_bounds_on_a_side && self.hides_a_tighter_bound(constraint, all) {
-            return Placement::Description;
-        }
-        self.dialect.place(constraint)
+        Placed { node, choice: node.rules.choice(), all, placements }
     }
 
     /// Whether this is an inclusive bound, and an exclusive one that is sent says more.
     const fn hides_a_tighter_bound(&self, constraint: &Constraint, all: &Constraints) -> bool {
         use Constraint::Limit;
-        each!(other in all.as_slice() => {
-            let is_tighter = match (*constraint, *other) {
-                (Limit(Keyword::Minimum, own), Limit(Keyword::ExclusiveMinimum, bound)) => {
-                    bound.compare(own).is_ge()
-                }
-                (Limit(Keyword::Maximum, own), Limit(Keyword::ExclusiveMaximum, bound)) => {
-                    bound.compare(own).is_le()
-                }
+        let Limit(keyword @ (Keyword::Minimum | Keyword::Maximum), own) = constraint else {
+            return false;
+        };
+        each!(other in all.items, first all.len => {
+            let is_tighter = match (keyword, other) {
+                (Keyword::Minimum, Limit(Keyword::ExclusiveMinimum, bound)) => bound.compare(*own).is_ge(),
+                (Keyword::Maximum, Limit(Keyword::ExclusiveMaximum, bound)) => bound.compare(*own).is_le(),
                 _ => false,
             };
             if is_tighter && !matches!(self.dialect.place(other), Placement::Description) {
@@ -60,26 +60,32 @@ impl<'a> RuleWriter<'a> {
         });
         false
     }
+}
 
+/// A value's rules, each with its place in one dialect.
+pub(crate) struct Placed<'a> {
+    node: &'a Node,
+    choice: Option<&'static str>,
+    pub(crate) all: Constraints,
+    pub(crate) placements: [Placement; Constraints::CAPACITY],
+}
+
+impl Placed<'_> {
     /// Writes `,"keyword":value` for each rule that is sent.
-    pub(crate) const fn keywords(&self, node: &Node, out: &mut Text) {
-        if node.rules.is_empty() {
-            return;
-        }
-        if let Some(name) = node.rules.choice() {
+    pub(crate) const fn keywords(&self, out: &mut Text) {
+        if let Some(name) = self.choice {
             say!(out, ",\"enum\":", HOLE, VALUES, name, HOLE);
         }
-        if let Some(Rules { numbers: [first, rest @ ..], .. }) = node.shape.rules {
+        if let Some(Rules { numbers: [first, rest @ ..], .. }) = self.node.shape.rules {
             say!(out, ",\"enum\":[", *first);
             each!(number in rest => { say!(out, ",", *number) });
             out.push("]");
         }
-        let all = node.constraints();
         let mut index = 0;
-        each!(constraint in all.as_slice() => {
-            if !matches!(self.place(node, &all, index), Placement::Description) {
-                say!(out, ",\"", constraint.keyword().name(), "\":");
-                match *constraint {
+        while index < self.all.len {
+            if !matches!(self.placements[index], Placement::Description) {
+                out.push(self.all.keywords[index].as_next_key());
+                match self.all.items[index] {
                     Constraint::Limit(_, value) | Constraint::MultipleOf(value) => say!(out, value),
                     Constraint::Pattern(pattern) => quote(pattern.wire, out),
                     Constraint::Format(format) => quote(format.name, out),
@@ -87,41 +93,37 @@ impl<'a> RuleWriter<'a> {
                 }
             }
             index += 1;
-        });
+        }
     }
 
     /// Adds a sentence for each rule that the provider may not enforce.
-    pub(crate) const fn sentences(&self, node: &Node, description: &mut Description<'_>) {
-        if node.rules.is_empty() {
-            return;
-        }
-        if let Some(name) = node.rules.choice() {
+    pub(crate) const fn sentences(&self, description: &mut Description<'_>) {
+        if let Some(name) = self.choice {
             let out = description.part("\\n");
             say!(out, "One of the listed values.", HOLE, DESCRIPTIONS, name, HOLE);
         }
-        let all = node.constraints();
         let mut index = 0;
-        let mut separator = "\\n";
-        each!(constraint in all.as_slice() => {
-            if !matches!(self.place(node, &all, index), Placement::Keyword) {
-                let out = description.part(separator);
-                out.push("Must ");
+        let mut starts_a_line = true;
+        while index < self.all.len {
+            if !matches!(self.placements[index], Placement::Keyword) {
+                let (constraint, out) = (&self.all.items[index], description.must(starts_a_line));
                 let ending = constraint.requirement(out);
-                out.push_escaped(ending);
-                separator = if constraint.ends_in_a_pattern() {
-                    "\\n"
-                } else {
-                    out.push(".");
-                    " "
-                };
+                if byte_count(ending) > 0 {
+                    out.push_escaped(ending);
+                }
+                starts_a_line = constraint.ends_in_a_pattern();
+                if !starts_a_line {
+                    out.push_ascii(b'.');
+                }
             }
             index += 1;
-        });
-        each!(rules in node.rules.as_slice() => {
-            each!(demand in rules.unwrap().demands => {
+        }
+        let node = self.node;
+        each!(rules in &node.rules.rules => {
+            let Some(rules) = rules else { break };
+            each!(demand in rules.demands => {
                 if !demand.is_implied(node.is_list()) {
-                    let out = description.part(separator);
-                    out.push("Must ");
+                    let out = description.must(starts_a_line);
                     demand.requirement(out);
                     if let Some(part) = demand.part() {
                         out.push("\\\"");
@@ -129,7 +131,7 @@ impl<'a> RuleWriter<'a> {
                         out.push("\\\"");
                     }
                     out.push(".");
-                    separator = " ";
+                    starts_a_line = false;
                 }
             });
         });
@@ -137,9 +139,9 @@ impl<'a> RuleWriter<'a> {
 }
 
 pub(crate) const fn quote(text: &str, out: &mut Text) {
-    out.push("\"");
+    out.push_ascii(b'"');
     out.push_escaped(text);
-    out.push("\"");
+    out.push_ascii(b'"');
 }
 
 /// A `description` keyword, which is written only once it has something to say.
@@ -159,11 +161,26 @@ impl<'a> Description<'a> {
         self.out
     }
 
-    pub(crate) const fn lines(&mut self, texts: &[&str]) {
-        each!(text in texts => {
-            if !text.is_empty() {
-                self.part("\\n").push_escaped(text);
-            }
+    /// Starts the sentence of a rule.
+    const fn must(&mut self, starts_a_line: bool) -> &mut Text {
+        self.out.push(match self.begun {
+            false => "\"description\":\"Must ",
+            true if starts_a_line => "\\nMust ",
+            true => " Must ",
+        });
+        self.begun = true;
+        self.out
+    }
+
+    pub(crate) const fn line(&mut self, text: &str) {
+        if byte_count(text) > 0 {
+            self.part("\\n").push_escaped(text);
+        }
+    }
+
+    pub(crate) const fn lines(&mut self, docs: &Docs) {
+        each!(text in docs.texts, first docs.len => {
+            self.part("\\n").push_escaped(text);
         });
     }
 

@@ -7,9 +7,9 @@ use super::is_wrapped;
 use super::node::Node;
 use super::object::Value;
 use super::totals::{Measure, Totals};
-use crate::shape::rule::{Constraint, Keyword};
+use crate::shape::rule::{Constraint, Keyword, Rules};
 use crate::shape::text::{characters, each};
-use crate::shape::{Absence, Link, Slots, Tagging, Variant};
+use crate::shape::{Absence, Link, Part, Slots, Summary, Tagging, Variant};
 
 /// How deep a schema can nest for any provider. The const evaluator's stack allows no more.
 pub(crate) const DEEPEST: u64 = 50;
@@ -18,13 +18,6 @@ const MOST_PLACES: usize = 24;
 
 /// A shared type with more properties and enum values than this is written once, in `$defs`.
 const LARGEST_INLINED: u64 = 40;
-
-#[derive(Clone, Copy)]
-struct Visited {
-    totals: Totals,
-    several: bool,
-    finished: bool,
-}
 
 /// A property of the output's own type, and how many unions it is or holds.
 #[derive(Clone, Copy)]
@@ -38,6 +31,8 @@ pub(crate) struct Survey {
     /// The highest counts among the types in it that report their own faults.
     pub(crate) worst_part: Totals,
     pub(crate) is_recursive: bool,
+    /// How many types are written once, in `$defs`.
+    definitions: usize,
     slots: Slots,
     /// One bit for each slot.
     in_defs: [u64; Slots::CAPACITY / 64],
@@ -47,25 +42,20 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub(crate) const fn of(output: Link) -> Self {
-        const UNSEEN: Visited = Visited { totals: Totals::ZERO, several: false, finished: false };
-        let mut surveyor = Surveyor {
-            survey: Self {
-                totals: Totals::ZERO,
-                worst_part: Totals::ZERO,
-                is_recursive: false,
-                slots: Slots::new(),
-                in_defs: [0; Slots::CAPACITY / 64],
-                places: [Place { name: "", unions: 0 }; MOST_PLACES],
-                listed: 0,
-            },
-            root: 0,
-            visited: [UNSEEN; Slots::CAPACITY],
-            definitions: 0,
-            nesting: 0,
-            objects: 0,
-        };
+        let mut surveyor = Surveyor::START;
         surveyor.run(output);
         surveyor.survey
+    }
+
+    /// The totals of a type's own schema, and what it adds to another's, if that is all there is to know.
+    pub(super) const fn sizes(output: Link) -> (Totals, Option<Part>) {
+        let mut surveyor = Surveyor::START;
+        let root = surveyor.run(output);
+        let survey = &surveyor.survey;
+        if survey.is_recursive || surveyor.has_large_part || !output.shape().is_definition() {
+            return (survey.totals, None);
+        }
+        (survey.totals, surveyor.visited[survey.slots.slot(root.key())])
     }
 
     pub(crate) const fn places(&self) -> &[Place] {
@@ -73,7 +63,9 @@ impl Survey {
     }
 
     pub(crate) const fn is_in_defs(&self, node: &Node) -> bool {
-        node.shape.is_definition() && self.is_marked(self.slots.slot(node.key()))
+        self.definitions > 0
+            && node.shape.is_definition()
+            && self.is_marked(self.slots.slot(node.key()))
     }
 
     const fn is_marked(&self, slot: usize) -> bool {
@@ -85,14 +77,35 @@ impl Survey {
 struct Surveyor {
     survey: Survey,
     root: u64,
-    visited: [Visited; Slots::CAPACITY],
-    definitions: usize,
+    /// What each slot's type adds, once the walk has left it.
+    visited: [Option<Part>; Slots::CAPACITY],
+    /// A type inside the output would go in `$defs` if it were used twice.
+    has_large_part: bool,
     nesting: u64,
     objects: usize,
 }
 
 impl Surveyor {
-    const fn run(&mut self, output: Link) {
+    const START: Self = Self {
+        survey: Survey {
+            totals: Totals::ZERO,
+            worst_part: Totals::ZERO,
+            is_recursive: false,
+            definitions: 0,
+            slots: Slots::EMPTY,
+            in_defs: [0; Slots::CAPACITY / 64],
+            places: [Place { name: "", unions: 0 }; MOST_PLACES],
+            listed: 0,
+        },
+        root: 0,
+        visited: [None; Slots::CAPACITY],
+        has_large_part: false,
+        nesting: 0,
+        objects: 0,
+    };
+
+    /// Returns the root that it started from.
+    const fn run(&mut self, output: Link) -> Node {
         let root = Node::root(output);
         self.root = root.link.id;
         let mut totals = Totals::ZERO;
@@ -109,12 +122,13 @@ impl Surveyor {
             }
         }
         self.survey.totals = totals;
+        root
     }
 
     /// Returns whether the value is a union.
     const fn value(&mut self, node: &Node, level: u64, totals: &mut Totals) -> bool {
         let mut several = false;
-        let mut below = level + node.nullable as u64;
+        let below = level + node.nullable as u64;
         self.nesting += 1;
         if node.tangled {
             totals.count(Measure::Tangles, 1);
@@ -122,86 +136,104 @@ impl Surveyor {
             totals.raise(Measure::Depth, level);
         } else if !node.shape.has_edges() {
             totals.raise(Measure::Depth, below);
-            if node.rules.choice().is_some() {
+            if let Some(_) = node.rules.choice() {
                 totals.count(Measure::Choices, 1);
             }
-            if let Some(rules) = node.shape.rules {
-                totals.count(Measure::EnumValues, rules.numbers.len() as u64);
+            if let Some(Rules { numbers: numbers @ [_, ..], .. }) = node.shape.rules {
+                totals.count(Measure::EnumValues, numbers.len() as u64);
             }
         } else {
-            let own;
-            (own, several) = match self.recall(node) {
+            let part = match self.recall(node) {
                 Ok(known) => known,
                 Err(slot) => {
-                    let mut own = Totals::ZERO;
-                    let several = Branches::several(node);
-                    let mut branches = Branches::of(node);
-                    while let Some(branch) = branches.next() {
-                        self.branch(&branch, several as u64, &mut own);
+                    let mut part = Part { totals: Totals::ZERO, is_union: false };
+                    if let Some(summarized) = self.summarized(node) {
+                        part = *summarized;
+                    } else {
+                        let mut branches = Branches::of(node);
+                        while let Some(branch) = &branches.next() {
+                            part.is_union = part.is_union || branches.has_more();
+                            self.branch(branch, part.is_union as u64, &mut part.totals);
+                        }
+                        if branches.tangled {
+                            part.totals.count(Measure::Tangles, 1);
+                        }
                     }
-                    own.count(Measure::Tangles, branches.tangled as u64);
-                    self.remember(node, slot, &own, several);
-                    (own, several)
+                    if let Some(slot) = slot {
+                        self.remember(node, slot, &part);
+                    }
+                    part
                 }
             };
-            if several {
-                // `null` joins the union that is there already.
-                below = level;
+            several = part.is_union;
+            // `null` joins a union that is there already.
+            totals.include(&part.totals, if several { level } else { below });
+            if node.link.id == self.root {
+                totals.count(Measure::RootUses, 1);
             }
-            totals.include(&own, below);
-            totals.count(Measure::RootUses, (node.link.id == self.root) as u64);
         }
         self.nesting -= 1;
-        totals.count(Measure::Unions, (several || node.nullable) as u64);
+        if several || node.nullable {
+            totals.count(Measure::Unions, 1);
+        }
         several || node.nullable
     }
 
-    /// The totals of a type that has been met before, or else the slot to keep them in.
-    const fn recall(&mut self, node: &Node) -> Result<(Totals, bool), Option<usize>> {
+    /// What a type's own summary says that it adds. The outermost objects are walked all the same,
+    /// as their properties are listed, and one of them may be the type that is being summarized.
+    const fn summarized(&self, node: &Node) -> Option<&'static Part> {
+        if self.objects > 0
+            && node.scope.is_neutral()
+            && let Some(Summary { as_part: Some(part), .. }) = node.link.summary()
+        {
+            return Some(part);
+        }
+        None
+    }
+
+    /// What a type that has been met before adds, or else the slot to keep that in.
+    const fn recall(&mut self, node: &Node) -> Result<Part, Option<usize>> {
         if !node.shape.is_definition() {
             return Err(None);
         }
-        let mut totals = Totals::ZERO;
+        let mut part = Part { totals: Totals::ZERO, is_union: false };
         let slot = match self.survey.slots.insert(node.key()) {
             Some((slot, true)) => return Err(Some(slot)),
             Some((slot, false)) => slot,
             None => {
-                totals.count(Measure::Tangles, 1);
-                return Ok((totals, false));
+                part.totals.count(Measure::Tangles, 1);
+                return Ok(part);
             }
         };
-        let visited = &self.visited[slot];
-        let wants_ref = if visited.finished {
-            totals = visited.totals;
+        let wants_ref = if let Some(finished) = self.visited[slot] {
+            part = finished;
             // A choice stays in place, so that its uses can be counted when its values are known.
-            totals.get(Measure::Properties) + totals.get(Measure::EnumValues) > LARGEST_INLINED
-                && totals.get(Measure::Choices) == 0
+            is_large(&part.totals) && part.totals.get(Measure::Choices) == 0
         } else {
             self.survey.is_recursive = true;
             // The `anyOf` that carries a description for a `$ref`.
-            totals.set(Measure::Depth, !node.nullable as u64);
-            totals.set(Measure::Characters, node.shape.schema_name.len() as u64 + 4);
+            part.totals.set(Measure::Depth, !node.nullable as u64);
+            part.totals.set(Measure::Characters, node.shape.schema_name.len() as u64 + 4);
             true
         };
         if wants_ref && !self.survey.is_marked(slot) {
             self.survey.in_defs[slot / 64] |= 1 << (slot % 64);
-            self.definitions += 1;
-            totals.count(Measure::Tangles, (self.definitions > MOST_DEFINITIONS) as u64);
+            self.survey.definitions += 1;
+            part.totals
+                .count(Measure::Tangles, (self.survey.definitions > MOST_DEFINITIONS) as u64);
         }
-        Ok((totals, visited.several))
+        Ok(part)
     }
 
-    const fn remember(&mut self, node: &Node, slot: Option<usize>, totals: &Totals, several: bool) {
-        let Some(slot) = slot else { return };
-        self.visited[slot] = Visited { totals: *totals, several, finished: true };
+    const fn remember(&mut self, node: &Node, slot: usize, part: &Part) {
+        self.visited[slot] = Some(*part);
+        if node.link.id == self.root {
+            return;
+        }
+        self.has_large_part |= is_large(&part.totals);
         // Two types on one cycle would each leave a fault to the other.
-        if node.shape.checked_at.is_some()
-            && node.link.id != self.root
-            && totals.get(Measure::RootUses) == 0
-        {
-            each!(measure in &Measure::ALL => {
-                self.survey.worst_part.raise(*measure, totals.get(*measure));
-            });
+        if matches!(node.shape.checked_at, Some(_)) && part.totals.get(Measure::RootUses) == 0 {
+            self.survey.worst_part.raise_all(&part.totals);
         }
     }
 
@@ -211,18 +243,18 @@ impl Surveyor {
             Form::Null => {}
             Form::Labels(variants) => count_labels(variants, totals),
             Form::Plain => {
-                if let Some(item) = branch.node.item() {
+                if let Some(item) = &branch.node.item() {
                     count_max_items(&branch.node, totals);
-                    self.value(&item, level + 1, totals);
+                    self.value(item, level + 1, totals);
                 }
             }
             Form::Object(object) => {
-                let mut unions = 0;
+                let (mut count, mut length, mut unions) = (0, 0, 0);
                 let mut properties = object.properties();
                 self.objects += 1;
-                while let Some(property) = properties.next() {
-                    totals.count(Measure::Properties, 1);
-                    totals.count(Measure::Characters, characters(property.name));
+                while let Some(property) = &properties.next() {
+                    count += 1;
+                    length += characters(property.name);
                     match &property.value {
                         Value::Tag(variant) => {
                             totals.raise(Measure::Depth, level + 1);
@@ -240,6 +272,8 @@ impl Surveyor {
                     }
                 }
                 self.objects -= 1;
+                totals.count(Measure::Properties, count);
+                totals.count(Measure::Characters, length);
                 totals.raise(Measure::UnionsInOneObject, unions);
             }
         }
@@ -251,6 +285,10 @@ impl Surveyor {
             self.survey.listed += 1;
         }
     }
+}
+
+const fn is_large(totals: &Totals) -> bool {
+    totals.get(Measure::Properties) + totals.get(Measure::EnumValues) > LARGEST_INLINED
 }
 
 const fn count_labels(variants: &[Variant], totals: &mut Totals) {
@@ -273,7 +311,7 @@ const fn count_max_items(list: &Node, totals: &mut Totals) {
         return;
     }
     let constraints = list.constraints();
-    each!(constraint in constraints.as_slice() => {
+    each!(constraint in constraints.items, first constraints.len => {
         if let Constraint::Limit(Keyword::MaxItems, limit) = constraint
             && let (Placement::Keyword, Some(limit)) = (GEMINI.place(constraint), limit.whole())
         {

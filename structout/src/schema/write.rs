@@ -4,14 +4,14 @@ use super::branch::{Branch, Branches, Form};
 use super::dialect::{Dialect, Recursion};
 use super::is_wrapped;
 use super::node::{Docs, Node};
-use super::object::{Object, Property, Value};
-use super::rules::{Description, RuleWriter, quote};
+use super::object::{Key, Object, Value};
+use super::rules::{Description, Placed, RuleWriter, quote};
 use super::survey::{MOST_DEFINITIONS, Survey};
 use super::template::{DEFAULT, FIELD, FIELD_END, HOLE, NULLABLE_FIELD};
 use super::totals::Measure;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::text::{Text, each, same, say};
-use crate::shape::{Absence, Kind, Link, Marker, Tagging};
+use crate::shape::text::{Text, byte_count, each, same, say};
+use crate::shape::{Absence, Field, Kind, Link, Marker, Tagging};
 
 /// The most bytes that a schema can have.
 pub(crate) const LARGEST: usize = 768 << 10;
@@ -58,12 +58,12 @@ struct Writer<'a> {
 impl Writer<'_> {
     const fn root(&mut self, output: Link) {
         let node = Node::root(output);
-        self.out.push("{");
         if is_wrapped(output) {
-            self.body(&Branch { node, form: Form::Object(Object::wrapping(output)) });
-        } else if let Some(branch) = Branches::of(&node).next() {
-            self.describe(Some(&node), Some(&branch));
-            self.body(&branch);
+            let node = Node { docs: Docs::NONE, ..node };
+            self.branch(None, &Branch { node, form: Form::Object(Object::wrapping(output)) });
+        } else {
+            let Some(branch) = &Branches::of(&node).next() else { return self.out.push("{}") };
+            self.branch(Some(&node), branch);
         }
         self.is_in_cycle = true;
         let mut index = 0;
@@ -81,34 +81,44 @@ impl Writer<'_> {
     /// Marks the start of a field whose default is computed, and returns whether it is one. The
     /// value is not written from here, as the const evaluator has no frame to spare at each level.
     const fn open_field(&mut self, node: &Node) -> bool {
-        let (Absence::Computed(default), false) = (node.absence(), self.is_constant) else {
+        let Absence::Computed(default) = node.absence() else { return false };
+        if self.is_constant {
             return false;
-        };
+        }
         say!(self.out, HOLE, if node.nullable { NULLABLE_FIELD } else { FIELD }, default.id, HOLE);
         true
     }
 
-    /// The string that an `Option<Option<T>>` can be, if the provider's limits have room for them all.
-    const fn marker(&self, node: &Node) -> Option<Marker> {
-        let (Absence::Marked(marker), false) = (node.absence(), self.is_constant) else {
-            return None;
-        };
+    /// What stands for no value here. With it comes the string that an `Option<Option<T>>` can be,
+    /// if the provider's limits have room for them all.
+    const fn absence(&self, node: &Node) -> (Absence, Option<Marker>) {
+        let absence = node.absence();
+        match absence {
+            Absence::Marked(marker)
+                if !self.is_constant && node.nullable && self.fits_markers() =>
+            {
+                (absence, Some(marker))
+            }
+            _ => (absence, None),
+        }
+    }
+
+    const fn fits_markers(&self) -> bool {
         let (totals, limits) = (&self.survey.totals, &self.dialect.limits);
         let (count, longest) =
             (totals.get(Measure::Absences), Marker::Unchanged.text().len() as u64);
-        let has_room = totals.get(Measure::EnumValues) + count <= limits.get(Measure::EnumValues)
-            && totals.get(Measure::Characters) + count * longest <= limits.get(Measure::Characters);
-        if has_room && node.nullable { Some(marker) } else { None }
+        totals.get(Measure::EnumValues) + count <= limits.get(Measure::EnumValues)
+            && totals.get(Measure::Characters) + count * longest <= limits.get(Measure::Characters)
     }
 
     /// Says what the model can do if it has no value.
     const fn tell_absence(
-        node: &Node,
+        absence: Absence,
         marker: Option<Marker>,
         is_constant: bool,
         description: &mut Description<'_>,
     ) {
-        match (node.absence(), marker) {
+        match (absence, marker) {
             (Absence::Told(words), _) => {
                 let out = description.part("\\n");
                 out.push("Default: ");
@@ -119,7 +129,7 @@ impl Writer<'_> {
                 let out = description.part("\\n");
                 say!(out, HOLE, DEFAULT, HOLE);
             }
-            (_, Some(marker)) => description.lines(&[marker.sentence()]),
+            (_, Some(marker)) => description.line(marker.sentence()),
             _ => {}
         }
     }
@@ -132,31 +142,25 @@ impl Writer<'_> {
         if !inline && self.survey.is_in_defs(node) && !self.reference_may_be_too_deep(node) {
             return self.shared(node);
         }
-        self.out.push("{");
         let mut branches = Branches::of(node);
-        if Branches::several(node) {
-            self.describe(Some(node), None);
-            let mut opening = "\"anyOf\":[{";
-            while let Some(branch) = branches.next() {
-                self.out.push(opening);
-                self.describe(None, Some(&branch));
-                self.body(&branch);
-                self.out.push("}");
-                opening = ",{";
+        let Some(first) = &branches.next() else { return self.out.push("{}") };
+        if branches.has_more() {
+            self.describe(Some(node), None, &None);
+            self.out.push("\"anyOf\":[");
+            self.branch(None, first);
+            while let Some(branch) = &branches.next() {
+                self.out.push("},");
+                self.branch(None, branch);
             }
-            self.close_union(node);
-        } else if let Some(branch) = branches.next() {
-            self.describe(Some(node), Some(&branch));
-            if node.nullable {
-                self.out.push("\"anyOf\":[{");
-            }
-            self.body(&branch);
-            if node.nullable {
-                self.out.push("}");
-                self.close_union(node);
+        } else {
+            self.branch(Some(node), first);
+            if !node.nullable {
+                return self.out.push_ascii(b'}');
             }
         }
-        self.out.push("}");
+        self.out.push_ascii(b'}');
+        self.close_union(node);
+        self.out.push_ascii(b'}');
     }
 
     const fn shared(&mut self, node: &Node) {
@@ -177,13 +181,13 @@ impl Writer<'_> {
     /// counted. Only labels have no level of their own to make up for it.
     const fn reference_may_be_too_deep(&self, node: &Node) -> bool {
         self.survey.totals.get(Measure::Depth) >= self.dialect.limits.get(Measure::Depth)
-            && !(node.docs.as_slice().is_empty() && matches!(node.absence(), Absence::Plain))
+            && !(node.docs.len == 0 && matches!(node.absence(), Absence::Plain))
             && !Branches::several(node)
             && matches!(Branches::of(node).next(), Some(Branch { form: Form::Labels(_), .. }))
     }
 
     const fn close_union(&mut self, node: &Node) {
-        if let Some(marker) = self.marker(node) {
+        if let (_, Some(marker)) = self.absence(node) {
             say!(self.out, ",{\"type\":\"string\",\"enum\":[\"", marker.text(), "\"]}");
         }
         if node.nullable {
@@ -192,16 +196,27 @@ impl Writer<'_> {
         self.out.push("]");
     }
 
-    /// Describes a value, one of its branches, or both where there is only one.
-    const fn describe(&mut self, node: Option<&Node>, branch: Option<&Branch>) {
-        let marker = if let Some(node) = node { self.marker(node) } else { None };
+    /// Opens a schema and describes a value, one of its branches, or both where there is only one.
+    const fn describe(
+        &mut self,
+        node: Option<&Node>,
+        branch: Option<&Branch>,
+        rules: &Option<Placed<'_>>,
+    ) {
+        let (absence, marker) = match node {
+            Some(node) => self.absence(node),
+            None => (Absence::Plain, None),
+        };
+        self.out.push_ascii(b'{');
         let mut description = Description::new(self.out);
         if let Some(node) = node {
-            description.lines(node.docs.as_slice());
-            description.lines(&[node.shape.description]);
+            description.lines(&node.docs);
+            description.line(node.shape.description);
         }
         if let Some(branch) = branch {
-            description.lines(branch.node.docs.as_slice());
+            if branch.node.docs.len > 0 {
+                description.lines(&branch.node.docs);
+            }
             match &branch.form {
                 Form::Null => {}
                 Form::Plain if is_embedded(&branch.node) => {
@@ -213,10 +228,14 @@ impl Writer<'_> {
                     let out = description.part("\\n");
                     say!(out, what, ", written as JSON text inside this string.");
                 }
-                Form::Plain => self.rules.sentences(&branch.node, &mut description),
-                Form::Object(object) => description.lines(object.docs.as_slice()),
+                Form::Plain => {
+                    if let Some(rules) = rules {
+                        rules.sentences(&mut description);
+                    }
+                }
+                Form::Object(object) => description.lines(&object.docs),
                 Form::Labels(variants) => each!(variant in variants => {
-                    if variant.is_label(Tagging::External) && !variant.description.is_empty() {
+                    if variant.is_label(Tagging::External) && byte_count(variant.description) > 0 {
                         let out = description.part("\\n");
                         out.push("- ");
                         out.push_escaped(variant.name);
@@ -226,27 +245,35 @@ impl Writer<'_> {
                 }),
             }
         }
-        if let Some(node) = node {
-            Self::tell_absence(node, marker, self.is_constant, &mut description);
+        if !matches!(absence, Absence::Plain) {
+            Self::tell_absence(absence, marker, self.is_constant, &mut description);
         }
         description.finish();
     }
 
-    /// Writes `type` and the keywords that go with it.
-    const fn body(&mut self, branch: &Branch) {
+    /// Writes a branch but for its closing brace. `whole` is the value, if this is its only branch.
+    const fn branch(&mut self, whole: Option<&Node>, branch: &Branch) {
         let node = &branch.node;
+        let rules = match branch.form {
+            Form::Plain if !node.rules.is_empty() => Some(self.rules.place(node)),
+            _ => None,
+        };
+        self.describe(whole, Some(branch), &rules);
+        if let Some(Node { nullable: true, .. }) = whole {
+            self.out.push("\"anyOf\":[{");
+        }
         match &branch.form {
             Form::Null => self.out.push("\"type\":\"null\""),
             Form::Labels(variants) => {
-                let mut opening = "\"type\":\"string\",\"enum\":[";
+                let mut opening = "\"type\":\"string\",\"enum\":[\"";
                 each!(variant in variants => {
                     if variant.is_label(Tagging::External) {
                         self.out.push(opening);
-                        quote(variant.name, self.out);
-                        opening = ",";
+                        self.out.push_escaped(variant.name);
+                        opening = "\",\"";
                     }
                 });
-                self.out.push("]");
+                self.out.push("\"]");
             }
             Form::Object(object) => {
                 let positional = matches!(node.shape.kind, Kind::Tuple(_)) && !node.reshape;
@@ -257,14 +284,14 @@ impl Writer<'_> {
                 });
                 let mut properties = object.properties();
                 let mut count = 0usize;
-                while let Some(property) = properties.next() {
+                while let Some(property) = &properties.next() {
                     if count > 0 {
-                        self.out.push(",");
+                        self.out.push_ascii(b',');
                     }
                     count += 1;
                     if !positional {
                         quote(property.name, self.out);
-                        self.out.push(":");
+                        self.out.push_ascii(b':');
                     }
                     match &property.value {
                         Value::Node(node) => {
@@ -288,7 +315,7 @@ impl Writer<'_> {
                 }
             }
             Form::Plain => {
-                match (node.shape.kind, node.item()) {
+                match (&node.shape.kind, &node.item()) {
                     (Kind::Map(_), Some(entry)) if !node.reshape => {
                         self.out.push("\"type\":\"object\",\"additionalProperties\":");
                         let value = &entry.shape.fields()[1];
@@ -296,13 +323,13 @@ impl Writer<'_> {
                     }
                     (_, Some(item)) => {
                         self.out.push("\"type\":\"array\",\"items\":");
-                        self.value(&item, false);
+                        self.value(item, false);
                     }
-                    _ if is_embedded(node) => self.out.push(scalar(Kind::Text)),
-                    _ if node.shape.is_any_object() => self.out.push("\"type\":\"object\""),
-                    (kind, None) => self.out.push(scalar(kind)),
+                    (_, None) => self.out.push(scalar(node)),
                 }
-                self.rules.keywords(node, self.out);
+                if let Some(rules) = &rules {
+                    rules.keywords(self.out);
+                }
             }
         }
     }
@@ -310,12 +337,14 @@ impl Writer<'_> {
     const fn required(&mut self, object: &Object) {
         self.out.push("},\"required\":[");
         let mut properties = object.properties();
-        let mut separator = "";
-        while let Some(property) = properties.next() {
-            if !self.is_optional(&property) {
-                self.out.push(separator);
-                quote(property.name, self.out);
-                separator = ",";
+        let mut is_first = true;
+        while let Some(key) = &properties.next_key() {
+            if !self.is_optional(key) {
+                if !is_first {
+                    self.out.push_ascii(b',');
+                }
+                quote(key.name, self.out);
+                is_first = false;
             }
         }
         self.out.push("],\"additionalProperties\":false");
@@ -323,9 +352,8 @@ impl Writer<'_> {
 
     /// A property is left out of `required` where it has a default that the model cannot be told,
     /// and where a dialect needs that for recursion.
-    const fn is_optional(&self, property: &Property) -> bool {
-        if let Some(field) = property.field
-            && field.default.is_some()
+    const fn is_optional(&self, key: &Key<'_>) -> bool {
+        if let Some(field @ Field { default: Some(_), .. }) = key.field
             && (self.dialect.is_standard()
                 || self.is_constant
                     && self.survey.totals.get(Measure::Absences) <= self.dialect.most_optional
@@ -336,8 +364,11 @@ impl Writer<'_> {
         {
             return true;
         }
-        match (self.dialect.recursion, property.field, property.owner) {
-            (Recursion::ThroughOptional, Some(field), Some(owner)) if self.survey.is_recursive => {
+        if !self.survey.is_recursive {
+            return false;
+        }
+        match (self.dialect.recursion, key.field, key.owner) {
+            (Recursion::ThroughOptional, Some(field), Some(owner)) => {
                 let is_unrolled = owner.shape().max_depth > 0;
                 field.is_omittable() && !is_unrolled && reaches(field.link, Goal::Cycle(owner))
             }
@@ -347,10 +378,10 @@ impl Writer<'_> {
 
     const fn reference(&mut self, node: &Node) {
         self.out.push("{");
-        let marker = self.marker(node);
+        let (absence, marker) = self.absence(node);
         let mut description = Description::new(self.out);
-        description.lines(node.docs.as_slice());
-        Self::tell_absence(node, marker, self.is_constant, &mut description);
+        description.lines(&node.docs);
+        Self::tell_absence(absence, marker, self.is_constant, &mut description);
         let described = description.finish();
         let in_union = node.nullable || (described && !self.dialect.description_beside_ref);
         say!(self.out, if in_union { "\"anyOf\":[{" } else { "" }, "\"$ref\":\"#/$defs/");
@@ -404,13 +435,15 @@ const fn is_on_cycle(link: Link) -> bool {
     false
 }
 
-const fn scalar(kind: Kind) -> &'static str {
-    match kind {
+const fn scalar(node: &Node) -> &'static str {
+    match node.shape.kind {
         Kind::Null => "\"type\":\"null\"",
         Kind::Bool => "\"type\":\"boolean\"",
         Kind::Integer { .. } => "\"type\":\"integer\"",
         Kind::Float { .. } => "\"type\":\"number\"",
         Kind::Text | Kind::Parsed | Kind::Decimal => "\"type\":\"string\"",
+        _ if is_embedded(node) => "\"type\":\"string\"",
+        _ if node.shape.is_any_object() => "\"type\":\"object\"",
         _ => r#""type":["object","array","string","number","boolean","null"]"#,
     }
 }

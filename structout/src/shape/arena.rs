@@ -9,7 +9,7 @@ use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::ptr::NonNull;
 
-use super::{Link, Memo, Shape, mix};
+use super::{Link, Memo, Shape, Unfollowed, mix};
 
 type Part = dyn Any + Send + Sync + RefUnwindSafe + UnwindSafe;
 
@@ -37,7 +37,7 @@ impl Reserved {
 
     #[allow(unsafe_code)]
     pub(crate) fn fill(self, shape: Shape) -> Link {
-        let place = self.0.shape.cast_mut();
+        let place = self.0.shape.0.cast_mut();
         // SAFETY: the pointer is the arena's own, and no reference has been made from it yet.
         unsafe { *place = Shape { memo: (*place).memo, ..shape } };
         self.0
@@ -74,7 +74,10 @@ impl Arena {
     pub(crate) fn reserve(&mut self, shape: Shape) -> Reserved {
         let memo = Some(self.keep(Memo::new()));
         self.last_id = mix(self.last_id, 1);
-        Reserved(Link { shape: self.own(Shape { memo, ..shape }).as_ptr(), id: self.last_id })
+        Reserved(Link {
+            shape: Unfollowed(self.own(Shape { memo, ..shape }).as_ptr()),
+            id: self.last_id,
+        })
     }
 
     pub(crate) fn link(&mut self, shape: Shape) -> Link {

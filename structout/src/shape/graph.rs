@@ -1,6 +1,8 @@
 //! Searches through the shapes that a type contains.
 
 use super::{Field, Kind, Link, Shape, Slots, Tagging, Variant};
+use crate::StructuredOutput;
+use crate::shape::rule::Rules;
 use crate::shape::text::{each, lists};
 
 /// One way from a shape to a shape in it.
@@ -14,7 +16,7 @@ pub(crate) struct Edge {
 impl Shape {
     /// Whether serde reads a field or a variant that the shape leaves out.
     pub(crate) const fn withholds(&self) -> bool {
-        self.collects || !self.hidden.is_empty()
+        self.collects || matches!(self.hidden, [_, ..])
     }
 
     pub(crate) const fn edge(&self, index: usize) -> Option<Edge> {
@@ -32,8 +34,11 @@ impl Shape {
                 let variant = &variants[index];
                 Some(Edge { link: variant.link(), field: None, variant: Some(variant) })
             }
-            _ if index < self.fields().len() => {
-                let field = &self.fields()[index];
+            Kind::Struct(fields) | Kind::Tuple(fields) if index < fields.len() => {
+                let field = &fields[index];
+                Some(Edge { link: field.link, field: Some(field), variant: None })
+            }
+            Kind::Newtype([field]) if index == 0 => {
                 Some(Edge { link: field.link, field: Some(field), variant: None })
             }
             _ => None,
@@ -59,10 +64,8 @@ pub(crate) enum Goal {
     Cycle(Link),
     /// As `Cycle`, and through required fields alone.
     RequiredCycle(Link),
-    /// Anything that serde alone could read as a wrong value, or not at all.
-    NeedsGuide,
-    /// Anything that serde reads right only if the document is exactly as its schema says.
-    NeedsOutline,
+    /// A shape that needs at least this much care when it is read.
+    Needs(Care),
     /// Anything that serde cannot read back from the buffer that it keeps for tags and `flatten`.
     Unbufferable,
     /// A type, or a variant's content, that hides a field or a variant from the model.
@@ -77,10 +80,20 @@ pub(crate) enum Goal {
     NotFor(&'static str),
 }
 
+/// What it takes to read a value right, from the least to the most.
+#[derive(Clone, Copy)]
+pub(crate) enum Care {
+    /// serde alone does.
+    Serde,
+    /// serde does only if the document is exactly as its schema says.
+    Outline,
+    /// serde alone could read a wrong value, or none at all.
+    Guide,
+}
+
 impl Goal {
-    const fn is_met(self, link: Link) -> bool {
-        let shape = link.shape();
-        match self {
+    const fn is_met(&self, link: Link, shape: &Shape) -> bool {
+        match *self {
             Self::Type(target) | Self::Cycle(target) | Self::RequiredCycle(target) => {
                 match shape.kind {
                     Kind::Enclosing { family, .. } => family == target.shape().family,
@@ -90,15 +103,14 @@ impl Goal {
             Self::HolderOf(target) => {
                 let mut index = 0;
                 while let Some(edge) = shape.edge(index) {
-                    if Self::Type(target).is_met(edge.link) {
+                    if Self::Type(target).is_met(edge.link, edge.link.shape()) {
                         return true;
                     }
                     index += 1;
                 }
                 false
             }
-            Self::NeedsGuide => shape.needs_guide() || shape.has_choice() || shape.has_quote(),
-            Self::NeedsOutline => shape.needs_outline(),
+            Self::Needs(care) => shape.care() as u8 >= care as u8,
             Self::Withholding => shape.withholds(),
             Self::Choice => shape.has_choice(),
             Self::Quote => shape.has_quote(),
@@ -108,15 +120,14 @@ impl Goal {
         }
     }
 
-    const fn enters(self, shape: &Shape) -> bool {
-        match self {
+    const fn enters(&self, shape: &Shape) -> bool {
+        match *self {
             Self::HolderOf(_)
             | Self::Withholding
             | Self::Choice
             | Self::Quote
             | Self::Oversized
-            | Self::NeedsGuide
-            | Self::NeedsOutline
+            | Self::Needs(_)
             | Self::Unbufferable
             | Self::NotFor(_) => true,
             // What another instance of the same generic type encloses is that instance.
@@ -126,41 +137,58 @@ impl Goal {
             }
         }
     }
-
-    const fn follows(self, from: &Shape, edge: &Edge) -> bool {
-        match (self, from.kind, edge.field) {
-            (Self::RequiredCycle(_), Kind::Struct(_), Some(field)) => !field.is_omittable(),
-            _ => true,
-        }
-    }
 }
 
 impl Shape {
-    const fn needs_guide(&self) -> bool {
-        match self.kind {
-            Kind::Set(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::Wire(..) | Kind::Decimal => true,
-            // A value of any kind can be an object, which drops a repeated key.
-            Kind::Any => true,
-            _ if self.converted || self.withholds() => true,
-            // A type's own parser can take more than the form that the model was told.
-            Kind::Parsed | Kind::Text => {
-                matches!(self.rules, Some(rules) if rules.format.is_some() || rules.pattern.is_some())
-            }
-            _ => {
-                each!(variant in self.variants() => {
-                    if variant.untagged {
-                        return true;
-                    }
-                });
-                each!(field in self.fields() => {
-                    let is_loose = field.flatten && !field.link.shape().has_fixed_keys();
-                    if is_loose || field.converted || field.twice_optional {
-                        return true;
-                    }
-                });
-                false
-            }
+    const fn care(&self) -> Care {
+        if self.converted
+            || self.withholds()
+            || matches!(self.rules, Some(rules) if rules.has_quote())
+        {
+            return Care::Guide;
         }
+        let mut care = Care::Serde;
+        let fields: &[Field] = match self.kind {
+            Kind::Struct(fields) => fields,
+            Kind::Newtype(field) => field,
+            Kind::Set(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::Wire(..) | Kind::Decimal => {
+                return Care::Guide;
+            }
+            // A value of any kind can be an object, which drops a repeated key.
+            Kind::Any => return Care::Guide,
+            // A type's own parser can take more than the form that the model was told.
+            Kind::Parsed | Kind::Text
+                if matches!(
+                    self.rules,
+                    Some(Rules { format: Some(_), .. } | Rules { pattern: Some(_), .. })
+                ) =>
+            {
+                return Care::Guide;
+            }
+            Kind::Enum(_, variants) => {
+                each!(variant in variants => {
+                    if variant.untagged {
+                        return Care::Guide;
+                    } else if variant.other {
+                        care = Care::Outline;
+                    }
+                });
+                return if self.has_a_tag_key() { Care::Outline } else { care };
+            }
+            _ => return care,
+        };
+        each!(field in fields => {
+            if field.converted
+                || field.twice_optional
+                || field.flatten && !field.link.shape().has_fixed_keys()
+                || matches!(field.rules, Some(rules) if rules.has_choice() || rules.has_quote())
+            {
+                return Care::Guide;
+            } else if field.flatten {
+                care = Care::Outline;
+            }
+        });
+        care
     }
 
     const fn has_fixed_keys(&self) -> bool {
@@ -169,20 +197,6 @@ impl Shape {
 
     const fn has_a_tag_key(&self) -> bool {
         matches!(self.kind, Kind::Enum(Tagging::Internal(_) | Tagging::Adjacent(..), _))
-    }
-
-    const fn needs_outline(&self) -> bool {
-        each!(variant in self.variants() => {
-            if variant.other {
-                return true;
-            }
-        });
-        each!(field in self.fields() => {
-            if field.flatten {
-                return true;
-            }
-        });
-        self.has_a_tag_key()
     }
 
     const fn has_choice(&self) -> bool {
@@ -251,45 +265,62 @@ impl Route {
 
 /// Depth first, with a stack of its own: the const evaluator allows few frames.
 pub(crate) const fn find(start: Link, goal: Goal) -> Option<Route> {
-    if !start.shape().has_edges() && !goal.is_met(start) {
+    let (mut link, mut shape) = (start, start.shape());
+    if !shape.has_edges() && !goal.is_met(link, shape) {
         return None;
     }
     let mut route = Route { steps: [(None, 0); LONGEST_ROUTE], len: 0, end: start };
-    let mut seen = Slots::new();
-    let mut next = Some(start);
-    loop {
-        if let Some(link) = next {
-            if goal.is_met(link) {
-                route.end = link;
-                return Some(route);
-            }
-            let shape = link.shape();
-            // Routes past either limit belong to types that are refused as too large anyway.
-            if shape.has_edges()
-                && route.len < LONGEST_ROUTE
-                && goal.enters(shape)
-                && (shape.family == 0 || matches!(seen.insert(link.id), Some((_, true))))
-            {
-                route.steps[route.len] = (Some(link), 0);
-                route.len += 1;
-            }
+    let mut seen = Slots::EMPTY;
+    while !goal.is_met(link, shape) {
+        // Routes past either limit belong to types that are refused as too large anyway.
+        if shape.has_edges()
+            && route.len < LONGEST_ROUTE
+            && goal.enters(shape)
+            && (shape.family == 0 || matches!(seen.insert(link.id), Some((_, true))))
+        {
+            route.steps[route.len] = (Some(link), 0);
+            route.len += 1;
         }
-        if route.len == 0 {
-            return None;
-        }
-        let (Some(from), index) = route.steps[route.len - 1] else { unreachable!() };
-        route.steps[route.len - 1].1 += 1;
-        next = match from.shape().edge(index) {
-            Some(edge) if goal.follows(from.shape(), &edge) => Some(edge.link),
-            Some(_) => None,
-            None => {
+        link = loop {
+            if route.len == 0 {
+                return None;
+            }
+            let (Some(from), taken) = &mut route.steps[route.len - 1] else { unreachable!() };
+            let (from, index) = (from.shape(), *taken);
+            *taken = index + 1;
+            let Some(edge) = &from.edge(index) else {
                 route.len -= 1;
-                None
+                continue;
+            };
+            let is_barred = matches!(goal, Goal::RequiredCycle(_))
+                && matches!((from.kind, edge.field), (Kind::Struct(_), Some(field)) if field.is_omittable());
+            if !is_barred {
+                break edge.link;
             }
         };
+        shape = link.shape();
     }
+    route.end = link;
+    Some(route)
 }
 
 pub(crate) const fn reaches(start: Link, goal: Goal) -> bool {
     find(start, goal).is_some()
+}
+
+/// The most care that any part of `T` needs. However many ask, the compiler works it out once.
+pub(crate) const fn care_of<T: StructuredOutput>() -> Care {
+    const {
+        if !reaches(T::SHAPE, Goal::Needs(Care::Outline)) {
+            Care::Serde
+        } else if reaches(T::SHAPE, Goal::Needs(Care::Guide)) {
+            Care::Guide
+        } else {
+            Care::Outline
+        }
+    }
+}
+
+pub(crate) const fn needs_guide<T: StructuredOutput>() -> bool {
+    matches!(care_of::<T>(), Care::Guide)
 }

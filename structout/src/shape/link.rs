@@ -2,43 +2,69 @@
 
 use std::fmt;
 
-use super::{Kind, Shape};
+use super::{Kind, Shape, Summary};
 use crate::shape::text::each;
 
 /// A reference to a type's [`Shape`]: the value of
 /// [`StructuredOutput::SHAPE`](crate::StructuredOutput::SHAPE).
 #[derive(Clone, Copy)]
 pub struct Link {
-    // The compiler follows a reference when it checks a constant, so recursive types would be a
-    // cycle error of its own. It does not follow a pointer.
-    pub(super) shape: *const Shape,
+    pub(super) shape: Unfollowed<Shape>,
     // Pointers cannot be compared in a constant, so this says which type it is.
     pub(crate) id: u64,
 }
 
-// SAFETY: a `Link` is made from a `&'static Shape` or by an `Arena`, and a `Shape` is immutable data.
+/// A `&'static T` as a pointer. The compiler follows a reference when it checks a constant, so
+/// recursive types would be a cycle error of its own. It does not follow a pointer.
+pub(crate) struct Unfollowed<T>(pub(super) *const T);
+
+// SAFETY: it stands for a shared reference, and has the same bound.
 #[allow(unsafe_code)]
-unsafe impl Send for Link {}
+unsafe impl<T: Sync> Send for Unfollowed<T> {}
 // SAFETY: as above.
 #[allow(unsafe_code)]
-unsafe impl Sync for Link {}
+unsafe impl<T: Sync> Sync for Unfollowed<T> {}
+
+// A part of a shape that threads cannot share fails here, and not in a user's crate.
+const _: () = {
+    const fn is_sync<T: Sync>() {}
+    is_sync::<Shape>();
+};
+
+impl<T> Clone for Unfollowed<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Unfollowed<T> {}
 
 impl Link {
     /// Links to `shape`. See [`Shape::like`] for an example.
     pub const fn new(shape: &'static Shape) -> Self {
-        Self { shape, id: identity(shape) }
+        Self { shape: Unfollowed(shape), id: identity(shape) }
     }
 
     /// Links to a static without reading it, as it may be the one that is being defined.
     #[doc(hidden)]
     pub const fn declared(shape: &'static Shape, place: &str, family: u64) -> Self {
-        Self { shape, id: mix_text(family, place) }
+        Self { shape: Unfollowed(shape), id: mix_text(family, place) }
     }
 
     #[allow(unsafe_code)]
     pub(crate) const fn shape(self) -> &'static Shape {
         // SAFETY: both constructors take a `&'static Shape`, and an `Arena` outlives its links.
-        unsafe { &*self.shape }
+        unsafe { &*self.shape.0 }
+    }
+
+    /// In a constant, this has the compiler work the summary out.
+    #[allow(unsafe_code)]
+    pub(crate) const fn summary(self) -> Option<&'static Summary> {
+        match self.shape().summary {
+            // SAFETY: it was made from a `&'static Summary`.
+            Some(summary) => Some(unsafe { &*summary.0 }),
+            None => None,
+        }
     }
 }
 

@@ -165,7 +165,8 @@ impl Variant {
 
     /// Whether it is written as its bare name.
     pub(crate) const fn is_label(&self, tagging: Tagging) -> bool {
-        matches!((tagging, self.content, self.untagged), (Tagging::External, None, false))
+        matches!(tagging, Tagging::External)
+            && matches!(self, Self { content: None, untagged: false, .. })
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a type looks like in JSON, as constant data. The derive builds it; all else reads it.
 
+#![allow(clippy::redundant_pattern_matching, reason = "the const evaluator is slow at calls")]
+
 mod absence;
 #[cfg(feature = "dynamic")]
 pub(crate) mod arena;
@@ -10,7 +12,9 @@ pub(crate) mod names;
 pub(crate) mod one_way;
 pub(crate) mod rule;
 mod slots;
+mod summary;
 pub(crate) mod text;
+pub(crate) mod totals;
 
 use std::any::Any;
 use std::fmt;
@@ -21,10 +25,13 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use self::absence::{Absence, Marker};
 pub use self::link::Link;
+use self::link::Unfollowed;
 pub(crate) use self::link::{mix, mix_text};
 pub(crate) use self::member::Presence;
 pub use self::member::{Field, Tagging, Variant};
 pub(crate) use self::slots::Slots;
+pub(crate) use self::summary::Part;
+pub use self::summary::Summary;
 use crate::StructuredOutput;
 use crate::json::Json;
 use crate::shape::rule::{Number, Rules};
@@ -53,6 +60,7 @@ pub struct Shape {
     pub(crate) family: u64,
     /// The source line of a derived type that is not generic, whose derive has checked it whole.
     pub(crate) checked_at: Option<u32>,
+    pub(crate) summary: Option<Unfollowed<Summary>>,
     pub(crate) names_itself: bool,
     pub(crate) reshape: bool,
     pub(crate) denies_unknown_fields: bool,
@@ -189,6 +197,7 @@ impl Shape {
             oversized: false,
             family: 0,
             checked_at: None,
+            summary: None,
             names_itself: false,
             reshape: false,
             denies_unknown_fields: false,
@@ -290,6 +299,7 @@ impl Shape {
 
     setters! {
         checked_at(line: u32) => checked_at = Some(line);
+        summary(summary: &'static Summary) => summary = Some(Unfollowed(summary));
         providers(keys: &'static [&'static str]) => providers = Some(keys);
         max_depth(max_depth: u8) => max_depth = max_depth;
         oversized() => oversized = true;

@@ -9,9 +9,7 @@ pub(crate) struct Slots {
 impl Slots {
     pub(crate) const CAPACITY: usize = 2048;
 
-    pub(crate) const fn new() -> Self {
-        Self { keys: [0; Self::CAPACITY], taken: 0 }
-    }
+    pub(crate) const EMPTY: Self = Self { keys: [0; Self::CAPACITY], taken: 0 };
 
     /// The key's slot and whether it is new, or `None` when the set is full.
     pub(crate) const fn insert(&mut self, key: u64) -> Option<(usize, bool)> {

@@ -17,7 +17,7 @@ use self::recorder::Recorder;
 use self::strict::Strict;
 use crate::StructuredOutput;
 use crate::schema::is_wrapped;
-use crate::shape::graph::{Goal, reaches};
+use crate::shape::graph::{Care, care_of};
 
 #[derive(serde::Deserialize)]
 #[serde(bound = "T: Deserialize<'de>")]
@@ -28,18 +28,29 @@ struct Wrapped<T> {
 }
 
 pub(super) fn read<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<T> {
-    if const { is_wrapped(T::SHAPE) } {
-        read_as::<T, Wrapped<T>>(text).map(|wrapped| wrapped.result)
-    } else {
-        read_as::<T, T>(text)
-    }
+    // The compiler would instantiate the readers in the other arms of a plain `match`, only to drop them.
+    let read: fn(&str) -> Option<T> = const {
+        match (care_of::<T>(), is_wrapped(T::SHAPE)) {
+            (Care::Serde, false) => strictly::<T>,
+            (Care::Serde, true) => {
+                |text| strictly::<Wrapped<T>>(text).map(|wrapped| wrapped.result)
+            }
+            (Care::Outline, false) => outlined::<T, T>,
+            (Care::Outline, true) => {
+                |text| outlined::<T, Wrapped<T>>(text).map(|wrapped| wrapped.result)
+            }
+            (Care::Guide, _) => |_| None,
+        }
+    };
+    read(text)
+}
+
+fn strictly<Whole: DeserializeOwned>(text: &str) -> Option<Whole> {
+    read_with(text, Strict(PhantomData))
 }
 
 /// `Whole` is the output `T`, in its wrapper if it has one.
-fn read_as<T: StructuredOutput, Whole: DeserializeOwned>(text: &str) -> Option<Whole> {
-    if const { !reaches(T::SHAPE, Goal::NeedsOutline) } {
-        return read_with(text, Strict(PhantomData));
-    }
+fn outlined<T: StructuredOutput, Whole: DeserializeOwned>(text: &str) -> Option<Whole> {
     let mut outline = Outline::sized_for(text);
     let whole = read_with(text, Recorder::new(PhantomData, &mut outline))?;
     outline.is_exactly(T::SHAPE, const { is_wrapped(T::SHAPE) }).then_some(whole)

@@ -4,16 +4,29 @@ use super::{Audience, Member, fail, split};
 use crate::schema::dialect::{Dialect, LARGE_ENUM};
 use crate::schema::survey::{DEEPEST, Survey};
 use crate::schema::totals::{Measure, Totals};
-use crate::shape::Link;
 use crate::shape::graph::{Goal, reaches};
 use crate::shape::text::{Text, each, say};
+use crate::shape::{Link, Summary};
 
 pub(super) const OVERSIZED_TOOLS: &str = "\nhelp: add #[structout(oversized)] to the enum of tools, to send those that do not fit without `strict`";
 const OVERSIZED_TYPE: &str = "\nhelp: add #[structout(oversized)] to the type, to have it prompted where it cannot be enforced";
 
 /// With `once`, what a part of the type or one of its fields reports already is left to that.
 pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mut Text) {
-    check_sizes(output, None, audience, once, out);
+    if !matches!(output.summary(), Some(Summary { as_output: Some(totals), .. }) if fit(totals, audience))
+    {
+        check_sizes(output, None, audience, once, out);
+    }
+}
+
+/// Whether the totals are within every limit, so that no survey need explain them.
+const fn fit(totals: &Totals, audience: Audience) -> bool {
+    each!(dialect in &audience.0 => {
+        if matches!(dialect, Some(dialect) if !totals.is_within(&dialect.limits)) {
+            return false;
+        }
+    });
+    totals.get(Measure::Tangles) == 0 && totals.get(Measure::Depth) <= DEEPEST
 }
 
 /// Checks a tool's parameters, which are oversized if their set is.
@@ -98,7 +111,7 @@ const fn is_oversized(output: Link, totals: &Totals, audience: Audience) -> bool
 
 /// The first limit that `totals` are past and `reported` are not.
 const fn excess(totals: &Totals, reported: &Totals, dialect: &Dialect) -> Option<Measure> {
-    each!(measure in &Measure::ALL => {
+    each!(measure in Measure::ALL => {
         let limit = dialect.limits.get(*measure);
         if totals.get(*measure) > limit
             && reported.get(*measure) <= limit

@@ -99,15 +99,13 @@ pub(super) const fn tagged(owner: Link, variant: &Variant, tag: &str, out: &mut 
 
 /// serde keeps tagged, untagged and flattened content in a buffer that loses some types.
 pub(super) const fn buffered(member: &Member, out: &mut Text) {
-    let is_buffered = match (member.owner.shape().kind, member.variant) {
-        (Kind::Enum(tagging, _), Some(variant))
-            if variant.untagged || matches!(tagging, Tagging::Internal(_)) =>
-        {
-            true
-        }
-        (Kind::Enum(_, [.., last]), _) if last.untagged => true,
-        _ => member.field.flatten,
-    };
+    let is_buffered = member.field.flatten
+        || match (member.variant, &member.owner.shape().kind) {
+            (Some(Variant { untagged: true, .. }), _)
+            | (Some(_), Kind::Enum(Tagging::Internal(_), _)) => true,
+            (_, Kind::Enum(_, [.., last])) => last.untagged,
+            _ => false,
+        };
     if is_buffered && let Some(route) = find(member.field.link, Goal::Unbufferable) {
         let (what, help) = match route.end.shape().kind {
             Kind::Map(_) => ("a map whose keys are not strings", "use `String` keys"),

@@ -7,10 +7,10 @@
 mod audience;
 mod limits;
 mod merge;
-mod plain;
 mod recursion;
 mod rivals;
 mod rules;
+mod spelled;
 mod structure;
 mod tools;
 mod untagged;
@@ -18,12 +18,13 @@ mod wire;
 
 use self::audience::{Audience, split};
 pub(crate) use self::rivals::decoy;
+pub use self::spelled::{bounds, plain_field};
 pub use self::wire::{Wrapper, wire};
 use crate::schema::dialect::Dialect;
-use crate::shape::graph::{Goal, find, reaches};
+use crate::shape::graph::{Goal, find};
 use crate::shape::names::same_but_for_case;
 use crate::shape::text::{Piece, Text, say};
-use crate::shape::{Field, Link, Shape, Variant};
+use crate::shape::{Field, Link, Shape, Summary, Variant};
 
 /// Writes a message and returns, unless there is one already.
 macro_rules! fail {
@@ -47,17 +48,10 @@ macro_rules! report {
     }};
 }
 
-/// Whether a type may hold itself. One search for the type saves one for each of its fields.
-pub const fn may_recur(owner: Link) -> bool {
-    !plain::is_flat(owner) && reaches(owner, Goal::HolderOf(owner))
-}
-
 /// Checks a field's type. `variant` is its variant's index, or `None` in a struct.
 #[track_caller]
-pub const fn field(owner: Link, variant: Option<usize>, index: usize, may_recur: bool) {
-    if plain::is_sound_field(owner, index) {
-        return;
-    }
+pub const fn field(owner: Link, variant: Option<usize>, index: usize) {
+    let may_recur = !matches!(owner.summary(), Some(Summary { may_recur: false, .. }));
     let (member, audience) = (Member::at(owner, variant, index), Audience::of(owner.shape()));
     report!(|out| member.check(audience, 0, may_recur, out));
 }
@@ -65,9 +59,6 @@ pub const fn field(owner: Link, variant: Option<usize>, index: usize, may_recur:
 /// Checks a field's rules.
 #[track_caller]
 pub const fn field_rules(owner: Link, variant: Option<usize>, index: usize) {
-    if plain::has_sound_rules(owner, index) {
-        return;
-    }
     report!(|out| rules::check(
         &Member::at(owner, variant, index),
         Audience::of(owner.shape()),
@@ -109,9 +100,6 @@ pub const fn twins(owner: Link, first: &str, second: &str) {
 /// Checks a derived type's size.
 #[track_caller]
 pub const fn size(owner: Link) {
-    if plain::is_small(owner) {
-        return;
-    }
     report!(|out| limits::check(owner, Audience::of(owner.shape()), true, out));
 }
 

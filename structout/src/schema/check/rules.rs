@@ -82,8 +82,13 @@ const fn level(
     if !out.is_empty() {
         return key;
     }
-    let own = Constraints::new(&Layers::NONE.and(Some(rules)), node.is_list());
-    satisfiable(&own, node, out);
+    let all = node.constraints();
+    let own = match node.rules.rules {
+        // The one layer is these rules.
+        [Some(_), None, ..] => all,
+        _ => Constraints::new(&Layers::NONE.and(Some(rules)), node.is_list()),
+    };
+    satisfiable(&own, &all, node, out);
     if !out.is_empty() {
         return limits;
     }
@@ -96,7 +101,8 @@ const fn level(
         });
         enforceable(&own, node, audience, out);
     }
-    if let (Some(inner), Some(mut item), true) = (rules.inner, node.item(), out.is_empty())
+    if let Some(inner) = rules.inner
+        && let (Some(mut item), true) = (node.item(), out.is_empty())
         && let Kind::List(mut link) | Kind::Set(mut link) | Kind::Map(mut link) = node.shape.kind
     {
         if let Kind::Map(_) = node.shape.kind {
@@ -124,12 +130,12 @@ const fn applies(rules: &Rules, node: &Node, out: &mut Text) -> &'static str {
     let is_number = matches!(kind, Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal);
     let is_text = matches!(kind, Kind::Text);
     let is_list = node.is_list();
-    let has_range = rules.min.is_some()
-        || rules.max.is_some()
-        || rules.exclusive_min.is_some()
-        || rules.exclusive_max.is_some();
-    let (mut has_length, mut on_text) =
-        (rules.min_length.is_some() || rules.max_length.is_some(), None);
+    let has_range = !matches!(
+        rules,
+        Rules { min: None, max: None, exclusive_min: None, exclusive_max: None, .. }
+    );
+    let mut has_length = !matches!(rules, Rules { min_length: None, max_length: None, .. });
+    let mut on_text = None;
     each!(demand in rules.demands => {
         match demand.length() {
             Some(_) => has_length = true,
@@ -138,26 +144,29 @@ const fn applies(rules: &Rules, node: &Node, out: &mut Text) -> &'static str {
     });
     // `url` on a `Url` says only what the type does.
     let is_format_of_type = matches!(
-        (rules.format, node.shape.rules),
+        (&rules.format, node.shape.rules),
         (Some(format), Some(Rules { format: Some(known), .. })) if same(format.name, known.name)
     );
     let (rule, subjects) = if has_range && !is_number {
         ("range", "numbers")
-    } else if rules.multiple_of.is_some() && !is_number {
+    } else if !is_number && let Some(_) = rules.multiple_of {
         ("multiple_of", "numbers")
     } else if has_length && !is_text && !is_list {
         ("length", "strings and lists")
-    } else if rules.pattern.is_some() && !is_text {
+    } else if !is_text && let Some(_) = rules.pattern {
         ("pattern", "strings")
-    } else if rules.format.is_some() && !is_text && !is_format_of_type {
+    } else if !is_text
+        && !is_format_of_type
+        && let Some(_) = rules.format
+    {
         ("format", "strings")
     } else if let (Some(key), false) = (on_text, is_text) {
         (key, "strings")
-    } else if rules.choice.is_some() && !is_text {
+    } else if !is_text && let Some(_) = rules.choice {
         ("choice", "strings")
     } else if rules.unique && !matches!(kind, Kind::List(_) | Kind::Set(_)) {
         ("unique", "lists")
-    } else if rules.inner.is_some() && !is_list {
+    } else if !is_list && let Some(_) = rules.inner {
         ("inner", "lists and maps")
     } else {
         return "";
@@ -189,19 +198,22 @@ const fn applies(rules: &Rules, node: &Node, out: &mut Text) -> &'static str {
 }
 
 const fn values(rules: &Rules, node: &Node, out: &mut Text) {
-    each!(value in &[rules.min, rules.exclusive_min, rules.max, rules.exclusive_max, rules.multiple_of] => {
-        if let Some(value) = value {
-            number(value, node, out);
-        }
-    });
+    macro_rules! numbers {
+        ($($bound:ident)*) => {$(
+            if let Some(value) = &rules.$bound {
+                number(value, node, out);
+            }
+        )*};
+    }
+    numbers!(min exclusive_min max exclusive_max multiple_of);
     if let Some(step) = rules.multiple_of
         && step.exact.compare(Number::ZERO).is_le()
     {
         fail!(out, "`multiple_of` must be greater than 0, but it is ", step.exact);
     }
-    each!(length in &[rules.min_length, rules.max_length] => {
-        if let Some(Constant { exact, .. }) = *length
-            && (exact.negative || exact.whole().is_none())
+    each!(length in &[&rules.min_length, &rules.max_length] => {
+        if let Some(Constant { exact, .. }) = **length
+            && (exact.negative || matches!(exact.whole(), None))
         {
             fail!(out, "a length must be a whole number that is not negative, but this one is ", exact);
         }
@@ -210,7 +222,7 @@ const fn values(rules: &Rules, node: &Node, out: &mut Text) {
 
 /// Finds a pattern or a format that nothing can check, and returns its key.
 const fn checkers(rules: &Rules, out: &mut Text) -> &'static str {
-    if rules.pattern.is_some() && !cfg!(feature = "pattern") {
+    if !cfg!(feature = "pattern") && rules.pattern.is_some() {
         needs_feature("pattern", out);
         return "pattern";
     }
@@ -250,7 +262,7 @@ const fn needs_feature(feature: &str, out: &mut Text) {
 }
 
 const fn number(value: &Constant, node: &Node, out: &mut Text) {
-    if !value.float.is_finite() {
+    if !matches!(value.float, f64::MIN..=f64::MAX) {
         fail!(out, "a bound must be a finite number\nhelp: leave out a side that has no bound");
     }
     let (exact, name) = (value.exact, node.shape.name);
@@ -264,7 +276,9 @@ const fn number(value: &Constant, node: &Node, out: &mut Text) {
                 "` is\nhelp: round it, or make the field an `f64`"
             );
         }
-        Kind::Integer { min, max } if exact.compare(min).is_lt() || exact.compare(max).is_gt() => {
+        Kind::Integer { min, max }
+            if (exact.compare(min) as i8) < 0 || exact.compare(max) as i8 > 0 =>
+        {
             fail!(
                 out,
                 exact,
@@ -277,7 +291,7 @@ const fn number(value: &Constant, node: &Node, out: &mut Text) {
                 "\nhelp: use a bound in that range, or a wider type"
             );
         }
-        Kind::Float { max } if value.float.abs() > max => {
+        Kind::Float { max } if value.float > max || value.float < -max => {
             fail!(
                 out,
                 exact,
@@ -291,55 +305,60 @@ const fn number(value: &Constant, node: &Node, out: &mut Text) {
 }
 
 /// Compares this field's limits with all that the value has, its type's included.
-const fn satisfiable(own: &Constraints, node: &Node, out: &mut Text) {
-    let all = node.constraints();
-    let (mut step, mut range) = (None, None);
-    each!(constraint in all.as_slice() => {
+const fn satisfiable(own: &Constraints, all: &Constraints, node: &Node, out: &mut Text) {
+    let mut step = None;
+    if let Kind::Integer { .. } = node.shape.kind {
+        step = Some(Number::ONE);
+    }
+    each!(constraint in all.items, first all.len => {
         if let Constraint::MultipleOf(value) = constraint {
             step = Some(*value);
         }
     });
-    if let Kind::Integer { min, max } = node.shape.kind {
-        step = if step.is_some() { step } else { Some(Number::unsigned(1)) };
-        range = Some([
-            Constraint::Limit(Keyword::Minimum, min),
-            Constraint::Limit(Keyword::Maximum, max),
-        ]);
-    }
-    each!(mine in own.as_slice() => {
-        each!(other in all.as_slice() => {
-            conflict(mine, other, step, out);
+    each!(mine in own.items, first own.len => {
+        let Constraint::Limit(keyword, _) = mine else { continue };
+        let is_lower = keyword.is_lower_limit();
+        each!(other in all.items, first all.len => {
+            match other {
+                Constraint::Limit(side, _) if side.is_lower_limit() == is_lower => {}
+                _ if is_lower => conflict(mine, other, step, out),
+                _ => conflict(other, mine, step, out),
+            }
         });
-        if let Some([min, max]) = &range {
-            conflict(mine, min, step, out);
-            conflict(mine, max, step, out);
+        match node.shape.kind {
+            Kind::Integer { max, .. } if is_lower => {
+                conflict(mine, &Constraint::Limit(Keyword::Maximum, max), step, out);
+            }
+            Kind::Integer { min, .. } => {
+                conflict(&Constraint::Limit(Keyword::Minimum, min), mine, step, out);
+            }
+            _ => {}
         }
     });
 }
 
-const fn conflict(a: &Constraint, b: &Constraint, step: Option<Number>, out: &mut Text) {
-    let (low, high) = if a.keyword().is_lower_limit() { (a, b) } else { (b, a) };
-    let (Constraint::Limit(from, min), Constraint::Limit(to, max)) = (*low, *high) else { return };
-    if !from.is_lower_limit() || to.is_lower_limit() || !out.is_empty() {
-        return;
-    }
-    let order = min.compare(max);
-    let is_empty = order.is_gt() || (order.is_eq() && (from.is_exclusive() || to.is_exclusive()));
+const fn conflict(low: &Constraint, high: &Constraint, step: Option<Number>, out: &mut Text) {
+    let Constraint::Limit(from, min) = *low else { return };
+    let Constraint::Limit(to, max) = *high else { return };
+    let (from_exclusive, to_exclusive) = (from.is_exclusive(), to.is_exclusive());
+    let order = min.compare(max) as i8;
+    let is_empty = order > 0 || (order == 0 && (from_exclusive || to_exclusive));
     let step = match step {
         _ if is_empty => None,
-        Some(step)
-            if !step.has_multiple_between((min, from.is_exclusive()), (max, to.is_exclusive())) =>
-        {
+        Some(step) if !step.has_multiple_between((min, from_exclusive), (max, to_exclusive)) => {
             Some(step)
         }
         _ => return,
     };
+    if !out.is_empty() {
+        return;
+    }
     out.push("no value can ");
     low.requirement(out);
     out.push(" and ");
     high.requirement(out);
     match step {
-        Some(step) if step.compare(Number::unsigned(1)).is_eq() => out.push(" and be whole"),
+        Some(step) if step.compare(Number::ONE).is_eq() => out.push(" and be whole"),
         Some(step) => say!(out, " and be a multiple of ", step),
         None => {}
     }

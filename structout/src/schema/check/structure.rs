@@ -1,8 +1,8 @@
 //! Types that a provider cannot be asked for: maps, tuples, any value, and types for other providers.
 
 use super::{Audience, Member, fail, merge, rules, split, untagged};
-use crate::schema::dialect::is_refused_in_a_literal;
-use crate::shape::text::{Text, each, say};
+use crate::schema::dialect::refused_in_a_literal;
+use crate::shape::text::{Text, each, say, skip};
 use crate::shape::{Kind, Link, Shape, Tagging};
 
 /// Generic instances and newtypes are followed this far. Only a cycle goes further.
@@ -103,8 +103,10 @@ pub(super) const fn twins(first: &str, second: &str, audience: Audience, out: &m
 }
 
 const fn literal(text: &str, what: &str, audience: Audience, out: &mut Text) {
-    each!(byte in text.as_bytes() => {
-        if is_refused_in_a_literal(*byte) {
+    let mut suspects = text.as_bytes();
+    skip!(suspects, b'_'..=b'z');
+    each!(byte in suspects => {
+        if let refused_in_a_literal!() = *byte {
             let (refusing, accepting) = split!(audience, |dialect| dialect.any_literal);
             if !refusing.is_empty() && out.is_empty() {
                 say!(out, "this ", what, " holds a quote or a line break, which ");

@@ -3,43 +3,50 @@
 use super::{Format, Number, Pattern, Rules};
 use crate::shape::text::{Text, each, same, say};
 
-/// The JSON Schema keywords that rules become.
-#[derive(Clone, Copy)]
-pub(crate) enum Keyword {
-    Minimum,
-    ExclusiveMinimum,
-    Maximum,
-    ExclusiveMaximum,
-    MultipleOf,
-    MinLength,
-    MaxLength,
-    MinItems,
-    MaxItems,
-    Pattern,
-    Format,
-    UniqueItems,
+macro_rules! keywords {
+    ($($keyword:ident = $name:literal,)*) => {
+        /// The JSON Schema keywords that rules become.
+        #[derive(Clone, Copy)]
+        pub(crate) enum Keyword {
+            $($keyword,)*
+        }
+
+        impl Keyword {
+            pub(crate) const COUNT: usize = [$($name),*].len();
+
+            #[cfg(feature = "job")]
+            pub(crate) const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$keyword => $name,)*
+                }
+            }
+
+            /// The keyword as a key that follows another in a JSON object.
+            pub(crate) const fn as_next_key(self) -> &'static str {
+                match self {
+                    $(Self::$keyword => concat!(",\"", $name, "\":"),)*
+                }
+            }
+        }
+    };
+}
+
+keywords! {
+    Minimum = "minimum",
+    ExclusiveMinimum = "exclusiveMinimum",
+    Maximum = "maximum",
+    ExclusiveMaximum = "exclusiveMaximum",
+    MultipleOf = "multipleOf",
+    MinLength = "minLength",
+    MaxLength = "maxLength",
+    MinItems = "minItems",
+    MaxItems = "maxItems",
+    Pattern = "pattern",
+    Format = "format",
+    UniqueItems = "uniqueItems",
 }
 
 impl Keyword {
-    pub(crate) const COUNT: usize = Self::UniqueItems as usize + 1;
-
-    pub(crate) const fn name(self) -> &'static str {
-        match self {
-            Self::Minimum => "minimum",
-            Self::ExclusiveMinimum => "exclusiveMinimum",
-            Self::Maximum => "maximum",
-            Self::ExclusiveMaximum => "exclusiveMaximum",
-            Self::MultipleOf => "multipleOf",
-            Self::MinLength => "minLength",
-            Self::MaxLength => "maxLength",
-            Self::MinItems => "minItems",
-            Self::MaxItems => "maxItems",
-            Self::Pattern => "pattern",
-            Self::Format => "format",
-            Self::UniqueItems => "uniqueItems",
-        }
-    }
-
     pub(crate) const fn is_lower_limit(self) -> bool {
         matches!(self, Self::Minimum | Self::ExclusiveMinimum | Self::MinLength | Self::MinItems)
     }
@@ -87,21 +94,24 @@ impl Constraint {
     pub(crate) const fn requirement(&self, out: &mut Text) -> &'static str {
         match *self {
             Self::Limit(keyword, limit) => {
-                let side = match (keyword.is_lower_limit(), keyword.is_exclusive()) {
-                    (true, false) => "at least ",
-                    (true, true) => "greater than ",
-                    (false, false) => "at most ",
-                    (false, true) => "less than ",
-                };
-                let plural = if limit.digits == 1 && limit.exponent == 0 { "" } else { "s" };
+                out.push(match keyword {
+                    Keyword::Minimum => "be at least ",
+                    Keyword::ExclusiveMinimum => "be greater than ",
+                    Keyword::Maximum => "be at most ",
+                    Keyword::ExclusiveMaximum => "be less than ",
+                    Keyword::MinLength | Keyword::MinItems => "have at least ",
+                    _ => "have at most ",
+                });
+                say!(out, limit);
+                let is_one = limit.digits == 1 && limit.exponent == 0;
                 match keyword {
                     Keyword::MinLength | Keyword::MaxLength => {
-                        say!(out, "have ", side, limit, " character", plural);
+                        out.push(if is_one { " character" } else { " characters" });
                     }
                     Keyword::MinItems | Keyword::MaxItems => {
-                        say!(out, "have ", side, limit, " item", plural);
+                        out.push(if is_one { " item" } else { " items" });
                     }
-                    _ => say!(out, "be ", side, limit),
+                    _ => {}
                 }
                 ""
             }
@@ -125,7 +135,7 @@ impl Constraint {
 /// The rules that meet at one value: a field's, those of its newtypes, and its type's own.
 #[derive(Clone, Copy)]
 pub(crate) struct Layers {
-    rules: [Option<&'static Rules>; Self::CAPACITY],
+    pub(crate) rules: [Option<&'static Rules>; Self::CAPACITY],
     len: usize,
 }
 
@@ -135,12 +145,16 @@ impl Layers {
 
     pub(crate) const fn and(mut self, rules: Option<&'static Rules>) -> Self {
         if let Some(rules) = rules {
-            if self.len < Self::CAPACITY {
-                self.rules[self.len] = Some(rules);
-            }
-            self.len += 1;
+            self.add(rules);
         }
         self
+    }
+
+    pub(crate) const fn add(&mut self, rules: &'static Rules) {
+        if self.len < Self::CAPACITY {
+            self.rules[self.len] = Some(rules);
+        }
+        self.len += 1;
     }
 
     pub(crate) const fn is_empty(&self) -> bool {
@@ -159,10 +173,6 @@ impl Layers {
             items = items.and(rules.inner);
         });
         items
-    }
-
-    pub(crate) const fn as_slice(&self) -> &[Option<&'static Rules>] {
-        self.rules.split_at(if self.overflowed() { Self::CAPACITY } else { self.len }).0
     }
 
     /// The outermost `choice`, which is the one that applies.
@@ -192,79 +202,89 @@ impl Layers {
 }
 
 /// All constraints on one value. Of two limits with one keyword, only the tighter is kept.
+#[derive(Clone, Copy)]
 pub(crate) struct Constraints {
-    items: [Constraint; Self::CAPACITY],
-    len: usize,
+    /// In the keywords' order, so that a lower limit comes before the upper whichever layer set it.
+    pub(crate) items: [Constraint; Self::CAPACITY],
+    pub(crate) keywords: [Keyword; Self::CAPACITY],
+    pub(crate) len: usize,
 }
 
 impl Constraints {
-    const CAPACITY: usize = 7 + 3 * Layers::CAPACITY;
+    pub(crate) const CAPACITY: usize = 7 + 3 * Layers::CAPACITY;
+    const NONE: Self = Self {
+        items: [Constraint::Unique; Self::CAPACITY],
+        keywords: [Keyword::UniqueItems; Self::CAPACITY],
+        len: 0,
+    };
 
     pub(crate) const fn new(layers: &Layers, is_list: bool) -> Self {
-        let mut all = Self { items: [Constraint::Unique; Self::CAPACITY], len: 0 };
-        let (min_length, max_length) = if is_list {
-            (Keyword::MinItems, Keyword::MaxItems)
-        } else {
-            (Keyword::MinLength, Keyword::MaxLength)
-        };
+        let mut all = Self::NONE;
         each!(rules in &layers.rules => {
-            let Some(rules) = rules else { break };
-            each!(limit in &[
-                (Keyword::Minimum, rules.min),
-                (Keyword::ExclusiveMinimum, rules.exclusive_min),
-                (Keyword::Maximum, rules.max),
-                (Keyword::ExclusiveMaximum, rules.exclusive_max),
-                (min_length, rules.min_length),
-                (max_length, rules.max_length),
-            ] => {
-                if let (keyword, Some(value)) = limit {
-                    all.add(Constraint::Limit(*keyword, value.exact));
-                }
-            });
+            let Some(rules) = *rules else { break };
+            macro_rules! limit {
+                ($bound:ident, $keyword:expr) => {
+                    if let Some(bound) = &rules.$bound {
+                        all.add($keyword, Constraint::Limit($keyword, bound.exact));
+                    }
+                };
+            }
+            limit!(min, Keyword::Minimum);
+            limit!(exclusive_min, Keyword::ExclusiveMinimum);
+            limit!(max, Keyword::Maximum);
+            limit!(exclusive_max, Keyword::ExclusiveMaximum);
+            limit!(min_length, if is_list { Keyword::MinItems } else { Keyword::MinLength });
+            limit!(max_length, if is_list { Keyword::MaxItems } else { Keyword::MaxLength });
             each!(demand in rules.demands => {
                 if let Some((keyword, limit)) = demand.implied(is_list) {
-                    all.add(Constraint::Limit(keyword, limit));
+                    all.add(keyword, Constraint::Limit(keyword, limit));
                 }
             });
-            if let Some(step) = rules.multiple_of {
-                all.add(Constraint::MultipleOf(step.exact));
+            if let Some(step) = &rules.multiple_of {
+                all.add(Keyword::MultipleOf, Constraint::MultipleOf(step.exact));
             }
             if let Some(pattern) = rules.pattern {
-                all.add(Constraint::Pattern(pattern));
+                all.add(Keyword::Pattern, Constraint::Pattern(pattern));
             }
             if let Some(format) = rules.format {
-                all.add(Constraint::Format(format));
+                all.add(Keyword::Format, Constraint::Format(format));
             }
             if rules.unique {
-                all.add(Constraint::Unique);
+                all.add(Keyword::UniqueItems, Constraint::Unique);
             }
         });
         all
     }
 
-    const fn add(&mut self, new: Constraint) {
-        let mut index = 0;
-        while index < self.len {
-            match (self.items[index], new) {
-                (Constraint::Limit(keyword, old), Constraint::Limit(other, limit))
-                    if keyword as u8 == other as u8 =>
-                {
-                    if limit.compare(old).is_gt() == keyword.is_lower_limit() {
-                        self.items[index] = new;
+    const fn add(&mut self, keyword: Keyword, new: Constraint) {
+        let mut at = self.len;
+        let mut index = at;
+        while index > 0 && self.keywords[index - 1] as u8 >= keyword as u8 {
+            index -= 1;
+            if self.keywords[index] as u8 > keyword as u8 {
+                at = index;
+                continue;
+            }
+            match (&mut self.items[index], &new) {
+                (Constraint::Limit(_, old), Constraint::Limit(_, limit)) => {
+                    if (limit.compare(*old) as i8 > 0) == keyword.is_lower_limit() {
+                        *old = *limit;
                     }
                     return;
                 }
                 (Constraint::Format(a), Constraint::Format(b)) if same(a.name, b.name) => return,
-                (Constraint::Unique, Constraint::Unique) => return,
-                _ => index += 1,
+                (Constraint::Unique, _) => return,
+                _ => {}
             }
         }
-        // In the keywords' order, so that a lower limit comes before the upper whichever layer set it.
-        while index > 0 && self.items[index - 1].keyword() as u8 > new.keyword() as u8 {
+        index = self.len;
+        while index > at {
             self.items[index] = self.items[index - 1];
+            self.keywords[index] = self.keywords[index - 1];
             index -= 1;
         }
-        self.items[index] = new;
+        self.items[at] = new;
+        self.keywords[at] = keyword;
         self.len += 1;
     }
 

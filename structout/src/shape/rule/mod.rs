@@ -175,27 +175,39 @@ impl Rules {
             multiple_of,
             min_length,
             max_length,
-            ..
+            pattern,
+            format,
+            choice,
+            unique,
+            inner,
+            demands,
+            // Only run-time shapes have these, and their arena gives them ids.
+            numbers: _,
+            // Only the derive sets these, and it sets them alike for all instances of a type.
+            enforced: _,
+            foreign: _,
+            on_value: _,
+            spelled_options: _,
         } = *self;
         each!(value in &[min, exclusive_min, max, exclusive_max, multiple_of, min_length, max_length] => {
             hash = match value {
                 Some(value) => mix(mix(hash, value.float.to_bits()), value.exact.digits as u64),
-                None => mix(hash, self.unique as u64),
+                None => mix(hash, unique as u64),
             };
         });
-        if let Some(pattern) = self.pattern {
+        if let Some(pattern) = pattern {
             hash = mix_text(hash, pattern.source);
         }
-        if let Some(format) = self.format {
+        if let Some(format) = format {
             hash = mix_text(hash, format.name);
         }
-        if let Some(name) = self.choice {
+        if let Some(name) = choice {
             hash = mix_text(hash, name);
         }
-        each!(demand in self.demands => {
+        each!(demand in demands => {
             hash = demand.mix_into(hash);
         });
-        match self.inner {
+        match inner {
             Some(inner) => inner.mix_into(hash),
             None => hash,
         }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use crate::shape::text::{Piece, Text, each, say};
+use crate::shape::text::{Piece, Text, say};
 
 /// `digits` × 10^`exponent`.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,7 @@ pub struct Number {
 
 impl Number {
     pub(crate) const ZERO: Self = Self::unsigned(0);
+    pub(crate) const ONE: Self = Self::unsigned(1);
 
     #[inline]
     pub(crate) const fn unsigned(value: u128) -> Self {
@@ -66,17 +67,23 @@ impl Number {
 
     /// The magnitude of a whole number that fits.
     pub(crate) const fn whole(self) -> Option<u128> {
+        if self.exponent == 0 {
+            return Some(self.digits);
+        }
         let reduced = if self.exponent < 0 { self.reduced() } else { self };
         if reduced.exponent < 0 { None } else { scale(reduced.digits, reduced.exponent as u32) }
     }
 
-    pub(crate) const fn magnitude(mut self) -> Self {
-        self.negative = false;
-        self
+    /// Whether its magnitude is at most `most`.
+    pub(crate) const fn is_within(self, most: u64) -> bool {
+        match self.exponent {
+            0 => self.digits <= most as u128,
+            _ => self.compare_scaled(Self::unsigned(most as u128)).is_le(),
+        }
     }
 
-    /// Always inlined, so that an integer and a constant bound take one comparison.
-    #[inline(always)]
+    /// An optimised build always inlines it, so that an integer and a constant bound take one comparison.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn compare(self, other: Self) -> Ordering {
         if self.negative != other.negative {
             return if self.negative { Ordering::Less } else { Ordering::Greater };
@@ -136,12 +143,14 @@ impl Number {
     /// Whether a multiple of this step lies between two bounds, each exclusive or not.
     /// True where the numbers are too large to tell.
     pub(crate) const fn has_multiple_between(self, min: (Self, bool), max: (Self, bool)) -> bool {
-        let mut exponent = self.exponent;
-        each!(bound in &[min.0, max.0] => {
-            if bound.exponent < exponent {
-                exponent = bound.exponent;
-            }
-        });
+        if let (Self { digits: 1, exponent: 0, .. }, (Self { exponent: 0, .. }, false)) =
+            (self, min)
+        {
+            // Every whole number is one, so the lower bound is if the upper lets it in.
+            return (min.0.compare(max.0) as i8) < !max.1 as i8;
+        }
+        let exponent = if min.0.exponent < self.exponent { min.0.exponent } else { self.exponent };
+        let exponent = if max.0.exponent < exponent { max.0.exponent } else { exponent };
         match (self.in_units(exponent), min.0.in_units(exponent), max.0.in_units(exponent)) {
             (Some(step @ 1..), Some(low), Some(high)) => {
                 (high - max.1 as i128).div_euclid(step) * step >= low + min.1 as i128
@@ -172,13 +181,14 @@ const fn scale(digits: u128, tens: u32) -> Option<u128> {
 impl Piece<Number> {
     pub(crate) const fn write(self, out: &mut Text) {
         let Number { negative, digits, exponent } = self.0;
-        let places = exponent.unsigned_abs();
         if negative {
-            out.push("-");
+            out.push_ascii(b'-');
         }
         if exponent == 0 {
-            out.push_digits(digits, 1);
-        } else if let Some(whole) = self.0.whole() {
+            return out.push_digits(digits, 1);
+        }
+        let places = exponent.unsigned_abs();
+        if let Some(whole) = self.0.whole() {
             out.push_digits(whole, 1);
         } else if exponent < 0 && places <= 20 {
             out.push_digits(digits / 10u128.pow(places), 1);

@@ -1,0 +1,35 @@
+//! Checks what the derive has found sound as it is spelled. A type's name can be shadowed, and only
+//! then is anything left to check.
+
+use super::{Member, field, field_rules};
+use crate::shape::text::same;
+use crate::shape::{Kind, Link};
+
+/// Checks a field that has a plain name, and is spelled as a scalar or as `Option`s and lists of one.
+#[track_caller]
+pub const fn plain_field(owner: Link, variant: Option<usize>, index: usize) {
+    let mut shape = Member::at(owner, variant, index).field.link.shape();
+    while let Kind::Optional(inner) | Kind::List(inner) = shape.kind {
+        shape = inner.shape();
+    }
+    // serde may buffer a variant's fields, which not every scalar survives.
+    if shape.has_edges() || matches!(variant, Some(_)) {
+        field(owner, variant, index);
+    }
+}
+
+/// Checks bounds that suit the standard type called `spelled`.
+#[track_caller]
+pub const fn bounds(owner: Link, variant: Option<usize>, index: usize, spelled: &str) {
+    let mut shape = Member::at(owner, variant, index).field.link.shape();
+    if let Kind::Optional(inner) = shape.kind {
+        shape = inner.shape();
+    }
+    let is_standard = matches!(
+        shape.kind,
+        Kind::Integer { .. } | Kind::Float { .. } | Kind::Text | Kind::List(_)
+    );
+    if !is_standard || !same(shape.name, spelled) {
+        field_rules(owner, variant, index);
+    }
+}

@@ -1,0 +1,23 @@
+//! What the compiler works out once for a derived type, so that the types that hold it need not.
+
+use super::totals::Totals;
+
+/// Each derived output that is not generic has one in a static.
+///
+/// A static that needs its own value is a compile error. So a summary is made from those of the
+/// type's parts only once the type is known not to hold itself.
+#[doc(hidden)]
+pub struct Summary {
+    pub(crate) may_recur: bool,
+    /// The sizes of the type's own schema. A type that may recur has none.
+    pub(crate) as_output: Option<Totals>,
+    /// This is `None` where a survey has something to find inside the type, such as a shared definition.
+    pub(crate) as_part: Option<Part>,
+}
+
+/// What a type adds to a schema that holds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) totals: Totals,
+    pub(crate) is_union: bool,
+}
