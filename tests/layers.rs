@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 /// Each layer's folders, then what the crate's root exports from them.
 const LAYERS: &[(&[&str], &[&str])] = &[
     (&["json"], &[]),
-    (&["shape"], &["Choice"]),
-    (&["schema", "validate"], &["Schema", "provider", "Rule", "Violation", "Violations"]),
+    (&["text"], &[]),
+    (&["rule"], &["Choice"]),
+    (&["validate"], &["Rule", "Violation", "Violations", "CheckError", "Faults", "Quote"]),
+    (&["shape"], &[]),
+    (&["schema"], &["Schema", "provider"]),
     (&["read"], &["parse", "tags", "lenient", "Partial", "Streamable"]),
     (&["write"], &[]),
     (&["dynamic"], &["DynamicSchema"]),
@@ -56,8 +59,7 @@ fn no_layer_uses_a_later_one() {
             upward.extend(names.map(|name| (path.to_owned(), name)));
         }
     }
-    // The shape of a converted value points to the function that validates its wire form.
-    assert_eq!(upward, [("shape/mod.rs".into(), "validate".into())]);
+    assert_eq!(upward, []);
 }
 
 /// The files that `file` names in its `use` lines. A folder's `mod.rs` stands for what it exports.

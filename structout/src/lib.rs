@@ -105,6 +105,7 @@ mod protocol;
 mod read;
 #[cfg(feature = "request")]
 mod request;
+mod rule;
 mod schema;
 mod sealed;
 mod shape;
@@ -112,6 +113,7 @@ mod shape;
 pub mod snapshot;
 #[cfg(feature = "parse")]
 pub mod stream;
+mod text;
 mod types;
 mod validate;
 #[cfg(feature = "request")]
@@ -192,11 +194,11 @@ pub use crate::request::tools::Tools;
 #[cfg(feature = "request")]
 #[doc(inline)]
 pub use crate::request::{mode, tools};
+#[cfg(feature = "request")]
+pub use crate::rule::Choice;
 #[doc(inline)]
 pub use crate::schema::provider;
 pub use crate::schema::{Schema, schema};
-#[cfg(feature = "request")]
-pub use crate::shape::rule::Choice;
 #[cfg(feature = "request")]
 pub use crate::validate::{CheckError, Faults, IntoCheckError, Quote};
 pub use crate::validate::{Rule, Violation, Violations};

@@ -45,7 +45,7 @@
 /// ```
 #[doc(inline)]
 pub use crate::__pattern as pattern;
-pub use crate::shape::rule::{Constant, Rules};
+pub use crate::rule::{Constant, Rules};
 pub use crate::shape::{Link, Shape};
 pub use crate::validate::Inspector;
 

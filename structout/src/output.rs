@@ -1,7 +1,7 @@
 //! The traits that the derive implements.
 
+use crate::rule::Rules;
 use crate::shape::Link;
-use crate::shape::rule::Rules;
 use crate::validate::{Inspector, Validator, Violations};
 
 /// A type that a model can be asked for.

@@ -8,6 +8,7 @@ pub use crate::maybe::{Maybe, OnlyReads, Otherwise, serialize, written};
 pub use crate::read::stream::partial::{Edit, View, duplicate, edit, view};
 #[cfg(feature = "request")]
 pub use crate::request::tools::Parameters;
+pub use crate::rule::{Constant, Demand, Matcher, Pattern, Rules, Syntax, Unit};
 pub use crate::schema::Template;
 pub use crate::schema::agreement::misreading;
 pub use crate::schema::check::{
@@ -18,7 +19,6 @@ pub use crate::schema::check::{
 };
 pub use crate::schema::summary::summarize;
 pub use crate::schema::variety::{Dialects, Variety};
-pub use crate::shape::rule::{Constant, Demand, Matcher, Pattern, Rules, Syntax, Unit};
 pub use crate::shape::{Field, Link, Shape, Summary, Tagging, Variant};
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
@@ -37,7 +37,7 @@ pub const NO_VARIANT: Option<usize> = None;
 /// The bytes of `parts`, one after another. `N` is their length together.
 pub const fn join<const N: usize>(parts: &[&str]) -> [u8; N] {
     let (mut bytes, mut len) = ([0; N], 0);
-    crate::shape::text::each!(part in parts => {
+    crate::text::each!(part in parts => {
         bytes.split_at_mut(len).1.split_at_mut(part.len()).0.copy_from_slice(part.as_bytes());
         len += part.len();
     });

@@ -34,7 +34,7 @@ pub use self::usage::Usage;
 pub(crate) use self::watch::{Watch, Watched};
 use crate::Error;
 use crate::read::{Checks, Context, Given, Untyped};
-use crate::shape::rule::Choices;
+use crate::rule::Choices;
 use crate::validate::Sources;
 use crate::write::Examples;
 

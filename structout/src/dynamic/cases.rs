@@ -10,7 +10,7 @@ use super::source::Source;
 use super::words::is_about;
 use crate::json::{Json, Value};
 use crate::read::meaning;
-use crate::shape::rule::Number;
+use crate::rule::Number;
 
 /// A union past these limits is described in words and not split, as unions side by side multiply.
 const MOST_CASES: usize = 1024;

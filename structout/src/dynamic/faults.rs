@@ -3,7 +3,7 @@
 use super::findings::Finding;
 use super::import::CASE;
 use crate::json::{Json, Step, Value, pointer_of};
-use crate::shape::names::{self, Likeness};
+use crate::text::names::{self, Likeness};
 use crate::validate::Validator;
 
 /// How much of a keyword's own text a message repeats.

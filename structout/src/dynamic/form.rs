@@ -15,7 +15,7 @@ use crate::schema::variety::Variety;
 use crate::schema::write::{LARGEST, write};
 use crate::schema::{Template, check};
 use crate::shape::arena::Arena;
-use crate::shape::text::Text;
+use crate::text::Text;
 
 /// The most levels in a shape. The schema writer takes a large stack frame for each, and this many
 /// fit any thread.

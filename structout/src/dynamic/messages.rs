@@ -3,7 +3,7 @@
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 
-use crate::shape::rule::Format;
+use crate::rule::Format;
 use crate::validate::Rule;
 
 /// The rule and the message for `error`. As for a derived type, the message never repeats the

@@ -7,8 +7,8 @@ use structout_pattern::Syntax as Translated;
 use super::cases::Case;
 use super::words::Keywords;
 use crate::json::{Json, Value};
+use crate::rule::{Constant, Format, Keyword, Number, Pattern, Rules, Syntax};
 use crate::shape::arena::Arena;
-use crate::shape::rule::{Constant, Format, Keyword, Number, Pattern, Rules, Syntax};
 
 /// Removes from `keywords` each one that a rule can stand for. Returns the rules, and the index of
 /// the keyword that each came from.

@@ -13,13 +13,14 @@ use super::source::{Source, is_reserved};
 use crate::Error;
 use crate::json::{self, Json};
 use crate::read::{self, Context, meaning};
+use crate::rule::{Choices, Number};
 use crate::schema::dialect::{Dialect, STANDARD};
 use crate::schema::provider::Provider;
 use crate::schema::variety::Variety;
 use crate::schema::{Filling, Template};
+use crate::shape::Link;
 use crate::shape::arena::Arena;
-use crate::shape::rule::{Choices, Number};
-use crate::shape::{Link, mix_text};
+use crate::text::mix_text;
 use crate::validate::{Rule, Validator, Violations};
 use crate::write::{Example, Notation};
 

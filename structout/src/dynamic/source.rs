@@ -8,7 +8,7 @@ use jsonschema::{Draft, PatternOptions, Registry, ValidationError, ValidationOpt
 use referencing::Resolver;
 
 use crate::json::{self, Document, Json, Problem, Value};
-use crate::shape::rule::Format;
+use crate::rule::Format;
 use crate::validate::Violations;
 use crate::{Error, ErrorKind};
 

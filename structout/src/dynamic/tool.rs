@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::DynamicSchema;
 use crate::Error;
 use crate::schema::check::is_tool_name;
-use crate::shape::mix_text;
+use crate::text::mix_text;
 
 /// A tool with a JSON Schema for its arguments, such as one from an MCP server. Needs the feature
 /// `dynamic`. Offer it with [`Request::dynamic_tools`](crate::Request::dynamic_tools). Clones are cheap.

@@ -20,7 +20,7 @@ pub(crate) use self::service::{NamedUrl, Service};
 use self::url::{is_path, join};
 pub(crate) use self::url::{label, segment};
 use crate::error::secrets;
-use crate::shape::mix_text;
+use crate::text::mix_text;
 use crate::{Error, ErrorKind};
 
 const MODEL: &str = "{model}";

@@ -11,7 +11,8 @@ use super::{fault, numbered_lines};
 use crate::json::{self, Json, Value};
 use crate::read::meaning;
 use crate::read::tree::Tree;
-use crate::shape::{Link, mix_text};
+use crate::shape::Link;
+use crate::text::mix_text;
 use crate::{Error, StructuredOutput, Violations};
 
 const FORM: &str = r#"write each line as {"id":…,"input":…,"expected":…}"#;

@@ -13,7 +13,7 @@ use super::recording::{Cut, Exchange, Recording};
 use crate::client::{Body, Transport};
 use crate::conversation::Watched;
 use crate::error::secrets;
-use crate::shape::mix_text;
+use crate::text::mix_text;
 
 /// The only headers that are recorded, as they bear on how a response is read. Others can name an
 /// account or hold a cookie.

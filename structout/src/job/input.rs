@@ -13,7 +13,7 @@ use crate::exchange::{Checking, Query};
 use crate::mode::{Mode, Strict};
 use crate::request::mode::Kind;
 use crate::sealed::Sealed;
-use crate::shape::{mix, mix_text};
+use crate::text::{mix, mix_text};
 use crate::tools::NoTools;
 use crate::{Error, Request};
 

@@ -6,8 +6,9 @@
 
 use std::collections::HashMap;
 
-use crate::shape::rule::{Constraint, Constraints, Layers, Rules};
-use crate::shape::{Field, Kind, Link, Tagging, mix, mix_text};
+use crate::rule::{Constraint, Constraints, Layers, Rules};
+use crate::shape::{Field, Kind, Link, Tagging};
+use crate::text::{mix, mix_text};
 
 pub(super) fn of(output: Link) -> u64 {
     let mut hasher = Hasher::default();

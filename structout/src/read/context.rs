@@ -2,9 +2,9 @@ use std::cell::RefCell;
 
 use crate::StructuredOutput;
 use crate::json::{Document, Repair, Repairs};
+use crate::rule::Choices;
 use crate::schema::variety::Variety;
 use crate::shape::graph::{Goal, needs_guide, reaches};
-use crate::shape::rule::Choices;
 use crate::validate::{Quote, Sources};
 
 /// What a request adds to the reading of its answer, and what that reading had to repair.

@@ -4,9 +4,9 @@ use super::context::Context;
 use super::guide::{Guide, Pass, Place};
 use super::table::{Guard, Table, is_json_text, null_is_free};
 use crate::json::{self, Value};
+use crate::rule::Choices;
 use crate::schema::{Filling, Told};
 use crate::shape::one_way::is_one_way;
-use crate::shape::rule::Choices;
 use crate::shape::{Field, Kind, Link};
 use crate::validate::Rule;
 

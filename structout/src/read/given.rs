@@ -11,9 +11,9 @@ use super::context::Context;
 use super::table::Table;
 use super::untyped::Untyped;
 use super::value::read;
+use crate::rule::Choices;
 use crate::schema::agreement;
 use crate::shape::Link;
-use crate::shape::rule::Choices;
 use crate::validate::{Sources, Violations};
 use crate::{Error, StructuredOutput};
 

@@ -9,8 +9,8 @@ use crate::StructuredOutput;
 use crate::json::Value;
 use crate::schema::check::decoy;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::names::{self, Likeness};
 use crate::shape::{Field, Kind, Link, Shape, Tagging, Variant};
+use crate::text::names::{self, Likeness};
 
 pub(super) struct Table {
     pub(super) group: Group,

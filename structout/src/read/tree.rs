@@ -8,7 +8,7 @@ use super::table::{Group, Holds, Key, Part, Table, null_is_free};
 use super::value::meaning;
 use super::variants;
 use crate::json::{self, Document, Json, Value};
-use crate::shape::rule::{Choices, Layers, Number};
+use crate::rule::{Choices, Layers, Number};
 use crate::shape::{Absence, Field, Kind, Link, Marker, Shape};
 use crate::validate::{Violations, quoted_words};
 

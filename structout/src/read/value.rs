@@ -10,11 +10,11 @@ use super::guide::{Guide, Pass, Place, literal, reason};
 use super::table::Table;
 use crate::StructuredOutput;
 use crate::json::{self, Document, Json, Step, Value};
+use crate::rule::{Layers, Number, Rules};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::Link;
 use crate::shape::graph::needs_guide;
-use crate::shape::names::same_but_for_case;
-use crate::shape::rule::{Layers, Number, Rules};
+use crate::text::names::same_but_for_case;
 use crate::validate::{Census, Claim, Quote, Rule, Validator, Violations};
 
 /// The default limit on the size of a response.

@@ -3,7 +3,7 @@
 use std::iter;
 
 use crate::shape::Variant;
-use crate::shape::names::{self, Likeness, Match};
+use crate::text::names::{self, Likeness, Match};
 
 /// The position of the tagged variant that `name` names.
 pub(super) fn find<'v>(

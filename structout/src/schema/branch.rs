@@ -2,9 +2,9 @@
 
 use super::node::{Docs, Node};
 use super::object::Object;
-use crate::shape::rule::Layers;
-use crate::shape::text::each;
+use crate::rule::Layers;
 use crate::shape::{Kind, Tagging, Variant};
+use crate::text::each;
 
 /// One alternative of an `anyOf`, or the only form of a value.
 pub(crate) struct Branch {

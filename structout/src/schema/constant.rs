@@ -10,7 +10,7 @@ use super::write::{LARGEST, write};
 use crate::StructuredOutput;
 use crate::schema::provider::Provider;
 use crate::shape::Link;
-use crate::shape::text::Text;
+use crate::text::Text;
 
 /// What a schema is written for: an output, or the parameters of one tool.
 pub trait Subject {

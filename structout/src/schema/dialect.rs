@@ -2,9 +2,9 @@
 //! `docs/providers.md` gives its source.
 
 use super::totals::{Measure, Totals};
+use crate::rule::{Constraint, Keyword, Syntax};
 use crate::shape::Shape;
-use crate::shape::rule::{Constraint, Keyword, Syntax};
-use crate::shape::text::{each, lists, same};
+use crate::text::{each, lists, same};
 
 /// One provider's variety of JSON Schema.
 pub struct Dialect {

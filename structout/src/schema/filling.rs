@@ -9,7 +9,7 @@ use super::template::{
 };
 use super::totals::{Measure, Totals};
 use crate::Error;
-use crate::shape::rule::{ChoiceList, Choices};
+use crate::rule::{ChoiceList, Choices};
 use crate::shape::{Absence, Field, Link};
 
 /// What a model can be told of a default.

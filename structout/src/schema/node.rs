@@ -1,9 +1,9 @@
 //! A shape at one place in a schema, with its wrappers taken off.
 
+use crate::rule::{Constraints, Keyword, Layers};
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::rule::{Constraints, Keyword, Layers};
-use crate::shape::text::byte_count;
-use crate::shape::{Absence, Field, Kind, Link, Shape, mix};
+use crate::shape::{Absence, Field, Kind, Link, Shape};
+use crate::text::{byte_count, mix};
 
 /// The types around a place that bear on what is written there.
 #[derive(Clone, Copy)]

@@ -2,10 +2,10 @@
 
 use super::branch::Branches;
 use super::node::{Docs, Node, Scope};
+use crate::rule::Layers;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::rule::Layers;
-use crate::shape::text::each;
 use crate::shape::{Field, Kind, Link, Tagging, Variant};
+use crate::text::each;
 
 /// The key under which an output that is not an object travels.
 pub(crate) const WRAPPER: &str = "result";

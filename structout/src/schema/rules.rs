@@ -4,8 +4,8 @@ use super::dialect::{Dialect, Placement};
 use super::node::{Docs, Node};
 use super::template::{DESCRIPTIONS, HOLE, VALUES};
 use super::totals::{Measure, Totals};
-use crate::shape::rule::{Constraint, Constraints, Keyword, Rules};
-use crate::shape::text::{Text, byte_count, each, say};
+use crate::rule::{Constraint, Constraints, Keyword, Rules};
+use crate::text::{Text, byte_count, each, say};
 
 #[derive(Clone, Copy)]
 pub(crate) struct RuleWriter<'a> {

@@ -1,8 +1,8 @@
 //! Works out the [`Summary`] of a derived type from those of its parts.
 
 use super::survey::Survey;
-use crate::shape::text::each;
 use crate::shape::{Kind, Link, Slots, Summary};
+use crate::text::each;
 
 /// The const evaluator's stack has room for this many links, which is more than a schema can nest.
 const LONGEST_WAY: usize = 110;

@@ -7,9 +7,9 @@ use super::is_wrapped;
 use super::node::Node;
 use super::object::Value;
 use super::totals::{Measure, Totals};
-use crate::shape::rule::{Constraint, Keyword, Rules};
-use crate::shape::text::{characters, each};
+use crate::rule::{Constraint, Keyword, Rules};
 use crate::shape::{Absence, Link, Part, Slots, Summary, Tagging, Variant};
+use crate::text::{characters, each};
 
 /// How deep a schema can nest for any provider. The const evaluator's stack allows no more.
 pub(crate) const DEEPEST: u64 = 50;

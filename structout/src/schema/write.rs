@@ -10,8 +10,8 @@ use super::survey::{MOST_DEFINITIONS, Survey};
 use super::template::{DEFAULT, FIELD, FIELD_END, HOLE, NULLABLE_FIELD};
 use super::totals::Measure;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::text::{Text, byte_count, each, same, say};
 use crate::shape::{Absence, Field, Kind, Link, Marker, Tagging};
+use crate::text::{Text, byte_count, each, same, say};
 
 /// The most bytes that a schema can have.
 pub(crate) const LARGEST: usize = 768 << 10;

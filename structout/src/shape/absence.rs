@@ -1,9 +1,9 @@
 //! What a model can say of a field for which it has no value.
 
-use super::rule::{Constraint, Constraints, Keyword, Layers, Number};
-use super::text::each;
-use super::{Field, Kind, Link, mix};
+use super::{Field, Kind, Link};
 use crate::json::Json;
+use crate::rule::{Constraint, Constraints, Keyword, Layers, Number};
+use crate::text::{each, mix};
 
 /// With no JSON it writes a field's default, and with JSON the value that is read from it.
 pub type WriteDefault = fn(Option<Json<'_>>) -> Option<String>;

@@ -9,7 +9,8 @@ use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::ptr::NonNull;
 
-use super::{Link, Memo, Shape, Unfollowed, mix};
+use super::{Link, Memo, Shape, Unfollowed};
+use crate::text::mix;
 
 type Part = dyn Any + Send + Sync + RefUnwindSafe + UnwindSafe;
 

@@ -2,8 +2,8 @@
 
 use super::{Field, Kind, Link, Shape, Slots, Tagging, Variant};
 use crate::StructuredOutput;
-use crate::shape::rule::Rules;
-use crate::shape::text::{each, lists};
+use crate::rule::Rules;
+use crate::text::{each, lists};
 
 /// One way from a shape to a shape in it.
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! Fields and variants.
 
 use super::absence::DefaultValue;
-use super::{Check, Kind, Link, Misreading, Probe, Shape, Size, setters};
-use crate::shape::rule::Rules;
+use super::{Check, Kind, Link, Misreading, Probe, Shape, Size};
+use crate::rule::{Rules, setters};
 
 /// A field that serde reads.
 #[derive(Clone, Copy)]

@@ -8,12 +8,9 @@ pub(crate) mod arena;
 pub(crate) mod graph;
 mod link;
 mod member;
-pub(crate) mod names;
 pub(crate) mod one_way;
-pub(crate) mod rule;
 mod slots;
 mod summary;
-pub(crate) mod text;
 pub(crate) mod totals;
 
 use std::any::Any;
@@ -26,7 +23,6 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::absence::{Absence, Marker};
 pub use self::link::Link;
 use self::link::Unfollowed;
-pub(crate) use self::link::{mix, mix_text};
 pub(crate) use self::member::Presence;
 pub use self::member::{Field, Tagging, Variant};
 pub(crate) use self::slots::Slots;
@@ -34,7 +30,7 @@ pub(crate) use self::summary::Part;
 pub use self::summary::Summary;
 use crate::StructuredOutput;
 use crate::json::Json;
-use crate::shape::rule::{Number, Rules};
+use crate::rule::{Number, Rules, setters};
 use crate::validate::Validator;
 
 /// What a type looks like in JSON.
@@ -255,18 +251,6 @@ impl Shape {
         self.family != 0 && matches!(self.kind, Kind::Struct(_) | Kind::Enum(..))
     }
 }
-
-/// Defines builder methods that each set one field.
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident($($argument:ident: $ty:ty)?) => $field:ident = $value:expr;)*) => {$(
-        $(#[$doc])*
-        pub const fn $name(mut self $(, $argument: $ty)?) -> Self {
-            self.$field = $value;
-            self
-        }
-    )*};
-}
-use setters;
 
 /// What the derive builds shapes with.
 #[doc(hidden)]

@@ -1,7 +1,7 @@
 use ::chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 
 use super::{LOCAL_DATE_TIME, local_date_time, local_time, parsed};
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 
 parsed!(DateTime<Utc>, "DateTime", rules(&Rules::NONE.format("date-time")));
 parsed!(DateTime<FixedOffset>, "DateTime", rules(&Rules::NONE.format("date-time")));

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 use crate::shape::{Kind, Shape};
 
 /// Implements the traits for a collection of `T`.
@@ -11,7 +11,7 @@ macro_rules! list {
             const SHAPE: $crate::shape::Link = $crate::shape::Link::new(&$shape);
 
             #[inline]
-            fn inspect<I: $crate::validate::Inspector>(&self, rules: &$crate::shape::rule::Rules, inspector: &mut I) {
+            fn inspect<I: $crate::validate::Inspector>(&self, rules: &$crate::rule::Rules, inspector: &mut I) {
                 inspector.list(self.iter(), $ordered, rules);
             }
         }
@@ -51,7 +51,7 @@ macro_rules! map {
                 ))
             };
 
-            fn inspect<I: $crate::validate::Inspector>(&self, rules: &$crate::shape::rule::Rules, inspector: &mut I) {
+            fn inspect<I: $crate::validate::Inspector>(&self, rules: &$crate::rule::Rules, inspector: &mut I) {
                 inspector.map(self.iter(), rules);
             }
         }

@@ -2,7 +2,7 @@ use ::jiff::civil::{Date, DateTime, Time};
 use ::jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::{LOCAL_DATE_TIME, leaf, local_date_time, local_time, parsed};
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 use crate::shape::{Kind, Shape};
 
 parsed!(Timestamp, "Timestamp", rules(&Rules::NONE.format("date-time")));

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use serde::de::DeserializeOwned;
 
 use super::leaf;
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 use crate::shape::{Kind, Link, Shape};
 use crate::validate::Inspector;
 use crate::{StructuredOutput, Targets};

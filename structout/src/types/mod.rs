@@ -34,7 +34,7 @@ macro_rules! leaf {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn inspect<I: $crate::validate::Inspector>(
                 &self,
-                $rules: &$crate::shape::rule::Rules,
+                $rules: &$crate::rule::Rules,
                 $inspector: &mut I,
             ) {
                 let $value = self;
@@ -64,13 +64,13 @@ macro_rules! parsed {
 #[allow(unused_macros, reason = "only features use it")]
 macro_rules! matching {
     ($wire:literal) => {
-        &$crate::shape::rule::Rules::NONE.pattern(&$crate::shape::rule::Pattern {
+        &$crate::rule::Rules::NONE.pattern(&$crate::rule::Pattern {
             source: $wire,
             wire: $wire,
-            syntax: $crate::shape::rule::Syntax::Plain,
+            syntax: $crate::rule::Syntax::Plain,
             longest_repeat: 9,
             matches: |text| {
-                use $crate::shape::rule::Matcher;
+                use $crate::rule::Matcher;
                 static MATCHER: Matcher = Matcher::new($wire);
                 MATCHER.matches(text)
             },
@@ -83,7 +83,7 @@ use {leaf, matching, parsed};
 
 /// The `time` format needs an offset, which a local time does not have.
 #[cfg(any(feature = "jiff", feature = "chrono"))]
-const fn local_time() -> &'static crate::shape::rule::Rules {
+const fn local_time() -> &'static crate::rule::Rules {
     const { matching!(r"^([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?$") }
 }
 
@@ -92,7 +92,7 @@ const fn local_time() -> &'static crate::shape::rule::Rules {
 const LOCAL_DATE_TIME: &str = "A real date and time with no offset, such as 2025-03-14T09:30:00.";
 
 #[cfg(any(feature = "jiff", feature = "chrono"))]
-const fn local_date_time() -> &'static crate::shape::rule::Rules {
+const fn local_date_time() -> &'static crate::rule::Rules {
     const {
         matching!(
             r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?$"

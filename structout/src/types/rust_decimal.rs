@@ -4,7 +4,7 @@ use serde::de::{Deserialize, Error};
 
 use super::{leaf, matching};
 use crate::json::Json;
-use crate::shape::rule::Number;
+use crate::rule::Number;
 use crate::shape::{Kind, Shape};
 
 leaf!(

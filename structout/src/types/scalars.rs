@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use super::{leaf, parsed};
-use crate::shape::rule::{Constant, Number, Rules};
+use crate::rule::{Constant, Number, Rules};
 use crate::shape::{Kind, Link, Shape};
 use crate::validate::Inspector;
 use crate::{StructuredOutput, Targets};

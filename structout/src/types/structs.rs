@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::leaf;
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 use crate::shape::{Link, Shape};
 use crate::validate::Inspector;
 use crate::{StructuredOutput, Targets};

@@ -5,7 +5,7 @@
 use ::time::{Date, OffsetDateTime, PrimitiveDateTime, Time};
 
 use super::{matching, parsed};
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 
 parsed!(Date, "Date", rules(&Rules::NONE.format("date")));
 parsed!(

@@ -1,5 +1,5 @@
 use crate::json::Step;
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 use crate::shape::{Field, Link, Shape};
 use crate::validate::Inspector;
 use crate::{StructuredOutput, Targets};

@@ -1,6 +1,6 @@
 use ::url::Url;
 
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 use crate::shape::{Kind, Shape};
 
 super::leaf!(

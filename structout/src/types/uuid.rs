@@ -1,3 +1,3 @@
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 
 super::parsed!(::uuid::Uuid, "Uuid", rules(&Rules::NONE.format("uuid")));

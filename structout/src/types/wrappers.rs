@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::shape::rule::Rules;
+use crate::rule::Rules;
 use crate::shape::{Kind, Link, Shape};
 use crate::validate::Inspector;
 use crate::validate::custom::Items;

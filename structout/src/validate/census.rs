@@ -9,7 +9,7 @@ use std::hash::Hash;
 use super::{Float, Inspector};
 use crate::StructuredOutput;
 use crate::json::{Json, Step, pointer_of};
-use crate::shape::rule::{Number, Rules};
+use crate::rule::{Number, Rules};
 
 /// The reader notes on each list and map how many entries it has at all depths, conversions apart.
 pub(crate) struct Census<'a> {

@@ -8,7 +8,7 @@ use super::validator::as_decimal;
 use super::{Float, Inspector};
 use crate::StructuredOutput;
 use crate::json::Step;
-use crate::shape::rule::{Number, Rules};
+use crate::rule::{Number, Rules};
 
 /// Bytes that are equal exactly when two values are.
 #[derive(Default)]

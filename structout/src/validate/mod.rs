@@ -26,8 +26,8 @@ pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};
 use crate::StructuredOutput;
 use crate::json::Step;
+use crate::rule::{Number, Rules};
 use crate::sealed::Sealed;
-use crate::shape::rule::{Number, Rules};
 
 /// What [`StructuredOutput::inspect`] shows a value to. This crate alone implements it.
 pub trait Inspector: Sealed + Sized {

@@ -9,8 +9,8 @@ use super::fingerprint::Fingerprint;
 use super::{Census, Float, Inspector, Rule, Violation, Violations};
 use crate::StructuredOutput;
 use crate::json::{Json, LONG_POINTER, Step, pointer_of};
-use crate::shape::rule::{Constant, Constraint, Demand, Keyword, Number, Rules};
-use crate::shape::text::Text;
+use crate::rule::{Constant, Constraint, Demand, Keyword, Number, Rules};
+use crate::text::Text;
 
 /// Collects violations. Their pointers are built on the way back up, so a valid value costs none.
 pub struct Validator {

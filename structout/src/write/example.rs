@@ -15,10 +15,10 @@ use super::fitter::fit;
 use super::json;
 use super::tags::{self, Care};
 use crate::read::{self, Context};
+use crate::rule::Choices;
 use crate::schema::variety::Variety;
 use crate::shape::Link;
 use crate::shape::one_way::holds_one_way;
-use crate::shape::rule::Choices;
 use crate::validate::{Fingerprint, Rule, Violations};
 use crate::{Error, StructuredOutput};
 

@@ -10,12 +10,12 @@ use super::answer::{Answer, Container, Fault, Part};
 use super::data::Data;
 use super::json;
 use crate::json::Step;
+use crate::rule::Number;
 use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::Node;
 use crate::schema::object::{Object, Property, Value};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::one_way::is_one_way;
-use crate::shape::rule::Number;
 use crate::shape::{Absence, Field, Kind, Link, Marker, Presence, Tagging};
 
 /// After these three faults another untagged variant may still fit.

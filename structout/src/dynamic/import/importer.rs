@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use crate::dynamic::source::Source;
 use crate::dynamic::words::Quotes;
+use crate::rule::Keyword;
 use crate::schema::dialect::{Dialect, Recursion, is_refused_in_a_literal};
 use crate::shape::arena::Arena;
-use crate::shape::rule::Keyword;
 use crate::shape::{Field, Kind, Link, Shape};
 
 /// The most steps that one round may take. A step is a subschema that is merged, a value or a

@@ -12,9 +12,9 @@ pub(super) use self::importer::{Bounds, MOST_WORK};
 pub(super) use self::unions::CASE;
 use super::lookalikes::Lookalikes;
 use super::source::Source;
+use crate::rule::Keyword;
 use crate::shape::Link;
 use crate::shape::arena::Arena;
-use crate::shape::rule::Keyword;
 
 const MOST_ROUNDS: usize = 4;
 

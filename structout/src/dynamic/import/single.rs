@@ -6,9 +6,9 @@ use crate::dynamic::layout::{self, Layout, Property};
 use crate::dynamic::rules;
 use crate::dynamic::words::Keywords;
 use crate::json::{Json, Value};
-use crate::shape::names::same_but_for_case;
-use crate::shape::rule::{Number, Rules};
+use crate::rule::{Number, Rules};
 use crate::shape::{Field, Kind, Presence, Shape};
+use crate::text::names::same_but_for_case;
 
 impl<'a> Importer<'a> {
     /// Makes the shape of one case. A map `beside_a_list` goes inside an object, as its entries are

@@ -6,8 +6,8 @@ use super::importer::{Built, Importer, JSON_TEXT, Key, MOST_WORK};
 use crate::dynamic::cases::{Case, Sort};
 use crate::dynamic::words::{Keywords, description};
 use crate::json::Value;
-use crate::shape::names::{Likeness, letters};
 use crate::shape::{Field, Presence, Shape, Tagging, Variant};
+use crate::text::names::{Likeness, letters};
 
 /// The prefix of the key, such as `case_1`, that a union's case goes under if it looks like
 /// another.

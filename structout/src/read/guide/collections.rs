@@ -3,9 +3,9 @@
 use super::objects::Members;
 use super::values::{Guide, Pass, Place};
 use crate::json::{self, Document, Json, Step, Value};
-use crate::shape::names::same_but_for_case;
-use crate::shape::rule::Layers;
+use crate::rule::Layers;
 use crate::shape::{Field, Kind, Link, Shape, Size};
+use crate::text::names::same_but_for_case;
 use crate::validate::{Rule, repeats};
 
 impl Guide<'_> {

@@ -9,8 +9,8 @@ use crate::json::{Json, RepairKind, Value};
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
 use crate::read::variants;
-use crate::shape::names::Likeness;
 use crate::shape::{Kind, Link, Variant};
+use crate::text::names::Likeness;
 use crate::validate::{Rule, Validator};
 
 /// The index of the variant that `json` is read as. The index of a tagged variant stands for any of

@@ -4,9 +4,9 @@ use super::values::{Guide, Pass, Place};
 use crate::json::{Document, Json, RepairKind, Value};
 use crate::read::table::Table;
 use crate::read::variants;
-use crate::shape::names::{self, Likeness};
-use crate::shape::rule::{Constraint, Keyword, Number, Rules};
+use crate::rule::{Constraint, Keyword, Number, Rules};
 use crate::shape::{Kind, Link, Shape};
+use crate::text::names::{self, Likeness};
 use crate::validate::{Claim, Inspector, Rule, Validator};
 
 impl Guide<'_> {

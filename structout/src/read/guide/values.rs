@@ -8,8 +8,9 @@ use crate::json::{
 };
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
-use crate::shape::rule::{Layers, Rules};
-use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Shape, mix};
+use crate::rule::{Layers, Rules};
+use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Shape};
+use crate::text::mix;
 use crate::validate::{Claim, Rule, Validator, Violations};
 
 /// Limits the memory for untagged enums. serde copies a value once for each untagged enum around

@@ -14,7 +14,7 @@ use crate::read::table::Table;
 use crate::read::value::{meaning, read_fast, read_guided, unwrap};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::Link;
-use crate::shape::names::same_but_for_case;
+use crate::text::names::same_but_for_case;
 use crate::validate::{Rule, Violations};
 
 pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(

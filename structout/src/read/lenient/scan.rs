@@ -8,7 +8,7 @@ use crate::read::cues::{has_fence, is_fence};
 use crate::read::guide::literal;
 use crate::read::table::{Forms, Table};
 use crate::read::{thinking, variants};
-use crate::shape::names::Likeness;
+use crate::text::names::Likeness;
 
 pub(super) struct Found {
     pub(super) span: Range<usize>,

@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::json::{Step, push_step, unquote};
+use crate::rule::Layers;
 use crate::schema::node::{Docs, Node, Scope};
-use crate::shape::rule::Layers;
 use crate::shape::{Field, Link};
 
 /// A value's place in the document.

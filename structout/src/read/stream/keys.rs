@@ -12,8 +12,8 @@ use crate::read::guide::{has_its_form, variant_of};
 use crate::read::table::{Group, Holds, Part, Table};
 use crate::read::variants;
 use crate::schema::WRAPPER;
-use crate::shape::names::same_but_for_case;
 use crate::shape::{Field, Kind, Link};
+use crate::text::names::same_but_for_case;
 
 /// The first enum with untagged variants whose variant is not known yet, and the path to it.
 type Unpicked = Option<(&'static Group, Vec<usize>)>;

@@ -14,7 +14,7 @@ use crate::read::context::Context;
 use crate::read::guide::{has_its_form, variant_of};
 use crate::read::table::{Group, Guard, Table};
 use crate::read::variants;
-use crate::shape::rule::Choices;
+use crate::rule::Choices;
 use crate::shape::{Field, Kind, Link, Shape, Variant};
 
 /// What one push works with.

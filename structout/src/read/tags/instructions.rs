@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::tokens::ITEM;
+use crate::rule::Choices;
 use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::Node;
 use crate::schema::object::{Object, Value};
 use crate::schema::{WRAPPER, is_wrapped};
-use crate::shape::rule::Choices;
 use crate::shape::{Absence, Kind, Link, Marker, Tagging};
 
 const OPENING: &str = "Give your answer in the XML tags listed below, as <tag>value</tag>, with no attributes. \

@@ -7,7 +7,7 @@ use std::ptr;
 use crate::read::table::{Forms, Group, Holds, Key, Part, Table};
 use crate::read::variants;
 use crate::shape::Link;
-use crate::shape::names::{Likeness, is_like};
+use crate::text::names::{Likeness, is_like};
 
 #[derive(Default)]
 pub(super) struct Layout<'k> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::read::thinking;
-use crate::shape::names::{Likeness, letters};
+use crate::text::names::{Likeness, letters};
 
 /// The name that a model is told to give the items of a list.
 pub(crate) const ITEM: &str = "item";

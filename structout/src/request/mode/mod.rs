@@ -9,12 +9,12 @@ pub(crate) use self::private::{Answer, Asking, Format};
 pub use super::dynamic::Dynamic;
 use crate::conversation::Conversation;
 use crate::read::{self, Context, tags};
+use crate::rule::Choices;
 use crate::schema::provider::Standard;
 use crate::schema::variety::{Dialects, Variety};
 use crate::schema::{Filling, Output, Template, Written};
 use crate::sealed::Sealed;
 use crate::shape::Link;
-use crate::shape::rule::Choices;
 use crate::{Error, StructuredOutput, Targets, Violations};
 
 /// The mode that gave a [`Reply`](crate::Reply).

@@ -6,11 +6,11 @@ use serde::de::DeserializeOwned;
 use super::{Call, Results, Turn};
 use crate::conversation::{CallRecord, Conversation, Outcome};
 use crate::read::{self, Context, Inspect};
+use crate::rule::Rules;
 use crate::schema::variety::{Dialects, Variety};
 use crate::schema::{Subject, Template};
 use crate::shape::Link;
-use crate::shape::names::{self, Likeness};
-use crate::shape::rule::Rules;
+use crate::text::names::{self, Likeness};
 use crate::validate::Inspector;
 use crate::{Rule, Violations};
 

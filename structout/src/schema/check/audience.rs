@@ -2,8 +2,8 @@
 
 use crate::schema::dialect::{Dialect, TARGETS};
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::text::{Text, each, say};
 use crate::shape::{Link, Shape};
+use crate::text::{Text, each, say};
 
 /// The dialects that must accept a type.
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use crate::schema::dialect::{Dialect, LARGE_ENUM};
 use crate::schema::survey::{DEEPEST, Survey};
 use crate::schema::totals::{Measure, Totals};
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::text::{Text, each, say};
 use crate::shape::{Link, Summary};
+use crate::text::{Text, each, say};
 
 pub(super) const OVERSIZED_TOOLS: &str = "\nhelp: add #[structout(oversized)] to the enum of tools, to send those that do not fit without `strict`";
 const OVERSIZED_TYPE: &str = "\nhelp: add #[structout(oversized)] to the type, to have it prompted where it cannot be enforced";

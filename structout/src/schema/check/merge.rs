@@ -2,8 +2,8 @@
 
 use super::{Member, fail};
 use crate::shape::graph::{Goal, find};
-use crate::shape::text::{Text, each, same};
 use crate::shape::{Field, Kind, Link, Shape, Tagging, Variant};
+use crate::text::{Text, each, same};
 
 /// Only a type that is merged into itself goes deeper, and the size check reports that.
 const DEEPEST: usize = 10;

@@ -22,15 +22,15 @@ pub use self::spelled::{bounds, plain_field};
 pub use self::wire::{Wrapper, wire};
 use crate::schema::dialect::Dialect;
 use crate::shape::graph::{Goal, find};
-use crate::shape::names::same_but_for_case;
-use crate::shape::text::{Piece, Text, say};
 use crate::shape::{Field, Link, Shape, Summary, Variant};
+use crate::text::names::same_but_for_case;
+use crate::text::{Piece, Text, say};
 
 /// Writes a message and returns, unless there is one already.
 macro_rules! fail {
     ($out:expr, $($piece:expr),+ $(,)?) => {{
         if $out.is_empty() {
-            $crate::shape::text::say!($out, $($piece),+);
+            $crate::text::say!($out, $($piece),+);
         }
         return;
     }};

@@ -3,8 +3,8 @@
 use super::{Audience, Member, fail, split};
 use crate::schema::dialect::Recursion;
 use crate::shape::graph::{Goal, Route, find, reaches};
-use crate::shape::text::{Text, each, same, say};
 use crate::shape::{Field, Kind, Link, Variant};
+use crate::text::{Text, each, same, say};
 
 pub(super) const fn check(member: &Member, audience: Audience, out: &mut Text) {
     if !out.is_empty() || member.owner.shape().family == 0 {

@@ -8,8 +8,8 @@ use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::Node;
 use crate::schema::object::{Object, Property, Value};
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::text::{Text, each};
 use crate::shape::{Kind, Link, Shape, Variant};
+use crate::text::{Text, each};
 
 /// A key that only `rival` reads. The reader writes it twice at the start of an object that is
 /// `meant`, so that serde gives up on the rival before it reads anything else.

@@ -1,13 +1,11 @@
 //! Rules that do not apply to their field, cannot hold, or cannot be enforced.
 
 use super::{Audience, Member, fail, split};
+use crate::rule::{Constant, Constraint, Constraints, Format, Keyword, Layers, Number, Rules};
 use crate::schema::dialect::Placement;
 use crate::schema::node::{Docs, Node, Scope};
-use crate::shape::rule::{
-    Constant, Constraint, Constraints, Format, Keyword, Layers, Number, Rules,
-};
-use crate::shape::text::{Text, each, lists, same, say};
 use crate::shape::{Kind, Link};
+use crate::text::{Text, each, lists, same, say};
 
 pub(super) const fn check(member: &Member, audience: Audience, out: &mut Text) {
     if let Some(rules) = member.field.rules {

@@ -2,8 +2,8 @@
 //! then is anything left to check.
 
 use super::{Member, field, field_rules};
-use crate::shape::text::same;
 use crate::shape::{Kind, Link};
+use crate::text::same;
 
 /// Checks a field that has a plain name, and is spelled as a scalar or as `Option`s and lists of one.
 #[track_caller]

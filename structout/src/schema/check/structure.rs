@@ -2,8 +2,8 @@
 
 use super::{Audience, Member, fail, merge, rules, split, untagged};
 use crate::schema::dialect::refused_in_a_literal;
-use crate::shape::text::{Text, each, say, skip};
 use crate::shape::{Kind, Link, Shape, Tagging};
+use crate::text::{Text, each, say, skip};
 
 /// Generic instances and newtypes are followed this far. Only a cycle goes further.
 const DEEPEST: usize = 24;

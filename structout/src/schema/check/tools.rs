@@ -6,8 +6,8 @@ use crate::schema::is_wrapped;
 use crate::schema::survey::Survey;
 use crate::schema::totals::Measure;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::text::{Text, each, say};
 use crate::shape::{Kind, Link};
+use crate::text::{Text, each, say};
 
 pub(super) const fn name(name: &str, audience: Audience, out: &mut Text) {
     let (refusing, _) = split!(audience, |dialect| takes_name(dialect, name));

@@ -2,14 +2,14 @@
 //! variant can take what was written for a later one.
 
 use super::{fail, rivals};
+use crate::rule::Layers;
 use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::{Docs, Node};
 use crate::schema::object::{Object, Property, Value};
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::names::same_but_for_case;
-use crate::shape::rule::Layers;
-use crate::shape::text::{Text, each, lists, same, say};
 use crate::shape::{Kind, Link, Shape, Tagging, Variant};
+use crate::text::names::same_but_for_case;
+use crate::text::{Text, each, lists, same, say};
 
 /// Below this, two values are taken to overlap in part.
 const DEEPEST: usize = 5;

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::streamable::{Edit, Streamable};
 use super::view::View;
-use crate::shape::rule::Number;
+use crate::rule::Number;
 use crate::types::markers::{Unknown, Wire};
 use crate::{__root, streamable_like};
 

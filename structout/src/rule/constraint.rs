@@ -1,7 +1,7 @@
 //! Rules one at a time, with the keyword and the words for each.
 
 use super::{Format, Number, Pattern, Rules};
-use crate::shape::text::{Text, each, same, say};
+use crate::text::{Text, each, same, say};
 
 macro_rules! keywords {
     ($($keyword:ident = $name:literal,)*) => {

@@ -2,7 +2,7 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use crate::shape::text::{each, same};
+use crate::text::{each, same};
 
 type Check = fn(&str) -> bool;
 

@@ -1,7 +1,7 @@
 //! The one way in which a written name is matched with a known one. The readers and the
 //! compile-time checks share it, so it has a table of its own: `char`'s case methods are not const.
 
-use crate::shape::text::each;
+use crate::text::each;
 
 /// How alike two names are, the closest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

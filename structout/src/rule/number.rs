@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use crate::shape::text::{Piece, Text, say};
+use crate::text::{Piece, Text, say};
 
 /// `digits` × 10^`exponent`.
 #[derive(Clone, Copy, Debug)]

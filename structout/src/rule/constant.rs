@@ -163,7 +163,7 @@ mod tests {
     fn every_float_reads_back() {
         let mut bits = 1;
         let random = std::iter::repeat_with(|| {
-            bits = crate::shape::mix(bits, 1);
+            bits = crate::text::mix(bits, 1);
             bits
         });
         let edges = [f64::MAX, f64::MIN_POSITIVE, f64::EPSILON, 5e-324, 1e23].map(f64::to_bits);

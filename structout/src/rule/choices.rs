@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::shape::names::{self, Likeness, letters};
+use crate::text::names::{self, Likeness, letters};
 
 /// One value that a `#[structout(choice = "…")]` field can take.
 ///

@@ -16,8 +16,19 @@ pub use self::demand::{Demand, Unit};
 pub(crate) use self::format::Format;
 pub use self::number::Number;
 pub use self::pattern::{Matcher, Pattern, Syntax};
-use crate::shape::text::each;
-use crate::shape::{mix, mix_text, setters};
+use crate::text::{each, mix, mix_text};
+
+/// Defines builder methods that each set one field.
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident($($argument:ident: $ty:ty)?) => $field:ident = $value:expr;)*) => {$(
+        $(#[$doc])*
+        pub const fn $name(mut self $(, $argument: $ty)?) -> Self {
+            self.$field = $value;
+            self
+        }
+    )*};
+}
+pub(crate) use setters;
 
 /// What a value must obey beyond its type: the constant form of `#[structout(range(…), …)]`.
 ///

@@ -3,8 +3,7 @@
 use std::net::IpAddr;
 
 use super::{Constant, Keyword, Number, Pattern};
-use crate::shape::text::{Text, say};
-use crate::shape::{mix, mix_text};
+use crate::text::{Text, mix, mix_text, say};
 
 /// A rule that every provider is told in words.
 #[doc(hidden)]

@@ -4,6 +4,11 @@
 //! functions are chains of calls. A `str::len` costs it as much as 30 statements, a `split_at` 200 and
 //! a `copy_from_slice` 300. So code that runs for each field matches patterns and uses what is here.
 
+mod hash;
+pub(crate) mod names;
+
+pub(crate) use self::hash::{mix, mix_text};
+
 /// `len` for a string or bytes, in one call.
 pub(crate) use std::mem::size_of_val as byte_count;
 
@@ -178,7 +183,7 @@ impl Piece<u64> {
 /// Appends each argument to a [`Text`].
 macro_rules! say {
     ($out:expr, $($piece:expr),+ $(,)?) => {{
-        $($crate::shape::text::Piece($piece).write($out);)+
+        $($crate::text::Piece($piece).write($out);)+
     }};
 }
 
