@@ -35,6 +35,12 @@ impl Audience {
         Self(all)
     };
 
+    pub(super) const fn only(dialect: &'static Dialect) -> Self {
+        let mut one = [None; TARGETS.len()];
+        one[0] = Some(dialect);
+        Self(one)
+    }
+
     pub(super) const fn of(shape: &Shape) -> Self {
         match shape.providers {
             None => Self::ALL,

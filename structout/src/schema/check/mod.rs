@@ -136,14 +136,14 @@ pub(crate) const fn instance(output: Link) {
 /// Checks a type before its schema is written.
 #[track_caller]
 pub(crate) const fn output(output: Link, dialect: &'static Dialect) {
-    report!(|out| whole(output, Audience([Some(dialect), None, None]), out));
+    report!(|out| whole(output, Audience::only(dialect), out));
 }
 
 /// Whether a shape that was made at run time passes the checks that the derive would have placed
 /// on each of its `definitions`.
 #[cfg(feature = "dynamic")]
 pub(crate) fn accepts(output: Link, definitions: &[Link], dialect: &'static Dialect) -> bool {
-    let audience = Audience([Some(dialect), None, None]);
+    let audience = Audience::only(dialect);
     let out: &mut Text = &mut Text::<[u8; 0]>::new();
     whole(output, audience, out);
     let is_recursive = crate::schema::survey::Survey::of(output).is_recursive;
