@@ -225,14 +225,31 @@ pub(crate) enum Demand {
 impl Rules {
     /// Whether there is anything for a schema to say.
     pub(crate) fn has_data(&self) -> bool {
-        !self.numbers.is_empty()
-            || self.pattern.is_some()
-            || self.format.is_some()
-            || self.choice.is_some()
-            || self.unique
-            || !self.demands.is_empty()
-            || self.spelled_options.is_some()
-            || self.inner.as_ref().is_some_and(|inner| inner.has_data())
+        // Every field is named, so that a new rule cannot be left out unnoticed.
+        let Self {
+            numbers,
+            pattern,
+            format,
+            choice,
+            unique,
+            demands,
+            spelled_options,
+            inner,
+            tokens: _,
+            enforced: _,
+            customs: _,
+            own: _,
+            foreign: _,
+            on_value: _,
+        } = self;
+        !numbers.is_empty()
+            || pattern.is_some()
+            || format.is_some()
+            || choice.is_some()
+            || *unique
+            || !demands.is_empty()
+            || spelled_options.is_some()
+            || inner.as_ref().is_some_and(|inner| inner.has_data())
     }
 
     pub(crate) fn has_customs(&self) -> bool {

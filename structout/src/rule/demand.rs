@@ -122,7 +122,12 @@ impl Demand {
             | Self::DoesNotContain(part)
             | Self::Quote(part) => Some(part),
             Self::Pattern(pattern) => Some(pattern.source),
-            _ => None,
+            Self::AtLeast(..)
+            | Self::AtMost(..)
+            | Self::Ascii
+            | Self::Alphanumeric
+            | Self::NonControlCharacter
+            | Self::Ip => None,
         }
     }
 
