@@ -21,17 +21,18 @@ pub(crate) struct Item<'a> {
     pub(crate) crate_path: Path,
     pub(crate) schema_name: String,
     pub(crate) description: Description,
-    /// `None` is all of them. An empty list is a mistake that has been reported.
+    /// The providers that the item targets, or `None` for all. An empty list stands for a faulty
+    /// attribute, which has been reported.
     pub(crate) providers: Option<Vec<Provider>>,
     pub(crate) max_depth: Option<u8>,
     pub(crate) oversized: bool,
     pub(crate) customs: Vec<ExprPath>,
     pub(crate) conversion: Conversion,
-    /// It is deprecated, has a part that is, or allows the use of one.
+    /// The item or a part of it is deprecated, or it allows the use of something that is.
     pub(crate) mentions_deprecated: bool,
     pub(crate) body: Body,
     pub(crate) withheld: Withheld,
-    /// Tells it from another type of the same name.
+    /// A hash of the item's tokens, which tells it from another type of the same name.
     pub(crate) family: u64,
 }
 
@@ -48,39 +49,40 @@ pub(crate) struct Withheld {
 /// A type that must hide nothing, because another stands for it in the schema.
 pub(crate) struct Replaced {
     pub(crate) ty: Type,
-    /// The end of its error.
+    /// The end of the error message for a type that does hide something.
     pub(crate) ending: String,
-    /// A parameter in it is refused unless its bounds let the check see it. A field's own `wire` is
-    /// exempt, as it is there for types that have no shape.
+    /// Whether a type parameter in `ty` must have the bound `StructuredOutput`, so that the check
+    /// can see its shape. A field's own `wire` is exempt, as it exists for types with no shape.
     pub(crate) needs_bounds: bool,
 }
 
 /// What stands between a type's own fields and its JSON.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Conversion {
-    /// It has `from` or `try_from`.
+    /// The item is read from another type, as with `from` or `try_from`.
     pub(crate) on_reading: bool,
-    /// It has `try_from`, which can refuse what fits the shape.
+    /// The item has `try_from`, which can refuse JSON that fits the shape.
     pub(crate) is_fallible: bool,
-    /// An attribute shapes its serialization in a way that only a whole value can show.
+    /// An attribute such as `into` changes how the item is serialized, so a partial cannot be
+    /// serialized field by field.
     pub(crate) on_writing: bool,
-    /// It has a `bound` on `Deserialize`, which can tie that to one lifetime.
+    /// The item has a serde `bound`, which can limit its `Deserialize` to one lifetime.
     pub(crate) is_bounded: bool,
 }
 
 pub(crate) enum Body {
     Struct(Fields),
     Enum(Tagging, Vec<Variant>),
-    /// Read through `from` or `try_from`.
+    /// The item is read from this other type, as with `from` or `try_from`.
     Converted(Box<Type>),
-    /// It cannot be described, and that has been reported.
+    /// The item cannot be described, and the reason has been reported.
     Faulty,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Provider {
     pub(crate) key: &'static str,
-    /// The types in `structout::provider` that it allows.
+    /// The marker types in `structout::provider` that this key targets.
     pub(crate) markers: &'static [&'static str],
 }
 
@@ -105,11 +107,11 @@ pub(crate) struct Variant {
     pub(crate) aliases: Vec<String>,
     pub(crate) description: Description,
     pub(crate) fields: Fields,
-    /// Its name as a tool, with the span of the token that gives it.
+    /// The variant's name as a tool, with the span of the token that gives the name.
     pub(crate) tool: syn::LitStr,
     pub(crate) untagged: bool,
     pub(crate) other: bool,
-    /// It has `#[default]`.
+    /// The variant has `#[default]`.
     pub(crate) is_default: bool,
     /// Its name when it is serialized, or `None` if it never is.
     pub(crate) serialized: Option<String>,
@@ -118,7 +120,7 @@ pub(crate) struct Variant {
 #[derive(Default)]
 pub(crate) struct Fields {
     pub(crate) style: Style,
-    /// Without those that serde skips.
+    /// The fields, without those that serde skips or that are hidden from the model.
     pub(crate) list: Vec<Field>,
     pub(crate) reshape: bool,
     pub(crate) denies_unknown: bool,
@@ -146,7 +148,7 @@ pub(crate) struct Field {
     pub(crate) ty: Type,
     pub(crate) source: Source,
     pub(crate) wire_check: Option<WireCheck>,
-    /// It is an `Option` that must not be `None`.
+    /// The field is an `Option` that must not be `None`.
     pub(crate) is_required: bool,
     pub(crate) deserialize_with: Option<ExprPath>,
     /// Its key when it is serialized, or `None` if it never is.
@@ -161,30 +163,30 @@ pub(crate) struct Field {
 
 /// What serde gives a field that is missing.
 pub(crate) enum DefaultValue {
-    /// The `Default` of its type.
+    /// The `Default` of the field's type.
     OfType,
     /// The value of this expression, in which `Self` is the item.
     Given(TokenStream),
 }
 
-/// What says how a field looks in JSON.
+/// The type that says how a field looks in JSON.
 pub(crate) enum Source {
     OwnType,
     /// The field is an `Option` of this type, and must not be `None`.
     Required(Box<Type>),
     Wire(Box<Type>),
-    /// Nothing does, and that has been reported.
+    /// No type describes the field, and that has been reported.
     Faulty,
 }
 
-/// What the shape of a wire type must be wrapped in, and the error if it is not.
+/// The options, lists and maps that a wire type's shape must have, and the error if it lacks one.
 pub(crate) struct WireCheck {
     pub(crate) wrappers: Vec<Wrapper>,
     pub(crate) message: String,
     pub(crate) span: Span,
 }
 
-/// A constant `&str`, if there is any text.
+/// An expression for a constant `&str`, or `None` if there is no description.
 pub(crate) type Description = Option<TokenStream>;
 
 #[derive(Default)]
@@ -206,19 +208,20 @@ pub(crate) struct Rules {
     pub(crate) own: Vec<&'static str>,
     /// The keys that other crates' attributes give, with repeats.
     pub(crate) foreign: Vec<&'static str>,
-    /// Those of them that garde or validator gives.
+    /// The keys in `foreign` that come from garde or validator.
     pub(crate) on_value: Vec<&'static str>,
     /// The key of a rule that would mean something else if an alias hid an `Option`, with the
     /// number of `Option`s that are spelled.
     pub(crate) spelled_options: Option<(&'static str, usize)>,
 }
 
-/// A value of `structout`'s enum of this name. Each starts with the name of its variant there.
+/// A value of `structout`'s enum of this name. The first field, if it is a string, names the
+/// variant there.
 pub(crate) enum Demand {
     Flag(&'static str),
     Part(&'static str, Expr),
     Pattern(Pattern),
-    /// With the name of its `Unit`.
+    /// The variant's name, the name of its `Unit`, and the bound.
     Length(&'static str, &'static str, Expr),
 }
 

@@ -34,7 +34,7 @@ pub fn derive_tools(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Streamable, attributes(structout, serde, schemars, garde, validate))]
 pub fn derive_streamable(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
-    // The other derive reports the mistakes.
+    // Mistakes are dropped here, as the `StructuredOutput` derive reports them.
     expand::streamable(&parse::item(&input, Role::Output, &mut Errors::default())).into()
 }
 

@@ -11,8 +11,8 @@ pub(crate) fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) 
     })
 }
 
-/// Whether it is spelled as a common scalar, or as `Option`s and `Vec`s of one. Names can be
-/// shadowed, so this may only choose between two expansions that are both right for any type.
+/// Whether `ty` is spelled as a common scalar, or as `Option`s and `Vec`s of one. Names can be
+/// shadowed, so the answer may only choose between two expansions that are both right for any type.
 pub(crate) fn is_from_prelude(ty: &syn::Type) -> bool {
     ty.to_token_stream().into_iter().all(|token| match token {
         TokenTree::Ident(ident) => matches!(

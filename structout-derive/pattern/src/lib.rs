@@ -1,5 +1,5 @@
-//! Patterns are ECMA-262 to a provider and are run by Rust's engine here. This allows what the two
-//! share, and writes it for each so that it means the same.
+//! A provider reads a pattern as ECMA-262, and `validate()` runs it on Rust's engine. This crate
+//! allows the syntax that the two share, and spells a pattern for each so that it means the same.
 //!
 //! This crate is a part of `structout`, and promises no stable API of its own.
 
@@ -14,15 +14,15 @@ use regex_syntax::ast::{
 
 /// A pattern in each of its spellings.
 pub struct Pattern {
-    /// As the user wrote it.
+    /// The pattern as the user wrote it.
     pub source: String,
-    /// For providers.
+    /// The spelling that providers get.
     pub wire: String,
-    /// For Rust's engine, with the meaning that it has in ECMA-262.
+    /// The spelling for Rust's engine, which keeps the meaning that the pattern has in its source.
     pub local: String,
-    /// What an engine must understand to take it.
+    /// The subset of the syntax that an engine must understand to take the pattern.
     pub syntax: Syntax,
-    /// The most that anything in it is repeated by a count.
+    /// The highest repeat count in the pattern, with nested counts multiplied.
     pub longest_repeat: u32,
 }
 
@@ -36,7 +36,7 @@ pub enum Syntax {
     Unicode,
 }
 
-/// With counted repeats written out, a pattern can match this many characters one by one.
+/// The most elements that a pattern may have once its counted repeats are written out.
 const LARGEST: u64 = 20_000;
 
 const SPACE: &str =
@@ -79,15 +79,16 @@ pub fn translate_rust(source: &str) -> Result<Pattern, String> {
             "repeat it in #[structout(pattern = \"…\")], where `\\b` is ASCII",
         ));
     }
-    // Holding a model to ASCII digits costs it no value. Holding it to ASCII letters would, and
-    // the opposite of an ASCII class would let through what the pattern forbids.
+    // A provider reads these classes as ASCII. That is harmless for `\d`, as any number can be
+    // written in ASCII digits. But `\w` would rule out valid words, and a negated ASCII class would
+    // let through what the pattern forbids.
     if escapes.contains(['w', 'W', 'D'])
         || (escapes.contains('d') && source.contains("[^"))
         || pattern.source != source
     {
         pattern.syntax = Syntax::Unicode;
     }
-    // This spells each class out, so the engine needs no Unicode tables.
+    // Printing the parsed pattern spells each class out, so the engine needs no Unicode tables.
     pattern.local = regex_syntax::parse(source).map_err(|error| error.to_string())?.to_string();
     pattern.source = source.to_owned();
     Ok(pattern)
@@ -140,7 +141,7 @@ impl Writer {
         self.0.syntax = self.0.syntax.max(syntax);
     }
 
-    /// Returns the node's size. `repeats` is how often the counts around it repeat it.
+    /// Writes a node and returns its size. `repeats` is the product of the repeat counts around it.
     fn node(&mut self, ast: &Ast, repeats: u32) -> Result<u64, String> {
         match ast {
             Ast::Empty(_) => {}
@@ -184,7 +185,7 @@ impl Writer {
                 let repeats = repeats.saturating_mul(count.max(1));
                 self.0.longest_repeat = self.0.longest_repeat.max(repeats);
                 let size = self.node(&repetition.ast, repeats)?;
-                // Whether a repeat is lazy changes what is matched, but not whether anything is.
+                // A lazy repeat is written as a greedy one, since both match the same strings.
                 self.both(&operator);
                 return Ok(size.saturating_mul(count.max(1).into()));
             }
@@ -296,7 +297,8 @@ impl Writer {
                 return Err(outside("`]` as the first member of a class", "write `\\]`"));
             }
             LiteralKind::Verbatim if in_class && letter == '-' => {
-                // Anywhere but at an end of the class, it could make a range with what `\w` becomes.
+                // A hyphen inside a class is escaped, as it could form a range with the members
+                // that `\w` expands to.
                 let at_end = self.0.source[literal.span.end.offset..].starts_with(']');
                 if at_end || self.0.wire.ends_with('[') { "-" } else { r"\-" }.to_owned()
             }
@@ -319,7 +321,8 @@ impl Writer {
         };
         let is_odd_escape =
             wire.starts_with('\\') && (in_class || !r".|?*+()[]{}".contains(letter));
-        // llama.cpp repeats only the last byte of such a character, and then drops the whole grammar.
+        // llama.cpp repeats only the last byte of a non-ASCII character, and then drops the whole
+        // grammar.
         let is_wide = !in_class && !letter.is_ascii();
         if is_odd_escape || is_wide || breaks_out_of_a_string(letter) {
             self.needs(Syntax::Common);

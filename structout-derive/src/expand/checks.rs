@@ -9,8 +9,8 @@ use super::generics::Params;
 use super::plain::{is_plain_field, is_plain_text, suited_type};
 use crate::ast::{Body, Item, Role, Style, Variant, WireCheck};
 
-/// A constant stops at its first error, so each check that may fail is one of its own. Items are
-/// slow to compile, so the checks of plain fields, which all but cannot fail, share the first.
+/// A constant stops at its first error, so each check that may fail gets a constant of its own.
+/// Constants are slow to compile, so the checks of plain fields, which rarely fail, share one.
 pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
     let mut shared = vec![match item.role {
         Role::Output => call("check_size", item.ident, quote!()),
@@ -63,7 +63,8 @@ fn variant_checks(variants: &[Variant]) -> TokenStream {
     let mut checks = TokenStream::new();
     let mut seen = HashMap::new();
     for (index, Variant { ident, name, fields, untagged, .. }) in variants.iter().enumerate() {
-        // An enum can have a thousand plain labels, and nothing can be wrong with one.
+        // A unit variant with a plain name cannot be wrong, and an enum can have a thousand of
+        // them, so they get no check.
         if fields.style != Style::Unit || *untagged || !is_plain_text(name) {
             checks.extend(check("check_variant", ident, quote!(#index)));
         }
@@ -79,7 +80,8 @@ fn check(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStre
     quote!(const _: () = #call;)
 }
 
-/// A call spans from its path's first token to its parentheses, so those take the ends of `at`.
+/// Calls a check so that its error underlines `at`. A call's span runs from the first token of its
+/// path to its parentheses, so these two get the spans of the ends of `at`.
 pub(super) fn call(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStream {
     let mut spans = at.into_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);

@@ -85,7 +85,8 @@ impl<'a> Params<'a> {
         for (.., field) in self.item.fields() {
             let Some(ty) = field.described_by() else { continue };
             match (self.without_self(ty, &parse_quote!(())), &field.source) {
-                // A bound on a type that holds the item would have to be proved by itself.
+                // To prove a bound on a type that holds the item, rustc would need that same bound.
+                // So the parameters in the type get the bound instead.
                 (Some(rest), _) => types.extend(
                     self.item
                         .generics

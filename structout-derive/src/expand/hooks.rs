@@ -1,4 +1,5 @@
-//! The closures that run the user's own serde functions and checks on one value alone.
+//! Writes the closures with which the runtime calls the user's serde functions and checks on a
+//! single value.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -25,7 +26,7 @@ impl Hooks<'_> {
             && self.can_name(quote!(#ty #deserialize_with #serialize_with #skip_serializing_if))
     }
 
-    /// `Maybe` of the item itself, unless it is generic.
+    /// The path `Maybe::<Item>`, unless the item is generic or has a serde `bound`.
     fn own(&self) -> Option<TokenStream> {
         let ident = self.item.ident;
         (self.item.generics.params.is_empty() && !self.item.conversion.is_bounded)
@@ -100,7 +101,7 @@ impl Hooks<'_> {
             DefaultValue::Given(value) => (false, value.clone()),
         };
         let place = self.item.fields().iter().position(|(.., other)| std::ptr::eq(*other, field));
-        // The shape alone tells the default of a plain type.
+        // A plain type needs no closure, as its shape alone tells its default.
         let is_plain =
             is_of_type && is_from_prelude(ty) && !is_converted(field) && !field.rules.has_data();
         let can_run = self.can_run(field) && (is_of_type || self.item.generics.params.is_empty());
@@ -131,7 +132,8 @@ impl Hooks<'_> {
         }
     }
 
-    /// Whether only a whole value can show how the item is serialized, unless it plainly is not so.
+    /// An expression that says whether the item must be whole before it can be serialized, because
+    /// the user's code takes part. `None` where the attributes rule that out.
     fn item_guard(&self) -> Option<TokenStream> {
         match self.item.conversion {
             Conversion { on_writing: true, .. } => Some(quote!(true)),
@@ -150,7 +152,8 @@ impl Hooks<'_> {
         let has_a_test = field.skip_serializing_if.as_ref().is_some_and(|test| !is_emptiness(test));
         match (&field.serialize_with, self.own()) {
             _ if field.serialized.is_none() => None,
-            // `with` is also written on types that are only ever read.
+            // Types that are only ever read have `with` too, so the field is guarded only if the
+            // item is `Serialize`.
             (Some(_), Some(own)) if with_of(field).is_some() => Some(quote!(#own::SERIALIZES)),
             (function, _) if function.is_some() || has_a_test => Some(quote!(true)),
             _ if !is_converted(field) => None,
@@ -164,7 +167,7 @@ impl Hooks<'_> {
     pub(super) fn reserialize_field(&self, field: &Field) -> Option<TokenStream> {
         self.field_guard(field)?;
         if !self.can_run(field) {
-            // Its serializer cannot be named here, so it is left out.
+            // The field's serializer cannot be named here, so the field is left out.
             return Some(quote!(|_| ::core::option::Option::None));
         }
         let (read, test) = (read(field), field.skip_serializing_if.iter());
@@ -179,7 +182,7 @@ impl Hooks<'_> {
     }
 }
 
-/// The field's value, if `__json` makes one.
+/// An expression that reads the field's value from `__json`, or gives `None`.
 fn read(field: &Field) -> TokenStream {
     let ty = &field.ty;
     match &field.deserialize_with {
@@ -210,7 +213,8 @@ fn with_of(field: &Field) -> Option<syn::Path> {
     (is_pair && writer.qself.is_none()).then_some(owner)
 }
 
-/// The function that serializes a field. What `with` names may only read, and must still compile.
+/// The function that serializes a field. The module or type in `with` may have no `serialize`, and
+/// the generated code must compile all the same.
 fn serializer(field: &Field) -> TokenStream {
     let (Field { ty, serialize_with, .. }, owner) = (field, with_of(field));
     let Some((owner, last)) =
@@ -229,7 +233,7 @@ fn serializer(field: &Field) -> TokenStream {
             let wrapper = quote!(#colon #root::ser::SerializeAsWrap::<#ty, #adapter>);
             quote!(|__value, __serializer| __private::Maybe::<#wrapper>::write(&#wrapper::new(__value), __serializer))
         }
-        // The module's or the type's own function hides ours, if it has one.
+        // If the module has a `serialize`, the inner import shadows our stand-in.
         _ if last.ident.to_string().starts_with(char::is_lowercase) => {
             quote!({ use __private::serialize; { use #owner::*; serialize } })
         }
@@ -237,7 +241,8 @@ fn serializer(field: &Field) -> TokenStream {
     }
 }
 
-/// Whether a `skip_serializing_if` is one that a partial can answer for itself.
+/// Whether a `skip_serializing_if` only tests for `None` or for no items, which a partial can do
+/// without the user's code.
 fn is_emptiness(test: &ExprPath) -> bool {
     const EMPTY: [&str; 10] = [
         "str", "String", "Vec", "VecDeque", "BTreeSet", "HashSet", "IndexSet", "BTreeMap",

@@ -28,7 +28,7 @@ pub(super) fn body(item: &Item<'_>, rules: &RuleTable<'_>) -> TokenStream {
     quote!(#parts #(#customs)*)
 }
 
-/// A tool has no `tagging`, as its arguments come alone.
+/// The match arm for one variant. A tool has no `tagging`, as its arguments come without a tag.
 fn arm(variant: &Variant, tagging: Option<&Tagging>, rules: &RuleTable<'_>) -> TokenStream {
     let Variant { ident, name, fields, .. } = variant;
     let members = fields.list.iter().map(|field| &field.member);
@@ -50,7 +50,8 @@ fn arm(variant: &Variant, tagging: Option<&Tagging>, rules: &RuleTable<'_>) -> T
     }
 }
 
-/// `passes_rules` is for a newtype struct, to which the rules of the field that holds it apply.
+/// With `passes_rules`, a newtype struct hands the rules of the field that holds it on to its
+/// value.
 fn inspect_fields(
     fields: &Fields,
     values: impl Iterator<Item = TokenStream>,
@@ -67,7 +68,8 @@ fn inspect_fields(
         let shown = match field.source {
             Source::Faulty => continue,
             Source::Wire(_) => quote!(__inspector.converted();),
-            // One call compiles faster, but would report a type with no schema a second time.
+            // A single call compiles faster. Other types do not get it, as it would report a type
+            // with no schema a second time.
             _ if is_keyed && is_from_prelude(ty) => {
                 quote!(__I::field::<#ty>(__inspector, #name, #value, #rules);)
             }
@@ -77,7 +79,8 @@ fn inspect_fields(
                 __I::leave_field(__inspector, __mark, #name);
             },
             _ if passes_rules && fields.style == Style::Newtype => match own_rules {
-                // Passed as a path, a type with no schema would be reported again, on the derive.
+                // The closure is needed: with `inspect` passed as a path, a type with no schema
+                // would be reported a second time.
                 Some(rules) => quote! {
                     __inspector.newtype(#value, __rules, #rules, |__value, __rules, __inspector| {
                         #inspect(__value, __rules, __inspector)
@@ -101,7 +104,8 @@ fn inspect_fields(
     tokens
 }
 
-/// A conversion can change a value, so after reading its rules have been checked on the JSON.
+/// Marks a converted value. A conversion can change the value, so the reader checks its rules on
+/// the JSON, and the validator does not check them again after reading.
 fn reread(is_converted: bool, inspect: TokenStream) -> TokenStream {
     if is_converted { quote!(__inspector.reread(|__inspector| { #inspect });) } else { inspect }
 }

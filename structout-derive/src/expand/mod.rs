@@ -1,4 +1,4 @@
-//! From the `ast` to constant data, a walk over the value, and the checks to run on the data.
+//! Turns the `ast` into a constant shape, an `inspect` method, and the checks to run on the shape.
 
 mod checks;
 mod generics;
@@ -27,7 +27,8 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let rules = RuleTable::new(item, &params);
     let shape = |view| ShapeWriter { item, params: &params, rules: &rules, view };
 
-    // A generic type cannot own a static. The checks then see it with its parameters unknown.
+    // A generic type cannot have a static for each instance, so its one static leaves the
+    // parameters unknown.
     let own = shape(if params.is_generic() { View::WithoutParams } else { View::Static });
     let summary = own.has_summary().then(|| {
         quote! { static __SUMMARY: __private::Summary = __private::summarize(__LINK); }
@@ -43,7 +44,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let checks = checks::all(item, &params);
     let inspect = inspect::body(item, &rules);
     let withheld = withheld::of_instance(item, &params);
-    // An `allow` is an error under `forbid`, so it is only there when it is needed.
+    // An `allow` is an error under `forbid`, so one is emitted only where it is needed.
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     let targets = targets(item, &params);
     let (implemented, tools) = match item.role {
@@ -82,13 +83,14 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     }
 }
 
-/// A call of a builder method that takes a list, unless that is empty.
+/// A call of a builder method that takes a list, or `None` if the list is empty.
 fn list(method: &str, items: impl IntoIterator<Item: ToTokens>) -> Option<TokenStream> {
     let (method, items) = (format_ident!("{method}"), Vec::from_iter(items));
     (!items.is_empty()).then(|| quote!(.#method(&[#(#items),*])))
 }
 
-/// Generic tools are reported already, and an unmet supertrait would be a second error.
+/// Assumes `bound` for a generic set of tools. Such a set has been reported already, and an unmet
+/// supertrait would be a second error.
 fn assume_for_generic_tools(item: &Item<'_>, generics: &mut syn::Generics, bound: TokenStream) {
     if item.role == Role::Tools && !item.generics.params.is_empty() {
         generics.make_where_clause().predicates.push(parse_quote!(Self: #bound));
@@ -137,7 +139,7 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
 }
 
 impl Item<'_> {
-    /// Every field, with the index of its variant and its own.
+    /// Every field, as the index of its variant, its own index and the field.
     fn fields(&self) -> Vec<(Option<usize>, usize, &Field)> {
         let groups = match &self.body {
             Body::Struct(fields) => vec![(None, fields)],

@@ -1,5 +1,5 @@
-//! Fields that, as they are spelled, give a check nothing to report. A name can be shadowed, so they
-//! are still checked, but all in one constant.
+//! Finds the fields whose spelling leaves a check nothing to report. A type's name can be shadowed,
+//! so these fields are still checked, but all in one constant.
 
 use quote::ToTokens;
 use syn::{Expr, ExprLit, Lit, Type};
@@ -15,7 +15,8 @@ pub(super) fn is_plain_text(name: &str) -> bool {
     name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
 }
 
-/// The name of a plain field's type, if its rules are only small literal bounds, in order, that suit it.
+/// The name of a plain field's type, if the field's only rules are small literal bounds that suit
+/// the type, with the lower one first.
 pub(super) fn suited_type(rules: &Rules, ty: &Type) -> Option<String> {
     let Rules {
         numbers,

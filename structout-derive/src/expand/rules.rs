@@ -18,7 +18,7 @@ pub(super) struct RuleTable<'a> {
 struct Entry<'a> {
     field: &'a Field,
     value: TokenStream,
-    /// It uses a generic parameter, so it cannot be an item of its own.
+    /// The rules use a generic parameter, so they cannot go in the shared constant.
     is_generic: bool,
 }
 
@@ -39,7 +39,7 @@ impl<'a> RuleTable<'a> {
         Self { entries: entries.collect() }
     }
 
-    /// One constant holds them all, as each item is slow to compile.
+    /// One constant holds the rules of all fields, as each constant is slow to compile.
     pub(super) fn constants(&self) -> Option<TokenStream> {
         let shared = self.entries.iter().filter(|entry| !entry.is_generic);
         let values = Vec::from_iter(shared.map(|entry| &entry.value));
@@ -68,7 +68,8 @@ fn numbers(rules: &Rules) -> TokenStream {
 }
 
 fn expression(rules: &Rules, is_generic: bool) -> TokenStream {
-    // Inside a `const` block, the result of a call lives long enough only in a block of its own.
+    // Inside a `const` block, a reference to a call's result is `'static` only if it has a `const`
+    // block of its own.
     let borrowed = |value| if is_generic { quote!(const { &#value }) } else { quote!(&#value) };
     let methods = BTreeSet::from_iter(rules.numbers.iter().map(|(method, _)| method));
     let numbers = methods.into_iter().map(|method| {
@@ -118,7 +119,8 @@ fn demand(demand: &Demand) -> TokenStream {
     quote!(#variant #arguments)
 }
 
-/// A bare integer would be an `i32` to the compiler, so it is given a type that holds it.
+/// A `Constant` for a bound. The compiler would take a bare integer as an `i32`, so a literal is
+/// given a type that is wide enough.
 fn constant(value: &Expr) -> TokenStream {
     match bare_integer(value) {
         Some((false, digits)) if digits > i128::MAX as u128 => {

@@ -71,7 +71,8 @@ impl ShapeWriter<'_> {
         quote!(#kind.derived(#schema_name, #family) #checked #summary #description #providers #max_depth #oversized #names_itself #hooks)
     }
 
-    /// A set of tools is never surveyed whole, and a generic type has no one summary.
+    /// Only an output that is not generic has a summary. A set of tools is never surveyed whole,
+    /// and a generic type's sizes differ by instance.
     pub(super) fn has_summary(&self) -> bool {
         self.view == View::Static && self.item.role == Role::Output
     }

@@ -48,10 +48,11 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
     }
 }
 
-/// Streams the item as `ty`, and returns what that needs and the items of `Streamable`.
+/// Streams the item as `ty`. Returns any helper items, and the body of the `Streamable` impl.
 ///
 /// The impl for a public item cannot name a private type, so it takes `ty` as a parameter that a
-/// private trait fixes. An item that holds itself cannot, as its bound would need itself.
+/// private trait fixes. An item that holds itself names `ty` directly, as the bound on that
+/// parameter would depend on itself.
 fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStream, TokenStream) {
     let ident = item.ident;
     if matches!(item.vis, Visibility::Inherited) || mentions(quote!(#ty), &|name| name == ident) {
@@ -96,7 +97,7 @@ struct Partial<'a> {
     forms: Vec<Form<'a>>,
     /// An enum of unit variants is its own partial.
     is_itself: bool,
-    /// A parameter occurs in no field of the partial, and a type must use them all.
+    /// Some generic parameter occurs in no field, so the partial needs a `PhantomData` to use it.
     needs_marker: bool,
     name: Ident,
 }
@@ -120,7 +121,7 @@ impl<'a> Partial<'a> {
         matches!(self.item.body, Body::Enum(..))
     }
 
-    /// Returns the type with its impls, and the items of `Streamable`.
+    /// Returns the partial type with its impls, and the body of the `Streamable` impl.
     fn expand(&self) -> (TokenStream, TokenStream) {
         let (name, hooks) = (&self.name, Hooks { item: self.item });
         let (_, type_generics, _) = self.generics.split_for_impl();
@@ -161,7 +162,8 @@ impl<'a> Partial<'a> {
             duplicates.extend(quote!(#pattern => #path { #(#members: __private::duplicate::<#types>(#bindings),)* #marker },));
             views.extend(quote!(#pattern => __private::View::#view(#index [#(#shown),*]),));
         }
-        // Only the marker is left, or a variant that serde skips. Neither is ever made here.
+        // This arm covers only the marker variant and the variants that serde skips. A stream never
+        // makes either.
         let rest = self.is_enum().then(|| quote!(_ => ::core::unreachable!(),));
         let root = (!self.is_enum()).then(|| quote!(blank));
         let items = quote! {
@@ -221,7 +223,8 @@ impl<'a> Partial<'a> {
     }
 }
 
-/// A tuple's partial has no place for the fields that serde skips.
+/// The partial's fields. A tuple's are numbered anew, as the partial leaves out those that serde
+/// skips.
 fn members(fields: &Fields) -> Vec<Member> {
     let member = |(position, field): (usize, &Field)| match &field.member {
         Member::Named(name) => generated(name).into(),

@@ -1,4 +1,5 @@
-//! The checks that a type hides nothing, where `with` or `wire` puts another in its place.
+//! Checks that a type hides nothing from the model, where `with` or `wire` puts another type's
+//! shape in its place.
 //!
 //! A foreign container has no shape to search, so each type that is spelled inside it is checked too.
 
@@ -23,8 +24,8 @@ pub(super) fn fixed(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
     checks.collect()
 }
 
-/// The statements for the other types. They go in a method, as in the constant that is the shape they
-/// could close a cycle which the replacement has opened.
+/// The checks of the types that mention a parameter. They go in a method, because in the shape's
+/// constant they could close a cycle that `with` or `wire` has broken.
 pub(super) fn of_instance(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
     let mut checks = TokenStream::new();
     for Replaced { ty, ending, needs_bounds } in &item.withheld.replaced {
@@ -71,7 +72,8 @@ fn parts<'a>(ty: &'a Type, item: &Item<'_>) -> Vec<&'a Type> {
     [ty].into_iter().chain(inside.flat_map(|ty| parts(ty, item))).collect()
 }
 
-/// The `MAX` in `ArrayVec<u8, MAX>` parses as a type, and only its spelling shows that it is none.
+/// Whether a generic argument is a constant. The `MAX` in `ArrayVec<u8, MAX>` parses as a type, and
+/// only its capitals show that it is not one.
 fn is_a_constant(ty: &Type, item: &Item<'_>) -> bool {
     let Type::Path(path) = ty else { return false };
     path.path.get_ident().is_some_and(|name| {

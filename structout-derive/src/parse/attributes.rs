@@ -32,13 +32,14 @@ pub(super) struct Attributes {
     pub(super) ignored: Vec<Ident>,
     /// The type in schemars' `with`.
     pub(super) stand_in: Option<Type>,
-    /// schemars' `skip`.
+    /// The entry of schemars' `skip`, if it hides this field or variant.
     pub(super) hidden: Option<Entry>,
-    /// Another crate's `required`, on an `Option`.
+    /// The field is an `Option` with another crate's `required`.
     pub(super) required: bool,
-    /// Any key at all, for where none has an effect.
+    /// The first of our keys other than `ignore`, for the error where attributes have no effect.
     pub(super) first_key: Option<Ident>,
-    /// A key could not be read, so a fault that it might have mended is not reported.
+    /// One of the keys could not be parsed. Faults that the key might have mended are then not
+    /// reported.
     pub(super) incomplete: bool,
 }
 
@@ -101,18 +102,19 @@ impl Attributes {
         self.wire.as_ref().or(self.stand_in.as_ref())
     }
 
-    /// The form, unless it is the field's own type.
+    /// The type that [`Self::form`] gives, unless that is the field's own type.
     pub(super) fn other_form(&self, own: &Type) -> Option<&Type> {
         self.form().filter(|form| !matches!(form, Type::Infer(_)) && !same_type(form, own))
     }
 
-    /// Whether `wire` says what this looks like in JSON. On a type, `wire = _` is about its fields.
+    /// Whether `wire` says what this type or field looks like in JSON. On a type, `wire = _` does
+    /// not, as it is about the type's fields.
     pub(super) fn has_own_form(&self, is_type: bool) -> bool {
         self.wire.as_ref().is_some_and(|wire| !is_type || !matches!(wire, Type::Infer(_)))
     }
 }
 
-/// A word can be a keyword, as `crate` and `if` are.
+/// Parses the words in `ignore(…)`, which can be Rust keywords such as `crate` and `if`.
 fn words(input: ParseStream<'_>) -> syn::Result<Punctuated<Ident, Token![,]>> {
     Punctuated::parse_terminated_with(input, Ident::parse_any)
 }
@@ -164,6 +166,6 @@ fn max_depth(key: &Key, errors: &mut Errors) -> Option<u8> {
     if depth.is_none() {
         errors.at(literal, "`max_depth` is how often the type can occur on one path, from 1 to 255\nhelp: write it as `max_depth = 3`");
     }
-    // Any depth keeps the cycle from being reported as well.
+    // A faulty depth counts as 1, so that the cycle is not reported as a second error.
     depth.or(Some(1))
 }

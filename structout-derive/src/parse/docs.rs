@@ -17,7 +17,8 @@ pub(super) fn description(attributes: &[Attribute]) -> Description {
         Some(comments) => {
             Some(tidy(&comments)).filter(|text| !text.is_empty()).map(ToTokens::into_token_stream)
         }
-        // One of them is a macro, such as `include_str!`, which only the compiler can expand.
+        // A doc attribute holds a macro, such as `include_str!`, which only the compiler can
+        // expand.
         None => Some(quote!(::core::concat!(#(#values, "\n"),*).trim_ascii())),
     }
 }
@@ -30,7 +31,8 @@ fn literal(value: &Expr) -> Option<String> {
     }
 }
 
-/// Takes off the comment's own indentation and stars, and keeps that of the text.
+/// Removes the indentation that all lines share and a block comment's stars, and keeps deeper
+/// indentation.
 fn tidy(comments: &[String]) -> String {
     let mut lines: Vec<&str> = Vec::new();
     for comment in comments {

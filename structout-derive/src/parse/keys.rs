@@ -136,7 +136,7 @@ pub(super) fn keys(
     keys
 }
 
-/// Splits at commas, but for those in the generic arguments of a type or a path.
+/// Splits a list at its commas, except for commas between generic arguments.
 pub(super) fn split(list: TokenStream) -> Vec<TokenStream> {
     let mut entries: Vec<Vec<TokenTree>> = vec![Vec::new()];
     let mut angles = 0;
@@ -197,7 +197,7 @@ fn example(ident: &Ident, position: Position) -> syn::Result<&'static str> {
     let message = match KEYS.iter().find(|(example, _)| name_of(example) == name) {
         Some((example, places)) if places.contains(&position) => return Ok(example),
         Some((_, places)) => {
-            // Few types can take a rule, so a misplaced one is not sent there.
+            // Few types can take a rule, so the help does not suggest moving one to the type.
             let is_rule = places.contains(&Inner) && name != "custom";
             let places = places.iter().filter(|place| !is_rule || **place != Type);
             let places: Vec<_> = places.map(|place| place.words()).collect();

@@ -46,7 +46,8 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
                 .collect()
         }),
         description: attributes.description,
-        // The faulty key may have been meant for a provider's sake, so none of them complains.
+        // A faulty key may have been meant to satisfy a provider, so the item then targets none and
+        // gets no further errors from them.
         providers: if attributes.incomplete { Some(Vec::new()) } else { attributes.providers },
         max_depth: attributes.max_depth.map(|(depth, _)| depth),
         oversized: attributes.oversized,

@@ -1,4 +1,5 @@
-//! The keys that are rules. Whether a rule suits its field is for the constant checks, which see types.
+//! Parses the keys that are rules. The `const` checks decide whether a rule suits its field, as
+//! only they see types.
 
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
@@ -75,7 +76,8 @@ fn name_of(what: &str) -> impl Fn(ParseStream<'_>) -> syn::Result<LitStr> {
     }
 }
 
-/// The compiler would report a literal of another kind once for each cast of it.
+/// Parses a bound. A literal that is no number is refused here, as the compiler would report it
+/// once for each cast.
 fn number(input: ParseStream<'_>) -> syn::Result<Expr> {
     match input.parse()? {
         Expr::Lit(ExprLit { lit, .. }) if !matches!(lit, Lit::Int(_) | Lit::Float(_)) => {

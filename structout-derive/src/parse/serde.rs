@@ -71,7 +71,7 @@ pub(super) fn body(
     (body, conversion(&container, form.is_some()), withheld)
 }
 
-/// Puts the rules that stand on a type on the one value that it is read from.
+/// Moves the rules that are written on a type to the single value that the type is read from.
 fn with_rules(body: Body, rules: Rules, errors: &mut Errors) -> Body {
     let Some(key) = rules.own.iter().find(|key| **key != "custom") else { return body };
     match body {
@@ -190,12 +190,13 @@ impl Reader<'_> {
     fn body(&mut self, form: Option<&Type>, rules: &Rules) -> Body {
         let attrs = &self.container.attrs;
         match (form, &self.container.data) {
-            // A newtype around the very type that it is made from still holds what was read.
+            // A newtype that is converted from its own field's type is described by that field.
             (Some(wire), serde::Data::Struct(_, fields)) if matches!(fields.as_slice(), [field] if same_type(field.ty, wire)) => {
                 Body::Struct(self.fields(serde::Style::Newtype, fields, false))
             }
             (Some(wire), _) => {
-                // Our rules on the type win over those of that key on its fields.
+                // One of our rules on the type replaces other crates' rules with the same key on
+                // its fields.
                 self.ignored.extend(rules.own.iter().map(|key| Ident::new(key, Span::call_site())));
                 self.converted(wire)
             }
@@ -427,7 +428,7 @@ impl Reader<'_> {
         Fields { style, list, reshape, denies_unknown, ..all }
     }
 
-    /// A hidden field is noted in `all`.
+    /// Reads one field. A field that is hidden from the model is noted in `all`, and gives `None`.
     fn field(
         &mut self,
         field: &serde::Field<'_>,
@@ -513,7 +514,8 @@ impl Reader<'_> {
         }))
     }
 
-    /// Leaves out what schemars' `skip` hides, unless there is an `obstacle`.
+    /// Reports schemars' `skip` where it cannot be honoured: there is an `obstacle`, or one of our
+    /// keys would have no effect.
     fn hide(&mut self, attributes: &Attributes, obstacle: Option<&str>) {
         let conflict = attributes.first_key.as_ref().map(|key| format!("this is hidden from the model, so `{key}` would have no effect\nhelp: remove `{key}`"));
         if let (Some(skip), Some(problem)) = (&attributes.hidden, obstacle.or(conflict.as_deref()))
@@ -559,12 +561,13 @@ impl Reader<'_> {
     }
 }
 
-/// serde reads a borrowed `Cow` with a function of its own from the same JSON, which is no reader.
+/// The field's `deserialize_with`. serde adds one of its own for a borrowed `Cow`, which reads the
+/// same JSON and so does not count.
 fn reader_of<'a>(field: &'a serde::Field<'_>) -> Option<&'a syn::ExprPath> {
     field.attrs.deserialize_with().filter(|function| function.path.segments[0].ident != "_serde")
 }
 
-/// Whether it is spelled as a type that takes any keys, and can do without any.
+/// Whether `ty` is spelled as a type that takes any keys and requires none.
 fn is_map(ty: &Type) -> bool {
     let ty = optional(ty).unwrap_or(ty);
     let last = if let Type::Path(ty) = ty { ty.path.segments.last() } else { None };

@@ -12,10 +12,11 @@ use syn::{DeriveInput, LitStr};
 use crate::ast::Body;
 use crate::errors::Errors;
 
-/// serde's name for a variant if it is told one, and otherwise the variant's in snake case.
+/// A tool's name: the variant's serde name if it is renamed, and otherwise its name in snake case.
 pub(super) fn name(container: &serde::Container<'_>, variant: &serde::Variant<'_>) -> LitStr {
     let name = variant.attrs.name().deserialize_name();
-    // serde does not say whether a name that spells the variant was asked for.
+    // serde's parser does not show a `rename` to the variant's own name, so the attribute is
+    // searched for it.
     let is_spelled = |attribute: &syn::Attribute| {
         attribute.path().is_ident("serde")
             && attribute.to_token_stream().to_string().contains(&format!("{:?}", name.value))
@@ -43,7 +44,7 @@ pub(super) fn check(input: &DeriveInput, body: &mut Body, errors: &mut Errors) {
             return errors.at(&input.ident, "`Tools` is for an enum that serde reads directly, with a variant for each tool\nhelp: derive `StructuredOutput` here, and wrap it in a variant of such an enum");
         }
     };
-    // The attribute may be on the enum, where it is one mistake.
+    // `untagged` on the enum marks every variant, and is reported only once.
     if let Some(variant) = variants.iter().find(|variant| variant.untagged) {
         let at = if variants.iter().all(|variant| variant.untagged) {
             &input.ident

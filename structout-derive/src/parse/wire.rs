@@ -1,4 +1,4 @@
-//! Which type says how a field looks in JSON, where the field's own may not.
+//! Finds the type that describes a field's JSON, which is not always the field's own type.
 
 use std::iter::successors;
 
@@ -28,7 +28,8 @@ const OTHER_FORM: [(&[&str], &str); 2] = [
     (&["ts_seconds", "ts_seconds_option", "ts_milliseconds", "ts_milliseconds_option"], "i64"),
 ];
 
-/// Resolves the fields of one item, and remembers the readers whose form nothing gives.
+/// Finds the wire type of each field of one item, and collects the `deserialize_with` functions
+/// whose form is not known.
 #[derive(Default)]
 pub(super) struct Wires {
     /// The item has `wire = _`.
@@ -61,7 +62,8 @@ impl Wires {
                 }
             },
         };
-        // With no reader, null is `None` however many `Option`s there are.
+        // Without `deserialize_with`, null reads as `None` through any number of `Option`s, so
+        // `required` removes them all.
         let levels = if reader.is_some() { 1 } else { usize::MAX };
         let required = successors(optional(wire), |ty| optional(ty)).take(levels).last();
         match (same_type(wire, ty), required.filter(|_| attributes.required)) {
@@ -104,7 +106,7 @@ fn known_form<'a>(reader: &ExprPath, ty: &'a Type) -> Option<&'a Type> {
 fn other_form(reader: &ExprPath, ty: &Type) -> Option<String> {
     let is_named =
         |names: &[&str]| mentions(quote!(#reader), &|ident| names.iter().any(|name| ident == name));
-    // With this adapter, the first of several forms can be the field's own.
+    // `PickFirst` tries several forms, and the first of them can be the field's own.
     let (_, value) =
         OTHER_FORM.iter().find(|(names, _)| is_named(names) && !is_named(&["PickFirst"]))?;
     let value = syn::Ident::new(value, Span::call_site());
@@ -130,7 +132,8 @@ fn adapts_parts(reader: &ExprPath) -> bool {
     innermost.contains(',') || innermost.contains("Same") || innermost == "_"
 }
 
-/// With no reader, serde itself reads the field's options, lists and maps, so a wire type must have them.
+/// The check that a wire type has the field's options, lists and maps. Without `deserialize_with`,
+/// serde reads those itself.
 pub(super) fn check(ty: &Type, source: &Source, attributes: &Attributes) -> Option<WireCheck> {
     let Source::Wire(wire) = source else { return None };
     // schemars' `with` and `required` both say on purpose that the value is never null.
@@ -169,7 +172,7 @@ pub(super) fn same_type(a: &Type, b: &Type) -> bool {
     std::ptr::eq(a, b) || spelled(a) == spelled(b)
 }
 
-/// A wire type is deserialized on its own, from text that does not outlive it.
+/// An owned form of a wire type, which is deserialized from text that does not outlive the value.
 pub(super) fn owned(wire: &Type) -> Type {
     match wire {
         Type::Reference(reference) => {

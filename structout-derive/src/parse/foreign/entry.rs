@@ -58,12 +58,12 @@ impl Entry {
         named.map_or_else(|| self.value.clone(), |entry| entry.value)
     }
 
-    /// A type or an expression, which these crates take in quotes too.
+    /// The value as a type or an expression, which the other crates also take in quotes.
     pub(super) fn code<T: Parse>(&self) -> Option<T> {
         maybe_quoted.parse2(self.value.clone()).ok()
     }
 
-    /// Whether it is a flag that is on, as `skip` and `skip = true` are.
+    /// Whether the entry is a flag that is on, as `skip` and `skip = true` are.
     pub(super) fn is_on(&self) -> bool {
         !self.is_negated && self.value.to_string() != "false"
     }

@@ -1,7 +1,7 @@
 //! What the attributes of schemars, garde and validator say about a schema.
 //!
-//! Each entry is honoured, or is known to say nothing about the schema, or is an error that
-//! `ignore` mends.
+//! Each entry is honoured, or is known to say nothing about the schema, or else is an error.
+//! `#[structout(ignore(…))]` turns that error off.
 
 mod entry;
 mod rules;
@@ -86,10 +86,10 @@ impl Origin {
     }
 }
 
-/// What the attributes stand on.
+/// The type, variant or field that the attributes are on.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Site<'a> {
-    /// What `ignore` names on the type and on the variant around it.
+    /// The names in `ignore(…)` on the enclosing type and variant.
     pub(super) ignored: &'a [Ident],
     /// The name that serde reads a field or a variant by.
     pub(super) name: Option<&'a str>,
@@ -166,8 +166,8 @@ pub(super) fn adopt(
     texts.add_to(ours);
 }
 
-/// Reports each name in `ignore(…)` that can only be a slip. A known name passes even where it
-/// does not occur, since `cfg_attr` may have removed the attribute.
+/// Reports each name in `ignore(…)` that must be a typo. A known key passes even where the item
+/// does not use it, since `cfg_attr` may have removed the attribute.
 pub(super) fn check_ignored(names: &[Ident], item: &impl ToTokens, errors: &mut Errors) {
     for name in names {
         let crates = ORIGINS.map(Origin::attribute);
@@ -196,7 +196,8 @@ impl Reader<'_> {
         self.ignored.iter().any(|ignored| ignored == name)
     }
 
-    /// `instead` is another fix, which keeps what the entry says.
+    /// Reports an entry that cannot be honoured. `instead`, unless empty, is a fix that keeps the
+    /// entry's meaning.
     fn refuse(&mut self, entry: &Entry, key: &str, problem: impl Display, instead: &str) {
         let place = match self.position {
             Position::Type => "the type",

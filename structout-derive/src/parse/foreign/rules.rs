@@ -1,4 +1,4 @@
-//! The rules of schemars, garde and validator, as ours.
+//! Translates the rules of schemars, garde and validator into ours.
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -77,7 +77,8 @@ impl Reader<'_> {
                     return;
                 }
                 entry.to_tokens(&mut ours.rules.tokens);
-                // With no reader, serde keeps the lists and the text that the rule is checked on.
+                // A `wire` type loses the rule only if the field has `deserialize_with`. Otherwise
+                // serde keeps the lists and the text that the rule is about.
                 let form = ty.and_then(|ty| ours.other_form(ty)).filter(|_| self.site.has_reader);
                 if self.origin != Origin::Schemars {
                     self.refuse_if_lost(entry, form);
@@ -86,8 +87,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Refuses a rule about a value that the schema does not describe, as `form` or the type that
-    /// the item is read as stands for it.
+    /// Refuses a rule on a value that the schema does not describe, because the field is read as
+    /// `form` or the whole item is read as another type.
     fn refuse_if_lost(&mut self, entry: &Entry, form: Option<&Type>) {
         let (subject, form) = match (self.site.read_as, form) {
             (Some(form), _) => ("type", spelled(form)),
@@ -155,7 +156,8 @@ impl Reader<'_> {
 
     fn inner(&mut self, entry: &Entry, (ty, options): Spelling<'_>, rules: &mut Rules) {
         let mut inside = ty.and_then(unwrapped);
-        // To garde an `Option` is a level of its own, where our rules see through it.
+        // garde's `inner` steps into an `Option` as it does into a list, whereas our rules see
+        // through an `Option`.
         while let Some((Wrapper::Option, value)) = inside {
             if self.origin == Origin::Garde {
                 return entry
@@ -232,7 +234,8 @@ impl Reader<'_> {
         self.constant(entry, entry.code().filter(is_number), key)
     }
 
-    /// A value that only the validator has is part of its own code, and gives `None` with no error.
+    /// The value, if it is a constant. One that needs the validator's variables is left to that
+    /// validator and gives `None` with no error. Any other is an error.
     fn constant(&mut self, entry: &Entry, value: Option<Expr>, key: &str) -> Option<Expr> {
         let variables = match self.origin {
             Origin::Garde => self.site.variables,
@@ -269,7 +272,7 @@ impl Reader<'_> {
         self.refuse(entry, &entry.name, problem, instead);
     }
 
-    /// `key` is what `ignore` names it by.
+    /// Adopts a pattern. `key` is the name that an error offers for `ignore(…)`.
     fn pattern(&mut self, entry: &Entry, key: &str, rules: &mut Rules) {
         if !self.is_free("pattern", rules) {
             return;
@@ -284,7 +287,8 @@ impl Reader<'_> {
             (Ok(source), Origin::Schemars) => structout_pattern::translate(&source.value()),
             (Ok(source), _) => structout_pattern::translate_rust(&source.value()),
             (Err(_), Origin::Schemars) => Err("structout needs the text of a pattern when the program compiles\nhelp: write it out in #[structout(pattern = \"…\")], which replaces this one".to_owned()),
-            // The validator runs a regex that is kept in a static as it runs any other code.
+            // A regex in a static has no text to read here, so it is left to the validator, like a
+            // custom function.
             (Err(_), _) => return,
         };
         match translated {

@@ -37,7 +37,8 @@ pub(super) const SERDE_KEYS: &[&str] = &[
     "default",
 ];
 
-/// What joins the description, since providers take no `title` and no `examples`.
+/// The texts that make up a description. Providers take no `title` and no `examples`, so these join
+/// it.
 #[derive(Default)]
 pub(super) struct Texts {
     title: Option<TokenStream>,
@@ -77,7 +78,8 @@ impl Reader<'_> {
         let (name, on_type) = (&*entry.name, self.position == Position::Type);
         match name {
             _ if self.origin.own_keys().contains(&name) => {}
-            // Every field is asked for anyway, and a field's reader is described by `wire`.
+            // `!default` and `!with` change nothing here: every field is asked for, and `wire`
+            // describes a field's reader.
             "default" | "with" if entry.is_negated => {}
             "default" if entry.value.is_empty() => {}
             _ if entry.is_negated => self.unlike_serde(entry),
@@ -88,7 +90,7 @@ impl Reader<'_> {
             }
             "with" | "schema_with" if ours.has_own_form(on_type) => {}
             "with" if on_type || self.position == Position::Field => match entry.code::<Type>() {
-                // `serde_as` writes this, and it only repeats what the field's reader says.
+                // `serde_as` adds this `with`, which only repeats what the field's reader says.
                 Some(ty) if mentions(ty.to_token_stream(), &|ident| ident == "serde_with") => {}
                 Some(ty) => ours.stand_in = Some(ty),
                 None => self.unknown(entry),
@@ -156,7 +158,8 @@ impl Reader<'_> {
     }
 
     fn example(&mut self, entry: &Entry, texts: &mut Texts) {
-        // In schemars 0.8 a string names a function, and later versions refuse one that could.
+        // In schemars 0.8 a string here names a function, and later versions refuse a string that
+        // looks like a path.
         let names_a_function =
             syn::parse2::<LitStr>(entry.value.clone()).is_ok_and(|it| it.parse::<Path>().is_ok());
         match json(entry.value.clone()).filter(|_| !names_a_function) {
@@ -177,7 +180,8 @@ impl Reader<'_> {
         match (&*entry.name, value.as_deref()) {
             ("title" | "description", _) => self.text(entry, "extend", texts, ours),
             ("examples", Some(_)) if !items.is_empty() => texts.examples.extend(items),
-            // Every object is closed, and an output or a tool's parameters are always an object.
+            // These two keywords are true already: every object is closed, and an output or a
+            // tool's parameters are always an object.
             ("additionalProperties", Some("false")) => {}
             ("type", Some("\"object\"")) if self.position == Position::Type => {}
             _ if self.position == Position::Field && self.rule_keyword(entry, &mut ours.rules) => {}

@@ -1,5 +1,5 @@
-//! What can be known of a value in another crate's attribute. Theirs are evaluated when the program
-//! runs, and ours when it compiles.
+//! What the derive can know of a value in another crate's attribute. Those crates evaluate their
+//! values at run time, but we need them at compile time.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::{Expr, Lit, UnOp};
@@ -10,9 +10,10 @@ use crate::parse::keys::split;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Needs {
     Nothing,
-    /// It calls a function or reads a lazy static.
+    /// The expression calls a function or reads a lazy static.
     Running,
-    /// It names a variable, such as `self` or a context, which only that validator's code has.
+    /// The expression names a variable, such as `self` or a context, that only the validator's code
+    /// has.
     Validator,
 }
 
