@@ -1,6 +1,7 @@
 //! Uses a type's `Deserialize` or `Serialize` if it has one, which a derive cannot see.
 //!
-//! An item of `Maybe` whose bounds hold is chosen before the item of that name in `Otherwise`.
+//! Rust chooses an inherent item of `Maybe<T>` if `T` meets its bounds, and otherwise falls back on
+//! the item of that name in the trait `Otherwise`.
 
 use std::marker::PhantomData;
 
@@ -89,12 +90,12 @@ pub trait Otherwise<T: ?Sized> {
 
 impl<T: ?Sized> Otherwise<T> for Maybe<T> {}
 
-/// Stands in where the module of a `with` attribute only reads.
+/// Stands in for `serialize` where the module in a `with` attribute has none.
 pub fn serialize<T: ?Sized, S: Serializer>(_: &T, _: S) -> Result<S::Ok, S::Error> {
     Err(S::Error::custom("it has no serializer"))
 }
 
-/// Stands in where the type of a `with` attribute only reads.
+/// Stands in for `serialize` where the type in a `with` attribute has none.
 #[doc(hidden)]
 pub trait OnlyReads {
     fn serialize<T: ?Sized, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {

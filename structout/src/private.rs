@@ -28,10 +28,10 @@ pub use crate::{__constant as constant, __here as here, __joined as joined};
 pub use crate::{__partial_traits as partial_traits, __root as root};
 pub use serde::{Serialize, Serializer};
 
-/// Quicker to compile than the expression, at each field that has none.
+/// The rules of a field that has none. The name compiles faster than `&Rules::NONE` at each field.
 pub const NO_RULES: &Rules = &Rules::NONE;
 
-/// The variant of a struct's field.
+/// The variant index that is given for a field of a struct.
 pub const NO_VARIANT: Option<usize> = None;
 
 /// The bytes of `parts`, one after another. `N` is their length together.
@@ -60,7 +60,7 @@ macro_rules! __joined {
     };
 }
 
-/// Tells apart two types that were written with the same tokens.
+/// The module, line and column of a derive, which tell apart two types with the same tokens.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __here {

@@ -1,7 +1,7 @@
 //! Gives serde the items of a list and the members of an object.
 //!
-//! serde's own adapters would do, but these are compiled for every type that is read, and each of
-//! those takes several times as many functions.
+//! serde's own adapters would work, but this code is compiled for every type that is read, and they
+//! take several times as many functions.
 
 use serde::de::{Deserialize, DeserializeSeed, Error as _, Expected, MapAccess, SeqAccess};
 use serde_json::Error;
@@ -70,7 +70,8 @@ impl<'de> Children<'de> {
     }
 }
 
-/// `Result::map` would be one more function for each type.
+/// Reads a child if there is one. It avoids `Result::map`, which would be one more function to
+/// compile for each type.
 macro_rules! read_if_any {
     ($child:expr, |$json:ident| $read:expr) => {
         match $child {

@@ -17,7 +17,8 @@ impl<'de> Json<'de> {
         self
     }
 
-    /// A visitor written by hand may take only the widths that serde_json gives it.
+    /// Visits a `u64` or an `i64`, as serde_json does. A hand-written visitor may take no other
+    /// width.
     #[inline]
     fn visit_integer<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.text().parse() {
@@ -66,7 +67,8 @@ macro_rules! only {
     )*)*};
 }
 
-/// The scalars that are read from their text, which can be a map's key.
+/// Defines the methods for scalars that are parsed from their text, so that a map's key can give
+/// them too.
 macro_rules! spelled {
     ($($method:ident $visit:ident)*) => {$(
         #[inline]
@@ -127,7 +129,7 @@ impl<'de> Deserializer<'de> for Json<'de> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        // This is how `RawValue` asks for the text, and how it takes it.
+        // `RawValue` asks for the text under such a name, and takes it as a map with one entry.
         if name.starts_with("$serde_json::") {
             return visitor.visit_map(MapDeserializer::new(iter::once((name, self.to_string()))));
         }
@@ -159,8 +161,8 @@ impl<'de> Deserializer<'de> for Json<'de> {
         for deserialize_str() deserialize_string() deserialize_char();
     }
 
-    /// Neither this nor `deserialize_identifier` asks its visitor what it expects, which would be
-    /// four more functions for each struct.
+    /// The errors here and in `deserialize_identifier` do not ask the visitor what it expects, as
+    /// that would compile four more functions for each struct.
     #[inline]
     fn deserialize_struct<V: Visitor<'de>>(
         self,

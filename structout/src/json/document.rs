@@ -16,11 +16,12 @@ pub(crate) struct Document {
     pub(super) last_read: Cell<usize>,
 }
 
-/// A scalar is a span of the text. A list or an object ends before the node `end`.
+/// For a scalar, `start..end` is a span of the text. For a list or an object, `end` is the index of
+/// the node after its contents, and `start` holds its note.
 #[derive(Clone, Copy)]
 struct Node {
     kind: Kind,
-    /// It has 48 bits, which keeps a node to 16 bytes.
+    /// A 48-bit number, which keeps a node to 16 bytes.
     start: [u16; 3],
     end: usize,
 }
@@ -74,7 +75,7 @@ pub(crate) enum Value<'a> {
     Object,
 }
 
-/// A length that a document had, to go back to.
+/// A document's length at some moment, which it can be truncated to.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
     pub(crate) index: usize,
@@ -82,7 +83,7 @@ pub(crate) struct Mark {
 }
 
 impl Document {
-    /// Room for about as much as `other` holds.
+    /// An empty document with room for about as much as `other` holds.
     pub(crate) fn sized_for(other: Json<'_>) -> Self {
         let nodes = Vec::with_capacity(other.size().min(1 << 16));
         Self { nodes, ..Self::default() }
@@ -222,7 +223,7 @@ impl<'a> Json<'a> {
         self.node().kind
     }
 
-    /// The index of the node after all that it holds.
+    /// The index of the first node after this value and its contents.
     #[inline]
     pub(super) fn end(self) -> usize {
         match self.node() {
@@ -231,7 +232,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// How many keys and values it is made of.
+    /// The number of nodes in this value, counting itself and all keys.
     pub(crate) fn size(self) -> usize {
         self.end() - self.index
     }
@@ -292,22 +293,23 @@ impl<'a> Json<'a> {
         self.entries().find(|(own, _)| *own == key).map(|(_, value)| value)
     }
 
-    /// Itself, and every key and value in it at any depth.
+    /// This value, and every key and value in it at any depth.
     pub(crate) fn all(self) -> impl Iterator<Item = Self> {
         (self.index..self.end()).map(|index| self.document.at(index))
     }
 
-    /// Every key in it, at any depth.
+    /// Every key in this value, at any depth.
     pub(crate) fn all_keys(self) -> impl Iterator<Item = &'a str> {
         self.all().filter(|json| json.kind() == Kind::Key).map(Self::text)
     }
 
-    /// The value in this one that serde read last, after its pointer.
+    /// The pointer and the value of the part that serde read last.
     pub(crate) fn last_read(self) -> (String, Self) {
         self.locate(&[self.document.last_read.get()]).pop().expect("one was wanted")
     }
 
-    /// For each of the indices, which ascend, the innermost value that holds it, after its pointer.
+    /// The pointer and the value of the innermost part that holds each node in `wanted`, whose
+    /// indices must ascend.
     pub(crate) fn locate(self, mut wanted: &[usize]) -> Vec<(String, Self)> {
         let items = self.children().take_while(|_| self.kind() == Kind::List);
         let items = items.enumerate().map(|(index, item)| (Step::Index(index), item));

@@ -53,7 +53,8 @@ pub(crate) struct Lexer {
     objects: u128,
 }
 
-/// `Ok(None)` is a need for more text. After an error, `at` is its offset.
+/// `Ok(None)` means that more text is needed. After an error, the lexer's `at` is the error's
+/// offset.
 type Lexed = Result<Option<Token>, Problem>;
 
 impl Lexer {
@@ -124,7 +125,8 @@ impl Lexer {
             _ => return Err(Problem::Expected("a value")),
         };
         self.start = self.at;
-        // A number or a word is read from its first byte, which keeps the loop from stopping here.
+        // The lexer stays on the first byte of a number or a word, so that the next call has a byte
+        // to read even if the text ends there.
         self.at += usize::from(!matches!(self.state, State::InNumber | State::InWord));
         Ok(Some(Token::Begin(self.start)))
     }
@@ -181,7 +183,8 @@ impl Lexer {
         if self.at == text.len() { Ok(None) } else { self.end_number(text) }
     }
 
-    /// Says that the text has ended, which is the end of a number that stands alone.
+    /// Tells the lexer that the text has ended. That completes a number at the top level, and is an
+    /// error anywhere else.
     pub(super) fn finish(&mut self, text: &[u8]) -> Lexed {
         let is_bare_number = self.state == State::InNumber && self.depth == 0;
         let end = if is_bare_number { self.end_number(text) } else { Err(Problem::Ended) };
@@ -247,7 +250,7 @@ pub(super) fn escape(text: &[u8], at: &mut usize) -> Result<Option<char>, Proble
     Ok(Some(letter))
 }
 
-/// The text of a string that has been read once, given with its quotes.
+/// Unescapes a string, given with its quotes, that the lexer has already accepted.
 #[inline]
 pub(crate) fn unquote(quoted: &str, has_escapes: bool) -> Cow<'_, str> {
     if !has_escapes {
@@ -287,11 +290,12 @@ fn number_length(bytes: &[u8]) -> Result<usize, usize> {
     Ok(at)
 }
 
-/// How many bytes at the start stand for themselves in a string. It tests eight at a time.
+/// How many bytes at the start of a string need no escape. Eight bytes are tested at a time.
 #[inline]
 pub(crate) fn plain_length(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
-    // Marks each byte that is below `bound`. A borrow can mark others, but only after the first.
+    // Sets the top bit of each byte below `bound`. The subtraction's borrow can mark later bytes
+    // too, but only the first mark is used.
     let below =
         |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);

@@ -78,7 +78,7 @@ pub(super) fn mend<'a>(
     Ok((mended, [Some(kind), None]))
 }
 
-/// Whether `text` starts with one of JSON's own numbers or words, and no more of a longer one.
+/// Whether the whole word at the start of `text` is a JSON number, `true`, `false` or `null`.
 pub(super) fn is_strict_scalar(text: &str) -> bool {
     let word = bare(text);
     matches!(word, "true" | "false" | "null") || is_number(word)
@@ -103,7 +103,8 @@ fn number(word: &str) -> Option<String> {
     Some([sign, before, digits, after].concat()).filter(|number| has_digit && is_number(number))
 }
 
-/// The meaning and the length of what a string may not hold in JSON.
+/// If `text` starts with something that a JSON string may not hold, gives its meaning, its length
+/// and the repair.
 fn raw(text: &str) -> Option<(&'static str, usize, RepairKind)> {
     Some(match text.as_bytes() {
         [b'\r', b'\n', ..] => ("\n", 2, RepairKind::RawWhiteSpace),
@@ -118,7 +119,7 @@ fn raw(text: &str) -> Option<(&'static str, usize, RepairKind)> {
 fn comment(text: &str, before: &str) -> Option<Result<usize, Problem>> {
     let length = match text.as_bytes() {
         [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |at| at + 4),
-        // With no space before them, these are part of a value, as in `C#`, `http://a` and `7//2`.
+        // Right after a letter or a digit, `//` and `#` are part of a value, as in `C#` and `7//2`.
         [b'/', b'/', ..] | [b'#', b' ', ..] if !before.ends_with(char::is_alphanumeric) => {
             text.find(['\n', '\r']).unwrap_or(text.len())
         }
@@ -161,7 +162,8 @@ fn quoted(lexer: &mut Lexer, text: &str) -> Result<Option<(String, Option<Repair
         } else if letter == closing {
             lexer.at += letter.len_utf8();
             return Ok(Some((content, repair)));
-        // After a curly quote, either of these may be the end that was meant.
+        // In a quoted string, a second opening quote, or a straight quote after a curly one, may be
+        // the end that the model meant.
         } else if letter < ' ' || letter == opening || (letter == '"' && opening == '“') {
             return Err(Problem::Expected("the closing quote"));
         } else {

@@ -51,16 +51,16 @@ struct Parser<'a> {
     /// Where the scalar that is being read starts.
     scalar: Option<usize>,
     is_done: bool,
-    /// Less than the lexer's limit, for JSON that is inside a string of other JSON.
+    /// The depth limit. It is less than the lexer's for JSON inside a string of other JSON.
     deepest: usize,
-    /// `Some` where the loose forms are read.
+    /// The repairs so far, or `None` if only strict JSON is read.
     repairs: Option<Repairs>,
 }
 
 /// A list or an object that has not closed.
 struct Open {
     index: usize,
-    /// How many of its members are whole.
+    /// How many of its members are complete.
     whole: usize,
     /// The index of its last key.
     key: Option<usize>,

@@ -1,6 +1,7 @@
 use std::fmt::Write;
 
-/// A longer pointer holds a key that a model ran away with, and is not copied again and again.
+/// The length past which a pointer is not copied for further faults or repairs. Such a pointer
+/// holds a runaway key from the model.
 pub(crate) const LONG_POINTER: usize = 1024;
 
 /// One step of a JSON Pointer.

@@ -96,7 +96,7 @@ impl Repairs {
         others.0.into_iter().for_each(|Repair { kind, pointer }| self.add_at(kind, || pointer));
     }
 
-    /// Moves those after the first `mark` under one step of a pointer.
+    /// Prefixes `step` to the pointers of the repairs after the first `mark`.
     #[inline]
     pub(crate) fn nest(&mut self, mark: usize, step: Step<'_>) {
         if self.0.len() > mark {

@@ -10,13 +10,14 @@ impl Serialize for Json<'_> {
             Value::Null => serializer.serialize_none(),
             Value::Bool(value) => serializer.serialize_bool(value),
             Value::Text(text) | Value::Word(text) => serializer.serialize_str(text),
-            // Some formats need the length first.
+            // The children are collected first, as some formats must write the length before the
+            // items.
             Value::List => serializer.collect_seq(Vec::from_iter(self.children())),
             Value::Object => serializer.collect_map(Vec::from_iter(self.entries())),
             Value::Number(digits) if self.kind() == Kind::Single => {
                 serializer.serialize_f32(digits.parse().map_err(S::Error::custom)?)
             }
-            // Not every format has integers of 128 bits.
+            // The 64-bit types are tried first, as not every format has 128-bit integers.
             Value::Number(digits) => match (digits.parse(), digits.parse()) {
                 (Ok(unsigned), _) => serializer.serialize_u64(unsigned),
                 (_, Ok(signed)) => serializer.serialize_i64(signed),

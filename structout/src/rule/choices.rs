@@ -45,7 +45,7 @@ pub struct Choices(Vec<(String, Arc<ChoiceList>)>);
 
 pub(crate) struct ChoiceList {
     pub(crate) choices: Vec<Choice>,
-    /// The indices of the values that have the same letters.
+    /// The indices of the values, by their text in lower case.
     by_letters: HashMap<String, Vec<usize>>,
 }
 

@@ -12,7 +12,8 @@ use super::Number;
 #[derive(Clone, Copy, Debug)]
 pub struct Constant {
     pub(crate) exact: Number,
-    /// What floats are compared with, so that `0.1` equals `0.1`.
+    /// The bound as a float. Float values are compared with this, so that a value of `0.1` equals a
+    /// bound of `0.1`.
     pub(crate) float: f64,
 }
 
@@ -43,13 +44,14 @@ impl Constant {
         Self { exact, float }
     }
 
-    /// The one of two lower or upper bounds that admits less.
+    /// The tighter of two lower bounds, or of two upper bounds.
     #[doc(hidden)]
     pub const fn tighter(self, other: Self, are_lower: bool) -> Self {
         if other.exact.compare(self.exact).is_gt() == are_lower { other } else { self }
     }
 
-    /// Takes the value cast both ways, since a generic `const fn` cannot cast.
+    /// The caller casts the value to both `integer` and `float`, since a generic `const fn` cannot
+    /// cast.
     #[doc(hidden)]
     pub const fn of<T: Numeric>(_: T, integer: i128, float: f64) -> Self {
         match T::CLASS {

@@ -84,13 +84,14 @@ impl Constraint {
         [words.as_str(), ending].concat()
     }
 
-    /// A full stop would read as part of the expression.
+    /// Whether the rule's sentence ends in a pattern, where a full stop would read as part of the
+    /// expression.
     pub(crate) const fn ends_in_a_pattern(&self) -> bool {
         matches!(self, Self::Pattern(_))
     }
 
-    /// Writes what follows "must", for descriptions and violations alike. The text that is
-    /// returned ends it, and may need escaping.
+    /// Writes the words after "must", for descriptions and violations alike. Returns the rest of
+    /// the sentence, which the caller appends and may need to escape.
     pub(crate) const fn requirement(&self, out: &mut Text) -> &'static str {
         match *self {
             Self::Limit(keyword, limit) => {
@@ -161,7 +162,7 @@ impl Layers {
         self.len == 0
     }
 
-    /// Some did not fit. A type where this happens does not compile.
+    /// Whether more layers were added than fit. A type where this happens does not compile.
     pub(crate) const fn overflowed(&self) -> bool {
         self.len > Self::CAPACITY
     }
@@ -204,7 +205,7 @@ impl Layers {
 /// All constraints on one value. Of two limits with one keyword, only the tighter is kept.
 #[derive(Clone, Copy)]
 pub(crate) struct Constraints {
-    /// In the keywords' order, so that a lower limit comes before the upper whichever layer set it.
+    /// Sorted by keyword, so that a lower limit comes before the upper one whichever layer set it.
     pub(crate) items: [Constraint; Self::CAPACITY],
     pub(crate) keywords: [Keyword; Self::CAPACITY],
     pub(crate) len: usize,

@@ -17,13 +17,13 @@ pub enum Demand {
     Suffix(&'static str),
     Contains(&'static str),
     DoesNotContain(&'static str),
-    /// A pattern beside the one that has the keyword.
+    /// A further pattern, where another one already has the `pattern` keyword.
     Pattern(&'static Pattern),
     Ascii,
     Alphanumeric,
     NonControlCharacter,
     Ip,
-    /// The name of the request's text that it must occur in.
+    /// The name of the request's source that the string must occur in.
     Quote(&'static str),
 }
 
@@ -45,7 +45,7 @@ impl Unit {
 }
 
 impl Demand {
-    /// The key of the attribute that makes it.
+    /// The attribute key that gives this rule.
     pub(crate) const fn key(&self) -> &'static str {
         match self {
             Self::AtLeast(..) | Self::AtMost(..) => "length",
@@ -83,7 +83,8 @@ impl Demand {
         })
     }
 
-    /// Whether its implied limit says all of it. A string with one byte has one character.
+    /// Whether the [implied](Self::implied) limit says all that this rule does. For example, at
+    /// least one byte is the same as at least one character.
     pub(crate) const fn is_implied(&self, is_list: bool) -> bool {
         match *self {
             Self::AtLeast(_, bound) => is_list || bound.float <= 1.0,
@@ -108,12 +109,13 @@ impl Demand {
             Self::Alphanumeric => text.chars().all(char::is_alphanumeric),
             Self::NonControlCharacter => !text.contains(char::is_control),
             Self::Ip => text.parse::<IpAddr>().is_ok(),
-            // Only a request has the source, so its readers check this.
+            // Only a request has the source, so a quote is checked when a reply is read.
             Self::Quote(_) => true,
         }
     }
 
-    /// The user's text that it looks for.
+    /// The rule's text operand, such as a prefix or a source's name. Sentences quote it, and hashes
+    /// include it.
     pub(crate) const fn part(&self) -> Option<&'static str> {
         match *self {
             Self::Prefix(part)
@@ -131,7 +133,8 @@ impl Demand {
         }
     }
 
-    /// Writes what follows "must". Its `part`, if it has one, is to follow in quotes.
+    /// Writes the words after "must". The caller appends the rule's `part` in quotes, if it has
+    /// one.
     pub(crate) const fn requirement(&self, out: &mut Text) {
         out.push(match self {
             Self::AtLeast(..) => "have at least ",

@@ -11,7 +11,7 @@ pub(crate) struct Format {
     pub(crate) name: &'static str,
     /// What follows "must be". Empty for a name that is not known.
     pub(crate) in_words: &'static str,
-    /// `None` for a name that is not known, and where the feature of that name is off.
+    /// `None` if the name is not known, or if the format needs a Cargo feature that is off.
     pub(crate) check: Option<Check>,
 }
 
@@ -57,7 +57,8 @@ impl Format {
 #[cfg(feature = "email")]
 const IS_EMAIL: Option<Check> = Some(|text| {
     use email_address::EmailAddress;
-    // Checking it whole would allocate, and would take `Name <address>` too.
+    // The two halves are checked apart, as parsing the whole address would allocate and would take
+    // `Name <address>` too.
     text.rsplit_once('@').is_some_and(|(local, domain)| {
         EmailAddress::is_valid_local_part(local) && EmailAddress::is_valid_domain(domain)
     })
@@ -124,7 +125,7 @@ fn is_date_time(text: &str) -> bool {
 }
 
 fn is_duration(text: &str) -> bool {
-    /// Whole numbers, each with one of `units`, in that order.
+    /// Whether `text` is a run of whole numbers, each followed by one of `units`, in that order.
     fn counts(text: &str, units: &str) -> bool {
         let mut units = units.chars();
         text.split_inclusive(|c: char| !c.is_ascii_digit())

@@ -58,7 +58,8 @@ pub struct Rules {
     pub(crate) demands: &'static [Demand],
     /// The keys of the rules that came from another crate's attribute, which `ignore` can leave out.
     pub(crate) foreign: &'static [&'static str],
-    /// Those of them that garde or validator gives, which also hold for a value after its conversion.
+    /// The keys in `foreign` that come from garde or validator. These rules also hold for a value
+    /// after its conversion.
     pub(crate) on_value: &'static [&'static str],
     /// The key of a rule whose meaning the derive took from the number of `Option`s that are
     /// spelled around the value, with that number. A type alias can hide more.
@@ -192,9 +193,11 @@ impl Rules {
             unique,
             inner,
             demands,
-            // Only run-time shapes have these, and their arena gives them ids.
+            // Only run-time shapes have `numbers`, and their ids come from their arena and not from
+            // this hash.
             numbers: _,
-            // Only the derive sets these, and it sets them alike for all instances of a type.
+            // Only the derive sets the fields below, and they are the same for all instances of a
+            // type.
             enforced: _,
             foreign: _,
             on_value: _,

@@ -65,7 +65,7 @@ impl Number {
         self.exponent >= 0 || self.reduced().exponent >= 0
     }
 
-    /// The magnitude of a whole number that fits.
+    /// The magnitude, if the number is whole and fits a `u128`.
     pub(crate) const fn whole(self) -> Option<u128> {
         if self.exponent == 0 {
             return Some(self.digits);
@@ -82,7 +82,8 @@ impl Number {
         }
     }
 
-    /// An optimised build always inlines it, so that an integer and a constant bound take one comparison.
+    /// Orders two numbers. An optimised build always inlines this, so that an integer and a
+    /// constant bound take one comparison.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn compare(self, other: Self) -> Ordering {
         if self.negative != other.negative {
@@ -146,7 +147,8 @@ impl Number {
         if let (Self { digits: 1, exponent: 0, .. }, (Self { exponent: 0, .. }, false)) =
             (self, min)
         {
-            // Every whole number is one, so the lower bound is if the upper lets it in.
+            // With a step of 1, a whole lower bound is itself a multiple, so it only has to be
+            // within the upper bound.
             return (min.0.compare(max.0) as i8) < !max.1 as i8;
         }
         let exponent = if min.0.exponent < self.exponent { min.0.exponent } else { self.exponent };

@@ -4,15 +4,16 @@ use std::fmt;
 
 /// The value of a `pattern` rule.
 pub struct Pattern {
-    /// As the user wrote it.
+    /// The pattern as the user wrote it.
     pub source: &'static str,
-    /// As providers get it: `\d` and `\w` are spelled out, which some servers need.
+    /// The pattern as providers get it, with `\d` and `\w` spelled out, which some servers need.
     pub wire: &'static str,
-    /// What an engine must understand to take it.
+    /// The subset of the syntax that an engine must understand to take the pattern.
     pub syntax: Syntax,
-    /// The most that anything in it is repeated by a count.
+    /// The highest repeat count in the pattern, with nested counts multiplied.
     pub longest_repeat: u32,
-    /// A function, because a constant cannot refer to the mutable static of a [`Matcher`].
+    /// Tests a string. This is a function because a constant cannot refer to the mutable static of
+    /// a [`Matcher`].
     pub matches: fn(&str) -> bool,
 }
 
@@ -31,7 +32,8 @@ pub enum Syntax {
     Common,
     /// All of ECMA-262 that the derive allows.
     Full,
-    /// It has a class such as `\w` with Rust's meaning, which no provider would give it.
+    /// The pattern has a class such as `\w` in Rust's Unicode meaning, which no provider would give
+    /// it.
     Unicode,
 }
 
@@ -60,7 +62,8 @@ impl Matcher {
         self.engine.get_or_init(|| engine::Engine::new(self.expression)).matches(text)
     }
 
-    /// Without the feature, a pattern is a compile error and never a pass.
+    /// Without the feature, a pattern is a compile error. If this is reached anyway, no text
+    /// passes.
     #[cfg(not(feature = "pattern"))]
     pub fn matches(&self, _: &str) -> bool {
         false
@@ -81,7 +84,7 @@ mod engine {
     /// A table needs no scratch space, so a search allocates nothing. The few expressions whose
     /// table would be huge are simulated instead, also in linear time.
     pub(super) enum Engine {
-        /// With the state that a walk starts in, where a plain walk gives the answer.
+        /// The table, and its start state if [`walk`] can be used in place of a full search.
         Table(Box<Table>, Option<StateID>),
         Simulation(PikeVM),
     }
@@ -96,7 +99,8 @@ mod engine {
                 .determinize_size_limit(Some(LARGEST_TABLE));
             match dense::Builder::new().configure(config).build(expression) {
                 Ok(table) => {
-                    // An empty match inside a character does not count, and only a search knows.
+                    // A pattern that can match the empty string needs a full search, which skips
+                    // empty matches inside a character.
                     let start = table.start_state_forward(&Input::new("")).ok();
                     let start = start.filter(|_| !table.has_empty());
                     Self::Table(Box::new(table), start)
@@ -122,11 +126,13 @@ mod engine {
         }
     }
 
-    /// On text as short as most fields are, setting up a search costs more than the steps do.
+    /// Steps through the table byte by byte. Most fields are so short that setting up a search
+    /// would cost more.
     fn walk(table: &Table, mut state: StateID, text: &str) -> bool {
         for byte in text.bytes() {
             state = table.next_state(state, byte);
-            // With no acceleration and no bytes to quit on, it is a match or a dead end.
+            // The table has no acceleration and no quit bytes, so a special state is a match or a
+            // dead end.
             if table.is_special_state(state) {
                 return table.is_match_state(state);
             }

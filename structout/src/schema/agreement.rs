@@ -42,10 +42,12 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
     Ok(())
 }
 
-/// Answers with the name of the variant that it makes of some JSON, if it makes a value at all.
+/// Reads an enum from JSON. The outer `None` means that reading failed, and the inner value is the
+/// variant's name.
 type ReadVariant = fn(Json<'_>) -> Option<Option<String>>;
 
-/// Checks `T` alone. This is compiled for every derived type, so it does no more than name `T`.
+/// Checks `T` without its parts. This is compiled for every derived type, so it leaves the work to
+/// `compare`, which is not generic.
 pub(crate) fn of<T: StructuredOutput + DeserializeOwned>() -> Result<(), String> {
     fn ask<T: DeserializeOwned>(asking: Asking<'_>) {
         _ = T::deserialize(asking);
@@ -85,7 +87,7 @@ fn has_content(shape: &Shape) -> bool {
     shape.variants().iter().any(|variant| variant.content.is_some())
 }
 
-/// Gives the name of each variant to `read`, and says how it mistakes one, if it does.
+/// Has `read` read the name of each variant, and describes the first one that it gets wrong.
 fn misread_variant(shape: &Shape, read: ReadVariant) -> Option<String> {
     let Kind::Enum(tagging, variants) = shape.kind else { return None };
     let has_fallback = variants.iter().any(|variant| variant.untagged);
@@ -99,7 +101,7 @@ fn misread_variant(shape: &Shape, read: ReadVariant) -> Option<String> {
         };
         match json::parse(&text.to_string()).ok().and_then(|document| read(document.root())) {
             Some(made) => made.as_deref() != Some(variant.name),
-            // The name alone is not enough for a variant that has content.
+            // Failing to read the name alone is a fault only for a variant without content.
             None => variant.content.is_none(),
         }
     };
@@ -134,15 +136,16 @@ fn expectation(link: Link, read: fn(Asking<'_>)) -> Option<String> {
 
 /// Compares what a field's reader asks for with the field's shape, down through options and lists.
 ///
-/// `read` says whether the reader made a value of nothing, as a forgiving one does. A reader that
-/// asks for any value shows nothing, and passes.
+/// `read` returns true if the reader made a value although it was given none, as a forgiving reader
+/// does. A reader that asks for any value reveals nothing, and passes.
 pub fn misreading(link: Link, read: fn(Asking<'_>) -> bool) -> Option<String> {
-    // A list can hold itself.
+    // The walk needs a limit, as a list type can hold itself.
     const DEEPEST: usize = 8;
     let (mut node, mut place) = (Node::root(link), "");
     for depth in 0..DEEPEST {
         let asked = Cell::new(Asked::Anything);
-        // A reader that unwraps its result works on every valid reply, and must not fail here.
+        // A reader that unwraps its result panics on this probe, yet works on every valid reply. So
+        // the panic is caught.
         let ask = AssertUnwindSafe(|| read(Asking { asked: &asked, depth }));
         let forgives = catch_unwind(ask).unwrap_or(false);
         let kind = match asked.get() {
@@ -203,7 +206,7 @@ enum Asked {
     Variants(&'static [&'static str]),
 }
 
-/// Notes what it is asked for, and gives no value.
+/// A deserializer that notes what it is asked for, and gives no value.
 pub struct Asking<'a> {
     asked: &'a Cell<Asked>,
     /// How many options, newtypes and lists to let the reader into first.

@@ -8,7 +8,8 @@ use crate::text::each;
 
 /// One alternative of an `anyOf`, or the only form of a value.
 pub(crate) struct Branch {
-    /// What is written, unless `form` says otherwise. Its `docs` are those of the variants chosen.
+    /// The value to write, unless `form` says otherwise. Its `docs` are those of the chosen
+    /// variants.
     pub(crate) node: Node,
     pub(crate) form: Form,
 }
@@ -134,8 +135,8 @@ impl<'a> Branches<'a> {
         }
     }
 
-    /// Moves the last choice on to the end of a run of labels, which make one branch together.
-    /// Returns whether the run is the first.
+    /// Moves the last choice to the end of a run of unit variants, since all of an enum's labels
+    /// make one branch. Returns whether this is the enum's first such run.
     const fn skip_labels(&mut self, variants: &[Variant]) -> bool {
         let taken = &mut self.choices[self.made - 1].0;
         let (start, count) = (*taken, variants.len());
@@ -150,7 +151,7 @@ impl<'a> Branches<'a> {
         true
     }
 
-    /// `None` where the current choices make no branch.
+    /// The branch for the current choices, or `None` if they make none.
     const fn build(&mut self) -> Option<Branch> {
         let mut node = *self.node;
         node.docs = Docs::NONE;

@@ -15,10 +15,11 @@ use crate::text::Text;
 /// What a schema is written for: an output, or the parameters of one tool.
 pub trait Subject {
     const LINK: Link;
-    /// Whether no derive has checked it whole.
+    /// Whether the subject must be checked before its schema is written, as no derive may have seen
+    /// it whole.
     const IS_UNCHECKED: bool;
     const IS_TOOL: bool = false;
-    /// Whether it is for [`schema`](super::schema), and not for a request.
+    /// Whether the schema is for [`schema`](super::schema), and not for a request.
     const IS_CONSTANT: bool = false;
 }
 
@@ -37,8 +38,8 @@ impl<T: StructuredOutput + ?Sized> Subject for Constant<T> {
     const IS_CONSTANT: bool = true;
 }
 
-/// The schema that says all it can with no request. For most types it is a request's own, and is
-/// not written a second time.
+/// The schema for use outside a request, which has no holes for defaults. For most types it equals
+/// a request's schema, and is then not written a second time.
 pub(super) const fn constant<T: StructuredOutput + ?Sized, P: Provider>() -> Template {
     const fn of<S: Subject, P: Provider>() -> Template {
         Written::<S, P>::TEMPLATE
@@ -58,7 +59,8 @@ impl<S: Subject> Surveyed<S> {
     const TOTALS: &Totals = &{ Self::SURVEY.totals };
 }
 
-/// The compiler keeps each draft, so a longer schema is written a second time instead.
+/// The size of a draft's buffer. The compiler keeps every draft in memory, so a longer schema is
+/// only measured there and then written again.
 const LONGEST_DRAFT: usize = 64 << 10;
 
 pub(crate) struct Written<S, P>(PhantomData<(S, P)>);
@@ -73,7 +75,7 @@ impl<S: Subject, P: Provider> Written<S, P> {
         is_refused: false,
     };
 
-    /// It has the schema's length, and all of its text unless that is very long.
+    /// The draft has the schema's length, and all of its text if that fits in `LONGEST_DRAFT`.
     const DRAFT: &Text = {
         let () = Self::CHECKED;
         &written::<S, P, LONGEST_DRAFT>()

@@ -1,5 +1,4 @@
-//! What each provider accepts and enforces. Every such fact is stated here and nowhere else, and
-//! `docs/providers.md` gives its source.
+//! What each provider accepts and enforces. `docs/providers.md` gives the sources.
 
 use super::totals::{Measure, Totals};
 use crate::rule::{Constraint, Keyword, Syntax};
@@ -9,18 +8,18 @@ use crate::text::{each, lists, same};
 /// One provider's variety of JSON Schema.
 pub struct Dialect {
     pub(crate) name: &'static str,
-    /// Its word in `providers(…)`.
+    /// The provider's name in `#[structout(providers(…))]`.
     pub(crate) key: &'static str,
     keywords: [Support; Keyword::COUNT],
-    /// `None` is every format.
+    /// The string formats that the provider takes, or `None` for all.
     formats: Option<&'static [&'static str]>,
     pattern_syntax: Syntax,
     /// Whether an exclusive bound counts when an inclusive one is on the same side.
     pub(crate) two_bounds_on_a_side: bool,
     pub(crate) recursion: Recursion,
-    /// Whether it takes objects with free keys, and `prefixItems`.
+    /// Whether the provider takes objects with free keys, and `prefixItems`.
     pub(crate) maps_and_tuples: bool,
-    /// Whether it takes a schema that every value fits.
+    /// Whether the provider takes a schema that every value fits.
     pub(crate) any_value: bool,
     pub(crate) description_beside_ref: bool,
     /// Whether the model gets to see what a `$ref` in a tool's parameters stands for.
@@ -32,16 +31,16 @@ pub struct Dialect {
     /// The most that a request may hold.
     pub(crate) limits: Totals,
     pub(crate) most_tools: u64,
-    /// How many properties we dare to leave out of `required`.
+    /// The most properties that a constant schema may leave out of `required` for their defaults.
     pub(crate) most_optional: u64,
     pub(crate) tool_names: ToolNames,
 }
 
-/// A tool's name is made of letters, digits, `_` and `-`, and what this adds.
+/// What a provider allows in a tool's name, beyond letters, digits, `_` and `-`.
 pub(crate) struct ToolNames {
     pub(crate) longest: usize,
     pub(crate) dots_and_colons: bool,
-    /// Whether it can start with more than a letter or `_`.
+    /// Whether a name can start with any allowed character, and not only with a letter or `_`.
     pub(crate) any_first: bool,
 }
 
@@ -99,7 +98,7 @@ pub(crate) const ANTHROPIC: Dialect = Dialect {
     keeps_case: false,
     refs_in_tools: true,
     most_tools: 20,
-    // It allows 24, but each one lengthens the time that a schema takes to compile.
+    // Anthropic allows 24, but each optional property makes a schema slower for it to compile.
     most_optional: 4,
     tool_names: ToolNames { longest: 128, dots_and_colons: false, any_first: true },
     any_literal: true,
@@ -157,7 +156,8 @@ pub(crate) const OPENAI: Dialect = Dialect {
     ]),
 };
 
-/// llama.cpp, vLLM and their like. What each enforces varies, and a count unrolls into a grammar.
+/// llama.cpp, vLLM and their like. What each enforces varies. Counts are limited because these
+/// servers unroll a count into their grammar.
 pub(crate) const COMPATIBLE: Dialect = Dialect {
     name: "a compatible server",
     keywords: only(&[
@@ -175,7 +175,7 @@ pub(crate) const COMPATIBLE: Dialect = Dialect {
     formats: Some(&["date-time", "date", "time", "uuid"]),
     pattern_syntax: Syntax::Plain,
     two_bounds_on_a_side: false,
-    // Ollama drops the keyword.
+    // Ollama drops `$ref` from a tool's parameters.
     refs_in_tools: false,
     ..OPENAI
 };
@@ -208,7 +208,7 @@ pub(crate) const GEMINI: Dialect = Dialect {
     limits: limits(&[(Measure::MaxItems, GEMINI_ITEMS)]),
 };
 
-/// For a model to read, and for validators.
+/// Plain JSON Schema, for a prompted model to read and for validators.
 pub(crate) const STANDARD: Dialect = Dialect {
     name: "JSON Schema",
     key: "standard",
@@ -270,7 +270,7 @@ impl Dialect {
         if fits { placement } else { Placement::Description }
     }
 
-    /// Whether no provider reads it, so that it can say what JSON Schema would.
+    /// Whether this is plain JSON Schema, which no provider has to accept.
     pub(crate) const fn is_standard(&self) -> bool {
         self.any_value
     }
@@ -285,7 +285,8 @@ pub(crate) const fn is_refused_in_a_literal(byte: u8) -> bool {
     matches!(byte, refused_in_a_literal!())
 }
 
-/// Those bytes as a pattern, which spares the const evaluator a call for each.
+/// The bytes of `is_refused_in_a_literal` as a pattern, which spares the const evaluator a call for
+/// each byte.
 macro_rules! refused_in_a_literal {
     () => {
         b'"' | b'\n' | b'\r'

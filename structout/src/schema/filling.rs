@@ -15,15 +15,17 @@ use crate::shape::{Absence, Field, Link};
 /// What a model can be told of a default.
 pub(crate) enum Told {
     Json(String),
-    /// It changes from call to call, or cannot be written, so the model must leave the field to it.
+    /// The default changes from call to call or cannot be serialized, so the model can only ask for
+    /// it with null.
     Unknown,
-    /// It breaks the field's rules, or null means something else, so the model must give a value.
+    /// The default breaks the field's rules, or null means something else, so the model must give a
+    /// value.
     Invalid,
 }
 
 /// What goes into the holes.
 pub struct Filling<'a> {
-    /// Without them, each has `<name>` as its one value.
+    /// The request's lists. If this is `None`, each choice has `<name>` as its only value.
     pub(crate) choices: Option<&'a Choices>,
     pub(crate) tell: fn(&'static Field) -> Told,
     /// How many more fields the request has room to make nullable.
@@ -41,7 +43,7 @@ impl Template {
         }
     }
 
-    /// The key of its dialect.
+    /// The key of the schema's dialect.
     #[cfg(feature = "snapshot")]
     pub(crate) fn key(&self) -> &'static str {
         self.dialect.key
@@ -53,7 +55,8 @@ impl Template {
         let mut pieces = self.json.split(HOLE);
         json.extend(pieces.next());
         let defaults = self.defaults(filling.tell);
-        // Whether each field that is open has been made nullable, and the last one's sentence.
+        // `open` says for each enclosing field whether it was made nullable. `sentence` describes
+        // the latest field's default.
         let (mut open, mut sentence) = (Vec::new(), String::new());
         while let (Some(hole), Some(after)) = (pieces.next(), pieces.next()) {
             match hole.split_at(1) {

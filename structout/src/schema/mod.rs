@@ -125,7 +125,7 @@ pub(crate) const fn is_wrapped(output: Link) -> bool {
     if node.nullable || !matches!(node.shape.kind, Kind::Struct(_) | Kind::Enum(..)) {
         return true;
     }
-    // Variants that `max_depth` leaves out count too, as a reader would take them.
+    // The variants that `max_depth` leaves out count too, since the reader accepts them.
     let node = Node { last_level: false, ..node };
     let mut branches = Branches::of(&node);
     match &branches.next() {

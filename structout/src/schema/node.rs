@@ -5,12 +5,13 @@ use crate::shape::graph::{Goal, reaches};
 use crate::shape::{Absence, Field, Kind, Link, Shape};
 use crate::text::{byte_count, mix};
 
-/// The types around a place that bear on what is written there.
+/// The enclosing types that affect what is written at one place in a schema.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope {
     /// The nearest derived struct or enum.
     pub(crate) owner: Option<Link>,
-    /// Types with `max_depth` and how often each has occurred, and generic types that hold themselves.
+    /// The enclosing types with `max_depth`, each with how often it has occurred, and the enclosing
+    /// generic types that hold themselves.
     open: [Option<(Link, u8)>; 6],
     /// A hash of `open`.
     state: u64,
@@ -94,24 +95,26 @@ impl Docs {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
-    /// Never an `Option`, a newtype, a conversion or an enclosing type, unless `tangled`.
+    /// The type without its wrappers. It is never an `Option`, a newtype, a conversion or an
+    /// enclosing type, unless `tangled` is set.
     pub(crate) link: Link,
     pub(crate) shape: &'static Shape,
     pub(crate) scope: Scope,
     pub(crate) rules: Layers,
-    /// All but the description of `shape` itself.
+    /// The descriptions of the field and the wrappers, without that of `shape` itself.
     pub(crate) docs: Docs,
     pub(crate) nullable: bool,
     pub(crate) reshape: bool,
-    /// Any value travels as JSON text. Only the attribute gives this, as nothing implies it.
+    /// A `Value` here travels as JSON text. Unlike `reshape`, this is never implied, and needs the
+    /// attribute.
     pub(crate) embeds: bool,
-    /// The field that holds it directly.
+    /// The field that holds this value directly.
     pub(crate) field: Option<&'static Field>,
     /// A conversion on the way may refuse a value that fits.
     pub(crate) fallible: bool,
-    /// The type has occurred `max_depth` times, so it leaves out what leads back to it.
+    /// The type has occurred `max_depth` times, so its recursive fields and variants are left out.
     pub(crate) last_level: bool,
-    /// It has more wrappers than there is room for, as a newtype that holds itself does.
+    /// The value has more wrappers than there is room for, as a newtype that holds itself does.
     pub(crate) tangled: bool,
 }
 
@@ -131,7 +134,7 @@ impl Node {
         tangled: false,
     };
 
-    /// An output has no field to put `reshape` on, so it is implied.
+    /// The node of an output. An output has no field to put `reshape` on, so `reshape` is implied.
     pub(crate) const fn root(link: Link) -> Self {
         Self::new(link, &Scope::ROOT, Layers::NONE, Docs::NONE, true)
     }
@@ -254,7 +257,8 @@ impl Node {
         Constraints::new(&self.rules, self.is_list())
     }
 
-    /// Keywords for numbers and lists would do nothing on a string or an object.
+    /// Whether the keyword has an effect on this value's JSON. A `Decimal` is a string there, and a
+    /// map is a list only if it is reshaped.
     pub(crate) const fn takes(&self, keyword: Keyword) -> bool {
         match self.shape.kind {
             Kind::Map(_) => self.reshape,
@@ -263,7 +267,7 @@ impl Node {
         }
     }
 
-    /// The same for two definitions exactly when they are written the same.
+    /// A key that is equal for two definitions exactly when their schemas are.
     pub(crate) const fn key(&self) -> u64 {
         mix(self.link.id, self.scope.state)
     }

@@ -23,7 +23,7 @@ pub(crate) enum Value {
     Node(Node),
 }
 
-/// Properties are not listed one by one, as there can be thousands.
+/// A run of an object's properties. Fields are kept as slices, as there can be thousands.
 #[derive(Clone, Copy)]
 enum Part {
     Tag(&'static str, &'static Variant),
@@ -47,7 +47,8 @@ const MOST_MERGES: usize = 6;
 pub(crate) struct Object {
     parts: [Option<Part>; MOST_PARTS],
     len: usize,
-    /// The first parts are tags: a model must say which variant it writes before it writes it.
+    /// How many parts at the start are tags. Tags come first, so that a model names a variant
+    /// before it writes the content.
     tags: usize,
     merging: usize,
     /// The descriptions of what was merged in.
@@ -168,7 +169,7 @@ impl Object {
     }
 }
 
-/// A property whose value has not been looked at.
+/// A property's key, without the node for its value.
 pub(crate) struct Key<'a> {
     pub(crate) name: &'static str,
     pub(crate) field: Option<&'static Field>,
@@ -191,7 +192,8 @@ impl<'a> Properties<'a> {
         let value = match part {
             Part::Fields { scope, reshape, embeds, rules, .. } => {
                 let Some(field) = field else { unreachable!() };
-                // Only the entry of a map has rules, and they are for its value.
+                // The only object with rules is a map's entry, and they apply to its last field,
+                // the value.
                 let inherited = if ends_its_part { *rules } else { Layers::NONE };
                 let mut node = Node::of_field(field, scope, inherited, *reshape);
                 node.embeds |= *embeds;

@@ -10,7 +10,8 @@ use crate::text::{Text, byte_count, each, say};
 #[derive(Clone, Copy)]
 pub(crate) struct RuleWriter<'a> {
     dialect: &'a Dialect,
-    /// The schema's `maxItems` together are past the dialect's limit.
+    /// The schema's `maxItems` add up to more than the dialect allows, so they are described and
+    /// not sent.
     withholds_max_items: bool,
 }
 
@@ -42,7 +43,8 @@ impl<'a> RuleWriter<'a> {
         Placed { node, choice: node.rules.choice(), all, placements }
     }
 
-    /// Whether this is an inclusive bound, and an exclusive one that is sent says more.
+    /// Whether `constraint` is an inclusive bound, while an exclusive bound on the same side is
+    /// sent and is at least as tight.
     const fn hides_a_tighter_bound(&self, constraint: &Constraint, all: &Constraints) -> bool {
         use Constraint::Limit;
         let Limit(keyword @ (Keyword::Minimum | Keyword::Maximum), own) = constraint else {
@@ -184,7 +186,7 @@ impl<'a> Description<'a> {
         });
     }
 
-    /// Returns whether there was a description. If so it ends with a comma.
+    /// Closes the description with a comma, and returns whether there was one.
     pub(crate) const fn finish(self) -> bool {
         if self.begun {
             self.out.push("\",");

@@ -33,8 +33,8 @@ impl Search {
             if link.id == self.owner.id {
                 return true;
             }
-            // A part that is on no cycle cannot lead back. Two types on one cycle must not each wait
-            // for the other's summary, so only that of the lower id is read.
+            // A part that is on no cycle cannot lead back to the owner. Two types on one cycle must
+            // not wait for each other's summary, so a type reads only the summaries of lower ids.
             if link.id < self.owner.id
                 && let Some(Summary { may_recur: false, .. }) = link.summary()
             {

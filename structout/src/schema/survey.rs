@@ -28,13 +28,13 @@ pub(crate) struct Place {
 
 pub(crate) struct Survey {
     pub(crate) totals: Totals,
-    /// The highest counts among the types in it that report their own faults.
+    /// The highest totals among the output's parts that report their own faults.
     pub(crate) worst_part: Totals,
     pub(crate) is_recursive: bool,
     /// How many types are written once, in `$defs`.
     definitions: usize,
     slots: Slots,
-    /// One bit for each slot.
+    /// A bit for each slot, set if the slot's type is written in `$defs`.
     in_defs: [u64; Slots::CAPACITY / 64],
     places: [Place; MOST_PLACES],
     listed: usize,
@@ -47,7 +47,8 @@ impl Survey {
         surveyor.survey
     }
 
-    /// The totals of a type's own schema, and what it adds to another's, if that is all there is to know.
+    /// The totals of a type's own schema, and what the type adds to a schema that holds it. The
+    /// second is `None` where the holder's survey must walk the type itself.
     pub(super) const fn sizes(output: Link) -> (Totals, Option<Part>) {
         let mut surveyor = Surveyor::START;
         let root = surveyor.run(output);
@@ -73,7 +74,8 @@ impl Survey {
     }
 }
 
-/// What only the walk needs. It is too large to keep in a constant.
+/// The state of the walk. It is apart from [`Survey`] because it is too large to keep in a
+/// constant.
 struct Surveyor {
     survey: Survey,
     root: u64,
@@ -104,7 +106,7 @@ impl Surveyor {
         objects: 0,
     };
 
-    /// Returns the root that it started from.
+    /// Surveys an output, and returns its root node.
     const fn run(&mut self, output: Link) -> Node {
         let root = Node::root(output);
         self.root = root.link.id;
@@ -116,7 +118,7 @@ impl Surveyor {
         } else {
             self.value(&root, 0, &mut totals);
             if self.survey.is_in_defs(&root) {
-                // A root cannot be a `$ref`, so it is written twice.
+                // A root cannot be a `$ref`, so a root that is in `$defs` is written twice.
                 let again = totals;
                 totals.include(&again, 1);
             }
@@ -166,7 +168,7 @@ impl Surveyor {
                 }
             };
             several = part.is_union;
-            // `null` joins a union that is there already.
+            // A nullable union adds no level, as `null` joins its `anyOf`.
             totals.include(&part.totals, if several { level } else { below });
             if node.link.id == self.root {
                 totals.count(Measure::RootUses, 1);
@@ -179,8 +181,9 @@ impl Surveyor {
         several || node.nullable
     }
 
-    /// What a type's own summary says that it adds. The outermost objects are walked all the same,
-    /// as their properties are listed, and one of them may be the type that is being summarized.
+    /// What a type adds to the totals, if its summary says so. The outermost objects are always
+    /// walked, as their properties are listed for errors, and one of them may be the very type that
+    /// is being summarized.
     const fn summarized(&self, node: &Node) -> Option<&'static Part> {
         if self.objects > 0
             && node.scope.is_neutral()
@@ -191,7 +194,8 @@ impl Surveyor {
         None
     }
 
-    /// What a type that has been met before adds, or else the slot to keep that in.
+    /// What a type adds to the totals, if the walk has met it before. Otherwise the error holds the
+    /// slot, if any, to remember the type in.
     const fn recall(&mut self, node: &Node) -> Result<Part, Option<usize>> {
         if !node.shape.is_definition() {
             return Err(None);
@@ -207,11 +211,12 @@ impl Surveyor {
         };
         let wants_ref = if let Some(finished) = self.visited[slot] {
             part = finished;
-            // A choice stays in place, so that its uses can be counted when its values are known.
+            // A type with a `choice` is written at each use, so that the uses can be counted once
+            // the values are known.
             is_large(&part.totals) && part.totals.get(Measure::Choices) == 0
         } else {
             self.survey.is_recursive = true;
-            // The `anyOf` that carries a description for a `$ref`.
+            // One level is for the `anyOf` that carries a description beside the `$ref`.
             part.totals.set(Measure::Depth, !node.nullable as u64);
             part.totals.set(Measure::Characters, node.shape.schema_name.len() as u64 + 4);
             true
@@ -231,7 +236,8 @@ impl Surveyor {
             return;
         }
         self.has_large_part |= is_large(&part.totals);
-        // Two types on one cycle would each leave a fault to the other.
+        // A part that holds the root is left out, or two types on one cycle would each leave a
+        // fault for the other to report.
         if matches!(node.shape.checked_at, Some(_)) && part.totals.get(Measure::RootUses) == 0 {
             self.survey.worst_part.raise_all(&part.totals);
         }

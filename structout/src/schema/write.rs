@@ -45,7 +45,7 @@ struct Writer<'a> {
     rules: RuleWriter<'a>,
     survey: &'a Survey,
     out: &'a mut Text,
-    /// What a `$ref` has been written for, in order.
+    /// The types that a `$ref` has been written for, in order.
     definitions: [Option<Node>; MOST_DEFINITIONS],
     defined: usize,
     /// Shared types are written at each use, and a recursive one as far as its first repeat.
@@ -78,8 +78,9 @@ impl Writer<'_> {
         self.out.push(if index == 0 { "}" } else { "}}" });
     }
 
-    /// Marks the start of a field whose default is computed, and returns whether it is one. The
-    /// value is not written from here, as the const evaluator has no frame to spare at each level.
+    /// Marks the start of a field whose default is computed, and returns whether it did. The caller
+    /// writes the value, as doing that here would cost the const evaluator one more frame for each
+    /// level.
     const fn open_field(&mut self, node: &Node) -> bool {
         let Absence::Computed(default) = node.absence() else { return false };
         if self.is_constant {
@@ -89,8 +90,8 @@ impl Writer<'_> {
         true
     }
 
-    /// What stands for no value here. With it comes the string that an `Option<Option<T>>` can be,
-    /// if the provider's limits have room for them all.
+    /// How the model can give no value here. For an `Option<Option<T>>` this includes the marker
+    /// string, if the provider's limits have room for all the schema's markers.
     const fn absence(&self, node: &Node) -> (Absence, Option<Marker>) {
         let absence = node.absence();
         match absence {
@@ -111,7 +112,7 @@ impl Writer<'_> {
             && totals.get(Measure::Characters) + count * longest <= limits.get(Measure::Characters)
     }
 
-    /// Says what the model can do if it has no value.
+    /// Tells the model what to do if it has no value for the field.
     const fn tell_absence(
         absence: Absence,
         marker: Option<Marker>,
@@ -135,7 +136,8 @@ impl Writer<'_> {
     }
 
     const fn value(&mut self, node: &Node, inline: bool) {
-        // The schema is refused by now, and shared types could make the rest take very long.
+        // A schema this long is refused anyway, and shared types could make the rest very slow to
+        // write.
         if self.out.len() > LARGEST {
             return;
         }
@@ -177,8 +179,9 @@ impl Writer<'_> {
         }
     }
 
-    /// The `anyOf` that carries a description for a `$ref` is a level that the survey has not
-    /// counted. Only labels have no level of their own to make up for it.
+    /// Whether a `$ref` here could pass the depth limit. A described `$ref` needs an `anyOf` around
+    /// it, a level that the survey has not counted. The survey does count a level below an object
+    /// or a union, which leaves room for the `anyOf`, but none below an enum of labels.
     const fn reference_may_be_too_deep(&self, node: &Node) -> bool {
         self.survey.totals.get(Measure::Depth) >= self.dialect.limits.get(Measure::Depth)
             && !(node.docs.len == 0 && matches!(node.absence(), Absence::Plain))
@@ -251,7 +254,7 @@ impl Writer<'_> {
         description.finish();
     }
 
-    /// Writes a branch but for its closing brace. `whole` is the value, if this is its only branch.
+    /// Writes a branch without its closing brace. `whole` is the value, if this is its only branch.
     const fn branch(&mut self, whole: Option<&Node>, branch: &Branch) {
         let node = &branch.node;
         let rules = match branch.form {
@@ -408,7 +411,8 @@ impl Writer<'_> {
         index
     }
 
-    /// Instances of a generic type, and types in different modules, can share a name.
+    /// Writes a definition's name, with its index if the name is taken. Instances of a generic
+    /// type, and types in different modules, can share a name.
     const fn definition_name(&mut self, index: usize) {
         let (earlier, [Some(node), ..]) = self.definitions.split_at(index) else { unreachable!() };
         self.out.push(node.shape.schema_name);

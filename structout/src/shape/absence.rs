@@ -5,24 +5,25 @@ use crate::json::Json;
 use crate::rule::{Constraint, Constraints, Keyword, Layers, Number};
 use crate::text::{each, mix};
 
-/// With no JSON it writes a field's default, and with JSON the value that is read from it.
+/// Given `None`, writes a field's default as JSON. Given JSON, reads the field from it and writes
+/// that value.
 pub type WriteDefault = fn(Option<Json<'_>>) -> Option<String>;
 
 /// Where the default of a named field comes from.
 #[derive(Clone, Copy)]
 pub(crate) struct DefaultValue {
-    /// It tells the field from all others.
+    /// An id that tells this field from all others.
     pub(crate) id: u64,
-    /// It is the `Default` of the field's type.
+    /// The default is the `Default` of the field's type.
     is_of_type: bool,
     pub(crate) write: Option<WriteDefault>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Absence {
-    /// It must give a value, or null says that there is none.
+    /// The model must give a value, or null if the field is optional.
     Plain,
-    /// It is told the default in these words.
+    /// The model is told the default in these words.
     Told(&'static str),
     /// Only running the user's code gives the default.
     Computed(DefaultValue),
@@ -30,7 +31,8 @@ pub(crate) enum Absence {
     Marked(Marker),
 }
 
-/// The string that says what null does not.
+/// The string that stands for the empty state of an `Option<Option<T>>` that null does not stand
+/// for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Marker {
     /// The field's own reader takes null for `Some(None)`.
@@ -47,7 +49,8 @@ impl Marker {
         }
     }
 
-    /// A provider may give an enum's value back in another case.
+    /// Whether `text` is this marker. Case is ignored, as a provider may change the case of an
+    /// enum's value.
     pub(crate) fn is(self, text: &str) -> bool {
         text.eq_ignore_ascii_case(self.text())
     }
@@ -73,7 +76,7 @@ impl Field {
         self
     }
 
-    /// This is for a field with a key of its own.
+    /// How a model can give no value for this field, which must have a key of its own.
     #[inline]
     pub(crate) const fn absence(&self) -> Absence {
         if let Some(marker) = self.marker() {
@@ -84,7 +87,7 @@ impl Field {
         let words = match shape.kind {
             _ if !default.is_of_type || self.converted => return Absence::Computed(default),
             Kind::Optional(_) | Kind::Null => return Absence::Plain,
-            // The one such type is `char`, and an array is not empty.
+            // Such a type with rules of its own is `char` or an array, whose default is not empty.
             Kind::Text | Kind::List(_) if shape.rules.is_some() => "",
             Kind::Bool => "false",
             Kind::Integer { .. } | Kind::Float { .. } => "0",

@@ -20,7 +20,7 @@ pub(crate) struct Arena {
     last_id: u64,
 }
 
-// SAFETY: it owns its parts as boxes would, and they are `Send` and `Sync`.
+// SAFETY: an arena owns its parts as boxes would, and they are `Send` and `Sync`.
 #[allow(unsafe_code)]
 unsafe impl Send for Arena {}
 // SAFETY: as above.
@@ -31,7 +31,8 @@ unsafe impl Sync for Arena {}
 pub(crate) struct Reserved(Link);
 
 impl Reserved {
-    /// Its shape must not be read until this has been filled or dropped.
+    /// A link to the shape, which must not be followed until the reservation has been filled or
+    /// dropped.
     pub(crate) fn link(&self) -> Link {
         self.0
     }
@@ -46,7 +47,7 @@ impl Reserved {
 }
 
 impl Arena {
-    /// The ids of its links follow from `seed`.
+    /// An empty arena, whose links get ids that follow from `seed`.
     pub(crate) fn new(seed: u64) -> Self {
         Self { parts: Vec::new(), last_id: seed }
     }
@@ -62,7 +63,8 @@ impl Arena {
         &mut self,
         part: T,
     ) -> &'static T {
-        // SAFETY: it is neither moved nor changed until the arena is dropped. See above for that.
+        // SAFETY: the part is neither moved nor changed until the arena is dropped, and by the rule
+        // at the top of this file no holder outlives the arena.
         unsafe { self.own(part).as_ref() }
     }
 
@@ -71,7 +73,7 @@ impl Arena {
         if text.is_empty() { "" } else { self.keep(text) }
     }
 
-    /// `shape` is what it stays if it is never filled.
+    /// Reserves a place for a shape. The place keeps `shape` if it is never filled.
     pub(crate) fn reserve(&mut self, shape: Shape) -> Reserved {
         let memo = Some(self.keep(Memo::new()));
         self.last_id = mix(self.last_id, 1);
@@ -89,7 +91,8 @@ impl Arena {
 impl Drop for Arena {
     #[allow(unsafe_code)]
     fn drop(&mut self) {
-        // SAFETY: each came from a box, and is freed once. No part reads another as it is dropped.
+        // SAFETY: each part came from a box, and is freed once. No part reads another as it is
+        // dropped.
         self.parts.drain(..).for_each(|part| drop(unsafe { Box::from_raw(part.as_ptr()) }));
     }
 }

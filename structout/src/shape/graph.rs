@@ -64,7 +64,7 @@ pub(crate) enum Goal {
     Cycle(Link),
     /// As `Cycle`, and through required fields alone.
     RequiredCycle(Link),
-    /// A shape that needs at least this much care when it is read.
+    /// A shape that needs at least this much [`Care`] when it is read.
     Needs(Care),
     /// Anything that serde cannot read back from the buffer that it keeps for tags and `flatten`.
     Unbufferable,
@@ -83,9 +83,9 @@ pub(crate) enum Goal {
 /// What it takes to read a value right, from the least to the most.
 #[derive(Clone, Copy)]
 pub(crate) enum Care {
-    /// serde alone does.
+    /// serde alone reads the value correctly.
     Serde,
-    /// serde does only if the document is exactly as its schema says.
+    /// serde reads the value correctly only if the document is exactly as its schema says.
     Outline,
     /// serde alone could read a wrong value, or none at all.
     Guide,
@@ -130,7 +130,8 @@ impl Goal {
             | Self::Needs(_)
             | Self::Unbufferable
             | Self::NotFor(_) => true,
-            // What another instance of the same generic type encloses is that instance.
+            // Another instance of the same generic type is not entered, as an `Enclosing` inside it
+            // stands for that instance and not for the target.
             Self::Type(target) => shape.family != target.shape().family,
             Self::Cycle(target) | Self::RequiredCycle(target) => {
                 shape.family != target.shape().family && shape.max_depth == 0
@@ -154,7 +155,7 @@ impl Shape {
             Kind::Set(_) | Kind::Map(_) | Kind::Tuple(_) | Kind::Wire(..) | Kind::Decimal => {
                 return Care::Guide;
             }
-            // A value of any kind can be an object, which drops a repeated key.
+            // A `Value` can be an object, which would silently drop a repeated key.
             Kind::Any => return Care::Guide,
             // A type's own parser can take more than the form that the model was told.
             Kind::Parsed | Kind::Text
@@ -233,7 +234,7 @@ impl Link {
     /// The shape under any newtypes and conversions.
     pub(crate) const fn bare(self) -> &'static Shape {
         let mut shape = self.shape();
-        // Bounded, because a newtype can hold itself.
+        // The loop is bounded, because a newtype can hold itself.
         let mut steps = 0;
         while steps < 16
             && let Kind::Newtype(&[Field { link, .. }]) | Kind::Wire(link, _) = shape.kind
@@ -263,7 +264,7 @@ impl Route {
     }
 }
 
-/// Depth first, with a stack of its own: the const evaluator allows few frames.
+/// Searches depth first. It keeps a stack of its own, as the const evaluator allows few frames.
 pub(crate) const fn find(start: Link, goal: Goal) -> Option<Route> {
     let (mut link, mut shape) = (start, start.shape());
     if !shape.has_edges() && !goal.is_met(link, shape) {
@@ -272,7 +273,8 @@ pub(crate) const fn find(start: Link, goal: Goal) -> Option<Route> {
     let mut route = Route { steps: [(None, 0); LONGEST_ROUTE], len: 0, end: start };
     let mut seen = Slots::EMPTY;
     while !goal.is_met(link, shape) {
-        // Routes past either limit belong to types that are refused as too large anyway.
+        // A search that overflows `route` or `seen` may miss its goal, but such a type is refused
+        // as too large anyway.
         if shape.has_edges()
             && route.len < LONGEST_ROUTE
             && goal.enters(shape)
@@ -308,7 +310,8 @@ pub(crate) const fn reaches(start: Link, goal: Goal) -> bool {
     find(start, goal).is_some()
 }
 
-/// The most care that any part of `T` needs. However many ask, the compiler works it out once.
+/// The most care that any part of `T` needs. The compiler works it out once, however many callers
+/// ask.
 pub(crate) const fn care_of<T: StructuredOutput>() -> Care {
     const {
         if !reaches(T::SHAPE, Goal::Needs(Care::Outline)) {

@@ -10,7 +10,7 @@ use crate::text::{each, mix, mix_text};
 #[derive(Clone, Copy)]
 pub struct Link {
     pub(super) shape: Unfollowed<Shape>,
-    // Pointers cannot be compared in a constant, so this says which type it is.
+    // Identifies the type, since pointers cannot be compared in a constant.
     pub(crate) id: u64,
 }
 
@@ -18,14 +18,14 @@ pub struct Link {
 /// recursive types would be a cycle error of its own. It does not follow a pointer.
 pub(crate) struct Unfollowed<T>(pub(super) *const T);
 
-// SAFETY: it stands for a shared reference, and has the same bound.
+// SAFETY: an `Unfollowed<T>` stands for a `&T`, and has the same bound.
 #[allow(unsafe_code)]
 unsafe impl<T: Sync> Send for Unfollowed<T> {}
 // SAFETY: as above.
 #[allow(unsafe_code)]
 unsafe impl<T: Sync> Sync for Unfollowed<T> {}
 
-// A part of a shape that threads cannot share fails here, and not in a user's crate.
+// If a part of a shape is not `Sync`, the build fails here and not in a user's crate.
 const _: () = {
     const fn is_sync<T: Sync>() {}
     is_sync::<Shape>();
@@ -57,11 +57,12 @@ impl Link {
         unsafe { &*self.shape.0 }
     }
 
-    /// In a constant, this has the compiler work the summary out.
+    /// The type's summary. Calling this in a constant makes the compiler evaluate the summary's
+    /// static.
     #[allow(unsafe_code)]
     pub(crate) const fn summary(self) -> Option<&'static Summary> {
         match self.shape().summary {
-            // SAFETY: it was made from a `&'static Summary`.
+            // SAFETY: the pointer was made from a `&'static Summary`.
             Some(summary) => Some(unsafe { &*summary.0 }),
             None => None,
         }

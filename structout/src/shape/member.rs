@@ -17,14 +17,14 @@ pub struct Field {
     pub(crate) rules: Option<&'static Rules>,
     pub(crate) has_default: bool,
     pub(crate) default: Option<DefaultValue>,
-    /// It has a key, and two ways to have no value, as an `Option<Option<_>>` does.
+    /// The field has a key, and two ways to have no value, as an `Option<Option<_>>` does.
     pub(crate) twice_optional: bool,
     pub(crate) presence: Presence,
     pub(crate) flatten: bool,
     pub(crate) reshape: bool,
-    /// It has `deserialize_with`.
+    /// The field has `deserialize_with`.
     pub(crate) converted: bool,
-    /// It depends on a generic parameter, so each instance must be checked.
+    /// The field depends on a generic parameter, so each instance must be checked.
     pub(crate) generic: bool,
     pub(crate) probe: Option<Probe>,
     pub(crate) misreading: Option<Misreading>,
@@ -32,25 +32,27 @@ pub struct Field {
     pub(crate) size: Option<Size>,
     /// Its key when it is serialized, or `None` if it never is.
     pub(crate) serialized: Option<&'static str>,
-    /// Only the user's own code can say how it is serialized, and only of a whole value.
+    /// The user's own code decides how the field is serialized, and that code needs a whole value.
     pub(crate) guarded: bool,
-    /// It is not serialized while it is `None` or has no items.
+    /// The field is not serialized while it is `None` or has no items.
     pub(crate) omits_empty: bool,
 }
 
-/// How a field on the wire stands in the value.
+/// How a field in the model's JSON maps to the value. Only run-time schemas use more than
+/// `AsSerde`.
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(not(feature = "dynamic"), expect(dead_code))]
 pub(crate) enum Presence {
     /// The field's type and its default decide.
     AsSerde,
-    /// A JSON Schema requires it, even if it can be null.
+    /// The JSON Schema requires the field, even if it can be null.
     Required,
-    /// A JSON Schema does not require it, and null says that it is absent.
+    /// The JSON Schema does not require the field, and null means that it is absent.
     Optional,
-    /// It is a map of the object's other properties, which lie beside the listed ones in the value.
+    /// The field is a map of the object's other properties, which lie beside the listed ones in the
+    /// value.
     Others,
-    /// It is the only field, and its object stands for nothing but its value.
+    /// The field is the only one, and its object is just a wrapper for the field's value.
     Whole,
 }
 
@@ -146,7 +148,8 @@ pub struct Variant {
 impl Variant {
     /// The content, which is `null` for a unit variant.
     pub(crate) const fn link(&self) -> Link {
-        // Not the shape of `()`: an optimised build would need this function to evaluate that.
+        // This is not `<()>::SHAPE`, because an optimised build would need this very function to
+        // evaluate that.
         static UNIT: Shape = Shape::new("()", Kind::Null);
         match self.content {
             Some(link) => link,
@@ -163,7 +166,7 @@ impl Variant {
         }
     }
 
-    /// Whether it is written as its bare name.
+    /// Whether the variant is a label: a unit variant that is written as its bare name.
     pub(crate) const fn is_label(&self, tagging: Tagging) -> bool {
         matches!(tagging, Tagging::External)
             && matches!(self, Self { content: None, untagged: false, .. })

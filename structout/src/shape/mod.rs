@@ -48,11 +48,12 @@ pub struct Shape {
     pub(crate) rules: Option<&'static Rules>,
     /// The keys of the providers that must accept it. `None` is all of them.
     pub(crate) providers: Option<&'static [&'static str]>,
-    /// Zero where recursion is not unrolled.
+    /// How often the type may occur on one path, or zero if its recursion is not unrolled.
     pub(crate) max_depth: u8,
-    /// It may pass the budgets of a provider that has a way around them.
+    /// The type may exceed a provider's budgets, and is then asked for without enforcement.
     pub(crate) oversized: bool,
-    /// Shared by all instances of one derived type, and zero for any other.
+    /// A hash that all instances of one derived type share. It is zero for types that are not
+    /// derived.
     pub(crate) family: u64,
     /// The source line of a derived type that is not generic, whose derive has checked it whole.
     pub(crate) checked_at: Option<u32>,
@@ -66,16 +67,17 @@ pub struct Shape {
     pub(crate) collects: bool,
     /// A newtype that is converted from the very type that it holds.
     pub(crate) converted: bool,
-    /// Only the user's own code can say how it is serialized, and only of a whole value.
+    /// The user's own code decides how the type is serialized, and that code needs a whole value.
     pub(crate) guarded: bool,
-    /// It is guarded for an attribute that is about serializing, and not just for a conversion.
+    /// The type is `guarded` because of an attribute about serializing, and not just because of a
+    /// conversion.
     pub(crate) hides: bool,
     pub(crate) reserialize: Option<Reserialize>,
     pub(crate) probe: Option<Probe>,
     pub(crate) customs: Option<Check>,
     /// Says how the type's `Deserialize` differs from this shape, if it does.
     pub(crate) agrees: Option<Agreement>,
-    /// Only a shape that is made at run time has one.
+    /// The readers' cache, which only a shape that is made at run time has.
     pub(crate) memo: Option<&'static Memo>,
 }
 
@@ -85,7 +87,8 @@ pub(crate) type Memo = OnceLock<Box<dyn Any + Send + Sync + RefUnwindSafe + Unwi
 /// Deserializes one value alone, to find which part of a document serde refused.
 pub type Probe = fn(Json<'_>) -> Result<(), serde_json::Error>;
 
-/// Deserializes one value alone and checks it, where the whole value cannot be made or has lost it.
+/// Deserializes one part alone and checks it. This is for when the whole value cannot be made, or a
+/// conversion has replaced the part.
 pub type Check = fn(Json<'_>, &mut Validator);
 
 /// Makes the real value from its JSON, and gives the JSON that this serializes as, if any.
@@ -235,7 +238,7 @@ impl Shape {
         self.converted || matches!(self.kind, Kind::Wire(..))
     }
 
-    /// Whether it is `serde_json::Map`, which is any value but only takes an object.
+    /// Whether this is `serde_json::Map`, which has the kind `Any` but takes only an object.
     pub(crate) const fn is_any_object(&self) -> bool {
         matches!(self.kind, Kind::Any) && self.probe.is_some()
     }
@@ -308,7 +311,7 @@ impl fmt::Debug for Shape {
 }
 
 fn check_wire<W: StructuredOutput + DeserializeOwned>(json: Json<'_>, validator: &mut Validator) {
-    // Text that is not a `W` fails again, and is reported, when the whole document is read.
+    // JSON that is not a `W` is skipped here, as reading the whole document reports it.
     if let Ok(value) = W::deserialize(json) {
         value.inspect(&Rules::NONE, validator);
         validator.census(json, |census| value.inspect(&Rules::NONE, census));

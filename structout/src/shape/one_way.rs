@@ -1,4 +1,5 @@
-//! Where the user's own code serializes a value and no reader of theirs undoes that, as with a mask.
+//! Finds values that the user's own code serializes in a way that no reader undoes, as when it
+//! masks a secret.
 
 use std::ptr;
 
@@ -8,7 +9,8 @@ pub(crate) fn is_one_way(field: &Field) -> bool {
     field_hides(field, &mut Vec::new())
 }
 
-/// Whether such code serializes a type, or anything in it that has no field with a key of its own.
+/// Whether such one-way code serializes the type, or a part of it that has no field of its own to
+/// answer for it.
 pub(crate) fn holds_one_way(link: Link) -> bool {
     hides(link, &mut Vec::new())
 }

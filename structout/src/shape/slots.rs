@@ -17,7 +17,7 @@ impl Slots {
         if self.keys[slot] != 0 {
             return Some((slot, false));
         }
-        // One slot stays free, which ends every search.
+        // One slot stays free, so that the search in `slot` always ends.
         if self.taken + 1 == Self::CAPACITY {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use super::totals::Totals;
 
-/// Each derived output that is not generic has one in a static.
+/// The facts about one type. Each derived output that is not generic has its summary in a static.
 ///
 /// A static that needs its own value is a compile error. So a summary is made from those of the
 /// type's parts only once the type is known not to hold itself.
@@ -11,7 +11,8 @@ pub struct Summary {
     pub(crate) may_recur: bool,
     /// The sizes of the type's own schema. A type that may recur has none.
     pub(crate) as_output: Option<Totals>,
-    /// This is `None` where a survey has something to find inside the type, such as a shared definition.
+    /// What the type adds to a schema that holds it. This is `None` where a survey must look inside
+    /// the type, as for a shared definition.
     pub(crate) as_part: Option<Part>,
 }
 

@@ -68,8 +68,8 @@ macro_rules! measures {
     };
 }
 
-/// Counts stop growing here, as shared types can double them at each level. A named constant would
-/// be looked up once for each mention, at every call.
+/// The value at which counts stop growing, as shared types can double them at each level. It is a
+/// macro because the const evaluator looks a named constant up at each use.
 macro_rules! countless {
     () => {
         0x100_0000_0000
@@ -97,15 +97,15 @@ measures! {
     Depth in depth, by most;
     Properties in properties, by sum;
     EnumValues in enum_values, by sum;
-    /// Over all keys, definition names and enum values.
+    /// The characters in all keys, definition names and enum values.
     Characters in characters, by sum;
     /// The most characters in one enum of many values.
     LargeEnum in large_enum, by most;
     Unions in unions, by sum;
     UnionsInOneObject in unions_in_one_object, by most;
-    /// The sum of every `maxItems`. Past a limit they are described instead of sent.
+    /// The sum of every `maxItems`. If the sum is past the limit, they are described and not sent.
     MaxItems in max_items, by sum;
-    /// How many of those are `enforced`.
+    /// How many of the `maxItems` are on `enforced` fields.
     EnforcedMaxItems in enforced_max_items, by sum;
     /// Places that are nested or merged too deeply to describe.
     Tangles in tangles, by sum;

@@ -9,7 +9,7 @@ pub(crate) mod names;
 
 pub(crate) use self::hash::{mix, mix_text};
 
-/// `len` for a string or bytes, in one call.
+/// The `len` of a string or of bytes, which costs the const evaluator only one call.
 pub(crate) use std::mem::size_of_val as byte_count;
 
 /// Moves a slice of bytes past those at its start that match a pattern, several at a time.
@@ -30,11 +30,13 @@ macro_rules! skip {
     };
 }
 
-/// A string of fixed capacity. It keeps counting once full, so an empty one measures.
+/// A string of fixed capacity. It goes on counting bytes once it is full, so one with no capacity
+/// can measure a text.
 pub(crate) struct Text<B: ?Sized = [u8]> {
-    /// So many bytes are UTF-8, as a piece is only ever added whole.
+    /// How many bytes are in use. They are valid UTF-8, as a piece is only ever added whole.
     filled: usize,
-    /// It is at most the length of `bytes`, and falls to `filled` once a piece does not fit.
+    /// At most the length of `bytes`. It drops to `filled` once a piece does not fit, so that no
+    /// later piece is added.
     capacity: usize,
     lost: usize,
     bytes: B,
@@ -105,7 +107,7 @@ impl Text {
 
     /// Pushes `text` as the inside of a JSON string.
     pub(crate) const fn push_escaped(&mut self, text: &str) {
-        // SAFETY: this is `as_bytes`, less its call.
+        // SAFETY: this cast is what `as_bytes` does, without the call.
         let mut run = unsafe { &*(text as *const str as *const [u8]) };
         loop {
             let mut rest = run;

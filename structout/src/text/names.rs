@@ -25,7 +25,8 @@ impl<T> Match<T> {
     }
 }
 
-/// What `written` names: the one that it is most like, and at least as like as `loosest`.
+/// Finds the known name that is most like `written`, among those that are at least as alike as
+/// `loosest`.
 #[inline]
 pub(crate) fn find<'a, T: PartialEq>(
     known: impl Iterator<Item = (&'a str, T)> + Clone,
@@ -75,7 +76,8 @@ pub(crate) const fn same_but_for_case(a: &str, b: &str) -> bool {
 /// The letters of a name in lower case.
 struct Folded<'a> {
     rest: &'a [u8],
-    /// The second half of a `ß`, whose upper case is `SS`.
+    /// The last letter was `ß`, which folds to `ss` because its upper case is `SS`, and the second
+    /// `s` is still to come.
     owes_an_s: bool,
 }
 
@@ -105,8 +107,9 @@ impl<'a> Folded<'a> {
     }
 }
 
-/// The capitals of Latin, Greek, Cyrillic, Armenian and Georgian: the first and the last of a run,
-/// and the small letter of the first. Where that is the next code, capitals and small letters alternate.
+/// The capitals of Latin, Greek, Cyrillic, Armenian and Georgian. A row has the first and the last
+/// capital of a run, and the small letter of the first. If that small letter is the next code
+/// point, capitals and small letters alternate through the run.
 #[rustfmt::skip]
 const CAPITALS: &[[u32; 3]] = &[
     [0xc0, 0xd6, 0xe0], [0xd8, 0xde, 0xf8], [0x100, 0x12e, 0x101], [0x131, 0x131, 0x69],
@@ -134,7 +137,8 @@ const fn lower(code: u32) -> u32 {
 mod tests {
     use super::*;
 
-    /// The derive groups names by this, before the checks compare them.
+    /// How the derive groups names before the checks compare them. The table must not join two
+    /// names that this keeps apart.
     fn by_unicode(text: &str) -> String {
         text.to_uppercase().to_lowercase()
     }

@@ -81,13 +81,13 @@ macro_rules! matching {
 #[allow(unused_imports, reason = "only features use `matching`")]
 use {leaf, matching, parsed};
 
-/// The `time` format needs an offset, which a local time does not have.
+/// A pattern for a local time. The `time` format would need an offset.
 #[cfg(any(feature = "jiff", feature = "chrono"))]
 const fn local_time() -> &'static crate::rule::Rules {
     const { matching!(r"^([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?$") }
 }
 
-/// The pattern does not know how long each month is.
+/// The description asks for a real date, as the pattern does not know how long each month is.
 #[cfg(any(feature = "jiff", feature = "chrono"))]
 const LOCAL_DATE_TIME: &str = "A real date and time with no offset, such as 2025-03-14T09:30:00.";
 

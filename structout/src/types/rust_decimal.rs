@@ -26,7 +26,8 @@ leaf!(
 #[cfg(feature = "parse")]
 crate::read::stream::partial::whole!(Decimal, |json| exact(json.trim_matches('"')));
 
-/// `Decimal` rounds the digits that it has no room for, and says nothing.
+/// Parses a decimal only if no digit is lost. `Decimal` itself silently rounds the digits that it
+/// has no room for.
 fn exact(digits: &str) -> Option<Decimal> {
     let value =
         <Decimal as Deserialize>::deserialize(StrDeserializer::<serde_json::Error>::new(digits))

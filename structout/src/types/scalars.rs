@@ -89,7 +89,8 @@ impl<T: ?Sized> StructuredOutput for PhantomData<T> {
 #[diagnostic::do_not_recommend]
 impl<T: ?Sized, P> Targets<P> for PhantomData<T> {}
 
-/// Wider bounds are no news to a model, and they break servers. Reading checks them.
+/// The bounds of an integer type that the schema states. Those of wider types would tell a model
+/// nothing and break some servers, so only reading checks them.
 const fn told(min: i128, max: u128) -> Rules {
     let mut rules = Rules::NONE;
     if min >= i16::MIN as i128 {

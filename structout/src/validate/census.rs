@@ -1,7 +1,7 @@
 //! Compares the size of each set and map with that of the JSON that it was read from.
 //!
 //! Two keys can differ as text and be equal as values, as the paths `a/b` and `a/b/` are. Only the
-//! collection knows, and it shows that by being smaller.
+//! collection can tell, and it then has fewer entries than the JSON.
 
 use std::fmt::Display;
 use std::hash::Hash;
@@ -11,7 +11,8 @@ use crate::StructuredOutput;
 use crate::json::{Json, Step, pointer_of};
 use crate::rule::{Number, Rules};
 
-/// The reader notes on each list and map how many entries it has at all depths, conversions apart.
+/// An inspector that counts entries. It compares them with the reader's note on each list and map
+/// in the JSON, which is the number of entries at all depths, outside converted values.
 pub(crate) struct Census<'a> {
     /// The JSON at each step of the way here. It is `None` for a default, and inside a collection
     /// that has an order of its own.
@@ -42,7 +43,8 @@ impl<'a> Census<'a> {
         self.path.pop();
     }
 
-    /// Its entries cannot be paired with those of the JSON, so what they hold is counted together.
+    /// Counts a set or a map. Its entries cannot be paired with those of the JSON, so everything
+    /// inside them is counted together.
     fn unordered(&mut self, len: usize, what: &'static str, inspect: impl FnOnce(&mut Self)) {
         let start = self.entries;
         self.entries += len;
@@ -112,7 +114,8 @@ impl Inspector for Census<'_> {
             let index = match step {
                 Step::Key(name) => match json.entries().find(|(key, _)| *key == name) {
                     Some((key, value)) => return Some((Step::Key(key), value)),
-                    // The fields of a tuple struct are shown by name.
+                    // A tuple struct's fields come as the keys `0`, `1` and so on, but its JSON is
+                    // a list.
                     None => name.parse().ok().filter(|_| json.entries().next().is_none())?,
                 },
                 Step::Index(index) => index,

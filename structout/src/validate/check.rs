@@ -42,7 +42,8 @@ impl CheckError {
     /// The check could not be made. The call ends with an error of the kind
     /// [`Check`](crate::ErrorKind::Check), whose source this is, and the model is told nothing.
     pub fn failed(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
-        // `?` on `validate()` speaks of the value, and not of the check.
+        // `Violations`, as from `validate()?`, are faults of the value and not a failure of the
+        // check.
         Self(error.into().downcast().map_or_else(Objection::Failure, |it| Objection::Faults(*it)))
     }
 }

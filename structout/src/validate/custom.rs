@@ -45,7 +45,8 @@ impl<T: ?Sized, Route, U: Deref<Target: Holds<T, Route>>> Holds<T, Behind<Route>
 #[inline]
 pub fn custom<T: ?Sized, E: Display, Route, V: Holds<T, Route> + ?Sized>(
     inspector: &mut impl Inspector,
-    // First, so that `T` is inferred from it and a mismatch gets the message of `Holds`.
+    // `check` comes before `value`, so that `T` is inferred from it and a mismatch gets the message
+    // of `Holds`.
     check: impl FnOnce(&T) -> Result<(), E>,
     value: &V,
 ) {
@@ -64,9 +65,9 @@ pub trait Items {
     /// An item of the list, or a value of the map.
     type Item;
 
-    /// How many there are.
+    /// The number of items.
     fn size(&self) -> usize;
 
-    /// Calls `inspect` on each, at its place.
+    /// Calls `inspect` on each item, under its index or key.
     fn each<I: Inspector>(&self, inspector: &mut I, inspect: impl Fn(&mut I, &Self::Item));
 }

@@ -15,16 +15,17 @@ use crate::rule::{Number, Rules};
 pub(crate) struct Fingerprint {
     bytes: Vec<u8>,
     incomparable: bool,
-    /// The last scalar as a map's key spells it. It is kept only if this starts as `Some`.
+    /// The last scalar, spelled as a map's key. It is recorded only if this field starts as `Some`.
     name: Option<Option<String>>,
-    /// The first variant, which is kept along with `name`.
+    /// The name of the first variant, which is recorded only if `name` is.
     variant: Option<String>,
 }
 
 impl Fingerprint {
     /// The fingerprint of each item.
     ///
-    /// This is compiled for every type in a list, and so leaves all else to code that knows no type.
+    /// This is compiled for every type in a list, so it leaves the comparing to code that is not
+    /// generic.
     pub(super) fn of_each<'a, T: StructuredOutput + 'a>(
         items: impl Iterator<Item = &'a T>,
     ) -> Vec<Self> {
@@ -35,12 +36,14 @@ impl Fingerprint {
         all
     }
 
-    /// The [`repeats`] among them. The reader compares the values that have lost their wire form.
+    /// The [`repeats`] among the fingerprints. Converted values are skipped, as the reader compares
+    /// those on their JSON.
     pub(super) fn repeats(all: Vec<Self>) -> Vec<(usize, usize)> {
         repeats(all.into_iter().map(|one| (!one.incomparable).then_some(one.bytes)))
     }
 
-    /// `None` if they are equal but for the parts that have lost their wire form.
+    /// Whether two values are equal, or `None` if that depends on converted parts, which cannot be
+    /// compared.
     pub(crate) fn are_equal<T: StructuredOutput>(one: &T, other: &T) -> Option<bool> {
         let (one, other) = (Self::taken(one), Self::taken(other));
         let is_equal = one.bytes == other.bytes;
@@ -84,7 +87,7 @@ impl Fingerprint {
     }
 }
 
-/// The index of each item that repeats an earlier one, with the index of that one.
+/// The index of each item that repeats an earlier one, with the index of the earlier one.
 pub(crate) fn repeats<K: Hash + Eq>(items: impl Iterator<Item = Option<K>>) -> Vec<(usize, usize)> {
     let mut seen = HashMap::new();
     items

@@ -138,7 +138,8 @@ pub trait Inspector: Sealed + Sized {
         self.text(name, &Rules::NONE);
     }
 
-    /// A newtype's value answers to its own rules, and to those of the field that holds it.
+    /// Shows a newtype's value with its own rules, and again with those of the field that holds the
+    /// newtype.
     #[doc(hidden)]
     #[inline]
     fn newtype<T: ?Sized>(

@@ -1,5 +1,5 @@
-//! Applies rules to values. Rules are constants, so once inlined only the comparisons are left.
-//! A debug build would keep all of the code for each field, so there nothing is forced inline.
+//! Applies rules to values. Rules are constants, so inlining leaves only the comparisons. A debug
+//! build would keep all of the code for each field, so inlining is forced only in optimised builds.
 
 use std::cmp::Ordering;
 use std::fmt::{self, Display, Write};
@@ -12,7 +12,8 @@ use crate::json::{Json, LONG_POINTER, Step, pointer_of};
 use crate::rule::{Constant, Constraint, Demand, Keyword, Number, Rules};
 use crate::text::Text;
 
-/// Collects violations. Their pointers are built on the way back up, so a valid value costs none.
+/// Collects violations. Their pointers are built on the way back up, so a valid value builds no
+/// pointer.
 pub struct Validator {
     /// The first violations. Once one has been left out, so are all that follow.
     found: Vec<Violation>,
@@ -35,7 +36,7 @@ impl Validator {
         Self { is_after_reading: true, ..Self::new() }
     }
 
-    /// It counts violations, and lists none.
+    /// A validator that counts violations and lists none.
     pub(crate) fn counting() -> Self {
         Self { room: 0, ..Self::new() }
     }
@@ -65,7 +66,7 @@ impl Validator {
         self.count += violations;
     }
 
-    /// Moves what was found since `mark` under `step`.
+    /// Prefixes `step` to the pointers of the violations that were found since `mark`.
     #[inline]
     pub(crate) fn nest(&mut self, mark: usize, step: Step<'_>) {
         if self.found.len() > mark {
@@ -106,7 +107,8 @@ impl Validator {
         }
     }
 
-    /// With `holds_for_value`, `report` counts even where the reader has checked the JSON already.
+    /// Runs `report`. With `holds_for_value`, its violations count even inside a converted value,
+    /// whose rules the reader has already checked on the JSON.
     fn on_value(&mut self, holds_for_value: bool, report: impl FnOnce(&mut Self)) {
         let outer = self.only_customs;
         self.only_customs &= !holds_for_value;
@@ -286,7 +288,8 @@ impl Inspector for Validator {
         if rules.unique {
             self.unique(Fingerprint::of_each(items.clone()));
         }
-        // `enumerate` and a closure would be several more functions for each type in a list.
+        // The index is counted by hand, as `enumerate` and a closure would compile several more
+        // functions for each type in a list.
         let (rules, mut index) = (rules.for_items(), 0);
         for item in items {
             let mark = self.mark();
@@ -313,7 +316,8 @@ impl Inspector for Validator {
                 value.inspect(rules.for_items(), validator);
             });
             count += own.count;
-            // A hash map's order changes from run to run, and a request that quotes these must not.
+            // The violations are sorted by pointer. A hash map's order changes from run to run, and
+            // a request that quotes them must stay the same.
             for violation in own.found {
                 let at =
                     first.partition_point(|kept: &Violation| kept.pointer <= violation.pointer);
@@ -356,7 +360,7 @@ impl Inspector for Validator {
 /// Takes a float as the decimal that it was written as, so that 0.3 is a multiple of 0.1.
 #[inline]
 fn is_multiple<F: Float>(value: F, step: Number) -> bool {
-    // A decimal of up to 15 digits is the only one that short to give its `f64`.
+    // This shortcut is exact, as no two decimals of up to 15 digits give the same `f64`.
     if size_of::<F>() == size_of::<f64>() && (-15..=0).contains(&step.exponent) {
         let (value, scale) = (value.into().abs(), 10u64.pow(step.exponent.unsigned_abs()) as f64);
         if value * scale < 1e15 {
@@ -367,7 +371,7 @@ fn is_multiple<F: Float>(value: F, step: Number) -> bool {
     as_decimal(value).is_some_and(|value| value.is_multiple_of(step))
 }
 
-/// `None` for NaN and the infinities.
+/// The shortest decimal that reads as `value`, or `None` for NaN and the infinities.
 pub(super) fn as_decimal<F: Float>(value: F) -> Option<Number> {
     struct Digits<'a>(&'a mut Text);
 

@@ -101,10 +101,11 @@ pub struct Violations {
 
 #[expect(clippy::len_without_is_empty, reason = "it is never empty")]
 impl Violations {
-    /// More than this is one fault repeated down a list, which would cost memory and tokens.
+    /// The most violations that are listed. More are usually one fault repeated down a list, and
+    /// would cost memory and tokens.
     pub(crate) const MOST: usize = 100;
 
-    /// A rule that two wrappers both state is listed once.
+    /// Drops repeats, so that a rule that two wrappers both state is listed once.
     #[cold]
     pub(super) fn new(mut listed: Vec<Violation>, has_more: bool) -> Self {
         let mut seen = HashSet::new();
@@ -120,7 +121,7 @@ impl Violations {
         self.iter().any(|violation| violation.rule() == rule)
     }
 
-    /// These, after the `earlier` ones if there are any.
+    /// These violations, appended to the `earlier` ones if there are any.
     pub(crate) fn after(self, earlier: Option<Self>) -> Self {
         let Some(earlier) = earlier else { return self };
         let has_more = earlier.has_more || self.has_more;
@@ -130,11 +131,12 @@ impl Violations {
         all
     }
 
-    /// What reading an answer gave, with the `faults` that its checks found.
+    /// Combines the result of reading an answer with the `faults` that its checks found.
     pub(crate) fn join<T>(read: Result<T, Self>, faults: Option<Self>) -> Result<T, Self> {
         match (read, faults) {
             (Ok(_), Some(faults)) => Err(faults),
-            // A check that got no value only repeats why there is none.
+            // If a check could not read its value, its faults only repeat the reader's. So they are
+            // added only if a check itself objected.
             (Err(own), Some(faults)) if faults.has(Rule::Check) => Err(faults.after(Some(own))),
             (read, _) => read,
         }

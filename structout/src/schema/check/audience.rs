@@ -48,7 +48,7 @@ impl Audience {
         }
     }
 
-    /// Those that a type and all its parts target.
+    /// The providers that a type and all its parts target.
     pub(super) const fn common_to(link: Link) -> Self {
         split!(Self::ALL, |dialect| !reaches(link, Goal::NotFor(dialect.key))).1
     }
@@ -90,7 +90,7 @@ impl Audience {
         say!(out, " ", verb, if self.len() == 1 { "s" } else { "" });
     }
 
-    /// Offers to target these alone, if there are any.
+    /// Suggests targeting only these providers, if there are any.
     pub(super) const fn offer(self, out: &mut Text) {
         if !self.is_empty() {
             out.push(", or narrow it with ");
@@ -98,7 +98,7 @@ impl Audience {
         }
     }
 
-    /// Points to the way out for the providers that these leave.
+    /// Notes that prompting still reaches every provider once the type targets only these.
     pub(super) const fn offer_prompting(self, out: &mut Text) {
         out.push("\nnote: with ");
         self.attribute(out);

@@ -11,7 +11,8 @@ use crate::text::{Text, each, say};
 pub(super) const OVERSIZED_TOOLS: &str = "\nhelp: add #[structout(oversized)] to the enum of tools, to send those that do not fit without `strict`";
 const OVERSIZED_TYPE: &str = "\nhelp: add #[structout(oversized)] to the type, to have it prompted where it cannot be enforced";
 
-/// With `once`, what a part of the type or one of its fields reports already is left to that.
+/// Checks a type's sizes. With `once`, a fault that one of its parts or fields already reports is
+/// not reported again.
 pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mut Text) {
     if !matches!(output.summary(), Some(Summary { as_output: Some(totals), .. }) if fit(totals, audience))
     {
@@ -19,7 +20,7 @@ pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mu
     }
 }
 
-/// Whether the totals are within every limit, so that no survey need explain them.
+/// Whether the totals are within every limit, so that no survey is needed to explain an excess.
 const fn fit(totals: &Totals, audience: Audience) -> bool {
     each!(dialect in &audience.0 => {
         if matches!(dialect, Some(dialect) if !totals.is_within(&dialect.limits)) {
@@ -29,7 +30,7 @@ const fn fit(totals: &Totals, audience: Audience) -> bool {
     totals.get(Measure::Tangles) == 0 && totals.get(Measure::Depth) <= DEEPEST
 }
 
-/// Checks a tool's parameters, which are oversized if their set is.
+/// Checks a tool's parameters, which count as `oversized` if the set of tools has that attribute.
 pub(super) const fn check_part(part: Link, tools: Link, audience: Audience, out: &mut Text) {
     check_sizes(part, Some(tools), audience, true, out);
 }
@@ -55,7 +56,8 @@ const fn check_sizes(
             "` is merged into itself, or holds more flattened, wrapped or unrolled types than structout can describe\nhelp: put a flattened, untagged or newtype part under a named field"
         );
     }
-    // A cycle that no `$ref` can stand for looks endlessly deep, and its field says why.
+    // A cycle that no `$ref` can stand for looks endlessly deep. The field's own check reports the
+    // real cause.
     if once && survey.totals.get(Measure::Depth) > DEEPEST && has_faulty_member(output, audience) {
         return;
     }
@@ -81,7 +83,8 @@ const fn check_sizes(
                 fitting.offer_prompting(out);
             }
             seen.set(measure, u64::MAX);
-            // Every union in one object is one in all, and the advice is the same.
+            // The unions in one object are part of the total and get the same advice, so they are
+            // not reported again.
             if let Measure::Unions = measure {
                 seen.set(Measure::UnionsInOneObject, u64::MAX);
             }
@@ -102,14 +105,15 @@ const fn check_sizes(
     }
 }
 
-/// The search is made only for a type that is past some limit.
+/// Whether the type is past a limit and holds an `oversized` type. The limits come first, as the
+/// search is slow.
 const fn is_oversized(output: Link, totals: &Totals, audience: Audience) -> bool {
     let (refusing, _) =
         split!(audience, |dialect| excess(totals, &Totals::ZERO, dialect).is_none());
     !refusing.is_empty() && reaches(output, Goal::Oversized)
 }
 
-/// The first limit that `totals` are past and `reported` are not.
+/// The first limit that `totals` exceed and `reported` do not.
 const fn excess(totals: &Totals, reported: &Totals, dialect: &Dialect) -> Option<Measure> {
     each!(measure in Measure::ALL => {
         let limit = dialect.limits.get(*measure);

@@ -55,7 +55,7 @@ pub(super) const fn flattened(member: &Member, out: &mut Text) {
     }
     let mut index = 0;
     each!(sibling in member.parent.fields() => {
-        // Of two flattened fields, the later one reports.
+        // When two flattened fields share a key, only the later one reports it.
         if (!sibling.flatten || index < member.index)
             && let Some(key) = shared_key(sibling, link, 0)
         {
@@ -97,7 +97,8 @@ pub(super) const fn tagged(owner: Link, variant: &Variant, tag: &str, out: &mut 
     }
 }
 
-/// serde keeps tagged, untagged and flattened content in a buffer that loses some types.
+/// Reports a type that serde cannot read from the buffer that it keeps for internally tagged,
+/// untagged and flattened content.
 pub(super) const fn buffered(member: &Member, out: &mut Text) {
     let is_buffered = member.field.flatten
         || match (member.variant, &member.owner.shape().kind) {
@@ -130,7 +131,7 @@ const fn obstacle(link: Link, depth: usize) -> Option<&'static Shape> {
         Kind::Enum(_, variants) => {
             each!(variant in variants => {
                 if variant.untagged && depth < DEEPEST {
-                    // An untagged unit is `null`, which no object is.
+                    // An untagged unit variant is `null`, which cannot be merged into an object.
                     if let Kind::Null = variant.link().bare().kind {
                         return Some(shape);
                     }
@@ -145,7 +146,8 @@ const fn obstacle(link: Link, depth: usize) -> Option<&'static Shape> {
     }
 }
 
-/// A variant under a flattened enum sees its neighbours' keys, and would deny them.
+/// A variant of a flattened enum that has `deny_unknown_fields`. It sees the keys of the fields
+/// beside the enum, and would refuse them.
 const fn closed_part(link: Link, depth: usize) -> Option<&'static Shape> {
     let shape = link.bare();
     if shape.denies_unknown_fields && depth > 0 {
@@ -164,7 +166,7 @@ const fn is_merged(tagging: Tagging, variant: &Variant) -> bool {
     variant.untagged || matches!(tagging, Tagging::Internal(_))
 }
 
-/// Whether any branch of a type reads the key, be it into a hidden field or as a hidden variant.
+/// Whether any branch of a type reads the key, including its hidden fields and variants.
 pub(super) const fn has_key(link: Link, key: &str, depth: usize) -> bool {
     first_key(link, Wanted::Key(key), depth).is_some()
 }

@@ -26,7 +26,7 @@ use crate::shape::{Field, Link, Shape, Summary, Variant};
 use crate::text::names::same_but_for_case;
 use crate::text::{Piece, Text, say};
 
-/// Writes a message and returns, unless there is one already.
+/// Writes a message unless there is one already, and then returns.
 macro_rules! fail {
     ($out:expr, $($piece:expr),+ $(,)?) => {{
         if $out.is_empty() {
@@ -37,7 +37,7 @@ macro_rules! fail {
 }
 use fail;
 
-/// Runs a check, and panics with its message.
+/// Runs a check, and panics if the check has written a message.
 macro_rules! report {
     (|$out:ident| $check:expr) => {{
         let $out: &mut Text = &mut Text::<[u8; 2048]>::new();
@@ -150,7 +150,7 @@ pub(crate) fn accepts(output: Link, definitions: &[Link], dialect: &'static Dial
     for &owner in definitions {
         let mut members = Vec::from_iter((0..owner.shape().fields().len()).map(|at| (None, at)));
         for (index, variant) in owner.shape().variants().iter().enumerate() {
-            // The checks of untagged variants are about serde, which does not read these.
+            // The checks of untagged variants are about serde, which never reads a run-time shape.
             match variant.untagged {
                 true => members.push((Some(index), 0)),
                 false => structure::variant(owner, index, audience, out),
@@ -181,7 +181,7 @@ const fn whole(output: Link, audience: Audience, out: &mut Text) {
     }
 }
 
-/// A field in its place.
+/// A field, with the type and the variant that it belongs to.
 #[derive(Clone, Copy)]
 struct Member {
     owner: Link,

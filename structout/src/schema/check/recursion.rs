@@ -19,7 +19,8 @@ pub(super) const fn check(member: &Member, audience: Audience, out: &mut Text) {
     }
 }
 
-/// What `max_depth` leaves out must be something that serde can do without.
+/// Checks that serde can read a type without the fields or variants that the last level of
+/// `max_depth` leaves out.
 const fn last_level(member: &Member, out: &mut Text) {
     let (owner, field) = (member.owner, member.field);
     if member.variant.is_none() {
@@ -94,7 +95,8 @@ impl Cycle {
         if refusing.is_empty() && cycle.has_definition() { None } else { Some(cycle) }
     }
 
-    /// Whether a struct or an enum is on it. A `$ref` cannot stand for a newtype or a tuple.
+    /// Whether the cycle passes through a struct or an enum. A `$ref` cannot stand for a newtype or
+    /// a tuple.
     const fn has_definition(&self) -> bool {
         let mut found = self.member.owner.shape().is_definition();
         let mut index = 0;
@@ -105,7 +107,8 @@ impl Cycle {
         found
     }
 
-    /// Each field on a cycle finds it. Only the best place for the fix reports it.
+    /// Whether this field is the best place for the fix. Every field on a cycle finds the cycle,
+    /// but only that one reports it.
     const fn is_best_place(&self) -> bool {
         let mine = rank(self.member.owner, Some(self.member.field));
         let mut index = 0;
@@ -205,7 +208,8 @@ impl Cycle {
     }
 }
 
-/// Lower is a better place for `max_depth`: a type that can leave the cycle out, and then the earliest.
+/// Ranks the places for `max_depth`, the best lowest: first the types that can leave the cycle out,
+/// and among those the earliest in the source.
 const fn rank(link: Link, field: Option<&Field>) -> u128 {
     let shape = link.shape();
     let fitness = match (shape.kind, field) {

@@ -1,5 +1,6 @@
-//! serde reads each untagged variant until it fails. Where two of them hold the enum under one key,
-//! every level of a document is read twice as often as the one above it.
+//! Finds untagged enums that take exponential time to read. serde reads each variant until it
+//! fails, so if two variants hold the enum under the same key, each level of nesting doubles the
+//! work.
 
 use super::fail;
 use super::merge::has_key;
@@ -11,8 +12,8 @@ use crate::shape::graph::{Goal, reaches};
 use crate::shape::{Kind, Link, Shape, Variant};
 use crate::text::{Text, each};
 
-/// A key that only `rival` reads. The reader writes it twice at the start of an object that is
-/// `meant`, so that serde gives up on the rival before it reads anything else.
+/// A key that `rival` reads and `meant` does not. The guide writes this key twice at the start of
+/// an object for `meant`, so that serde gives up on the rival before it reads anything else.
 pub(crate) const fn decoy(rival: &Variant, meant: &Variant) -> Option<&'static str> {
     let (own, other) = (rival.link().bare(), meant.link().bare());
     if let (Kind::Struct(fields), Kind::Struct(_), false) =
@@ -37,7 +38,8 @@ const fn collects(shape: &Shape) -> bool {
     shape.collects
 }
 
-/// Checks that serde leaves an earlier variant before it has read a later one's recursive part.
+/// Checks that serde gives up on an earlier variant before it reads the recursive part of a later
+/// one's JSON.
 pub(super) const fn check(
     owner: Link,
     (earlier, tried): (&Variant, &Branch),
@@ -66,7 +68,8 @@ pub(super) const fn check(
     }
 }
 
-/// Whether serde, as it tries one form on what is written in another, gets to the recursive part.
+/// Whether serde reaches the recursive part of JSON that was `written` for one branch, while it
+/// reads that JSON as `tried`.
 const fn descends(tried: &Branch, written: &Branch, owner: Link) -> bool {
     match (&tried.form, &written.form, tried.node.item(), written.node.item()) {
         (Form::Object(reader), Form::Object(object), ..) if is_list(tried) == is_list(written) => {
@@ -104,7 +107,8 @@ const fn is_recursive(property: &Property, owner: Link) -> bool {
     matches!(&property.value, Value::Node(node) if holds(node.link, owner))
 }
 
-/// Follows the keys in the order in which the reader hands them to serde.
+/// Whether `reader` reaches a recursive key of `written` before another key makes it fail. The keys
+/// are taken in the order in which serde gets them.
 const fn reads_a_recursive_key(reader: &Object, written: &Object, owner: Link) -> bool {
     let mut properties = written.properties();
     'keys: while let Some(property) = properties.next() {

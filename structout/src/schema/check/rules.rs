@@ -42,8 +42,8 @@ pub(super) const fn check_by_hand(name: &str, rules: &'static Rules, like: Link,
     }
 }
 
-/// Checks the rules for one value, and then those for its items. If one is at fault, it returns its key.
-/// `link` is the value's shape with the wrappers that `node` has lost.
+/// Checks the rules for one value, and then those for its items. Returns the key of a rule that is
+/// at fault. `link` is the value's shape with the wrappers that `node` has taken off.
 const fn level(
     rules: &'static Rules,
     link: Link,
@@ -69,7 +69,7 @@ const fn level(
     if !out.is_empty() {
         return key;
     }
-    // A value has limits of only one kind.
+    // A value has either a length or a range, so its type tells which key a faulty limit has.
     let limits =
         if node.is_list() || matches!(node.shape.kind, Kind::Text) { "length" } else { "range" };
     values(rules, node, out);
@@ -82,7 +82,7 @@ const fn level(
     }
     let all = node.constraints();
     let own = match node.rules.rules {
-        // The one layer is these rules.
+        // These rules are the value's only layer, so `all` can be reused.
         [Some(_), None, ..] => all,
         _ => Constraints::new(&Layers::NONE.and(Some(rules)), node.is_list()),
     };
@@ -140,7 +140,7 @@ const fn applies(rules: &Rules, node: &Node, out: &mut Text) -> &'static str {
             None => on_text = Some(demand.key()),
         }
     });
-    // `url` on a `Url` says only what the type does.
+    // A format that the type has anyway is allowed, as with `url` on a `Url`.
     let is_format_of_type = matches!(
         (&rules.format, node.shape.rules),
         (Some(format), Some(Rules { format: Some(known), .. })) if same(format.name, known.name)
@@ -302,7 +302,8 @@ const fn number(value: &Constant, node: &Node, out: &mut Text) {
     }
 }
 
-/// Compares this field's limits with all that the value has, its type's included.
+/// Checks that some value meets this field's limits together with all others on the value,
+/// including its type's.
 const fn satisfiable(own: &Constraints, all: &Constraints, node: &Node, out: &mut Text) {
     let mut step = None;
     if let Kind::Integer { .. } = node.shape.kind {
@@ -374,7 +375,7 @@ const fn enforceable(own: &Constraints, node: &Node, audience: Audience, out: &m
             out.push(" cannot enforce that a value must ");
             let ending = constraint.requirement(out);
             say!(out, ending, "\nhelp: remove `enforced` to have the rule described and then checked by validate()");
-            // Narrowing helps only if those that are left enforce every rule.
+            // Narrowing to fewer providers helps only if the remaining ones enforce every rule.
             let mut left = accepting;
             each!(other in own.as_slice() => {
                 left = split!(left, |dialect| matches!(dialect.place(other), Placement::Keyword)).1;

@@ -1,5 +1,5 @@
-//! Checks what the derive has found sound as it is spelled. A type's name can be shadowed, and only
-//! then is anything left to check.
+//! Quick checks for the fields that the derive has found sound by their spelling. The full check
+//! runs only if a type's name may have been shadowed.
 
 use super::{Member, field, field_rules};
 use crate::shape::{Kind, Link};
@@ -12,7 +12,8 @@ pub const fn plain_field(owner: Link, variant: Option<usize>, index: usize) {
     while let Kind::Optional(inner) | Kind::List(inner) = shape.kind {
         shape = inner.shape();
     }
-    // serde may buffer a variant's fields, which not every scalar survives.
+    // A variant's field gets the full check, as serde may buffer it and its buffer cannot hold
+    // 128-bit integers.
     if shape.has_edges() || matches!(variant, Some(_)) {
         field(owner, variant, index);
     }

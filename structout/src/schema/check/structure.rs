@@ -15,10 +15,11 @@ struct Walk<'a> {
     member: Option<&'a Member>,
     audience: Audience,
     reshape: bool,
-    /// The attribute itself is on the way, so any value travels as JSON text.
+    /// `reshape` is written on the way here and not just implied, so a `Value` travels as JSON
+    /// text.
     embeds: bool,
-    /// Inside a derived newtype or tuple struct. It has reported all its faults but one: whether
-    /// it is reshaped is up to the field that holds it.
+    /// The walk is inside a derived newtype or tuple struct, whose own derive has reported its
+    /// faults. Only `reshape` is left to check, as that is up to the field that holds it.
     vouched: bool,
     depth: usize,
 }
@@ -35,7 +36,7 @@ pub(super) const fn field(member: &Member, audience: Audience, depth: usize, out
         literal(field.name, "key", audience, out);
     }
     if field.flatten && matches!(field.link.bare().kind, Kind::Map(_)) {
-        // `merge` has the better message.
+        // `merge::flattened` reports a flattened map, with a better message.
         return;
     }
     let reshape = field.reshape || parent.reshape || (variant.is_none() && !is_object);
@@ -195,7 +196,8 @@ impl Walk<'_> {
         }
     }
 
-    /// What depends on a generic type's parameters could not be checked at its derive.
+    /// Checks the fields of a generic type that depend on its parameters, which its derive could
+    /// not see.
     const fn instance(&self, owner: Link, out: &mut Text) {
         self.generic_fields(owner, None, owner.shape(), out);
         let mut index = 0;
@@ -220,9 +222,11 @@ impl Walk<'_> {
             if field.generic && out.is_empty() {
                 let member = Member::at(owner, variant, index);
                 rules::check(&member, self.audience, out);
-                // A level of this takes several of the evaluator's frames.
+                // The depth is limited here, as each nested instance takes several of the const
+                // evaluator's frames.
                 if self.depth + 1 < DEEPEST {
-                    // A generic type that names itself has reported that at its own derive.
+                    // A generic type that names itself has had its recursion checked by its own
+                    // derive.
                     member.check(self.audience, self.depth + 1, !owner.shape().names_itself, out);
                 }
             }

@@ -90,7 +90,8 @@ pub(super) const fn budgets(tools: Link, output: Option<Link>, audience: Audienc
         sum += own;
         most = if own > most { own } else { most };
     });
-    // What one tool, or the tools together, exceed alone has been reported there.
+    // If one tool, or with an output the whole set, is over the budget by itself, its own check has
+    // reported that.
     let (reported, total) = match output {
         Some(output) => (sum, sum + unions(output)),
         None => (most, sum),

@@ -11,19 +11,20 @@ use crate::shape::{Kind, Link, Shape, Tagging, Variant};
 use crate::text::names::same_but_for_case;
 use crate::text::{Text, each, lists, same, say};
 
-/// Below this, two values are taken to overlap in part.
+/// Past this depth, two values are not compared but are assumed to overlap in part.
 const DEEPEST: usize = 5;
 
 /// Which of the documents written for one type another type reads.
 #[derive(Clone, Copy)]
 enum Reads {
     None,
-    /// Only documents that fit its own schema too.
+    /// The reader takes only documents that fit its own schema too.
     Some,
     All,
-    /// Some that it does not describe, so that data is lost or changes its meaning.
+    /// The reader takes some documents that it does not describe, so data is lost or changes its
+    /// meaning.
     Wrongly,
-    /// Some that set a field or a variant that is hidden from the model.
+    /// The reader takes some documents that set a field or a variant that is hidden from the model.
     Hidden,
 }
 
@@ -36,7 +37,7 @@ impl Reads {
         if other as u8 > self as u8 { other } else { self }
     }
 
-    /// For the parts of one value, all of which must be read.
+    /// Combines the results for two parts of one value, both of which must be read.
     const fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::None, _) | (_, Self::None) => Self::None,
@@ -195,7 +196,7 @@ const fn forms(reader: &Branch, written: &Branch, depth: usize) -> Reads {
             let (Some(item), Some(written_item)) = (reader.node.item(), written.node.item()) else {
                 unreachable!()
             };
-            // Every list reads the empty one.
+            // Two lists or maps always overlap, as each type reads an empty one.
             values(&item, &written_item, depth).or(Reads::Some)
         }
         (Form::Plain, Kind::Text, Form::Labels(_), _)
@@ -227,19 +228,21 @@ impl Reads {
 const fn sets_hidden(reader: &Branch, written: &Branch) -> bool {
     let own = reader.node.shape;
     match (own.kind, written.node.shape.kind) {
-        // What is written freely reaches serde as it is, and so can name what is hidden.
+        // The keys of a `Value` or a map reach serde unchanged, so they can name a hidden field.
         (_, Kind::Any) | (Kind::Struct(_), Kind::Map(_)) => {
             reaches(reader.node.link, Goal::Withholding)
         }
         (Kind::Struct(_), Kind::List(_) | Kind::Set(_) | Kind::Tuple(_)) => !own.hidden.is_empty(),
-        // A struct that takes unknown keys is found to lose them anyway.
+        // Without `deny_unknown_fields`, `objects` reports the extra key anyway, as data that is
+        // lost.
         (Kind::Struct(_), _) => own.denies_unknown_fields && names_any(written, None, own.hidden),
         _ => false,
     }
 }
 
-/// Whether what is written could choose a variant that is hidden or that hides something. A hidden
-/// variant has no branch to compare, so this asks the enum. It stops before the variant `end`.
+/// Whether `written` could choose a variant that is hidden or that hides something. A hidden
+/// variant has no branch to compare, so this looks at the enum itself, up to the variant at index
+/// `end`.
 const fn picks_hidden(own: &Shape, end: usize, written: &Branch, depth: usize) -> bool {
     let Kind::Enum(tagging, variants) = own.kind else { return false };
     let tag = match tagging {
@@ -276,7 +279,7 @@ const fn picks_hidden(own: &Shape, end: usize, written: &Branch, depth: usize) -
 }
 
 /// Whether one of `names` is written as the value of `tag`. With no tag, it looks among the labels
-/// and the keys, but for those that are tags themselves.
+/// and the keys, except for keys that are tags.
 const fn names_any(written: &Branch, tag: Option<&str>, names: &[&str]) -> bool {
     match &written.form {
         Form::Labels(labels) if tag.is_none() => each!(label in *labels => {
@@ -409,7 +412,7 @@ const fn count(object: &Object) -> usize {
     count
 }
 
-/// One type that must read every property of an object.
+/// How `reader` reads all the properties of an object, as a map's value type must.
 const fn each_property(reader: &Node, written: &Object, depth: usize) -> Reads {
     let (mut properties, mut reads) = (written.properties(), Reads::All);
     while let Some(property) = properties.next() {
@@ -422,7 +425,8 @@ const fn each_property(reader: &Node, written: &Object, depth: usize) -> Reads {
     reads
 }
 
-/// Tuples are arrays to serde, and it also fills a struct's fields from an array, in order.
+/// Compares two forms item by item. Tuples are arrays to serde, and it also fills a struct's fields
+/// from an array, in order.
 const fn by_position(reader: &Branch, written: &Branch, depth: usize) -> Reads {
     let Form::Object(known) = &reader.form else {
         let (Some(item), Form::Object(tuple)) = (reader.node.item(), &written.form) else {

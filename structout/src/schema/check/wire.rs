@@ -12,8 +12,9 @@ pub enum Wrapper {
     Map,
 }
 
-/// Panics with `message` unless the field's shape has these wrappers, from the outside in. The
-/// derive knows those of the field, but cannot see through an alias or a newtype in the wire type.
+/// Panics with `message` unless the wire type's shape has these wrappers, from the outside in. The
+/// derive knows the field's wrappers, but cannot see through an alias or a newtype in the wire
+/// type.
 #[track_caller]
 pub const fn wire(
     owner: Link,

@@ -1,11 +1,12 @@
-//! Gives one spelling to the texts that differ only by what a model changes in copying.
+//! Folds texts to one spelling where they differ only in ways that a model changes when it copies,
+//! such as spaces and quote marks.
 
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-/// A text in its one spelling, with the way back to the original.
+/// A folded text, with what is needed to map its ranges back to the original.
 pub(super) struct Folded {
     pub(super) text: String,
     /// Each piece that was respelled: its bytes in `text`, and its bytes in the original.
@@ -62,7 +63,8 @@ impl Folded {
     }
 }
 
-/// Whether it is part of the letter before it, as an accent or the vowel of a Korean syllable is.
+/// Whether `letter` is part of the letter before it, as an accent or the vowel of a Korean syllable
+/// is.
 pub(super) fn joins_the_last(letter: char) -> bool {
     !letter.is_ascii() && (is_combining_mark(letter) || matches!(letter, '\u{1160}'..='\u{11ff}'))
 }
@@ -98,7 +100,7 @@ fn push_letter(piece: &str, out: &mut String) {
         match letter {
             '‘' | '’' | '‚' | '‛' => out.push('\''),
             '“' | '”' | '„' | '‟' => out.push('"'),
-            // These two only say how a symbol is drawn.
+            // These two variation selectors only say how a symbol is drawn.
             '\u{fe0e}' | '\u{fe0f}' => {}
             '‐' | '‑' => out.push('-'),
             // These are ligatures, joined forms and other widths. Unicode's other compatibility forms

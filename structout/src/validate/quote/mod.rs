@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::{Rule, Validator};
 
-/// Two quotes of the same words have the same text here.
+/// A quote's folded text, which is equal for two quotes of the same words.
 #[cfg(feature = "eval")]
 pub(crate) fn quoted_words(quote: &str) -> String {
     fold::Folded::new(quote, fold::Wraps::Joined).text
@@ -36,9 +36,9 @@ pub struct Quote {
 pub(crate) struct Claim {
     pub(crate) source: &'static str,
     pub(crate) text: String,
-    /// Its place in what the model wrote.
+    /// The string's JSON Pointer in what the model wrote.
     pub(crate) pointer: String,
-    /// Its index in the document that serde reads.
+    /// The string's index in the document that serde reads.
     pub(crate) index: usize,
 }
 
@@ -58,7 +58,7 @@ impl Source {
     fn find(&self, quotes: &[&str]) -> Vec<Option<Range<usize>>> {
         #[cfg(feature = "quote")]
         return self.spellings.find(&self.text, quotes);
-        // The rule does not compile without the feature.
+        // This is never reached, as `quote` is a compile error without the feature.
         #[cfg(not(feature = "quote"))]
         vec![None; quotes.len()]
     }
@@ -79,7 +79,7 @@ impl Sources {
         self.0.get(name).map(|source| &*source.text)
     }
 
-    /// The range of each claim in its source. Those that have none are reported.
+    /// The range of each claim in its source. Claims that are not found are reported to `out`.
     pub(crate) fn verify(&self, claims: &[Claim], out: &mut Validator) -> Vec<Range<usize>> {
         let mut ranges = vec![None; claims.len()];
         // One pass over a source finds all of its quotes.

@@ -14,7 +14,7 @@ struct Occurrence {
     cuts_a_word: bool,
 }
 
-/// A source in the spellings that have been needed so far.
+/// A source's folded text for each kind of `Wraps`, made when it is first needed.
 #[derive(Default)]
 pub(super) struct Spellings([OnceLock<Folded>; 2]);
 
@@ -36,7 +36,8 @@ impl Spellings {
 }
 
 fn find(source: &Folded, quotes: &[String]) -> Vec<Option<Range<usize>>> {
-    // Folding keeps the two joiners, which change how their neighbours are read.
+    // The zero-width joiner and non-joiner survive folding, but a quote must hold more than those
+    // and spaces.
     let is_visible = |letter| !matches!(letter, ' ' | '\u{200c}' | '\u{200d}');
     let is_possible = |quote: &&String| {
         quote.len() <= source.text.len()
@@ -56,10 +57,12 @@ fn find(source: &Folded, quotes: &[String]) -> Vec<Option<Range<usize>>> {
     quotes.iter().map(range).collect()
 }
 
-/// Returns false if it gave up because quotes that are found already match again and again, as `a`,
-/// `aa` and `aaa` do in a row of that letter. The search then goes on without them.
+/// Records the best occurrence of each pattern. Returns false if it gave up because patterns that
+/// are already found keep matching, as `a`, `aa` and `aaa` do in a row of that letter. The caller
+/// then searches again without them.
 fn scan(text: &str, patterns: &[&str], bests: &mut [&mut Option<Occurrence>]) -> bool {
-    // This kind is built in linear time, and fails only past two thousand million states.
+    // This kind of automaton is built in linear time, and fails only past two thousand million
+    // states.
     let kind = Some(AhoCorasickKind::NoncontiguousNFA);
     let Ok(automaton) = AhoCorasick::builder().kind(kind).build(patterns) else { return true };
     let (mut unsettled, mut spare_repeats) = (patterns.len(), text.len());
@@ -69,7 +72,8 @@ fn scan(text: &str, patterns: &[&str], bests: &mut [&mut Option<Occurrence>]) ->
             let Some(fewer) = spare_repeats.checked_sub(1) else { return false };
             spare_repeats = fewer;
         }
-        // `cafe` is not in `café`, whose accent follows its `e` here.
+        // A match must not end before an accent. Folding splits `é` into `e` and its accent, and
+        // `cafe` is not a quote of `café`.
         if best.as_ref().is_some_and(|best| !best.cuts_a_word)
             || text[hit.end()..].starts_with(joins_the_last)
         {
@@ -87,7 +91,7 @@ fn scan(text: &str, patterns: &[&str], bests: &mut [&mut Option<Occurrence>]) ->
     true
 }
 
-/// A number is one word, with its separators.
+/// Whether the offset `at` is inside a word. A number such as `1,000.5` counts as one word.
 fn is_in_a_word(text: &str, at: usize) -> bool {
     let is_of_a_word = |letter: char| letter.is_alphanumeric() || joins_the_last(letter);
     let is_separator_at = |place: Option<usize>| {
