@@ -78,6 +78,21 @@ pub const fn schema<T: Targets<P> + ?Sized, P: Provider>() -> Schema {
 /// A model writes properties in the order of the schema, so keep it: [`as_str`](Self::as_str),
 /// [`as_raw`](Self::as_raw) and serializing with `serde_json` all do. A `serde_json::Value` sorts
 /// them, unless serde_json's `preserve_order` feature is on.
+///
+/// ```
+/// use structout::{StructuredOutput, provider::Anthropic};
+///
+/// #[derive(StructuredOutput)]
+/// struct SupportTicket {
+///     summary: String,
+///     assignee: String,
+/// }
+///
+/// let schema = structout::schema::<SupportTicket, Anthropic>();
+/// assert_eq!(schema.name(), "support_ticket");
+/// assert!(schema.as_str().contains(r#""required":["summary","assignee"]"#));
+/// assert_eq!(serde_json::to_string(&schema).unwrap(), schema.as_str());
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Schema {
     name: &'static str,

@@ -61,6 +61,22 @@ impl fmt::Display for Rule {
 }
 
 /// One broken rule. It displays as its message, which does not repeat the value.
+///
+/// ```
+/// use structout::{Rule, StructuredOutput};
+///
+/// #[derive(StructuredOutput)]
+/// struct Review {
+///     #[structout(range(min = 1, max = 5))]
+///     stars: u8,
+/// }
+///
+/// let violations = Review { stars: 9 }.validate().unwrap_err();
+/// let violation = violations.iter().next().unwrap();
+/// assert_eq!(violation.pointer(), "/stars");
+/// assert_eq!(violation.rule(), Rule::Range);
+/// assert_eq!(violation.message(), "must be at most 5");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Violation {
     pub(crate) pointer: String,
@@ -93,6 +109,20 @@ impl fmt::Display for Violation {
 }
 
 /// The rules that a value broke, in the order of its fields: at least one, and at most 100.
+///
+/// ```
+/// use structout::StructuredOutput;
+///
+/// #[derive(StructuredOutput)]
+/// struct Scores {
+///     #[structout(inner(range(max = 5)))]
+///     stars: Vec<u8>,
+/// }
+///
+/// let violations = Scores { stars: vec![9, 4, 6] }.validate().unwrap_err();
+/// assert_eq!(violations.len(), 2);
+/// assert_eq!(violations.to_string(), "/stars/0: must be at most 5; /stars/2: must be at most 5");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violations {
     listed: Vec<Violation>,
