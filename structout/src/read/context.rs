@@ -70,7 +70,8 @@ impl<'a> Context<'a> {
                 "this type has a `quote` field, whose source is on the request\nhelp: read it with Request::parse or Api::decode"
             );
         }
-        Self::strict(Choices::NONE)
+        // If a type is too large to search, a quote in it then fails when it is read.
+        Self::strict(Choices::NONE).quoting(Sources::NONE)
     }
 
     pub(crate) fn answering(self, variety: Variety) -> Self {
@@ -81,8 +82,9 @@ impl<'a> Context<'a> {
         Self { repairs: Some(RefCell::default()), ..self }
     }
 
-    pub(crate) fn quoting(self, sources: &'a Sources) -> Self {
-        Self { sources: Some(sources), ..self }
+    pub(crate) const fn quoting(mut self, sources: &'a Sources) -> Self {
+        self.sources = Some(sources);
+        self
     }
 
     pub(crate) fn meant_for(self, purpose: Purpose) -> Self {

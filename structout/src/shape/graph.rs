@@ -273,15 +273,18 @@ pub(crate) const fn find(start: Link, goal: Goal) -> Option<Route> {
     let mut route = Route { steps: [(None, 0); LONGEST_ROUTE], len: 0, end: start };
     let mut seen = Slots::EMPTY;
     while !goal.is_met(link, shape) {
-        // A search that overflows `route` or `seen` may miss its goal, but such a type is refused
-        // as too large anyway.
-        if shape.has_edges()
-            && route.len < LONGEST_ROUTE
-            && goal.enters(shape)
-            && (shape.family == 0 || matches!(seen.insert(link.id), Some((_, true))))
-        {
-            route.steps[route.len] = (Some(link), 0);
-            route.len += 1;
+        if shape.has_edges() && goal.enters(shape) {
+            let slot = if shape.family == 0 { Some((0, true)) } else { seen.insert(link.id) };
+            match (slot, goal) {
+                (Some((_, false)), _) => {}
+                (Some(_), _) if route.len < LONGEST_ROUTE => {
+                    route.steps[route.len] = (Some(link), 0);
+                    route.len += 1;
+                }
+                // A part that there is no room to search may need any care, so it gets the most.
+                (_, Goal::Needs(_)) => break,
+                _ => {}
+            }
         }
         link = loop {
             if route.len == 0 {
@@ -326,4 +329,21 @@ pub(crate) const fn care_of<T: StructuredOutput>() -> Care {
 
 pub(crate) const fn needs_guide<T: StructuredOutput>() -> bool {
     matches!(care_of::<T>(), Care::Guide)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn holding(family: u64, parts: Vec<Link>) -> Link {
+        let fields = Vec::from_iter(parts.into_iter().map(|link| Field::new("part", link))).leak();
+        Link::new(Box::leak(Box::new(Shape::object("Part", fields).derived("part", family))))
+    }
+
+    #[test]
+    fn a_set_is_noticed_after_more_types_than_a_search_has_room_for() {
+        let many = (1..=Slots::CAPACITY as u64).map(|family| holding(family, vec![bool::SHAPE]));
+        let last = holding(u64::MAX, vec![std::collections::BTreeSet::<u8>::SHAPE]);
+        assert!(reaches(holding(0, many.chain([last]).collect()), Goal::Needs(Care::Guide)));
+    }
 }

@@ -65,6 +65,8 @@ impl Source {
 }
 
 impl Sources {
+    pub(crate) const NONE: &Self = &Self(BTreeMap::new());
+
     #[cfg(feature = "quote")]
     pub(crate) fn set(&mut self, name: &str, text: String) {
         self.0.insert(name.to_owned(), Arc::new(Source { text, ..Source::default() }));
