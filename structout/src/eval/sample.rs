@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::{fault, numbered_lines};
 use crate::json::{self, Json, Value};
 use crate::read::meaning;
-use crate::read::tree::Tree;
+use crate::read::tree::{Tree, expected_value};
 use crate::shape::Link;
 use crate::text::mix_text;
 use crate::{Error, StructuredOutput, Violations};
@@ -43,6 +43,7 @@ pub(super) struct Case {
     pub(super) id: String,
     pub(super) input: String,
     pub(super) expected: Tree,
+    expected_json: String,
     /// A hash of the input and the expectation, by which a baseline shows that it had the same
     /// sample.
     pub(super) fingerprint: String,
@@ -108,9 +109,9 @@ impl<T, I> Sample<T, I> {
     /// [`Eval`](crate::ErrorKind::Eval) if it leaves out a field that a `T` needs.
     pub fn expected(&self) -> Result<T, Error>
     where
-        T: DeserializeOwned,
+        T: StructuredOutput + DeserializeOwned,
     {
-        serde_json::from_str(&self.case.expected.to_string()).map_err(|source| {
+        expected_value(&self.case.expected_json).map_err(|source| {
             let problem = format!("the sample {:?} does not expect a whole value", self.id());
             fault(problem, "name all of its fields").with_source(source)
         })
@@ -143,6 +144,7 @@ impl Case {
         Ok(Self {
             id: id.to_owned(),
             input: input.to_string(),
+            expected_json: expected.to_string(),
             fingerprint: format!(
                 "{:016x}",
                 mix_text(mix_text(0, &meaning(input)), &meaning(expected))

@@ -25,6 +25,7 @@ pub struct Context<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "eval"), allow(dead_code))]
 pub(crate) enum Purpose {
     Answer,
     /// The value is for a check, and its rules are checked where it is read as the answer.
@@ -33,6 +34,8 @@ pub(crate) enum Purpose {
     Scoring,
     /// What a sample expects, which can leave out any field but has no unknown one.
     Expectation,
+    /// What a sample expects, read as a whole value.
+    ExpectedValue,
 }
 
 /// What reading an answer has found beside its value.
@@ -108,6 +111,11 @@ impl<'a> Context<'a> {
     #[inline]
     pub(super) fn is_expectation(&self) -> bool {
         self.purpose == Purpose::Expectation
+    }
+
+    /// A sample has no request to give it choices, and writes any value as itself and not in a string.
+    pub(super) fn is_from_a_sample(&self) -> bool {
+        matches!(self.purpose, Purpose::Expectation | Purpose::ExpectedValue)
     }
 
     pub(crate) fn is_lenient(&self) -> bool {

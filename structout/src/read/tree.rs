@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use serde::de::DeserializeOwned;
+
 use super::context::{Context, Purpose};
 use super::guide::{Guide, Pass, Place, variant_of};
 use super::table::{Group, Holds, Key, Part, Table, null_is_free};
-use super::value::meaning;
+use super::value::{meaning, read_guided};
 use super::variants;
+use crate::StructuredOutput;
 use crate::json::{self, Document, Json, Value};
 use crate::rule::{Choices, Layers, Number};
 use crate::shape::{Absence, Field, Kind, Link, Marker, Shape};
@@ -71,6 +74,14 @@ impl Tree {
     }
 }
 
+/// The value that the expectation `text` stands for, if it names all that a `T` needs.
+pub(crate) fn expected_value<T: StructuredOutput + DeserializeOwned>(
+    text: &str,
+) -> Result<T, Violations> {
+    let context = Context::strict(Choices::NONE).meant_for(Purpose::ExpectedValue);
+    read_guided(json::parse(text)?.root(), false, &context)
+}
+
 fn expecting() -> Context<'static> {
     Context::strict(Choices::NONE).meant_for(Purpose::Expectation)
 }
@@ -125,7 +136,7 @@ impl Walk {
     }
 
     fn any(self, json: Json<'_>) -> Tree {
-        self.value(json, <serde_json::Value as crate::StructuredOutput>::SHAPE, Layers::NONE)
+        self.value(json, <serde_json::Value as StructuredOutput>::SHAPE, Layers::NONE)
     }
 
     fn whole_enum(self, json: Json<'_>, group: &'static Group) -> Tree {

@@ -63,3 +63,22 @@ fn a_misspelt_name_is_not_taken_for_the_other_variant() {
     };
     assert_eq!(["Red", "Other", "Rde"].map(|name| read(name).is_ok()), [true, true, false]);
 }
+
+#[test]
+fn an_expected_value_is_read_as_an_answer_is() {
+    #[derive(Deserialize, structout::StructuredOutput)]
+    struct Edit {
+        owner: Option<Option<String>>,
+        #[structout(choice = "teams")]
+        team: String,
+        #[structout(reshape)]
+        extra: serde_json::Value,
+    }
+
+    let text = r#"{"id":1,"input":"a","expected":{"owner":"(clear)","team":"web","extra":"5"}}
+        {"id":2,"input":"a","expected":{"team":"web"}}"#;
+    let samples = Sample::<Edit>::parse_all(text).unwrap();
+    let edit = samples[0].expected().unwrap();
+    assert_eq!((edit.owner, &*edit.team, edit.extra), (Some(None), "web", "5".into()));
+    assert_eq!(samples[1].expected().err().unwrap().kind(), ErrorKind::Eval);
+}

@@ -27,7 +27,7 @@ impl Guide<'_> {
                 }
                 if let Some(name) = place.rules.choice()
                     && self.pass != Pass::Trial
-                    && !self.context.is_expectation()
+                    && !self.context.is_from_a_sample()
                 {
                     return self.choice(text, name);
                 }

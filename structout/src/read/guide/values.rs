@@ -156,7 +156,7 @@ impl<'a> Guide<'a> {
             (Kind::Map(entry), Value::List | Value::Object) => guide.map(json, entry, place),
             (Kind::Tuple(_), Value::List | Value::Object) => guide.tuple(json, link, place),
             (Kind::Any, Value::Text(text))
-                if place.embeds && !guide.context.is_tags && !guide.context.is_expectation() =>
+                if place.embeds && !guide.context.is_tags && !guide.context.is_from_a_sample() =>
             {
                 guide.embedded(json, text, shape)
             }
