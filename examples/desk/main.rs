@@ -61,8 +61,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match (arguments.approve, arguments.deny) {
         (false, false) => begin(&arguments),
-        (true, _) => go_on(&arguments, Decision::Approved),
-        (_, true) => go_on(&arguments, Decision::Denied),
+        (is_approved, _) => go_on(&arguments, is_approved),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     match failure.downcast_ref::<Error>() {
@@ -92,18 +91,23 @@ fn begin(arguments: &Arguments) -> Result<(), Failure> {
             request = request.with_results(results);
         }
     }
-    work(&client, &request, Decision::Pending, &arguments.file).map(drop)
+    work(&client, &request, None, &arguments.file).map(drop)
 }
 
-fn go_on(arguments: &Arguments, decision: Decision) -> Result<(), Failure> {
+fn go_on(arguments: &Arguments, is_approved: bool) -> Result<(), Failure> {
     let file = &arguments.file;
     let saved = fs::read(file).map_err(|error| format!("{}: {error}", file.display()))?;
     let mut history: History = serde_json::from_slice(&saved)?;
-    if history.calls().any(CallRecord::is_waiting) {
+    let paused = history.calls().find(|call| call.is_waiting()).map(|call| call.id().to_owned());
+    if let Some(id) = paused {
         let script = Script::new().answer(
             r#"{"summary":"Charged twice for May.","category":"billing","severity":2,"account_id":"acct_8842"}"#,
         );
         let request = arguments.request(Request::new).tools().resume(&history);
+        // The person has judged the call that paused. If a newer rule refuses it, nothing is decided.
+        let mut valid = request.waiting_calls().into_iter().flat_map(|(calls, _)| calls);
+        let judged = valid.find(|call| call.id == id);
+        let decision = judged.map(|call| Decision { refund: call.tool, is_approved });
         match work(&arguments.client(script)?, &request, decision, file)? {
             Some(finished) => history = finished,
             None => return Ok(()),
@@ -129,7 +133,7 @@ fn go_on(arguments: &Arguments, decision: Decision) -> Result<(), Failure> {
 fn work(
     client: &Client<api::Any>,
     request: &Request<SupportTicket, Desk>,
-    mut decision: Decision,
+    mut decision: Option<Decision>,
     file: &Path,
 ) -> Result<Option<History>, Failure> {
     let outcome = client.run(request, |tool| tool.call(&mut decision));
