@@ -40,6 +40,8 @@ pub struct Reader<T> {
     query: Query<'static>,
     by_id: Option<AssertUnwindSafe<Arc<QueryOf>>>,
     decode: Decode<T>,
+    /// Each line is read for the model that it names, and not for the request's.
+    follows_the_line: bool,
 }
 
 type QueryOf = dyn Fn(&str) -> Option<Query<'static>> + Send + Sync;
@@ -65,7 +67,13 @@ impl<T> Reader<T> {
         let lines = LineReader { format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
         let mut query = query(api, request).into_owned();
         (query.conversation.to_mut().history, query.given_turns) = Default::default();
-        Self { lines, query, by_id: None, decode: decoder::<A, O, K, M>() }
+        // Whether an oversized schema was enforced depends on the model, which can differ from line
+        // to line. A request that named an alias keeps it, as the alias decided how it was sent, and
+        // a line names only the model behind it.
+        let model = &query.conversation.model;
+        let is_alias = !model.is_empty() && !names_its_version(model);
+        let follows_the_line = !is_alias && query.oversized().contains(&true);
+        Self { lines, query, by_id: None, decode: decoder::<A, O, K, M>(), follows_the_line }
     }
 
     /// A reader for requests that each had their own sources, checks or choices. `request_of` gives
@@ -92,7 +100,13 @@ impl<T> Reader<T> {
             (Reader::like(api, &Request::text("")), api.clone());
         let query_of = move |id: &str| Some(query(&api, &request_of(id)?).into_owned());
         let by_id = Some(AssertUnwindSafe(Arc::new(query_of) as Arc<QueryOf>));
-        Self { lines, query: unknown, by_id, decode: decoder::<A, O, K, M>() }
+        Self {
+            lines,
+            query: unknown,
+            by_id,
+            decode: decoder::<A, O, K, M>(),
+            follows_the_line: false,
+        }
     }
 
     /// Limits the length of a line, without its line ending. The default is 16 MiB. A longer line
@@ -135,13 +149,7 @@ impl<T> Reader<T> {
         response: &http::Response<Vec<u8>>,
     ) -> Result<Reply<T>, Error> {
         let decode = |query| (self.decode)(query, response);
-        // Whether an oversized schema was enforced depends on the model, which can differ from line
-        // to line, so the line's own model is used. A request that named an alias keeps it, as the
-        // alias decided how it was sent, and a line names only the model behind it.
-        let model = &query.conversation.model;
-        let is_alias = !model.is_empty() && !names_its_version(model);
-        let is_in_doubt = self.by_id.is_none() && !is_alias && query.oversized().contains(&true);
-        let named = is_in_doubt.then(|| of_its_model(query, response)).flatten();
+        let named = self.follows_the_line.then(|| of_its_model(query, response)).flatten();
         let Some(named) = &named else { return decode(query) };
         // The request may have named an alias that the reader was not told of. It was then prompted
         // whatever model answered, so the reader's own query gets a try too.
