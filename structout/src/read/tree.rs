@@ -202,7 +202,7 @@ impl Walk {
             (Holds::Content(variant), Some(json))
                 if variant.name == key.name && json.value() == Value::Null =>
             {
-                Some(Tree::leaf(json, String::new(), None))
+                Some(Tree::leaf(json, String::new(), Some(variant.name)))
             }
             (_, json) => json.map(|json| self.value(json, key.link, Layers::NONE)),
         }

@@ -292,6 +292,9 @@ async fn a_variant_with_no_content_is_a_value() {
     let (cash, wire) =
         (json!({"count": 1, "Cash": null}), json!({"count": 1, "Wire": {"iban": "x"}}));
     assert_eq!(score::<Order>(cash.clone(), wire.clone()).await, ["/count Right", "/Cash Missed"]);
+    let same = [cash.clone()];
+    let counts = report::<Order>(&same, &same).await.field("/Cash").unwrap().counts;
+    assert_eq!((counts.precision(), counts.recall()), (Some(1.0), Some(1.0)));
     assert_eq!(score::<Order>(cash.clone(), cash).await, ["/count Right", "/Cash Right"]);
     assert_eq!(score::<Order>(json!({"count": 1}), wire).await, ["/count Right"]);
     assert_eq!(score::<Pay>(json!({"Cash": null}), json!("Cash")).await, [" Right"]);
