@@ -61,7 +61,7 @@ class Gemini(Service):
         content = {"role": "model", "parts": [{"text": text}]}
         return {
             "candidates": [{"content": content, "finishReason": "STOP", "index": 0}],
-            "modelVersion": "gemini-3-flash-preview",
+            "modelVersion": "gemini-3.8-flash",
             "usageMetadata": {
                 "promptTokenCount": INPUT_TOKENS,
                 "candidatesTokenCount": OUTPUT_TOKENS,

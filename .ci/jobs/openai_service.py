@@ -127,7 +127,7 @@ class Chat(OpenAi):
             "id": "chatcmpl-1",
             "object": "chat.completion",
             "created": 1,
-            "model": "gpt-5-mini",
+            "model": "gpt-5.6-terra",
             "choices": [{"index": 0, "finish_reason": "stop", "message": message}],
             "usage": usage | TOTAL,
         }
@@ -154,7 +154,7 @@ class Responses(OpenAi):
             "id": "resp_1",
             "object": "response",
             "created_at": 1,
-            "model": "gpt-5-mini",
+            "model": "gpt-5.6-terra",
             "status": "completed",
             "output": [message],
             "parallel_tool_calls": True,

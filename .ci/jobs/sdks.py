@@ -68,7 +68,7 @@ def use_openai(service: OpenAi) -> Answers:
 
     def body(text: str) -> Any:
         messages = [{"role": "user", "content": text}]
-        return {"model": "gpt-5-mini", "messages" if is_chat else "input": messages}
+        return {"model": "gpt-5.6-terra", "messages" if is_chat else "input": messages}
 
     def read(reply: Json) -> str | None:
         if is_chat:
@@ -113,7 +113,7 @@ def use_gemini(service: Gemini) -> Answers:
             return None
         return gemini.GenerateContentResponse.model_validate(line["response"]).text
 
-    model = "gemini-3-flash-preview"
+    model = "gemini-3.8-flash"
     options = gemini.HttpOptions(base_url=service.url, api_version="v1beta")
     with genai.Client(vertexai=False, api_key=KEY, http_options=options) as client:
         live = client.models.generate_content(

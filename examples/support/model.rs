@@ -48,8 +48,8 @@ impl Model {
 pub fn usual_model(provider: api::Name) -> &'static str {
     match &*provider.to_string() {
         "anthropic" => "claude-opus-5",
-        "gemini" => "gemini-3-flash-preview",
+        "gemini" => "gemini-3.8-flash",
         "compatible" => "local",
-        _ => "gpt-5-mini",
+        _ => "gpt-5.6-terra",
     }
 }

@@ -42,9 +42,9 @@ fn apis() -> [(Any, &'static str); 6] {
     [
         (api::Anthropic::new("key").into(), "claude-opus-5"),
         (api::Anthropic::new("key").into(), "claude-opus-5-6"),
-        (api::OpenAiChat::new("key").into(), "gpt-5-mini"),
-        (api::OpenAiResponses::new("key").into(), "gpt-5-mini"),
-        (api::Gemini::new("key").into(), "gemini-3-flash"),
+        (api::OpenAiChat::new("key").into(), "gpt-5.6-terra"),
+        (api::OpenAiResponses::new("key").into(), "gpt-5.6-terra"),
+        (api::Gemini::new("key").into(), "gemini-3.8-flash"),
         (api::Compatible::new("http://127.0.0.1:9/v1", "key").into(), "local"),
     ]
 }

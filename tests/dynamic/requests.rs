@@ -55,7 +55,7 @@ fn what_a_model_cannot_take_is_prompted_with_no_wasted_request() {
     );
     assert_eq!(mode(gateway.into(), "qwen3", &options(17)), Kind::Strict);
     let huge = options(5001);
-    assert_eq!(mode(api::OpenAiChat::new("key").into(), "gpt-5-mini", &huge), Kind::Prompted);
+    assert_eq!(mode(api::OpenAiChat::new("key").into(), "gpt-5.6-terra", &huge), Kind::Prompted);
     assert_eq!(huge.unenforced::<structout::provider::OpenAi>(), [""]);
 }
 
@@ -74,7 +74,7 @@ fn a_schema_that_a_server_refuses_is_prompted() {
 fn a_prompted_answer_is_read_leniently_and_in_its_plain_form_too() {
     let free = holding(json!({"type": "object"}));
     let script = Script::new().answer("Here it is:\n```json\n{\"x\": {\"a\": {\"b\": [1,]}}}\n```");
-    let request = Request::dynamic("gpt-5-mini", &free)
+    let request = Request::dynamic("gpt-5.6-terra", &free)
         .example("Ex.", &json!({"x": {"k": 1}}))
         .prompted()
         .user("Go.");
@@ -109,7 +109,7 @@ fn a_fallback_gets_its_own_form_of_the_schema_and_of_the_examples() {
     let client = scripted(api::OpenAiChat::new("key"), &script)
         .fall_back_to(api::Anthropic::new("key"), "claude-opus-5");
     let request =
-        Request::dynamic("gpt-5-mini", &chain).example("Ex.", &json!({"next": {}})).user("Go.");
+        Request::dynamic("gpt-5.6-terra", &chain).example("Ex.", &json!({"next": {}})).user("Go.");
     assert_eq!(client.send(&request).unwrap().value, json!({"next": {}}));
     let [first, second] = &*script.requests() else { panic!("two requests") };
     assert!(

@@ -36,7 +36,7 @@ struct JsonSchema {
 /// Asks for a verdict on `review`.
 pub async fn judge(client: &Client<OpenAIConfig>, review: &str) -> Result<Verdict, Error> {
     let request = CreateChatCompletionRequestArgs::default()
-        .model("gpt-5-mini")
+        .model("gpt-5.6-terra")
         .messages([ChatCompletionRequestUserMessage::from(review).into()])
         .build()?;
     let schema = structout::schema::<Verdict, OpenAi>();

@@ -19,7 +19,7 @@ where
     let schema = structout::schema::<T, OpenAi>();
     let mut request = CompletionRequest::new(prompt);
     request.output_schema = Some(serde_json::from_str(schema.as_str())?);
-    let response = client.chat("gpt-5-mini").call(request).await?;
+    let response = client.chat("gpt-5.6-terra").call(request).await?;
 
     // `parse` sees only the text, and that of a cut-off can still be valid.
     if response.finish_reason() != Some(FinishReason::Stop) {
@@ -37,7 +37,7 @@ where
     let parameters = serde_json::from_str(schema.as_str())?;
     let tool = ToolDefinition::new(ToolName::new(schema.name())?, description, parameters);
     let request = CompletionRequest::new(prompt).tool(tool).tool_choice(ToolChoice::Required);
-    let mut model = client.chat("gpt-5-mini");
+    let mut model = client.chat("gpt-5.6-terra");
     model.wire = model.wire.with_strict_tools();
     let response = model.call(request).await?;
 

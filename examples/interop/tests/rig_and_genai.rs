@@ -54,7 +54,7 @@ fn genai_client(url: &str) -> genai::Client {
 
 fn completion(message: Value, finish_reason: &str) -> Value {
     json!({
-        "id": "1", "object": "chat.completion", "created": 0, "model": "gpt-5-mini",
+        "id": "1", "object": "chat.completion", "created": 0, "model": "gpt-5.6-terra",
         "choices": [{ "index": 0, "message": message, "finish_reason": finish_reason }],
     })
 }
@@ -189,16 +189,16 @@ fn asking(schema: Schema) -> CompletionRequest {
 #[tokio::test]
 async fn rig_leaves_the_dialects_of_openai_and_gemini_alone() {
     let ours = schema::<Report, OpenAi>();
-    let chat = async |url: &str| rig_client(url).chat("gpt-5-mini").call(asking(ours)).await;
+    let chat = async |url: &str| rig_client(url).chat("gpt-5.6-terra").call(asking(ours)).await;
     assert_sent(&body_of(chat).await, ours.as_str());
     let responses =
-        async |url: &str| rig_client(url).responses("gpt-5-mini").call(asking(ours)).await;
+        async |url: &str| rig_client(url).responses("gpt-5.6-terra").call(asking(ours)).await;
     assert_sent(&body_of(responses).await, ours.as_str());
 
     let ours = schema::<Report, Gemini>();
     let gemini = async |url: &str| {
         let client = GeminiConfig::new("key").with_base_url(url).connect(rig_http());
-        client.completion("gemini-2.5-flash").call(asking(ours)).await
+        client.completion("gemini-3.8-flash").call(asking(ours)).await
     };
     assert_sent(&body_of(gemini).await, ours.as_str());
 }
@@ -228,10 +228,10 @@ async fn genai_body(model: &str, options: ChatOptions) -> String {
 #[tokio::test]
 async fn genai_leaves_each_providers_dialect_alone() {
     for (model, ours) in [
-        ("openai::gpt-5-mini", schema::<Report, OpenAi>()),
-        ("openai_resp::gpt-5-mini", schema::<Report, OpenAi>()),
+        ("openai::gpt-5.6-terra", schema::<Report, OpenAi>()),
+        ("openai_resp::gpt-5.6-terra", schema::<Report, OpenAi>()),
         ("anthropic::claude-opus-5", schema::<Report, Anthropic>()),
-        ("gemini::gemini-2.5-flash", schema::<Report, Gemini>()),
+        ("gemini::gemini-3.8-flash", schema::<Report, Gemini>()),
     ] {
         let spec = JsonSpec::new(ours.name(), json!(ours));
         let body = genai_body(model, ChatOptions::default().with_response_format(spec)).await;
@@ -258,7 +258,7 @@ async fn rig_leaves_the_schema_out_of_a_first_chat_request_that_has_tools() {
     let parameters = json!(schema::<Search, OpenAi>());
     let tool = ToolDefinition::new(ToolName::new("search").unwrap(), "Searches.", parameters);
     let request = asking(schema::<Verdict, OpenAi>()).tool(tool);
-    let body = body_of(async |url| rig_client(url).chat("gpt-5-mini").call(request).await).await;
+    let body = body_of(async |url| rig_client(url).chat("gpt-5.6-terra").call(request).await).await;
     assert_sent(&body, r#""name":"search""#);
     assert!(!body.contains("response_format"), "{body}");
 }

@@ -23,7 +23,7 @@ async fn through_reqwest(text: &str, stop_reason: &str) -> (String, Result<Verdi
 async fn through_async_openai(text: &str, finish_reason: &str) -> (String, Result<Verdict, Error>) {
     let message = json!({ "role": "assistant", "content": text });
     let (url, server) = serve(json!({
-        "id": "1", "object": "chat.completion", "created": 0, "model": "gpt-5-mini",
+        "id": "1", "object": "chat.completion", "created": 0, "model": "gpt-5.6-terra",
         "choices": [{ "index": 0, "message": message, "finish_reason": finish_reason }],
     }));
     let config = OpenAIConfig::new().with_api_base(url).with_api_key("key");

@@ -16,7 +16,7 @@ use crate::{Error, Reply, Request};
 /// # struct Review { stars: u8 }
 ///
 /// let api = api::OpenAiChat::new("key");
-/// let request = structout::Request::<Review>::new("gpt-5-mini").user("Rate this: superb.");
+/// let request = structout::Request::<Review>::new("gpt-5.6-terra").user("Rate this: superb.");
 /// let outgoing = api.encode_stream(&request)?;
 /// # let head = http::Response::new(());
 ///

@@ -113,7 +113,7 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
     /// # struct Review { stars: u8 }
     ///
     /// let api = api::OpenAiChat::new("key");
-    /// let request = Request::<Review>::new("gpt-5-mini").user("Rate this: superb.");
+    /// let request = Request::<Review>::new("gpt-5.6-terra").user("Rate this: superb.");
     ///
     /// let body = r#"{"choices":[{"message":{"content":"{\"stars\":5}"},"finish_reason":"stop"}]}"#;
     /// assert_eq!(api.decode(&request, &http::Response::new(body.into()))?.value.stars, 5);

@@ -19,7 +19,7 @@ use crate::{Error, Request};
 /// # struct Review { stars: u8 }
 ///
 /// let mut batch = Batch::new(&api::OpenAiResponses::new(""));
-/// batch.push("review-1", &Request::<Review>::new("gpt-5-mini").user("Rate this: superb."))?;
+/// batch.push("review-1", &Request::<Review>::new("gpt-5.6-terra").user("Rate this: superb."))?;
 /// let mut file = Vec::new();
 /// batch.write_to(&mut file)?;
 /// assert!(file.starts_with(br#"{"custom_id":"review-1","method":"POST""#));

@@ -18,7 +18,7 @@ use super::{Cache, CallRecord, Content, File, Message, ModelTurn, Part};
 /// let saved = serde_json::to_string(reply.history())?;
 ///
 /// let history: History = serde_json::from_str(&saved)?;
-/// let next = Request::text("gpt-5-mini").resume(&history).user("Say it in French.");
+/// let next = Request::text("gpt-5.6-terra").resume(&history).user("Say it in French.");
 /// let outgoing = api::OpenAiResponses::new("key").encode(&next)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

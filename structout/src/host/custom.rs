@@ -23,7 +23,7 @@ use crate::schema::variety::Dialects;
 ///         request.headers_mut().insert("x-gateway-key", "secret".parse()?);
 ///         Ok(())
 ///     });
-/// let outgoing = api.encode(&structout::Request::text("gpt-5-mini").user("Hello."))?;
+/// let outgoing = api.encode(&structout::Request::text("gpt-5.6-terra").user("Hello."))?;
 /// assert_eq!(outgoing.uri(), "https://llm.example.com/v1/chat/completions");
 /// # Ok::<(), structout::Error>(())
 /// ```

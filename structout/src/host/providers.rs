@@ -112,7 +112,7 @@ provider_api! {
     /// ```
     /// use structout::api::{Api, OpenAiResponses};
     ///
-    /// let request = structout::Request::text("gpt-5-mini").user("Hello.");
+    /// let request = structout::Request::text("gpt-5.6-terra").user("Hello.");
     /// let outgoing = OpenAiResponses::new("key").encode(&request)?;
     /// assert_eq!(outgoing.uri(), "https://api.openai.com/v1/responses");
     /// # Ok::<(), structout::Error>(())
@@ -151,7 +151,7 @@ provider_api! {
     /// ```
     /// use structout::api::{Api, OpenAiChat};
     ///
-    /// let request = structout::Request::text("gpt-5-mini").user("Hello.");
+    /// let request = structout::Request::text("gpt-5.6-terra").user("Hello.");
     /// let outgoing = OpenAiChat::new("key").encode(&request)?;
     /// assert_eq!(outgoing.uri(), "https://api.openai.com/v1/chat/completions");
     /// # Ok::<(), structout::Error>(())
@@ -171,9 +171,9 @@ provider_api! {
     /// ```
     /// use structout::api::{Api, Gemini};
     ///
-    /// let request = structout::Request::text("gemini-2.5-flash").user("Hello.");
+    /// let request = structout::Request::text("gemini-3.8-flash").user("Hello.");
     /// let outgoing = Gemini::new("key").encode(&request)?;
-    /// assert_eq!(outgoing.uri().path(), "/v1beta/models/gemini-2.5-flash:generateContent");
+    /// assert_eq!(outgoing.uri().path(), "/v1beta/models/gemini-3.8-flash:generateContent");
     /// # Ok::<(), structout::Error>(())
     /// ```
     Gemini for Gemini, GEMINI, "generationConfig"

@@ -86,7 +86,7 @@ impl Vertex {
 /// # fn current_token() -> std::io::Result<String> { Ok("token".into()) }
 ///
 /// let api = VertexGemini::new("my-project", "global", current_token)?;
-/// let outgoing = api.encode(&structout::Request::text("gemini-2.5-flash").user("Hello."))?;
+/// let outgoing = api.encode(&structout::Request::text("gemini-3.8-flash").user("Hello."))?;
 /// assert!(outgoing.uri().path().starts_with("/v1beta1/projects/my-project/locations/global/"));
 /// # Ok::<(), structout::Error>(())
 /// ```

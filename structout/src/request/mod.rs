@@ -235,7 +235,7 @@ impl<T, K, M> Request<T, K, M> {
     /// ```
     /// use structout::api::{Api, Gemini};
     ///
-    /// let request = structout::Request::text("gemini-2.5-flash")
+    /// let request = structout::Request::text("gemini-3.8-flash")
     ///     .field("generationConfig.temperature", 0.5)
     ///     .user("Hello.");
     /// let outgoing = Gemini::new("key").encode(&request)?;

@@ -62,7 +62,7 @@ fn later_claude(schema: &Value) -> Vec<Fault> {
 fn targets() -> [Target; 4] {
     let openai = Target {
         api: api::OpenAiChat::new("key").into(),
-        model: "gpt-5-mini",
+        model: "gpt-5.6-terra",
         check: checker::openai,
         schema_at: "/response_format/json_schema/schema",
         example_at: "/messages/1/content",
@@ -72,7 +72,7 @@ fn targets() -> [Target; 4] {
     };
     let gemini = Target {
         api: api::Gemini::new("key").into(),
-        model: "gemini-3-flash",
+        model: "gemini-3.8-flash",
         check: checker::gemini,
         schema_at: "/generationConfig/responseJsonSchema",
         example_at: "/contents/1/parts",

@@ -47,8 +47,8 @@ fn read<P: Provider>(schema: &DynamicSchema, original: &Validator, replies: &[&s
 fn round_trip(schema: &DynamicSchema, original: &Validator, value: &Value) {
     let apis: [(Any, _, _); 3] = [
         (api::Anthropic::new("key").into(), "claude-opus-5", "/messages/1/content"),
-        (api::Gemini::new("key").into(), "gemini-3-flash", "/contents/1/parts"),
-        (api::OpenAiChat::new("key").into(), "gpt-5-mini", "/messages/1/content"),
+        (api::Gemini::new("key").into(), "gemini-3.8-flash", "/contents/1/parts"),
+        (api::OpenAiChat::new("key").into(), "gpt-5.6-terra", "/messages/1/content"),
     ];
     for (api, model, turn) in apis {
         let request = Request::dynamic(model, schema).example("First.", value).user("Next.");

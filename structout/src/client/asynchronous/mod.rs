@@ -105,7 +105,7 @@ impl<A: Api> Client<A> {
     /// use structout::{api, Client};
     ///
     /// let client = Client::new(api::Anthropic::new("key"))
-    ///     .fall_back_to(api::OpenAiResponses::new("key"), "gpt-5-mini");
+    ///     .fall_back_to(api::OpenAiResponses::new("key"), "gpt-5.6-terra");
     /// ```
     #[must_use]
     pub fn fall_back_to(self, api: impl Api, model: impl Into<String>) -> Client<Any> {

@@ -44,7 +44,7 @@ impl<T, K: Callable, M> Request<T, K, M> {
     /// # #[derive(serde::Deserialize, structout::Tools)]
     /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
     ///
-    /// let request = Request::text("gpt-5-mini")
+    /// let request = Request::text("gpt-5.6-terra")
     ///     .tools::<Desk>()
     ///     .tool_choice(ToolChoice::Named("find_account".into()))
     ///     .user("Is a@example.com on Pro?");
