@@ -54,6 +54,7 @@ struct In<T> {
 }
 
 type Thrice<T> = In<In<In<T>>>;
+type Listed<T> = In<Option<Vec<T>>>;
 type Flag = Option<bool>;
 
 #[derive(Deserialize, StructuredOutput)]
@@ -101,6 +102,7 @@ pub fn for_all(survey: &mut Survey, client: &Client<api::Any>) -> Result<(), Err
             #[structout(reshape)] pair: (u8, bool),
         }
         "10 levels" { inner: Thrice<Thrice<Thrice<bool>>> }
+        "optional lists of objects, nested" { inner: Listed<Listed<Listed<In<bool>>>> }
         "16 unions" {
             a: Flag, b: Flag, c: Flag, d: Flag, e: Flag, f: Flag, g: Flag, h: Flag, i: Flag, j: Flag,
             k: Flag, l: Flag, m: Flag, n: Flag, o: Flag, last: In<Flag>,

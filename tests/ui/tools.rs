@@ -95,4 +95,21 @@ enum NotTools {
     Find,
 }
 
+#[derive(Deserialize, Tools)]
+enum OddParameters {
+    /// Searches.
+    Search {
+        #[serde(rename = "$top")]
+        top: u8,
+    },
+    /// Lists.
+    List(Page),
+}
+
+#[derive(Deserialize, StructuredOutput)]
+struct Page {
+    #[serde(rename = "page[size]")]
+    size: u8,
+}
+
 fn main() {}

@@ -85,7 +85,7 @@ impl Fitter<'_> {
     /// Imports the schema until `dialect` takes it. Each try gives up more: a level for the root's
     /// wrapper, then recursion, and then long enums.
     fn fit(&mut self, dialect: &'static Dialect, levels: u64) -> Result<Option<Imported>, Refusal> {
-        let levels = levels.min(dialect.limits.get(Measure::Depth));
+        let levels = levels.min(dialect.limits.get(Measure::NestedObjects));
         let tries = [
             (dialect.recursion, levels, usize::MAX),
             (dialect.recursion, levels - 1, usize::MAX),

@@ -34,6 +34,8 @@ pub struct Dialect {
     /// The most properties that a constant schema may leave out of `required` for their defaults.
     pub(crate) most_optional: u64,
     pub(crate) tool_names: ToolNames,
+    /// Whether a tool's top-level keys may hold any character. See [`Self::takes_parameter`].
+    any_parameter_name: bool,
 }
 
 /// What a provider allows in a tool's name, beyond letters, digits, `_` and `-`.
@@ -101,6 +103,7 @@ pub(crate) const ANTHROPIC: Dialect = Dialect {
     // Anthropic allows 24, but each optional property makes a schema slower for it to compile.
     most_optional: 4,
     tool_names: ToolNames { longest: 128, dots_and_colons: false, any_first: true },
+    any_parameter_name: false,
     any_literal: true,
     limits: limits(&[(Measure::Unions, 16), (Measure::UnionsInOneObject, 15)]),
 };
@@ -147,8 +150,9 @@ pub(crate) const OPENAI: Dialect = Dialect {
     most_tools: ANY,
     most_optional: 0,
     tool_names: ToolNames { longest: 64, dots_and_colons: false, any_first: true },
+    any_parameter_name: true,
     limits: limits(&[
-        (Measure::Depth, 10),
+        (Measure::NestedObjects, 10),
         (Measure::Properties, 5000),
         (Measure::EnumValues, 1000),
         (Measure::Characters, 120_000),
@@ -205,6 +209,7 @@ pub(crate) const GEMINI: Dialect = Dialect {
     most_tools: ANY,
     most_optional: ANY,
     tool_names: ToolNames { longest: 128, dots_and_colons: true, any_first: false },
+    any_parameter_name: true,
     limits: limits(&[(Measure::MaxItems, GEMINI_ITEMS)]),
 };
 
@@ -268,6 +273,19 @@ impl Dialect {
             Constraint::Unique => true,
         };
         if fits { placement } else { Placement::Description }
+    }
+
+    /// Whether the provider takes `name` as a top-level key of a tool's parameters.
+    pub(crate) const fn takes_parameter(&self, name: &str) -> bool {
+        if self.any_parameter_name {
+            return true;
+        }
+        each!(byte in name.as_bytes() => {
+            if !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'-') {
+                return false;
+            }
+        });
+        matches!(name.len(), 1..=64)
     }
 
     /// Whether this is plain JSON Schema, which no provider has to accept.

@@ -62,10 +62,7 @@ impl Template {
             match hole.split_at(1) {
                 (kind @ (FIELD | NULLABLE_FIELD), id) => {
                     let told = &defaults[&id.parse().expect("the writer gave a number")];
-                    let depth =
-                        totals.get(Measure::Depth) + open.iter().filter(|it| **it).count() as u64;
-                    let has_room =
-                        filling.spare_unions > 0 && depth < self.dialect.limits.get(Measure::Depth);
+                    let has_room = filling.spare_unions > 0;
                     let is_offered = kind == FIELD && has_room && matches!(told, Told::Unknown);
                     sentence = match told {
                         Told::Json(json) => format!("Default: {json}."),

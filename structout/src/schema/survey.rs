@@ -115,6 +115,7 @@ impl Surveyor {
             totals.count(Measure::Properties, 1);
             totals.count(Measure::Characters, super::WRAPPER.len() as u64);
             self.value(&root, 1, &mut totals);
+            totals.count(Measure::NestedObjects, 1);
         } else {
             self.value(&root, 0, &mut totals);
             if self.survey.is_in_defs(&root) {
@@ -216,8 +217,6 @@ impl Surveyor {
             is_large(&part.totals) && part.totals.get(Measure::Choices) == 0
         } else {
             self.survey.is_recursive = true;
-            // One level is for the `anyOf` that carries a description beside the `$ref`.
-            part.totals.set(Measure::Depth, !node.nullable as u64);
             part.totals.set(Measure::Characters, node.shape.schema_name.len() as u64 + 4);
             true
         };
@@ -257,6 +256,8 @@ impl Surveyor {
             Form::Object(object) => {
                 let (mut count, mut length, mut unions) = (0, 0, 0);
                 let mut properties = object.properties();
+                let in_other_branches = totals.get(Measure::NestedObjects);
+                totals.set(Measure::NestedObjects, 0);
                 self.objects += 1;
                 while let Some(property) = &properties.next() {
                     count += 1;
@@ -278,6 +279,8 @@ impl Surveyor {
                     }
                 }
                 self.objects -= 1;
+                totals.count(Measure::NestedObjects, 1);
+                totals.raise(Measure::NestedObjects, in_other_branches);
                 totals.count(Measure::Properties, count);
                 totals.count(Measure::Characters, length);
                 totals.raise(Measure::UnionsInOneObject, unions);

@@ -141,7 +141,7 @@ impl Writer<'_> {
         if self.out.len() > LARGEST {
             return;
         }
-        if !inline && self.survey.is_in_defs(node) && !self.reference_may_be_too_deep(node) {
+        if !inline && self.survey.is_in_defs(node) {
             return self.shared(node);
         }
         let mut branches = Branches::of(node);
@@ -177,16 +177,6 @@ impl Writer<'_> {
             self.value(node, true);
             self.is_in_cycle = false;
         }
-    }
-
-    /// Whether a `$ref` here could pass the depth limit. A described `$ref` needs an `anyOf` around
-    /// it, a level that the survey has not counted. The survey does count a level below an object
-    /// or a union, which leaves room for the `anyOf`, but none below an enum of labels.
-    const fn reference_may_be_too_deep(&self, node: &Node) -> bool {
-        self.survey.totals.get(Measure::Depth) >= self.dialect.limits.get(Measure::Depth)
-            && !(node.docs.len == 0 && matches!(node.absence(), Absence::Plain))
-            && !Branches::several(node)
-            && matches!(Branches::of(node).next(), Some(Branch { form: Form::Labels(_), .. }))
     }
 
     const fn close_union(&mut self, node: &Node) {

@@ -95,6 +95,8 @@ macro_rules! most {
 measures! {
     /// One level for each property, `items` and `anyOf`.
     Depth in depth, by most;
+    /// The most objects that lie one inside another, the outermost included.
+    NestedObjects in nested_objects, by most;
     Properties in properties, by sum;
     EnumValues in enum_values, by sum;
     /// The characters in all keys, definition names and enum values.

@@ -135,19 +135,14 @@ const fn explain(
     out: &mut Text,
 ) {
     let count = survey.totals.get(measure);
-    say!(
-        out,
-        "has ",
-        if count >= Totals::COUNTLESS || (matches!(measure, Measure::Depth) && count > DEEPEST) {
-            "at least "
-        } else {
-            ""
-        },
-        count
-    );
+    // The survey stops below `DEEPEST` levels, so there may be more objects than it counted.
+    let is_cut_short =
+        matches!(measure, Measure::NestedObjects) && survey.totals.get(Measure::Depth) > DEEPEST;
+    let qualifier = if count >= Totals::COUNTLESS || is_cut_short { "at least " } else { "" };
+    say!(out, "has ", qualifier, count);
     let help = match measure {
-        Measure::Depth => {
-            out.push(" levels of nesting (one for each field, list, `Option` and enum with data)");
+        Measure::NestedObjects => {
+            out.push(" levels of nested objects");
             "flatten a level with #[serde(flatten)], or lower `max_depth`"
         }
         Measure::Properties => {

@@ -19,14 +19,14 @@ pub fn openai(root: &Value) -> Vec<Fault> {
     let mut faults = Faults::common(root);
     faults.require(root.get("anyOf").is_none(), Rule::RootIsObject, "");
     let (mut properties, mut enum_values, mut characters) = (0, 0, 0);
-    for Subschema { schema, pointer, depth } in subschemas(root) {
+    for Subschema { schema, pointer, objects } in subschemas(root) {
         let at = pointer.as_str();
         faults.require_keywords(schema, KEYWORDS, at);
         faults.require_format(schema, FORMATS, at);
         faults.require_closed(schema, at);
         faults.require_lone_ref(schema, at);
         faults.require(count_optional(schema) == 0, Rule::AllRequired, at);
-        faults.require(depth <= 10, Rule::Depth, at);
+        faults.require(objects <= 10, Rule::Depth, at);
         faults.require(
             !schema["pattern"].as_str().is_some_and(pattern::has_lookaround),
             Rule::Pattern,

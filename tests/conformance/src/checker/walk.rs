@@ -6,18 +6,21 @@ use serde_json::Value;
 pub struct Subschema<'a> {
     pub schema: &'a Value,
     pub pointer: String,
-    /// The root is 0. Each property, item, branch and definition adds 1.
-    pub depth: usize,
+    /// How many objects hold it, itself included. A definition starts again from 0.
+    pub objects: usize,
 }
 
 /// Everything that is written in `root`, itself included. References are not followed.
 pub fn subschemas(root: &Value) -> Vec<Subschema<'_>> {
-    let mut found = vec![Subschema { schema: root, pointer: String::new(), depth: 0 }];
+    let own = |schema: &Value| usize::from(schema.get("properties").is_some());
+    let mut found = vec![Subschema { schema: root, pointer: String::new(), objects: own(root) }];
     let mut next = 0;
     while let Some(parent) = found.get(next) {
-        let (schema, pointer, depth) = (parent.schema, parent.pointer.clone(), parent.depth + 1);
-        for (path, schema) in children(schema).into_iter().chain(definitions(schema)) {
-            found.push(Subschema { schema, pointer: format!("{pointer}/{path}"), depth });
+        let (schema, pointer, around) = (parent.schema, parent.pointer.clone(), parent.objects);
+        let inside = children(schema).into_iter().map(|child| (child, around));
+        for ((path, schema), around) in inside.chain(definitions(schema).map(|child| (child, 0))) {
+            let pointer = format!("{pointer}/{path}");
+            found.push(Subschema { schema, pointer, objects: around + own(schema) });
         }
         next += 1;
     }

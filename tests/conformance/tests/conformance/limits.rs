@@ -11,8 +11,8 @@ types! {
 case!(sixteen_unions: Sixteen);
 
 types! { struct In<T> { x: T } }
-type EightDown<T> = In<Vec<In<Vec<In<Vec<In<In<T>>>>>>>>;
-case!(ten_levels: EightDown<In<Maybe>>);
+type EightDown<T> = In<Vec<In<Vec<In<Vec<In<In<In<In<In<T>>>>>>>>>>>;
+case!(ten_levels: EightDown<In<In<Maybe>>>);
 
 types! {
     struct Ends {
@@ -22,3 +22,6 @@ types! {
     }
 }
 case!(a_described_reference_adds_no_eleventh_level: EightDown<In<Ends>>, has("Where it ends."));
+
+type Listed<T> = In<Option<Vec<T>>>;
+case!(lists_and_options_are_no_levels: Listed<Listed<Listed<In<Maybe>>>>);
