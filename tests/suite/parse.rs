@@ -322,3 +322,20 @@ fn the_deepest_document_is_read_and_a_deeper_one_refused() {
     let error = parse::<Nest>(&"[".repeat(1_000_000)).unwrap_err();
     assert_eq!(error.kind(), structout::ErrorKind::TooLarge);
 }
+
+#[test]
+fn a_long_float_is_read_exactly_on_every_path() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Reading {
+        value: f64,
+    }
+    let spread = (1..500).map(|step| f64::from(step).sqrt() * 10f64.powi(step % 40 - 20));
+    for value in spread.chain([91.69333971906971]) {
+        let read = [
+            parse::<Reading>(&format!(r#"{{"value":{value:?}}}"#)).unwrap(),
+            structout::lenient::parse::<Reading>(&format!("{{value: {value:?},}}")).unwrap().value,
+            structout::tags::parse::<Reading>(&format!("<value>{value:?}</value>")).unwrap(),
+        ];
+        assert_eq!(read.map(|it| it.value), [value; 3]);
+    }
+}

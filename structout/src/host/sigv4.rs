@@ -1,13 +1,11 @@
 //! AWS's Signature Version 4.
 //!
-//! AWS's crate can sign a whole request, but it logs the session token and the URL as it does.
-//! So the canonical request is written here, and that crate is given only its hash to sign.
+//! AWS's own crate brings some 50 others, and logs the session token and the URL as it signs.
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use aws_sigv4::sign::v4::{calculate_signature, generate_signing_key};
-use aws_smithy_types::date_time::{DateTime, Format};
+use hmac::{Hmac, KeyInit, Mac};
 use http::Uri;
 use http::header::AUTHORIZATION;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
@@ -33,8 +31,8 @@ pub(super) fn sign(
     service: &str,
     key: &AccessKey,
 ) -> Result<(), BoxError> {
-    let now = SystemTime::now();
-    let time = DateTime::from_secs(DateTime::from(now).secs()).fmt(Format::DateTime)?;
+    // The library writes `2027-01-02T03:04:05Z`, and AWS wants that without its separators.
+    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
     let time = time.replace(['-', ':'], "");
     request.headers_mut().insert("x-amz-date", time.parse()?);
     if let Some(token) = &key.session_token {
@@ -48,8 +46,10 @@ pub(super) fn sign(
 
     let scope = format!("{}/{region}/{service}/aws4_request", &time[.."YYYYMMDD".len()]);
     let text = format!("{ALGORITHM}\n{time}\n{scope}\n{}", hash(canonical.as_bytes()));
-    let signing_key = generate_signing_key(&key.secret, now, region, service);
-    let (id, signature) = (&key.id, calculate_signature(signing_key, text.as_bytes()));
+    let secret = format!("AWS4{}", key.secret).into_bytes();
+    let signing_key = scope.split('/').fold(secret, |key, part| hmac(&key, part));
+    let id = &key.id;
+    let signature = hex(&hmac(&signing_key, &text));
     let authorization = format!(
         "{ALGORITHM} Credential={id}/{scope}, SignedHeaders={names}, Signature={signature}"
     );
@@ -110,6 +110,15 @@ fn encoded(bytes: &[u8]) -> String {
     percent_encode(bytes, RESERVED).to_string()
 }
 
+fn hmac(key: &[u8], text: &str) -> Vec<u8> {
+    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    mac.chain_update(text).finalize().into_bytes().to_vec()
+}
+
 fn hash(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    hex(&Sha256::digest(bytes))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

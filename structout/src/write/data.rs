@@ -57,17 +57,6 @@ impl Data {
     }
 }
 
-/// Digits that read back as exactly `value`. Without its feature `float_roundtrip`, serde_json
-/// misreads the last bit of some long numbers, and more digits usually mend that.
-fn spelling(value: f64) -> serde_json::Result<String> {
-    let shortest = serde_json::to_string(&value)?;
-    let is_exact = |digits: &String| {
-        serde_json::from_str(digits).ok() == Some(value) && digits.parse() == Ok(value)
-    };
-    let longer = (14..20).map(|places| format!("{value:.places$e}"));
-    Ok([shortest.clone()].into_iter().chain(longer).find(is_exact).unwrap_or(shortest))
-}
-
 #[derive(Clone, Copy)]
 struct Capture {
     depth: usize,
@@ -158,7 +147,7 @@ impl Serializer for Capture {
     methods! { self -> Data:
         serialize_bool(value: bool) Data::Bool(value);
         serialize_f32(value: f32) Data::float(value.into(), serde_json::to_string(&value)?);
-        serialize_f64(value: f64) Data::float(value, spelling(value)?);
+        serialize_f64(value: f64) Data::float(value, serde_json::to_string(&value)?);
         serialize_char(value: char) Data::Text(value.into());
         serialize_str(value: &str) Data::Text(value.into());
         serialize_bytes(value: &[u8]) self.of(value);
