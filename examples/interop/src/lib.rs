@@ -1,5 +1,7 @@
 //! structout's schema and `parse` with the clients and servers that you already use.
 
+#[cfg(feature = "anthropic")]
+pub mod with_anthropic;
 #[cfg(feature = "async-openai")]
 pub mod with_async_openai;
 #[cfg(feature = "genai")]
@@ -9,6 +11,11 @@ pub mod with_reqwest;
 pub mod with_rig;
 #[cfg(feature = "rmcp")]
 pub mod with_rmcp;
+
+/// The model that the examples for Anthropic's API ask.
+pub const CLAUDE: &str = "claude-opus-5";
+/// The model that the examples for OpenAI's API ask.
+pub const GPT: &str = "gpt-5.6-terra";
 
 /// Whatever went wrong: the client's error, structout's, or an answer that did not finish.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
@@ -22,7 +29,7 @@ pub struct Verdict {
     pub rating: u8,
 }
 
-// The manual shows a `Value` sorting, which it does not do beside rig or genai.
-#[cfg(all(doctest, not(any(feature = "genai", feature = "rig"))))]
+// The manual shows a `Value` sorting, which it does not do beside anthropic, rig or genai.
+#[cfg(all(doctest, not(any(feature = "anthropic", feature = "genai", feature = "rig"))))]
 #[doc = include_str!("../../../docs/interop.md")]
 mod manual {}

@@ -9,7 +9,7 @@ use async_openai::types::chat::{
 use serde::Serialize;
 use structout::{Schema, provider::OpenAi};
 
-use crate::{Error, Verdict};
+use crate::{Error, GPT, Verdict};
 
 /// async-openai's request with another `response_format`, since its own holds the schema as a
 /// `serde_json::Value`, which sorts the properties. Leave that one unset.
@@ -36,7 +36,7 @@ struct JsonSchema {
 /// Asks for a verdict on `review`.
 pub async fn judge(client: &Client<OpenAIConfig>, review: &str) -> Result<Verdict, Error> {
     let request = CreateChatCompletionRequestArgs::default()
-        .model("gpt-5.6-terra")
+        .model(GPT)
         .messages([ChatCompletionRequestUserMessage::from(review).into()])
         .build()?;
     let schema = structout::schema::<Verdict, OpenAi>();

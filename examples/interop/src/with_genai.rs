@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use structout::{Targets, provider::Anthropic};
 
-use crate::Error;
+use crate::{CLAUDE, Error};
 
 /// Asks for a `T` as the answer to `prompt`.
 pub async fn ask<T>(client: &Client, prompt: &str) -> Result<T, Error>
@@ -16,10 +16,10 @@ where
     T: Targets<Anthropic> + DeserializeOwned,
 {
     // genai picks the provider by the model's name, so the dialect must change with the model.
-    let (model, schema) = ("claude-opus-5", structout::schema::<T, Anthropic>());
+    let schema = structout::schema::<T, Anthropic>();
     let spec = JsonSpec::new(schema.name(), serde_json::from_str::<Value>(schema.as_str())?);
     let options = ChatOptions::default().with_response_format(spec);
-    let response = client.exec_chat(model, ChatRequest::from_user(prompt), Some(&options)).await?;
+    let response = client.exec_chat(CLAUDE, ChatRequest::from_user(prompt), Some(&options)).await?;
 
     // `parse` sees only the text, and that of a refusal or a cut-off can still be valid.
     if !matches!(response.stop_reason, Some(StopReason::Completed(_))) {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use structout::{Schema, provider::Anthropic};
 
-use crate::{Error, Verdict};
+use crate::{CLAUDE, Error, Verdict};
 
 // Structs lead down to the schema, because `json!` would sort its properties.
 #[derive(Serialize)]
@@ -46,7 +46,7 @@ pub async fn judge(
 ) -> Result<Verdict, Error> {
     let schema = structout::schema::<Verdict, Anthropic>();
     let body = Body {
-        model: "claude-opus-5",
+        model: CLAUDE,
         max_tokens: 1024,
         messages: json!([{ "role": "user", "content": review }]),
         output_config: OutputConfig { format: Format { schema } },

@@ -9,7 +9,7 @@ use rig_core::providers::openai::OpenAI;
 use serde::de::DeserializeOwned;
 use structout::{Targets, provider::OpenAi};
 
-use crate::Error;
+use crate::{Error, GPT};
 
 /// Asks for a `T` as the answer to `prompt`.
 pub async fn ask<T>(client: &OpenAI, prompt: &str) -> Result<T, Error>
@@ -19,7 +19,7 @@ where
     let schema = structout::schema::<T, OpenAi>();
     let mut request = CompletionRequest::new(prompt);
     request.output_schema = Some(serde_json::from_str(schema.as_str())?);
-    let response = client.chat("gpt-5.6-terra").call(request).await?;
+    let response = client.chat(GPT).call(request).await?;
 
     // `parse` sees only the text, and that of a cut-off can still be valid.
     if response.finish_reason() != Some(FinishReason::Stop) {
@@ -36,8 +36,10 @@ where
     let schema = structout::schema::<T, OpenAi>();
     let parameters = serde_json::from_str(schema.as_str())?;
     let tool = ToolDefinition::new(ToolName::new(schema.name())?, description, parameters);
-    let request = CompletionRequest::new(prompt).tool(tool).tool_choice(ToolChoice::Required);
-    let mut model = client.chat("gpt-5.6-terra");
+    let mut request = CompletionRequest::new(prompt).tool(tool).tool_choice(ToolChoice::Required);
+    // Chat takes no tools while the model reasons.
+    request.additional_params = Some(serde_json::json!({ "reasoning_effort": "none" }));
+    let mut model = client.chat(GPT);
     model.wire = model.wire.with_strict_tools();
     let response = model.call(request).await?;
 

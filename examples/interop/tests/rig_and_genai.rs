@@ -106,6 +106,7 @@ async fn rig_sends_a_tools_schema_as_written() {
     let schema = schema::<Verdicts, OpenAi>();
     let named = r#""name":"verdicts","description":"Files verdicts.""#;
     assert_sent(&body, &format!(r#"{{{named},"parameters":{schema},"strict":true}}"#));
+    assert_sent(&body, r#""reasoning_effort":"none""#);
     assert_eq!(outcome.unwrap(), verdicts());
 }
 
