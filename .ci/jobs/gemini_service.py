@@ -112,6 +112,11 @@ class Gemini(Service):
         assert batch["inputConfig"].keys() == {"fileName"}
         lines = from_lines(self.files[batch["inputConfig"]["fileName"]])
         assert all(line.keys() == {"key", "request"} for line in lines)
+        for request_body in (line["request"] for line in lines):
+            # The real service may ignore the schema, so the system text must have it too.
+            if schema := request_body["generationConfig"].get("responseJsonSchema"):
+                [system] = request_body["systemInstruction"]["parts"]
+                assert json.loads(system["text"].rpartition("\n")[2]) == schema
         own = {"model": model, "displayName": batch["displayName"]}
         bodies = [(line["key"], line["request"]) for line in lines]
         return Response(self.view(self.add("b", own, bodies)))

@@ -47,8 +47,9 @@ impl Model {
 /// The model to ask where none is named.
 pub fn usual_model(provider: api::Name) -> &'static str {
     match &*provider.to_string() {
-        "anthropic" => "claude-opus-5",
-        "gemini" => "gemini-3.8-flash",
+        "anthropic" | "foundry" => "claude-opus-5",
+        "bedrock" => "us.anthropic.claude-sonnet-4-6",
+        "gemini" | "vertex-gemini" => "gemini-3.8-flash",
         "compatible" => "local",
         _ => "gpt-5.6-terra",
     }

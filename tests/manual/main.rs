@@ -1,7 +1,7 @@
 //! Checks that the manual's pages are listed, compiled and linked. `pages.rs` runs their samples.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -122,4 +122,38 @@ fn the_tutorial_quotes_a_real_error() {
     let (_, rest) = tutorial.split_once("evaluation panicked: `Ticket.details`").unwrap();
     let (message, _) = rest.split_once("  -->").unwrap();
     assert!(read("tests/ui/structure.stderr").contains(message), "{message}");
+}
+
+/// The files under `path` that users read: pages and Rust code.
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(_) if path.ends_with("target") => Vec::new(),
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) if path.extension().is_some_and(|it| it == "md" || it == "rs") => vec![path.into()],
+        Err(_) => Vec::new(),
+    }
+}
+
+/// The string literals in `text` that are a model's name.
+fn model_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split('"').filter(|literal| {
+        ["claude-", "gpt-", "gemini-"].iter().any(|family| literal.contains(family))
+            && literal.chars().all(|c| c.is_ascii_alphanumeric() || "-.:@/".contains(c))
+    })
+}
+
+#[test]
+fn every_sample_names_a_model_that_the_examples_ask() {
+    let defaults = read("examples/support/model.rs");
+    let current: Vec<_> = model_names(&defaults).collect();
+    let mut found = Vec::new();
+    for folder in ["README.md", "docs", "examples", "structout/src"] {
+        for path in sources(&Path::new(ROOT).join(folder)) {
+            let text = fs::read_to_string(&path).unwrap();
+            let others =
+                model_names(&text).filter(|name| !current.iter().any(|it| name.contains(it)));
+            found.extend(others.map(|name| format!("{}: {name}", path.display())));
+        }
+    }
+    assert_none("these models are not in examples/support/model.rs", found);
 }

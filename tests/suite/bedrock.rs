@@ -14,7 +14,7 @@ use structout::testing::Script;
 use structout::tools::OfferedTo;
 use structout::{Request, Streamable, StructuredOutput, Tools, mode, provider};
 
-const CLAUDE: &str = "us.anthropic.claude-sonnet-4-5-20250929-v1:0";
+const CLAUDE: &str = "us.anthropic.claude-opus-4-5-20251101-v1:0";
 const NOVA: &str = "us.amazon.nova-2-lite-v1:0";
 const LLAMA: &str = "meta.llama3-3-70b-instruct-v1:0";
 const ANSWER: &str = r#"{"city":"Köln"}"#;

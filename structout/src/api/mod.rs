@@ -151,6 +151,7 @@ pub(crate) fn query<'a, A: Api, T, K: OfferedTo<A::Provider>, M: Mode<T, A::Prov
         given_turns: request.conversation.history.messages.len(),
         position: 0,
         checking: Checking::AtOnce,
+        is_batched: false,
     }
 }
 

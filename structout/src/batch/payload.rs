@@ -23,7 +23,7 @@ impl Payload {
 
     pub(crate) fn push(&mut self, id: &str, query: &Query<'_>) -> Result<(), Error> {
         self.check_id(id)?;
-        let mut body = query.body(false)?;
+        let mut body = query.batched().body(false)?;
         let shared = (self.format.share)(self.shared.as_ref(), &query.conversation)?;
         // A batch file has one line for each request, but a user's raw JSON may be indented. A bare
         // line break in JSON is only ever white space, so it is safe to remove.

@@ -13,7 +13,7 @@ use super::BatchApi;
 use super::line::{LineReader, blame_line};
 use crate::api::{decoder, query};
 use crate::exchange::{Decode, Query};
-use crate::protocol::messages::names_its_version;
+use crate::protocol::model::names_its_version;
 use crate::read::Context;
 use crate::request::mode::Mode;
 use crate::request::tools::{Offer, OfferedTo};

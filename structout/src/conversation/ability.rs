@@ -33,6 +33,15 @@ pub enum Ability {
     /// A Chat turn with calls need not have `reasoning_content`.
     #[doc(hidden)]
     CallsWithoutThinking,
+    /// Chat takes tools while the model reasons.
+    #[doc(hidden)]
+    ToolsWhileReasoning,
+    /// Gemini takes the schemas' `minItems` and `maxItems`. Without this, they are put in words.
+    #[doc(hidden)]
+    ListBounds,
+    /// The host enforces a schema in a batch as it does in a live call.
+    #[doc(hidden)]
+    SchemasInBatches,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -49,6 +58,15 @@ impl Abilities {
 
     pub(crate) const fn without(self, ability: Ability) -> Self {
         Self(self.0 & !(1 << ability as u16))
+    }
+
+    /// A set that holds `ability` if `condition` is true, and is empty otherwise.
+    pub(crate) fn only_if(condition: bool, ability: Ability) -> Self {
+        Self(u16::from(condition) << ability as u16)
+    }
+
+    pub(crate) fn union(self, others: Self) -> Self {
+        Self(self.0 | others.0)
     }
 
     pub(crate) fn less(self, others: Self) -> Self {

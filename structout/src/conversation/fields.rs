@@ -55,6 +55,16 @@ impl Fields {
         }
     }
 
+    /// The value of a field that is a string, where `path` leads through objects to it.
+    pub(crate) fn text_at(&self, path: &[&str]) -> Option<String> {
+        let (key, rest) = path.split_first()?;
+        match self.get(key)? {
+            Field::Object(inner) => inner.text_at(rest),
+            Field::Other(json) if rest.is_empty() => serde_json::from_str(json.get()).ok(),
+            Field::Other(_) => None,
+        }
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Field)> {
         self.0.iter().map(|(name, field)| (name.as_str(), field))
     }

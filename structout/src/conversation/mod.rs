@@ -44,6 +44,7 @@ pub struct Conversation {
     pub(crate) history: History,
     pub(crate) max_tokens: Option<u32>,
     pub(crate) effort: Option<Effort>,
+    pub(crate) temperature: Option<f64>,
     pub(crate) fields: Fields,
     pub(crate) headers: HeaderMap,
     pub(crate) choices: Choices,

@@ -3,6 +3,8 @@
 use super::Endpoint;
 use crate::conversation::{Abilities, Ability, Conversation};
 use crate::error::Finding;
+use crate::protocol::failure::STRUCTURED_OUTPUT_DISALLOWED;
+use crate::protocol::model::Profile;
 
 /// The hosts that lack an ability which their API usually has, by the end of the host's name.
 const LACKING_HOSTS: [(&str, Ability); 4] = [
@@ -16,7 +18,7 @@ const LACKING_HOSTS: [(&str, Ability); 4] = [
 const NO_CACHING: &str = "did not allow prompt caching";
 
 /// The words by which a server's error shows that it lacks an ability, in lower case.
-const REFUSALS: [(&str, Ability); 19] = [
+const REFUSALS: [(&str, Ability); 22] = [
     ("stream_options", Ability::StreamUsage),
     ("include_usage", Ability::StreamUsage),
     ("encrypted content is not supported", Ability::EncryptedReasoning),
@@ -32,6 +34,9 @@ const REFUSALS: [(&str, Ability); 19] = [
     (NO_CACHING, Ability::Breakpoints),
     ("strict: extra inputs", Ability::StrictTools),
     ("support the strict field", Ability::StrictTools),
+    (STRUCTURED_OUTPUT_DISALLOWED, Ability::StrictTools),
+    ("function tools with reasoning", Ability::ToolsWhileReasoning),
+    ("function calling with a response mime type", Ability::SchemasWithTools),
     ("0-9, with a length of 9", Ability::AnyCallIds),
     ("in the thinking mode must be passed back", Ability::CallsWithoutThinking),
     ("missing `reasoning_content` field", Ability::CallsWithoutThinking),
@@ -69,7 +74,7 @@ impl Endpoint {
         let host =
             self.base().ok().and_then(|uri| uri.host()).unwrap_or_default().to_ascii_lowercase();
         let by_host = LACKING_HOSTS.into_iter().filter(|(end, _)| host.ends_with(end));
-        let by_model = self.service.protocol.model_lacks(&conversation.model);
+        let by_model = self.service.protocol.model_lacks(Profile::of(&conversation.model));
         by_host
             .fold(self.service.abilities, |all, (_, one)| all.without(one))
             .less(by_model)
@@ -77,10 +82,11 @@ impl Endpoint {
     }
 
     /// Finds in an error response an ability that the server lacks, or that it cannot read earlier
-    /// thinking. The name of a host or a deployment does not always tell what is behind it.
+    /// thinking. The name of a host or a deployment does not always tell what is behind it. Only
+    /// the abilities in `used` count, as giving up another would not change the request.
     pub(crate) fn lacked(
-        &self,
         conversation: &Conversation,
+        used: Abilities,
         response: &http::Response<Vec<u8>>,
     ) -> Option<Finding> {
         let text = || String::from_utf8_lossy(response.body()).to_ascii_lowercase();
@@ -90,7 +96,7 @@ impl Endpoint {
             _ => return None,
         };
         let named = REFUSALS.into_iter().filter(|(words, _)| body.contains(words));
-        let lacked = named.map(|(_, one)| one).find(|one| self.abilities(conversation).has(*one));
+        let lacked = named.map(|(_, one)| one).find(|one| used.has(*one));
         let has_thinking = conversation.history.messages.iter().any(|it| it.original().is_some());
         let is_unreadable =
             has_thinking && UNREADABLE_THINKING.iter().any(|words| body.contains(words));

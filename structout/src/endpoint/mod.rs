@@ -323,7 +323,9 @@ impl Endpoint {
 
     pub(crate) fn redact(&self, message: &str) -> String {
         let headers = self.env_headers.iter().flatten();
-        let pieces = self.paths.iter().flat_map(|path| secrets::in_path(path));
+        let pieces = self.paths.iter().flat_map(|path| {
+            secrets::in_path(path).filter(|piece| !secrets::is_only_a_word(piece, path, message))
+        });
         // The service's own paths are no secret. Nor is a segment with the model's name in it,
         // whose rest is an action, as in `{model}:predict`.
         let segments = || self.paths.iter().flat_map(|path| path.split(['/', '?']));
@@ -331,10 +333,13 @@ impl Endpoint {
             let with_model = segments().filter(|segment| segment.contains(MODEL));
             with_model.chain(self.service.paths).any(|known| known.contains(piece))
         };
-        (headers.flat_map(|headers| secrets::in_headers(headers)))
-            .chain(pieces.filter(|piece| !is_ours(piece)))
-            .chain(secrets::in_url(&self.base_url))
-            .fold(self.credentials.redact(message), secrets::without)
+        let in_base_url = secrets::in_url(&self.base_url)
+            .filter(|piece| !secrets::is_only_a_word(piece, &self.base_url, message));
+        let text = headers.fold(self.credentials.redact(message), |text, headers| {
+            secrets::without_headers(text, headers)
+        });
+        (pieces.filter(|piece| !is_ours(piece)).chain(in_base_url))
+            .fold(text, secrets::without)
             .into_owned()
     }
 }

@@ -19,6 +19,8 @@ pub(crate) enum Finding {
     QuotaSpent,
     /// The schema is too complex for the server, or the server takes none.
     SchemaUnusable,
+    /// The server rejected the request and named no part of it.
+    Unexplained,
     /// The server spoiled the output, and not the model.
     ServerAtFault,
     Lacks(Ability),

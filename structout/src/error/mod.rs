@@ -10,6 +10,8 @@ mod letters;
 mod quote;
 #[cfg(feature = "request")]
 pub(crate) mod secrets;
+#[cfg(feature = "request")]
+mod vocabulary;
 
 use std::borrow::Cow;
 use std::time::Duration;

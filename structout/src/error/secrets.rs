@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::error::Error;
 use std::{io, iter};
 
-use http::HeaderMap;
+use http::{HeaderMap, HeaderName, HeaderValue};
 
 use super::letters::{self, RUN};
 
@@ -51,12 +51,65 @@ const PUBLIC_SEGMENTS: [&str; 10] = [
 /// looks like a key.
 const COLLECTIONS: [&str; 5] = ["deployments", "locations", "models", "projects", "publishers"];
 
+/// Pieces of the names of headers that hold a credential.
+const CREDENTIAL_NAMES: [&str; 11] = [
+    "access",
+    "auth",
+    "code",
+    "cookie",
+    "credential",
+    "key",
+    "pass",
+    "secret",
+    "session",
+    "sign",
+    "token",
+];
+
+/// Blanks the secrets in `headers` out of `text`. A label such as `x-team: production` is blanked
+/// only where the text names its header, as the word may be the server's own.
+pub(crate) fn without_headers<'a>(mut text: Cow<'a, str>, headers: &HeaderMap) -> Cow<'a, str> {
+    for (name, value) in headers {
+        let is_label = !names_a_credential(name) && value.to_str().is_ok_and(is_a_word);
+        let is_named = || text.to_ascii_lowercase().replace('_', "-").contains(name.as_str());
+        if !is_label || is_named() {
+            text = in_header(name, value).fold(text, without);
+        }
+    }
+    text
+}
+
+/// Whether `piece` of `url` is an ordinary word in its path that `text` does not repeat as a path.
+pub(crate) fn is_only_a_word(piece: &str, url: &str, text: &str) -> bool {
+    let (path, query) = url.split_once('?').unwrap_or((url, ""));
+    is_a_word(piece)
+        && path.split('/').any(|segment| segment == piece)
+        && !query.contains(piece)
+        && !["/", "%2F", "%2f"].iter().any(|slash| text.contains(&format!("{slash}{piece}")))
+}
+
+fn names_a_credential(name: &HeaderName) -> bool {
+    CREDENTIAL_NAMES.iter().any(|piece| name.as_str().contains(piece))
+}
+
+/// Whether `text` is spelled as one word of prose is.
+fn is_a_word(text: &str) -> bool {
+    let rest = text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(text);
+    text.len() < RUN && rest.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
 /// The secrets in `headers`: each value and each of its parts, as a server may repeat a token
 /// without `Bearer`, or one cookie of several.
 pub(crate) fn in_headers(headers: &HeaderMap) -> impl Iterator<Item = &str> {
-    let private = headers.iter().filter(|(name, _)| !PUBLIC.contains(&name.as_str()));
-    let values = private.filter_map(|(_, value)| str::from_utf8(value.as_bytes()).ok());
-    let values = values.flat_map(|value| in_signature(value).unwrap_or([value, ""]));
+    headers.iter().flat_map(|(name, value)| in_header(name, value))
+}
+
+fn in_header<'a>(
+    name: &HeaderName,
+    value: &'a HeaderValue,
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let value = str::from_utf8(value.as_bytes()).ok().filter(|_| !PUBLIC.contains(&name.as_str()));
+    let values = value.into_iter().flat_map(|value| in_signature(value).unwrap_or([value, ""]));
     let values = values.filter(|value| !value.is_empty());
     values.flat_map(|value| value.split([' ', ',', ';', ':', '=', '"']).chain([value]))
 }
@@ -147,10 +200,7 @@ pub(crate) fn without_exactly<'a>(text: Cow<'a, str>, secret: &str) -> Cow<'a, s
 #[cfg(feature = "eval")]
 pub(crate) fn keys(headers: &HeaderMap, url: &str) -> Vec<String> {
     const SHORTEST_IN_A_PATH: usize = 20;
-    let is_of_a_key = |name: &str| {
-        ["auth", "cookie", "key", "secret", "token"].iter().any(|it| name.contains(it))
-    };
-    let named = headers.iter().filter(|(name, _)| is_of_a_key(name.as_str()));
+    let named = headers.iter().filter(|(name, _)| names_a_credential(name));
     let named = HeaderMap::from_iter(named.map(|(name, value)| (name.clone(), value.clone())));
     let query = url.split_once('?').unwrap_or_default().1;
     let in_url =

@@ -8,6 +8,7 @@ use super::transcript::{Origin, Transcript, body_text};
 use super::written_call::Finder;
 use super::{Query, Reply, Responder, Response};
 use crate::conversation::{ModelTurn, Paused, Refused};
+use crate::endpoint::Endpoint;
 use crate::error::Finding;
 use crate::protocol::calls::{self, RawCall};
 use crate::protocol::completion::{self, Completion, Stop, Text};
@@ -77,16 +78,14 @@ impl<'a> Received<'a> {
         let Self { query, response, .. } = *self;
         let Ok(mut completion) = query.protocol().read_body(&self.body) else {
             let mut error = failure::read(response);
-            let lacked = query.endpoint.lacked(&query.conversation, response);
-            let is_refused = error.kind() == ErrorKind::SchemaRejected;
-            let given_up =
-                is_refused.then(|| query.next_to_give_up()).flatten().map(Finding::Lacks);
+            let lacked = Endpoint::lacked(&query.conversation, query.used_abilities(), response);
+            let given_up = query.next_to_give_up(&error).map(Finding::Lacks);
             error.0.finding = lacked.or(given_up).or(error.0.finding.take());
             return Err(self.annotate(error));
         };
         let mode = self.enforcement.mode;
         let mut context = query.conversation.context().answering(query.endpoint.service.variety);
-        if mode == Kind::Prompted || query.is_compatible() {
+        if mode == Kind::Prompted || query.may_ignore_schema() {
             context = context.lenient();
         }
         let mut turn = None;
@@ -230,9 +229,9 @@ impl<'a> Received<'a> {
                 "use an API or a model that enforces it, or Request::prompted",
             );
         }
-        // A compatible server's model has the schema in its prompt, so it can be asked again.
-        // Elsewhere the model never saw the schema, and the server is at fault.
-        error.0.finding = if is_ignored && !self.query.is_compatible() {
+        // A model that has the schema in its prompt can be asked again. Any other never saw the
+        // schema, and the server is at fault.
+        error.0.finding = if is_ignored && !self.query.may_ignore_schema() {
             Some(Finding::ServerAtFault)
         } else {
             self.turn(completion).filter(|_| !text.is_empty()).map(Finding::InvalidTurn)

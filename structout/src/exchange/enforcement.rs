@@ -2,11 +2,15 @@
 //! model, and all are checked on the reply.
 
 use super::Query;
-use crate::conversation::Ability;
+use crate::conversation::{Abilities, Ability};
+use crate::error::Finding;
+use crate::protocol::model::is_claude;
 use crate::request::mode::Kind;
 use crate::request::tools::Definition;
 use crate::schema::Budget;
+use crate::schema::variety::Variety;
 use crate::shape::graph::{Goal, reaches};
+use crate::{Error, ErrorKind};
 
 pub(super) struct Enforcement<'a> {
     pub(super) mode: Kind,
@@ -21,8 +25,7 @@ impl Query<'_> {
     pub(super) fn enforcement(&self) -> Enforcement<'_> {
         let (output, variety) = (&self.output, self.endpoint.service.variety);
         let abilities = self.endpoint.abilities(&self.conversation);
-        let is_relayed_claude =
-            self.is_compatible() && self.conversation.model.to_ascii_lowercase().contains("claude");
+        let is_relayed_claude = self.is_compatible() && is_claude(&self.conversation.model);
         let mut budget = Budget::new(abilities.has(Ability::LargeSchemas), is_relayed_claude);
         let definitions = (output.tools)(variety, &self.conversation);
         let can_enforce = !self.conversation.refused.schema
@@ -49,18 +52,46 @@ impl Query<'_> {
         [template.is_some_and(|it| is_oversized(it.link)), tools.any(is_oversized)]
     }
 
-    /// The next ability to do without, after a server has refused an oversized request's schemas.
-    /// This is found by trial, as servers have unpublished budgets and a gateway can hide who
-    /// serves a model.
-    pub(super) fn next_to_give_up(&self) -> Option<Ability> {
-        let Enforcement { mode, tools: offered, .. } = self.enforcement();
-        let [output, tools] = self.oversized();
-        let is_lifted = self.endpoint.abilities(&self.conversation).has(Ability::LargeSchemas);
+    /// The host's abilities, less those on tools that this request makes no use of.
+    pub(super) fn used_abilities(&self) -> Abilities {
+        let Enforcement { mode, tools, .. } = self.enforcement();
+        let has_strict_tools = tools.iter().any(|(_, is_strict)| *is_strict);
+        let has_schema_and_tools = mode == Kind::Strict && !tools.is_empty();
+        (self.endpoint.abilities(&self.conversation))
+            .less(Abilities::only_if(!has_strict_tools, Ability::StrictTools))
+            .less(Abilities::only_if(!has_schema_and_tools, Ability::SchemasWithTools))
+            .less(Abilities::only_if(tools.is_empty(), Ability::ToolsWhileReasoning))
+    }
+
+    /// The next ability to do without, after a server has refused what may be the request's
+    /// schemas. This is found by trial, as servers have unpublished budgets and a gateway can hide
+    /// who serves a model.
+    pub(super) fn next_to_give_up(&self, error: &Error) -> Option<Ability> {
+        let is_refused = error.kind() == ErrorKind::SchemaRejected;
+        let is_unexplained = matches!(error.0.finding, Some(Finding::Unexplained));
+        if !is_refused && !is_unexplained {
+            return None;
+        }
+        let used = self.used_abilities();
+        let [output, tools] = self.oversized().map(|is_oversized| is_oversized && is_refused);
         let steps = [
-            (Ability::LargeSchemas, is_lifted && (output || tools)),
-            (Ability::StrictTools, tools && offered.iter().any(|(_, is_strict)| *is_strict)),
-            (Ability::Schemas, output && mode == Kind::Strict),
+            (Ability::ListBounds, self.sends_list_bounds_to_gemini()),
+            (Ability::LargeSchemas, output || tools),
+            (Ability::StrictTools, tools),
+            (Ability::Schemas, output && self.enforcement().mode == Kind::Strict),
         ];
-        steps.into_iter().find_map(|(ability, helps)| helps.then_some(ability))
+        steps
+            .into_iter()
+            .find_map(|(ability, helps)| (helps && used.has(ability)).then_some(ability))
+    }
+
+    /// Gemini has a budget for list bounds that depends on what the lists hold.
+    fn sends_list_bounds_to_gemini(&self) -> bool {
+        let Enforcement { mode, tools, .. } = self.enforcement();
+        let variety = self.endpoint.service.variety;
+        let output = (self.output.template)(variety, &self.conversation);
+        let output = output.filter(|_| mode == Kind::Strict);
+        let mut templates = tools.iter().map(|(tool, _)| tool.parameters).chain(output);
+        variety == Variety::Gemini && templates.any(|template| template.has_list_bounds())
     }
 }

@@ -7,6 +7,7 @@ use crate::conversation::{Ability, Conversation, File, ToolChoice};
 use crate::endpoint::Endpoint;
 use crate::error::secrets;
 use crate::protocol::Protocol;
+use crate::protocol::model::Profile;
 use crate::protocol::plan::{Plan, Tool};
 use crate::request::Output;
 use crate::request::examples::restate;
@@ -26,6 +27,8 @@ pub(crate) struct Query<'a> {
     /// The host's position: 0 for the client's own API, 1 for its first fallback, and so on.
     pub(crate) position: usize,
     pub(crate) checking: Checking,
+    /// Whether the request is a line of a provider's batch.
+    pub(crate) is_batched: bool,
 }
 
 impl Query<'_> {
@@ -42,10 +45,25 @@ impl Query<'_> {
         self.endpoint.service.abilities.has(ability)
     }
 
-    /// Whether the server is a compatible one, which never shows the schema to the model and may
-    /// not enforce it.
     pub(super) fn is_compatible(&self) -> bool {
         self.endpoint.service.variety == Variety::Compatible
+    }
+
+    /// Whether the server may neither enforce the schema nor show it to the model, so that it must
+    /// be in the prompt too.
+    pub(super) fn may_ignore_schema(&self) -> bool {
+        self.is_compatible() || (self.is_batched && !self.can(Ability::SchemasInBatches))
+    }
+
+    /// This query as a line of a batch.
+    pub(crate) fn batched(&self) -> Query<'_> {
+        Query {
+            endpoint: Cow::Borrowed(&self.endpoint),
+            conversation: Cow::Borrowed(&self.conversation),
+            checking: self.checking.clone(),
+            is_batched: true,
+            ..*self
+        }
     }
 
     pub(super) fn tool_names(&self) -> Vec<&str> {
@@ -58,7 +76,7 @@ impl Query<'_> {
         let Asking { format, mut instructions } =
             ask(self.endpoint.service.variety, &self.conversation, filling)?;
         let is_enforced = mode == Kind::Strict;
-        if let Some(format) = format.as_ref().filter(|_| !is_enforced || self.is_compatible()) {
+        if let Some(format) = format.as_ref().filter(|_| !is_enforced || self.may_ignore_schema()) {
             instructions = Some(schema_instructions(&format.schema));
         }
         Ok(Asking { format: format.filter(|_| is_enforced), instructions })
@@ -107,9 +125,12 @@ impl Query<'_> {
         self.can_check()?;
         let Enforcement { mode, tools, spare_unions } = self.enforcement();
         let filling = &mut Filling::new(Some(&conversation.choices), spare_unions);
+        let abilities = self.endpoint.abilities(conversation);
+        // A batch would report a refusal of the bounds only hours later.
+        let is_doubted = self.is_batched && !abilities.has(Ability::SchemasInBatches);
+        filling.describes_list_bounds = is_doubted || !abilities.has(Ability::ListBounds);
         let Asking { format, instructions } = self.asking(mode, filling)?;
-        let (tools, abilities) =
-            (self.tools(tools, filling)?, self.endpoint.abilities(conversation));
+        let tools = self.tools(tools, filling)?;
         let examples = &conversation.examples;
         let notation = examples.notation.sent_to(self.endpoint.service.variety);
         examples.check(notation, &conversation.choices)?;
@@ -129,6 +150,7 @@ impl Query<'_> {
             history,
             host,
             abilities,
+            profile: Profile::of(&conversation.model),
             format,
             instructions,
             tools,
@@ -170,8 +192,8 @@ impl Query<'_> {
     #[cold]
     pub(crate) fn hide(&self, error: Error) -> Error {
         let redact = |text: &str| {
-            let own = secrets::in_headers(&self.conversation.headers);
-            own.fold(self.endpoint.redact(text).into(), secrets::without).into_owned()
+            let text = self.endpoint.redact(text).into();
+            secrets::without_headers(text, &self.conversation.headers).into_owned()
         };
         error.redacted(redact).hiding(&self.conversation)
     }

@@ -83,6 +83,9 @@ impl Receiver {
                 }
             }
         }
+        if matches!(self.flow, Flow::Whole | Flow::Ended) {
+            self.so_far.keep_last_json();
+        }
         self.received += kept.len() + usize::from(!excess.is_empty() && !self.is_over());
         self.events.append(&mut self.so_far.new);
     }

@@ -196,7 +196,8 @@ pub(super) static GEMINI: Service = Service {
     header_variables: &[],
     signer_from_env: None,
     version_variable: Some("GOOGLE_GENAI_API_VERSION"),
-    abilities: Abilities::USUAL,
+    // Its batches have been seen to ignore a schema.
+    abilities: Abilities::USUAL.without(Ability::SchemasInBatches),
 };
 
 /// A model's path in Google's APIs: `models/gemini` for both `gemini` and `models/gemini`.

@@ -18,6 +18,7 @@ use super::submit::Batches;
 use crate::batch::LineReader;
 use crate::client::Attempt;
 use crate::client::asynchronous::verdict_within;
+use crate::exchange::Query;
 use crate::exchange::call::retry;
 use crate::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
@@ -148,7 +149,7 @@ impl<T, E> Run<T, E> {
         E: FnMut(Outcome<I, T>),
     {
         let Ok(first) = &item.query else { return self.passed(0).map(|()| None) };
-        let query = self.next_query(first, &progress);
+        let query = Query { is_batched: true, ..self.next_query(first, &progress) };
         let (response, reply) = match result {
             Ok(response) => {
                 let (decode, limit) = (self.typed.decode, self.client.options.call_limit());

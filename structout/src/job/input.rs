@@ -216,6 +216,7 @@ impl<I> Item<I> {
         let numbers = [conversation.max_tokens, conversation.effort.map(|effort| effort as u32)];
         let hash =
             numbers.into_iter().fold(named, |hash, it| mix(hash, it.map_or(u64::MAX, u64::from)));
+        let hash = conversation.temperature.map_or(hash, |it| mix(hash, it.to_bits()));
         format!("{:08x}", mix_fields(hash, &conversation.fields) >> 32)
     }
 }

@@ -108,7 +108,7 @@ impl Remote {
     pub(super) fn hide(&self, error: Error) -> Error {
         let redact = |text: &str| {
             let text = self.client.api().endpoint().redact(text);
-            secrets::in_headers(&self.headers).fold(text.into(), secrets::without).into_owned()
+            secrets::without_headers(text.into(), &self.headers).into_owned()
         };
         error.redacted(redact)
     }

@@ -116,8 +116,9 @@ impl<T, E> Run<T, E> {
             query.checking = Checking::Done(progress.rounds.faults_in(round));
             let response =
                 http::Response::builder().status(*status).body(body.clone().into_bytes());
-            let error =
-                response.ok().and_then(|response| (self.typed.decode)(&query, &response).err());
+            let error = response
+                .ok()
+                .and_then(|response| (self.typed.decode)(&query.batched(), &response).err());
             if let Some(next) = error.and_then(|error| query.again(&error)) {
                 query.conversation = Cow::Owned(next);
             }

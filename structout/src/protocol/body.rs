@@ -86,6 +86,13 @@ impl Object<'_> {
         }
     }
 
+    /// Like `value`, unless the user has set this field.
+    pub(crate) fn default_value(&mut self, key: &'static str, value: &(impl Serialize + ?Sized)) {
+        if self.user_fields.get(key).is_none() {
+            self.value(key, value);
+        }
+    }
+
     /// Writes `true` if `is_set`, and otherwise nothing. Either way the user cannot set the field.
     pub(crate) fn flag(&mut self, key: &'static str, is_set: bool) {
         if is_set { self.json(key, "true") } else { self.reserve(key) }
@@ -152,7 +159,7 @@ impl Object<'_> {
 
     fn serialize(&mut self, value: &(impl Serialize + ?Sized)) {
         serde_json::to_writer(&mut *self.out, value)
-            .expect("strings, integers and JSON text always serialize into a Vec");
+            .expect("strings, numbers and JSON text always serialize into a Vec");
     }
 
     fn close(mut self) -> Option<String> {

@@ -35,13 +35,12 @@ impl Plan<'_> {
             let taken = own.iter().flat_map(|turn| &turn.calls).map(|call| call.id.clone());
             self.translate(foreign, taken.collect());
         }
-        let model = &*self.conversation.model;
         if history.calls().next().is_some() && !protocol.takes_earlier_calls(self) {
             follow_turns(&mut history, tell_calls);
         } else if history
             .calls()
             .flat_map(|call| &call.attachments)
-            .any(|file| !protocol.takes_in_result(file, model))
+            .any(|file| !protocol.takes_in_result(file, self.profile))
         {
             follow_turns(&mut history, move_attachments);
         }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::calls::{RawCall, unquoted};
-use super::nesting::{Nesting, is_object};
+use super::nesting::last_object;
 pub(crate) use crate::error::Cause;
 use crate::{Error, ErrorKind, Usage};
 
@@ -19,8 +19,8 @@ pub(crate) struct Completion<'a> {
     pub(crate) text: Cow<'a, str>,
     /// What the model said before the answer.
     pub(crate) commentary: String,
-    /// The offset in `text` of the last block or message that is not blank.
-    pub(crate) last_passage: usize,
+    /// The offsets in `text` of the blocks or messages after the first, but for blank ones.
+    pub(crate) later_passages: Vec<usize>,
     pub(crate) has_passage_ended: bool,
     /// What a Chat server gave as thinking, where it gave nothing as the answer.
     pub(crate) lone_thinking: Option<Text<'a>>,
@@ -79,7 +79,8 @@ impl<'a> Completion<'a> {
     pub(crate) fn push_text(&mut self, text: Option<Text<'a>>) {
         let Some(Text(text)) = text else { return };
         if self.has_passage_ended && !text.trim_start().is_empty() {
-            (self.last_passage, self.has_passage_ended) = (self.text.len(), false);
+            self.later_passages.extend((!self.text.is_empty()).then_some(self.text.len()));
+            self.has_passage_ended = false;
         }
         if self.text.is_empty() {
             self.text = text;
@@ -93,16 +94,13 @@ impl<'a> Completion<'a> {
         self.has_passage_ended = true;
     }
 
-    /// If the last block is a JSON object by itself, makes it the answer and the text before it
-    /// commentary.
+    /// If the text ends with blocks that are one JSON object, makes that the answer and the text
+    /// before it commentary.
     pub(crate) fn keep_last_json(&mut self) {
-        let (before, last) = self.text.split_at(self.last_passage);
-        let mut nesting = Nesting::default();
-        nesting.push(before);
-        if !before.is_empty() && !nesting.is_open() && is_object(last) {
-            let (before, last) = (before.to_owned(), last.to_owned());
-            self.comment(&before);
-            (self.text, self.last_passage) = (last.into(), 0);
+        if let Some(start) = last_object(&self.text, &self.later_passages) {
+            let last = self.text.to_mut().split_off(start);
+            self.restart_text();
+            self.text = last.into();
         }
     }
 
@@ -141,7 +139,7 @@ impl<'a> Completion<'a> {
     pub(crate) fn restart_text(&mut self) {
         let text = std::mem::take(&mut self.text);
         self.comment(&text);
-        self.last_passage = 0;
+        self.later_passages.clear();
     }
 
     /// Puts all that the completion knows into the error that it led to.

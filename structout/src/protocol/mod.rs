@@ -16,10 +16,12 @@ mod carry;
 pub(crate) mod completion;
 pub(crate) mod failure;
 pub(crate) mod loose;
+pub(crate) mod model;
 pub(crate) mod nesting;
 pub(crate) mod plan;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) mod script;
+mod settings;
 pub(crate) mod stream;
 mod turn;
 
@@ -28,6 +30,7 @@ use std::panic::RefUnwindSafe;
 use self::body::Object;
 use self::calls::RawCall;
 use self::completion::Completion;
+use self::model::Profile;
 use self::plan::Plan;
 use self::stream::{Assembler, Framing, Sse};
 use crate::Error;
@@ -57,19 +60,17 @@ pub(crate) trait Protocol: Sync + RefUnwindSafe {
     }
 
     /// Whether a tool's result can hold this file. If not, the file follows in a user's turn.
-    fn takes_in_result(&self, _: &File, _model: &str) -> bool {
+    fn takes_in_result(&self, _: &File, _: &Profile) -> bool {
         true
     }
 
-    /// The abilities that a model of this name lacks, whatever its host.
-    fn model_lacks(&self, _model: &str) -> Abilities {
+    /// The abilities that a model lacks in this protocol, whatever its host.
+    fn model_lacks(&self, _: &Profile) -> Abilities {
         Abilities::default()
     }
 
-    /// Finds what the plan holds that this protocol has no way to send.
-    fn check(&self, _: &Plan<'_>) -> Result<(), Error> {
-        Ok(())
-    }
+    /// Finds what the plan holds that this protocol has no way to send, or its model refuses.
+    fn check(&self, plan: &Plan<'_>) -> Result<(), Error>;
 
     fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>);
 

@@ -10,6 +10,15 @@ pub(crate) fn opens_object(text: &str) -> bool {
     text.trim_start().starts_with('{')
 }
 
+/// The offset of the block from which on `text` is one JSON object. `starts` has the offsets of all
+/// blocks but the first. Citations split an object into several blocks.
+pub(crate) fn last_object(text: &str, starts: &[usize]) -> Option<usize> {
+    // Each try can read the rest of the text, so their number is bounded.
+    const MOST_TRIES: usize = 16;
+    let openings = starts.iter().rev().copied().filter(|start| opens_object(&text[*start..]));
+    openings.take(MOST_TRIES).find(|start| is_object(&text[*start..]))
+}
+
 /// Follows the braces of a text as it grows, so that no piece is read twice.
 #[derive(Default)]
 pub(crate) struct Nesting {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::model::Profile;
 use super::{Protocol, body};
 use crate::Error;
 use crate::conversation::{
@@ -15,6 +16,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) history: History,
     pub(crate) host: Cow<'static, str>,
     pub(crate) abilities: Abilities,
+    pub(crate) profile: &'static Profile,
     pub(crate) format: Option<Format>,
     pub(crate) instructions: Option<String>,
     pub(crate) tools: Vec<Tool<'a>>,
@@ -43,6 +45,7 @@ pub(crate) enum Entry<'a> {
 impl Plan<'_> {
     pub(crate) fn write(mut self, protocol: &dyn Protocol) -> Result<Vec<u8>, Error> {
         self.history = self.carried(protocol);
+        self.check_tool_choice()?;
         protocol.check(&self)?;
         body::write(self.size_hint(), &self.conversation.fields, |body| {
             protocol.write_body(body, &self)

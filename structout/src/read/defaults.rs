@@ -15,7 +15,7 @@ const LONGEST: usize = 500;
 
 impl<'a> Filling<'a> {
     pub(crate) fn new(choices: Option<&'a Choices>, spare_unions: u64) -> Self {
-        Self { choices, tell, spare_unions }
+        Self { choices, tell, spare_unions, describes_list_bounds: false }
     }
 }
 

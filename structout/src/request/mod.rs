@@ -219,10 +219,35 @@ impl<T, K, M> Request<T, K, M> {
         self
     }
 
-    /// Says how much the model thinks, in the words of whichever API gets the request. A model
-    /// that has no such setting refuses it.
+    /// Says how much the model thinks, in the words of whichever API gets the request. For a model
+    /// that is known to have no such setting, `encode` fails.
     pub fn effort(mut self, effort: Effort) -> Self {
         self.conversation.effort = Some(effort);
+        self
+    }
+
+    /// Sets the sampling temperature, in the place where whichever API gets the request has it.
+    /// Claude and Bedrock take 0 to 1, and the others 0 to 2.
+    ///
+    /// Many of the newest models refuse or ignore a temperature, and for them `encode` fails. A
+    /// GPT model that takes one only without reasoning has its reasoning turned off, so it cannot
+    /// have an [`effort`](Self::effort) too.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api, OpenAiResponses};
+    /// use structout::{ErrorKind, Request};
+    ///
+    /// let request = |model| Request::text(model).temperature(0.2).user("Hello.");
+    /// let outgoing = OpenAiResponses::new("key").encode(&request("gpt-5.6-terra"))?;
+    /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
+    /// assert_eq!(body["temperature"], 0.2);
+    ///
+    /// let error = Anthropic::new("key").encode(&request("claude-opus-5")).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::BadRequest);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn temperature(mut self, temperature: impl Into<f64>) -> Self {
+        self.conversation.temperature = Some(temperature.into());
         self
     }
 
@@ -236,11 +261,11 @@ impl<T, K, M> Request<T, K, M> {
     /// use structout::api::{Api, Gemini};
     ///
     /// let request = structout::Request::text("gemini-3.8-flash")
-    ///     .field("generationConfig.temperature", 0.5)
+    ///     .field("generationConfig.seed", 7)
     ///     .user("Hello.");
     /// let outgoing = Gemini::new("key").encode(&request)?;
     /// let body: serde_json::Value = serde_json::from_slice(outgoing.body())?;
-    /// assert_eq!(body["generationConfig"]["temperature"], 0.5);
+    /// assert_eq!(body["generationConfig"]["seed"], 7);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn field(mut self, name: &str, value: impl Serialize) -> Self {
@@ -253,7 +278,8 @@ impl<T, K, M> Request<T, K, M> {
         self
     }
 
-    /// Sets an HTTP header, in place of any of that name. Its value is treated as a secret.
+    /// Sets an HTTP header, in place of any of that name. Its value is kept out of errors, unless
+    /// it is one ordinary word, such as `production`, under a name that suggests no credential.
     ///
     /// ```
     /// use structout::api::{Anthropic, Api};

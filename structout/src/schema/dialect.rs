@@ -39,6 +39,7 @@ pub struct Dialect {
 }
 
 /// What a provider allows in a tool's name, beyond letters, digits, `_` and `-`.
+#[derive(Clone, Copy)]
 pub(crate) struct ToolNames {
     pub(crate) longest: usize,
     pub(crate) dots_and_colons: bool,
@@ -255,6 +256,14 @@ pub(crate) enum Placement {
 }
 
 impl Dialect {
+    #[cfg(feature = "parse")]
+    pub(super) fn without_list_bounds(&self) -> Self {
+        let mut keywords = self.keywords;
+        keywords[Keyword::MinItems as usize] = Support::Refused;
+        keywords[Keyword::MaxItems as usize] = Support::Refused;
+        Self { keywords, ..*self }
+    }
+
     pub(crate) const fn place(&self, constraint: &Constraint) -> Placement {
         let (placement, most) = match self.keywords[constraint.keyword() as usize] {
             Support::Refused => return Placement::Description,

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::dialect::{LARGE_ENUM, is_refused_in_a_literal};
+use super::survey::Survey;
 use super::template::{
     DEFAULT, DESCRIPTIONS, FIELD, FIELD_END, HOLE, NULLABLE_FIELD, Template, VALUES,
 };
 use super::totals::{Measure, Totals};
+use super::write::write_at_run_time;
 use crate::Error;
 use crate::rule::{ChoiceList, Choices};
 use crate::shape::{Absence, Field, Link};
@@ -30,17 +32,37 @@ pub struct Filling<'a> {
     pub(crate) tell: fn(&'static Field) -> Told,
     /// How many more fields the request has room to make nullable.
     pub(crate) spare_unions: u64,
+    /// Whether a list's bounds go in its description, though the dialect has keywords for them.
+    pub(crate) describes_list_bounds: bool,
 }
 
 impl Template {
     /// Returns the schema, or why there can be none.
     #[inline]
     pub(crate) fn fill(&self, filling: &mut Filling<'_>) -> Result<Cow<'static, str>, Error> {
-        if self.totals.get(Measure::Choices) + self.totals.get(Measure::Absences) == 0 {
+        if filling.describes_list_bounds
+            && let Some(json) = self.with_list_bounds_in_words()
+        {
+            self.fill_holes(&json, filling).map(Cow::Owned)
+        } else if self.totals.get(Measure::Choices) + self.totals.get(Measure::Absences) == 0 {
             Ok(self.json.into())
         } else {
-            self.fill_holes(filling).map(Cow::Owned)
+            self.fill_holes(self.json, filling).map(Cow::Owned)
         }
+    }
+
+    pub(crate) fn has_list_bounds(&self) -> bool {
+        self.json.contains(r#""minItems":"#) || self.json.contains(r#""maxItems":"#)
+    }
+
+    /// Writes the schema anew, or returns `None` if that would not change it or make it too long.
+    #[cold]
+    fn with_list_bounds_in_words(&self) -> Option<String> {
+        if !self.has_list_bounds() {
+            return None;
+        }
+        let dialect = self.dialect.without_list_bounds();
+        write_at_run_time(self.link, false, &dialect, &Survey::of(self.link))
     }
 
     /// The key of the schema's dialect.
@@ -49,10 +71,10 @@ impl Template {
         self.dialect.key
     }
 
-    fn fill_holes(&self, filling: &mut Filling<'_>) -> Result<String, Error> {
+    fn fill_holes(&self, template: &str, filling: &mut Filling<'_>) -> Result<String, Error> {
         let mut totals = *self.totals;
-        let mut json = String::with_capacity(2 * self.json.len());
-        let mut pieces = self.json.split(HOLE);
+        let mut json = String::with_capacity(2 * template.len());
+        let mut pieces = template.split(HOLE);
         json.extend(pieces.next());
         let defaults = self.defaults(filling.tell);
         // `open` says for each enclosing field whether it was made nullable. `sentence` describes

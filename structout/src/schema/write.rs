@@ -40,6 +40,24 @@ pub(crate) const fn write(
     writer.root(output);
 }
 
+/// Writes a request's schema, or returns `None` if it is longer than [`LARGEST`].
+#[cfg(feature = "parse")]
+pub(crate) fn write_at_run_time(
+    output: Link,
+    is_tool: bool,
+    dialect: &Dialect,
+    survey: &Survey,
+) -> Option<String> {
+    use std::sync::{Mutex, PoisonError};
+
+    // A `Text` holds its buffer inline, and this one is too large for a stack.
+    static PAGE: Mutex<Text<[u8; LARGEST]>> = Mutex::new(Text::zeroed());
+    let page: &mut Text = &mut *PAGE.lock().unwrap_or_else(PoisonError::into_inner);
+    page.clear();
+    write(output, is_tool, false, dialect, survey, page);
+    (page.len() <= LARGEST).then(|| page.as_str().to_owned())
+}
+
 struct Writer<'a> {
     dialect: &'a Dialect,
     rules: RuleWriter<'a>,

@@ -46,6 +46,12 @@ impl<const N: usize> Text<[u8; N]> {
     pub(crate) const fn new() -> Self {
         Self { filled: 0, capacity: N, lost: 0, bytes: [0; N] }
     }
+
+    /// A text with no room until it is cleared. As a static it takes no space in the binary.
+    #[cfg(feature = "parse")]
+    pub(crate) const fn zeroed() -> Self {
+        Self { capacity: 0, ..Self::new() }
+    }
 }
 
 /// Adds `len` bytes from `start`, which must be readable UTF-8 that lies outside the text. A function
@@ -76,7 +82,7 @@ impl Text {
         self.filled | self.lost == 0
     }
 
-    #[cfg(feature = "dynamic")]
+    #[cfg(feature = "parse")]
     pub(crate) const fn clear(&mut self) {
         (self.filled, self.capacity, self.lost) = (0, self.bytes.len(), 0);
     }

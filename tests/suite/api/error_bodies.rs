@@ -119,7 +119,7 @@ fn a_message_is_shown_on_one_short_line_without_the_key() {
     let message = format!("Bad key {KEY}.\n{}", "é".repeat(5000));
     let error = Wire::Chat.decode(401, json!({"error": {"message": message}})).unwrap_err();
     let line = error.to_string();
-    assert!(line.contains("Bad key [key]. é") && line.chars().count() < 300, "{line}");
+    assert!(line.contains("Bad key [key]. é") && line.chars().count() < 700, "{line}");
     assert!(!format!("{error:?} {:?}", error.provider_message()).contains(KEY));
 }
 

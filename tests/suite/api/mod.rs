@@ -10,9 +10,11 @@ mod error_bodies;
 mod fields;
 mod hosts;
 mod limits;
+mod models;
 mod more_hosts;
 mod payloads;
 mod quotes;
+mod refusals;
 mod stops;
 
 use serde::Deserialize;

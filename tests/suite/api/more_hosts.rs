@@ -575,7 +575,7 @@ fn without_schemas_the_answer_is_prompted_for() {
 
 #[test]
 fn without_schemas_with_tools_only_a_request_with_tools_is_prompted() {
-    let with_tools = request().tools::<Desk>();
+    let with_tools = Request::<Review>::new("gemini-3.8-flash").tools::<Desk>().user("Rate it.");
     for (protocol, with, without) in with_and_without(Ability::SchemasWithTools) {
         assert!(enforces_schema(&body(with.encode(&with_tools))), "{protocol}");
         let sent = body(without.encode(&with_tools));

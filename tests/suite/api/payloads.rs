@@ -39,7 +39,7 @@ fn system_text_turns_and_a_limit_take_each_apis_form() {
     let starts = [
         r#"{"model":"m","max_tokens":9,"system":"S\n\nT","messages":[{"role":"user","content":"A"},{"role":"assistant","content":"B"},{"role":"user","content":[{"type":"text","text":"C"},{"type":"text","text":"D"}]}],"output_config""#,
         r#"{"model":"m","messages":[{"role":"system","content":"S\n\nT"},{"role":"user","content":"A"},{"role":"assistant","content":"B"},{"role":"user","content":[{"type":"text","text":"C"},{"type":"text","text":"D"}]}],"max_completion_tokens":9,"response_format""#,
-        r#"{"model":"m","instructions":"S\n\nT","input":[{"type":"message","role":"user","content":"A"},{"type":"message","role":"assistant","content":"B"},{"type":"message","role":"user","content":[{"type":"input_text","text":"C"},{"type":"input_text","text":"D"}]}],"max_output_tokens":9,"store""#,
+        r#"{"model":"m","input":[{"type":"message","role":"system","content":"S\n\nT"},{"type":"message","role":"user","content":"A"},{"type":"message","role":"assistant","content":"B"},{"type":"message","role":"user","content":[{"type":"input_text","text":"C"},{"type":"input_text","text":"D"}]}],"max_output_tokens":9,"store""#,
         r#"{"systemInstruction":{"parts":[{"text":"S\n\nT"}]},"contents":[{"role":"user","parts":[{"text":"A"}]},{"role":"model","parts":[{"text":"B"}]},{"role":"user","parts":[{"text":"C"},{"text":"D"}]}],"generationConfig":{"maxOutputTokens":9,"#,
     ];
     for (wire, start) in Wire::ALL.into_iter().zip(starts) {

@@ -195,3 +195,46 @@ fn the_values_of_a_choice_are_not_printed() {
         }
     }
 }
+
+#[test]
+fn a_label_is_blanked_only_where_the_server_repeats_its_header_or_its_path() {
+    let labelled = request().header("x-team", "production");
+    let plain = OpenAiChat::new(KEY);
+    let routed = plain.clone().base_url("http://127.0.0.1:1/production/v1");
+    let prose = "The production deployment is paused";
+    for (api, request, message, shown) in [
+        (&plain, &labelled, prose, prose),
+        (&routed, &request(), prose, prose),
+        (&plain, &labelled, "No X-Team production", "No X-Team [key]"),
+        (&routed, &request(), "No /production/v1", "No /[key]/v1"),
+        (&plain, &request().header("x-passphrase", "production"), "No production", "No [key]"),
+        (&plain, &request().header("x-team", "qzXmPwLkv"), "No qzXmPwLkv", "No [key]"),
+        (&OpenAiChat::new("production"), &request(), "No production", "No [key]"),
+    ] {
+        for error in errors(api, request, message) {
+            assert!(error.to_string().contains(&format!(": {shown}; ")), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_reason_is_printed_though_the_prompt_has_its_stock_words() {
+    let prompt = "Ada Lovelace has asthma. What is the maximum context length? \
+        Why does it say rate limit reached for requests? Her PIN is 4 2 7 1 for the account balance.";
+    let request = Request::<Review>::new("m").user(prompt);
+    let too_long = "This model's maximum context length is 8192 tokens";
+    for (message, shown) in [
+        (too_long, too_long),
+        ("Rate limit reached for requests", "Rate limit reached for requests"),
+        (
+            "Over the maximum context length by 9: Ada Lovelace has asthma",
+            "Over the maximum context length by 9: [input]",
+        ),
+        ("No: has asthma. What is the maximum context length?", "No: [input]"),
+        ("No: 7 1 for the account balance", "No: [input]"),
+    ] {
+        for error in errors(&OpenAiChat::new(KEY), &request, message) {
+            assert!(error.to_string().contains(&format!(": {shown}; ")), "{error}");
+        }
+    }
+}

@@ -72,7 +72,7 @@ fn a_moved_call_has_the_form_of_its_new_api() {
         json!({"role": "assistant", "content": "Let me look.", "tool_calls": [{"id": "toolu_1", "type": "function", "function": function}]})
     );
     assert_eq!(
-        responses["input"][2],
+        responses["input"][3],
         json!({"type": "function_call", "call_id": "toolu_1", "name": "find", "arguments": FIND.1})
     );
     let call = &to_gemini["contents"][1]["parts"][1];

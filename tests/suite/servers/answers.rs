@@ -202,7 +202,7 @@ fn an_answer_that_came_as_thinking_is_named_and_not_asked_for_again() {
 fn json_in_the_last_block_is_the_answer() {
     let thinking = json!({"type": "thinking", "thinking": "Hm.", "signature": "s"});
     let result = json!({"type": "web_search_tool_result", "content": []});
-    for before in ["I found it.", DRAFT, A] {
+    for before in ["I found it.", DRAFT, A, "It starts with {", r#"{"n":"#, r#"{"note":"a dra"#] {
         for content in [
             vec![result.clone(), text_block(before), thinking.clone(), text_block(A)],
             vec![text_block(before), text_block(A)],
@@ -215,12 +215,14 @@ fn json_in_the_last_block_is_the_answer() {
         }
         let body = json!({"status": "completed", "output": [message(before), message(A)]});
         assert_eq!(decode(Wire::Responses, &body).unwrap().value.n, 5);
+        let (head, tail) = A.split_at(2);
+        assert_streams(Wire::Anthropic, &blocks(&[before, head, tail].map(text_block), "end_turn"));
     }
 }
 
 #[test]
 fn a_draft_or_an_inner_object_in_a_block_of_its_own_is_not() {
-    for texts in [[DRAFT, "No, I cannot tell."], ["{\"wrong\":", A]] {
+    for texts in [["", DRAFT, "No, I cannot tell."], ["{\"wrong\":", A, "}"]] {
         let body = json!({"stop_reason": "end_turn", "content": texts.map(text_block)});
         assert_eq!(decode(Wire::Anthropic, &body).unwrap_err().kind(), Invalid);
     }

@@ -83,7 +83,7 @@ fn mistral_gets_no_stream_options_and_any_server_can_be_spared_them() {
 #[test]
 fn a_field_that_we_added_is_left_out_once_the_server_refuses_it() {
     let long = request().max_tokens(30_000);
-    let cached = Request::new("gpt-6").user("Count.").cache(Cache::OneHour);
+    let cached = Request::new("gpt-6-sol").user("Count.").cache(Cache::OneHour);
     for (api, request, field, status, refusal) in [
         (compatible(), long, "stream_options", 422, "extra_forbidden: body.stream_options"),
         (

@@ -88,6 +88,7 @@ impl Machine {
             output: self.query.output,
             position,
             checking: self.query.checking.clone(),
+            is_batched: false,
         }
     }
 }

@@ -493,9 +493,7 @@ impl Machine {
             let problem = format!("the call took over {:?}", self.options.call_limit());
             error = error.reworded(problem, "ask for less, or raise the client's deadline");
         }
-        let redact = |text: &str| {
-            secrets::in_headers(&self.sent).fold(text.into(), secrets::without).into_owned()
-        };
+        let redact = |text: &str| secrets::without_headers(text.into(), &self.sent).into_owned();
         let error = self.query.hide(error.redacted(redact));
         self.proxy.take().into_iter().fold(error, |error, via| proxy::through(via, error))
     }

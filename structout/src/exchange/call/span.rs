@@ -26,6 +26,7 @@ impl Span {
             gen_ai.provider.name = endpoint.service.name,
             gen_ai.request.model = model,
             gen_ai.request.max_tokens = conversation.token_limit().map(i64::from),
+            gen_ai.request.temperature = conversation.temperature,
             gen_ai.response.model = Empty,
             gen_ai.response.finish_reasons = Empty,
             gen_ai.usage.input_tokens = Empty,

@@ -23,7 +23,9 @@ use crate::protocol::calls::{self, RawCall, quoted, with_members};
 use crate::protocol::completion::{self, Completion, Stop, Text};
 use crate::protocol::failure;
 use crate::protocol::loose::{First, Loose, Words, is_error};
+use crate::protocol::model::{ChatTools, Profile};
 use crate::protocol::nesting::is_object;
+use crate::protocol::openai::EffortSetting;
 use crate::protocol::plan::Plan;
 use crate::protocol::stream::Assembler;
 use crate::request::mode::Format;
@@ -39,13 +41,30 @@ pub(crate) struct Chat {
 /// thinking under the last three.
 const ECHOED: [&str; 4] = ["content", "reasoning", "reasoning_content", "reasoning_details"];
 
+const MOST_TOOLS: usize = 128;
+
+impl Chat {
+    fn effort<'a>(&self, plan: &'a Plan<'_>) -> EffortSetting<'a> {
+        let effort = EffortSetting::new(plan, &["reasoning_effort"]);
+        let excludes_reasoning = match plan.profile.chat_tools {
+            _ if !plan.can(Ability::ToolsWhileReasoning) => true,
+            // A gateway may pass the request on to Responses, which has no such rule.
+            _ if self.compatible => false,
+            ChatTools::Always => false,
+            ChatTools::WithoutEffort => effort.is_asked(),
+            ChatTools::WithoutReasoning => true,
+        };
+        effort.off_for_tools(excludes_reasoning && !plan.tools.is_empty())
+    }
+}
+
 impl Protocol for Chat {
     fn name(&self) -> &'static str {
         "chat"
     }
 
-    fn model_lacks(&self, model: &str) -> Abilities {
-        openai::model_lacks(model)
+    fn model_lacks(&self, profile: &Profile) -> Abilities {
+        openai::model_lacks(profile)
     }
 
     /// A gateway can send each turn to another server, so even this host's own turn may lack the
@@ -57,7 +76,7 @@ impl Protocol for Chat {
                 || json.contains(r#","reasoning_content":"#))
     }
 
-    fn takes_in_result(&self, _: &File, _: &str) -> bool {
+    fn takes_in_result(&self, _: &File, _: &Profile) -> bool {
         false
     }
 
@@ -68,7 +87,13 @@ impl Protocol for Chat {
                 "attach its bytes",
             ));
         }
-        Ok(())
+        // Other servers have limits of their own, and a gateway translates an effort.
+        if !self.compatible {
+            plan.check_tool_count(MOST_TOOLS, "offer fewer at a time, or use the Responses API")?;
+            plan.check_effort()?;
+        }
+        plan.check_temperature(openai::HIGHEST_TEMPERATURE)?;
+        self.effort(plan).check()
     }
 
     fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>) {

@@ -30,8 +30,11 @@ pub(super) fn body(protocol: &Chat, body: &mut Object<'_>, plan: &Plan<'_>) {
             }
         }
     });
-    if let Some(effort) = conversation.effort {
-        body.plain("reasoning_effort", &[effort.as_str()]);
+    if let Some(effort) = protocol.effort(plan).to_send() {
+        body.plain("reasoning_effort", &[effort]);
+    }
+    if let Some(temperature) = conversation.temperature {
+        body.value("temperature", &temperature);
     }
     if let Some(limit) = conversation.max_tokens {
         let [own, other] = if protocol.compatible {

@@ -16,6 +16,7 @@ use crate::protocol::body::{self, Object};
 use crate::protocol::calls::{self, RawCall};
 use crate::protocol::completion::{self, Completion, Stop, Text};
 use crate::protocol::loose::{Count, Loose};
+use crate::protocol::model::{ConverseStyle, Profile, Temperature};
 use crate::protocol::plan::{Entry, Plan};
 use crate::protocol::stream::{Assembler, Framing};
 use crate::request::mode::Format;
@@ -34,7 +35,7 @@ impl Protocol for Converse {
     /// Claude refuses the ids that some other models on Bedrock give, such as `functions.find:0`.
     fn takes_back(&self, turn: &ModelTurn, _: &str, plan: &Plan<'_>) -> bool {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        Family::of(&plan.conversation.model) != Family::Claude
+        plan.profile.converse_style != ConverseStyle::Claude
             || turn.calls.iter().all(|call| call.id.bytes().all(is_allowed))
     }
 
@@ -42,15 +43,21 @@ impl Protocol for Converse {
         offers_tools(plan)
     }
 
-    fn takes_in_result(&self, file: &File, model: &str) -> bool {
-        match Family::of(model) {
-            Family::Claude => true,
-            Family::Nova => !file.is_pdf(),
-            Family::Other => false,
+    fn takes_in_result(&self, file: &File, profile: &Profile) -> bool {
+        match profile.converse_style {
+            ConverseStyle::Claude => true,
+            ConverseStyle::Nova => !file.is_pdf(),
+            ConverseStyle::Plain => false,
         }
     }
 
     fn check(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        // Converse has no portable way to turn reasoning off.
+        if plan.conversation.temperature.is_some() && plan.profile.temperature != Temperature::Taken
+        {
+            return Err(plan.no_temperature());
+        }
+        messages::settings::check(plan, &["additionalModelRequestFields", "thinking", "type"])?;
         let files = || plan.history.attachments();
         let is_broken =
             |entry| matches!(entry, Entry::Original(it) if Message::blocks(it).is_none());
@@ -148,28 +155,6 @@ impl Protocol for Converse {
 /// tools are left out.
 fn offers_tools(plan: &Plan<'_>) -> bool {
     !plan.tools.is_empty() && plan.conversation.tool_choice != ToolChoice::None
-}
-
-/// A family of models on Bedrock. Families differ in what they take in and beside a tool's result.
-#[derive(Clone, Copy, PartialEq)]
-enum Family {
-    Claude,
-    Nova,
-    /// Any other model, or an ARN that does not name its model. It gets only the forms that all
-    /// take.
-    Other,
-}
-
-impl Family {
-    fn of(model: &str) -> Self {
-        if model.contains("anthropic.claude") {
-            Self::Claude
-        } else if model.contains("amazon.nova") {
-            Self::Nova
-        } else {
-            Self::Other
-        }
-    }
 }
 
 fn stop(reason: &str) -> Stop {

@@ -2,8 +2,9 @@
 
 use serde_json::value::RawValue;
 
-use super::{Family, Message};
+use super::Message;
 use crate::conversation::{Cache, CallRecord, Content, File, Part};
+use crate::protocol::model::ConverseStyle;
 use crate::protocol::plan::{Entry, Plan};
 
 /// A filler turn for the model, between tool results and a user's turn that cannot be merged with
@@ -34,13 +35,13 @@ pub(super) enum Piece<'a> {
 }
 
 pub(super) fn of<'a>(plan: &'a Plan<'_>) -> Vec<Turn<'a>> {
-    let family = Family::of(&plan.conversation.model);
+    let style = plan.profile.converse_style;
     let mut turns: Vec<Turn<'_>> = Vec::new();
     for entry in plan.entries() {
         let next = Turn::of(entry);
         match turns.last_mut() {
             Some(last) if last.role == next.role => {
-                if last.can_take(&next, family) {
+                if last.can_take(&next, style) {
                     last.pieces.extend(next.pieces);
                 } else {
                     let between =
@@ -48,7 +49,7 @@ pub(super) fn of<'a>(plan: &'a Plan<'_>) -> Vec<Turn<'a>> {
                     turns.extend([between, next]);
                 }
             }
-            None if next.role == ASSISTANT && family != Family::Claude => {
+            None if next.role == ASSISTANT && style != ConverseStyle::Claude => {
                 turns.extend([Turn { role: USER, pieces: vec![Piece::Text(OPENING)] }, next]);
             }
             _ => turns.push(next),
@@ -97,9 +98,9 @@ impl<'a> Turn<'a> {
 
     /// Whether `next` can be merged into this turn. Claude takes text and images beside tool
     /// results, and other models want the results alone.
-    fn can_take(&self, next: &Self, family: Family) -> bool {
+    fn can_take(&self, next: &Self, style: ConverseStyle) -> bool {
         let has_results = matches!(self.pieces.first(), Some(Piece::Result(_)));
-        !has_results || (family == Family::Claude && !next.has_document())
+        !has_results || (style == ConverseStyle::Claude && !next.has_document())
     }
 
     fn has_document(&self) -> bool {

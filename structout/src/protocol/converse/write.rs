@@ -1,8 +1,9 @@
 use super::turns::{self, BESIDE_DOCUMENT, Piece};
-use super::{Converse, Family, offers_tools};
+use super::{Converse, offers_tools};
 use crate::conversation::{Cache, CallRecord, File, ToolChoice};
 use crate::protocol::Protocol;
 use crate::protocol::body::{Array, Object};
+use crate::protocol::model::ConverseStyle;
 use crate::protocol::plan::Plan;
 
 /// A filler for a tool's empty output, as the API refuses a text block that is blank.
@@ -10,7 +11,7 @@ const NO_OUTPUT: &str = "[No output.]";
 
 pub(super) fn body(body: &mut Object<'_>, plan: &Plan<'_>) {
     let conversation = plan.conversation;
-    let mut writer = BlockWriter { family: Family::of(&conversation.model), documents: 0 };
+    let mut writer = BlockWriter { style: plan.profile.converse_style, documents: 0 };
     if !plan.history.system.is_empty() || plan.instructions.is_some() {
         let instructions = plan.instructions.as_deref().map(Piece::Text);
         let pieces = turns::pieces(&plan.history.system).chain(instructions);
@@ -24,9 +25,7 @@ pub(super) fn body(body: &mut Object<'_>, plan: &Plan<'_>) {
             });
         }
     });
-    if let Some(limit) = conversation.max_tokens {
-        body.object("inferenceConfig", |config| config.value("maxTokens", &limit));
-    }
+    write_inference_config(body, plan);
     if offers_tools(plan) {
         body.object("toolConfig", |config| write_tools(config, plan));
     }
@@ -40,6 +39,24 @@ pub(super) fn body(body: &mut Object<'_>, plan: &Plan<'_>) {
             }
         });
     }
+}
+
+fn write_inference_config(body: &mut Object<'_>, plan: &Plan<'_>) {
+    let conversation = plan.conversation;
+    let default_limit = plan.profile.default_max_tokens;
+    if conversation.max_tokens.or(default_limit).is_none() && conversation.temperature.is_none() {
+        return;
+    }
+    body.object("inferenceConfig", |config| {
+        if let Some(limit) = conversation.max_tokens {
+            config.value("maxTokens", &limit);
+        } else if let Some(limit) = default_limit {
+            config.default_value("maxTokens", &limit);
+        }
+        if let Some(temperature) = conversation.temperature {
+            config.value("temperature", &temperature);
+        }
+    });
 }
 
 fn write_tools(config: &mut Object<'_>, plan: &Plan<'_>) {
@@ -73,7 +90,7 @@ pub(super) fn call(block: &mut Object<'_>, id: &str, name: &str, input: &str) {
 }
 
 struct BlockWriter {
-    family: Family,
+    style: ConverseStyle,
     /// How many documents have been written. Each is named by its number, as no two can share a
     /// name.
     documents: usize,
@@ -87,7 +104,7 @@ impl BlockWriter {
                 Piece::File(file) => blocks.object(|block| self.file(block, file)),
                 Piece::CachePoint(lifetime) => blocks.json(match lifetime {
                     // Nova keeps a cache for five minutes, and refuses a longer time.
-                    Cache::OneHour if self.family != Family::Nova => {
+                    Cache::OneHour if self.style != ConverseStyle::Nova => {
                         r#"{"cachePoint":{"type":"default","ttl":"1h"}}"#
                     }
                     Cache::OneHour | Cache::FiveMinutes => r#"{"cachePoint":{"type":"default"}}"#,
@@ -116,7 +133,7 @@ impl BlockWriter {
         result.value("toolUseId", record.id());
         result.array("content", |blocks| self.all(blocks, pieces));
         // Other models refuse a status, and learn of the error from the text alone.
-        if matches!(record.result(), Some(Err(_))) && self.family != Family::Other {
+        if matches!(record.result(), Some(Err(_))) && self.style != ConverseStyle::Plain {
             result.plain("status", &["error"]);
         }
     }

@@ -30,6 +30,16 @@ pub(super) const NO_FORMAT: Cause = Cause(
     "the model or the server takes no schema",
     "ask with Request::prompted",
 );
+pub(super) const FORMAT_DISALLOWED: Cause = Cause(
+    ErrorKind::SchemaRejected,
+    "the organization's policy does not allow structured output",
+    "have an administrator allow it, or ask with Request::prompted",
+);
+pub(super) const UNEXPLAINED: Cause = Cause(
+    ErrorKind::BadRequest,
+    "the provider rejected the request and did not say why",
+    "check its fields and attachments, or simplify the type, or ask with Request::prompted",
+);
 pub(super) const DISCARDED: Cause =
     Cause(ErrorKind::Invalid, "the provider discarded the model's output as invalid", "ask again");
 const RATE_LIMIT: Cause =

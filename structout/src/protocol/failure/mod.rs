@@ -6,10 +6,13 @@ mod signs;
 
 use http::StatusCode;
 
-use self::causes::{CREDIT, NO_FORMAT, NOT_A_REPLY, QUOTA, SCHEMA, TOO_COMPLEX};
+use self::causes::{
+    BILLING, CREDIT, FORMAT_DISALLOWED, NO_FORMAT, NOT_A_REPLY, QUOTA, SCHEMA, TOO_COMPLEX,
+    UNEXPLAINED,
+};
 pub(crate) use self::causes::{SERVER, TIMEOUT};
 use self::report::Report;
-pub(crate) use self::signs::status_of;
+pub(crate) use self::signs::{STRUCTURED_OUTPUT_DISALLOWED, status_of};
 use super::completion::{Cause, TOKEN_LIMIT};
 use crate::error::Finding;
 use crate::{Error, ErrorKind};
@@ -20,8 +23,9 @@ pub(crate) fn read(response: &http::Response<Vec<u8>>) -> Error {
     let mut error = Error::from(cause);
     let details = &mut error.0;
     details.finding = match cause {
-        TOO_COMPLEX | NO_FORMAT => Some(Finding::SchemaUnusable),
-        QUOTA | CREDIT => Some(Finding::QuotaSpent),
+        TOO_COMPLEX | NO_FORMAT | FORMAT_DISALLOWED => Some(Finding::SchemaUnusable),
+        UNEXPLAINED => Some(Finding::Unexplained),
+        QUOTA | CREDIT | BILLING => Some(Finding::QuotaSpent),
         _ => None,
     };
     details.response_body = Some(response.body().clone());
@@ -58,6 +62,7 @@ fn cause(report: &Report) -> Cause {
     match report.codes.iter().find_map(by_code).or_else(by_phrase) {
         Some(signs) if signs.cause == SCHEMA && says(signs::COMPLEXITY) => TOO_COMPLEX,
         Some(signs) => signs.cause,
+        None if status == StatusCode::BAD_REQUEST && says(&[signs::NO_REASON]) => UNEXPLAINED,
         None => causes::by_status(status),
     }
 }

@@ -3,7 +3,9 @@
 
 use http::StatusCode;
 
-use super::causes::{AUTH, BILLING, CREDIT, DISCARDED, NO_FORMAT, QUOTA, SCHEMA, TOO_LARGE};
+use super::causes::{
+    AUTH, BILLING, CREDIT, DISCARDED, FORMAT_DISALLOWED, NO_FORMAT, QUOTA, SCHEMA, TOO_LARGE,
+};
 use crate::protocol::completion::{Cause, REFUSED};
 
 /// The ways in which hosts report one cause.
@@ -16,6 +18,16 @@ pub(super) struct Signs {
     /// Pieces of a message, in lower case and without quotation marks.
     pub(super) phrases: &'static [&'static str],
 }
+
+/// The statuses under which hosts say that money has run out, besides 402, which says it alone. A
+/// 400 has phrases of its own, as it can quote a prompt that is about money.
+const MONEY_STATUSES: &[u16] = &[401, 403, 412, 429];
+
+/// Vertex AI says this of an output format or a strict tool, until a policy allows them for Claude.
+pub(crate) const STRUCTURED_OUTPUT_DISALLOWED: &str = "disallowed feature structured_outputs";
+
+/// All that Gemini says of many mistakes, a schema that is past its budgets among them.
+pub(super) const NO_REASON: &str = "request contains an invalid argument";
 
 /// The signs of each cause. The first that matches wins, so the schema comes last, as messages
 /// about other things mention it.
@@ -36,23 +48,108 @@ pub(super) const ALL: &[Signs] = &[
             "usage_limit_exceeded",
             // LiteLLM
             "budget_exceeded",
+            // Groq
+            "blocked_api_access",
             // Moonshot
             "exceeded_current_quota_error",
         ],
-        statuses: &[400],
-        phrases: &["usage limits"], // Anthropic
+        statuses: MONEY_STATUSES,
+        phrases: &[
+            "api usage limits",         // Anthropic
+            "spending cap",             // Gemini
+            "spend cap",                // Gemini, gateways
+            "spending limit",           // xAI, Fireworks
+            "spend limit",              // Anthropic, OpenAI, Groq
+            "billing hard limit",       // OpenAI
+            ", limit: 0",               // Gemini, for a model that is not free
+            "key limit exceeded",       // OpenRouter
+            "budget has been exceeded", // LiteLLM
+            "exceeded your monthly",    // Hugging Face, GitHub
+            "monthly usage limit",      // Gateways
+        ],
     },
     Signs {
         cause: CREDIT,
-        codes: &["credit_balance_exhausted"], // OpenAI
-        statuses: &[400, 403, 429],
+        codes: &[
+            "credit_balance_exhausted", // OpenAI
+            "Arrearage",                // Alibaba
+            // Gateways
+            "insufficient_balance",
+            "insufficient_credits",
+            "insufficient_funds",
+            "insufficient_user_quota",
+        ],
+        statuses: MONEY_STATUSES,
+        phrases: &[
+            "credit balance is too low",  // Anthropic
+            "no credits",                 // OpenAI
+            "credits are depleted",       // Gemini
+            "used all available credits", // xAI
+            "have any credits",           // xAI
+            "insufficient balance",       // Z.ai, DeepSeek, Moonshot
+            "balance is insufficient",    // SiliconFlow
+            "余额不足",                   // Z.ai, gateways
+            "insufficient credit",        // OpenRouter
+            "credit limit",               // Together
+            // Gateways
+            "credits exhausted",
+            "credits have been exhausted",
+            "insufficient funds",
+            "out of credit",
+            "out of funds",
+        ],
+    },
+    Signs {
+        cause: BILLING,
+        codes: &[
+            "billing_error",      // Anthropic
+            "billing_not_active", // OpenAI
+            "BILLING_DISABLED",   // Google
+        ],
+        statuses: MONEY_STATUSES,
+        // Gemini's ordinary rate limit says "check your plan and billing details", so the word
+        // "billing" alone is no sign.
+        phrases: &[
+            // Google
+            "billing to be enabled",
+            "billing is disabled",
+            "billing is not enabled",
+            "billing has not been enabled",
+            "billing account for",
+            "billing account is",
+            "enable billing on your project",
+            "account is not active",      // OpenAI
+            "payment instrument",         // Bedrock
+            "payment method is required", // Gateways
+            "payment required",           // Gateways
+        ],
+    },
+    Signs {
+        cause: QUOTA,
+        codes: &[],
+        statuses: &[400],
+        phrases: &[
+            "usage limits",             // Anthropic
+            "billing hard limit",       // OpenAI
+            "budget has been exceeded", // LiteLLM
+        ],
+    },
+    Signs {
+        cause: CREDIT,
+        codes: &[],
+        statuses: &[400],
         phrases: &[
             "credit balance is too low",  // Anthropic
             "used all available credits", // xAI
             "insufficient balance",       // Z.ai
         ],
     },
-    Signs { cause: BILLING, codes: &["billing_not_active"], statuses: &[], phrases: &[] },
+    Signs {
+        cause: BILLING,
+        codes: &[],
+        statuses: &[400],
+        phrases: &["enable billing on your project", "billing to be enabled"], // Google
+    },
     Signs {
         cause: AUTH,
         codes: &[
@@ -133,6 +230,12 @@ pub(super) const ALL: &[Signs] = &[
         ],
     },
     Signs {
+        cause: FORMAT_DISALLOWED,
+        codes: &[],
+        statuses: &[400, 403],
+        phrases: &[STRUCTURED_OUTPUT_DISALLOWED],
+    },
+    Signs {
         cause: NO_FORMAT,
         codes: &[],
         statuses: &[400, 422],
@@ -177,7 +280,8 @@ pub(super) const ALL: &[Signs] = &[
 
 /// The phrases that say that a schema was rejected for its size. Putting it in the prompt can then
 /// succeed.
-pub(super) const COMPLEXITY: &[&str] = &["too complex", "grammar is too large", "too many states"];
+pub(super) const COMPLEXITY: &[&str] =
+    &["too complex", "grammar is too large", "too many states", "nesting depth"];
 
 /// Part of the id of a daily Gemini quota, which a retry would find still spent.
 pub(super) const DAILY_QUOTA: &str = "PerDay";

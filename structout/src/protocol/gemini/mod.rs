@@ -12,17 +12,21 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::Protocol;
-use crate::conversation::{Effort, File, ModelTurn};
+use crate::conversation::{Abilities, Ability, File, ModelTurn};
 use crate::protocol::body::Object;
 use crate::protocol::calls::{self, RawCall, quoted, with_members};
 use crate::protocol::completion::{self, Cause, Completion, Stop, Text};
 use crate::protocol::loose::{Count, First, Loose};
+use crate::protocol::model::Profile;
 use crate::protocol::plan::Plan;
 use crate::protocol::stream::Assembler;
 use crate::request::mode::Format;
 use crate::{Error, ErrorKind, Usage};
 
 pub(crate) struct GenerateContent;
+
+const MOST_TOOLS: usize = 512;
+const HIGHEST_TEMPERATURE: f64 = 2.0;
 
 /// The image types that a tool's result can hold.
 const RESULT_IMAGES: [&str; 3] = ["image/png", "image/jpeg", "image/webp"];
@@ -37,25 +41,23 @@ impl Protocol for GenerateContent {
 
     /// An older model may have made a call with no signature, which a newer one demands.
     fn takes_back(&self, turn: &ModelTurn, json: &str, plan: &Plan<'_>) -> bool {
-        let model = &plan.conversation.model;
-        let demands_signature = model.contains("gemini-") && !is_before_3(model);
-        !demands_signature || turn.calls.is_empty() || json.contains(r#""thoughtSignature""#)
+        !plan.profile.demands_thought_signatures
+            || turn.calls.is_empty()
+            || json.contains(r#""thoughtSignature""#)
+    }
+
+    fn model_lacks(&self, profile: &Profile) -> Abilities {
+        Abilities::only_if(!profile.takes_tools_beside_json, Ability::SchemasWithTools)
     }
 
     fn check(&self, plan: &Plan<'_>) -> Result<(), Error> {
-        if plan.conversation.effort == Some(Effort::Medium)
-            && plan.conversation.model.contains("gemma")
-        {
-            return Err(Error::bad_request(
-                "Gemma has no medium effort",
-                "use Effort::Low or Effort::High",
-            ));
-        }
-        Ok(())
+        plan.check_tool_count(MOST_TOOLS, "offer fewer at a time")?;
+        plan.check_effort()?;
+        plan.check_temperature(HIGHEST_TEMPERATURE)
     }
 
-    fn takes_in_result(&self, file: &File, model: &str) -> bool {
-        !is_before_3(model)
+    fn takes_in_result(&self, file: &File, profile: &Profile) -> bool {
+        profile.takes_files_in_results
             && !file.is_url()
             && (file.is_pdf() || RESULT_IMAGES.contains(&&*file.media_type))
     }
@@ -141,12 +143,6 @@ impl Protocol for GenerateContent {
         }
         Ok(completion)
     }
-}
-
-/// Whether the model is a Gemini 1 or 2. A name with no version, such as `gemini-flash-latest`, is
-/// taken to be newer.
-fn is_before_3(model: &str) -> bool {
-    ["gemini-1.", "gemini-2."].iter().any(|name| model.to_ascii_lowercase().contains(name))
 }
 
 /// The first candidate, with its parts as they came.

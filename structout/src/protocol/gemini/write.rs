@@ -2,12 +2,13 @@ use std::collections::BTreeMap;
 
 use serde::de::IgnoredAny;
 
-use super::{GenerateContent, is_before_3};
+use super::GenerateContent;
 use crate::conversation::{
     Ability, CallRecord, Content, Effort, File, ModelTurn, Outcome, Part, Source, ToolChoice,
 };
 use crate::protocol::Protocol;
 use crate::protocol::body::{Array, Object};
+use crate::protocol::model::EffortForm;
 use crate::protocol::plan::{Entry, Plan};
 
 /// Gemini 3 demands a signature on a turn's first call. This is Google's stand-in for a call that
@@ -46,12 +47,15 @@ pub(super) fn body(protocol: &GenerateContent, body: &mut Object<'_>, plan: &Pla
         if let Some(limit) = conversation.max_tokens {
             config.value("maxOutputTokens", &limit);
         }
+        if let Some(temperature) = conversation.temperature {
+            config.value("temperature", &temperature);
+        }
         if let Some(format) = &plan.format {
             protocol.write_format(config, format);
         }
         if let Some(effort) = conversation.effort {
             config.object("thinkingConfig", |thinking| {
-                write_effort(thinking, effort, &conversation.model)
+                write_effort(thinking, effort, plan.profile.effort)
             });
         }
         RIVAL_FORMATS.into_iter().for_each(|key| config.reserve(key));
@@ -188,17 +192,16 @@ fn write_file(part: &mut Object<'_>, file: &File) {
     });
 }
 
-/// Writes the effort as a level, or before Gemini 3 as a token budget. The budgets are those that
+/// Writes the effort as a level or as a token budget. The budgets are those that
 /// Google gives for the same words in its OpenAI-compatible API.
-fn write_effort(thinking: &mut Object<'_>, effort: Effort, model: &str) {
+fn write_effort(thinking: &mut Object<'_>, effort: Effort, form: EffortForm) {
     let (budget, level) = match effort {
-        // Gemma has no level between its lowest and its highest.
-        Effort::Low if model.contains("gemma") => ("1024", "MINIMAL"),
+        Effort::Low if form == EffortForm::TwoLevels => ("1024", "MINIMAL"),
         Effort::Low => ("1024", "LOW"),
         Effort::Medium => ("8192", "MEDIUM"),
         Effort::High => ("24576", "HIGH"),
     };
-    if is_before_3(model) {
+    if form == EffortForm::TokenBudget {
         thinking.json("thinkingBudget", budget);
         thinking.reserve("thinkingLevel");
     } else {

@@ -3,6 +3,7 @@
 pub(crate) mod batch;
 #[cfg(any(feature = "blocking", feature = "client"))]
 mod script;
+pub(super) mod settings;
 mod stream;
 mod write;
 
@@ -18,6 +19,7 @@ use crate::protocol::calls::{self, RawCall, quoted, unquoted, with_members};
 use crate::protocol::completion::{self, Completion, Stop, Text};
 use crate::protocol::failure;
 use crate::protocol::loose::{Count, Loose};
+use crate::protocol::model::Profile;
 use crate::protocol::plan::Plan;
 use crate::protocol::stream::Assembler;
 use crate::request::mode::Format;
@@ -28,8 +30,6 @@ pub(crate) struct Messages {
     pub(crate) on_vertex: bool,
 }
 
-/// The last version of Claude that compiles a schema into a grammar, which has budgets.
-const LAST_WITH_BUDGETS: (u8, u8) = (5, 5);
 const MOST_BREAKPOINTS: usize = 4;
 const IMAGE_TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
 /// The stop reasons of a turn that goes on in the next response.
@@ -46,16 +46,13 @@ impl Protocol for Messages {
         true
     }
 
-    fn model_lacks(&self, model: &str) -> Abilities {
-        let none = Abilities::default();
-        if version(model) > Some(LAST_WITH_BUDGETS) {
-            none
-        } else {
-            none.with(Ability::LargeSchemas)
-        }
+    fn model_lacks(&self, profile: &Profile) -> Abilities {
+        Abilities::only_if(!profile.takes_large_schemas, Ability::LargeSchemas)
     }
 
     fn check(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        settings::check(plan, &["thinking", "type"])?;
+        settings::check_version(self, plan)?;
         check_breakpoints(plan)?;
         if plan.history.attachments().any(is_unreadable) {
             let problem = "Claude reads only JPEG, PNG, GIF and WebP images";
@@ -159,20 +156,6 @@ impl Protocol for Messages {
         }
         Ok(completion)
     }
-}
-
-/// Reads Claude's version from a model's name: `(5, 6)` for `claude-opus-5-6-20261201`. A date is
-/// too large to be taken for a minor version. A gateway's `claude-sonnet-45` is not version 45, so
-/// a major version is one digit.
-fn version(model: &str) -> Option<(u8, u8)> {
-    let mut words = model.strip_prefix("claude-")?.split(['-', '.', '@']);
-    let major = words.by_ref().take(2).find_map(|word| word.parse().ok()).filter(|it| *it < 10)?;
-    Some((major, words.next().and_then(|word| word.parse().ok()).unwrap_or(0)))
-}
-
-/// Whether the model's name fixes its version, as an alias that ends in `-latest` does not.
-pub(crate) fn names_its_version(model: &str) -> bool {
-    version(model).is_some() && !model.ends_with("-latest")
 }
 
 pub(super) fn check_breakpoints(plan: &Plan<'_>) -> Result<(), Error> {

@@ -1,23 +1,27 @@
-use super::Messages;
+use super::{Messages, settings};
 use crate::conversation::{Cache, CallRecord, Content, File, ModelTurn, Part, Source, ToolChoice};
 use crate::protocol::body::Object;
+use crate::protocol::model::DEFAULT_MAX_TOKENS;
 use crate::protocol::plan::{Entry, Plan};
 use crate::protocol::{Protocol, turn};
-
-/// The token limit for a request that sets none, as the API demands one.
-const DEFAULT_MAX_TOKENS: &str = "16000";
-const VERTEX_VERSION: &str = r#""2026-10-21""#;
 
 pub(super) fn body(protocol: &Messages, body: &mut Object<'_>, plan: &Plan<'_>) {
     let conversation = plan.conversation;
     if protocol.on_vertex {
-        body.default_json("anthropic_version", VERTEX_VERSION);
+        body.default_value("anthropic_version", settings::vertex_version(plan));
     } else {
         body.value("model", &conversation.model);
     }
     match conversation.max_tokens {
         Some(limit) => body.value("max_tokens", &limit),
-        None => body.default_json("max_tokens", DEFAULT_MAX_TOKENS),
+        // The API demands a limit, whatever the model.
+        None => {
+            let limit = plan.profile.default_max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
+            body.default_value("max_tokens", &limit);
+        }
+    }
+    if let Some(temperature) = conversation.temperature {
+        body.value("temperature", &temperature);
     }
     write_system(body, plan);
     body.array("messages", |turns| {

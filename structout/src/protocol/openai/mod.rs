@@ -1,50 +1,25 @@
 //! What OpenAI's two APIs share.
 
 pub(crate) mod batch;
+mod reasoning;
 mod tokens;
 
+pub(crate) use self::reasoning::EffortSetting;
 pub(crate) use self::tokens::Tokens;
 use crate::conversation::{Abilities, Ability, Cache, CallRecord, File, Part, Source, ToolChoice};
 use crate::protocol::body::Object;
+use crate::protocol::model::{Profile, Reasoning};
 use crate::protocol::plan::{Plan, Tool};
 use crate::request::mode::Format;
 
 /// The APIs want a name with a PDF's bytes, and give it no meaning.
 pub(crate) const PDF_NAME: &str = "document.pdf";
 
-/// The first version of GPT that reasons.
-const FIRST_TO_REASON: (u8, u8) = (5, 0);
+pub(crate) const HIGHEST_TEMPERATURE: f64 = 2.0;
 
-/// The first version of GPT that takes cache breakpoints.
-const FIRST_WITH_BREAKPOINTS: (u8, u8) = (5, 6);
-
-pub(crate) fn model_lacks(model: &str) -> Abilities {
-    let mut lacked = Abilities::default();
-    if reasons(model) == Some(false) {
-        lacked = lacked.with(Ability::EncryptedReasoning);
-    }
-    if gpt_version(model) < Some(FIRST_WITH_BREAKPOINTS) {
-        lacked = lacked.with(Ability::Breakpoints);
-    }
-    lacked
-}
-
-/// Whether an OpenAI model is a reasoning model, or `None` if its name does not tell.
-pub(crate) fn reasons(model: &str) -> Option<bool> {
-    match model.as_bytes() {
-        [b'o', b'1'..=b'9', ..] => Some(true),
-        _ => gpt_version(model).map(|version| version >= FIRST_TO_REASON),
-    }
-}
-
-/// Reads GPT's version from a model's name: `(5, 6)` for `gpt-5.6-mini`.
-fn gpt_version(model: &str) -> Option<(u8, u8)> {
-    let rest = model.trim_start_matches("ft:").strip_prefix("gpt-")?;
-    let version = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-    // Azure writes 3.5 without its dot.
-    let whole = if version == "35" { ("3", "5") } else { (version, "0") };
-    let (major, minor) = version.split_once('.').unwrap_or(whole);
-    Some((major.parse().ok()?, minor.parse().ok()?))
+pub(crate) fn model_lacks(profile: &Profile) -> Abilities {
+    Abilities::only_if(profile.reasoning == Reasoning::Never, Ability::EncryptedReasoning)
+        .union(Abilities::only_if(!profile.takes_openai_breakpoints, Ability::Breakpoints))
 }
 
 pub(crate) fn write_strict_schema(object: &mut Object<'_>, format: &Format) {

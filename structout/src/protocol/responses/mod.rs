@@ -18,10 +18,12 @@ use crate::protocol::calls::{self, RawCall, quoted, unquoted, with_members};
 use crate::protocol::completion::{self, Cause, Completion, Stop, Text};
 use crate::protocol::failure;
 use crate::protocol::loose::{Loose, is_error};
+use crate::protocol::model::Profile;
+use crate::protocol::openai::EffortSetting;
 use crate::protocol::plan::Plan;
 use crate::protocol::stream::Assembler;
 use crate::request::mode::Format;
-use crate::{ErrorKind, Usage};
+use crate::{Error, ErrorKind, Usage};
 
 pub(crate) struct Responses;
 
@@ -30,8 +32,14 @@ impl Protocol for Responses {
         "responses"
     }
 
-    fn model_lacks(&self, model: &str) -> Abilities {
-        openai::model_lacks(model)
+    fn model_lacks(&self, profile: &Profile) -> Abilities {
+        openai::model_lacks(profile)
+    }
+
+    fn check(&self, plan: &Plan<'_>) -> Result<(), Error> {
+        plan.check_effort()?;
+        plan.check_temperature(openai::HIGHEST_TEMPERATURE)?;
+        effort(plan).check()
     }
 
     fn write_body(&self, body: &mut Object<'_>, plan: &Plan<'_>) {
@@ -128,6 +136,10 @@ fn without_id(item: &RawValue) -> Option<String> {
     serde_json::to_string(&members).ok()
 }
 
+fn effort<'a>(plan: &'a Plan<'_>) -> EffortSetting<'a> {
+    EffortSetting::new(plan, &["reasoning", "effort"])
+}
+
 pub(crate) fn is_own_call(item_type: &str) -> bool {
     matches!(item_type, "function_call" | "custom_tool_call")
 }
@@ -142,8 +154,8 @@ fn read_message<'a>(
     completion: &mut Completion<'a>,
 ) -> serde_json::Result<bool> {
     let mut refuses = false;
-    completion.end_passage();
     for part in message.parts()? {
+        completion.end_passage();
         match part.r#type.0.as_deref() {
             Some("output_text" | "text") if message.is_answer() => {
                 completion.push_text(part.text.map(Text::deserialize).transpose()?);

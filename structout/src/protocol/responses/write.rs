@@ -3,6 +3,7 @@ use std::borrow::Cow;
 use super::Responses;
 use crate::conversation::{Ability, Content, ModelTurn, Part, Source};
 use crate::protocol::body::{Array, Object};
+use crate::protocol::model::Reasoning;
 use crate::protocol::plan::{Entry, Plan};
 use crate::protocol::{Protocol, openai, turn};
 
@@ -11,14 +12,18 @@ const ENCRYPTED_REASONING: &str = r#""reasoning.encrypted_content""#;
 pub(super) fn body(protocol: &Responses, body: &mut Object<'_>, plan: &Plan<'_>) {
     let conversation = plan.conversation;
     body.value("model", &conversation.model);
-    // `instructions` is a string, which has no place for a breakpoint.
+    let system = plan.system();
     let marked_system = openai::marked_system(plan);
-    if let Some(system) = plan.system().filter(|_| marked_system.is_none()) {
-        body.text("instructions", &system);
+    // `instructions` is a string, which has no place for a breakpoint.
+    let uses_instructions = plan.profile.caches_instructions && marked_system.is_none();
+    if uses_instructions && let Some(system) = &system {
+        body.text("instructions", system);
     }
     body.array("input", |items| {
         if let Some(parts) = &marked_system {
             items.object(|item| turn::write(typed(item), "system", parts, write_part));
+        } else if let Some(system) = system.filter(|_| !uses_instructions) {
+            items.object(|item| turn::write_string(typed(item), "system", &system));
         }
         let mut entries = plan.entries().peekable();
         while let Some(entry) = entries.next() {
@@ -38,8 +43,11 @@ pub(super) fn body(protocol: &Responses, body: &mut Object<'_>, plan: &Plan<'_>)
             }
         }
     });
-    if let Some(effort) = conversation.effort {
-        body.object("reasoning", |reasoning| reasoning.plain("effort", &[effort.as_str()]));
+    if let Some(effort) = super::effort(plan).to_send() {
+        body.object("reasoning", |reasoning| reasoning.plain("effort", &[effort]));
+    }
+    if let Some(temperature) = conversation.temperature {
+        body.value("temperature", &temperature);
     }
     if let Some(limit) = conversation.max_tokens {
         body.value("max_output_tokens", &limit);
@@ -70,7 +78,11 @@ fn lacks_reasoning(plan: &Plan<'_>) -> bool {
     let can_join = |list: &str| list.starts_with('[') && !list.contains(ENCRYPTED_REASONING);
     // A deployment's name may not tell whether it reasons, and a model that does not refuses this
     // field. That risk is worth taking only with tools, where reasoning carries over between calls.
-    let may_reason = openai::reasons(&plan.conversation.model).unwrap_or(!plan.tools.is_empty());
+    let may_reason = match plan.profile.reasoning {
+        Reasoning::Never => false,
+        Reasoning::OnRequest | Reasoning::ByDefault | Reasoning::Always => true,
+        Reasoning::Unknown => !plan.tools.is_empty(),
+    };
     may_reason
         && fields.json("store") != Some("true")
         && fields.json("include").is_none_or(can_join)

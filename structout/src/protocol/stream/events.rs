@@ -1,7 +1,7 @@
 //! Collects the events of a stream, and what they add up to.
 
 use super::Event;
-use crate::protocol::nesting::{Nesting, opens_object};
+use crate::protocol::nesting::{Nesting, last_object, opens_object};
 use crate::{Error, Usage};
 
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub(crate) struct Events {
     is_answer_json: bool,
     text: String,
     nesting: Nesting,
+    /// The offsets in `text` of the blocks that may be the answer or a part of what came before.
+    later_passages: Vec<usize>,
     has_passage_ended: bool,
     usage: Option<Usage>,
 }
@@ -30,7 +32,11 @@ impl Events {
                 return;
             }
             Event::Text(text) => self.add_text(text),
-            Event::Restart => (self.text, self.nesting) = Default::default(),
+            Event::Restart => {
+                self.text.clear();
+                self.nesting = Nesting::default();
+                self.later_passages.clear();
+            }
             Event::Usage(usage) => self.usage = Some(*usage),
             _ => {}
         }
@@ -52,10 +58,21 @@ impl Events {
             self.has_passage_ended = false;
             if opens_object(text) && !self.nesting.is_open() {
                 self.push(Event::Restart);
+            } else {
+                self.later_passages.push(self.text.len());
             }
         }
         self.nesting.push(text);
         self.text.push_str(text);
+    }
+
+    /// Withdraws the text before a last block of JSON. After a brace that was never closed, only
+    /// the end of the reply shows that such a block is the answer.
+    pub(crate) fn keep_last_json(&mut self) {
+        if let Some(start) = last_object(&self.text, &std::mem::take(&mut self.later_passages)) {
+            let last = self.text.split_off(start);
+            self.extend([Event::Restart, Event::Text(last)]);
+        }
     }
 
     /// Gives the error of a stream that did not end well the text and the usage so far.
