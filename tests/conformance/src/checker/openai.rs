@@ -26,7 +26,7 @@ pub fn openai(root: &Value) -> Vec<Fault> {
         faults.require_closed(schema, at);
         faults.require_lone_ref(schema, at);
         faults.require(count_optional(schema) == 0, Rule::AllRequired, at);
-        faults.require(objects <= 10, Rule::Depth, at);
+        faults.require(objects <= 10 || schema.get("properties").is_none(), Rule::Depth, at);
         faults.require(
             !schema["pattern"].as_str().is_some_and(pattern::has_lookaround),
             Rule::Pattern,
