@@ -13,7 +13,7 @@ const ID: &str = "AKIAMADEUP0123456789";
 const SECRET: &str = "made/up+secret0123456789";
 
 const MODELS: [&str; 4] = [
-    "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+    "us.anthropic.claude-opus-4-5-20251101-v1:0",
     "us.amazon.nova-2-lite-v1:0",
     "meta.llama3-3-70b-instruct-v1:0",
     "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/a1b2c3",
@@ -114,7 +114,8 @@ impl Export {
                 .user("Where is Köln?\n")
                 .max_tokens(99)
                 .effort(Effort::High)
-                .field("inferenceConfig.temperature", 0.5)
+                .temperature(0.5)
+                .field("inferenceConfig.topP", 0.5)
                 .field("additionalModelRequestFields.top_k", 7)
                 .header("x-amzn-bedrock-trace", "two  spaces")
                 .header("x-gateway", "unsigned"),

@@ -61,8 +61,9 @@ fn rows(protocol: &str, api: &Any) -> Vec<Row> {
         ("pdf_url", ask().attach(Attachment::pdf_url(URL)), &["vertex", "chat"]),
         ("cache", ask().system("Be fair.").cache(Cache::OneHour).attach(Attachment::pdf("%PDF")).cache(Cache::FiveMinutes), &[]),
         ("cached_turns", ask().cache(Cache::OneHour).assistant("{}").cache(Cache::FiveMinutes).user("Again."), &[]),
-        ("breakpoints", ask_model("gpt-6").cache(Cache::OneHour).system("Be fair.").cache(Cache::OneHour).assistant("{}").cache(Cache::FiveMinutes).attach(Attachment::image("image/jpg", [0xff])).cache(Cache::FiveMinutes), &[]),
-        ("pdf_breakpoint", ask_model("gpt-6").attach(Attachment::pdf("%PDF")).cache(Cache::OneHour), &[]),
+        ("breakpoints", ask_model("gpt-6-sol").cache(Cache::OneHour).system("Be fair.").cache(Cache::OneHour).assistant("{}").cache(Cache::FiveMinutes).attach(Attachment::image("image/jpg", [0xff])).cache(Cache::FiveMinutes), &[]),
+        ("pdf_breakpoint", ask_model("gpt-6-sol").attach(Attachment::pdf("%PDF")).cache(Cache::OneHour), &[]),
+        ("temperature", ask_model("gpt-6-sol").temperature(1.5), &["messages", "vertex"]),
         ("reask", asked_again(protocol, api), &[]),
     ]
 }
@@ -89,7 +90,9 @@ fn tool_rows(protocol: &str, api: &Any) -> Vec<(&'static str, Result<Outgoing, E
 type Outgoing = http::Request<Vec<u8>>;
 
 fn with_tools() -> Request<Review, Shelf> {
-    ask_model("gpt-6").tools().choices("shelves", [("new", "This year's."), ("old", "The rest.")])
+    ask_model("gpt-6-sol")
+        .tools()
+        .choices("shelves", [("new", "This year's."), ("old", "The rest.")])
 }
 
 fn answered(protocol: &str, api: &Any) -> Request<Review, Shelf> {
@@ -209,7 +212,8 @@ const GEMINI_3: &str = "gemini-3-flash";
 /// Each host, once for each model that changes its bodies.
 fn targets() -> impl Iterator<Item = (&'static str, &'static str, Any, &'static str)> {
     hosts().into_iter().flat_map(|(protocol, host, api)| {
-        let models: &[_] = if protocol == "gemini" { &[GEMINI_2, GEMINI_3] } else { &["gpt-6"] };
+        let models: &[_] =
+            if protocol == "gemini" { &[GEMINI_2, GEMINI_3] } else { &["gpt-6-sol"] };
         models.iter().map(move |model| (protocol, host, api.clone(), *model))
     })
 }
