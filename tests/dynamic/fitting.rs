@@ -231,6 +231,27 @@ fn depth_is_lowered_at_the_last_level_that_fits() {
 }
 
 #[test]
+fn only_objects_count_towards_openais_depth() {
+    let nested = |objects| {
+        let mut deep = json!({"type": "integer"});
+        for _ in 0..objects {
+            deep = json!({"properties": {"a": {"type": "array", "items": deep}}});
+        }
+        schema(deep)
+    };
+    assert_eq!(nested(6).unenforced::<OpenAi>(), [""; 0]);
+
+    // A map and a tuple are each sent as an object, and the root's wrapper is one too.
+    let mut deep = json!({"type": "integer"});
+    for _ in 0..5 {
+        let pair = json!({"prefixItems": [deep, {"type": "integer"}]});
+        deep = json!({"additionalProperties": pair});
+    }
+    let ninth = "/additionalProperties/prefixItems/0".repeat(4) + "/additionalProperties";
+    assert_eq!(schema(deep).unenforced::<OpenAi>(), [ninth]);
+}
+
+#[test]
 fn each_draft_keeps_its_own_meaning() {
     let four = json!({"type": "number", "minimum": 0, "exclusiveMinimum": true});
     let mut named = four.clone();

@@ -1,9 +1,11 @@
 //! Schemas and tools that come at run time. Run with `cargo test --features dynamic --test dynamic`.
 
+mod cycles;
 mod faults;
 mod fitting;
 mod jobs;
 mod lookalikes;
+mod patterns;
 mod requests;
 mod strangers;
 mod tools;
@@ -47,6 +49,13 @@ fn apis() -> [(Any, &'static str); 6] {
         (api::Gemini::new("key").into(), "gemini-3.8-flash"),
         (api::Compatible::new("http://127.0.0.1:9/v1", "key").into(), "local"),
     ]
+}
+
+/// The APIs whose bodies differ, and Bedrock, which writes Anthropic's schemas in its own way.
+fn all_apis() -> impl Iterator<Item = (Any, &'static str)> {
+    apis()
+        .into_iter()
+        .chain([(api::Bedrock::new("us-east-1", "key").into(), "anthropic.claude-opus-5")])
 }
 
 fn scripted<A: Api>(api: A, script: &Script) -> Client<A> {

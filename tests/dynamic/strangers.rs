@@ -47,8 +47,8 @@ fn a_faulty_schema_gets_its_cause() {
         (r##"{"$ref":"#/$defs/missing"}"##, "/$defs/missing"),
         (r#"{"allOf":[{"type":"string"},{"type":"integer"}]}"#, "no value fits"),
         (r#"{"not":{"$serde_json::private::RawValue":"{}"}}"#, "$serde_json::"),
-        (r#"{"pattern":"(a)\\1"}"#, "linear time"),
-        (r#"{"patternProperties":{"a(?=b)c":{}}}"#, "linear time"),
+        (r#"{"pattern":"(?=a"}"#, "/pattern is invalid"),
+        (r#"{"patternProperties":{"a(?=b":{}}}"#, "is invalid"),
     ] {
         assert_refused(text, ErrorKind::BadRequest, cause);
     }

@@ -1,13 +1,14 @@
 //! Tools as an MCP server lists them.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use structout::api::{self, Api};
+use structout::provider::{Anthropic, OpenAi};
 use structout::testing::Script;
-use structout::tools::{DynamicCall, DynamicTool, History, Mixed, ToolChoice, ToolError};
+use structout::tools::{DynamicCall, DynamicTool, History, McpTools, Mixed, ToolChoice, ToolError};
 use structout::{ErrorKind, Request, Tools};
 
-use crate::{apis, scripted};
+use crate::{apis, scripted, sent};
 
 #[derive(Debug, Deserialize, PartialEq, Tools)]
 enum Desk {
@@ -123,4 +124,142 @@ fn a_faulty_tool_is_named() {
         DynamicTool::from_mcp(r#"[{"name":"add","inputSchema":{"type":"integer"}}]"#).unwrap_err();
     assert_eq!(error.to_string(), "in the tool \"add\", no object fits the schema; correct it");
     assert_eq!(DynamicTool::from_mcp("{}").unwrap_err().kind(), ErrorKind::BadRequest);
+}
+
+fn page(tools: Value, cursor: Option<&str>) -> String {
+    json!({"tools": tools, "nextCursor": cursor}).to_string()
+}
+
+#[test]
+fn an_unusable_tool_is_left_out_with_its_reason() {
+    let tool = |name: &str, schema| json!({"name": name, "inputSchema": schema});
+    let tools = json!([
+        tool("first", json!({})),
+        tool("foreign", json!({"$ref": "other.json"})),
+        {"name": "bare"},
+        {"inputSchema": {}},
+        null,
+        tool("first", json!({})),
+        tool("last", json!({})),
+    ]);
+    let mut listed = McpTools::new();
+    assert_eq!(listed.add_page(page(tools, None)).unwrap(), None);
+    let kept = Vec::from_iter(listed.tools().unwrap().iter().map(DynamicTool::name));
+    assert_eq!(kept, ["first", "last"]);
+    let reasons = [
+        (Some("foreign"), "`$ref`"),
+        (Some("bare"), "missing field `inputSchema`"),
+        (None, "missing field `name`"),
+        (None, "an object with a `name`"),
+        (Some("first"), "the name of an earlier one"),
+    ];
+    assert_eq!(listed.skipped().len(), reasons.len());
+    for (skipped, (name, reason)) in listed.skipped().iter().zip(reasons) {
+        assert_eq!(skipped.name.as_deref(), name);
+        assert!(skipped.to_string().contains(reason), "{skipped}");
+    }
+}
+
+#[test]
+fn a_page_is_not_taken_for_the_whole_list() {
+    let one = |name: &str, cursor| page(json!([{"name": name, "inputSchema": {}}]), cursor);
+    let error = DynamicTool::from_mcp(one("a", Some("2"))).unwrap_err();
+    assert!(error.to_string().contains("`nextCursor`"), "{error}");
+    assert_eq!(DynamicTool::from_mcp(one("a", None)).unwrap().len(), 1);
+
+    let mut listed = McpTools::new();
+    assert!(listed.tools().is_err());
+    assert_eq!(listed.add_page(one("a", Some("2"))).unwrap().as_deref(), Some("2"));
+    assert!(listed.tools().is_err());
+    let error = listed.add_page(one("a", Some("2"))).unwrap_err();
+    assert!(error.to_string().contains("the same `nextCursor`"), "{error}");
+    assert_eq!(listed.add_page(one("b", None)).unwrap(), None);
+    assert_eq!(listed.tools().unwrap().len(), 2);
+    assert!(listed.skipped().is_empty());
+}
+
+/// A saved history holds this, so it must never change.
+const RESPELLED_TOP: &str = "__top_6b388148";
+
+fn parameter_names(schema: &Value) -> Vec<&str> {
+    schema["properties"].as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+#[test]
+fn a_key_that_anthropic_refuses_is_respelled_and_comes_back() {
+    let schema = json!({"properties": {
+        "$top": {"type": "integer", "minimum": 1},
+        "filter": {"properties": {"$and": {"type": "string"}}},
+    }});
+    let tools = [DynamicTool::new("search", "", schema.to_string()).unwrap()];
+    let vertex =
+        api::Vertex::new("project", "global", || Ok::<_, std::io::Error>("token".to_owned()))
+            .unwrap();
+    let bedrock = api::Bedrock::new("us-east-1", "key");
+    let gateway = api::Compatible::new("http://127.0.0.1:9/v1", "key");
+    let apis: [(api::Any, _); 4] = [
+        (api::Anthropic::new("key").into(), "claude-opus-5"),
+        (vertex.into(), "claude-opus-5"),
+        (bedrock.into(), "anthropic.claude-opus-5"),
+        (gateway.into(), "anthropic/claude-opus-5"),
+    ];
+    for (api, model) in apis {
+        let arguments = [
+            json!({RESPELLED_TOP: 0}),
+            json!({RESPELLED_TOP: 1, "filter": {"$and": "a"}}),
+            json!({"$top": 2}),
+            json!({"$top": 3, RESPELLED_TOP: 4}),
+        ]
+        .map(|it| it.to_string());
+        let script =
+            Script::new().calls(arguments.iter().map(|it| ("search", &**it))).answer("Done.");
+        let request = Request::text(model).dynamic_tools(&tools).user("Go.");
+        let mut seen = Vec::new();
+        let handler = |call: DynamicCall| {
+            seen.push(Value::Object(call.arguments));
+            Ok("ok")
+        };
+        scripted(api, &script).run(&request, handler).unwrap();
+        assert_eq!(seen, [json!({"$top": 1, "filter": {"$and": "a"}}), json!({"$top": 2})]);
+        let requests = script.requests();
+        assert!(
+            !requests[0].body().contains(r#""$top""#) && requests[0].body().contains(r#""$and""#)
+        );
+        assert!(requests[1].body().contains(&format!("/{RESPELLED_TOP}: must be at least 1")));
+    }
+    assert_eq!(parameter_names(&sent::<OpenAi>(tools[0].schema())), ["$top", "filter"]);
+}
+
+#[test]
+fn respelled_keys_never_collide_strict_or_not() {
+    let long = ["x".repeat(65), "x".repeat(66)];
+    let keys = ["$top", RESPELLED_TOP, "page[size]", "page size", "", "größe", &long[0], &long[1]];
+    let properties: Map<_, _> =
+        keys.iter().map(|key| (key.to_string(), json!({"enum": [key]}))).collect();
+    let object = json!({"properties": properties, "required": keys});
+    let mut recursive = object.clone();
+    recursive["properties"]["next"] = json!({"$ref": "#"});
+    let union =
+        json!({"$defs": {"a": object}, "anyOf": [{"$ref": "#/$defs/a"}, {"$ref": "#/$defs/a"}]});
+    for schema in [object, recursive, union] {
+        // Only the first 20 tools are strict.
+        let tool = |index| DynamicTool::new(&format!("t{index}"), "", schema.to_string()).unwrap();
+        let tools = Vec::from_iter((0..21).map(tool));
+        let request = Request::text("claude-opus-5").dynamic_tools(&tools).user("Go.");
+        let body = api::Anthropic::new("key").encode(&request).unwrap().into_body();
+        let body: Value = serde_json::from_slice(&body).unwrap();
+        assert!(body["tools"][0]["strict"] == true && body["tools"][20]["strict"] != true);
+        for sent in [0, 20].map(|index| &body["tools"][index]["input_schema"]) {
+            let mut written = Map::new();
+            for name in parameter_names(sent) {
+                let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+                assert!((1..=64).contains(&name.len()) && name.bytes().all(is_plain), "{name}");
+                written.insert(name.to_owned(), sent["properties"][name]["enum"][0].clone());
+            }
+            let value = tools[0].schema().parse::<Anthropic>(&Value::Object(written).to_string());
+            let expected: Map<_, _> =
+                keys.iter().map(|key| (key.to_string(), json!(key))).collect();
+            assert_eq!(value.unwrap(), Value::Object(expected));
+        }
+    }
 }

@@ -67,7 +67,11 @@ pub(super) struct Case<'a> {
 impl<'a> Case<'a> {
     /// A key that is equal for two cases that become the same shape.
     pub(super) fn key(&self) -> Vec<usize> {
-        let indices = self.parts.iter().chain(&self.unions).map(|json| json.index());
+        // The sort says all that a bare `type` does. Only an object's shape can have a description.
+        let says_more = |part: &&Json<'_>| {
+            self.sort == Sort::Object || part.entries().any(|(keyword, _)| keyword != "type")
+        };
+        let indices = self.parts.iter().filter(says_more).chain(&self.unions).map(|it| it.index());
         indices.chain([self.sort as usize]).collect()
     }
 

@@ -2,6 +2,7 @@
 
 use super::findings::Finding;
 use super::import::CASE;
+use super::names::respelled;
 use crate::json::{Json, Step, Value, pointer_of};
 use crate::text::names::{self, Likeness};
 use crate::validate::Validator;
@@ -50,7 +51,8 @@ fn trace<'a>(mut path: &[String], mut written: Json<'a>, plain: Json<'a>) -> (St
             _ => written
                 .get(step)
                 .or_else(|| written.children().filter_map(|it| entry(it, step)).last())
-                .or_else(|| member(written, step)),
+                .or_else(|| member(written, step))
+                .or_else(|| member(written, &respelled(step))),
         };
         // An object or a list that is written as JSON text is wrapped in an object with one key.
         let is_boxed = own.is_none() && plain.is_some() && written.size() == 3;

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::messages::in_words;
-use super::source::Source;
+use super::source::{Engine, Source};
 use crate::json::{self, Json};
 use crate::validate::{Rule, Violations};
 
@@ -50,8 +50,8 @@ pub(super) fn of(validator: &Validator, value: &Value) -> Vec<Finding> {
     Search { value, parts: None, found: HashMap::new() }.all(validator.iter_errors(value), "")
 }
 
-pub(super) fn in_parts(source: &Source, value: &Value) -> Vec<Finding> {
-    let parts = Arc::new_cyclic(|parts| Parts::new(source, parts));
+pub(super) fn in_parts(source: &Source, engine: Engine, value: &Value) -> Vec<Finding> {
+    let parts = Arc::new_cyclic(|parts| Parts::new(source, engine, parts));
     let mut all = Search { value, parts: Some(&parts), found: HashMap::new() }.in_part(0, "");
     if all.iter().any(|finding| finding.clue != Clue::Doubtful) {
         all.retain(|finding| finding.clue != Clue::Doubtful);
@@ -144,9 +144,9 @@ struct Parts {
 }
 
 impl Parts {
-    fn new(source: &Source, itself: &Weak<Self>) -> Self {
+    fn new(source: &Source, engine: Engine, itself: &Weak<Self>) -> Self {
         let itself = itself.clone();
-        let options = source.options().with_keyword(CUT, move |_, target, _| {
+        let options = source.options(engine).with_keyword(CUT, move |_, target, _| {
             let target = usize::deserialize(target).unwrap_or(0);
             Ok(Box::new(Reference { parts: itself.clone(), target }))
         });
@@ -203,7 +203,7 @@ fn cut(source: &Source, json: Json<'_>) -> Value {
                 let is_reference = matches!(key, "$ref" | "$dynamicRef" | "$recursiveRef");
                 key != CUT && (target.is_none() || source.draft > Draft::Draft7 && !is_reference)
             };
-            let kept = json.entries().filter(|(key, _)| is_kept(key));
+            let kept = json.entries().filter(|(key, it)| is_kept(key) && !source.ignores(*it));
             let mut members: Map<_, _> =
                 kept.map(|(key, it)| (key.to_owned(), cut(source, it))).collect();
             members.extend(target.map(|target| (CUT.to_owned(), target.index().into())));

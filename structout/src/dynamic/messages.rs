@@ -3,6 +3,7 @@
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 
+use super::formats::hint;
 use crate::rule::Format;
 use crate::validate::Rule;
 
@@ -40,15 +41,20 @@ pub(super) fn in_words(error: &ValidationError<'_>) -> (Rule, String) {
         Kind::Pattern { pattern } => {
             (Rule::Pattern, format!("match the regular expression {pattern}"))
         }
+        Kind::BacktrackLimitExceeded { .. } => {
+            let words = "be shorter or simpler, as checking it against a regular expression \
+                         reached the limit on backtracking";
+            (Rule::Pattern, words.to_owned())
+        }
         Kind::Format { format } => {
-            let known = Format::known(format);
-            (
-                Rule::Format,
-                known.map_or_else(
-                    || format!("have the format \"{format}\""),
-                    |it| format!("be {}", it.in_words),
-                ),
-            )
+            let words = match Format::known(format) {
+                Some(known) => format!("be {}", known.in_words),
+                None => format!("have the format \"{format}\""),
+            };
+            match hint(format) {
+                Some(hint) => (Rule::Format, format!("{words}. {}", hint.trim_end_matches('.'))),
+                None => (Rule::Format, words),
+            }
         }
         Kind::Enum { options } => (Rule::Choice, format!("be one of {options}")),
         Kind::Constant { expected_value } => {

@@ -5,21 +5,28 @@
 //! provider has a `form`, and the original schema has the last word on a value.
 
 mod cases;
+mod contradictions;
 mod faults;
 mod findings;
 mod form;
+mod formats;
 mod import;
 mod layout;
 mod lookalikes;
+mod mcp;
 mod messages;
+mod names;
 mod original;
+mod repeats;
 mod rules;
 mod schema;
 mod source;
+mod stack;
 mod tool;
 mod wanted;
 mod words;
 
+pub use self::mcp::{McpTools, SkippedTool};
 pub use self::schema::DynamicSchema;
 pub use self::tool::DynamicTool;
 pub(crate) use self::wanted::Wanted;

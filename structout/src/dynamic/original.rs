@@ -1,12 +1,14 @@
 //! The schema as it was given, which has the last word on a value.
 
-use std::panic::{AssertUnwindSafe, resume_unwind};
-use std::thread;
+use std::panic::AssertUnwindSafe;
+use std::sync::OnceLock;
 
+use jsonschema::Validator;
 use serde_json::Value;
 
 use super::findings::{self, Finding};
-use super::source::Source;
+use super::source::{DEEPEST_CYCLE, Engine, Source};
+use super::stack::with_stack;
 use crate::Error;
 use crate::validate::Rule;
 
@@ -15,27 +17,48 @@ use crate::validate::Rule;
 const FRAME: usize = 16 << 10;
 const FRAMES_TO_SPARE: usize = 64;
 
+/// How often one match may backtrack. A value gets the first of these that keeps all its strings
+/// together within the two totals below, or else the last.
+const BACKTRACK_LIMITS: [usize; 4] = [1_000_000, 100_000, 10_000, 1_000];
+const MOST_BACKTRACKS: usize = 10_000_000;
+/// Each backtrack can scan its string again, so long strings get fewer.
+const MOST_BYTES_SCANNED: u64 = 10_000_000_000;
+
 pub(super) struct Original {
     pub(super) text: Box<str>,
-    /// This is unwind safe, as validating changes nothing that a later call could see.
-    validator: AssertUnwindSafe<jsonschema::Validator>,
+    /// These are unwind safe, as validating changes nothing that a later call could see.
+    validators: AssertUnwindSafe<Validators>,
     /// For a recursive schema, the most subschemas that one level of a value can pass through.
     cycle: Option<usize>,
     is_repetitive: bool,
 }
 
+enum Validators {
+    Linear(Validator),
+    /// One for each of [`BACKTRACK_LIMITS`], which is built when a value first needs it.
+    Backtracking(Box<[OnceLock<Validator>; BACKTRACK_LIMITS.len()]>),
+}
+
 impl Original {
     pub(super) fn new(text: &str, source: &Source, schema: &Value) -> Result<Self, Error> {
-        let validator = AssertUnwindSafe(source.validator(schema)?);
+        let validators = match source.validator(schema, Engine::Linear) {
+            Ok(validator) => Validators::Linear(validator),
+            Err(_) => {
+                let first = source.validator(schema, Engine::Backtracking(BACKTRACK_LIMITS[0]))?;
+                let mut all: Box<[OnceLock<Validator>; BACKTRACK_LIMITS.len()]> = Box::default();
+                all[0] = first.into();
+                Validators::Backtracking(all)
+            }
+        };
         Ok(Self {
             text: text.into(),
-            validator,
+            validators: AssertUnwindSafe(validators),
             cycle: source.is_recursive.then_some(source.levels),
             is_repetitive: source.is_repetitive,
         })
     }
 
-    /// The faults of `value`. There are none exactly when it is valid.
+    /// The faults of `value`. There are none only if it is valid.
     pub(super) fn findings(&self, value: &Value) -> Vec<Finding> {
         let frames = self.cycle.map_or(0, |levels| levels * depth(value));
         if frames <= FRAMES_TO_SPARE {
@@ -43,22 +66,21 @@ impl Original {
         }
         // The validator recurses for each level of the value, which could overflow this thread's
         // stack.
-        thread::scope(|scope| {
-            let roomy = thread::Builder::new().stack_size(frames * FRAME);
-            match roomy.spawn_scoped(scope, || self.search(value)) {
-                Ok(search) => search.join().unwrap_or_else(|panic| resume_unwind(panic)),
-                Err(_) => vec![Finding::on_the_whole(Rule::Nesting, "must not nest so deeply")],
-            }
+        with_stack(frames * FRAME, || self.search(value)).unwrap_or_else(|| {
+            vec![Finding::on_the_whole(Rule::Nesting, "must not nest so deeply")]
         })
     }
 
     fn search(&self, value: &Value) -> Vec<Finding> {
-        if self.validator.is_valid(value) {
+        let (validator, engine) = self.validator(value);
+        // If a match reaches its limit, jsonschema takes the value only if it would be valid
+        // whichever way that match ended. So `not` and `oneOf` cannot turn the limit into a pass.
+        if validator.is_valid(value) {
             return Vec::new();
         }
-        let found = match self.is_repetitive.then(|| Source::read(&self.text)) {
-            Some(Ok((source, _))) => findings::in_parts(&source, value),
-            _ => findings::of(&self.validator, value),
+        let found = match self.is_repetitive {
+            true => findings::in_parts(&self.read_again().0, engine, value),
+            false => findings::of(validator, value),
         };
         // The verdict stands even if no single fault could be named.
         if found.is_empty() {
@@ -66,6 +88,64 @@ impl Original {
         } else {
             found
         }
+    }
+
+    fn validator(&self, value: &Value) -> (&Validator, Engine) {
+        let all = match &*self.validators {
+            Validators::Linear(validator) => return (validator, Engine::Linear),
+            Validators::Backtracking(all) => all,
+        };
+        let mut strings = Strings::default();
+        strings.add_all(value);
+        let index = BACKTRACK_LIMITS.iter().position(|limit| strings.allow(*limit));
+        let index = index.unwrap_or(BACKTRACK_LIMITS.len() - 1);
+        let engine = Engine::Backtracking(BACKTRACK_LIMITS[index]);
+        let build = || {
+            let (source, schema) = self.read_again();
+            source.validator(&schema, engine).expect("it has been built with another limit")
+        };
+        (all[index].get_or_init(build), engine)
+    }
+
+    fn read_again(&self) -> (Source, Value) {
+        Source::read(&self.text, DEEPEST_CYCLE).expect("it has been read before")
+    }
+}
+
+/// The strings and keys of a value, any of which a pattern may run on.
+#[derive(Default)]
+struct Strings {
+    count: usize,
+    bytes: u64,
+}
+
+impl Strings {
+    fn add_all(&mut self, value: &Value) {
+        match value {
+            Value::String(text) => self.add(text),
+            Value::Array(items) => {
+                for item in items {
+                    self.add_all(item);
+                }
+            }
+            Value::Object(members) => {
+                for (key, member) in members {
+                    self.add(key);
+                    self.add_all(member);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, text: &str) {
+        self.count += 1;
+        self.bytes += text.len() as u64;
+    }
+
+    fn allow(&self, backtracks: usize) -> bool {
+        self.count <= MOST_BACKTRACKS / backtracks
+            && self.bytes <= MOST_BYTES_SCANNED / backtracks as u64
     }
 }
 

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::faults;
 use super::form::{self, Form};
 use super::original::Original;
-use super::source::{Source, is_reserved};
-use crate::Error;
+use super::source::{DEEPEST, DEEPEST_CYCLE, Source, is_reserved, too_large};
+use super::stack::with_stack;
 use crate::json::{self, Json};
 use crate::read::{self, Context, meaning};
 use crate::rule::{Choices, Number};
@@ -23,6 +23,10 @@ use crate::shape::arena::Arena;
 use crate::text::mix_text;
 use crate::validate::{Rule, Validator, Violations};
 use crate::write::{Example, Notation};
+use crate::{Error, ErrorKind};
+
+/// The bytes of stack that the deepest schema is made with.
+const LARGE_STACK: usize = 64 << 20;
 
 /// A JSON Schema that is known only at run time, made fit for every provider. Needs the feature
 /// `dynamic`. Clones are cheap.
@@ -54,19 +58,35 @@ impl DynamicSchema {
     /// # Errors
     ///
     /// [`BadRequest`](crate::ErrorKind::BadRequest) if it is not a valid schema, has a `$ref` to
-    /// another document, or has a pattern that cannot run in linear time.
-    /// [`TooLarge`](crate::ErrorKind::TooLarge) past 1 MiB of text, or past 100 levels or 200,000
-    /// subschemas with each `$ref` written out.
+    /// another document, or has a pattern that is invalid or too large.
+    /// [`TooLarge`](crate::ErrorKind::TooLarge) past 1 MiB of text, or past 100 levels (500 if it is
+    /// recursive) or 200,000 subschemas with each `$ref` written out.
     pub fn new(json_text: impl AsRef<str>) -> Result<Self, Error> {
         Self::of(json_text.as_ref(), false)
     }
 
     pub(super) fn of(text: &str, is_tool: bool) -> Result<Self, Error> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let (source, value) = Source::read(text)?;
-        let original = Original::new(text, &source, &value)?;
+        match Source::read(text, DEEPEST) {
+            Ok((source, value)) if !source.has_long_cycles() => {
+                return Self::build(text, &source, &value, is_tool);
+            }
+            Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),
+            _ => {}
+        }
+        // Following a route through many models could overflow this thread's stack.
+        let build = || {
+            let (source, value) = Source::read(text, DEEPEST_CYCLE)?;
+            Self::build(text, &source, &value, is_tool)
+        };
+        with_stack(LARGE_STACK, build)
+            .unwrap_or_else(|| Err(too_large("needs a thread of its own, and none could start")))
+    }
+
+    fn build(text: &str, source: &Source, value: &Value, is_tool: bool) -> Result<Self, Error> {
+        let original = Original::new(text, source, value)?;
         let mut arena = Arena::new(mix_text(0, text));
-        let forms = form::all(&source, is_tool, &mut arena)?;
+        let forms = form::all(source, is_tool, &mut arena)?;
         Ok(Self(Arc::new(Shared { original, is_tool, forms, _arena: arena })))
     }
 

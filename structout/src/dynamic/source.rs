@@ -1,12 +1,14 @@
 //! An untrusted schema, read within limits, with its references resolved and its validator built.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ptr;
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, Registry, ValidationError, ValidationOptions, Validator};
 use referencing::Resolver;
 
+use super::formats::HINTS;
+use super::{contradictions, repeats};
 use crate::json::{self, Document, Json, Problem, Value};
 use crate::rule::Format;
 use crate::validate::Violations;
@@ -15,8 +17,12 @@ use crate::{Error, ErrorKind};
 const LARGEST_TEXT: usize = 1 << 20;
 /// The limits on how deep and how many a schema's subschemas are, with each `$ref` written out as
 /// far as its first repeat.
-const DEEPEST: usize = 100;
+pub(super) const DEEPEST: usize = 100;
 const MOST_SUBSCHEMAS: usize = 200_000;
+/// How deep a recursive schema may be, since one route can lead through all of its models.
+pub(super) const DEEPEST_CYCLE: usize = 500;
+/// A subschema with no more levels than this is seldom cut off, wherever it occurs.
+const SHALLOW: usize = 10;
 /// How deeply the `unevaluated…` keywords may nest. For each, the validator goes through the
 /// subschemas beside it again, so each level doubles its time.
 const MOST_REPEATS: usize = 12;
@@ -24,12 +30,27 @@ const MOST_REPEATS: usize = 12;
 const LARGEST_PATTERN: usize = 8 << 20;
 const ALL_PATTERNS: usize = 128 << 20;
 
+/// What runs a schema's patterns.
+#[derive(Clone, Copy)]
+pub(super) enum Engine {
+    Linear,
+    /// An engine for lookarounds and backreferences, with how often one match may backtrack.
+    Backtracking(usize),
+}
+
 pub(super) struct Source {
     pub(super) document: Document,
     pub(super) draft: Draft,
     /// The target of each subschema's reference, both as indices in the document. For a dynamic
     /// reference, the target is where the search starts.
     targets: HashMap<usize, usize>,
+    /// The subschemas that some reference leads to.
+    definitions: HashSet<usize>,
+    /// The subschemas that refer to a recursive or deep one, which a route no longer than theirs
+    /// reaches too.
+    repeats: HashSet<usize>,
+    /// The indices of the keywords that are ignored, in ascending order.
+    ignored: Vec<usize>,
     patterns: usize,
     pub(super) is_recursive: bool,
     /// Many routes lead to the same subschemas, so a list of faults along each would be very long.
@@ -39,7 +60,8 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn read(text: &str) -> Result<(Self, serde_json::Value), Error> {
+    /// Reads a schema that nests at most `deepest` subschemas deep, which the stack must allow.
+    pub(super) fn read(text: &str, deepest: usize) -> Result<(Self, serde_json::Value), Error> {
         if text.len() > LARGEST_TEXT {
             return Err(too_large("is larger than 1 MiB"));
         }
@@ -50,11 +72,12 @@ impl Source {
         if document.root().all_keys().any(is_reserved) {
             return Err(invalid(format_args!("a key starts with \"$serde_json::\"")));
         }
-        let value = serde_json::from_str(text).map_err(|it| invalid(format_args!("{it}")))?;
+        let mut value: serde_json::Value =
+            serde_json::from_str(text).map_err(|it| invalid(format_args!("{it}")))?;
         let draft = draft(&value, document.root())?;
-        let mut walk = Walk::default();
+        let mut walk = Walk { deepest, ..Walk::default() };
         walk.pair(&value, document.root(), document.root())?;
-        let Extent { levels, subschemas, .. } =
+        let Extent { levels, subschemas, is_cyclic: is_recursive, .. } =
             walk.run(&value, draft).map_err(|stop| match stop {
                 Stop::Limit(problem) => too_large(problem),
                 Stop::Reference(error) => Error::bad_request(
@@ -62,32 +85,92 @@ impl Source {
                     "put what it names under `$defs`, as nothing is fetched",
                 ),
             })?;
-        let Walk { targets, patterns, is_recursive, extents, .. } = walk;
-        let is_repetitive = is_recursive || subschemas > 1000 + 4 * extents.len();
-        Ok((
-            Self { document, draft, targets, patterns, is_recursive, is_repetitive, levels },
-            value,
-        ))
-    }
-
-    pub(super) fn options(&self) -> ValidationOptions<'static> {
-        let largest = LARGEST_PATTERN.min(ALL_PATTERNS / self.patterns.max(1));
-        let mut options = jsonschema::options();
-        // The model is told of these formats under any draft, so they are checked under any.
-        for format in Format::ALL {
-            if let (Some(check), false) =
-                (format.check, options.is_known_format(self.draft, format.name))
+        if !is_recursive && levels > DEEPEST {
+            return Err(too_large(TOO_DEEP));
+        }
+        let extents = walk.subschemas();
+        let Walk { targets, parts, patterns, .. } = walk;
+        let mut repeats = repeats::find(&parts, &targets);
+        repeats.retain(|schema| {
+            let target = extents.get(&targets[schema]);
+            target.is_some_and(|target| target.is_cyclic || target.levels > SHALLOW)
+        });
+        let mut ignored = contradictions::find(extents.keys().map(|index| document.at(*index)));
+        ignored.sort_unstable();
+        for (pointer, _) in document.root().locate(&ignored) {
+            if let Some((holder, keyword)) = pointer.rsplit_once('/')
+                && let Some(serde_json::Value::Object(holder)) = value.pointer_mut(holder)
             {
-                options = options.with_format(format.name, check);
+                holder.remove(keyword);
             }
         }
-        options.offline().with_draft(self.draft).should_validate_formats(true).with_pattern_options(
-            PatternOptions::regex().size_limit(largest).dfa_size_limit(largest),
-        )
+        let is_repetitive = is_recursive || subschemas > 1000 + 4 * extents.len();
+        let source = Self {
+            document,
+            draft,
+            definitions: targets.values().copied().collect(),
+            targets,
+            repeats,
+            ignored,
+            patterns,
+            is_recursive,
+            is_repetitive,
+            levels,
+        };
+        Ok((source, value))
     }
 
-    pub(super) fn validator(&self, schema: &serde_json::Value) -> Result<Validator, Error> {
-        self.options().build(schema).map_err(|error| refusal(&error))
+    pub(super) fn options(&self, engine: Engine) -> ValidationOptions<'static> {
+        let mut options = jsonschema::options();
+        // The model is told of these formats under any draft, so they are checked under any.
+        let common = Format::ALL.iter().map(|format| (format.name, format.check));
+        for (name, check) in common.chain(HINTS.iter().map(|hint| (hint.format, hint.check))) {
+            if let (Some(check), false) = (check, options.is_known_format(self.draft, name)) {
+                options = options.with_format(name, check);
+            }
+        }
+        let options = options.offline().with_draft(self.draft).should_validate_formats(true);
+        let largest = LARGEST_PATTERN.min(ALL_PATTERNS / self.patterns.max(1));
+        match engine {
+            Engine::Linear => options.with_pattern_options(
+                PatternOptions::regex().size_limit(largest).dfa_size_limit(largest),
+            ),
+            Engine::Backtracking(limit) => options.with_pattern_options(
+                PatternOptions::fancy_regex()
+                    .backtrack_limit(limit)
+                    .size_limit(largest)
+                    .dfa_size_limit(largest),
+            ),
+        }
+    }
+
+    pub(super) fn validator(
+        &self,
+        schema: &serde_json::Value,
+        engine: Engine,
+    ) -> Result<Validator, Error> {
+        self.options(engine).build(schema).map_err(|error| refusal(&error))
+    }
+
+    pub(super) fn has_long_cycles(&self) -> bool {
+        self.is_recursive && self.levels > SHALLOW
+    }
+
+    pub(super) fn has_repeats(&self) -> bool {
+        !self.repeats.is_empty()
+    }
+
+    pub(super) fn is_repeat(&self, schema: Json<'_>) -> bool {
+        self.repeats.contains(&schema.index())
+    }
+
+    /// Whether `value` is that of a keyword which is treated as absent.
+    pub(super) fn ignores(&self, value: Json<'_>) -> bool {
+        self.ignored.binary_search(&value.index()).is_ok()
+    }
+
+    pub(super) fn is_target(&self, schema: Json<'_>) -> bool {
+        self.definitions.contains(&schema.index())
     }
 
     pub(super) fn all_targets(&self) -> impl Iterator<Item = usize> {
@@ -137,14 +220,15 @@ fn refusal(error: &ValidationError<'_>) -> Error {
     let place = error.instance_path();
     match error.kind() {
         ValidationErrorKind::Format { format } if format == "regex" => Error::bad_request(
-            format!(
-                "the schema's pattern at {place} is invalid, too large, or cannot run in linear time"
-            ),
-            "write it with no lookaround, backreference or large count",
+            format!("the schema's pattern at {place} is invalid or too large"),
+            "write it in the syntax of ECMA-262, with no large count",
         ),
         _ => invalid(format_args!("{place}: {}", error.masked())),
     }
 }
+
+const TOO_DEEP: &str =
+    "nests more than 100 subschemas deep, or 500 if it is recursive, counting each `$ref`";
 
 pub(super) fn invalid(problem: std::fmt::Arguments<'_>) -> Error {
     Error::bad_request(format!("the schema is not valid: {problem}"), "correct it")
@@ -170,6 +254,8 @@ struct Extent {
     subschemas: usize,
     levels: usize,
     repeats: usize,
+    /// A cycle can be reached from the subschema.
+    is_cyclic: bool,
 }
 
 type Address = *const serde_json::Value;
@@ -178,12 +264,14 @@ type Address = *const serde_json::Value;
 /// `serde_json::Value`, and only the document has the keys in order, so this also joins the two.
 #[derive(Default)]
 struct Walk {
+    deepest: usize,
     indices: HashMap<Address, usize>,
     extents: HashMap<Address, Extent>,
     targets: HashMap<usize, usize>,
+    /// The subschemas that lie directly in each subschema, all as indices in the document.
+    parts: HashMap<usize, Vec<usize>>,
     patterns: usize,
     open: Vec<Address>,
-    is_recursive: bool,
 }
 
 impl Walk {
@@ -211,6 +299,17 @@ impl Walk {
         }
     }
 
+    fn index(&self, schema: &serde_json::Value) -> Option<usize> {
+        self.indices.get(&ptr::from_ref(schema)).copied()
+    }
+
+    /// The subschemas that were met, by their indices in ascending order.
+    fn subschemas(&self) -> BTreeMap<usize, Extent> {
+        let indexed =
+            |(address, extent): (_, &Extent)| Some((*self.indices.get(address)?, *extent));
+        self.extents.iter().filter_map(indexed).collect()
+    }
+
     fn run(&mut self, root: &serde_json::Value, draft: Draft) -> Result<Extent, Stop> {
         let id = draft.id_of(root).filter(|id| !referencing::uri::is_relative(id));
         let base = referencing::uri::from_str(id.unwrap_or("json-schema:///"))?;
@@ -229,11 +328,12 @@ impl Walk {
         depth: usize,
     ) -> Result<Extent, Stop> {
         let known = self.extents.get(&ptr::from_ref(schema)).copied();
-        let mut extent = known.unwrap_or(Extent { subschemas: 1, levels: 1, repeats: 0 });
-        if depth + extent.levels > DEEPEST + 1 {
-            return Err(Stop::Limit("nests more than 100 subschemas deep, counting each `$ref`"));
+        let mut extent =
+            known.unwrap_or(Extent { subschemas: 1, levels: 1, repeats: 0, is_cyclic: false });
+        if depth + extent.levels > self.deepest + 1 {
+            return Err(Stop::Limit(TOO_DEEP));
         } else if known.is_some() {
-            self.is_recursive |= self.open.contains(&ptr::from_ref(schema));
+            extent.is_cyclic |= self.open.contains(&ptr::from_ref(schema));
             return Ok(extent);
         }
         self.open.push(schema);
@@ -247,6 +347,7 @@ impl Walk {
             && has(&["allOf", "anyOf", "oneOf", "if", "dependentSchemas", "contains"]);
         let mut include = |part: Extent| {
             extent.subschemas += part.subschemas;
+            extent.is_cyclic |= part.is_cyclic;
             extent.levels = extent.levels.max(part.levels + 1);
             extent.repeats = extent.repeats.max(part.repeats + usize::from(repeats));
             if extent.repeats > MOST_REPEATS {
@@ -261,8 +362,7 @@ impl Walk {
             let reference = schema[keyword].as_str().filter(|_| draft.is_known_keyword(keyword));
             let Some(reference) = reference else { continue };
             let (target, resolver, draft) = resolver.lookup(reference)?.into_inner();
-            let ends = [schema, target].map(|end| self.indices.get(&ptr::from_ref(end)).copied());
-            if let [Some(from), Some(to)] = ends {
+            if let Some((from, to)) = self.index(schema).zip(self.index(target)) {
                 self.targets.entry(from).or_insert(to);
             }
             include(self.measure(target, &resolver, draft, depth + 1)?)?;
@@ -274,11 +374,25 @@ impl Walk {
         // The later drafts do not list `dependencies` as subschemas, although it still applies.
         let dependencies = schema["dependencies"].as_object().filter(|_| draft > Draft::Draft7);
         let dependencies = dependencies.into_iter().flat_map(|all| all.values());
+        let properties = schema["properties"].as_object().into_iter().flat_map(|all| all.values());
+        let properties: HashSet<Address> = properties.map(ptr::from_ref).collect();
+        let mut largest_property = 0;
         for part in draft.subresources_of(schema).chain(dependencies) {
-            if !unused.contains(&ptr::from_ref(part)) {
-                let resolver = resolver.in_subresource(draft.create_resource_ref(part))?;
-                include(self.measure(part, &resolver, draft, depth + 1)?)?;
+            if unused.contains(&ptr::from_ref(part)) {
+                continue;
             }
+            if let Some((holder, part)) = self.index(schema).zip(self.index(part)) {
+                self.parts.entry(holder).or_default().push(part);
+            }
+            let resolver = resolver.in_subresource(draft.create_resource_ref(part))?;
+            let mut own = self.measure(part, &resolver, draft, depth + 1)?;
+            // Models that refer to each other have countless routes, but each part of a value lies
+            // under one property. So only the largest of those that lead into a cycle counts.
+            if own.is_cyclic && properties.contains(&ptr::from_ref(part)) {
+                own.subschemas = own.subschemas.saturating_sub(largest_property);
+                largest_property += own.subschemas;
+            }
+            include(own)?;
         }
         self.open.pop();
         self.extents.insert(schema, extent);

@@ -3,13 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
-use super::DynamicSchema;
+use super::names::respelled;
+use super::{DynamicSchema, mcp};
 use crate::Error;
 use crate::schema::check::is_tool_name;
-use crate::text::mix_text;
 
 /// A tool with a JSON Schema for its arguments, such as one from an MCP server. Needs the feature
 /// `dynamic`. Offer it with [`Request::dynamic_tools`](crate::Request::dynamic_tools). Clones are cheap.
@@ -63,41 +60,16 @@ impl DynamicTool {
         })
     }
 
-    /// The tools in the result of MCP's `tools/list`, or in its list `tools` alone.
+    /// The tools in the result of MCP's `tools/list`, or in its list `tools` alone. It gives all of
+    /// them or none. [`McpTools`](crate::tools::McpTools) follows pages, and keeps the other tools
+    /// if one is at fault.
     ///
     /// # Errors
     ///
-    /// [`BadRequest`](crate::ErrorKind::BadRequest) if the text is neither, and those of
-    /// [`new`](Self::new) for the first tool that is at fault.
+    /// [`BadRequest`](crate::ErrorKind::BadRequest) if the text is neither or has a `nextCursor`,
+    /// and those of [`new`](Self::new) for the first tool that is at fault.
     pub fn from_mcp(json_text: impl AsRef<str>) -> Result<Vec<Self>, Error> {
-        #[derive(Deserialize)]
-        struct Listing<'a> {
-            #[serde(borrow)]
-            tools: Vec<Listed<'a>>,
-        }
-        #[derive(Deserialize)]
-        struct Listed<'a> {
-            name: String,
-            title: Option<String>,
-            description: Option<String>,
-            #[serde(borrow, rename = "inputSchema")]
-            schema: &'a RawValue,
-        }
-        let text = json_text.as_ref().trim_start_matches('\u{feff}');
-        let listed = match text.trim_start().starts_with('[') {
-            true => serde_json::from_str(text),
-            false => serde_json::from_str(text).map(|Listing { tools }| tools),
-        };
-        let listed = listed.map_err(|error| {
-            Error::bad_request(
-                format!("this is not a list of MCP tools: {error}"),
-                "give the `result` of tools/list",
-            )
-        })?;
-        let tool = |it: Listed<'_>| {
-            Self::new(&it.name, &it.description.or(it.title).unwrap_or_default(), it.schema.get())
-        };
-        listed.into_iter().map(tool).collect()
+        mcp::all_tools(json_text.as_ref())
     }
 
     /// The name that the tool was given, which is the one that a handler gets.
@@ -119,16 +91,6 @@ impl DynamicTool {
     pub fn schema(&self) -> &DynamicSchema {
         &self.schema
     }
-}
-
-/// Makes a name that every provider takes. Saved histories hold the result, so it depends only on
-/// `name` and must never change.
-fn respelled(name: &str) -> String {
-    let letter =
-        |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
-    let start = if name.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "_" };
-    let stem: String = name.chars().map(letter).take(54).collect();
-    format!("{start}{stem}_{:08x}", mix_text(0, name) >> 32)
 }
 
 impl fmt::Debug for DynamicTool {

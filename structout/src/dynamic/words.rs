@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::cases::{Case, Place, Sort};
+use super::formats::hint;
 use super::source::Source;
 use crate::json::{Json, Value};
 
@@ -52,7 +53,7 @@ impl<'a> Keywords<'a> {
                     (_, Value::Object | Value::List) => {
                         value.size() == 1 && key != "not" && key != "if"
                     }
-                    _ => false,
+                    _ => source.ignores(value),
                 };
                 let is_foreign = key == "$ref" && source.target(*part).is_none();
                 is_foreign
@@ -70,6 +71,15 @@ impl<'a> Keywords<'a> {
     /// Offers each keyword to `take`, and keeps those that it leaves.
     pub(super) fn take(&mut self, mut take: impl FnMut(&'a str, Json<'a>) -> bool) {
         self.0.retain(|(key, value)| !take(key, *value));
+    }
+
+    /// What the model must know to write the formats among these keywords.
+    pub(super) fn hints(&self) -> Vec<&'static str> {
+        let own = |(key, value): &(&str, Json<'_>)| match (*key, value.value()) {
+            ("format", Value::Text(name)) => hint(name),
+            _ => None,
+        };
+        self.0.iter().filter_map(own).collect()
     }
 
     pub(super) fn discard(&mut self, names: &[&str]) {
@@ -142,18 +152,31 @@ fn reference(schema: Json<'_>) -> Option<Json<'_>> {
     ["$ref", "$dynamicRef", "$recursiveRef"].into_iter().find_map(|keyword| schema.get(keyword))
 }
 
-/// The descriptions of `notes`, from the outside in, and the outermost default.
-pub(super) fn description(notes: &[Json<'_>]) -> String {
-    let (mut lines, mut seen) = (Vec::new(), HashSet::new());
-    for note in notes {
-        if let Some(Value::Text(text)) =
-            note.get("description").or(note.get("title")).map(Json::value)
-        {
-            lines.extend(Some(text.trim()).filter(|text| !text.is_empty() && seen.insert(*text)));
-        }
+/// The named object that a case consists of. Its description goes with its shape, so that it is
+/// written once and not at each reference.
+pub(super) fn definition<'a>(source: &Source, case: &Case<'a>) -> Option<Json<'a>> {
+    match *case.parts {
+        [only] if case.sort == Sort::Object && source.is_target(only) => Some(only),
+        _ => None,
     }
+}
+
+/// A subschema's description, or else its title.
+pub(super) fn about(schema: Json<'_>) -> Option<&str> {
+    match schema.get("description").or(schema.get("title"))?.value() {
+        Value::Text(text) => Some(text.trim()).filter(|text| !text.is_empty()),
+        _ => None,
+    }
+}
+
+/// The descriptions of `notes`, from the outside in, and the outermost default. It leaves out what
+/// the shapes of `cases` say themselves.
+pub(super) fn description(source: &Source, notes: &[Json<'_>], cases: &[Case<'_>]) -> String {
+    let definitions = cases.iter().filter_map(|case| definition(source, case));
+    let mut seen: HashSet<_> = definitions.filter_map(about).collect();
+    let lines = notes.iter().filter_map(|note| about(*note)).filter(|text| seen.insert(*text));
     let default =
         notes.iter().find_map(|note| note.get("default")).filter(|it| it.value() != Value::Null);
     let default = default.map(|value| format!("Default: {value}."));
-    Vec::from_iter(lines.into_iter().chain(default.as_deref())).join("\n")
+    Vec::from_iter(lines.chain(default.as_deref())).join("\n")
 }

@@ -47,6 +47,15 @@ impl Survey {
         surveyor.survey
     }
 
+    /// As [`of`](Self::of), but every type that is used twice goes in `$defs`, however small.
+    #[cfg(feature = "dynamic")]
+    pub(crate) fn sharing_all(output: Link) -> Self {
+        let mut surveyor = Surveyor::START;
+        surveyor.shares_all = true;
+        surveyor.run(output);
+        surveyor.survey
+    }
+
     /// The totals of a type's own schema, and what the type adds to a schema that holds it. The
     /// second is `None` where the holder's survey must walk the type itself.
     pub(super) const fn sizes(output: Link) -> (Totals, Option<Part>) {
@@ -83,6 +92,7 @@ struct Surveyor {
     visited: [Option<Part>; Slots::CAPACITY],
     /// A type inside the output would go in `$defs` if it were used twice.
     has_large_part: bool,
+    shares_all: bool,
     nesting: u64,
     objects: usize,
 }
@@ -102,6 +112,7 @@ impl Surveyor {
         root: 0,
         visited: [None; Slots::CAPACITY],
         has_large_part: false,
+        shares_all: false,
         nesting: 0,
         objects: 0,
     };
@@ -214,7 +225,7 @@ impl Surveyor {
             part = finished;
             // A type with a `choice` is written at each use, so that the uses can be counted once
             // the values are known.
-            is_large(&part.totals) && part.totals.get(Measure::Choices) == 0
+            (self.shares_all || is_large(&part.totals)) && part.totals.get(Measure::Choices) == 0
         } else {
             self.survey.is_recursive = true;
             part.totals.set(Measure::Characters, node.shape.schema_name.len() as u64 + 4);

@@ -1,5 +1,6 @@
 //! The root and each place below it as a field, which becomes JSON text if no shape fits it.
 
+use super::Depth;
 use super::importer::{Built, Importer, JSON_TEXT, MOST_WORK};
 use super::unions::has_labels;
 use crate::dynamic::cases::{Case, Place, Sort, cases};
@@ -26,7 +27,7 @@ impl<'a> Importer<'a> {
             [only] if is_tool && takes_nothing(only) => {
                 Field::new("0", self.arena.link(Shape::object("", &[])))
             }
-            _ => self.field("0", &place, cases, false, self.bounds.levels)?.0,
+            _ => self.field("0", &place, cases, false, self.bounds.depth)?.0,
         };
         let mut lines = vec![field.description.to_owned()];
         for line in self.quotes.references() {
@@ -42,7 +43,7 @@ impl<'a> Importer<'a> {
         &mut self,
         name: &str,
         place: &Place<'a>,
-        room: u64,
+        room: Depth,
     ) -> Option<(Field, Built)> {
         let cases = cases(self.source, place, &mut self.work);
         self.field(name, place, cases, false, room)
@@ -54,7 +55,7 @@ impl<'a> Importer<'a> {
         place: &Place<'a>,
         mut cases: Vec<Case<'a>>,
         is_optional: bool,
-        room: u64,
+        room: Depth,
     ) -> Option<(Field, Built)> {
         if self.work > MOST_WORK {
             return None;
@@ -74,16 +75,22 @@ impl<'a> Importer<'a> {
             [only] => &only.notes,
             [first, ..] => &first.notes[..first.shared_notes],
         };
-        let mut field_description = description(notes);
+        let mut field_description = description(self.source, notes, &cases);
         let is_nullable = is_optional || takes_null;
         // Null joins an existing union for free, but turns any other value into a union, which
         // costs a level.
         let is_union = cases.len() > 1 && !cases.iter().all(has_labels);
-        let mut levels = u64::from(is_nullable && !is_union);
-        let inside = room.checked_sub(levels)?;
+        let null_step = if is_nullable { Depth::LEVEL } else { Depth::ZERO };
+        let mut step = if is_union { Depth::ZERO } else { null_step };
+        let inside = room.checked_sub(step)?;
+        let mut all_notes = cases.iter().flat_map(|case| &case.notes);
+        let is_repeat = self.bounds.cuts_repeats
+            && !self.is_at_root()
+            && all_notes.any(|note| self.source.is_repeat(*note));
         self.optionals += usize::from(is_optional);
         let built = match &*cases {
             [] => None,
+            _ if is_repeat => None,
             [only] if is_optional && is_null(only) => self.explicit_null(inside),
             [only] if !has_labels(only) => self.case(only, false, inside),
             _ if !is_union => self.labels(&cases),
@@ -93,13 +100,14 @@ impl<'a> Importer<'a> {
         let mut built = match built {
             Some(built) => built,
             None => {
-                levels = Some(u64::from(is_nullable)).filter(|levels| *levels <= room)?;
+                step = null_step.fits_in(room).then_some(null_step)?;
+                self.has_json_text = true;
                 // The quoted schema has the descriptions in it, so it replaces them.
                 field_description = self.quotes.place(place);
-                Built { is_lowered: true, ..Built::leaf(self.arena.link(JSON_TEXT)) }
+                Built { is_lowered: !is_repeat, ..Built::leaf(self.arena.link(JSON_TEXT)) }
             }
         };
-        built.height += levels;
+        built.height = built.height + step;
         if is_nullable {
             built.link = self.arena.link(Shape::new("Option", Kind::Optional(built.link)));
         }

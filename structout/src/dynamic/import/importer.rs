@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Depth;
 use crate::dynamic::source::Source;
 use crate::dynamic::words::Quotes;
 use crate::rule::Keyword;
@@ -13,13 +14,18 @@ use crate::shape::{Field, Kind, Link, Shape};
 /// property that is listed, or 16 bytes of text.
 pub(in crate::dynamic) const MOST_WORK: usize = 2_000_000;
 
+/// Past this many objects and unions that are cut off, a round gives up in favour of one that cuts
+/// repeats, since most of them are then copies.
+const MOST_LOWERED: usize = 256;
+
 /// What a shape must keep within.
 #[derive(Clone, Copy)]
 pub(in crate::dynamic) struct Bounds {
     pub(in crate::dynamic) dialect: &'static Dialect,
     pub(in crate::dynamic) recursion: Recursion,
-    /// The most levels of nesting, where each property, item and union counts as one.
-    pub(in crate::dynamic) levels: u64,
+    pub(in crate::dynamic) depth: Depth,
+    /// A model is written out only where it is nearest to the root, and is JSON text elsewhere.
+    pub(in crate::dynamic) cuts_repeats: bool,
     /// The longest `enum` that is listed. A longer one is described in words.
     pub(in crate::dynamic) longest_enum: usize,
 }
@@ -30,19 +36,18 @@ pub(super) type Key = Vec<usize>;
 #[derive(Clone, Copy)]
 pub(super) struct Built {
     pub(super) link: Link,
-    /// How many levels lie below the shape.
-    pub(super) height: u64,
+    pub(super) height: Depth,
     /// Part of the shape became JSON text, which more room might have avoided.
     pub(super) is_lowered: bool,
 }
 
 impl Built {
     pub(super) fn leaf(link: Link) -> Self {
-        Self { link, height: 0, is_lowered: false }
+        Self { link, height: Depth::ZERO, is_lowered: false }
     }
 
-    pub(super) fn include(&mut self, part: Self, levels: u64) {
-        self.height = self.height.max(part.height + levels);
+    pub(super) fn include(&mut self, part: Self, step: Depth) {
+        self.height = self.height.max(part.height + step);
         self.is_lowered |= part.is_lowered;
     }
 }
@@ -55,7 +60,7 @@ struct Open {
     optionals: usize,
 }
 
-/// Makes shapes of cases. Its methods take the `room` that is left, in levels, and return `None` if
+/// Makes shapes of cases. Its methods take the `room` that is left, and return `None` if
 /// the shape does not fit in it.
 pub(super) struct Importer<'a> {
     pub(super) source: &'a Source,
@@ -65,9 +70,11 @@ pub(super) struct Importer<'a> {
     open: Vec<Open>,
     /// The shapes so far. One that is lowered is keyed by the room that it had too, as more room
     /// could give another.
-    built: HashMap<(Key, Option<u64>), Built>,
+    built: HashMap<(Key, Option<Depth>), Built>,
+    lowered: usize,
     pub(super) definitions: Vec<Link>,
     pub(super) has_twins: bool,
+    pub(super) has_json_text: bool,
     pub(super) loose: Vec<usize>,
     pub(super) ruled: Vec<(Link, Vec<(Keyword, usize)>)>,
     /// The unions whose objects and lists each go under a key such as `case_1`, because they look
@@ -102,6 +109,8 @@ impl<'a> Importer<'a> {
             unions,
             numbered,
             has_twins: false,
+            has_json_text: false,
+            lowered: 0,
             optionals: 0,
             work: 0,
         }
@@ -118,6 +127,10 @@ impl<'a> Importer<'a> {
         self.arena.link(finish(shape))
     }
 
+    pub(super) fn is_at_root(&self) -> bool {
+        self.open.is_empty()
+    }
+
     pub(super) fn takes_literal(&self, text: &str) -> bool {
         self.bounds.dialect.any_literal || !text.bytes().any(is_refused_in_a_literal)
     }
@@ -127,7 +140,7 @@ impl<'a> Importer<'a> {
         &mut self,
         key: Key,
         is_definition: bool,
-        room: u64,
+        room: Depth,
         make: impl FnOnce(&mut Self, &mut Built) -> Option<Shape>,
     ) -> Option<Built> {
         self.work += key.len();
@@ -141,10 +154,11 @@ impl<'a> Importer<'a> {
             if !is_allowed || cycle.iter().all(|open| open.definition.is_none()) {
                 return None;
             } else if let Some(link) = cycle[0].definition {
-                return Some(Built { height: 1, ..Built::leaf(link) }).filter(|_| room > 0);
+                let height = Depth::LEVEL;
+                return height.fits_in(room).then_some(Built { height, ..Built::leaf(link) });
             }
         }
-        let whole = self.built.get(&(key.clone(), None)).filter(|built| built.height <= room);
+        let whole = self.built.get(&(key.clone(), None)).filter(|built| built.height.fits_in(room));
         if let Some(built) = whole.or_else(|| self.built.get(&(key.clone(), Some(room)))) {
             return Some(*built);
         }
@@ -160,6 +174,10 @@ impl<'a> Importer<'a> {
             Some(link) => shape.derived("part", link.id | 1).checked_at(0),
             None => shape,
         });
+        self.lowered += usize::from(built.is_lowered && is_definition);
+        if self.lowered > MOST_LOWERED && self.source.has_repeats() && !self.bounds.cuts_repeats {
+            self.work = self.work.max(MOST_WORK + 1);
+        }
         self.built.insert((key, built.is_lowered.then_some(room)), built);
         Some(built)
     }

@@ -1,5 +1,6 @@
 //! Makes a shape of a schema. What the shape has no room for travels as JSON text in a string.
 
+mod depth;
 mod fields;
 mod importer;
 mod single;
@@ -7,6 +8,7 @@ mod unions;
 
 use std::collections::HashSet;
 
+pub(super) use self::depth::Depth;
 use self::importer::Importer;
 pub(super) use self::importer::{Bounds, MOST_WORK};
 pub(super) use self::unions::CASE;
@@ -24,6 +26,8 @@ pub(super) struct Imported {
     pub(super) definitions: Vec<Link>,
     /// An enum has values that differ only by case.
     pub(super) has_twins: bool,
+    /// Some part had no room in the shape, and travels as JSON text.
+    pub(super) has_json_text: bool,
     /// The index of each keyword or subschema that the shape does not hold a model to.
     pub(super) loose: Vec<usize>,
     /// Each shape that has rules, with the index of the keyword that each came from.
@@ -47,8 +51,17 @@ pub(super) fn import(
     for _ in 0..MOST_ROUNDS {
         let mut importer = Importer::new(source, bounds, arena, &numbered);
         let link = importer.root(is_tool);
-        let Importer { work, definitions, has_twins, mut loose, ruled, quotes, mut unions, .. } =
-            importer;
+        let Importer {
+            work,
+            definitions,
+            has_twins,
+            has_json_text,
+            mut loose,
+            ruled,
+            quotes,
+            mut unions,
+            ..
+        } = importer;
         if work > MOST_WORK {
             break;
         }
@@ -56,7 +69,7 @@ pub(super) fn import(
         loose.extend(quotes.quoted);
         unions.retain(|(_, union)| lookalikes.are_in(*union));
         if unions.is_empty() {
-            return Ok(Imported { link, definitions, has_twins, loose, ruled });
+            return Ok(Imported { link, definitions, has_twins, has_json_text, loose, ruled });
         }
         numbered.extend(unions.into_iter().map(|(key, _)| key));
     }

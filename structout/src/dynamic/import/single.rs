@@ -1,10 +1,11 @@
 //! The shape of a single case: a scalar, a list, a tuple, a map or an object.
 
+use super::Depth;
 use super::importer::{Built, Importer, JSON_TEXT};
 use crate::dynamic::cases::{Case, Place, Sort, cases};
 use crate::dynamic::layout::{self, Layout, Property};
 use crate::dynamic::rules;
-use crate::dynamic::words::Keywords;
+use crate::dynamic::words::{Keywords, about, definition};
 use crate::json::{Json, Value};
 use crate::rule::{Number, Rules};
 use crate::shape::{Field, Kind, Presence, Shape};
@@ -17,7 +18,7 @@ impl<'a> Importer<'a> {
         &mut self,
         case: &Case<'a>,
         beside_a_list: bool,
-        room: u64,
+        room: Depth,
     ) -> Option<Built> {
         let (mut keywords, mut key) = (Keywords::of(self.source, case), case.key());
         let layout = match case.sort {
@@ -36,6 +37,7 @@ impl<'a> Importer<'a> {
         };
         let is_struct = matches!(layout, Some(Layout::Fields(..) | Layout::Nested));
         self.shared(key, is_struct, room, |this, built| {
+            let hints = keywords.hints();
             let (mut rules, origins) = match &layout {
                 None | Some(Layout::List(_) | Layout::Map(_)) => {
                     rules::take(case, &mut keywords, this.arena)
@@ -52,7 +54,10 @@ impl<'a> Importer<'a> {
                 None => scalar(case.sort),
             };
             let words = this.quotes.keywords(keywords);
-            shape.description = this.text(words);
+            let mut lines = Vec::from_iter(definition(this.source, case).and_then(about));
+            lines.extend(Some(&*words).filter(|words| !words.is_empty()));
+            lines.extend(hints);
+            shape.description = this.text(lines.join("\n"));
             if !rules.is_empty() {
                 shape.rules = Some(this.arena.keep(rules));
                 this.ruled.push((built.link, origins));
@@ -72,16 +77,16 @@ impl<'a> Importer<'a> {
         numbers.map_or(&[], |numbers| self.arena.keep(numbers))
     }
 
-    fn container(&mut self, layout: Layout<'a>, room: u64, built: &mut Built) -> Option<Shape> {
-        let mut member = |this: &mut Self, name: &str, place, levels| {
-            let (field, part) = this.member(name, place, room.checked_sub(levels)?)?;
-            built.include(part, levels);
+    fn container(&mut self, layout: Layout<'a>, room: Depth, built: &mut Built) -> Option<Shape> {
+        let mut member = |this: &mut Self, name: &str, place, step| {
+            let (field, part) = this.member(name, place, room.checked_sub(step)?)?;
+            built.include(part, step);
             Some(field)
         };
         Some(match &layout {
             Layout::Nested => {
-                room.checked_sub(1)?;
-                built.height = 1;
+                room.checked_sub(Depth::OBJECT)?;
+                built.height = Depth::OBJECT;
                 let text = Field::new("json", self.arena.link(JSON_TEXT));
                 let only = Field {
                     presence: Presence::Whole,
@@ -91,18 +96,22 @@ impl<'a> Importer<'a> {
                 Shape::object("", self.arena.keep([only]))
             }
             Layout::List(items) => {
-                let item = member(self, "0", items, 1)?;
+                let item = member(self, "0", items, Depth::LEVEL)?;
                 let is_plain = item.description.is_empty();
                 let link = if is_plain { item.link } else { self.newtype(item, |shape| shape) };
                 Shape::new("Vec", Kind::List(link))
             }
             Layout::Map(values) => self.map(values, room, built)?,
             Layout::Tuple(items) => {
-                let field = |(place, index): (_, usize)| member(self, &index.to_string(), place, 1);
+                let field = |(place, index): (_, usize)| {
+                    member(self, &index.to_string(), place, Depth::OBJECT)
+                };
                 let fields: Vec<_> = items.iter().zip(0..).map(field).collect::<Option<_>>()?;
                 Shape::tuple("", self.arena.keep(fields)).reshape()
             }
             Layout::Fields(properties, others) => {
+                let inside = room.checked_sub(Depth::OBJECT)?;
+                built.height = Depth::OBJECT;
                 let mut fields = Vec::new();
                 for Property { name, place, is_required } in properties {
                     let cases = cases(self.source, place, &mut self.work);
@@ -111,9 +120,8 @@ impl<'a> Importer<'a> {
                     } else if !self.takes_literal(name) {
                         return None;
                     }
-                    let (field, part) =
-                        self.field(name, place, cases, !is_required, room.checked_sub(1)?)?;
-                    built.include(part, 1);
+                    let (field, part) = self.field(name, place, cases, !is_required, inside)?;
+                    built.include(part, Depth::OBJECT);
                     fields.push(field);
                 }
                 if let Some(values) = others {
@@ -122,8 +130,8 @@ impl<'a> Importer<'a> {
                         name.push('_');
                     }
                     let mut part = Built::leaf(built.link);
-                    let map = self.map(values, room.checked_sub(1)?, &mut part)?;
-                    built.include(part, 1);
+                    let map = self.map(values, inside, &mut part)?;
+                    built.include(part, Depth::OBJECT);
                     fields.push(Field {
                         description: "Any properties that have no key of their own here. It can be empty.",
                         presence: Presence::Others,
@@ -139,9 +147,9 @@ impl<'a> Importer<'a> {
         })
     }
 
-    fn map(&mut self, values: &Place<'a>, room: u64, built: &mut Built) -> Option<Shape> {
-        let (value, part) = self.member("value", values, room.checked_sub(2)?)?;
-        built.include(part, 2);
+    fn map(&mut self, values: &Place<'a>, room: Depth, built: &mut Built) -> Option<Shape> {
+        let (value, part) = self.member("value", values, room.checked_sub(Depth::MAP)?)?;
+        built.include(part, Depth::MAP);
         let key = Field::new("key", <String as crate::StructuredOutput>::SHAPE);
         let entry = Shape::entry(self.arena.keep([key, value]));
         Some(Shape::new("IndexMap", Kind::Map(self.arena.link(entry))).reshape())

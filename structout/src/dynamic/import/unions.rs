@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::Depth;
 use super::importer::{Built, Importer, JSON_TEXT, Key, MOST_WORK};
 use crate::dynamic::cases::{Case, Sort};
-use crate::dynamic::words::{Keywords, description};
-use crate::json::Value;
+use crate::dynamic::words::{Keywords, about, description};
+use crate::json::{Json, Value};
 use crate::shape::{Field, Presence, Shape, Tagging, Variant};
 use crate::text::names::{Likeness, letters};
 
@@ -25,7 +26,7 @@ impl<'a> Importer<'a> {
             // takes its case's own notes.
             let own =
                 &case.notes[if cases.len() > 1 { case.shared_notes } else { case.notes.len() }..];
-            let mut about = description(own);
+            let mut about = description(self.source, own, &[]);
             // The keywords beside an `enum` can rule some of its values out.
             let words = self.quotes.keywords(Keywords::of(self.source, case));
             self.work += words.len() / 16;
@@ -50,12 +51,12 @@ impl<'a> Importer<'a> {
             || !labels.iter().all(|(name, _)| self.takes_literal(name));
         if is_refused {
             return match cases {
-                [only] => self.case(only, false, 0),
+                [only] => self.case(only, false, Depth::ZERO),
                 _ => None,
             };
         }
         self.has_twins |= has_twins;
-        self.shared(union_key(cases, 0), true, 0, |this, _| {
+        self.shared(union_key(cases, 0), true, Depth::ZERO, |this, _| {
             let variant = |(name, about)| {
                 Variant::new(this.arena.text(name)).description(this.arena.text(about))
             };
@@ -65,9 +66,9 @@ impl<'a> Importer<'a> {
         })
     }
 
-    pub(super) fn union(&mut self, cases: &[Case<'a>], room: u64) -> Option<Built> {
+    pub(super) fn union(&mut self, cases: &[Case<'a>], room: Depth) -> Option<Built> {
         let has_list = cases.iter().any(|case| case.sort == Sort::List);
-        let (inside, key) = (room.checked_sub(1)?, union_key(cases, 1));
+        let (inside, key) = (room.checked_sub(Depth::LEVEL)?, union_key(cases, 1));
         let is_numbered = self.numbered.contains(&key);
         let holds_more =
             |case: &&Case<'_>| matches!(case.sort, Sort::Object | Sort::List | Sort::Nested);
@@ -81,7 +82,7 @@ impl<'a> Importer<'a> {
                         (this.explicit_null(inside)?, &only.notes[only.shared_notes..])
                     }
                     [only] if is_numbered && holds_more(&only) => {
-                        let part = this.case(only, false, inside.checked_sub(1)?)?;
+                        let part = this.case(only, false, inside.checked_sub(Depth::OBJECT)?)?;
                         (
                             this.under_a_number(part, variants.len() + 1),
                             &only.notes[only.shared_notes..],
@@ -93,10 +94,10 @@ impl<'a> Importer<'a> {
                     [only] => (this.labels(group)?, &only.notes[only.shared_notes..]),
                     _ => (this.labels(group)?, &[][..]),
                 };
-                built.include(part, 1);
+                built.include(part, Depth::LEVEL);
                 if seen.insert(part.link.id) {
                     let content = this.newtype(Field::new("0", part.link), |shape| shape);
-                    let about = this.text(description(notes));
+                    let about = this.text(description(this.source, notes, group));
                     variants.push(Variant::new("").untagged().content(content).description(about));
                 }
             }
@@ -110,10 +111,10 @@ impl<'a> Importer<'a> {
 
     /// The shape `{"set_to":null}`, which sets an optional property to null. A marker string would
     /// not do, as some schema takes any string as a value.
-    pub(super) fn explicit_null(&mut self, room: u64) -> Option<Built> {
+    pub(super) fn explicit_null(&mut self, room: Depth) -> Option<Built> {
         self.shared(vec![usize::MAX - 2], true, room, |this, built| {
-            room.checked_sub(1)?;
-            built.height = 1;
+            room.checked_sub(Depth::OBJECT)?;
+            built.height = Depth::OBJECT;
             let field = Field::new("set_to", this.arena.link(Shape::unit("")));
             let fields = this.arena.keep([Field { presence: Presence::Whole, ..field }]);
             let about = "This sets it to null. A plain null leaves it out.";
@@ -128,7 +129,7 @@ impl<'a> Importer<'a> {
         let family = reserved.link().id | 1;
         let link = reserved.fill(Shape::object("", fields).derived("part", family).checked_at(0));
         self.definitions.push(link);
-        Built { link, height: part.height + 1, ..part }
+        Built { link, height: part.height + Depth::OBJECT, ..part }
     }
 }
 
@@ -137,10 +138,12 @@ pub(super) fn has_labels(case: &Case<'_>) -> bool {
 }
 
 /// The key of a shape for several cases. `mark` tells an enum of labels from a union, and both from
-/// a single case.
+/// a single case. Of a case's notes, only those that reach the model count, so that each property
+/// that holds one model or null has the same shape.
 fn union_key(cases: &[Case<'_>], mark: usize) -> Key {
     let own = |case: &Case<'_>| {
-        let notes = case.notes[case.shared_notes..].iter().map(|note| note.index());
+        let is_told = |note: &&Json<'_>| about(**note).is_some() || note.get("default").is_some();
+        let notes = case.notes[case.shared_notes..].iter().filter(is_told).map(|note| note.index());
         Vec::from_iter(case.key().into_iter().chain(notes).chain([usize::MAX - mark]))
     };
     cases.iter().flat_map(own).collect()

@@ -188,6 +188,10 @@ impl Guide<'_> {
                 return;
             }
             (Lookup::Missing, Holds::Content(Variant { content: None, .. })) => return,
+            // A run-time tool's key can be sent respelled, and the value has the original.
+            (_, Holds::Field(_, field)) if field.presence != Presence::AsSerde => {
+                self.out.push_key(field.serialized.unwrap_or(key.name));
+            }
             _ => self.out.push_key(key.name),
         }
         members.lacks_a_key |= matches!(lookup, Lookup::Missing);

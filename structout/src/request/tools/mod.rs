@@ -54,7 +54,7 @@ pub use self::output::{IntoToolOutput, ToolOutput};
 pub use self::results::Results;
 pub use crate::conversation::{CallRecord, History, ToolChoice};
 #[cfg(feature = "dynamic")]
-pub use crate::dynamic::DynamicTool;
+pub use crate::dynamic::{DynamicTool, McpTools, SkippedTool};
 
 /// What a model did with its turn in a request with tools.
 ///
