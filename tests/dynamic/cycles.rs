@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 use structout::api::Api;
 use structout::provider::{Anthropic, Gemini, OpenAi, Standard};
 use structout::tools::DynamicTool;
-use structout::{DynamicSchema, Request};
+use structout::{DynamicSchema, ErrorKind, Request};
 
-use crate::{all_apis, assert_round_trips, schema};
+use crate::{all_apis, assert_round_trips, faults, schema};
 
 /// Whether the first of `count` models refers to the second.
 type Graph = fn(from: usize, to: usize, count: usize) -> bool;
@@ -114,4 +114,33 @@ fn a_value_that_goes_round_a_cycle_comes_back_and_is_checked() {
             assert!(api.encode(&request.user("B.")).is_err());
         }
     }
+}
+
+#[test]
+fn required_lists_and_unions_of_all_models_are_within_ten_times_too() {
+    let mut required = models(7, COMPLETE, |it| json!({"type": "array", "items": it}), "");
+    let mut polymorphic = models(7, RING, BARE, "");
+    let any = Vec::from_iter((0..7).map(|to| json!({"$ref": format!("#/$defs/M{to}")})));
+    for name in (0..7).map(|index| format!("M{index}")) {
+        let model = &mut required["$defs"][&name];
+        model["required"] = model["properties"].as_object().unwrap().keys().cloned().collect();
+        polymorphic["$defs"][&name]["properties"]["owner"] = json!({"anyOf": any});
+    }
+    for models in [required, polymorphic] {
+        let growth = growth(&models);
+        assert!(growth <= 10.0, "{growth}");
+    }
+}
+
+#[test]
+fn a_fault_under_the_longest_cycle_is_found() {
+    let form = schema(models(120, RING, LIST, ""));
+    let faults = faults::<OpenAi>(&form, json!({"id": 0, "m1": [{"id": 1, "m2": [{}]}]}));
+    assert_eq!(faults, ["/m1/0/m2/0/id: is required"]);
+    let (api, model) = all_apis().next().unwrap();
+    let request = Request::dynamic(model, &form).example("A.", &json!({"id": 0, "m1": [{}]}));
+    assert!(api.encode(&request.user("B.")).is_err());
+
+    let error = DynamicSchema::new(models(130, RING, LIST, "").to_string()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::TooLarge);
 }

@@ -95,11 +95,11 @@ fn a_match_that_reaches_the_limit_is_a_refusal_wherever_it_stands() {
 #[test]
 fn the_limit_is_shared_by_all_the_strings_of_a_value() {
     let list = |pattern| holding(json!({"items": {"type": "string", "pattern": pattern}}));
-    let runs = Vec::from_iter((0..2000).map(|index| format!("{}{index}", "a".repeat(40))));
+    let runs = Vec::from_iter((0..500).map(|index| format!("{}{index}", "a".repeat(40))));
     assert!(!faults::<OpenAi>(&list(EXPLOSIVE), json!({"x": runs})).is_empty());
 
     let without_b = list("^(?:(?!b).)*$");
-    for texts in [runs, vec!["a".repeat(50_000)]] {
+    for texts in [runs, vec!["a".repeat(30_000)]] {
         assert!(without_b.parse::<OpenAi>(&json!({"x": texts}).to_string()).is_ok());
     }
 }
@@ -138,6 +138,8 @@ fn a_format_is_ignored_only_if_its_pattern_contradicts_it() {
 fn pydantics_own_formats_are_checked() {
     for (format, good, bad) in [
         ("uuid4", "67e55044-10b1-426f-9247-bb680e5fe0c8", "67e55044-10b1-126f-9247-bb680e5fe0c8"),
+        ("base64", "YWI=", "YWI"),
+        ("base64url", "Pz8_", "Pz8/"),
         ("ipvanyaddress", "::1", "localhost"),
         ("ipv4interface", "192.0.2.1/24", "192.0.2.1/33"),
         ("ipv4network", "0.0.0.0/0", "192.0.2.1/24"),
@@ -147,4 +149,44 @@ fn pydantics_own_formats_are_checked() {
         assert_round_trips(&form, &[json!({"x": good})]);
         assert_eq!(faults::<OpenAi>(&form, json!({"x": bad})).len(), 1, "{format}");
     }
+}
+
+#[test]
+fn patterns_in_the_syntax_of_python_and_of_plain_javascript_are_read() {
+    for (pattern, good, bad) in [
+        (r"^\[a]$", "[a]", "a"),
+        (r"^{a}$", "{a}", "a"),
+        (r"^a\-\_\@\:\#\ \<b\>$", "a-_@:# <b>", "a"),
+        (r"^[\w-.]+$", "a-.", "a,"),
+        (r"^[a\_\@]+$", "a_@", "b"),
+        (r"^(?=a)a\-b$", "a-b", "ab"),
+        (r"\Aab\Z", "ab", "abc"),
+        (r"\Aab\z", "ab", "cab"),
+        (r"(?i)^ab$", "Ab", "b"),
+        (r"(?i)^(?!b)ab$", "Ab", "b"),
+        (r"^(?P<word>a+)$", "aa", "b"),
+        (r"^(?P<word>a+)-(?P=word)$", "aa-aa", "aa-a"),
+        (r"(?m)\Aa$", "a\nb", "b\na"),
+        (r"^\p{Lu}{2}[.-\d]$", "ÉA-", "ÉA/"),
+    ] {
+        for draft in [
+            "http://json-schema.org/draft-07/schema#",
+            "https://json-schema.org/draft/2020-12/schema",
+        ] {
+            let text = json!({"type": "string", "pattern": pattern});
+            let keyed =
+                json!({"patternProperties": {pattern: text}, "additionalProperties": false});
+            let properties = json!({"x": keyed, "next": {"$ref": "#"}});
+            let form = schema(json!({"$schema": draft, "properties": properties}));
+            let entry = |key, value| json!({"x": [{"key": key, "value": value}]});
+            assert!(form.parse::<OpenAi>(&entry(good, good).to_string()).is_ok(), "{pattern}");
+            assert!(
+                faults::<OpenAi>(&form, entry(good, bad))[0].contains("must match"),
+                "{pattern}"
+            );
+            assert_eq!(faults::<OpenAi>(&form, entry(bad, good)).len(), 1, "{pattern}");
+        }
+    }
+    // Python reads this as a count, and JavaScript as four characters.
+    assert!(DynamicSchema::new(r#"{"pattern":"a{,2}"}"#).is_err());
 }

@@ -3,6 +3,8 @@
 //!
 //! This crate is a part of `structout`, and promises no stable API of its own.
 
+mod normalize;
+
 use std::fmt::Write;
 
 use regex_syntax::ast::parse::ParserBuilder;
@@ -11,6 +13,8 @@ use regex_syntax::ast::{
     HexLiteralKind, Literal, LiteralKind, RepetitionKind, RepetitionRange, Span,
     SpecialLiteralKind,
 };
+
+pub use self::normalize::normalize;
 
 /// A pattern in each of its spellings.
 pub struct Pattern {

@@ -18,9 +18,9 @@ const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 const TIME: &str = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(?:[Zz]|[+-][0-9]{2}:[0-9]{2})";
 
 /// The indices of the contradicted keywords among `subschemas`.
-pub(super) fn find<'a>(subschemas: impl Iterator<Item = Json<'a>>) -> Vec<usize> {
+pub(super) fn find(subschemas: &[Json<'_>]) -> HashSet<usize> {
     let mut verdicts = HashMap::new();
-    let mut found = Vec::new();
+    let mut found = HashSet::new();
     for schema in subschemas {
         let Some((format, pattern)) = schema.get("format").zip(schema.get("pattern")) else {
             continue;
@@ -34,7 +34,7 @@ pub(super) fn find<'a>(subschemas: impl Iterator<Item = Json<'a>>) -> Vec<usize>
             verdicts.entry((name, pattern)).or_insert_with(|| overlap(name, pattern));
         }
         if verdicts.get(&(name, pattern)) == Some(&Some(false)) {
-            found.push(format.index());
+            found.insert(format.index());
         }
     }
     found

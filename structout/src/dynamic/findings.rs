@@ -203,9 +203,10 @@ fn cut(source: &Source, json: Json<'_>) -> Value {
                 let is_reference = matches!(key, "$ref" | "$dynamicRef" | "$recursiveRef");
                 key != CUT && (target.is_none() || source.draft > Draft::Draft7 && !is_reference)
             };
-            let kept = json.entries().filter(|(key, it)| is_kept(key) && !source.ignores(*it));
+            let kept = json.entries().filter(|(key, _)| is_kept(key));
             let mut members: Map<_, _> =
                 kept.map(|(key, it)| (key.to_owned(), cut(source, it))).collect();
+            source.repairs.apply(json, &mut members);
             members.extend(target.map(|target| (CUT.to_owned(), target.index().into())));
             members.into()
         }

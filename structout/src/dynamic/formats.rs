@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+
 use crate::rule::Format;
 
 type Check = fn(&str) -> bool;
@@ -36,6 +38,17 @@ pub(super) const HINTS: &[Hint] = &[
         format: "duration",
         sentence: "Write whole numbers with no sign, and skip no unit between two others, as in PT1H0M5S.",
         check: None,
+    },
+    Hint {
+        format: "base64",
+        sentence: "Write Base64, with its padding.",
+        check: Some(|text| BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).is_ok()),
+    },
+    // Pydantic needs the padding, and Zod refuses it with a pattern.
+    Hint {
+        format: "base64url",
+        sentence: "Write URL-safe Base64, with its padding unless a pattern rules that out.",
+        check: Some(|text| BASE64_URL_SAFE_NO_PAD.decode(text.trim_end_matches('=')).is_ok()),
     },
     uuid!(1),
     uuid!(3),

@@ -17,6 +17,7 @@ mod mcp;
 mod messages;
 mod names;
 mod original;
+mod repairs;
 mod repeats;
 mod rules;
 mod schema;

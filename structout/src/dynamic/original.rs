@@ -17,12 +17,13 @@ use crate::validate::Rule;
 const FRAME: usize = 16 << 10;
 const FRAMES_TO_SPARE: usize = 64;
 
-/// How often one match may backtrack. A value gets the first of these that keeps all its strings
-/// together within the two totals below, or else the last.
-const BACKTRACK_LIMITS: [usize; 4] = [1_000_000, 100_000, 10_000, 1_000];
-const MOST_BACKTRACKS: usize = 10_000_000;
+/// How often one match may backtrack at most. The limit is halved, up to `HALVINGS` times, until
+/// all the strings of a value together are within the two totals below.
+const BACKTRACK_LIMIT: usize = 1 << 20;
+const HALVINGS: usize = 10;
+const MOST_BACKTRACKS: usize = 1 << 23;
 /// Each backtrack can scan its string again, so long strings get fewer.
-const MOST_BYTES_SCANNED: u64 = 10_000_000_000;
+const MOST_BYTES_SCANNED: usize = 1 << 30;
 
 pub(super) struct Original {
     pub(super) text: Box<str>,
@@ -35,8 +36,8 @@ pub(super) struct Original {
 
 enum Validators {
     Linear(Validator),
-    /// One for each of [`BACKTRACK_LIMITS`], which is built when a value first needs it.
-    Backtracking(Box<[OnceLock<Validator>; BACKTRACK_LIMITS.len()]>),
+    /// One for each limit on backtracking, which is built when a value first needs it.
+    Backtracking(Box<[OnceLock<Validator>; HALVINGS + 1]>),
 }
 
 impl Original {
@@ -44,8 +45,8 @@ impl Original {
         let validators = match source.validator(schema, Engine::Linear) {
             Ok(validator) => Validators::Linear(validator),
             Err(_) => {
-                let first = source.validator(schema, Engine::Backtracking(BACKTRACK_LIMITS[0]))?;
-                let mut all: Box<[OnceLock<Validator>; BACKTRACK_LIMITS.len()]> = Box::default();
+                let first = source.validator(schema, Engine::Backtracking(BACKTRACK_LIMIT))?;
+                let mut all: Box<[OnceLock<Validator>; HALVINGS + 1]> = Box::default();
                 all[0] = first.into();
                 Validators::Backtracking(all)
             }
@@ -97,14 +98,14 @@ impl Original {
         };
         let mut strings = Strings::default();
         strings.add_all(value);
-        let index = BACKTRACK_LIMITS.iter().position(|limit| strings.allow(*limit));
-        let index = index.unwrap_or(BACKTRACK_LIMITS.len() - 1);
-        let engine = Engine::Backtracking(BACKTRACK_LIMITS[index]);
+        let halvings = (0..HALVINGS).find(|halvings| strings.allow(BACKTRACK_LIMIT >> halvings));
+        let halvings = halvings.unwrap_or(HALVINGS);
+        let engine = Engine::Backtracking(BACKTRACK_LIMIT >> halvings);
         let build = || {
             let (source, schema) = self.read_again();
             source.validator(&schema, engine).expect("it has been built with another limit")
         };
-        (all[index].get_or_init(build), engine)
+        (all[halvings].get_or_init(build), engine)
     }
 
     fn read_again(&self) -> (Source, Value) {
@@ -116,7 +117,7 @@ impl Original {
 #[derive(Default)]
 struct Strings {
     count: usize,
-    bytes: u64,
+    bytes: usize,
 }
 
 impl Strings {
@@ -140,12 +141,11 @@ impl Strings {
 
     fn add(&mut self, text: &str) {
         self.count += 1;
-        self.bytes += text.len() as u64;
+        self.bytes += text.len();
     }
 
     fn allow(&self, backtracks: usize) -> bool {
-        self.count <= MOST_BACKTRACKS / backtracks
-            && self.bytes <= MOST_BYTES_SCANNED / backtracks as u64
+        self.count <= MOST_BACKTRACKS / backtracks && self.bytes <= MOST_BYTES_SCANNED / backtracks
     }
 }
 

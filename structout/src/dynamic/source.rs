@@ -8,7 +8,8 @@ use jsonschema::{Draft, PatternOptions, Registry, ValidationError, ValidationOpt
 use referencing::Resolver;
 
 use super::formats::HINTS;
-use super::{contradictions, repeats};
+use super::repairs::Repairs;
+use super::repeats;
 use crate::json::{self, Document, Json, Problem, Value};
 use crate::rule::Format;
 use crate::validate::Violations;
@@ -49,8 +50,7 @@ pub(super) struct Source {
     /// The subschemas that refer to a recursive or deep one, which a route no longer than theirs
     /// reaches too.
     repeats: HashSet<usize>,
-    /// The indices of the keywords that are ignored, in ascending order.
-    ignored: Vec<usize>,
+    pub(super) repairs: Repairs,
     patterns: usize,
     pub(super) is_recursive: bool,
     /// Many routes lead to the same subschemas, so a list of faults along each would be very long.
@@ -95,15 +95,8 @@ impl Source {
             let target = extents.get(&targets[schema]);
             target.is_some_and(|target| target.is_cyclic || target.levels > SHALLOW)
         });
-        let mut ignored = contradictions::find(extents.keys().map(|index| document.at(*index)));
-        ignored.sort_unstable();
-        for (pointer, _) in document.root().locate(&ignored) {
-            if let Some((holder, keyword)) = pointer.rsplit_once('/')
-                && let Some(serde_json::Value::Object(holder)) = value.pointer_mut(holder)
-            {
-                holder.remove(keyword);
-            }
-        }
+        let repairs = Repairs::new(extents.keys().map(|index| document.at(*index)));
+        repairs.apply_all(document.root(), &mut value);
         let is_repetitive = is_recursive || subschemas > 1000 + 4 * extents.len();
         let source = Self {
             document,
@@ -111,7 +104,7 @@ impl Source {
             definitions: targets.values().copied().collect(),
             targets,
             repeats,
-            ignored,
+            repairs,
             patterns,
             is_recursive,
             is_repetitive,
@@ -162,11 +155,6 @@ impl Source {
 
     pub(super) fn is_repeat(&self, schema: Json<'_>) -> bool {
         self.repeats.contains(&schema.index())
-    }
-
-    /// Whether `value` is that of a keyword which is treated as absent.
-    pub(super) fn ignores(&self, value: Json<'_>) -> bool {
-        self.ignored.binary_search(&value.index()).is_ok()
     }
 
     pub(super) fn is_target(&self, schema: Json<'_>) -> bool {

@@ -53,7 +53,7 @@ impl<'a> Keywords<'a> {
                     (_, Value::Object | Value::List) => {
                         value.size() == 1 && key != "not" && key != "if"
                     }
-                    _ => source.ignores(value),
+                    _ => source.repairs.ignores(value),
                 };
                 let is_foreign = key == "$ref" && source.target(*part).is_none();
                 is_foreign

@@ -11,7 +11,7 @@ use structout::{DynamicSchema, Request};
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (text, rest) = input.split_once('\n').unwrap_or((input, ""));
     let Ok(schema) = DynamicSchema::new(text) else { return };
-    let original = validator(text);
+    let Some(original) = validator(text) else { return };
     let lines: Vec<_> = rest.lines().take(4).collect();
     read::<Anthropic>(&schema, &original, &lines);
     read::<Compatible>(&schema, &original, &lines);
@@ -23,15 +23,16 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     }
 });
 
-/// A schema that names no draft has the latest in which it is valid.
-fn validator(text: &str) -> Validator {
+/// A schema that names no draft has the latest in which it is valid. There is no validator for a
+/// pattern that needs backtracking, or that is not strict ECMA-262.
+fn validator(text: &str) -> Option<Validator> {
     let schema: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap();
     let build = |draft: Draft| {
         let options = jsonschema::options().offline().with_draft(draft.detect(&schema));
         let options = options.with_pattern_options(PatternOptions::regex());
         options.should_validate_formats(true).build(&schema).ok()
     };
-    [Draft::Draft202012, Draft::Draft7, Draft::Draft4].into_iter().find_map(build).unwrap()
+    [Draft::Draft202012, Draft::Draft7, Draft::Draft4].into_iter().find_map(build)
 }
 
 fn read<P: Provider>(schema: &DynamicSchema, original: &Validator, replies: &[&str]) {
