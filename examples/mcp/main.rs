@@ -10,22 +10,24 @@
 
 #[path = "../support/model.rs"]
 mod model;
+mod output;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use rmcp::model::CallToolRequestParams;
+use rmcp::model::{CallToolRequestParams, PaginatedRequestParams};
 use rmcp::transport::TokioChildProcess;
 use rmcp::{Peer, RoleClient, ServiceError, ServiceExt};
 use serde::Deserialize;
 use structout::testing::Script;
-use structout::tools::{DynamicCall, DynamicTool, ToolError};
+use structout::tools::{DynamicCall, McpTools, ToolError, ToolOutput};
 use structout::{Client, Request, StructuredOutput, api};
 use tokio::process::Command;
 
 use crate::model::Model;
 
 const QUESTION: &str = "What time is it in Kolkata when it is 16:30 in Tokyo?";
+const MOST_PAGES: usize = 1000;
 
 /// The answer to the user's question.
 #[derive(Debug, Deserialize, StructuredOutput)]
@@ -64,8 +66,10 @@ async fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     command.args(&arguments.server[1..]);
     let child = TokioChildProcess::new(command).map_err(|error| format!("{program}: {error}"))?;
     let server = ().serve(child).await?;
-    // rmcp holds each schema in a `serde_json::Map`, which sorts its keys without `preserve_order`.
-    let tools = DynamicTool::from_mcp(serde_json::to_string(&server.list_all_tools().await?)?)?;
+    let listed = list_tools(&server).await?;
+    for skipped in listed.skipped() {
+        eprintln!("left out: {skipped}");
+    }
 
     let script = script();
     let (client, request) = match &arguments.model {
@@ -75,8 +79,9 @@ async fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
             (client.transport(script.clone()), Request::<Answer>::new("scripted"))
         }
     };
-    let request =
-        request.dynamic_tools(&tools).user(arguments.question.as_deref().unwrap_or(QUESTION));
+    let request = request
+        .dynamic_tools(listed.tools()?)
+        .user(arguments.question.as_deref().unwrap_or(QUESTION));
     let outcome = client.run(&request, async |call| pass_on(call, &server).await).await;
     server.cancel().await?;
 
@@ -88,18 +93,31 @@ async fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
+async fn list_tools(server: &Peer<RoleClient>) -> Result<McpTools, Box<dyn std::error::Error>> {
+    let mut listed = McpTools::new();
+    let mut cursor = None;
+    for _ in 0..MOST_PAGES {
+        let params = PaginatedRequestParams::default().with_cursor(cursor);
+        let page = server.list_tools(Some(params)).await?;
+        // rmcp holds each schema in a `serde_json::Map`, which sorts its keys without
+        // `preserve_order`.
+        cursor = listed.add_page(serde_json::to_string(&page)?)?;
+        if cursor.is_none() {
+            return Ok(listed);
+        }
+    }
+    Err(format!("the server has more than {MOST_PAGES} pages of tools").into())
+}
+
 /// The model can correct a call that the server refuses, but it cannot mend a broken connection.
-async fn pass_on(call: DynamicCall, server: &Peer<RoleClient>) -> Result<String, ToolError> {
+async fn pass_on(call: DynamicCall, server: &Peer<RoleClient>) -> Result<ToolOutput, ToolError> {
     println!("call: {} {}", call.name, serde_json::json!(call.arguments));
     let request = CallToolRequestParams::new(call.name).with_arguments(call.arguments);
-    let result = match server.call_tool(request).await {
-        Ok(result) => result,
-        Err(ServiceError::McpError(refusal)) => return Err(ToolError::tell(refusal.message)),
-        Err(broken) => return Err(broken.into()),
-    };
-    let texts = result.content.iter().filter_map(|block| Some(&*block.as_text()?.text));
-    let text = texts.collect::<Vec<_>>().join("\n");
-    if result.is_error == Some(true) { Err(ToolError::tell(text)) } else { Ok(text) }
+    match server.call_tool(request).await {
+        Ok(result) => output::of(&result),
+        Err(ServiceError::McpError(refusal)) => Err(ToolError::tell(refusal.message)),
+        Err(broken) => Err(broken.into()),
+    }
 }
 
 /// The first call names a zone that does not exist, which only the server can know.
