@@ -13,4 +13,5 @@ mod sentences;
 mod snapshot;
 
 pub use case::Case;
+pub use generate::Generator;
 pub use sentences::restore_keywords;
