@@ -168,12 +168,15 @@ fn a_build_sums_the_unions_of_the_tools_and_the_output() {
 }
 
 #[test]
-fn a_type_with_a_choice_or_a_quote_cannot_be_parsed_without_its_request() {
+fn a_build_finds_a_choice_or_a_quote_that_generic_code_hides() {
     for rule in ["choice", "quote"] {
         let source = format!(
             r#"#[derive(serde::Deserialize, structout::StructuredOutput)]
             struct Route {{ #[structout({rule} = "teams")] team: String }}
-            fn main() {{ let _ = structout::parse::<Vec<Route>>("[]"); }}"#
+            fn read<T: structout::StructuredOutput + serde::de::DeserializeOwned>() {{
+                let _ = structout::parse::<Vec<T>>("[]");
+            }}
+            fn main() {{ read::<Route>(); }}"#
         );
         let output = build_source("parsed_alone", &source).unwrap_err();
         assert!(output.contains(&format!("has a `{rule}` field")), "{output}");

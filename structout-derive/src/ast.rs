@@ -1,7 +1,6 @@
 //! An item as serde reads it. Whatever was a mistake has been reported and left out.
 
 use proc_macro2::{Span, TokenStream};
-pub(crate) use structout_pattern::Pattern;
 use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type, Visibility};
 
 use crate::tokens::Wrapper;
@@ -32,8 +31,17 @@ pub(crate) struct Item<'a> {
     pub(crate) mentions_deprecated: bool,
     pub(crate) body: Body,
     pub(crate) withheld: Withheld,
+    pub(crate) borrowing: Option<Borrowing>,
     /// A hash of the item's tokens, which tells it from another type of the same name.
     pub(crate) family: u64,
+}
+
+/// The fields that serde's derive borrows from the text, so that no reply can be read into the item.
+pub(crate) struct Borrowing {
+    /// The type of the first such field.
+    pub(crate) ty: Type,
+    pub(crate) problem: String,
+    pub(crate) fixes: Vec<String>,
 }
 
 /// What schemars' `skip` hides from the model, although serde reads it.
@@ -213,6 +221,12 @@ pub(crate) struct Rules {
     /// The key of a rule that would mean something else if an alias hid an `Option`, with the
     /// number of `Option`s that are spelled.
     pub(crate) spelled_options: Option<(&'static str, usize)>,
+}
+
+pub(crate) enum Pattern {
+    Literal(structout_pattern::Pattern),
+    /// An expression for a constant `&str`, which only `const fn`s can translate.
+    Constant(Box<Expr>),
 }
 
 /// A value of `structout`'s enum of this name. The first field, if it is a string, names the

@@ -10,7 +10,7 @@ mod parse;
 mod tokens;
 
 use proc_macro::TokenStream;
-use syn::{DeriveInput, LitStr, parse_macro_input};
+use syn::{DeriveInput, Expr, parse_macro_input};
 
 use crate::ast::Role;
 use crate::errors::Errors;
@@ -42,10 +42,9 @@ pub fn derive_streamable(input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn pattern(input: TokenStream) -> TokenStream {
-    let literal = parse_macro_input!(input as LitStr);
-    match structout_pattern::translate(&literal.value()) {
+    match parse::pattern(parse_macro_input!(input as Expr)) {
         Ok(pattern) => expand::pattern(&pattern).into(),
-        Err(message) => syn::Error::new(literal.span(), message).into_compile_error().into(),
+        Err(error) => error.into_compile_error().into(),
     }
 }
 

@@ -5,6 +5,8 @@
 use serde::de::DeserializeOwned;
 
 pub use crate::json::{Repair, RepairKind};
+#[cfg(not(doc))]
+use crate::obstacle::{Proof, Str};
 use crate::read::{self, Context};
 use crate::{Error, StructuredOutput};
 
@@ -38,7 +40,10 @@ pub struct Repaired<T> {
 /// Those of [`parse`](crate::parse). A document that is cut off or broken is
 /// [`Invalid`](crate::ErrorKind::Invalid) even if another is whole, and so are two that differ,
 /// and one that is only mentioned in a sentence.
-pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<Repaired<T>, Error> {
+pub fn parse<T: StructuredOutput + DeserializeOwned>(
+    #[cfg(doc)] text: &str,
+    #[cfg(not(doc))] text: &Str<T, impl Proof<T>>,
+) -> Result<Repaired<T>, Error> {
     let context = Context::alone::<T>().lenient();
     let value = read::parse::alone(T::SHAPE, text, || read::lenient::read(text, &context))?;
     Ok(Repaired { value, repairs: context.into_repairs() })

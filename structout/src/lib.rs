@@ -91,6 +91,7 @@ pub mod eval;
 mod exchange;
 #[cfg(feature = "request")]
 mod host;
+mod inference;
 #[cfg(feature = "job")]
 pub mod job;
 mod json;
@@ -98,6 +99,7 @@ mod json;
 pub mod lenient;
 pub mod manual;
 mod maybe;
+mod obstacle;
 mod output;
 #[cfg(feature = "request")]
 mod protocol;

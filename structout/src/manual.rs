@@ -36,7 +36,8 @@
 //! assert!(Sku("A".into()).validate().is_err());
 //! ```
 
-/// A regular expression for [`Rules::pattern`], checked at compile time as `#[structout(pattern = …)]` is.
+/// A regular expression for [`Rules::pattern`], from a literal or a constant. It is checked at compile
+/// time as `#[structout(pattern = …)]` is.
 ///
 /// ```
 /// use structout::manual::{Rules, pattern};
@@ -52,7 +53,7 @@ pub use crate::validate::Inspector;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __pattern {
-    ($expression:literal) => {{
+    ($expression:expr) => {{
         use $crate::__private;
         $crate::__private::pattern!($expression)
     }};

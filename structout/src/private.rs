@@ -2,8 +2,10 @@
 
 pub use serde::de::DeserializeOwned;
 pub use structout_derive::pattern;
+pub use structout_pattern::{Translation, check as check_pattern, measure as measure_pattern};
 
 pub use crate::maybe::{Maybe, OnlyReads, Otherwise, serialize, written};
+pub use crate::obstacle::{Borrows, Explained, Needs, Obstacle};
 #[cfg(feature = "parse")]
 pub use crate::read::stream::partial::{Edit, View, duplicate, edit, view};
 #[cfg(feature = "request")]
@@ -13,20 +15,26 @@ pub use crate::schema::Template;
 pub use crate::schema::agreement::misreading;
 pub use crate::schema::check::{
     Wrapper, bounds as check_bounds, field as check_field, field_rules as check_rules,
-    plain_field as check_plain_field, size as check_size, tool as check_tool,
-    tool_budgets as check_tool_budgets, tool_name as check_tool_name, twins as check_twins,
-    variant as check_variant, wire as check_wire, withheld as check_withheld,
+    parameter as check_parameter, plain_field as check_plain_field, size as check_size,
+    tool as check_tool, tool_budgets as check_tool_budgets, tool_name as check_tool_name,
+    twins as check_twins, variant as check_variant, wire as check_wire, withheld as check_withheld,
 };
+pub use crate::schema::need::code as need;
 pub use crate::schema::summary::summarize;
 pub use crate::schema::variety::{Dialects, Variety};
 pub use crate::shape::{Field, Link, Shape, Summary, Tagging, Variant};
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
 pub use crate::validate::custom::{Items, custom};
-pub use crate::{__constant as constant, __here as here, __joined as joined};
+pub use crate::{
+    __constant as constant, __here as here, __joined as joined, __translated as translated,
+};
 #[cfg(feature = "parse")]
 pub use crate::{__partial_traits as partial_traits, __root as root};
 pub use serde::{Serialize, Serializer};
+
+/// `T` itself. The derive gives this name the span that an error about `T` is to have.
+pub type Same<T> = T;
 
 /// The rules of a field that has none. The name compiles faster than `&Rules::NONE` at each field.
 pub const NO_RULES: &Rules = &Rules::NONE;

@@ -8,6 +8,7 @@ mod lookalikes;
 mod patterns;
 mod requests;
 mod strangers;
+mod tool_counts;
 mod tools;
 
 use serde_json::{Value, json};

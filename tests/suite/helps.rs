@@ -333,3 +333,140 @@ fn one_reshape_for_all_the_tuples_of_an_enum() {
         [Stroke::Dot(1, 2), Stroke::Label(3, "a".into())]
     );
 }
+
+#[test]
+fn serdes_keys_moved_to_its_attribute() {
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[serde(rename_all = "camelCase", deny_unknown_fields)]
+    struct Query {
+        #[serde(rename = "full-name")]
+        #[structout(length(min = 1))]
+        name: String,
+        #[serde(default)]
+        tags: Vec<String>,
+        #[serde(default = "default_value")]
+        page_size: u8,
+        #[serde(rename = "type", alias = "sort")]
+        kind: Kind,
+        #[serde(deserialize_with = "trimmed")]
+        #[structout(wire = _)]
+        note: String,
+    }
+
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[serde(tag = "t", content = "c")]
+    enum Kind {
+        #[serde(rename(deserialize = "one"))]
+        First(u8),
+    }
+
+    fn default_value() -> u8 {
+        10
+    }
+
+    fn trimmed<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        Ok(String::deserialize(from)?.trim().into())
+    }
+
+    let query: Query = parse(r#"{"full-name":"A","type":{"t":"one","c":1},"note":" b "}"#).unwrap();
+    assert_eq!((query.page_size, query.kind, &*query.note), (10, Kind::First(1), "b"));
+}
+
+#[test]
+fn a_derive_on_the_type_inside_the_containers() {
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    struct Address(#[structout(length(min = 1))] String);
+
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(reshape)]
+    struct Route {
+        stops: Option<Vec<Box<Address>>>,
+        last: (u8, [Address; 1]),
+    }
+
+    let text = r#"{"stops":["a"],"last":{"0":1,"1":["b"]}}"#;
+    let route: Route = parse(text).unwrap();
+    assert_eq!((route.stops.unwrap().len(), route.last), (1, (1, [Address("b".into())])));
+    assert_eq!(faults::<Route>(&text.replace("\"a\"", "\"\"")).len(), 1);
+}
+
+#[test]
+fn one_reshape_for_all_the_fields_of_a_struct() {
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(reshape)]
+    struct Shop {
+        name: String,
+        stock: std::collections::HashMap<String, u8>,
+        at: (f64, f64),
+        extra: Option<serde_json::Value>,
+    }
+
+    let text = r#"{"name":"A","stock":[{"key":"tea","value":3}],"at":{"0":1,"1":2},"extra":"[7]"}"#;
+    let shop: Shop = parse(text).unwrap();
+    assert_eq!((&*shop.name, shop.stock["tea"], shop.at), ("A", 3, (1.0, 2.0)));
+    assert_eq!(shop.extra, Some(serde_json::json!([7])));
+}
+
+#[test]
+fn a_custom_function_in_place_of_a_range_on_a_parsed_type() {
+    use std::net::Ipv4Addr;
+
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    struct Host {
+        /// At least 10.0.0.1.
+        #[structout(custom = check)]
+        address: Option<Ipv4Addr>,
+    }
+
+    fn check(value: &Ipv4Addr) -> Result<(), String> {
+        if *value < Ipv4Addr::new(10, 0, 0, 1) { Err("is too low".into()) } else { Ok(()) }
+    }
+
+    let host: Host = parse(r#"{"address":"10.0.0.2"}"#).unwrap();
+    assert_eq!(host.address, Some(Ipv4Addr::new(10, 0, 0, 2)));
+    assert_eq!(faults::<Host>(r#"{"address":"9.0.0.2"}"#), ["/address custom: is too low"]);
+}
+
+#[test]
+fn schemars_transparent_where_serde_reads_the_only_field() {
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[schemars(transparent)]
+    struct Id(u8);
+
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[serde(from = "u8")]
+    #[schemars(transparent)]
+    struct Level {
+        value: u8,
+    }
+
+    impl From<u8> for Level {
+        fn from(value: u8) -> Self {
+            Self { value }
+        }
+    }
+
+    assert_eq!(parse::<Id>(r#"{"result":1}"#).unwrap(), Id(1));
+    assert_eq!(parse::<Level>(r#"{"result":2}"#).unwrap(), Level { value: 2 });
+}
+
+#[test]
+fn a_parameter_with_the_name_that_its_help_gives() {
+    use structout::api::{Anthropic, Api};
+
+    #[derive(Deserialize, structout::Tools)]
+    enum Desk {
+        /// Searches.
+        Search {
+            #[serde(rename = "top")]
+            top: u8,
+            #[serde(rename = "id_2")]
+            link: String,
+            id: u8,
+        },
+    }
+
+    let request = structout::Request::text("model").tools::<Desk>().user("Go.");
+    let body = Anthropic::new("key").encode(&request).unwrap().into_body();
+    assert!(String::from_utf8_lossy(&body).contains(r#""required":["top","id_2","id"]"#));
+}

@@ -1,5 +1,5 @@
 use serde::Deserialize;
-use structout::StructuredOutput;
+use structout::{StructuredOutput, Tools};
 
 #[derive(Deserialize)]
 struct Foreign;
@@ -28,6 +28,22 @@ struct Generic<T> {
 #[derive(Deserialize, StructuredOutput)]
 struct HoldsThem {
     fields: Fields,
+}
+
+#[derive(Deserialize, StructuredOutput)]
+#[structout(reshape)]
+struct Containers {
+    boxed: Box<Foreign>,
+    map: std::collections::HashMap<String, Vec<Foreign>>,
+    tuple: (u8, Foreign),
+    array: [Foreign; 2],
+    beside_another: (Fields, Foreign),
+}
+
+#[derive(Deserialize, Tools)]
+enum Desk {
+    /// Send it.
+    Send { to: Vec<Foreign> },
 }
 
 fn main() {}

@@ -31,4 +31,30 @@ struct Patterns {
     p13: String,
 }
 
+const UNCLOSED: &str = "^é(a$";
+const LOOKAHEAD: &str = "^(?=a)";
+const NUMBER: u8 = 5;
+
+#[derive(Deserialize, StructuredOutput)]
+struct Constants {
+    #[structout(pattern = UNCLOSED)]
+    one: String,
+    #[structout(inner(pattern = crate::LOOKAHEAD))]
+    many: Vec<String>,
+}
+
+#[derive(Deserialize, StructuredOutput)]
+struct NotText(#[structout(pattern = NUMBER)] String);
+
+trait Coded {
+    const PATTERN: &str;
+}
+
+#[derive(Deserialize, StructuredOutput)]
+struct Generic<T: Coded> {
+    #[structout(pattern = T::PATTERN)]
+    code: String,
+    value: T,
+}
+
 fn main() {}

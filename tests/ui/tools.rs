@@ -101,6 +101,11 @@ enum OddParameters {
     Search {
         #[serde(rename = "$top")]
         top: u8,
+        #[serde(rename = "@id")]
+        link: String,
+        id: u8,
+        #[serde(rename = "名前")]
+        name: String,
     },
     /// Lists.
     List(Page),

@@ -6,8 +6,9 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::generics::Params;
-use super::plain::{is_plain_field, is_plain_text, suited_type};
+use super::plain::{is_plain_field, is_plain_parameter, is_plain_text, suited_type};
 use crate::ast::{Body, Item, Role, Style, Variant, WireCheck};
+use crate::tokens::{optional, spelled};
 
 /// A constant stops at its first error, so each check that may fail gets a constant of its own.
 /// Constants are slow to compile, so the checks of plain fields, which rarely fail, share one.
@@ -39,7 +40,11 @@ pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         if is_plain && let Some(name) = suited_type(&field.rules, ty) {
             shared.push(call("check_bounds", &field.rules.tokens, quote!(#place, #name)));
         } else if field.rules.has_data() {
-            checks.extend(check("check_rules", &field.rules.tokens, place));
+            let spelled = spelled(optional(&field.ty).unwrap_or(&field.ty));
+            checks.extend(check("check_rules", &field.rules.tokens, quote!(#place, #spelled)));
+        }
+        if item.role == Role::Tools && name.is_some() && !is_plain_parameter(&field.name) {
+            checks.extend(check("check_parameter", name, place));
         }
     }
     checks.extend(super::withheld::fixed(item, params));
@@ -80,12 +85,21 @@ fn check(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStre
     quote!(const _: () = #call;)
 }
 
-/// Calls a check so that its error underlines `at`. A call's span runs from the first token of its
-/// path to its parentheses, so these two get the spans of the ends of `at`.
+/// Calls a check of the item's shape, so that its error underlines `at`.
 pub(super) fn call(function: &str, at: impl ToTokens, arguments: TokenStream) -> TokenStream {
+    spanned_call(function, at, quote!(__LINK, #arguments))
+}
+
+/// A call's span runs from the first token of its path to its parentheses, so these two get the
+/// spans of the ends of `at`.
+pub(super) fn spanned_call(
+    function: &str,
+    at: impl ToTokens,
+    arguments: TokenStream,
+) -> TokenStream {
     let mut spans = at.into_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
-    let mut arguments = Group::new(Delimiter::Parenthesis, quote!(__LINK, #arguments));
+    let mut arguments = Group::new(Delimiter::Parenthesis, arguments);
     arguments.set_span(spans.last().unwrap_or(first));
     let (module, function) = (Ident::new("__private", first), Ident::new(function, first));
     quote!(#module::#function #arguments)

@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 use syn::ExprPath;
 use syn::spanned::Spanned;
 
+use super::blame::aimed;
 use super::rules::RuleTable;
 use crate::ast::{Body, Field, Fields, Item, Role, Rules, Source, Style, Tagging, Variant};
 use crate::tokens::is_from_prelude;
@@ -61,7 +62,8 @@ fn inspect_fields(
     let mut tokens = TokenStream::new();
     for (field, value) in fields.list.iter().zip(values) {
         let Field { ty, name, .. } = field;
-        let inspect = quote!(<#ty as __structout::StructuredOutput>::inspect);
+        let aimed = aimed(ty);
+        let inspect = quote!(<#aimed as __structout::StructuredOutput>::inspect);
         let own_rules = table.of(field).map(|(rules, _)| rules);
         let rules = own_rules.clone().unwrap_or_else(|| quote!(__private::NO_RULES));
         let is_keyed = fields.style != Style::Newtype && !field.flatten;

@@ -1,9 +1,11 @@
 //! Turns the `ast` into a constant shape, an `inspect` method, and the checks to run on the shape.
 
+mod blame;
 mod checks;
 mod generics;
 mod hooks;
 mod inspect;
+mod obstacle;
 mod plain;
 mod rules;
 mod shape;
@@ -47,12 +49,13 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     // An `allow` is an error under `forbid`, so one is emitted only where it is needed.
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     let targets = targets(item, &params);
+    let obstacle = obstacle::implementation(item);
     let (implemented, tools) = match item.role {
         Role::Output => (quote!(StructuredOutput), None),
         Role::Tools => (quote!(Tools), Some(tools(item))),
     };
     let mut generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
-    assume_for_generic_tools(item, &mut generics, quote!(__private::DeserializeOwned));
+    assume_for_faulty_tools(item, &mut generics, quote!(__private::DeserializeOwned));
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
         #allow
@@ -79,6 +82,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
             }
 
             #targets
+            #obstacle
         };
     }
 }
@@ -89,11 +93,12 @@ fn list(method: &str, items: impl IntoIterator<Item: ToTokens>) -> Option<TokenS
     (!items.is_empty()).then(|| quote!(.#method(&[#(#items),*])))
 }
 
-/// Assumes `bound` for a generic set of tools. Such a set has been reported already, and an unmet
-/// supertrait would be a second error.
-fn assume_for_generic_tools(item: &Item<'_>, generics: &mut syn::Generics, bound: TokenStream) {
-    if item.role == Role::Tools && !item.generics.params.is_empty() {
-        generics.make_where_clause().predicates.push(parse_quote!(Self: #bound));
+/// Assumes `bound` for a set of tools that is generic or borrows. Such a set has been reported
+/// already, and an unmet supertrait would be a second error.
+fn assume_for_faulty_tools(item: &Item<'_>, generics: &mut syn::Generics, bound: TokenStream) {
+    if item.role == Role::Tools && (!item.generics.params.is_empty() || item.borrowing.is_some()) {
+        // With no `for`, rustc would refuse a false bound on a type that is not generic.
+        generics.make_where_clause().predicates.push(parse_quote!(for<'__any> Self: #bound));
     }
 }
 
@@ -115,7 +120,7 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         let implemented =
             if item.role == Role::Tools { quote!(tools::OfferedTo) } else { quote!(Targets) };
         let mut generics = params.bounded(&parse_quote!(__structout::Targets<#provider>));
-        assume_for_generic_tools(item, &mut generics, quote!(__structout::tools::Offer));
+        assume_for_faulty_tools(item, &mut generics, quote!(__structout::tools::Offer));
         if any {
             generics.params.push(parse_quote!(#provider));
         }

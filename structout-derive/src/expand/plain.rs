@@ -15,6 +15,12 @@ pub(super) fn is_plain_text(name: &str) -> bool {
     name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter))
 }
 
+/// Whether every provider takes `name` for a tool's parameter.
+pub(super) fn is_plain_parameter(name: &str) -> bool {
+    (1..=64).contains(&name.len())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+}
+
 /// The name of a plain field's type, if the field's only rules are small literal bounds that suit
 /// the type, with the lower one first.
 pub(super) fn suited_type(rules: &Rules, ty: &Type) -> Option<String> {

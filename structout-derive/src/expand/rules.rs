@@ -7,6 +7,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Expr, ExprLit, ExprUnary, Index, Lit, UnOp};
 
+use super::checks::spanned_call;
 use super::generics::{Params, naming_self};
 use super::list;
 use crate::ast::{Demand, Field, Item, Pattern, Rules};
@@ -130,8 +131,13 @@ fn constant(value: &Expr) -> TokenStream {
             let (sign, digits) = (negative.then(|| quote!(-)), Literal::u128_unsuffixed(digits));
             quote!(__private::Constant::integer(#sign #digits))
         }
+        None if is_bare_float(value) => quote!(__private::Constant::float(#value)),
         None => quote!(__private::constant!(#value)),
     }
+}
+
+fn is_bare_float(value: &Expr) -> bool {
+    matches!(value, Expr::Lit(ExprLit { lit: Lit::Float(literal), .. }) if literal.suffix().is_empty())
 }
 
 fn bare_integer(value: &Expr) -> Option<(bool, u128)> {
@@ -147,9 +153,22 @@ fn bare_integer(value: &Expr) -> Option<(bool, u128)> {
     }
 }
 
-pub(crate) fn pattern(
-    Pattern { source, wire, local, syntax, longest_repeat }: &Pattern,
-) -> TokenStream {
+pub(crate) fn pattern(pattern: &Pattern) -> TokenStream {
+    match pattern {
+        Pattern::Literal(translated) => literal_pattern(translated),
+        Pattern::Constant(source) => {
+            let check = spanned_call("check_pattern", source, quote!(__SOURCE));
+            quote!({
+                const __SOURCE: &::core::primitive::str = #source;
+                const _: () = #check;
+                __private::translated!(__SOURCE)
+            })
+        }
+    }
+}
+
+fn literal_pattern(pattern: &structout_pattern::Pattern) -> TokenStream {
+    let structout_pattern::Pattern { source, wire, local, syntax, longest_repeat } = pattern;
     let syntax = format_ident!("{}", format!("{syntax:?}"));
     quote! {
         &__private::Pattern {

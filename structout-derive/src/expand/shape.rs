@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Member, Type, parse_quote};
 
+use super::blame::aimed;
 use super::generics::{Params, with_static_lifetimes};
 use super::hooks::Hooks;
 use super::list;
@@ -169,6 +170,7 @@ fn is_twice_optional(field: &Field) -> bool {
 }
 
 fn shape_of(ty: &Type) -> TokenStream {
+    let ty = aimed(ty);
     quote!(<#ty as __structout::StructuredOutput>::SHAPE)
 }
 

@@ -7,9 +7,9 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Ident, LitInt, LitStr, Path, Token, Type};
 
 use super::foreign::{self, Entry, Site};
-use super::keys::{Key, Position, keys, suggestion};
+use super::keys::{Key, Position, keys, split, suggestion};
 use super::wire::same_type;
-use super::{docs, rules};
+use super::{docs, rules, serde_keys};
 use crate::ast::{Description, NO_PROVIDER, PROVIDERS, Provider, Rules};
 use crate::errors::Errors;
 
@@ -53,13 +53,14 @@ impl Attributes {
     ) -> Self {
         let known_errors = errors.len();
         let ours = attributes.iter().filter(|attribute| attribute.path().is_ident("structout"));
-        let lists: Vec<_> = ours
+        let entries: Vec<_> = ours
             .filter_map(|attribute| errors.keep(attribute.meta.require_list()))
-            .map(|list| list.tokens.clone())
+            .flat_map(|list| split(list.tokens.clone()))
             .collect();
+        let entries = serde_keys::remove(entries, position, errors);
         let mut parsed = Self { description: docs::description(attributes), ..Self::default() };
         let mut rule_keys = Vec::new();
-        for key in keys(lists, position, errors) {
+        for key in keys(entries, position, errors) {
             if key.name != "ignore" {
                 parsed.first_key.get_or_insert_with(|| key.ident.clone());
             }

@@ -50,6 +50,9 @@ const KEYS: &[(&str, &[Position])] = &[
     ("exclusive_max = 1", &[Range]),
 ];
 
+/// The keys, ours and serde's, whose value is a type.
+const TYPE_KEYS: [&str; 4] = ["wire", "from", "try_from", "into"];
+
 fn name_of(example: &str) -> &str {
     example.split(['(', ' ']).next().unwrap_or(example)
 }
@@ -106,7 +109,7 @@ impl Key {
                 format_args!("`{}` is empty\nhelp: write it as `{}`", self.name, self.example),
             );
         }
-        keys([self.value.clone()], position, errors)
+        keys(split(self.value.clone()), position, errors)
     }
 }
 
@@ -116,14 +119,10 @@ impl ToTokens for Key {
     }
 }
 
-/// The well-formed keys in `lists`. Only `custom` and `ignore` can be repeated.
-pub(super) fn keys(
-    lists: impl IntoIterator<Item = TokenStream>,
-    position: Position,
-    errors: &mut Errors,
-) -> Vec<Key> {
+/// The well-formed keys in `entries`. Only `custom` and `ignore` can be repeated.
+pub(super) fn keys(entries: Vec<TokenStream>, position: Position, errors: &mut Errors) -> Vec<Key> {
     let mut keys: Vec<Key> = Vec::new();
-    for tokens in lists.into_iter().flat_map(split) {
+    for tokens in entries {
         let Some(key) = errors.keep(key(tokens, position)) else { continue };
         if !matches!(key.name, "custom" | "ignore")
             && keys.iter().any(|earlier| earlier.name == key.name)
@@ -142,7 +141,7 @@ pub(super) fn split(list: TokenStream) -> Vec<TokenStream> {
     let mut angles = 0;
     for token in list {
         let entry = entries.last_mut().expect("there is always one");
-        let in_type = matches!(entry.first(), Some(TokenTree::Ident(key)) if key == "wire");
+        let in_type = matches!(entry.first(), Some(TokenTree::Ident(key)) if TYPE_KEYS.iter().any(|name| key == name));
         let after_path =
             matches!(entry.last(), Some(TokenTree::Punct(before)) if before.as_char() == ':');
         match if let TokenTree::Punct(punct) = &token { punct.as_char() } else { ' ' } {

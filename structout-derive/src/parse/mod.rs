@@ -1,35 +1,45 @@
 //! From tokens to the `ast`.
 
 mod attributes;
+mod borrows;
 mod docs;
 mod foreign;
 mod keys;
 mod rules;
 mod serde;
+mod serde_keys;
 mod tools;
 mod wire;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use quote::ToTokens;
-use syn::DeriveInput;
 use syn::ext::IdentExt;
+use syn::{Data, DeriveInput};
 
 use self::attributes::Attributes;
 use self::foreign::Site;
 use self::keys::Position;
+pub(crate) use self::rules::pattern;
+use self::serde::Reading;
 use crate::ast::{Item, Role};
 use crate::errors::Errors;
 use crate::tokens::mentions;
 
 pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) -> Item<'a> {
-    let mut attributes =
-        Attributes::parse(&input.attrs, Position::Type, Some(Site::default()), errors);
+    let only_field = match &input.data {
+        Data::Struct(data) if data.fields.len() == 1 => data.fields.iter().next(),
+        _ => None,
+    };
+    let site = Site { only_field, ..Site::default() };
+    let mut attributes = Attributes::parse(&input.attrs, Position::Type, Some(site), errors);
     foreign::check_ignored(&attributes.ignored, input, errors);
+    rules::refuse_generic_patterns(&mut attributes.rules, &input.generics, errors);
     let customs = std::mem::take(&mut attributes.rules.customs);
-    let (mut body, conversion, withheld) = serde::body(input, role, &mut attributes, errors);
+    let Reading { mut body, conversion, withheld, borrowing } =
+        serde::reading(input, role, &mut attributes, errors);
     if role == Role::Tools {
-        tools::check(input, &mut body, errors);
+        tools::check(input, &mut body, borrowing.as_ref(), errors);
     }
     let mut hasher = DefaultHasher::new();
     input.to_token_stream().to_string().hash(&mut hasher);
@@ -56,6 +66,7 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
         mentions_deprecated: mentions(input.to_token_stream(), &|ident| ident == "deprecated"),
         body,
         withheld,
+        borrowing,
         family: hasher.finish() | 1,
     }
 }

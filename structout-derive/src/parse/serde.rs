@@ -10,29 +10,50 @@ use serde_derive_internals::{Ctxt, Derive, replace_receiver};
 use syn::{DeriveInput, Ident, Type};
 
 use super::attributes::Attributes;
+use super::borrows;
 use super::foreign::{self, Site};
 use super::keys::Position;
+use super::rules::refuse_generic_patterns;
 use super::wire::{self, Wires, owned, same_type};
 use crate::ast::{
-    Body, Conversion, DefaultValue, Field, Fields, Replaced, Role, Rules, Source, Style, Tagging,
-    Variant, Withheld,
+    Body, Borrowing, Conversion, DefaultValue, Field, Fields, Replaced, Role, Rules, Source, Style,
+    Tagging, Variant, Withheld,
 };
 use crate::errors::Errors;
 use crate::tokens::{Wrapper, is_from_prelude, mentions, optional, spelled, unwrapped};
 
-pub(super) fn body(
+/// How serde reads an item.
+pub(super) struct Reading {
+    pub(super) body: Body,
+    pub(super) conversion: Conversion,
+    pub(super) withheld: Withheld,
+    pub(super) borrowing: Option<Borrowing>,
+}
+
+impl Reading {
+    fn faulty() -> Self {
+        Self {
+            body: Body::Faulty,
+            conversion: Conversion::default(),
+            withheld: Withheld::default(),
+            borrowing: None,
+        }
+    }
+}
+
+pub(super) fn reading(
     input: &DeriveInput,
     role: Role,
     attributes: &mut Attributes,
     errors: &mut Errors,
-) -> (Body, Conversion, Withheld) {
+) -> Reading {
     let mut input = input.clone();
     replace_receiver(&mut input);
     let context = Ctxt::new();
     let private = Ident::new("__private", Span::call_site());
     let container = serde::Container::from_ast(&context, &input, Derive::Deserialize, &private);
     let (Some(()), Some(container)) = (errors.keep(context.check()), container) else {
-        return (Body::Faulty, Conversion::default(), Withheld::default());
+        return Reading::faulty();
     };
     let attrs = &container.attrs;
     let own_form = attributes.wire.as_ref().filter(|_| attributes.has_own_form(true));
@@ -43,7 +64,7 @@ pub(super) fn body(
         .cloned();
     if let Some(message) = undescribable(&container, form.is_some()) {
         errors.at(&input.ident, message);
-        return (Body::Faulty, Conversion::default(), Withheld::default());
+        return Reading::faulty();
     }
     let mut reader = Reader {
         container: &container,
@@ -68,7 +89,9 @@ pub(super) fn body(
     {
         errors.at(key, "`max_depth` needs named fields or variants to leave out\nhelp: put it on a struct or an enum that this type holds");
     }
-    (body, conversion(&container, form.is_some()), withheld)
+    // A type with `wire` has a `Deserialize` of its own, which need not borrow as serde's would.
+    let borrowing = borrows::find(&container).filter(|_| !attributes.has_own_form(true));
+    Reading { body, conversion: conversion(&container, form.is_some()), withheld, borrowing }
 }
 
 /// Moves the rules that are written on a type to the single value that the type is read from.
@@ -329,11 +352,13 @@ impl Reader<'_> {
             ty: Some(field.ty),
             has_reader: reader_of(field).is_some(),
             read_as,
+            only_field: None,
             variables: &self.variables,
         };
         let site = (!field.attrs.skip_deserializing()).then_some(site);
-        let attributes =
+        let mut attributes =
             Attributes::parse(&field.original.attrs, Position::Field, site, self.errors);
+        refuse_generic_patterns(&mut attributes.rules, self.container.generics, self.errors);
         foreign::check_ignored(&attributes.ignored, field.original, self.errors);
         attributes
     }

@@ -9,7 +9,7 @@ use serde_derive_internals::attr::RenameRule;
 use syn::ext::IdentExt;
 use syn::{DeriveInput, LitStr};
 
-use crate::ast::Body;
+use crate::ast::{Body, Borrowing};
 use crate::errors::Errors;
 
 /// A tool's name: the variant's serde name if it is renamed, and otherwise its name in snake case.
@@ -28,7 +28,16 @@ pub(super) fn name(container: &serde::Container<'_>, variant: &serde::Variant<'_
     LitStr::new(&value, name.span)
 }
 
-pub(super) fn check(input: &DeriveInput, body: &mut Body, errors: &mut Errors) {
+pub(super) fn check(
+    input: &DeriveInput,
+    body: &mut Body,
+    borrowing: Option<&Borrowing>,
+    errors: &mut Errors,
+) {
+    if let Some(Borrowing { ty, problem, fixes }) = borrowing {
+        *body = Body::Faulty;
+        return errors.at(ty, format_args!("{problem}\nhelp: {}", fixes.join("\nhelp: ")));
+    }
     let variants = match body {
         Body::Faulty => return,
         Body::Enum(_, variants) if input.generics.params.is_empty() => variants,

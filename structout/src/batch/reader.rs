@@ -13,6 +13,7 @@ use super::BatchApi;
 use super::line::{LineReader, blame_line};
 use crate::api::{decoder, query};
 use crate::exchange::{Decode, Query};
+use crate::obstacle::{Parsing, Usable};
 use crate::protocol::model::names_its_version;
 use crate::read::Context;
 use crate::request::mode::Mode;
@@ -48,9 +49,9 @@ type QueryOf = dyn Fn(&str) -> Option<Query<'static>> + Send + Sync;
 
 impl<T> Reader<T> {
     /// A reader of the results of a batch that was built for `api`.
-    pub fn new<A: BatchApi>(api: &A) -> Self
+    pub fn new<A: BatchApi, Proof>(api: &A) -> Self
     where
-        T: Targets<A::Provider> + DeserializeOwned,
+        T: Targets<A::Provider> + DeserializeOwned + Usable<Parsing, Proof>,
     {
         Context::alone::<T>();
         Self::like(api, &Request::<T>::new(""))

@@ -1,8 +1,6 @@
 //! A schema as one provider gets it: the shape that passes the provider's checks with the least of
 //! it turned into words or JSON text, and that is not many times longer than the schema.
 
-use std::sync::{Mutex, PoisonError};
-
 use super::import::{Bounds, Depth, Imported, Refusal, import};
 use super::names::respell_parameters;
 use super::source::{Source, too_large};
@@ -13,11 +11,10 @@ use crate::schema::rules::RuleWriter;
 use crate::schema::survey::Survey;
 use crate::schema::totals::{Measure, Totals};
 use crate::schema::variety::Variety;
-use crate::schema::write::{LARGEST, write};
+use crate::schema::write::write_at_run_time;
 use crate::schema::{Template, check};
 use crate::shape::Link;
 use crate::shape::arena::Arena;
-use crate::text::Text;
 
 /// The most levels in a shape. The schema writer takes a large stack frame for each, and this many
 /// fit any thread.
@@ -255,11 +252,6 @@ impl Fitter<'_> {
 }
 
 fn written(link: Link, survey: &Survey, is_tool: bool, dialect: &Dialect) -> Option<Draft> {
-    // A `Text` holds its buffer inline, and this one is too large for a stack.
-    static PAGE: Mutex<Text<[u8; LARGEST]>> = Mutex::new(Text::new());
-    let page: &mut Text = &mut *PAGE.lock().unwrap_or_else(PoisonError::into_inner);
-    page.clear();
-    write(link, is_tool, false, dialect, survey, page);
-    let json = (page.len() <= LARGEST).then(|| page.as_str().to_owned())?;
+    let json = write_at_run_time(link, is_tool, dialect, survey)?;
     Some(Draft { link, totals: survey.totals, json })
 }

@@ -16,6 +16,7 @@ mod lookalikes;
 mod mcp;
 mod messages;
 mod names;
+mod normalize;
 mod original;
 mod repairs;
 mod repeats;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value};
-use structout_pattern::normalize;
+
+use super::normalize::normalize;
 
 use super::contradictions;
 use crate::json::Json;

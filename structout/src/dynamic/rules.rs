@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use structout_pattern::Syntax as Translated;
-
 use super::cases::Case;
 use super::words::Keywords;
 use crate::json::{Json, Value};
-use crate::rule::{Constant, Format, Keyword, Number, Pattern, Rules, Syntax};
+use crate::rule::{Constant, Format, Keyword, Number, Pattern, Rules};
 use crate::shape::arena::Arena;
 
 /// Removes from `keywords` each one that a rule can stand for. Returns the rules, and the index of
@@ -93,12 +91,7 @@ fn pattern(source: &str, arena: &mut Arena) -> Option<&'static Pattern> {
     let pattern = Pattern {
         source: arena.text(source),
         wire: arena.text(translated.wire),
-        syntax: match translated.syntax {
-            Translated::Plain => Syntax::Plain,
-            Translated::Common => Syntax::Common,
-            Translated::Full => Syntax::Full,
-            Translated::Unicode => Syntax::Unicode,
-        },
+        syntax: translated.syntax,
         longest_repeat: translated.longest_repeat,
         // The original schema's validator checks the pattern, so the rule need not.
         matches: |_| true,

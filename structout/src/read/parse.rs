@@ -2,6 +2,8 @@ use serde::de::DeserializeOwned;
 
 use super::context::Context;
 use super::value::read;
+#[cfg(not(doc))]
+use crate::obstacle::{Proof, Str};
 use crate::schema::agreement;
 use crate::shape::Link;
 use crate::validate::Violations;
@@ -27,7 +29,10 @@ use crate::{Error, StructuredOutput};
 /// [`Error::violations`] gives each fault with its JSON Pointer.
 /// [`TooLarge`](crate::ErrorKind::TooLarge) if it nests more than 127 levels deep.
 /// [`BadRequest`](crate::ErrorKind::BadRequest) if a `Deserialize` in `T` does not read what its schema offers.
-pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Error> {
+pub fn parse<T: StructuredOutput + DeserializeOwned>(
+    #[cfg(doc)] text: &str,
+    #[cfg(not(doc))] text: &Str<T, impl Proof<T>>,
+) -> Result<T, Error> {
     alone(T::SHAPE, text, || read(text, &Context::alone::<T>()))
 }
 

@@ -2,6 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
+use crate::validate::InfersError;
 use crate::{IntoCheckError, Request, StructuredOutput};
 
 #[cfg(feature = "quote")]
@@ -53,7 +54,7 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
     /// ```
     pub fn check<E: IntoCheckError>(
         mut self,
-        check: impl Fn(&T) -> Result<(), E> + Send + Sync + 'static,
+        check: impl Fn(&T) -> Result<(), E> + InfersError<E> + Send + Sync + 'static,
     ) -> Self {
         self.conversation.checks.add(check);
         self
@@ -85,7 +86,7 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
         check: impl FnOnce(T) -> F + Clone + Send + Sync + 'static,
     ) -> Self
     where
-        F: Future<Output = Result<(), E>> + Send + 'static,
+        F: Future<Output = Result<(), E>> + InfersError<E> + Send + 'static,
     {
         self.conversation.checks.add_async(check);
         self

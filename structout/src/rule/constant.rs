@@ -50,6 +50,13 @@ impl Constant {
         if other.exact.compare(self.exact).is_gt() == are_lower { other } else { self }
     }
 
+    /// Returns `cast`, which is the value as its own type. If that is no number, the type stays
+    /// unknown, so the compiler reports `Numeric` once and not each cast that follows.
+    #[doc(hidden)]
+    pub const fn checked<T: Numeric<Itself = U>, U: Copy>(_: T, cast: U) -> U {
+        cast
+    }
+
     /// The caller casts the value to both `integer` and `float`, since a generic `const fn` cannot
     /// cast.
     #[doc(hidden)]
@@ -112,11 +119,16 @@ pub enum Class {
 #[diagnostic::on_unimplemented(
     message = "the value of this rule must be a number, but it is a `{Self}`",
     label = "not a number",
+    note = "for a `Decimal`, write the bound as a plain number, as in `range(min = 0.01)`",
+    note = "to limit a date or any other value, replace the rule with #[structout(custom = check)], add `fn check(value: &{Self}) -> Result<(), String>`, and tell the model the limit in the doc comment",
     note = "if the rule is in another crate's attribute, #[structout(ignore(range))] leaves it to that crate"
 )]
 pub trait Numeric: Copy {
     #[doc(hidden)]
     const CLASS: Class;
+
+    #[doc(hidden)]
+    type Itself;
 }
 
 macro_rules! numeric {
@@ -124,6 +136,7 @@ macro_rules! numeric {
         #[diagnostic::do_not_recommend]
         impl Numeric for $ty {
             const CLASS: Class = Class::$class;
+            type Itself = Self;
         }
     )*};
 }
@@ -137,11 +150,14 @@ numeric!(Double: f64);
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __constant {
+    (@checked $value:expr) => {
+        $crate::manual::Constant::checked($value, ($value) as _)
+    };
     ($value:expr) => {
         $crate::manual::Constant::of(
-            $value,
-            ($value) as ::core::primitive::i128,
-            ($value) as ::core::primitive::f64,
+            $crate::__constant!(@checked $value),
+            $crate::__constant!(@checked $value) as ::core::primitive::i128,
+            $crate::__constant!(@checked $value) as ::core::primitive::f64,
         )
     };
 }

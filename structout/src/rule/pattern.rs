@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub use structout_pattern::Syntax;
+
 /// The value of a `pattern` rule.
 pub struct Pattern {
     /// The pattern as the user wrote it.
@@ -23,18 +25,28 @@ impl fmt::Debug for Pattern {
     }
 }
 
-/// Subsets of regular expressions, each within the next.
-#[derive(Clone, Copy)]
-pub enum Syntax {
-    /// Anchored at both ends, and made of plain characters and classes that list their members.
-    Plain,
-    /// Anything without a word boundary.
-    Common,
-    /// All of ECMA-262 that the derive allows.
-    Full,
-    /// The pattern has a class such as `\w` in Rust's Unicode meaning, which no provider would give
-    /// it.
-    Unicode,
+/// The `&'static Pattern` of a constant `&str`, which the caller also gives to `check_pattern`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __translated {
+    ($source:ident) => {{
+        const __LENGTHS: (::core::primitive::usize, ::core::primitive::usize) =
+            $crate::__private::measure_pattern($source);
+        const __WRITTEN: &$crate::__private::Translation<{ __LENGTHS.0 }, { __LENGTHS.1 }> =
+            &$crate::__private::Translation::of($source);
+        const __PATTERN: &$crate::__private::Pattern = &$crate::__private::Pattern {
+            source: $source,
+            wire: __WRITTEN.wire(),
+            syntax: __WRITTEN.syntax,
+            longest_repeat: __WRITTEN.longest_repeat,
+            matches: |__text| {
+                static __MATCHER: $crate::__private::Matcher =
+                    $crate::__private::Matcher::new(__WRITTEN.local());
+                __MATCHER.matches(__text)
+            },
+        };
+        __PATTERN
+    }};
 }
 
 /// A regular expression that is compiled when it is first used.

@@ -10,6 +10,7 @@ mod constant;
 pub(crate) mod dialect;
 #[cfg(feature = "parse")]
 mod filling;
+pub(crate) mod need;
 pub(crate) mod node;
 pub(crate) mod object;
 pub mod provider;

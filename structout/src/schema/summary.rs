@@ -1,5 +1,6 @@
 //! Works out the [`Summary`] of a derived type from those of its parts.
 
+use super::need;
 use super::survey::Survey;
 use crate::shape::{Kind, Link, Slots, Summary};
 use crate::text::each;
@@ -10,10 +11,20 @@ const LONGEST_WAY: usize = 110;
 /// The derive calls this in a static.
 pub const fn summarize(owner: Link) -> Summary {
     if (Search { owner, seen: Slots::EMPTY }).may_return(&owner, 0) {
-        return Summary { may_recur: true, as_output: None, as_part: None };
+        return Summary {
+            may_recur: true,
+            as_output: None,
+            as_part: None,
+            need: need::search(owner),
+        };
     }
     let (as_output, as_part) = Survey::sizes(owner);
-    Summary { may_recur: false, as_output: Some(as_output), as_part }
+    Summary {
+        may_recur: false,
+        as_output: Some(as_output),
+        as_part,
+        need: need::of_parts(owner.shape()),
+    }
 }
 
 /// A search for a way from a type back to itself. Unlike `graph::find`, it keeps no route, stops at

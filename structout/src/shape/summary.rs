@@ -14,6 +14,15 @@ pub struct Summary {
     /// What the type adds to a schema that holds it. This is `None` where a survey must look inside
     /// the type, as for a shared definition.
     pub(crate) as_part: Option<Part>,
+    pub(crate) need: Need,
+}
+
+/// What a type cannot be read without, which only a request has.
+#[derive(Clone, Copy)]
+pub(crate) enum Need {
+    Nothing,
+    Source,
+    Choices,
 }
 
 /// What a type adds to a schema that holds it.

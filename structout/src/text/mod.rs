@@ -82,7 +82,6 @@ impl Text {
         self.filled | self.lost == 0
     }
 
-    #[cfg(feature = "parse")]
     pub(crate) const fn clear(&mut self) {
         (self.filled, self.capacity, self.lost) = (0, self.bytes.len(), 0);
     }

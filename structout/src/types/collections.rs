@@ -6,7 +6,6 @@ use crate::shape::{Kind, Shape};
 /// Implements the traits for a collection of `T`.
 macro_rules! list {
     ([$($generics:tt)*] $ty:ty, $shape:expr, ordered: $ordered:literal) => {
-        #[diagnostic::do_not_recommend]
         impl<T: $crate::StructuredOutput, $($generics)*> $crate::StructuredOutput for $ty {
             const SHAPE: $crate::shape::Link = $crate::shape::Link::new(&$shape);
 
@@ -16,7 +15,6 @@ macro_rules! list {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl<P, T: $crate::Targets<P>, $($generics)*> $crate::Targets<P> for $ty {}
 
         #[diagnostic::do_not_recommend]
@@ -39,7 +37,6 @@ macro_rules! list {
 /// Implements the traits for a map from `K` to `V`.
 macro_rules! map {
     ([$($generics:tt)*] $ty:ty, $name:literal) => {
-        #[diagnostic::do_not_recommend]
         impl<K: $crate::StructuredOutput, V: $crate::StructuredOutput, $($generics)*> $crate::StructuredOutput for $ty {
             const SHAPE: $crate::shape::Link = {
                 use $crate::shape::{Field, Kind, Link, Shape};
@@ -56,7 +53,6 @@ macro_rules! map {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl<P, K: $crate::Targets<P>, V: $crate::Targets<P>, $($generics)*> $crate::Targets<P> for $ty {}
 
         #[diagnostic::do_not_recommend]

@@ -19,7 +19,6 @@ pub(crate) use tuples;
 
 macro_rules! tuple {
     ($($index:tt $ty:ident)*) => {
-        #[diagnostic::do_not_recommend]
         impl<$($ty: StructuredOutput),*> StructuredOutput for ($($ty,)*) {
             const SHAPE: Link = Link::new(&Shape::tuple("tuple", &[$(Field::new(stringify!($index), $ty::SHAPE)),*]));
 
@@ -28,7 +27,6 @@ macro_rules! tuple {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl<P, $($ty: Targets<P>),*> Targets<P> for ($($ty,)*) {}
     };
 }

@@ -8,7 +8,6 @@ use crate::validate::Inspector;
 use crate::validate::custom::Items;
 use crate::{StructuredOutput, Targets};
 
-#[diagnostic::do_not_recommend]
 impl<T: StructuredOutput> StructuredOutput for Option<T> {
     const SHAPE: Link = Link::new(&Shape::new("Option", Kind::Optional(T::SHAPE)));
 
@@ -21,7 +20,6 @@ impl<T: StructuredOutput> StructuredOutput for Option<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Targets<P>, P> Targets<P> for Option<T> {}
 
 #[diagnostic::do_not_recommend]
@@ -41,7 +39,6 @@ impl<T: Items> Items for Option<T> {
 
 macro_rules! pointers {
     ($($ty:ty $(: $bound:ident)?),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<T: StructuredOutput + ?Sized $(+ $bound)?> StructuredOutput for $ty {
             const SHAPE: Link = T::SHAPE;
 
@@ -51,7 +48,6 @@ macro_rules! pointers {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl<T: Targets<P> + ?Sized $(+ $bound)?, P> Targets<P> for $ty {}
 
         #[diagnostic::do_not_recommend]

@@ -4,12 +4,15 @@ use std::error::Error;
 use std::fmt::{self, Display};
 
 use super::{Rule, Validator, Violations};
+use crate::inference::Prefer;
 use crate::sealed::Sealed;
 
 /// Why a [check](crate::Request::check) does not pass a value: the value has faults, or the check
 /// itself has failed.
 ///
-/// `?` on any error gives a [failure](Self::failed), so nothing reaches the model unless you send it.
+/// `?` gives a [failure](Self::failed), so nothing reaches the model unless you send it. It takes any
+/// error that is `Send` and `Sync`, an `anyhow::Error`, or a text. For a plain `Box<dyn Error>`, write
+/// `.map_err(|error| error.to_string())?`.
 ///
 /// ```
 /// use structout::CheckError;
@@ -48,11 +51,33 @@ impl CheckError {
     }
 }
 
-impl<E: Error + Send + Sync + 'static> From<E> for CheckError {
+impl<E: Failure> From<E> for CheckError {
     fn from(error: E) -> Self {
-        Self::failed(error)
+        Self::failed(error.boxed())
     }
 }
+
+/// What `?` takes in a check or a tool's handler.
+// On a `?`, rustc shows only the label.
+#[diagnostic::on_unimplemented(
+    label = "this is not an error that is `Send` and `Sync`; to keep its text, write `.map_err(|error| error.to_string())?`"
+)]
+pub trait Failure {
+    fn boxed(self) -> Box<dyn Error + Send + Sync>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Into<Box<dyn Error + Send + Sync>>> Failure for E {
+    fn boxed(self) -> Box<dyn Error + Send + Sync> {
+        self.into()
+    }
+}
+
+/// Makes a check's error `E` a [`CheckError`] if its code leaves that open, as a closure with only
+/// `?` and `Ok(())` does. It is a bound on the closure's type, so that rustc has read the code by then.
+pub trait InfersError<E> {}
+
+impl<F, E> InfersError<E> for F where dyn Prefer<CheckError, Output = ()>: Prefer<E, Output = ()> {}
 
 /// Gathers several faults in a [check](crate::Request::check).
 ///

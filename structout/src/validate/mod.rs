@@ -15,8 +15,8 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 pub(crate) use self::census::Census;
-pub(crate) use self::check::Objection;
 pub use self::check::{CheckError, Faults, IntoCheckError};
+pub(crate) use self::check::{Failure, InfersError, Objection};
 pub(crate) use self::fingerprint::{Fingerprint, repeats};
 pub use self::quote::Quote;
 #[cfg(feature = "eval")]

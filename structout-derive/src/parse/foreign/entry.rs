@@ -20,7 +20,7 @@ pub(in crate::parse) struct Entry {
 
 impl Entry {
     /// The entries of all attributes of that name.
-    pub(super) fn all(attributes: &[Attribute], name: &str) -> Vec<Self> {
+    pub(in crate::parse) fn all(attributes: &[Attribute], name: &str) -> Vec<Self> {
         let named = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
         let lists = named.filter_map(|attribute| attribute.meta.require_list().ok());
         lists.flat_map(|list| split(list.tokens.clone())).map(Self::new).collect()

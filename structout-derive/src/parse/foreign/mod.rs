@@ -4,6 +4,7 @@
 //! `#[structout(ignore(…))]` turns that error off.
 
 mod entry;
+mod regex;
 mod rules;
 mod schemars;
 mod values;
@@ -99,6 +100,8 @@ pub(super) struct Site<'a> {
     pub(super) has_reader: bool,
     /// The type that the whole item is read as, which leaves its own parts out of the schema.
     pub(super) read_as: Option<&'a Type>,
+    /// The only field of a struct, where the attributes are on that struct.
+    pub(super) only_field: Option<&'a syn::Field>,
     /// What [`garde_variables`] gives for a field.
     pub(super) variables: &'a [String],
 }

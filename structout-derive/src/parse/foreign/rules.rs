@@ -8,7 +8,7 @@ use syn::{Expr, ExprLit, Lit, LitStr, Type};
 
 use super::values::{Needs, needs};
 use super::{Entry, Origin, Reader};
-use crate::ast::{Demand, Rules};
+use crate::ast::{Demand, Pattern, Rules};
 use crate::parse::attributes::Attributes;
 use crate::parse::keys::Position;
 use crate::tokens::{Wrapper, is_from_prelude, optional, spelled, unwrapped};
@@ -285,8 +285,8 @@ impl Reader<'_> {
         };
         let translated = match (syn::parse2::<LitStr>(source), self.origin) {
             (Ok(source), Origin::Schemars) => structout_pattern::translate(&source.value()),
-            (Ok(source), _) => structout_pattern::translate_rust(&source.value()),
-            (Err(_), Origin::Schemars) => Err("structout needs the text of a pattern when the program compiles\nhelp: write it out in #[structout(pattern = \"…\")], which replaces this one".to_owned()),
+            (Ok(source), _) => super::regex::translate(&source.value()),
+            (Err(_), Origin::Schemars) => Err("structout needs the text of a pattern when the program compiles\nhelp: give it as a literal or a `const &str` in #[structout(pattern = …)], which replaces this one".to_owned()),
             // A regex in a static has no text to read here, so it is left to the validator, like a
             // custom function.
             (Err(_), _) => return,
@@ -294,10 +294,10 @@ impl Reader<'_> {
         match translated {
             Ok(pattern) => {
                 match &rules.pattern {
-                    None => rules.pattern = Some(pattern),
-                    Some(first)
+                    None => rules.pattern = Some(Pattern::Literal(pattern)),
+                    Some(Pattern::Literal(first))
                         if first.wire == pattern.wire && pattern.syntax != Syntax::Unicode => {}
-                    Some(_) => rules.demands.push(Demand::Pattern(pattern)),
+                    Some(_) => rules.demands.push(Demand::Pattern(Pattern::Literal(pattern))),
                 }
                 self.adopted("pattern", rules);
             }

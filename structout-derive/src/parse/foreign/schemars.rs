@@ -8,6 +8,7 @@ use super::values::{Needs, json, needs};
 use super::{Entry, Reader};
 use crate::parse::attributes::{Attributes, is_schema_name};
 use crate::parse::keys::{Position, split};
+use crate::parse::wire::same_type;
 use crate::tokens::mentions;
 
 pub(super) const KEYS: &[&str] = &[
@@ -112,6 +113,7 @@ impl Reader<'_> {
                 let name = syn::parse2::<LitStr>(entry.value.clone()).map(|name| name.value());
                 ours.name = ours.name.take().or(name.ok().filter(|name| is_schema_name(name)));
             }
+            "transparent" if self.is_read_as_its_field(all, ours) => {}
             _ if SERDE_KEYS.contains(&name) => {
                 let text =
                     syn::parse2::<LitStr>(entry.argument("deserialize")).map(|it| it.value());
@@ -122,6 +124,18 @@ impl Reader<'_> {
                 }
             }
             _ => self.rule_on_field(entry, ours),
+        }
+    }
+
+    /// Whether serde reads this struct as its only field, even with no `transparent` of its own.
+    fn is_read_as_its_field(&self, all: &[Attribute], ours: &Attributes) -> bool {
+        let Some(field) = self.site.only_field else { return false };
+        let serde = Entry::all(all, "serde");
+        let conversion = serde.iter().find(|entry| matches!(&*entry.name, "from" | "try_from"));
+        let wire = ours.wire.clone().filter(|_| ours.has_own_form(true));
+        match wire.or_else(|| conversion?.code()) {
+            Some(form) => same_type(&form, &field.ty),
+            None => field.ident.is_none(),
         }
     }
 

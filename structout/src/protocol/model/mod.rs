@@ -35,6 +35,7 @@ pub(crate) struct Profile {
     /// Whether Gemini takes files in a tool's result.
     pub(crate) takes_files_in_results: bool,
 
+    #[cfg_attr(not(feature = "bedrock"), expect(dead_code))]
     pub(crate) converse_style: ConverseStyle,
 }
 

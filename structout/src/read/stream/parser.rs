@@ -6,6 +6,7 @@ use super::changes::{Change, Logged, Segment};
 use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
 use crate::json::{Fault, Lexer, Problem, open_pointer, plain_length};
+use crate::obstacle::{Streaming, Usable};
 use crate::read::context::Context;
 use crate::read::given::{Given, parse_with};
 use crate::read::parse;
@@ -61,7 +62,10 @@ enum Failure {
 
 impl<T: Streamable> Parser<T> {
     /// A parser that has read nothing.
-    pub fn new() -> Self {
+    pub fn new<Proof>() -> Self
+    where
+        T: Usable<Streaming, Proof>,
+    {
         Context::alone::<T>();
         Self::knowing(Given::default())
     }

@@ -11,6 +11,8 @@ use super::pairs::paired;
 use super::tokens::{plain_name, tokenize};
 use super::tree::Builder;
 use crate::json::{Document, Step};
+#[cfg(not(doc))]
+use crate::obstacle::{Proof, Str};
 use crate::read::context::Context;
 use crate::read::table::{Holds, Key};
 use crate::read::value::read_guided;
@@ -49,7 +51,10 @@ pub struct Tagged<T> {
 /// [`Invalid`](crate::ErrorKind::Invalid), with the path, for a required tag that is missing, a
 /// field with two values that differ, a tag that the text ends in, and all that
 /// [`parse`](crate::parse) refuses in a value.
-pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Error> {
+pub fn parse<T: StructuredOutput + DeserializeOwned>(
+    #[cfg(doc)] text: &str,
+    #[cfg(not(doc))] text: &Str<T, impl Proof<T>>,
+) -> Result<T, Error> {
     parse_with_prose(text).map(|tagged| tagged.value)
 }
 
@@ -67,7 +72,8 @@ pub fn parse<T: StructuredOutput + DeserializeOwned>(text: &str) -> Result<T, Er
 ///
 /// Those of [`parse`].
 pub fn parse_with_prose<T: StructuredOutput + DeserializeOwned>(
-    text: &str,
+    #[cfg(doc)] text: &str,
+    #[cfg(not(doc))] text: &Str<T, impl Proof<T>>,
 ) -> Result<Tagged<T>, Error> {
     parse::alone(T::SHAPE, text, || read(text, &Context::alone::<T>()))
 }

@@ -1,9 +1,13 @@
 use std::error::Error;
 use std::fmt::Display;
 
+use crate::validate::Failure;
+
 /// Why a handler has no output, and what the loop does about it.
 ///
-/// `?` on any error gives [`Stop`](Self::Stop), so nothing reaches the model unless you send it.
+/// `?` gives [`Stop`](Self::Stop), so nothing reaches the model unless you send it. It takes any error
+/// that is `Send` and `Sync`, an `anyhow::Error`, or a text. For a plain `Box<dyn Error>`, write
+/// `.map_err(|error| error.to_string())?`.
 ///
 /// ```
 /// # #[cfg(feature = "blocking")] {
@@ -83,8 +87,8 @@ impl ToolError {
     }
 }
 
-impl<E: Error + Send + Sync + 'static> From<E> for ToolError {
+impl<E: Failure> From<E> for ToolError {
     fn from(error: E) -> Self {
-        Self::stop(error)
+        Self::Stop(error.boxed())
     }
 }

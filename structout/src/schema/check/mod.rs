@@ -7,7 +7,10 @@
 mod audience;
 mod limits;
 mod merge;
+mod misfit;
+mod parameter;
 mod recursion;
+mod reshape;
 mod rivals;
 mod rules;
 mod spelled;
@@ -17,6 +20,7 @@ mod untagged;
 mod wire;
 
 use self::audience::{Audience, split};
+use self::reshape::Place;
 pub(crate) use self::rivals::decoy;
 pub use self::spelled::{bounds, plain_field};
 pub use self::wire::{Wrapper, wire};
@@ -53,14 +57,18 @@ macro_rules! report {
 pub const fn field(owner: Link, variant: Option<usize>, index: usize) {
     let may_recur = !matches!(owner.summary(), Some(Summary { may_recur: false, .. }));
     let (member, audience) = (Member::at(owner, variant, index), Audience::of(owner.shape()));
-    report!(|out| member.check(audience, 0, may_recur, out));
+    report!(|out| {
+        member.check(audience, 0, may_recur, out);
+        reshape::merge_errors(owner, Place::Field(variant, index), audience, out);
+    });
 }
 
-/// Checks a field's rules.
+/// Checks a field's rules. `spelled` is its type as the user wrote it, without an outer `Option`.
 #[track_caller]
-pub const fn field_rules(owner: Link, variant: Option<usize>, index: usize) {
+pub const fn field_rules(owner: Link, variant: Option<usize>, index: usize, spelled: &str) {
     report!(|out| rules::check(
         &Member::at(owner, variant, index),
+        spelled,
         Audience::of(owner.shape()),
         out
     ));
@@ -86,7 +94,11 @@ pub const fn withheld(_owner: Link, replaced: Option<Link>, ending: &str) {
 /// Checks a variant, apart from its fields.
 #[track_caller]
 pub const fn variant(owner: Link, index: usize) {
-    report!(|out| structure::variant(owner, index, Audience::of(owner.shape()), out));
+    let audience = Audience::of(owner.shape());
+    report!(|out| {
+        structure::variant(owner, index, audience, out);
+        reshape::merge_errors(owner, Place::Variant(index), audience, out);
+    });
 }
 
 /// Reports two variants whose names differ only by case, if that matters to a provider.
@@ -107,6 +119,13 @@ pub const fn size(owner: Link) {
 #[track_caller]
 pub const fn tool(owner: Link, index: usize) {
     report!(|out| tools::parameters(owner, index, Audience::of(owner.shape()), out));
+}
+
+/// Checks the name of a field in a variant of a set of tools.
+#[track_caller]
+pub const fn parameter(owner: Link, variant: Option<usize>, index: usize) {
+    let member = Member::at(owner, variant, index);
+    report!(|out| parameter::direct(&member, Audience::of(owner.shape()), out));
 }
 
 /// Checks the name of one of a set of tools.

@@ -1,17 +1,21 @@
 //! Rules that do not apply to their field, cannot hold, or cannot be enforced.
 
-use super::{Audience, Member, fail, split};
+use super::{Audience, Member, fail, misfit, split};
 use crate::rule::{Constant, Constraint, Constraints, Format, Keyword, Layers, Number, Rules};
 use crate::schema::dialect::Placement;
 use crate::schema::node::{Docs, Node, Scope};
 use crate::shape::{Kind, Link};
-use crate::text::{Text, each, lists, same, say};
+use crate::text::{Text, each, lists, say};
 
-pub(super) const fn check(member: &Member, audience: Audience, out: &mut Text) {
+/// Stands for a field's type in a message, where its spelling is not known.
+pub(super) const ANY_TYPE: &str = "T";
+
+/// `spelled` is the field's type, for the signature of a `custom` function that a help may offer.
+pub(super) const fn check(member: &Member, spelled: &str, audience: Audience, out: &mut Text) {
     if let Some(rules) = member.field.rules {
         let node = Node::of_field(member.field, &Scope::ROOT, Layers::NONE, member.parent.reshape);
         let enforcers = if rules.enforced { Some(audience) } else { None };
-        let key = level(rules, member.field.link, &node, enforcers, out);
+        let key = level(rules, member.field.link, &node, spelled, enforcers, out);
         if !out.is_empty() && lists(Some(rules.foreign), key) {
             say!(
                 out,
@@ -33,6 +37,7 @@ pub(super) const fn check_by_hand(name: &str, rules: &'static Rules, like: Link,
             rules,
             like,
             &Node::new(like, &Scope::ROOT, Layers::NONE.and(Some(rules)), Docs::NONE, true),
+            ANY_TYPE,
             None,
             out,
         );
@@ -48,14 +53,15 @@ const fn level(
     rules: &'static Rules,
     link: Link,
     node: &Node,
+    spelled: &str,
     enforcers: Option<Audience>,
     out: &mut Text,
 ) -> &'static str {
     if !out.is_empty() || matches!(node.shape.kind, Kind::Unknown) {
         return "";
     }
-    if let Some((key, spelled)) = rules.spelled_options
-        && options(link) > spelled
+    if let Some((key, seen)) = rules.spelled_options
+        && options(link) > seen
     {
         say!(
             out,
@@ -65,7 +71,7 @@ const fn level(
         );
         return key;
     }
-    let key = applies(rules, node, out);
+    let key = misfit::check(rules, node, spelled, out);
     if !out.is_empty() {
         return key;
     }
@@ -107,7 +113,7 @@ const fn level(
             link = item.shape.fields()[1].link;
             item = Node::of_field(&item.shape.fields()[1], &item.scope, item.rules, item.reshape);
         }
-        let key = level(inner, link, &item, enforcers, out);
+        let key = level(inner, link, &item, spelled, enforcers, out);
         if lists(Some(inner.foreign), key) {
             return "inner";
         }
@@ -121,78 +127,6 @@ const fn options(link: Link) -> usize {
         Kind::Wire(inner, _) => options(inner),
         _ => 0,
     }
-}
-
-const fn applies(rules: &Rules, node: &Node, out: &mut Text) -> &'static str {
-    let kind = node.shape.kind;
-    let is_number = matches!(kind, Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal);
-    let is_text = matches!(kind, Kind::Text);
-    let is_list = node.is_list();
-    let has_range = !matches!(
-        rules,
-        Rules { min: None, max: None, exclusive_min: None, exclusive_max: None, .. }
-    );
-    let mut has_length = !matches!(rules, Rules { min_length: None, max_length: None, .. });
-    let mut on_text = None;
-    each!(demand in rules.demands => {
-        match demand.length() {
-            Some(_) => has_length = true,
-            None => on_text = Some(demand.key()),
-        }
-    });
-    // A format that the type has anyway is allowed, as with `url` on a `Url`.
-    let is_format_of_type = matches!(
-        (&rules.format, node.shape.rules),
-        (Some(format), Some(Rules { format: Some(known), .. })) if same(format.name, known.name)
-    );
-    let (rule, subjects) = if has_range && !is_number {
-        ("range", "numbers")
-    } else if !is_number && let Some(_) = rules.multiple_of {
-        ("multiple_of", "numbers")
-    } else if has_length && !is_text && !is_list {
-        ("length", "strings and lists")
-    } else if !is_text && let Some(_) = rules.pattern {
-        ("pattern", "strings")
-    } else if !is_text
-        && !is_format_of_type
-        && let Some(_) = rules.format
-    {
-        ("format", "strings")
-    } else if let (Some(key), false) = (on_text, is_text) {
-        (key, "strings")
-    } else if !is_text && let Some(_) = rules.choice {
-        ("choice", "strings")
-    } else if rules.unique && !matches!(kind, Kind::List(_) | Kind::Set(_)) {
-        ("unique", "lists")
-    } else if !is_list && let Some(_) = rules.inner {
-        ("inner", "lists and maps")
-    } else {
-        return "";
-    };
-    say!(
-        out,
-        "`",
-        rule,
-        "` is for ",
-        subjects,
-        ", and does not apply to `",
-        node.shape.name,
-        "`\nhelp: "
-    );
-    if has_range && (is_text || is_list) {
-        out.push("use length(min = …, max = …) to limit its length, or ");
-    } else if has_length && is_number {
-        out.push("use range(min = …, max = …) to limit its value, or ");
-    }
-    if matches!(kind, Kind::Map(_)) && lists(Some(&["contains", "does_not_contain"]), rule) {
-        out.push("validator looks among a map's keys; do that with #[structout(custom = …)], in place of this rule");
-        return rule;
-    }
-    if is_list && !rules.unique {
-        say!(out, "put it in inner(…) to apply it to each item, or ");
-    }
-    out.push("remove it");
-    rule
 }
 
 const fn values(rules: &Rules, node: &Node, out: &mut Text) {

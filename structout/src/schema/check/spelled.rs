@@ -1,6 +1,7 @@
 //! Quick checks for the fields that the derive has found sound by their spelling. The full check
 //! runs only if a type's name may have been shadowed.
 
+use super::rules::ANY_TYPE;
 use super::{Member, field, field_rules};
 use crate::shape::{Kind, Link};
 use crate::text::same;
@@ -31,6 +32,6 @@ pub const fn bounds(owner: Link, variant: Option<usize>, index: usize, spelled: 
         Kind::Integer { .. } | Kind::Float { .. } | Kind::Text | Kind::List(_)
     );
     if !is_standard || !same(shape.name, spelled) {
-        field_rules(owner, variant, index);
+        field_rules(owner, variant, index, ANY_TYPE);
     }
 }

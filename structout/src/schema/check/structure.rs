@@ -2,7 +2,7 @@
 
 use super::{Audience, Member, fail, merge, rules, split, untagged};
 use crate::schema::dialect::refused_in_a_literal;
-use crate::shape::{Kind, Link, Shape, Tagging};
+use crate::shape::{Kind, Link, Shape, Tagging, Variant};
 use crate::text::{Text, each, say, skip};
 
 /// Generic instances and newtypes are followed this far. Only a cycle goes further.
@@ -30,7 +30,7 @@ pub(super) const fn output(link: Link, audience: Audience, out: &mut Text) {
 }
 
 pub(super) const fn field(member: &Member, audience: Audience, depth: usize, out: &mut Text) {
-    let Member { field, parent, variant, .. } = *member;
+    let Member { field, parent, .. } = *member;
     let is_object = matches!(parent.kind, Kind::Struct(_));
     if is_object && !field.flatten {
         literal(field.name, "key", audience, out);
@@ -39,16 +39,7 @@ pub(super) const fn field(member: &Member, audience: Audience, depth: usize, out
         // `merge::flattened` reports a flattened map, with a better message.
         return;
     }
-    let reshape = field.reshape || parent.reshape || (variant.is_none() && !is_object);
-    let walk = Walk {
-        member: Some(member),
-        audience,
-        reshape,
-        embeds: field.reshape || parent.reshape,
-        vouched: false,
-        depth,
-    };
-    if !walk.value(field.link, out)
+    if !Walk::of_field(member, audience, depth).value(field.link, out)
         && field.reshape
         && !parent.reshape
         && !field.generic
@@ -64,16 +55,25 @@ pub(super) const fn field(member: &Member, audience: Audience, depth: usize, out
     }
 }
 
+/// Whether the field's type is at fault, and would not be with `reshape`.
+pub(super) const fn field_needs_reshape(member: &Member, audience: Audience) -> bool {
+    let walk = Walk::of_field(member, audience, 0);
+    let reshaped = Walk { reshape: true, embeds: true, ..walk };
+    !member.field.flatten && !walk.passes(member.field.link) && reshaped.passes(member.field.link)
+}
+
+pub(super) const fn variant_needs_reshape(variant: &Variant, audience: Audience) -> bool {
+    matches!(variant.link().shape(), Shape { kind: Kind::Tuple(_), reshape: false, .. })
+        && !split!(audience, |dialect| dialect.maps_and_tuples).0.is_empty()
+}
+
 pub(super) const fn variant(owner: Link, index: usize, audience: Audience, out: &mut Text) {
     let variant = &owner.shape().variants()[index];
-    let content = variant.link().shape();
-    if let (Kind::Tuple(_), false) = (content.kind, content.reshape) {
+    if variant_needs_reshape(variant, audience) {
         let (refusing, _) = split!(audience, |dialect| dialect.maps_and_tuples);
-        if !refusing.is_empty() {
-            say!(out, "`", owner.shape().name, "::", variant.ident, "` is a tuple, which ");
-            refusing.name("reject", out);
-            return out.push("\nhelp: add #[structout(reshape)] to the enum to send each tuple as {\"0\":…,\"1\":…}, or name the variant's fields");
-        }
+        say!(out, "`", owner.shape().name, "::", variant.ident, "` is a tuple, which ");
+        refusing.name("reject", out);
+        return out.push("\nhelp: add #[structout(reshape)] to the enum to send each tuple as {\"0\":…,\"1\":…}, or name the variant's fields");
     }
     if !variant.untagged {
         literal(variant.name, "variant name", audience, out);
@@ -120,7 +120,20 @@ const fn literal(text: &str, what: &str, audience: Audience, out: &mut Text) {
     });
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    const fn of_field(member: &'a Member, audience: Audience, depth: usize) -> Self {
+        let Member { field, parent, variant, .. } = *member;
+        let embeds = field.reshape || parent.reshape;
+        let reshape = embeds || (variant.is_none() && !matches!(parent.kind, Kind::Struct(_)));
+        Self { member: Some(member), audience, reshape, embeds, vouched: false, depth }
+    }
+
+    const fn passes(self, link: Link) -> bool {
+        let out: &mut Text = &mut Text::<[u8; 0]>::new();
+        self.value(link, out);
+        out.is_empty()
+    }
+
     /// Returns whether the value holds a map, a tuple or any value.
     const fn value(mut self, link: Link, out: &mut Text) -> bool {
         let shape = link.shape();
@@ -221,7 +234,7 @@ impl Walk<'_> {
         each!(field in parent.fields() => {
             if field.generic && out.is_empty() {
                 let member = Member::at(owner, variant, index);
-                rules::check(&member, self.audience, out);
+                rules::check(&member, rules::ANY_TYPE, self.audience, out);
                 // The depth is limited here, as each nested instance takes several of the const
                 // evaluator's frames.
                 if self.depth + 1 < DEEPEST {
@@ -240,10 +253,7 @@ impl Walk<'_> {
             self.subject(out);
             out.push(" can be any JSON value, which ");
             refusing.name("reject", out);
-            out.push(match self.member {
-                Some(_) => "\nhelp: add #[structout(reshape)] to the field to send it as JSON text in a string",
-                None => "\nhelp: put it in a field with #[structout(reshape)], to send it as JSON text in a string",
-            });
+            self.offer_reshape("JSON text in a string", out);
             accepting.offer_prompting(out);
         }
     }
@@ -282,7 +292,7 @@ impl Walk<'_> {
                 key.name,
                 "` keys, and a schema can only ask for plain strings as keys"
             );
-            say!(out, "\nhelp: add #[structout(reshape)] to the field to send it as ", ENTRIES);
+            self.offer_reshape(ENTRIES, out);
         }
     }
 
@@ -292,7 +302,19 @@ impl Walk<'_> {
             self.subject(out);
             say!(out, " holds a ", what, ", which ");
             refusing.name("reject", out);
-            say!(out, "\nhelp: add #[structout(reshape)] to the field to send it as ", form);
+            self.offer_reshape(form, out);
         }
+    }
+
+    const fn offer_reshape(&self, form: &str, out: &mut Text) {
+        match self.member {
+            Some(member) => {
+                let owner = member.owner.shape().name;
+                say!(out, "\nhelp: add #[structout(reshape)] to the type `", owner);
+                out.push("`, or to this field alone");
+            }
+            None => out.push("\nhelp: put it in a field with #[structout(reshape)]"),
+        }
+        say!(out, ", to send it as ", form);
     }
 }

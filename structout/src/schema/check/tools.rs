@@ -1,15 +1,12 @@
 //! What a provider demands of tools: their names, their parameters, and budgets over a whole request.
 
-use super::{Audience, fail, limits, split};
-use crate::schema::branch::{Branch, Branches, Form};
+use super::{Audience, fail, limits, parameter, split};
 use crate::schema::dialect::Dialect;
 use crate::schema::is_wrapped;
-use crate::schema::node::Node;
-use crate::schema::object::Property;
 use crate::schema::survey::Survey;
 use crate::schema::totals::Measure;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::{Kind, Link, Variant};
+use crate::shape::{Kind, Link};
 use crate::text::{Text, each, say};
 
 pub(super) const fn name(name: &str, audience: Audience, out: &mut Text) {
@@ -41,26 +38,9 @@ pub(super) const fn parameters(tools: Link, index: usize, audience: Audience, ou
             " { value: … }`"
         );
     }
-    parameter_names(variant, audience, out);
+    parameter::indirect(variant, audience, out);
     if out.is_empty() {
         limits::check_part(parameters, tools, audience, out);
-    }
-}
-
-const fn parameter_names(tool: &Variant, audience: Audience, out: &mut Text) {
-    let root = Node::root(tool.parameters());
-    let Some(Branch { form: Form::Object(object), .. }) = &Branches::of(&root).next() else {
-        return;
-    };
-    let mut properties = object.properties();
-    while let Some(Property { name, .. }) = &properties.next() {
-        let (refusing, accepting) = split!(audience, |dialect| dialect.takes_parameter(name));
-        if !refusing.is_empty() {
-            refusing.name("reject", out);
-            say!(out, " the parameter name \"", *name, "\" of the tool `", tool.ident, "`");
-            out.push("\nhelp: use up to 64 ASCII letters, digits, `_`, `.` and `-`, as in #[serde(rename = \"page_size\")]");
-            return accepting.offer(out);
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 //! with that flag. Syntax that they read in different ways, such as `a{,2}`, is left as it is.
 
 /// The pattern in strict ECMA-262, with the meaning that it has for the library that wrote it.
-pub fn normalize(source: &str) -> String {
+pub(super) fn normalize(source: &str) -> String {
     let (flags, mut rest) = split_flags(source);
     let mut written = String::new();
     let mut in_class = false;
