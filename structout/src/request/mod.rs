@@ -6,6 +6,8 @@ mod dynamic;
 pub(crate) mod examples;
 pub mod mode;
 mod output;
+#[cfg(feature = "quote")]
+mod sources;
 pub mod tools;
 
 use std::fmt;
