@@ -190,3 +190,23 @@ fn patterns_in_the_syntax_of_python_and_of_plain_javascript_are_read() {
     // Python reads this as a count, and JavaScript as four characters.
     assert!(DynamicSchema::new(r#"{"pattern":"a{,2}"}"#).is_err());
 }
+
+#[test]
+fn a_flag_and_a_word_edge_keep_their_meaning_beside_a_lookaround() {
+    for (pattern, text, is_valid) in [
+        (r"(?s)^(?!.*secret)", "a\nsecret", false),
+        (r"(?is)^(?!.*<script)", "a\n<SCRIPT>", false),
+        (r"(?s)^.+$", "a\nb", true),
+        (r"^(?s:.)+$", "a\nb", true),
+        (r"^(?s:a).b$", "a\nb", false),
+        (r"(?s)^(?-s:.)+$", "a\nb", false),
+        (r"(?s)^[.]$", "a", false),
+        (r"^(?!.*\bDROP\b)", "éDROP", false),
+        (r"^(?=a)a\b", "aé", true),
+        (r"^(?=a)a\B", "aé", false),
+    ] {
+        let schema = crate::holding(json!({"type": "string", "pattern": pattern}));
+        let read = schema.parse::<structout::provider::OpenAi>(&json!({"x": text}).to_string());
+        assert_eq!(read.is_ok(), is_valid, "{pattern}");
+    }
+}

@@ -344,7 +344,7 @@ fn serdes_keys_moved_to_its_attribute() {
         name: String,
         #[serde(default)]
         tags: Vec<String>,
-        #[serde(default = "default_value")]
+        #[serde(default = "default_limit")]
         page_size: u8,
         #[serde(rename = "type", alias = "sort")]
         kind: Kind,
@@ -360,7 +360,7 @@ fn serdes_keys_moved_to_its_attribute() {
         First(u8),
     }
 
-    fn default_value() -> u8 {
+    fn default_limit() -> u8 {
         10
     }
 
@@ -380,7 +380,7 @@ fn a_derive_on_the_type_inside_the_containers() {
     #[derive(Debug, Deserialize, StructuredOutput)]
     #[structout(reshape)]
     struct Route {
-        stops: Option<Vec<Box<Address>>>,
+        stops: Option<Vec<Address>>,
         last: (u8, [Address; 1]),
     }
 

@@ -60,14 +60,15 @@ async fn a_check_that_names_its_error_keeps_it() {
         Err("is wrong")
     }
 
-    let boxed: Box<dyn Fn(&Count) -> Result<(), String> + Send + Sync> = Box::new(named);
+    type Check = dyn Fn(&Count) -> Result<(), String> + Send + Sync;
+    let boxed: Box<Check> = Box::new(named);
     let requests = [
         asking().check(named),
         asking().check(boxed),
         asking().check(|_| Err("is wrong")),
         asking().check(|count| count.n.parse::<u8>().map(drop).map_err(|_| "is wrong".to_owned())),
         asking().check_async(awaited),
-        asking().check_async(|count| awaited(count)),
+        asking().check_async(|Count { n }| awaited(Count { n })),
         asking().check_async(|_| std::future::ready(Err("is wrong"))),
         asking().check_async(async |_| Err("is wrong")),
     ];

@@ -31,4 +31,6 @@ enum Fixed {
 fn main() {
     let _ = parse::<Note>("");
     let _ = parse::<Vec<Label>>("");
+    let request = structout::Request::<Note>::new("model");
+    let _ = structout::api::Api::encode(&structout::api::Anthropic::new("key"), &request);
 }

@@ -20,6 +20,8 @@ struct Fields {
     rest: Converted,
     #[structout(rename_all_fields = "camelCase")]
     misplaced: u8,
+    #[structout(default = "unknown")]
+    city: Option<String>,
 }
 
 #[derive(Deserialize, StructuredOutput)]

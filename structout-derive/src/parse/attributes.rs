@@ -57,7 +57,7 @@ impl Attributes {
             .filter_map(|attribute| errors.keep(attribute.meta.require_list()))
             .flat_map(|list| split(list.tokens.clone()))
             .collect();
-        let entries = serde_keys::remove(entries, position, errors);
+        let entries = serde_keys::remove(entries, position, site.unwrap_or_default(), errors);
         let mut parsed = Self { description: docs::description(attributes), ..Self::default() };
         let mut rule_keys = Vec::new();
         for key in keys(entries, position, errors) {

@@ -4,9 +4,10 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::{ExprPath, LitStr, Type};
 
+use super::foreign::Site;
 use super::keys::Position;
 use crate::errors::Errors;
-use crate::tokens::spelled;
+use crate::tokens::{optional, spelled};
 
 const ON_TYPE: &[&str] = &[
     "rename",
@@ -76,6 +77,7 @@ struct Entry {
 pub(super) fn remove(
     entries: impl IntoIterator<Item = TokenStream>,
     position: Position,
+    site: Site<'_>,
     errors: &mut Errors,
 ) -> Vec<TokenStream> {
     let mut ours = Vec::new();
@@ -88,23 +90,23 @@ pub(super) fn remove(
     }
     if !misplaced.is_empty() {
         let tokens = misplaced.iter().map(|entry| &entry.tokens);
-        errors.at(quote!(#(#tokens)*), message(&misplaced, position));
+        errors.at(quote!(#(#tokens)*), message(&misplaced, position, site));
     }
     ours
 }
 
-fn message(entries: &[Entry], position: Position) -> String {
+fn message(entries: &[Entry], position: Position, site: Site<'_>) -> String {
     let keys = Vec::from_iter(entries.iter().map(|entry| &*entry.written)).join("`, `");
     let verb = if entries.len() == 1 { "belongs" } else { "belong" };
     let mut message = format!("`{keys}` {verb} in serde's attribute, which structout follows");
     for place in ["here", "on the type", "on a field", "on a variant"] {
         let placed = entries.iter().filter(|entry| entry.place(position) == Some(place));
-        let list = Vec::from_iter(placed.map(Entry::for_serde)).join(", ");
+        let list = Vec::from_iter(placed.map(|entry| entry.for_serde(site))).join(", ");
         if !list.is_empty() {
             message += &format!("\nhelp: write #[serde({list})] {place}");
         }
     }
-    for advice in entries.iter().filter_map(|entry| entry.advice(position)) {
+    for advice in entries.iter().filter_map(|entry| entry.advice(position, site)) {
         message += &format!("\nhelp: {advice}");
     }
     message
@@ -150,13 +152,13 @@ impl Entry {
     }
 
     /// The entry as serde takes it, which is with every value in quotes.
-    fn for_serde(&self) -> String {
+    fn for_serde(&self, site: Site<'_>) -> String {
         let key = &self.key;
         let Some(value) = self.value() else {
             return format!("{key}{}", TokenStream::from_iter(self.rest.clone()));
         };
         if self.default_value().is_some() {
-            return "default = \"default_value\"".to_owned();
+            return format!("default = {:?}", default_function(site));
         }
         if syn::parse2::<LitStr>(value.clone()).is_ok() {
             return format!("{key} = {value}");
@@ -169,7 +171,10 @@ impl Entry {
     fn default_value(&self) -> Option<String> {
         let value = self.value().filter(|_| self.key == "default")?;
         if let Ok(text) = syn::parse2::<LitStr>(value.clone()) {
-            return text.parse::<ExprPath>().is_err().then(|| format!("{value}.into()"));
+            // A lone word in quotes is far more often the text than a function's name.
+            let is_function = text.parse::<ExprPath>().is_ok()
+                && (text.value().contains("::") || text.value().contains("default"));
+            return (!is_function).then(|| format!("{value}.into()"));
         }
         // A constant or a variant starts with a capital, and a function does not.
         let is_function = syn::parse2::<ExprPath>(value.clone()).is_ok_and(|path| {
@@ -180,10 +185,17 @@ impl Entry {
     }
 
     /// What else it takes for the attribute to compile.
-    fn advice(&self, position: Position) -> Option<String> {
+    fn advice(&self, position: Position, site: Site<'_>) -> Option<String> {
         if let Some(value) = self.default_value() {
+            let name = default_function(site);
+            let ty = site.ty.map_or("Self".to_owned(), spelled);
+            let is_bare = !value.starts_with("Some") && value != "None";
+            let value = match site.ty.and_then(optional) {
+                Some(_) if is_bare => format!("Some({value})"),
+                _ => value,
+            };
             return Some(format!(
-                "serde takes a default from a function, so add `fn default_value() -> T {{ {value} }}`, where `T` is the field's type"
+                "serde takes a default from a function, so add `fn {name}() -> {ty} {{ {value} }}`"
             ));
         }
         let advice = match &*self.key {
@@ -197,4 +209,10 @@ impl Entry {
         };
         Some(advice.to_owned())
     }
+}
+
+/// A name for the function that gives a field's default.
+fn default_function(site: Site<'_>) -> String {
+    let field = site.name.unwrap_or("value").to_lowercase();
+    format!("default_{}", field.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
 }

@@ -57,9 +57,13 @@ impl Fields {
 
     /// The value of a field that is a string, where `path` leads through objects to it.
     pub(crate) fn text_at(&self, path: &[&str]) -> Option<String> {
+        self.value_at(path)
+    }
+
+    pub(crate) fn value_at<V: serde::de::DeserializeOwned>(&self, path: &[&str]) -> Option<V> {
         let (key, rest) = path.split_first()?;
         match self.get(key)? {
-            Field::Object(inner) => inner.text_at(rest),
+            Field::Object(inner) => inner.value_at(rest),
             Field::Other(json) if rest.is_empty() => serde_json::from_str(json.get()).ok(),
             Field::Other(_) => None,
         }

@@ -68,6 +68,9 @@ pub(super) fn in_words(error: &ValidationError<'_>) -> (Rule, String) {
             (Rule::Type, "fit only one of the forms in the schema, but fits several".to_owned())
         }
         Kind::Not { schema } => (Rule::Type, format!("not fit the JSON Schema {schema}")),
+        Kind::AdditionalProperties { .. } | Kind::UnevaluatedProperties { .. } => {
+            (Rule::Type, "have only the keys that the schema allows".to_owned())
+        }
         Kind::PropertyNames { error } => {
             (Rule::Type, format!("have other keys, as each {}", in_words(error).1))
         }

@@ -1,18 +1,43 @@
 //! Rewrites what Python, and JavaScript without its `u` flag, allow in a pattern beyond ECMA-262
 //! with that flag. Syntax that they read in different ways, such as `a{,2}`, is left as it is.
 
+const WORD_EDGE: &str = r"(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))";
+const NO_WORD_EDGE: &str = r"(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))";
+
+/// Whether only a backtracking engine can run the pattern.
+pub(super) fn needs_backtracking(source: &str) -> bool {
+    let has_backreference = |pair: &[u8]| matches!(pair, [b'\\', b'1'..=b'9' | b'k']);
+    ["(?=", "(?!", "(?<=", "(?<!", "(?P="].iter().any(|start| source.contains(start))
+        || source.as_bytes().windows(2).any(has_backreference)
+}
+
 /// The pattern in strict ECMA-262, with the meaning that it has for the library that wrote it.
-pub(super) fn normalize(source: &str) -> String {
+/// The backtracking engine takes `\b` as Unicode, so for it that is spelled out.
+pub(super) fn normalize(source: &str, is_backtracking: bool) -> String {
     let (flags, mut rest) = split_flags(source);
     let mut written = String::new();
     let mut in_class = false;
+    // Whether `.` matches a line break, in each open group. The validator ignores the flag `s`.
+    let mut dot_all = vec![flags.contains('s')];
     while !rest.is_empty() {
         let (length, replacement) = match in_class {
             true => in_a_class(rest),
             false => outside_a_class(rest, &written, flags),
         };
         let (token, after) = rest.split_at(length);
-        written.push_str(replacement.as_deref().unwrap_or(token));
+        let is_dot_all = dot_all.last() == Some(&true);
+        written.push_str(match token {
+            "." if !in_class && is_dot_all => r"[\s\S]",
+            r"\b" if !in_class && is_backtracking => WORD_EDGE,
+            r"\B" if !in_class && is_backtracking => NO_WORD_EDGE,
+            _ => replacement.as_deref().unwrap_or(token),
+        });
+        match token {
+            _ if in_class => {}
+            "(" | "(?P<" => dot_all.push(dot_all_modifier(after).unwrap_or(is_dot_all)),
+            ")" => _ = dot_all.pop(),
+            _ => {}
+        }
         in_class = if in_class { token != "]" } else { token == "[" };
         rest = after;
     }
@@ -27,6 +52,14 @@ fn split_flags(source: &str) -> (&str, &str) {
     let split = source.strip_prefix("(?").and_then(|rest| rest.split_once(')'));
     let are_flags = |flags: &str| !flags.is_empty() && flags.chars().all(|it| "ims".contains(it));
     split.filter(|(flags, _)| are_flags(flags)).unwrap_or(("", source))
+}
+
+/// Whether a group that goes on with `inside` turns the flag `s` on or off, as `(?s:` and `(?-s:` do.
+fn dot_all_modifier(inside: &str) -> Option<bool> {
+    let modifiers = inside.strip_prefix('?')?;
+    let length = modifiers.find(|letter| !"ims-".contains(letter))?;
+    let (before, _) = modifiers[..length].split_once('s')?;
+    modifiers[length..].starts_with(':').then(|| !before.contains('-'))
 }
 
 fn outside_a_class(rest: &str, written: &str, flags: &str) -> Token {

@@ -4,9 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value};
 
-use super::normalize::normalize;
-
 use super::contradictions;
+use super::normalize::{needs_backtracking, normalize};
 use crate::json::Json;
 
 pub(super) struct Repairs {
@@ -14,6 +13,8 @@ pub(super) struct Repairs {
     patterned: BTreeSet<usize>,
     /// The indices of the `format` keywords that are ignored.
     ignored: HashSet<usize>,
+    /// One pattern that needs the backtracking engine puts all of them on it.
+    is_backtracking: bool,
 }
 
 impl Repairs {
@@ -24,6 +25,7 @@ impl Repairs {
         Self {
             patterned: patterned.iter().map(|schema| schema.index()).collect(),
             ignored: contradictions::find(&patterned),
+            is_backtracking: patterned.iter().copied().flat_map(patterns).any(needs_backtracking),
         }
     }
 
@@ -52,12 +54,12 @@ impl Repairs {
             keywords.remove("format");
         }
         if let Some(Value::String(pattern)) = keywords.get_mut("pattern") {
-            *pattern = normalize(pattern);
+            *pattern = normalize(pattern, self.is_backtracking);
         }
         if let Some(Value::Object(properties)) = keywords.get_mut("patternProperties") {
             for (pattern, _) in schema.get("patternProperties").into_iter().flat_map(Json::entries)
             {
-                let normalized = normalize(pattern);
+                let normalized = normalize(pattern, self.is_backtracking);
                 if !properties.contains_key(&normalized)
                     && let Some(subschema) = properties.remove(pattern)
                 {
@@ -66,4 +68,13 @@ impl Repairs {
             }
         }
     }
+}
+
+fn patterns(schema: Json<'_>) -> impl Iterator<Item = &str> {
+    let own = schema.get("pattern").and_then(|pattern| match pattern.value() {
+        crate::json::Value::Text(text) => Some(text),
+        _ => None,
+    });
+    let keys = schema.get("patternProperties").into_iter().flat_map(Json::entries);
+    keys.map(|(pattern, _)| pattern).chain(own)
 }

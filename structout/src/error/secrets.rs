@@ -8,6 +8,7 @@ use std::{io, iter};
 use http::{HeaderMap, HeaderName, HeaderValue};
 
 use super::letters::{self, RUN};
+use super::vocabulary::is_stock;
 
 const BLANK: &str = "[key]";
 /// A secret with no digit that is shorter than this is a placeholder, such as `none`. Blanking it
@@ -17,7 +18,7 @@ const SHORTEST_WORD: usize = 8;
 const SHORTEST_SECRET: usize = 6;
 
 /// Headers and query parameters that hold no secret, and whose values an error must be able to name.
-const PUBLIC: [&str; 14] = [
+const PUBLIC: [&str; 15] = [
     "accept",
     "anthropic-beta",
     "anthropic-version",
@@ -30,6 +31,7 @@ const PUBLIC: [&str; 14] = [
     "user-agent",
     "x-amz-date",
     "x-goog-user-project",
+    "x-region",
     "x-request-id",
     "x-title",
 ];
@@ -70,7 +72,7 @@ const CREDENTIAL_NAMES: [&str; 11] = [
 /// only where the text names its header, as the word may be the server's own.
 pub(crate) fn without_headers<'a>(mut text: Cow<'a, str>, headers: &HeaderMap) -> Cow<'a, str> {
     for (name, value) in headers {
-        let is_label = !names_a_credential(name) && value.to_str().is_ok_and(is_a_word);
+        let is_label = !names_a_credential(name) && value.to_str().is_ok_and(is_stock);
         let is_named = || text.to_ascii_lowercase().replace('_', "-").contains(name.as_str());
         if !is_label || is_named() {
             text = in_header(name, value).fold(text, without);
@@ -79,10 +81,10 @@ pub(crate) fn without_headers<'a>(mut text: Cow<'a, str>, headers: &HeaderMap) -
     text
 }
 
-/// Whether `piece` of `url` is an ordinary word in its path that `text` does not repeat as a path.
+/// Whether `piece` of `url` is a stock word in its path that `text` does not repeat as a path.
 pub(crate) fn is_only_a_word(piece: &str, url: &str, text: &str) -> bool {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
-    is_a_word(piece)
+    is_stock(piece)
         && path.split('/').any(|segment| segment == piece)
         && !query.contains(piece)
         && !["/", "%2F", "%2f"].iter().any(|slash| text.contains(&format!("{slash}{piece}")))
@@ -90,12 +92,6 @@ pub(crate) fn is_only_a_word(piece: &str, url: &str, text: &str) -> bool {
 
 fn names_a_credential(name: &HeaderName) -> bool {
     CREDENTIAL_NAMES.iter().any(|piece| name.as_str().contains(piece))
-}
-
-/// Whether `text` is spelled as one word of prose is.
-fn is_a_word(text: &str) -> bool {
-    let rest = text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(text);
-    text.len() < RUN && rest.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 /// The secrets in `headers`: each value and each of its parts, as a server may repeat a token

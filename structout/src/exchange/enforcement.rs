@@ -28,9 +28,10 @@ impl Query<'_> {
         let is_relayed_claude = self.is_compatible() && is_claude(&self.conversation.model);
         let mut budget = Budget::new(abilities.has(Ability::LargeSchemas), is_relayed_claude);
         let definitions = (output.tools)(variety, &self.conversation);
+        let has_tools = !definitions.is_empty() || self.conversation.fields.get("tools").is_some();
         let can_enforce = !self.conversation.refused.schema
             && abilities.has(Ability::Schemas)
-            && (definitions.is_empty() || abilities.has(Ability::SchemasWithTools));
+            && (!has_tools || abilities.has(Ability::SchemasWithTools));
         let mode = match (output.template)(variety, &self.conversation) {
             Some(template) if !(can_enforce && budget.take(&template, false)) => Kind::Prompted,
             _ => output.kind,

@@ -21,6 +21,7 @@ pub(crate) use self::output::Output;
 use crate::conversation::{
     Attachment, Cache, Conversation, Effort, History, Message, ModelTurn, Part,
 };
+use crate::obstacle::{Requesting, Usable};
 use crate::read;
 use crate::request::mode::{Ask, Strict};
 use crate::request::tools::NoTools;
@@ -54,7 +55,10 @@ type Marker<T, K, M> = fn() -> (T, K, M);
 
 impl<T> Request<T> {
     /// Starts a request to `model`, named as its provider names it.
-    pub fn new(model: impl Into<String>) -> Self {
+    pub fn new<Proof>(model: impl Into<String>) -> Self
+    where
+        T: Usable<Requesting, Proof>,
+    {
         Self::holding(Conversation::new(model.into()), None)
     }
 }
@@ -249,7 +253,11 @@ impl<T, K, M> Request<T, K, M> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn temperature(mut self, temperature: impl Into<f64>) -> Self {
-        self.conversation.temperature = Some(temperature.into());
+        let temperature = temperature.into();
+        // Widening `0.3f32` gives 0.30000001192092896, which is not what was written.
+        let narrow = Some(temperature as f32).filter(|narrow| f64::from(*narrow) == temperature);
+        let written = narrow.and_then(|narrow| narrow.to_string().parse().ok());
+        self.conversation.temperature = written.or(Some(temperature));
         self
     }
 

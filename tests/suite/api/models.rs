@@ -255,3 +255,32 @@ fn an_effort_is_refused_for_the_models_that_have_none() {
     let relayed = sent(compatible().encode(&hard("anthropic/claude-haiku-4.5")));
     assert_eq!(relayed["reasoning_effort"], "high");
 }
+
+#[test]
+fn a_deployments_number_and_an_open_models_teacher_say_nothing_of_it() {
+    assert_eq!(sent(claude().encode(&ask("claude-prod-1")))["max_tokens"], 16_000);
+    let with_effort = ask("gpt-eu-2").effort(Effort::Low);
+    assert_eq!(sent(chat().encode(&with_effort))["reasoning_effort"], "low");
+    for model in ["marco-o1", "qwen3-8b-claude-sonnet-distill", "Qwen3-14B-GPT-5-Codex-Distill"] {
+        assert_eq!(sent(compatible().encode(&ask(model).temperature(0.3f32)))["temperature"], 0.3);
+    }
+}
+
+#[test]
+fn a_pro_model_and_a_thinking_budget_are_refused_what_they_lack() {
+    assert_refused(responses().encode(&ask("gpt-5.6-pro").temperature(0)), "temperature");
+    let with_tools = ask("gpt-5.5-pro").effort(Effort::High).tools::<Desk>();
+    assert_refused(chat().encode(&with_tools), "Responses");
+
+    let thinking =
+        |model| ask(model).field("thinking", json!({"type": "enabled", "budget_tokens": 20_000}));
+    assert_refused(claude().encode(&thinking("claude-opus-5-6")), "adaptive");
+    assert_refused(claude().encode(&thinking("claude-sonnet-4-6")), "max_tokens");
+    assert!(claude().encode(&thinking("claude-sonnet-4-6").max_tokens(21_000)).is_ok());
+}
+
+#[test]
+fn geminis_own_tools_put_the_schema_in_the_prompt_before_3() {
+    let request = ask("gemini-2.5-flash-lite").field("tools", json!([{"googleSearch": {}}]));
+    assert!(!sent(gemini().encode(&request)).to_string().contains("responseJsonSchema"));
+}

@@ -208,6 +208,8 @@ fn a_label_is_blanked_only_where_the_server_repeats_its_header_or_its_path() {
         (&plain, &labelled, "No X-Team production", "No X-Team [key]"),
         (&routed, &request(), "No /production/v1", "No /[key]/v1"),
         (&plain, &request().header("x-passphrase", "production"), "No production", "No [key]"),
+        (&plain, &request().header("x-gateway-pw", "swordfish"), "No swordfish", "No [key]"),
+        (&plain, &request().header("x-env", "PRODUCTION"), "No PRODUCTION", "No PRODUCTION"),
         (&plain, &request().header("x-team", "qzXmPwLkv"), "No qzXmPwLkv", "No [key]"),
         (&OpenAiChat::new("production"), &request(), "No production", "No [key]"),
     ] {

@@ -57,7 +57,7 @@ impl Protocol for Converse {
         {
             return Err(plan.no_temperature());
         }
-        messages::settings::check(plan, &["additionalModelRequestFields", "thinking", "type"])?;
+        messages::settings::check(plan, &["additionalModelRequestFields", "thinking"])?;
         let files = || plan.history.attachments();
         let is_broken =
             |entry| matches!(entry, Entry::Original(it) if Message::blocks(it).is_none());

@@ -65,7 +65,15 @@ pub(super) const ALL: &[Signs] = &[
             "key limit exceeded",       // OpenRouter
             "budget has been exceeded", // LiteLLM
             "exceeded your monthly",    // Hugging Face, GitHub
-            "monthly usage limit",      // Gateways
+            "over budget",              // LiteLLM
+            "per-day",                  // OpenRouter
+            // Gateways
+            "daily usage limit",
+            "insufficient quota",
+            "insufficient_quota",
+            "monthly quota",
+            "monthly usage limit",
+            "weekly usage limit",
         ],
     },
     Signs {
@@ -89,9 +97,11 @@ pub(super) const ALL: &[Signs] = &[
             "insufficient balance",       // Z.ai, DeepSeek, Moonshot
             "balance is insufficient",    // SiliconFlow
             "余额不足",                   // Z.ai, gateways
+            "included credits",           // Hugging Face
             "insufficient credit",        // OpenRouter
             "credit limit",               // Together
             // Gateways
+            "balance is exhausted",
             "credits exhausted",
             "credits have been exhausted",
             "insufficient funds",
@@ -112,6 +122,7 @@ pub(super) const ALL: &[Signs] = &[
         phrases: &[
             // Google
             "billing to be enabled",
+            "billing has been disabled",
             "billing is disabled",
             "billing is not enabled",
             "billing has not been enabled",

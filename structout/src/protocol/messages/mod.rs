@@ -51,7 +51,7 @@ impl Protocol for Messages {
     }
 
     fn check(&self, plan: &Plan<'_>) -> Result<(), Error> {
-        settings::check(plan, &["thinking", "type"])?;
+        settings::check(plan, &["thinking"])?;
         settings::check_version(self, plan)?;
         check_breakpoints(plan)?;
         if plan.history.attachments().any(is_unreadable) {

@@ -16,11 +16,22 @@ const SAMPLING_FIELDS: [&str; 3] = ["temperature", "top_p", "top_k"];
 pub(crate) fn check(plan: &Plan<'_>, thinking_path: &[&str]) -> Result<(), Error> {
     plan.check_effort()?;
     plan.check_temperature(HIGHEST_TEMPERATURE)?;
-    let thinking = plan.conversation.fields.text_at(thinking_path);
+    let fields = &plan.conversation.fields;
+    let thinking = fields.text_at(&[thinking_path, &["type"]].concat());
+    let budget = fields.value_at::<u32>(&[thinking_path, &["budget_tokens"]].concat());
+    // A budget above a limit that the user has set can be meant for interleaved thinking.
+    let default_limit =
+        plan.profile.default_max_tokens.filter(|_| plan.conversation.token_limit().is_none());
     let has_own_temperature = plan.conversation.temperature.is_some_and(|it| it != 1.0);
     let (problem, next_step) = match thinking.as_deref() {
         Some("enabled" | "adaptive") if has_own_temperature => {
             ("Claude takes no temperature but 1 while it thinks", "remove it, or the thinking")
+        }
+        Some("enabled") if !plan.profile.takes_thinking_budget => {
+            ("this Claude model takes no thinking budget", "use the type `adaptive`, or an effort")
+        }
+        Some("enabled") if budget.zip(default_limit).is_some_and(|(it, limit)| it >= limit) => {
+            ("the thinking budget is not below the default token limit", "raise max_tokens")
         }
         Some("enabled") if plan.forces_a_call() => (
             "Claude takes no forced tool choice beside a thinking budget",

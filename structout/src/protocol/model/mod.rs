@@ -18,6 +18,8 @@ pub(crate) struct Profile {
     pub(crate) default_max_tokens: Option<u32>,
     /// Whether a tool choice can force a call.
     pub(crate) takes_forced_calls: bool,
+    /// Whether Claude takes thinking of the type `enabled`, and not only `adaptive`.
+    pub(crate) takes_thinking_budget: bool,
 
     /// Whether the Claude API enforces a schema that is past the published budgets.
     pub(crate) takes_large_schemas: bool,

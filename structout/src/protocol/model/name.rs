@@ -1,7 +1,7 @@
 //! Finds a model's family and version in any host's spelling of its name, such as
 //! `us.anthropic.claude-opus-5-6-v1:0`, `openai/gpt-5.6-terra` or `models/gemini-3.8-flash`.
 
-use super::table::{FAMILIES, Family};
+use super::table::{FAMILIES, Family, TIERS};
 
 pub(super) type Version = (u8, u8);
 
@@ -14,9 +14,17 @@ pub(super) struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub(super) fn parse(model: &'a str) -> Option<Self> {
+        let is_open_model = words(model).any(is_a_size);
         let mut start = 0;
         for piece in model.split_inclusive(is_separator) {
-            if let Some(name) = Self::starting(&model[start..]) {
+            // An open model's name can mention the one that taught it, as `qwen3-8b-claude-distill`
+            // and `marco-o1` do.
+            let is_its_own = |name: &Self| match name.family {
+                Family::Gemma => true,
+                Family::OSeries if model[..start].ends_with('-') => false,
+                _ => !is_open_model,
+            };
+            if let Some(name) = Self::starting(&model[start..]).filter(is_its_own) {
                 return Some(name);
             }
             start += piece.len();
@@ -49,15 +57,21 @@ pub(crate) fn names_its_version(model: &str) -> bool {
     Name::parse(model).is_some_and(|name| name.version.is_some() && !name.has_word("latest"))
 }
 
-/// Reads the version, which is first or follows one word: `5.6-terra`, `opus-5-6` or `4o`. A date
-/// or a size such as `20b` is neither of its parts, and nor is a gateway's `sonnet-45`.
+/// Reads the version, which is first or follows a tier: `5.6-terra`, `opus-5-6` or `4o`. A date
+/// or a size such as `20b` is neither of its parts, and nor is a gateway's `sonnet-45` or a
+/// deployment's `prod-1`.
 fn version(rest: &str) -> Option<Version> {
-    let mut words = words(rest);
-    let major =
-        words.by_ref().take(2).find(|word| word.starts_with(|c: char| c.is_ascii_digit()))?;
-    let major = major.trim_end_matches(['o', 'O']).parse().ok().filter(|major| *major < 10)?;
+    let is_tier = |word: &&str| TIERS.iter().any(|tier| tier.eq_ignore_ascii_case(word));
+    let mut words = words(rest).skip_while(is_tier);
+    let major = words.next()?.trim_end_matches(['o', 'O']).parse().ok().filter(|it| *it < 10)?;
     let minor = words.next().filter(|word| word.len() <= 2).and_then(|word| word.parse().ok());
     Some((major, minor.unwrap_or(0)))
+}
+
+/// Whether `word` counts an open model's parameters, as `8b` does.
+fn is_a_size(word: &str) -> bool {
+    word.strip_suffix(['b', 'B'])
+        .is_some_and(|count| count.len() <= 3 && count.parse::<u16>().is_ok())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -27,6 +27,9 @@ pub(super) const FAMILIES: [(&str, Family); 7] = [
     ("grok", Grok),
 ];
 
+/// The words that can stand between a family's word and its version.
+pub(super) const TIERS: [&str; 6] = ["opus", "sonnet", "haiku", "fable", "mythos", "instant"];
+
 /// The first and the last version of a row, or `None` for every name, even one with no version.
 type Versions = Option<(Version, Version)>;
 
@@ -69,7 +72,9 @@ static ROWS: &[(Family, Versions, &[&str], Profile)] = &[
     (Gpt, only((5, 0)), &["chat"], GPT_4),
     (Gpt, only((5, 0)), &[], GPT_5),
     (Gpt, only((5, 1)), &["codex"], GPT_5),
-    (Gpt, up_to((5, 5)), &["chat", "pro"], GPT_5),
+    (Gpt, up_to((5, 3)), &["chat", "pro"], GPT_5),
+    (Gpt, up_to((5, 5)), &["chat", "pro"], Profile { chat_tools: ChatTools::WithoutEffort, ..GPT_5 }),
+    (Gpt, up_to((6, 1)), &["pro"], Profile { caches_instructions: true, ..GPT_6_2 }),
     (Gpt, up_to((5, 3)), &[], GPT_5_1),
     (Gpt, only((5, 4)), &[], Profile { chat_tools: ChatTools::WithoutEffort, ..GPT_5_1 }),
     (Gpt, only((5, 5)), &[], GPT_5_5),
@@ -106,6 +111,7 @@ pub(super) const UNKNOWN: Profile = Profile {
     reasoning: Reasoning::Unknown,
     default_max_tokens: None,
     takes_forced_calls: true,
+    takes_thinking_budget: true,
     takes_large_schemas: false,
     chat_tools: ChatTools::Always,
     takes_openai_breakpoints: false,
@@ -120,11 +126,13 @@ const CLAUDE: Profile = Profile {
     temperature: Temperature::Absent,
     default_max_tokens: Some(super::DEFAULT_MAX_TOKENS),
     takes_forced_calls: false,
+    takes_thinking_budget: false,
     converse_style: ConverseStyle::Claude,
     ..UNKNOWN
 };
 const CLAUDE_5: Profile = Profile { takes_forced_calls: true, ..CLAUDE };
-const CLAUDE_4_6: Profile = Profile { temperature: Temperature::Taken, ..CLAUDE_5 };
+const CLAUDE_4_6: Profile =
+    Profile { temperature: Temperature::Taken, takes_thinking_budget: true, ..CLAUDE_5 };
 const CLAUDE_4: Profile = Profile { effort: EffortForm::Absent, ..CLAUDE_4_6 };
 
 const GPT_4: Profile = Profile {

@@ -93,7 +93,7 @@ impl Audience {
     /// Suggests targeting only these providers, if there are any.
     pub(super) const fn offer(self, out: &mut Text) {
         if !self.is_empty() {
-            out.push(", or narrow it with ");
+            out.push(", or narrow the type with ");
             self.attribute(out);
         }
     }
