@@ -41,7 +41,7 @@ holders! {
     [] BTreeSet<T>, [S] HashSet<T, S>, [K] BTreeMap<K, T>, [K, S] HashMap<K, T, S>,
 }
 
-/// The type needs what only a request has. `NEED` is a [`Need`](crate::shape::Need).
+/// The type needs what only a request has. `NEED` is a `shape::Need`.
 pub enum Needs<const NEED: u8> {}
 
 type NeedsSource = Needs<{ crate::shape::Need::Source as u8 }>;

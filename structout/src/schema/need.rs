@@ -4,7 +4,7 @@ use crate::shape::graph::{Goal, reaches};
 use crate::shape::{Kind, Link, Need, Shape};
 use crate::text::each;
 
-/// The type's [`Need`] as a number, which the derive can put in a type.
+/// The type's `Need` as a number, which the derive can put in a type.
 pub const fn code(owner: Link) -> u8 {
     of(owner) as u8
 }
