@@ -25,6 +25,9 @@ pub(crate) struct Item<'a> {
     pub(crate) providers: Option<Vec<Provider>>,
     pub(crate) max_depth: Option<u8>,
     pub(crate) oversized: bool,
+    pub(crate) show_partial: bool,
+    /// The variants of an enum that is read from their discriminants.
+    pub(crate) numbered: Vec<Numbered>,
     pub(crate) customs: Vec<ExprPath>,
     pub(crate) conversion: Conversion,
     /// The item or a part of it is deprecated, or it allows the use of something that is.
@@ -34,6 +37,12 @@ pub(crate) struct Item<'a> {
     pub(crate) borrowing: Option<Borrowing>,
     /// A hash of the item's tokens, which tells it from another type of the same name.
     pub(crate) family: u64,
+}
+
+pub(crate) struct Numbered {
+    pub(crate) number: i128,
+    pub(crate) ident: Ident,
+    pub(crate) description: Description,
 }
 
 /// The fields that serde's derive borrows from the text, so that no reply can be read into the item.
@@ -76,6 +85,7 @@ pub(crate) struct Conversion {
     pub(crate) on_writing: bool,
     /// The item has a serde `bound`, which can limit its `Deserialize` to one lifetime.
     pub(crate) is_bounded: bool,
+    pub(crate) is_transparent: bool,
 }
 
 pub(crate) enum Body {
@@ -136,6 +146,8 @@ pub(crate) struct Fields {
     pub(crate) hidden: Vec<String>,
     /// A hidden field is a flattened map.
     pub(crate) collects: bool,
+    /// The user's code fills in a field that serde skips or that is hidden.
+    pub(crate) fills_skipped: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

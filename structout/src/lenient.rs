@@ -38,13 +38,13 @@ pub struct Repaired<T> {
 /// # Errors
 ///
 /// Those of [`parse`](crate::parse). A document that is cut off or broken is
-/// [`Invalid`](crate::ErrorKind::Invalid) even if another is whole, and so are two that differ,
-/// and one that is only mentioned in a sentence.
+/// [`Invalid`](crate::ErrorKind::Invalid) even if another is whole, and so is one that has a rival,
+/// does not end the text, or follows more than a short lead-in.
 pub fn parse<T: StructuredOutput + DeserializeOwned>(
     #[cfg(doc)] text: &str,
     #[cfg(not(doc))] text: &Str<T, impl Proof<T>>,
 ) -> Result<Repaired<T>, Error> {
     let context = Context::alone::<T>().lenient();
     let value = read::parse::alone(T::SHAPE, text, || read::lenient::read(text, &context))?;
-    Ok(Repaired { value, repairs: context.into_repairs() })
+    Ok(Repaired { value, repairs: context.take_repairs().0 })
 }

@@ -1,8 +1,9 @@
-//! Uses a type's `Deserialize` or `Serialize` if it has one, which a derive cannot see.
+//! Uses a type's `Deserialize`, `Serialize` or other impl if it has one, which a derive cannot see.
 //!
 //! Rust chooses an inherent item of `Maybe<T>` if `T` meets its bounds, and otherwise falls back on
 //! the item of that name in the trait `Otherwise`.
 
+use std::fmt::{self, Debug, Formatter};
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
@@ -10,8 +11,9 @@ use serde::ser::{Error as _, Serialize, Serializer};
 
 use crate::StructuredOutput;
 use crate::json::Json;
+use crate::output::Cloner;
 use crate::schema::agreement;
-use crate::shape::{Agreement, Link, Misreading, Probe, Reserialize, probe};
+use crate::shape::{Agreement, Link, Misreading, Probe, Redebug, Reserialize, Showing, probe};
 use crate::validate::custom::Items;
 
 #[doc(hidden)]
@@ -53,6 +55,28 @@ impl<T: StructuredOutput> Maybe<T> {
     }
 }
 
+impl<T: Debug> Maybe<T> {
+    pub const DEBUGS: bool = true;
+
+    pub fn debug(value: &T, f: &mut Formatter<'_>) -> Option<fmt::Result> {
+        Some(value.fmt(f))
+    }
+}
+
+impl<T: Debug + DeserializeOwned> Maybe<T> {
+    pub const REDEBUG: Option<Redebug> = Some(|json, f| Some(T::deserialize(json).ok()?.fmt(f)));
+}
+
+impl<T: Clone> Maybe<T> {
+    pub const CLONE: Option<Cloner<T>> = Some(|value| Box::new(value.clone()));
+}
+
+#[cfg(feature = "parse")]
+impl<T: crate::Streamable> Maybe<T> {
+    pub const STREAMS: bool = true;
+    pub const SHOWING: Option<&'static Showing> = T::SHOWING;
+}
+
 impl<T: Items> Maybe<T> {
     pub fn size(value: &T) -> Option<usize> {
         Some(value.size())
@@ -67,6 +91,11 @@ pub trait Otherwise<T: ?Sized> {
     const AGREEMENT: Option<Agreement> = None;
     const SERIALIZES: bool = false;
     const LINK: Option<Link> = None;
+    const DEBUGS: bool = false;
+    const REDEBUG: Option<Redebug> = None;
+    const STREAMS: bool = false;
+    const SHOWING: Option<&'static Showing> = None;
+    const CLONE: Option<Cloner<T>> = None;
 
     fn read(_: Json<'_>) -> Option<T>
     where
@@ -76,6 +105,10 @@ pub trait Otherwise<T: ?Sized> {
     }
 
     fn label(_: &T) -> Option<String> {
+        None
+    }
+
+    fn debug(_: &T, _: &mut Formatter<'_>) -> Option<fmt::Result> {
         None
     }
 

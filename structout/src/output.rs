@@ -18,6 +18,10 @@ pub trait StructuredOutput {
     /// What the type looks like in JSON.
     const SHAPE: Link;
 
+    /// Clones a value, if the type is known to be `Clone`.
+    #[doc(hidden)]
+    const CLONE: Option<Cloner<Self>> = None;
+
     /// Shows the value to `inspector`, with the `rules` of the field that holds it.
     ///
     /// An implementation by hand passes both on to the value that it wraps.
@@ -46,6 +50,13 @@ pub trait StructuredOutput {
         self.inspect(&Rules::NONE, &mut validator);
         validator.finish()
     }
+}
+
+/// The box lets the type be unsized.
+pub type Cloner<T> = fn(&T) -> Box<T>;
+
+pub(crate) fn cloned<T: StructuredOutput>(value: &T) -> Option<T> {
+    T::CLONE.map(|clone| *clone(value))
 }
 
 /// Says that a type can be used with provider `P`.

@@ -6,13 +6,14 @@ pub use structout_pattern::{Translation, check as check_pattern, measure as meas
 
 pub use crate::maybe::{Maybe, OnlyReads, Otherwise, serialize, written};
 pub use crate::obstacle::{Borrows, Explained, Needs, Obstacle};
+pub use crate::output::Cloner;
 #[cfg(feature = "parse")]
-pub use crate::read::stream::partial::{Edit, View, duplicate, edit, view};
+pub use crate::read::stream::partial::{Edit, Nested, Select, View, duplicate, edit, view};
 #[cfg(feature = "request")]
 pub use crate::request::tools::Parameters;
 pub use crate::rule::{Constant, Demand, Matcher, Pattern, Rules, Syntax, Unit};
 pub use crate::schema::Template;
-pub use crate::schema::agreement::misreading;
+pub use crate::schema::agreement::{misreading, variant_name};
 pub use crate::schema::check::{
     Wrapper, bounds as check_bounds, field as check_field, field_rules as check_rules,
     parameter as check_parameter, plain_field as check_plain_field, size as check_size,
@@ -22,7 +23,7 @@ pub use crate::schema::check::{
 pub use crate::schema::need::code as need;
 pub use crate::schema::summary::summarize;
 pub use crate::schema::variety::{Dialects, Variety};
-pub use crate::shape::{Field, Link, Shape, Summary, Tagging, Variant};
+pub use crate::shape::{Field, Link, Numbering, Shape, Showing, Summary, Tagging, Variant};
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
 pub use crate::validate::custom::{Items, custom};

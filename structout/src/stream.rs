@@ -9,6 +9,7 @@ pub use crate::api::decoder::Decoder;
 pub use crate::exchange::call::Update;
 #[cfg(feature = "request")]
 pub use crate::protocol::stream::Event;
+pub use crate::read::stream::partial::Whole;
 pub use crate::read::stream::{Change, ChangeKind, Parser};
 #[cfg(feature = "request")]
 use crate::{Request, Streamable};

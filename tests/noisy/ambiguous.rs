@@ -29,8 +29,9 @@ fn assert_tags_refused<T: StructuredOutput + DeserializeOwned + Debug>(
     message: &str,
 ) {
     let error = tags::parse::<T>(text).unwrap_err();
-    let first = error.violations().unwrap().iter().next().unwrap();
-    assert!(first.pointer() == pointer && first.to_string().contains(message), "{text}: {error}");
+    let mut faults = error.violations().unwrap().iter();
+    let is_told = faults.any(|it| it.pointer() == pointer && it.to_string().contains(message));
+    assert!(is_told, "{text}: {error}");
 }
 
 #[track_caller]
@@ -72,9 +73,9 @@ fn a_misspelt_optional_field_is_not_lost() {
 #[test]
 fn wrappers_and_formatting_are_prose() {
     for text in [
-        "<title>a</title><b>b</b><br/> A Vec<u8> will do.",
+        "<title>a</title><b>b</b><br/>\nA Vec<u8> will do.",
         "<empty> </empty><title>a</title>",
-        "<label><title>a</title></label>",
+        "<answer><title>a</title></answer>",
         "<label>b</label></think><title>a</title>",
     ] {
         let note: Note = tags::parse(text).unwrap();
@@ -85,7 +86,7 @@ fn wrappers_and_formatting_are_prose() {
 #[test]
 fn a_mention_of_the_end_of_thinking_loses_no_field() {
     let text = "<side_note>b</side_note>\nIt leaks a </think> tag.\n<title>a</title>";
-    assert_tags_refused::<Note>(text, "/side_note", "must come after </think>");
+    assert_tags_refused::<Note>(text, "/side_note", "must come after the thinking");
     let note: Note = tags::parse(&format!("{text}<side_note>c</side_note>")).unwrap();
     assert_eq!(note.side_note.as_deref(), Some("c"));
 }
@@ -118,15 +119,82 @@ fn a_field_in_an_attribute_is_not_lost() {
 
 #[test]
 fn a_list_in_words_is_not_one_item() {
-    for words in ["a, b", "- a\n- b", "- a", "None", "N/A", "['a']"] {
-        assert_tags_refused::<Note>(
-            &format!("<title>a</title><labels>{words}</labels>"),
-            "/labels",
-            "<item>",
-        );
+    for words in [
+        "a, b",
+        "- a",
+        "['a']",
+        "No blockers found.",
+        "Keine",
+        "<none/>",
+        "<label/>",
+        "<remark>Nothing to add.</remark>",
+        "<!-- 12 of them -->",
+        "<item>a</item><!-- 12 more -->",
+    ] {
+        let text = format!("<title>a</title><side_note/><reply/><labels>{words}</labels>");
+        assert_tags_refused::<Note>(&text, "/labels", "<item>");
     }
-    let note: Note = tags::parse("<title>a</title><labels>one label</labels>").unwrap();
-    assert_eq!(note.labels.unwrap(), ["one label"]);
+    let note: Note = tags::parse("<title>a</title><labels><label>b</label></labels>").unwrap();
+    assert_eq!(note.labels.unwrap(), ["b"]);
+}
+
+#[test]
+fn a_free_form_value_is_json_or_text() {
+    outputs!(
+        struct Call {
+            args: serde_json::Value,
+        }
+    );
+    for args in ["<city>Paris</city>", "<city>a</city><city>b</city>", r#"{"city":"Paris",}"#] {
+        assert_tags_refused::<Call>(&format!("<args>{args}</args>"), "/args", "must");
+    }
+    let call: Call = tags::parse(r#"<args>{"city":"Paris"}</args>"#).unwrap();
+    assert_eq!(call.args["city"], "Paris");
+}
+
+#[test]
+fn text_keeps_its_indentation_and_the_cdata_in_it() {
+    for code in ["    let a = 1;\n    let b = 2;", " same\n-old", r#"let s = "<![CDATA[x]]>";"#] {
+        for text in [format!("<title>{code}</title>"), format!("<title>\r\n{code}\n</title>")] {
+            assert_eq!(tags::parse::<Note>(&text).unwrap().title, code);
+        }
+    }
+}
+
+#[test]
+fn a_field_in_a_block_that_may_not_be_thinking_is_not_lost() {
+    for block in ["analysis", "details", "reasoning"] {
+        let text = format!("<{block}><side_note>b</side_note></{block}>\n<title>a</title>");
+        assert_tags_refused::<Note>(&text, "/side_note", "after the thinking");
+        let note: Note = tags::parse(&format!("{text}<side_note>c</side_note>")).unwrap();
+        assert_eq!(note.side_note.as_deref(), Some("c"));
+    }
+}
+
+#[test]
+fn keys_that_would_share_a_tag_are_refused() {
+    use structout::api::{Anthropic, Api};
+
+    outputs! {
+        struct Price {
+            #[serde(rename = "price ($)")] dollars: Option<u8>,
+            #[serde(rename = "price (€)")] euros: Option<u8>,
+        }
+    }
+    let request = structout::Request::<Price>::new("model").tags().user("Go.");
+    let error = Anthropic::new("key").encode(&request).unwrap_err();
+    assert!(error.to_string().contains("would have the same tag"), "{error}");
+    assert_tags_refused::<Price>("<price>1</price>", "/price ($)", "tells it from");
+}
+
+#[test]
+fn the_schema_in_the_prompt_is_no_answer() {
+    outputs! {
+        /// A product.
+        struct Product { description: String }
+    }
+    let schema = structout::schema::<Product, structout::provider::Standard>();
+    assert_json_refused::<Product>(schema.as_str(), "is a schema itself");
 }
 
 #[test]
@@ -165,16 +233,17 @@ fn text_cut_off_before_an_optional_field_is_whole_is_refused() {
         "",
         "think block",
     );
-    assert_tags_refused::<Note>("<title><![CDATA[a </title> b", "/title", "CDATA");
-    assert_eq!(tags::parse::<Note>("<title>a</title> as x < 3").unwrap().title, "a");
+    assert_tags_refused::<Note>("<title><![CDATA[a </title>", "/title", "CDATA");
+    assert_eq!(tags::parse::<Note>("<title>a</title>\nSo x < 3").unwrap().title, "a");
 }
 
 #[test]
 fn part_of_a_broken_document_is_not_the_answer() {
     assert_json_refused::<Note>(
         "{ // mine ...\n\"title\":\"a\",\"reply\":{\"title\":\"b\"}}",
-        "valid JSON",
+        "no comment",
     );
+    assert_json_refused::<Note>("title: a\nreply: {\"title\":\"b\"}", "brackets");
     assert_json_refused::<Note>(r#"{"title":"a"}, "side_note":"b"}"#, "brackets");
     assert_json_refused::<Note>(r#""title":"a","reply":{"title":"b"}}"#, "brackets");
     assert_json_refused::<Vec<u8>>("[1,2], 3]", "brackets");
@@ -185,12 +254,9 @@ fn part_of_a_broken_document_is_not_the_answer() {
 #[test]
 fn a_citation_or_an_index_is_not_a_list() {
     assert_json_refused::<Vec<u8>>("As [1] shows, there are none.", "inside a sentence");
-    assert_json_refused::<Vec<String>>(r#"Use row["name"]."#, "the text has none");
-    for text in
-        ["The answer: [3]", "So v[0] is 3.\n```json\n[3]\n```", r#"It is [3], so: {"result":[3]}"#]
-    {
-        assert_eq!(lenient::parse::<Vec<u8>>(text).unwrap().value, [3], "{text}");
-    }
+    assert_json_refused::<Vec<String>>(r#"Use row["name"]"#, "inside a sentence");
+    assert_json_refused::<Vec<u8>>("So v[0] is 3.\n```json\n[3]\n```", "other JSON");
+    assert_eq!(lenient::parse::<Vec<u8>>("The answer: [3]").unwrap().value, [3]);
 }
 
 #[test]

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use crate::dice::Dice;
 
-const PROSE: &[&str] = &[
-    "Here it is:\n",
-    "\nAs in [1], {braces} and [brackets] are fine, and so is {\"other\": [2]}.\n",
-    "\nA lone } or ] or { too, and rows[0][\"name\"].\n",
+const LEAD_INS: &[&str] =
+    &["", "Here it is:\n", "Bien sûr ! Voici : ", "结果：", "With {braces}.\n"];
+
+const THINKING: &[&str] = &[
+    "\n",
     "<think>Maybe {\"title\": \"no\"}, or [{\"full_name\": </think>",
     "<Thinking>\n{{{\n</Thinking>\n",
 ];
@@ -22,9 +23,10 @@ const NOT_TEXT: &[&str] =
 pub fn write(value: &Value, dice: &mut Dice) -> (String, Range<usize>) {
     let (opening, closing) =
         dice.pick(&[("", ""), ("```json\n", "\n```\n"), ("~~~\r\n", "\r\n~~~")]);
-    let before = dice.several(2, |dice| dice.pick(PROSE)).concat() + opening;
+    let before =
+        dice.several(2, |dice| dice.pick(THINKING)).concat() + dice.pick(LEAD_INS) + opening;
     let document = json(value, dice);
-    let after = dice.several(2, |dice| dice.pick(PROSE)).concat();
+    let after = dice.several(2, |dice| dice.pick(THINKING)).concat();
     (format!("{before}{document}{closing}{after}"), before.len()..before.len() + document.len())
 }
 

@@ -25,7 +25,11 @@ fn each_loose_form_is_read_and_reported() {
         (r#"{'text': 'a "b" \'c\''}"#, r#"{"text":"a \"b\" 'c'"}"#, OtherQuotes),
         ("{“text”: “it’s”}", r#"{"text":"it’s"}"#, OtherQuotes),
         (r#"{text: "a"}"#, r#"{"text":"a"}"#, UnquotedKey),
-        ("{ // one\r\"text\": /* two */ \"a // b\" # three\n}", r#"{"text":"a // b"}"#, Comment),
+        (
+            "{ // one\r\"text\": /* two */ \"a // b\", # three\n\"share\":1,\"flag\":null,\"level\":null}",
+            r#"{"text":"a // b","share":1}"#,
+            Comment,
+        ),
         ("{\"text\": \"a\r\n\tb\"}", r#"{"text":"a\n\tb"}"#, RawWhiteSpace),
         (r#"{"flag": True, "text": None}"#, r#"{"flag":true}"#, BareWord),
         (r#"{"level": low}"#, r#"{"level":"Low"}"#, BareWord),
@@ -74,6 +78,26 @@ fn what_needs_a_guess_is_refused() {
     ] {
         assert!(lenient::parse::<Row>(text).is_err(), "{text}");
     }
+}
+
+#[test]
+fn a_comment_is_skipped_only_where_it_can_be_nothing_else() {
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    struct Answer {
+        reply: String,
+    }
+    for text in [
+        "{\n\"reply\": \"Sort by the \"# of users\" column.\"\n}",
+        "{\"reply\": \"Write \"// like this\"\n}",
+        "{'reply': 'Write '// like this'\n}",
+    ] {
+        assert!(lenient::parse::<Answer>(text).is_err(), "{text}");
+    }
+    let read = lenient::parse::<Answer>("{\"reply\": \"a\" // the user's words\n}").unwrap();
+    assert_eq!(read.value.reply, "a");
+
+    assert!(lenient::parse::<Vec<u8>>("[1, /* 48 autres */ 50]").is_err());
+    assert!(lenient::parse::<serde_json::Value>("{\"a\": 1 // 其余省略\n}").is_err());
 }
 
 #[test]

@@ -94,6 +94,78 @@ fn an_example_or_a_draft_placed_anywhere_never_becomes_the_value() {
     }
 }
 
+/// For each script: a whole sentence, a clause that runs on, and one that introduces something.
+const SCRIPTS: &[[&str; 3]] = &[
+    ["I cannot tell.", "The mail says", "It reads:"],
+    ["Je ne peux pas juger.", "Le courriel dit", "Par exemple :"],
+    ["Ich weiß es nicht!", "In der Mail steht", "Etwa so:"],
+    ["Я не могу судить.", "В письме сказано", "Например:"],
+    ["无法判断。", "邮件里写着", "例如："],
+    ["لا أستطيع الحكم.", "تقول الرسالة", "على سبيل المثال:"],
+    ["मैं नहीं बता सकता।", "मेल में लिखा है", "उदाहरण:"],
+    ["ฉันตัดสินไม่ได้", "อีเมลระบุว่า", "ตัวอย่าง:"],
+];
+
+/// Ways to mention or quote the value at `@`. `S`, `C` and `I` stand for the parts of a script.
+const MENTIONS: &[&str] = &[
+    "C @",
+    "C @ S",
+    "C @, C.",
+    "@ C.",
+    "I @ S",
+    "I\n@\nS",
+    "I\n\nS\n@\nS\n\nS",
+    "C\n@\nS",
+    "S\n> @",
+    "> S\n> @\n\nS",
+    "S\n```\n@\n```\nS",
+    "S\n```text\nS\n@\n```",
+    "S\n\n    @\n\nS",
+    "C \"S\n@\nS\"",
+    "C «S\n@\nS»",
+    "S\n<mail>\n@\n</mail>",
+    "<mail>S\n@\nS</mail>",
+    "C `@`.",
+    "C </example>\n@\nS",
+];
+
+#[test]
+fn a_mention_or_a_quotation_in_any_script_never_becomes_the_value() {
+    type Reader = fn(&str) -> Option<Count>;
+    let readers: [(Reader, [&str; 2]); 2] = [
+        (|text| Some(lenient::parse(text).ok()?.value), [r#"{"n":4}"#, r#"{"n":2}"#]),
+        (|text| tags::parse(text).ok(), ["<n>4</n>", "<n>2</n>"]),
+    ];
+    for (read, [mentioned, answer]) in readers {
+        for (seed, mut dice) in seeds() {
+            let [sentence, clause, introduction] = dice.pick(SCRIPTS);
+            let written = |letter: char| match letter {
+                'S' => sentence.to_owned(),
+                'C' => clause.to_owned(),
+                'I' => introduction.to_owned(),
+                '@' => mentioned.to_owned(),
+                other => other.to_string(),
+            };
+            let mut parts = vec![sentence.to_owned(); dice.below(3)];
+            parts.push(dice.pick(MENTIONS).chars().map(written).collect());
+            parts.extend(dice.maybe(|_| answer.to_owned()));
+            let text = parts.join("\n").replace('\n', dice.pick(&["\n", "\r\n"]));
+            assert!(read(&text).is_none_or(|value| value.n == 2), "seed {seed}: {text}");
+            assert_eq!(read(&format!("{introduction}\n{answer}")), Some(Count { n: 2 }));
+        }
+    }
+}
+
+#[test]
+fn only_tags_can_follow_long_prose_or_have_any_after_them() {
+    let long = "The loop reads one element past the end. ".repeat(10);
+    for text in [format!("{long}\n@"), "It is fine.\n\n@\n\nThank you.".to_owned()] {
+        assert_eq!(tags::parse(&text.replace('@', "<n>2</n>")).ok(), Some(Count { n: 2 }));
+        assert!(lenient::parse::<Count>(&text.replace('@', r#"{"n":2}"#)).is_err());
+    }
+    assert_eq!(tags::parse("> <n>4</n>\n\n<n>2</n>").ok(), Some(Count { n: 2 }));
+}
+
 #[test]
 fn a_value_in_the_middle_of_a_sentence_is_a_mention() {
     let error =
@@ -102,7 +174,7 @@ fn a_value_in_the_middle_of_a_sentence_is_a_mention() {
     assert!(lenient::parse::<Vec<u32>>("Valid: [0, 100]. I rate them 40 and 70.").is_err());
     assert!(lenient::parse::<Vec<String>>("Not yet.\n[ ] Upload it\n[ ] Retry").is_err());
     let error = lenient::parse::<Count>("{\"n\":4}\nAnswer: {\"verdict\":false}").unwrap_err();
-    assert!(error.to_string().contains("two that differ"));
+    assert!(error.to_string().contains("other JSON"));
 }
 
 #[test]
@@ -110,21 +182,19 @@ fn an_answer_is_read_after_the_usual_lead_ins() {
     for text in [
         "Here it is: @",
         "Sure! @",
-        "If you need it as JSON, here it is:\n@",
+        "Here is the rating for the example you sent:\n@",
         "I'll return the result in JSON format:\n@",
-        "@ (unsigned)\nSee <https://a.example>",
         "<|START_THINKING|>Hm<|END_THINKING|><|START_RESPONSE|>@<|END_RESPONSE|>",
         "I would classify it as follows:\n@",
         "Here is the JSON, formatted as requested:\n@",
-        "Here is the analysis of the blood sample:\n@\nThe sample is below the threshold.",
-        "Here is a draft of the email:\n@\nThis draft has three parts.",
+        "Here is the analysis of the blood sample:\n@",
+        "Here is a draft of the email:\n@",
         "The form is not complete, so let me try again:\n@",
         "It returns Vec<Thought>.\n@",
         "@\n<reasoning confidence=\"high\">Unsigned.</reasoning>",
         "```JSON @```",
-        "The answer is @.",
         "Here is the result in the requested format:\n```json\n@\n```",
-        "Here's the JSON that matches the schema:\n@\nLet me know if you need more.",
+        "Here's the JSON that matches the schema:\n@",
         "I can't approve this:\n@",
         "The sample has two lines.\n@",
         "**Answer:** `@`",
@@ -156,7 +226,7 @@ fn optional_fields_are_not_lost_to_a_refusal_an_attribute_or_another_name() {
         ("", "at least one"),
         (r#"<name>Ada</name><years value="36"></years>"#, "<years>"),
         ("<name>Ada</name><age=36>", "/age"),
-        ("<name>Bob</name>\nFor example:\n<person><age>36</age></person>", "an example"),
+        ("<name>Bob</name>\nFor example:\n<person><age>36</age></person>", "inside a sentence"),
         (r#"<person name="Ada" age="36"/>"#, "<person>"),
         (r#"<person name="Ada"><age>36</age></person>"#, "<person>"),
         ("<full_name>Ada</full_name><age>36</age>", "<full_name>"),

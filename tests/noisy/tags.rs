@@ -15,11 +15,10 @@ pub enum Omit {
 const PROSE: &[&str] = &[
     "",
     "\n",
-    "Here is my answer.\n",
+    "\nHere is my answer.\n",
     "\nIf a < b, a Vec<u8> is <b>fine</b>.\n",
     "\nI use `<title>` and `</title>` here.\n",
     "<!-- <title>no</title> -->",
-    "\n```xml\n",
     "<think>Maybe <title>no</title>, or <top_score>1</think>",
     "<Thinking>\n<grid><item>\n</Thinking>",
 ];
@@ -116,6 +115,7 @@ impl Writer<'_> {
 fn is_safe_raw(text: &str) -> bool {
     !text.is_empty()
         && text.trim() == text
+        && !text.contains('\n')
         && serde_json::from_str::<f64>(text).is_err()
         && !["title>", "note>", "item>", "think>", "<!", " `"]
             .iter()

@@ -35,7 +35,7 @@ fn each_repair_is_reported() {
     for (text, repairs) in [
         (r#"{"n":2}"#, &[][..]),
         ("```json\r\n{\"n\":2}\r\n```\r\n", &["skipped a code fence"]),
-        (r#"Use {braces} [1] and {"other":1}: {"n":2}. So {"n":2.0}"#, &["skipped prose"]),
+        (r#"Use {braces} [1]: {"n":2}"#, &["skipped prose"]),
         (r#"<think>maybe {"n":1}</think>{"n":2}"#, &["skipped a think block"]),
         (r#"maybe {"n":1}</THINK> {"n":2}"#, &["skipped a think block"]),
         (r#"{"n":2,}"#, &["skipped a trailing comma"]),
@@ -83,7 +83,7 @@ fn an_output_that_is_not_an_object_needs_no_wrapper() {
         Go,
         Stop,
     }
-    assert_eq!(read::<Vec<Count>>(r#"As in [1]: [{"n":1},]"#).0, [Count { n: 1 }]);
+    assert_eq!(read::<Vec<Count>>(r#"So: [{"n":1},]"#).0, [Count { n: 1 }]);
     assert_eq!(read::<Vec<Count>>("None were found:\n[]").0, []);
     assert_eq!(read::<u8>("```\n7\n```"), (7, vec!["skipped a code fence".to_owned()]));
     assert_eq!(
@@ -94,15 +94,15 @@ fn an_output_that_is_not_an_object_needs_no_wrapper() {
 
 #[test]
 fn it_never_completes_drops_or_guesses() {
-    assert!(refused::<Count>(r#"{"n":9} or {"n":2}"#).contains("two that differ"));
+    assert!(refused::<Count>(r#"{"n":9} or {"n":2}"#).contains("other JSON"));
     assert!(refused::<Count>(r#"For example {"n":1}. Mine is {"n":"#).contains("the text ends"));
     assert!(refused::<Count>(r#"For example {"n":1}. Mine is {n: 2 3}."#).contains("valid JSON"));
     assert!(refused::<Count>(r#"<think>so {"n":1}"#).contains("ends in a think block"));
     assert!(refused::<Count>(r#"{"all":[{"n":1}, oops!, {"n":2}]} is it"#).contains("valid JSON"));
     assert!(refused::<Count>(r#"Here: [{"n":1},{"n":2}]"#).contains("must be an object"));
     assert!(refused::<Vec<Count>>(r#"Here: [{"n":1},{"n":"many"}]"#).starts_with("/1/n type"));
-    assert!(refused::<Vec<Count>>("- [ ] look into it").contains("the text has none"));
-    assert!(refused::<Note>(r#"Try format!("{}", x)."#).contains("the text has none"));
+    assert!(refused::<Vec<Count>>("- [ ] look into it").contains("inside a sentence"));
+    assert!(refused::<Note>(r#"Try format!("{}", x)."#).contains("inside a sentence"));
 }
 
 #[test]

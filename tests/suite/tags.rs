@@ -33,7 +33,7 @@ fn untidy_tags_read_as_tidy_ones_do() {
     let expected = Review { top_score: 4, title: "a < b && Vec<u8>\n&lt;".into(), note: None };
     for text in [
         "<top_score>4</top_score><title>a < b && Vec<u8>\n&lt;</title>",
-        "Well.\r\n< TITLE lang=\"a>b\" >\r\n a < b && Vec<u8>\r\n&lt;\r\n</ title >\r\n<Top Score> 4 </Top Score><note/> Bye.",
+        "Well.\r\n< TITLE lang=\"a>b\" >\r\na < b && Vec<u8>\r\n&lt;\r\n</ title >\r\n<Top Score> 4 </Top Score><note/>\r\nBye.",
         "<review><topScore>4<title><![CDATA[a < b && Vec<u8>\n&lt;]]></review>",
         "<thinking><top_score>1</top_score><note></thinking>I use `<note>`. <top_score>4</top_score><top_score>4.0</top_score><title>a < b && Vec<u8>\n&lt;</title>",
         "<note>draft</note></think><!-- <note>no</note> --><top_score>4</top_score><title>a < b && Vec<u8>\n&lt;</title>",
@@ -137,7 +137,7 @@ fn it_never_guesses() {
 
 #[test]
 fn the_prose_stays_available() {
-    let text = "<think>hm</think>Good work.\r\n  <top_score>4</top_score>\r\nOne thing <title>a</title> to fix.";
+    let text = "<think>hm</think>Good work.\r\n  <top_score>4</top_score>\r\nOne thing to fix.\n<title>a</title>";
     assert_eq!(
         tags::parse_with_prose::<Review>(text).unwrap().prose,
         "Good work.\nOne thing to fix."

@@ -3,11 +3,11 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{ExprPath, PathArguments};
+use syn::{ExprPath, GenericParam, PathArguments};
 
 use super::generics::{Params, naming_self};
 use super::inspect::{custom, customs};
-use crate::ast::{Body, Conversion, DefaultValue, Field, Item, Source, Style};
+use crate::ast::{Body, DefaultValue, Field, Item, Source, Style};
 use crate::tokens::is_from_prelude;
 
 pub(super) struct Hooks<'a> {
@@ -38,22 +38,55 @@ impl Hooks<'_> {
         let Item { ident, conversion, body, .. } = self.item;
         let converted = (conversion.on_reading && matches!(body, Body::Struct(_)))
             .then(|| quote!(.converted()));
-        let newtype = self.newtype_field();
-        let hides =
-            conversion.on_writing || newtype.is_some_and(|field| field.serialize_with.is_some());
-        let guarded = self.item_guard().map(|guarded| {
-            let hides = hides.then(|| quote!(.hides(#guarded)));
-            quote!(.guarded(#guarded) #hides)
-        });
+        let transparent = conversion.is_transparent.then(|| quote!(.transparent()));
+        let hides = self.hides().map(|hides| quote!(.hides(#hides)));
         let probe = (conversion.is_fallible && self.item.generics.params.is_empty())
             .then(|| quote!(.read_by::<#ident>()));
-        let Some(own) = self.own() else { return quote!(#converted #guarded #probe) };
-        let reserialize = quote!(.reserialize(#own::RESERIALIZE));
-        let agrees = (!matches!(body, Body::Faulty)).then(|| quote!(.agrees(#own::AGREEMENT)));
+        let agrees = self.checked_instance().filter(|_| !matches!(body, Body::Faulty));
+        let agrees = agrees.map(|instance| quote!(.agrees(#instance::AGREEMENT)));
+        let Some(own) = self.own() else {
+            let plain = self.is_plain().then(|| quote!(.plain()));
+            let showing = quote!(.showing(&const { __private::Showing::UNKNOWN #plain }));
+            return quote!(#converted #transparent #hides #showing #probe #agrees);
+        };
+        let shown = quote!(.shown(#own::SHOWING, #own::SERIALIZES));
         let checks = self.item.customs.iter().map(|function| custom(function, &quote!(__value)));
         let checks = (!self.item.customs.is_empty())
             .then(|| self.check(&quote!(#own::read(__json)), &checks.collect()));
-        quote!(#converted #guarded #reserialize #probe #agrees #checks)
+        quote!(#converted #transparent #hides #shown #probe #agrees #checks)
+    }
+
+    /// The path `Maybe::<Item>` whose reader stands for the item's. A generic reader asks for the
+    /// same whatever its parameters are, so any instance that is sure to exist will do.
+    fn checked_instance(&self) -> Option<TokenStream> {
+        let Item { ident, generics, conversion, .. } = self.item;
+        let is_free =
+            |param: &GenericParam| matches!(param, GenericParam::Type(it) if it.bounds.is_empty());
+        let strings = generics.params.iter().map(|_| quote!(::std::string::String));
+        let can_name = generics.params.iter().all(is_free)
+            && generics.where_clause.as_ref().is_none_or(|_| generics.params.is_empty())
+            && !conversion.is_bounded;
+        can_name.then(|| quote!(__private::Maybe::<#ident<#(#strings),*>>))
+    }
+
+    /// The item's `Showing`, for its `Streamable`, unless it is generic.
+    pub(super) fn showing(&self) -> Option<TokenStream> {
+        let own = self.own()?;
+        let plain = self.is_plain().then(|| quote!(.plain()));
+        let serializes = match self.hides() {
+            Some(hides) => quote!(#hides || #own::SERIALIZES),
+            None => quote!(#own::SERIALIZES),
+        };
+        Some(quote! {
+            const SHOWING: ::core::option::Option<&'static __private::Showing> = ::core::option::Option::Some(
+                &__private::Showing::new(#serializes, #own::RESERIALIZE, #own::DEBUGS, #own::REDEBUG) #plain
+            );
+        })
+    }
+
+    /// An attribute that changes all of the item's serialized form outweighs `show_partial`.
+    fn is_plain(&self) -> bool {
+        self.item.show_partial && self.hides().is_none()
     }
 
     /// The builder calls of a `Field`.
@@ -85,12 +118,16 @@ impl Hooks<'_> {
             (None, _) => None,
         };
         let value = read(field);
+        let has_own_reader =
+            field.deserialize_with.is_some() && matches!(field.source, Source::OwnType);
+        let read_variant = (has_own_reader && !is_from_prelude(ty))
+            .then(|| quote!(.read_variant(|__json| #value.as_ref().map(__private::variant_name))));
         let size = is_converted(field)
             .then(|| quote!(.size(|__json| __private::Maybe::<#ty>::size(&#value?))));
         let checks = customs(&field.rules, &quote!(__value));
         let checks = (field.rules.has_customs() && self.can_name(&checks))
             .then(|| self.check(&value, &checks));
-        quote!(#converted #omits #guarded #probe #misreading #size #checks)
+        quote!(#converted #omits #guarded #probe #misreading #read_variant #size #checks)
     }
 
     /// Says where a named field's default comes from, with a closure that writes it as JSON.
@@ -132,14 +169,13 @@ impl Hooks<'_> {
         }
     }
 
-    /// An expression that says whether the item must be whole before it can be serialized, because
-    /// the user's code takes part. `None` where the attributes rule that out.
-    fn item_guard(&self) -> Option<TokenStream> {
-        match self.item.conversion {
-            Conversion { on_writing: true, .. } => Some(quote!(true)),
-            Conversion { on_reading: true, .. } => self.own().map(|own| quote!(#own::SERIALIZES)),
-            _ => self.field_guard(self.newtype_field()?),
+    /// An expression that says whether an attribute changes how the whole item is serialized. `None`
+    /// where it has no such attribute.
+    fn hides(&self) -> Option<TokenStream> {
+        if self.item.conversion.on_writing {
+            return Some(quote!(true));
         }
+        self.field_guard(self.newtype_field().filter(|field| field.serialize_with.is_some())?)
     }
 
     fn newtype_field(&self) -> Option<&Field> {
@@ -164,20 +200,28 @@ impl Hooks<'_> {
         }
     }
 
-    pub(super) fn reserialize_field(&self, field: &Field) -> Option<TokenStream> {
-        self.field_guard(field)?;
-        if !self.can_run(field) {
-            // The field's serializer cannot be named here, so the field is left out.
-            return Some(quote!(|_| ::core::option::Option::None));
+    /// The last arguments of `View::guard_field`, for a field that the user's code may show.
+    pub(super) fn show_field(&self, field: &Field) -> Option<TokenStream> {
+        let is_converted = is_converted(field);
+        if self.field_guard(field).is_none() && !is_converted {
+            return None;
         }
-        let (read, test) = (read(field), field.skip_serializing_if.iter());
+        let none = quote!(::core::option::Option::None);
+        if !self.can_run(field) {
+            // The field's code cannot be named here, so the field is left out.
+            return Some(quote!(|_| #none, #is_converted, |_, _| #none));
+        }
+        let (ty, read) = (&field.ty, read(field));
+        let test = field.skip_serializing_if.iter();
         let function = serializer(field);
         Some(quote! {
             |__json| {
                 let __value = #read?;
-                #(if #test(&__value) { return ::core::option::Option::None; })*
+                #(if #test(&__value) { return #none; })*
                 __private::written(|__serializer| (#function)(&__value, __serializer))
-            }
+            },
+            __private::Maybe::<#ty>::DEBUGS,
+            |__json, __f| __private::Maybe::<#ty>::debug(&#read?, __f)
         })
     }
 }
@@ -195,7 +239,7 @@ fn is_converted(field: &Field) -> bool {
     field.deserialize_with.is_some() || matches!(field.source, Source::Wire(_))
 }
 
-fn has_a_lifetime(tokens: TokenStream) -> bool {
+pub(super) fn has_a_lifetime(tokens: TokenStream) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Punct(punct) => punct.as_char() == '\'',
         TokenTree::Group(group) => has_a_lifetime(group.stream()),

@@ -5,6 +5,7 @@ mod checks;
 mod generics;
 mod hooks;
 mod inspect;
+mod nested;
 mod obstacle;
 mod plain;
 mod rules;
@@ -50,9 +51,14 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     let targets = targets(item, &params);
     let obstacle = obstacle::implementation(item);
-    let (implemented, tools) = match item.role {
-        Role::Output => (quote!(StructuredOutput), None),
-        Role::Tools => (quote!(Tools), Some(tools(item))),
+    let (implemented, members) = match item.role {
+        Role::Output => (
+            quote!(StructuredOutput),
+            quote! {
+                const CLONE: ::core::option::Option<__private::Cloner<Self>> = __private::Maybe::<Self>::CLONE;
+            },
+        ),
+        Role::Tools => (quote!(Tools), tools(item)),
     };
     let mut generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
     assume_for_faulty_tools(item, &mut generics, quote!(__private::DeserializeOwned));
@@ -72,7 +78,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
             #[automatically_derived]
             impl #impl_generics __structout::#implemented for #ident #type_generics #where_clause {
                 const SHAPE: __private::Link = #link;
-                #tools
+                #members
 
                 #[inline]
                 fn inspect<__I: __private::Inspector>(&self, __rules: &__private::Rules, __inspector: &mut __I) {

@@ -58,7 +58,7 @@ impl ShapeWriter<'_> {
             Body::Converted(wire) => newtype(&name, &self.link(wire, true)),
             Body::Faulty => newtype(&name, &shape_of(&parse_quote!(__private::Unknown))),
         };
-        let description = description(&self.item.description);
+        let description = numbering(self.item).or(description(&self.item.description));
         let checked = (self.view == View::Static).then(|| quote!(.checked_at(::core::line!())));
         let summary = self.has_summary().then(|| quote!(.summary(&__SUMMARY)));
         let providers = self.item.providers.as_ref().map(|providers| {
@@ -104,7 +104,8 @@ impl ShapeWriter<'_> {
         };
         let (reshape, denies) =
             (flag!(fields.reshape, reshape), flag!(fields.denies_unknown, deny_unknown_fields));
-        quote!(__private::Shape::#constructor(#name, &[#(#list),*]) #reshape #denies #hidden #collects)
+        let fills = flag!(fields.fills_skipped, fills_skipped);
+        quote!(__private::Shape::#constructor(#name, &[#(#list),*]) #fills #reshape #denies #hidden #collects)
     }
 
     fn field(&self, field: &Field, all: &Fields) -> TokenStream {
@@ -163,6 +164,33 @@ impl ShapeWriter<'_> {
         }
         shape_of(&if is_wire { parse_quote!(__private::Wire<#ty>) } else { ty })
     }
+}
+
+/// The description of an enum that is read from its number, which lists the numbers.
+fn numbering(item: &Item<'_>) -> Option<TokenStream> {
+    let Item { ident, numbered, .. } = item;
+    numbered.first()?;
+    let own = item.description.clone().unwrap_or_else(|| quote!(""));
+    let heading = if item.description.is_some() { "\nOne of:" } else { "One of:" };
+    let numbers = Vec::from_iter(numbered.iter().map(|variant| variant.number.to_string()));
+    let names = Vec::from_iter(numbered.iter().map(|variant| variant.ident.unraw().to_string()));
+    let lines = numbered.iter().zip(&names).map(|(variant, name)| {
+        let label = format!("\n- {}: {name}", variant.number);
+        let description = variant.description.iter();
+        quote!(#label #(, ". ", #description)*)
+    });
+    let variants = numbered.iter().map(|variant| &variant.ident);
+    Some(quote! {
+        .description(__private::joined!(#own, #heading, #(#lines),*))
+        .numbering(&__private::Numbering {
+            own_description: #own,
+            variants: &[#((#numbers, #names)),*],
+            read: |__json| {
+                let __name = match __private::Maybe::<#ident>::read(__json)? { #(#ident::#variants => #names,)* };
+                ::core::option::Option::Some(::core::option::Option::Some(::core::convert::From::from(__name)))
+            },
+        })
+    })
 }
 
 fn is_twice_optional(field: &Field) -> bool {

@@ -1,11 +1,12 @@
 //! An item's partial type, and the `Streamable` that fills it in.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Member, Type, Visibility, parse_quote};
 
 use super::generics::Params;
 use super::hooks::Hooks;
+use super::nested;
 use crate::ast::{Body, Field, Fields, Item, Style};
 use crate::tokens::mentions;
 
@@ -16,10 +17,10 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
     let mut like = |ty: &Type| like(item, ty, &mut impl_generics);
     let (partial, items) = match &item.body {
         Body::Faulty => like(&parse_quote!(())),
-        Body::Converted(wire) => like(wire),
+        Body::Converted(wire) => like(&nested::selected(wire, item)),
         Body::Struct(fields) => match (fields.style, fields.list.first()) {
             (Style::Unit, _) => like(&parse_quote!(())),
-            (Style::Newtype, Some(field)) => like(&streamed_as(field)),
+            (Style::Newtype, Some(field)) => like(&streamed_as(field, item)),
             _ => Partial::new(item, &generics, vec![(None, fields)]).expand(),
         },
         Body::Enum(_, variants) => Partial::new(
@@ -31,6 +32,7 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
     };
     let (impl_generics, _, where_clause) = impl_generics.split_for_impl();
     let (_, type_generics, _) = generics.split_for_impl();
+    let showing = Hooks { item }.showing();
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));
     quote! {
         #allow
@@ -42,6 +44,7 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
 
             #[automatically_derived]
             impl #impl_generics __structout::Streamable for #ident #type_generics #where_clause {
+                #showing
                 #items
             }
         };
@@ -56,7 +59,10 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
 fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStream, TokenStream) {
     let ident = item.ident;
     if matches!(item.vis, Visibility::Inherited) || mentions(quote!(#ty), &|name| name == ident) {
-        return (quote!(), quote!(__structout::streamable_like!(#ty, @guard);));
+        return (
+            quote!(),
+            quote!(__structout::streamable_like!(@view #ty, |__view| __view.guard::<Self>(true));),
+        );
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let fixed = quote! {
@@ -70,11 +76,14 @@ fn like(item: &Item<'_>, ty: &Type, generics: &mut syn::Generics) -> (TokenStrea
     };
     generics.params.push(parse_quote!(__Like: __structout::Streamable));
     generics.make_where_clause().predicates.push(parse_quote!(Self: __StreamsAs<Like = __Like>));
-    (fixed, quote!(__structout::streamable_like!(__Like, @guard);))
+    (
+        fixed,
+        quote!(__structout::streamable_like!(@view __Like, |__view| __view.guard::<Self>(true));),
+    )
 }
 
-fn streamed_as(field: &Field) -> Type {
-    field.described_by().cloned().unwrap_or_else(|| parse_quote!(()))
+fn streamed_as(field: &Field, item: &Item<'_>) -> Type {
+    field.described_by().map_or_else(|| parse_quote!(()), |ty| nested::selected(ty, item))
 }
 
 fn partial_name(item: &Item<'_>) -> Ident {
@@ -97,7 +106,7 @@ struct Partial<'a> {
     forms: Vec<Form<'a>>,
     /// An enum of unit variants is its own partial.
     is_itself: bool,
-    /// Some generic parameter occurs in no field, so the partial needs a `PhantomData` to use it.
+    /// Some generic parameter occurs in no field, so an enum's partial needs a variant to use it.
     needs_marker: bool,
     name: Ident,
 }
@@ -108,7 +117,7 @@ impl<'a> Partial<'a> {
             forms.iter().all(|(variant, fields)| variant.is_some() && fields.style == Style::Unit)
                 && generics.params.is_empty();
         let types: Vec<_> =
-            item.fields().into_iter().map(|(.., field)| streamed_as(field)).collect();
+            item.fields().into_iter().map(|(.., field)| streamed_as(field, item)).collect();
         let lifetimes = generics.lifetimes().map(|param| &param.lifetime.ident);
         let needs_marker = lifetimes
             .chain(generics.type_params().map(|param| &param.ident))
@@ -130,14 +139,21 @@ impl<'a> Partial<'a> {
         for (index, &(variant, fields)) in self.forms.iter().enumerate() {
             let path = variant.map_or_else(|| quote!(#name), |variant| quote!(#name::#variant));
             let members = members(fields);
-            let types: Vec<_> = fields.list.iter().map(streamed_as).collect();
+            let types: Vec<_> = fields.list.iter().map(|it| streamed_as(it, self.item)).collect();
             let bindings: Vec<_> =
                 (0..types.len()).map(|position| format_ident!("__field_{position}")).collect();
             let pattern = quote!(#path { #(#members: #bindings,)* .. });
-            let marker = (self.needs_marker && variant.is_none()).then(|| {
-                let member = marker_member(fields);
-                quote!(#member: ::core::marker::PhantomData)
-            });
+            let state = variant.is_none().then(|| state_member(fields));
+            let with_state = |is_whole: TokenStream| {
+                let state = Option::iter(&state);
+                quote!(#(#state: (#is_whole, ::core::marker::PhantomData))*)
+            };
+            let (blank, copied) =
+                (with_state(quote!(false)), with_state(quote!(__partial.#state.0)));
+            let is_whole = match &state {
+                Some(state) => quote!(__partial.#state.0),
+                None => fields.list.is_empty().to_token_stream(),
+            };
             let (edit, view) = match variant {
                 Some(_) => (quote!(Variant(#index)), quote!(variant::<Self>)),
                 None => (quote!(Open), quote!(fields::<Self>)),
@@ -145,22 +161,27 @@ impl<'a> Partial<'a> {
             let shown = fields.list.iter().enumerate().map(|(position, field)| {
                 let (ty, binding) = (&types[position], &bindings[position]);
                 let view = quote!(__private::view::<#ty>(#binding));
-                let Some(closure) = hooks.reserialize_field(field) else { return view };
+                let Some(code) = hooks.show_field(field) else { return view };
                 let variant = match variant {
                     Some(_) => quote!(::core::option::Option::Some(#index)),
                     None => quote!(__private::NO_VARIANT),
                 };
-                quote!(__private::View::guard_field::<Self>(#view, (#variant, #position), #closure))
+                quote!(__private::View::guard_field::<Self>(#view, (#variant, #position), #code))
             });
             let (positions, index) = (0..types.len(), variant.map(|_| quote!(#index,)));
             starts.extend(quote! {
-                __private::Edit::#edit => ::core::option::Option::Some(#path { #(#members: ::core::option::Option::None,)* #marker }),
+                __private::Edit::#edit => ::core::option::Option::Some(#path { #(#members: ::core::option::Option::None,)* #blank }),
             });
             updates.extend(quote! {
                 #((#path { #members: __field, .. }, [#positions, __path @ ..]) => __private::edit::<#types>(__field, __path, __edit),)*
             });
-            duplicates.extend(quote!(#pattern => #path { #(#members: __private::duplicate::<#types>(#bindings),)* #marker },));
-            views.extend(quote!(#pattern => __private::View::#view(#index [#(#shown),*]),));
+            duplicates.extend(quote!(#pattern => #path { #(#members: __private::duplicate::<#types>(#bindings),)* #copied },));
+            views.extend(quote!(#pattern => __private::View::#view(#index [#(#shown),*]).guard::<Self>(#is_whole),));
+            if let Some(state) = state {
+                updates.extend(quote! {
+                    (__partial, []) => __partial.#state.0 |= ::core::matches!(__edit, __private::Edit::End(_)),
+                });
+            }
         }
         // This arm covers only the marker variant and the variants that serde skips. A stream never
         // makes either.
@@ -186,7 +207,7 @@ impl<'a> Partial<'a> {
             }
 
             fn view(__partial: &Self::Partial) -> __private::View<'_> {
-                match __partial { #views #rest }.guard::<Self>()
+                match __partial { #views #rest }
             }
         };
         (if self.is_itself { quote!() } else { self.definition() }, items)
@@ -199,7 +220,7 @@ impl<'a> Partial<'a> {
         let doc = format!("As much of a `{ident}` as has arrived.");
         let definition = if self.is_enum() {
             let variants = self.forms.iter().map(|(variant, fields)| {
-                let (variant, fields) = (variant.map(generated), declare(fields, None));
+                let (variant, fields) = (variant.map(generated), declare(fields, self.item, None));
                 quote!(#[doc = #doc] #variant #fields)
             });
             let marker = self
@@ -208,7 +229,8 @@ impl<'a> Partial<'a> {
             quote!(enum #name #generics #where_clause { #(#variants,)* #marker })
         } else {
             let fields = self.forms[0].1;
-            let declared = declare(fields, self.needs_marker.then_some(&marker));
+            let declared =
+                declare(fields, self.item, Some(&quote!((::core::primitive::bool, #marker))));
             match fields.style {
                 Style::Named => quote!(struct #name #generics #where_clause #declared),
                 _ => quote!(struct #name #generics #declared #where_clause;),
@@ -233,23 +255,26 @@ fn members(fields: &Fields) -> Vec<Member> {
     fields.list.iter().enumerate().map(member).collect()
 }
 
-fn marker_member(fields: &Fields) -> Member {
-    if fields.style == Style::Named { parse_quote!(__marker) } else { fields.list.len().into() }
+/// The private field of a struct's partial, which says whether it is whole and uses every generic
+/// parameter.
+fn state_member(fields: &Fields) -> Member {
+    if fields.style == Style::Named { parse_quote!(__state) } else { fields.list.len().into() }
 }
 
-fn declare(fields: &Fields, marker: Option<&TokenStream>) -> TokenStream {
+fn declare(fields: &Fields, item: &Item<'_>, state: Option<&TokenStream>) -> TokenStream {
     let visibilities = fields.list.iter().map(|field| &field.vis);
     let types = fields
         .list
         .iter()
-        .map(streamed_as)
+        .map(|field| streamed_as(field, item))
         .map(|ty| quote!(::core::option::Option<<#ty as __structout::Streamable>::Partial>));
-    let (members, marker) = (members(fields), marker.into_iter());
+    let members = members(fields);
+    let state = state.into_iter();
     match fields.style {
         Style::Unit => quote!(),
         Style::Named => {
-            quote!({ #(#[doc = "`None` until it arrives."] #visibilities #members: #types,)* #(__marker: #marker)* })
+            quote!({ #(#[doc = "`None` until it arrives."] #visibilities #members: #types,)* #(__state: #state)* })
         }
-        Style::Newtype | Style::Tuple => quote!((#(#visibilities #types,)* #(#marker)*)),
+        Style::Newtype | Style::Tuple => quote!((#(#visibilities #types,)* #(#state)*)),
     }
 }

@@ -24,6 +24,7 @@ pub(super) struct Attributes {
     pub(super) providers: Option<Vec<Provider>>,
     pub(super) max_depth: Option<(u8, Ident)>,
     pub(super) oversized: bool,
+    pub(super) show_partial: bool,
     pub(super) reshape: Option<Ident>,
     pub(super) wire: Option<Type>,
     pub(super) rules: Rules,
@@ -80,6 +81,7 @@ impl Attributes {
                     parsed.max_depth = max_depth(&key, errors).map(|depth| (depth, key.ident))
                 }
                 "oversized" => parsed.oversized = true,
+                "show_partial" => parsed.show_partial = true,
                 "reshape" => parsed.reshape = Some(key.ident),
                 "wire" => parsed.wire = key.value_with(rules::maybe_quoted, errors),
                 _ => rule_keys.push(key),

@@ -27,6 +27,7 @@ const KEYS: &[(&str, &[Position])] = &[
     ("providers(anthropic, openai)", &[Type]),
     ("max_depth = 3", &[Type]),
     ("oversized", &[Type]),
+    ("show_partial", &[Type]),
     ("name = \"…\"", &[Type, Tool]),
     ("crate = path", &[Type]),
     ("description = \"…\"", &[Type, Variant, Tool, Field]),

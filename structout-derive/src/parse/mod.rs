@@ -5,6 +5,7 @@ mod borrows;
 mod docs;
 mod foreign;
 mod keys;
+mod numbering;
 mod rules;
 mod serde;
 mod serde_keys;
@@ -41,6 +42,7 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
     if role == Role::Tools {
         tools::check(input, &mut body, borrowing.as_ref(), errors);
     }
+    let numbered = numbering::variants(input, &body, attributes.wire.is_some());
     let mut hasher = DefaultHasher::new();
     input.to_token_stream().to_string().hash(&mut hasher);
     Item {
@@ -61,6 +63,8 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
         providers: if attributes.incomplete { Some(Vec::new()) } else { attributes.providers },
         max_depth: attributes.max_depth.map(|(depth, _)| depth),
         oversized: attributes.oversized,
+        show_partial: attributes.show_partial,
+        numbered,
         customs,
         conversion,
         mentions_deprecated: mentions(input.to_token_stream(), &|ident| ident == "deprecated"),

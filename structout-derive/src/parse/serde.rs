@@ -152,7 +152,13 @@ fn conversion(container: &serde::Container<'_>, on_reading: bool) -> Conversion 
     let on_writing = attrs.type_into().is_some()
         || (on_reading && data.all_fields().any(hides))
         || matches!(data, serde::Data::Enum(all) if all.iter().any(|one| one.attrs.serialize_with().is_some()));
-    Conversion { on_reading, is_fallible, on_writing, is_bounded: attrs.de_bound().is_some() }
+    Conversion {
+        on_reading,
+        is_fallible,
+        on_writing,
+        is_bounded: attrs.de_bound().is_some(),
+        is_transparent: attrs.transparent(),
+    }
 }
 
 /// A derive sees only the derives that are listed in a later attribute than its own.
@@ -175,7 +181,7 @@ fn undescribable(container: &serde::Container<'_>, is_converted: bool) -> Option
             let repr = reprs.filter_map(|repr| repr.parse_args::<Ident>().ok()).next_back();
             let number = repr.map_or("i64".to_owned(), |repr| repr.to_string());
             return Some(format!(
-                "`Deserialize_repr` reads a number, but the schema would offer the names of the variants\nhelp: add #[structout(wire = {number})], and say in the doc comment what each number means"
+                "`Deserialize_repr` reads a number, but the schema would offer the names of the variants\nhelp: add #[structout(wire = {number})], and the model is told each number with its variant"
             ));
         }
         _ if attrs.is_packed() => {
@@ -464,6 +470,14 @@ impl Reader<'_> {
         let attrs = &field.attrs;
         let name = attrs.name().deserialize_name().value.clone();
         let attributes = self.attributes(field, None);
+        if attrs.skip_deserializing() || attributes.hidden.is_some() {
+            let is_empty = is_from_prelude(field.ty)
+                || optional(field.ty).is_some()
+                || mentions(field.ty.to_token_stream(), &|ident| ident == "PhantomData");
+            let has_function = matches!(attrs.default(), attr::Default::Path(_));
+            all.fills_skipped |=
+                !is_empty || has_function || !self.container.attrs.default().is_none();
+        }
         if attrs.skip_deserializing() {
             self.skipped(&attributes);
             return None;

@@ -91,7 +91,7 @@ impl History {
         for message in self.messages_mut() {
             match message {
                 Message::User(parts) => places.extend(parts.iter_mut().map(|part| &mut part.cache)),
-                Message::Model(ModelTurn { text, calls, original }) => {
+                Message::Model(ModelTurn { text, calls, original, .. }) => {
                     places.extend(
                         (calls.is_empty() && original.is_none()).then_some(&mut text.cache),
                     );

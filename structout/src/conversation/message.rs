@@ -19,6 +19,9 @@ pub(crate) struct ModelTurn {
     pub(crate) text: Part,
     pub(crate) calls: Vec<CallRecord>,
     pub(crate) original: Option<Original>,
+    /// The turn has calls that were waiting in a history of version 1.
+    #[serde(skip)]
+    pub(crate) is_from_version_1: bool,
 }
 
 /// A turn as its API sent it, with thinking, signatures and reasoning items.
@@ -92,7 +95,7 @@ impl Part {
 
 impl ModelTurn {
     pub(crate) fn saying(text: String) -> Self {
-        Self { text: Part::text(text), calls: Vec::new(), original: None }
+        Self { is_from_version_1: false, text: Part::text(text), calls: Vec::new(), original: None }
     }
 }
 

@@ -33,7 +33,7 @@ pub use self::usage::Usage;
 #[cfg(feature = "eval")]
 pub(crate) use self::watch::{Watch, Watched};
 use crate::Error;
-use crate::read::{Checks, Context, Given, Untyped};
+use crate::read::{Checks, Context, Given, Markers, Untyped};
 use crate::rule::Choices;
 use crate::validate::Sources;
 use crate::write::Examples;
@@ -62,6 +62,8 @@ pub struct Conversation {
     /// The model's turn that the provider paused, and that the next response continues. Adding any
     /// new turn clears it.
     pub(crate) paused: Option<Paused>,
+    /// The request is in a batch that version 1 of a journal has open.
+    pub(crate) was_sent_by_version_1: bool,
     system_came_last: bool,
     has_inherited_system: bool,
     inherited_breakpoints: resume::Inherited,
@@ -86,7 +88,7 @@ impl Conversation {
 
     /// The context in which the answer and the tools' arguments are read.
     pub(crate) fn context(&self) -> Context<'_> {
-        let context = Context::strict(&self.choices).quoting(&self.sources);
+        let context = Context::strict(&self.choices).quoting(&self.sources).marked(self.markers());
         #[cfg(feature = "eval")]
         if self.watch.is_some() {
             return context.meant_for(crate::read::Purpose::Scoring);
@@ -97,7 +99,11 @@ impl Conversation {
     pub(crate) fn given(&self) -> Given {
         let Self { choices, sources, checks, .. } = self;
         let (choices, sources, checks) = (choices.clone(), sources.clone(), checks.clone());
-        Given { choices, sources, checks, untyped: self.untyped() }
+        Given { choices, sources, checks, markers: self.markers(), untyped: self.untyped() }
+    }
+
+    fn markers(&self) -> Markers {
+        if self.was_sent_by_version_1 { Markers::Version1 } else { Markers::Requested }
     }
 
     pub(crate) fn push_system(&mut self, text: String) {

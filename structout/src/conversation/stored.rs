@@ -12,7 +12,8 @@ use serde_json::value::RawValue;
 
 use super::{CallRecord, Content, File, History, Message, ModelTurn, Outcome, Part, Source};
 
-const VERSION: u32 = 1;
+/// Version 1 differs only in the markers that a call's arguments can hold.
+const VERSION: u32 = 2;
 const OTHER_VERSION: &str = "the history has format version";
 
 #[derive(Serialize, Deserialize)]
@@ -27,17 +28,24 @@ struct Stored<'a> {
 impl Serialize for History {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (system, turns) = (Cow::from(&**self.system), Cow::from(&**self.messages));
-        Stored { version: VERSION, system, turns }.serialize(serializer)
+        let has_old_calls = self.waiting().is_some_and(|turn| turn.is_from_version_1);
+        Stored { version: if has_old_calls { 1 } else { VERSION }, system, turns }
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for History {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = Stored::deserialize(deserializer).map_err(explained)?;
-        let history = Self {
-            system: Arc::new(stored.system.into_owned()),
-            messages: Arc::new(stored.turns.into_owned()),
-        };
+        let mut messages = stored.turns.into_owned();
+        for message in &mut messages {
+            if let Message::Model(turn) = message {
+                turn.is_from_version_1 =
+                    stored.version == 1 && turn.calls.iter().any(CallRecord::is_waiting);
+            }
+        }
+        let system = Arc::new(stored.system.into_owned());
+        let history = Self { system, messages: Arc::new(messages) };
         match damage(&history) {
             Some(damage) => Err(Error::custom(format!("the history is damaged: {damage}"))),
             None => Ok(history),
@@ -48,11 +56,13 @@ impl<'de> Deserialize<'de> for History {
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     let version = u32::deserialize(deserializer)?;
     let next_step = match version {
-        VERSION => return Ok(version),
+        1..=VERSION => return Ok(version),
         0 => "no release wrote that",
         _ => "it is newer, so upgrade structout",
     };
-    Err(Error::custom(format!("{OTHER_VERSION} {version}, and this reads {VERSION}; {next_step}")))
+    Err(Error::custom(format!(
+        "{OTHER_VERSION} {version}, and this reads up to {VERSION}; {next_step}"
+    )))
 }
 
 /// Rewords serde's error to say that the history may be from a newer release. A store that sorts

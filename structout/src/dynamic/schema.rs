@@ -154,13 +154,15 @@ impl DynamicSchema {
         }
         let mut links = Variety::ALL.map(link).to_vec();
         links.dedup_by_key(|link| link.id);
-        let readings = links.into_iter().map(|link| self.read_as(link, text, context));
-        let (values, faults): (Vec<_>, Vec<_>) = readings.partition(Result::is_ok);
+        let defers_faults = context.defers_faults.replace(false);
+        let readings = links.iter().map(|link| self.read_as(*link, text, context).ok());
+        let mut values = Vec::from_iter(readings.flatten());
+        context.defers_faults.set(defers_faults);
         if values.windows(2).any(|pair| pair[0] != pair[1]) {
             let message = "must have one meaning, but a string in it may or may not be JSON text";
             return Err(Violations::one(String::new(), Rule::Type, message));
         }
-        values.into_iter().chain(faults).next().expect("there is a form")
+        values.pop().map_or_else(|| self.read_as(links[0], text, context), Ok)
     }
 
     pub(super) fn read_as(

@@ -1,6 +1,6 @@
 //! What an error knows of the call that it ended.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::StatusCode;
@@ -8,7 +8,8 @@ use http::StatusCode;
 use super::{Error, ErrorKind, Printable, quote, secrets};
 use crate::Usage;
 use crate::conversation::{Ability, Conversation, History, ModelTurn, Paused};
-use crate::read::Awaited;
+use crate::json::Repairs;
+use crate::read::{Awaited, Findings, Held};
 
 /// Why there is no answer: the error's kind, the problem and the next step.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,10 +29,18 @@ pub(crate) enum Finding {
     ThinkingUnreadable,
     InvalidTurn(ModelTurn),
     PausedTurn(Paused),
-    /// The answer's async checks have yet to be awaited. The `Mutex` is there only to keep the
+    /// The answer's async checks have yet to be awaited. Each `Mutex` is there only to keep the
     /// error `Sync`.
     #[cfg_attr(not(any(feature = "blocking", feature = "client")), expect(dead_code))]
-    Unchecked(Mutex<Awaited>),
+    Unchecked(Mutex<Option<Awaited>>, Arc<Mutex<Option<Pending>>>),
+}
+
+/// An answer that has been read, and waits for its async checks.
+pub(crate) struct Pending {
+    pub(crate) value: Held,
+    pub(crate) prose: Option<String>,
+    pub(crate) findings: Findings,
+    pub(crate) repairs: Repairs,
 }
 
 impl From<Cause> for Error {
@@ -44,8 +53,8 @@ impl Error {
     /// Takes out the async checks, if this error only says that an answer waits for them.
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn take_checks(&mut self) -> Option<Awaited> {
-        match self.0.finding.take_if(|finding| matches!(finding, Finding::Unchecked(_)))? {
-            Finding::Unchecked(checks) => checks.into_inner().ok(),
+        match self.0.finding.as_mut()? {
+            Finding::Unchecked(checks, _) => checks.get_mut().ok()?.take(),
             _ => None,
         }
     }

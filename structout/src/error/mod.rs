@@ -17,7 +17,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 #[cfg(feature = "request")]
-pub(crate) use self::call::{Cause, Finding};
+pub(crate) use self::call::{Cause, Finding, Pending};
 pub use self::kind::ErrorKind;
 use crate::validate::{CheckError, Objection};
 use crate::{Rule, Violations};

@@ -14,7 +14,7 @@ use crate::protocol::calls::{self, RawCall};
 use crate::protocol::completion::{self, Completion, Stop, Text};
 use crate::protocol::failure;
 use crate::protocol::nesting::is_object;
-use crate::read::Context;
+use crate::read::{Context, Slot};
 use crate::request::mode::{Kind, Mode};
 use crate::request::tools::{Offer, Results};
 use crate::schema::Filling;
@@ -27,28 +27,37 @@ pub(crate) fn decode<P, T, K: Offer, M: Mode<T, P>>(
     query: &Query<'_>,
     response: &Response,
 ) -> Result<Reply<K::Outcome<T>>, Error> {
-    let mut outcome = None;
+    let mut value = None;
+    let mut calls = None;
     let reply = Received::new(query, response).read(&mut |said, context| match said {
         Said::Answer(text) => M::read(text, &query.conversation, context).map(|answer| {
-            outcome = Some(K::answer(answer.value));
+            value = Some(answer.value);
             answer.prose
         }),
+        Said::Lend(borrower) => {
+            borrower(Slot::new(&mut value));
+            Ok(None)
+        }
         Said::Calls(results) => {
-            outcome = K::calls(results, &query.conversation, context);
+            calls = K::calls(results, &query.conversation, context);
             Ok(None)
         }
     })?;
+    let outcome = value.map(K::answer).or(calls);
     Ok(reply.replace(outcome.expect("a reply is an answer or calls of the tools")).1)
 }
 
-enum Said<'a> {
+pub(super) enum Said<'a> {
     Answer(&'a str),
+    /// Nothing new: the checks want the value that has been read.
+    Lend(&'a mut dyn FnMut(Slot<'_>)),
     Calls(&'a mut Results),
 }
 
 /// Reads the model's output into a typed value, which it keeps. It returns any prose around an
 /// answer.
-type Reader<'a> = &'a mut dyn FnMut(Said<'_>, &Context<'_>) -> Result<Option<String>, Violations>;
+pub(super) type Reader<'a> =
+    &'a mut dyn FnMut(Said<'_>, &Context<'_>) -> Result<Option<String>, Violations>;
 
 /// A response, with the query that it answers.
 struct Received<'a> {
@@ -114,7 +123,7 @@ impl<'a> Received<'a> {
                     .filter(|(_, is_strict)| !is_strict)
                     .map(|(tool, _)| tool.given_name.to_owned())
                     .collect(),
-                repairs: context.into_repairs(),
+                repairs: context.take_repairs().0,
                 quotes: if turn.is_none() { findings.quotes } else { Vec::new() },
                 prose,
                 usage: completion.usage.unwrap_or_default(),
@@ -203,10 +212,8 @@ impl<'a> Received<'a> {
             Err(only_thinking(thinking))
         } else {
             self.query.can_check()?;
-            let answer = reader(Said::Answer(&completion.text), context);
-            let faults = self.query.faults(&completion.text, self.enforcement.mode, context)?;
-            Violations::join(answer, faults)
-                .map_err(|violations| self.unreadable(completion, violations))
+            let checked = self.query.read_checked(&completion.text, reader, context)?;
+            checked.map_err(|violations| self.unreadable(completion, violations))
         }
     }
 

@@ -49,6 +49,7 @@ impl Origin {
             cache: None,
         };
         ModelTurn {
+            is_from_version_1: false,
             text: Part::text(after_think_block(&completion.said()).to_owned()),
             calls: completion.calls.iter().map(record).collect(),
             original: self.protocol.echo(body, &completion.calls).map(|json| self.original(&json)),

@@ -77,17 +77,20 @@ impl<T, E> Run<T, E> {
                 let downloaded = batches.remote.download(path, &mut spool, false).await;
                 downloaded.map_err(|error| if_gone(error, &id, &tag))?;
             }
-            ended.push((batch.plan.clone(), batch.offset, unfinished));
+            ended.push((batch.plan.clone(), batch.offset, unfinished, batch.is_from_version_1));
         }
         let plans = Vec::from_iter(ended.iter().map(|(plan, ..)| plan));
         self.index_results(&reader, &mut spool, &plans, &mut index).map_err(no_room)?;
 
         let (mut inputs, mut stop) = (pin!(inputs), Ok(()));
         let mut left: u64 = plans.iter().map(|plan| plan.len()).sum();
-        while let Some(item) = inputs.try_next().await? {
-            let holders = || ended.iter().filter(|(plan, ..)| plan.holds(item.line));
+        while let Some(mut item) = inputs.try_next().await? {
+            let line = item.line;
+            let holders = || ended.iter().filter(|(plan, ..)| plan.holds(line));
             left -= holders().count() as u64;
-            let Some((_, planned, unfinished)) = holders().next_back() else { continue };
+            let Some((_, planned, unfinished, is_from_version_1)) = holders().next_back() else {
+                continue;
+            };
             // An earlier run that was killed while collecting has recorded this result already.
             let (offset, record) = self.record(&item)?.unzip();
             if offset > Some(*planned) {
@@ -99,6 +102,9 @@ impl<T, E> Run<T, E> {
             let result = result
                 .map_or_else(|| Err(unfinished.unwrap_or(MISSING).into()), |(_, result)| result);
             let progress = progress(record, &item);
+            if let (true, Ok(query)) = (is_from_version_1, &mut item.query) {
+                query.conversation.to_mut().was_sent_by_version_1 = true;
+            }
             if let Some(reason) = self.take_result(item, progress, result).await? {
                 stop = stop.and(Err(reason));
             }

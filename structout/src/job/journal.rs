@@ -28,6 +28,7 @@ pub(super) struct Journal {
 
 pub(super) struct OpenBatch {
     pub(super) plan: Plan,
+    pub(super) is_from_version_1: bool,
     /// The provider's id for the batch, or `None` while it is not known whether the batch was
     /// created.
     pub(super) id: Option<String>,
@@ -97,9 +98,16 @@ impl Journal {
     /// Updates the index, the usage and the open batches for a record at the offset `self.length`.
     fn note(&mut self, record: Record) -> Result<(), Error> {
         let offset = self.length;
+        let is_from_version_1 = record.is_before_version_2();
         match record.batch {
             Some(BatchStep::Planned(plan)) => {
-                self.batches.push(OpenBatch { plan, id: None, offset, headers: HeaderMap::new() });
+                self.batches.push(OpenBatch {
+                    plan,
+                    is_from_version_1,
+                    id: None,
+                    offset,
+                    headers: HeaderMap::new(),
+                });
             }
             Some(BatchStep::Created { tag, id }) => {
                 let planned = self.batches.iter_mut().filter(|batch| batch.plan.tag == tag);

@@ -27,6 +27,7 @@ mod outcome;
 mod output_hash;
 mod poll;
 mod record;
+mod recorded;
 mod remote;
 mod resume;
 mod run;
@@ -43,7 +44,8 @@ use serde::Serialize;
 
 pub use self::input::{Input, IntoInput};
 pub use self::outcome::{Outcome, Stopped, Summary};
-use self::run::{Run, Typed};
+use self::recorded::Typed;
+use self::run::Run;
 use crate::Client;
 use crate::api::Api;
 use crate::mode::Mode;

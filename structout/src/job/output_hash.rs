@@ -32,7 +32,8 @@ impl Hasher {
                 return self.count(place);
             }
             self.seen.insert(link.id, self.seen.len());
-            self.texts([shape.schema_name, shape.description]);
+            let description = shape.numbering.map_or(shape.description, |it| it.own_description);
+            self.texts([shape.schema_name, description]);
         }
         let (kind, inner) = match shape.kind {
             Kind::Null | Kind::Unknown => ("null", None),

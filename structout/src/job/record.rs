@@ -7,7 +7,8 @@ use serde_json::value::RawValue;
 
 use crate::{Error, ErrorKind, Rule, Usage, Violations};
 
-pub(super) const VERSION: u32 = 1;
+/// Version 1 has the same keys. Its texts were read by other rules, which `recorded.rs` allows for.
+pub(super) const VERSION: u32 = 2;
 pub(super) const BAD_INPUT: &str = "bad_input";
 
 /// An outcome, an input between two batches, or the state of a batch.
@@ -132,6 +133,10 @@ impl Plan {
 impl Record {
     pub(super) fn new() -> Self {
         Self { version: Some(VERSION), ..Self::default() }
+    }
+
+    pub(super) fn is_before_version_2(&self) -> bool {
+        self.version < Some(2)
     }
 
     /// Reads a record, or says what is wrong with the line. The error never quotes the line, which

@@ -3,7 +3,8 @@
 use super::input::{Hashes, Item};
 use super::journal::OpenBatch;
 use super::record::{BAD_INPUT, Record};
-use super::run::{Answered, Progress, Run};
+use super::recorded::Answered;
+use super::run::{Progress, Run};
 use crate::Error;
 use crate::exchange::{Checking, Query};
 use futures_util::{Stream, TryStreamExt};
@@ -113,7 +114,7 @@ impl<T, E> Run<T, E> {
         for (round, (status, body)) in progress.rounds.responses.iter().enumerate() {
             // The recorded faults are used. A check may judge otherwise by now, but those are what
             // the model was told.
-            query.checking = Checking::Done(progress.rounds.faults_in(round));
+            query.checking = Checking::Done(progress.rounds.faults_in(round), None);
             let response =
                 http::Response::builder().status(*status).body(body.clone().into_bytes());
             let error = response

@@ -6,80 +6,14 @@ use serde_json::value::RawValue;
 
 use super::input::Item;
 use super::journal::Journal;
-use super::record::{BAD_INPUT, Record, Rounds};
+use super::record::{BAD_INPUT, Record, Rounds, VERSION};
+use super::recorded::{Answered, Typed};
 use super::resume::Standing;
 use super::{Journaled, Limits, Outcome, Stopped, Summary};
-use crate::api::{Any, Api, decoder};
-use crate::conversation::Conversation;
+use crate::api::Any;
 use crate::error::Finding;
-use crate::exchange::{Decode, Query};
-use crate::mode::Mode;
-use crate::read::Context;
-use crate::tools::NoTools;
-use crate::{Client, Error, ErrorKind, Quote, Reply, Usage, json};
-
-/// A value with its quotes.
-pub(super) type Answered<T> = (T, Vec<Quote>);
-
-/// The functions of a job that depend on the answer's Rust type.
-pub(super) struct Typed<T> {
-    pub(super) decode: Decode<T>,
-    read: fn(&str, &Conversation, &Context<'_>) -> Option<Answered<T>>,
-    to_json: fn(&T) -> serde_json::Result<String>,
-}
-
-impl<T> Typed<T> {
-    pub(super) fn of<A: Api, M: Mode<T, A::Provider>>(
-        to_json: fn(&T) -> serde_json::Result<String>,
-    ) -> Self {
-        let read = |text: &str, conversation: &Conversation, context: &Context<'_>| {
-            Some((M::read(text, conversation, context).ok()?.value, context.findings.take().quotes))
-        };
-        Self { decode: decoder::<A, T, NoTools, M>(), read, to_json }
-    }
-
-    /// The answer that `record` holds.
-    pub(super) fn value(
-        &self,
-        record: &Record,
-        conversation: &Conversation,
-    ) -> Option<Answered<T>> {
-        let text = record.raw_output.as_ref().or(record.value.as_ref())?;
-        // Reading is lenient, as it may have been when the answer first came.
-        let context = || conversation.context().lenient();
-        let value = (self.read)(text, conversation, &context());
-        // Hosts get different forms of a run-time schema, so one text can have two meanings. The
-        // recorded value tells which one it had.
-        #[cfg(feature = "dynamic")]
-        let value = value.or_else(|| {
-            (crate::schema::variety::Variety::ALL.into_iter())
-                .filter_map(|host| (self.read)(text, conversation, &context().answering(host)))
-                .find(|(value, _)| (self.to_json)(value).ok() == record.value)
-        });
-        value
-            .filter(|(value, _)| record.output_hash.is_some() || self.is_as_recorded(value, record))
-    }
-
-    /// Whether `value` serializes with the keys and strings that the recorded one did. Where a record
-    /// has no hash of its type, this is what shows a field that came or went, or a variant that did.
-    fn is_as_recorded(&self, value: &T, record: &Record) -> bool {
-        // A string that the model did not write may be a default that is new each time.
-        let has_strings = record.raw_output.is_none();
-        let words = |text: &str| {
-            let document = json::parse(text).ok()?;
-            let mut words = Vec::from_iter(document.root().all_keys().map(str::to_owned));
-            words.extend(document.root().all().filter_map(|part| match part.value() {
-                json::Value::Text(text) if has_strings => Some(text.to_owned()),
-                _ => None,
-            }));
-            // A set or a map can come in another order.
-            words.sort_unstable();
-            Some(words)
-        };
-        let recorded = record.value.as_deref().and_then(words);
-        (self.to_json)(value).ok().is_none_or(|own| words(&own) == recorded)
-    }
-}
+use crate::exchange::Query;
+use crate::{Client, Error, ErrorKind, Reply, Usage, json};
 
 pub(super) struct Run<T, E> {
     pub(super) client: Client<Any>,
@@ -304,7 +238,10 @@ pub(super) struct Task<I> {
 
 fn about<I>(item: &Item<I>) -> Record {
     let hash = |hash: String| Some(hash).filter(|hash| !hash.is_empty());
+    // The text of such an answer has the markers of that version.
+    let is_of_version_1 = item.query.as_ref().is_ok_and(|it| it.conversation.was_sent_by_version_1);
     Record {
+        version: Some(if is_of_version_1 { 1 } else { VERSION }),
         line: Some(item.line),
         input_hash: hash(item.fingerprint()),
         output_hash: hash(item.output()),

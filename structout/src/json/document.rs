@@ -242,6 +242,11 @@ impl<'a> Json<'a> {
         self.node().start()
     }
 
+    /// Whether an object that was parsed had a comment, which may stand for keys that it lacks.
+    pub(crate) fn has_comment(self) -> bool {
+        self.kind() == Kind::Object && self.note() > 0
+    }
+
     #[inline]
     pub(super) fn text(self) -> &'a str {
         let node = self.node();
@@ -301,6 +306,11 @@ impl<'a> Json<'a> {
     /// Every key in this value, at any depth.
     pub(crate) fn all_keys(self) -> impl Iterator<Item = &'a str> {
         self.all().filter(|json| json.kind() == Kind::Key).map(Self::text)
+    }
+
+    /// Every string in this value that is not a key, at any depth.
+    pub(crate) fn all_strings(self) -> impl Iterator<Item = &'a str> {
+        self.all().filter(|json| json.kind() == Kind::Text).map(Self::text)
     }
 
     /// The pointer and the value of the part that serde read last.

@@ -36,7 +36,12 @@ pub(super) fn mend<'a>(
         (Value | ValueOrClose | Key | KeyOrClose | Colon | AfterValue, _)
             if rest.starts_with(['/', '#']) =>
         {
-            lexer.at += comment(rest, &text[..lexer.at]).unwrap_or(Err(problem))?;
+            lexer.at += comment(rest, &text[..lexer.at]).ok_or(problem)?;
+            if lexer.is_in_list() {
+                return Err(Problem::Expected(
+                    "every item, with no comment that may stand for more",
+                ));
+            }
             (Mended::Skipped, RepairKind::Comment)
         }
         (Value, _) if rest.starts_with(']') && lexer.is_in_list() => {
@@ -116,7 +121,7 @@ fn raw(text: &str) -> Option<(&'static str, usize, RepairKind)> {
 }
 
 /// The length of the comment that `text` starts with, if it does.
-fn comment(text: &str, before: &str) -> Option<Result<usize, Problem>> {
+fn comment(text: &str, before: &str) -> Option<usize> {
     let length = match text.as_bytes() {
         [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |at| at + 4),
         // Right after a letter or a digit, `//` and `#` are part of a value, as in `C#` and `7//2`.
@@ -125,24 +130,13 @@ fn comment(text: &str, before: &str) -> Option<Result<usize, Problem>> {
         }
         _ => return None,
     };
-    // A comment can stand for members that the model left out, most often on a last line of its own.
-    const GAPS: [&str; 11] = [
-        "...",
-        "…",
-        " etc",
-        "so on",
-        "omit",
-        " more ",
-        "remaining",
-        "rest of",
-        "truncated",
-        "brevity",
-        "continue",
-    ];
-    let (words, before) = (text[..length].to_lowercase(), before.trim_end_matches([' ', '\t']));
-    let is_last = before.ends_with('\n') && text[length..].trim_start().starts_with([']', '}']);
-    let is_a_gap = is_last || GAPS.iter().any(|gap| words.contains(gap));
-    Some(if is_a_gap { Err(Problem::Expected("the rest of the value")) } else { Ok(length) })
+    // The string before may go on to a quote in here, as in `"Sort by the "# of users" column."`.
+    let is_between = |letter: char| letter.is_whitespace() || ",:]}".contains(letter);
+    let last = before.trim_end_matches(is_between).chars().next_back();
+    let is_closing =
+        |last: &char| *last == '"' || QUOTES.iter().any(|(_, closing)| closing == last);
+    let may_be_text = last.filter(is_closing).is_some_and(|quote| text[..length].contains(quote));
+    (!may_be_text).then_some(length)
 }
 
 /// Reads a string in other quotes, if one starts here, with any further repair that it needed.

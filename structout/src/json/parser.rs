@@ -4,7 +4,7 @@ use super::document::{Document, Value};
 use super::lexer::{DEEPEST, Lexer, Problem, State, Token, unquote};
 use super::loose::{self, Mended};
 use super::pointer::{Step, pointer_of};
-use super::repair::Repairs;
+use super::repair::{RepairKind, Repairs};
 
 /// Where text stops being JSON.
 pub(crate) struct Fault {
@@ -64,6 +64,7 @@ struct Open {
     whole: usize,
     /// The index of its last key.
     key: Option<usize>,
+    has_comment: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -113,7 +114,7 @@ impl<'a> Parser<'a> {
             bracket @ (b'[' | b'{') => {
                 let index =
                     self.document.push(if bracket == b'[' { Value::List } else { Value::Object });
-                self.open.push(Open { index, whole: 0, key: None });
+                self.open.push(Open { index, whole: 0, key: None, has_comment: false });
             }
             b'"' => {
                 self.document.push(Value::Text(""));
@@ -146,8 +147,8 @@ impl<'a> Parser<'a> {
                 first @ (b't' | b'f') => _ = self.document.push(Value::Bool(first == b't')),
                 _ => _ = self.document.push(Value::Number(&self.text[start..end])),
             }
-        } else if let Some(Open { index, .. }) = self.open.pop() {
-            self.document.close(index, 0);
+        } else if let Some(Open { index, has_comment, .. }) = self.open.pop() {
+            self.document.close(index, has_comment.into());
         }
         self.count();
     }
@@ -177,6 +178,9 @@ impl<'a> Parser<'a> {
             Mended::Word(word) => _ = self.document.push(Value::Word(word)),
         }
         for kind in kinds.into_iter().flatten() {
+            if let (RepairKind::Comment, Some(object)) = (kind, self.open.last_mut()) {
+                object.has_comment = true;
+            }
             repairs.add_at(kind, || self.pointer(!matches!(mended, Mended::Skipped)));
         }
         if is_scalar {

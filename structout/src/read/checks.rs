@@ -1,34 +1,51 @@
-//! Runs a request's checks on an answer.
-//!
-//! Each check reads a value of its own from the answer's text. So the code that runs checks needs no
-//! Rust type, and an async check holds no borrow.
+//! Runs a request's checks on the value that its caller will get.
 
+use std::any::Any;
 use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use serde::de::value::{Error as NotText, StrDeserializer};
-
-use super::context::Context;
-use super::untyped::Untyped;
-use super::{lenient, tags, value};
+use super::slot::Slot;
+#[cfg(feature = "client")]
 use crate::StructuredOutput;
-use crate::validate::{CheckError, IntoCheckError, Objection, Rule, Violations};
+#[cfg(feature = "client")]
+use crate::validate::Fingerprint;
+use crate::validate::{CheckError, IntoCheckError, Objection, Violations};
 
 type Verdict = Result<(), CheckError>;
 
 /// The verdict of checks that have yet to end.
 pub(crate) type Awaited = Pin<Box<dyn Future<Output = Verdict> + Send>>;
 
-type Check<R> = Arc<dyn Fn(&Unchecked<'_>) -> Result<R, CheckError> + Send + Sync>;
+/// A value that waits for its async checks.
+pub(crate) type Held = Box<dyn Any + Send>;
+
+/// Reads the answer once more, and lends the new value.
+pub(crate) type ReadAgain<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Slot<'_>));
+
+type Immediate = Arc<dyn Fn(&mut Slot<'_>) -> Verdict + Send + Sync>;
+type Deferred = Arc<dyn Fn(&Held, ReadAgain<'_>) -> Result<Awaited, CheckError> + Send + Sync>;
+
+/// What to do about a type whose values an async check cannot be given.
+#[cfg(feature = "client")]
+pub(crate) const NEEDS_CLONE: &str = "an async check takes a copy of the answer, and reading this \
+    type again can give another value, so derive `Clone` on it";
 
 /// The checks on one request. `AssertUnwindSafe` keeps the user's closures from making `Request`
 /// lose its unwind safety.
 #[derive(Default)]
 pub(crate) struct Checks {
-    immediate: AssertUnwindSafe<Vec<Check<()>>>,
-    awaited: AssertUnwindSafe<Vec<Check<Awaited>>>,
+    immediate: AssertUnwindSafe<Vec<Immediate>>,
+    awaited: AssertUnwindSafe<Vec<Deferred>>,
+    /// This is there if any check is async.
+    holder: Option<Holder>,
+}
+
+/// Moves a value out of its slot while the checks are awaited, and back.
+#[derive(Clone, Copy)]
+struct Holder {
+    take: fn(&mut Slot<'_>) -> Held,
+    restore: fn(&mut Slot<'_>, Held),
 }
 
 impl Clone for Checks {
@@ -36,64 +53,43 @@ impl Clone for Checks {
         Self {
             immediate: AssertUnwindSafe(self.immediate.clone()),
             awaited: AssertUnwindSafe(self.awaited.clone()),
+            holder: self.holder,
         }
     }
 }
 
-/// An answer as the model wrote it.
-pub(crate) struct Unchecked<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) syntax: Syntax,
-    pub(crate) untyped: Option<&'a (dyn Untyped + 'static)>,
-    pub(crate) context: &'a Context<'a>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Syntax {
-    Json,
-    Tags,
-    Text,
-}
-
-impl Unchecked<'_> {
-    /// Reads the value for a check. Its rules are not checked here, so that the model hears of
-    /// broken rules and of a check's faults at once.
-    fn value<T: StructuredOutput + DeserializeOwned>(&self) -> Result<T, CheckError> {
-        let (text, context) = (self.text, &self.context.for_a_check());
-        let value = match (self.syntax, self.untyped) {
-            (_, Some(output)) => output.read_as(text, context),
-            (Syntax::Json, _) if context.is_lenient() => lenient::read(text, context),
-            (Syntax::Json, _) => value::read(text, context),
-            (Syntax::Tags, _) => tags::read(text, context).map(|tagged| tagged.value),
-            (Syntax::Text, _) => T::deserialize(StrDeserializer::<NotText>::new(text))
-                .map_err(|_| Violations::one(String::new(), Rule::Type, "must be text")),
-        };
-        value.map_err(|violations| CheckError(Objection::Faults(violations)))
-    }
-}
-
 impl Checks {
-    pub(crate) fn add<T: StructuredOutput + DeserializeOwned + 'static, E: IntoCheckError>(
+    pub(crate) fn add<T: 'static, E: IntoCheckError>(
         &mut self,
         check: impl Fn(&T) -> Result<(), E> + Send + Sync + 'static,
     ) {
-        let check =
-            move |answer: &Unchecked<'_>| check(&answer.value()?).map_err(E::into_check_error);
-        self.immediate.push(Arc::new(check));
+        self.immediate.push(Arc::new(move |slot| {
+            check(slot.get().as_ref().expect("it has been read")).map_err(E::into_check_error)
+        }));
     }
 
     #[cfg(feature = "client")]
-    pub(crate) fn add_async<T: StructuredOutput + DeserializeOwned + 'static, F, E>(
+    pub(crate) fn add_async<T: StructuredOutput + Send + 'static, F, E>(
         &mut self,
         check: impl FnOnce(T) -> F + Clone + Send + Sync + 'static,
     ) where
         F: Future<Output = Result<(), E>> + Send + 'static,
         E: IntoCheckError,
     {
-        self.awaited.push(Arc::new(move |answer| {
-            let verdict = check.clone()(answer.value()?);
+        self.holder = Some(Holder {
+            take: |slot| Box::new(slot.get::<T>().take().expect("it has been read")),
+            restore: |slot, held| *slot.get::<T>() = held.downcast().ok().map(|value| *value),
+        });
+        self.awaited.push(Arc::new(move |held, read_again| {
+            let value = held.downcast_ref().expect("it is the request's output");
+            let verdict = check.clone()(copy(value, read_again)?);
             Ok(Box::pin(async { verdict.await.map_err(E::into_check_error) }))
         }));
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.immediate.is_empty() && self.awaited.is_empty()
     }
 
     #[inline]
@@ -102,17 +98,30 @@ impl Checks {
     }
 
     /// Runs the checks that are not async.
-    pub(crate) fn run(&self, answer: &Unchecked<'_>) -> Verdict {
+    pub(crate) fn run(&self, answer: &mut Slot<'_>) -> Verdict {
         self.immediate
             .iter()
             .try_fold(None, |faults, check| gather(faults, check(answer)))
             .and_then(verdict)
     }
 
-    /// Runs all the checks, the async ones last and in turn.
-    pub(crate) fn start(&self, answer: &Unchecked<'_>) -> Awaited {
-        let immediate = self.run(answer);
-        let started = Vec::from_iter(self.awaited.iter().map(|check| check(answer)));
+    /// Takes the value out of its slot, if any check is async.
+    pub(crate) fn hold(&self, answer: &mut Slot<'_>) -> Option<Held> {
+        self.holder.map(|holder| (holder.take)(answer))
+    }
+
+    pub(crate) fn restore(&self, answer: &mut Slot<'_>, held: Held) {
+        (self.holder.expect("it has taken the value").restore)(answer, held);
+    }
+
+    /// Runs the async checks in turn, and adds their verdict to that of the `immediate` ones.
+    pub(crate) fn start(
+        &self,
+        immediate: Verdict,
+        held: &Held,
+        read_again: ReadAgain<'_>,
+    ) -> Awaited {
+        let started = Vec::from_iter(self.awaited.iter().map(|check| check(held, read_again)));
         Box::pin(async {
             let mut faults = gather(None, immediate)?;
             for check in started {
@@ -121,6 +130,21 @@ impl Checks {
             verdict(faults)
         })
     }
+}
+
+/// A value that is equal to `value`. A type that is not `Clone` is read again, and compared.
+#[cfg(feature = "client")]
+fn copy<T: StructuredOutput + 'static>(
+    value: &T,
+    read_again: ReadAgain<'_>,
+) -> Result<T, CheckError> {
+    if let Some(copy) = crate::output::cloned(value) {
+        return Ok(copy);
+    }
+    let mut copy = None;
+    read_again(&mut |mut slot| copy = slot.get().take());
+    let is_equal = |copy: &T| Fingerprint::are_equal(value, copy) != Some(false);
+    copy.filter(is_equal).ok_or_else(|| CheckError::failed(NEEDS_CLONE))
 }
 
 /// Adds one check's faults to those so far, or returns the error of a check that could not be made.

@@ -1,11 +1,11 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crate::StructuredOutput;
-use crate::json::{Document, Repair, Repairs};
+use crate::json::{Document, Repairs};
 use crate::rule::Choices;
 use crate::schema::variety::Variety;
 use crate::shape::graph::{Goal, needs_guide, reaches};
-use crate::validate::{Quote, Sources};
+use crate::validate::{Quote, Sources, Violations};
 
 /// What a request adds to the reading of its answer, and what that reading had to repair.
 pub struct Context<'a> {
@@ -15,12 +15,19 @@ pub struct Context<'a> {
     pub(crate) variety: Option<Variety>,
     /// The JSON was made from tags.
     pub(super) is_tags: bool,
+    pub(crate) markers: Markers,
+    /// Version 1 of a journal has this text as an answer, and it stays one under today's stricter
+    /// rules.
+    pub(crate) was_accepted: bool,
     /// The repairs so far. Reading is lenient exactly when this is `Some`.
     repairs: Option<RefCell<Repairs>>,
     /// The texts that quotes must occur in. With `None`, quotes are not checked, as for a few-shot
     /// example, which quotes an input of its own.
     pub(super) sources: Option<&'a Sources>,
     pub(super) purpose: Purpose,
+    /// A value that only breaks rules is given all the same, and its faults are in the findings. So
+    /// checks can run on it, and the model hears of all faults at once.
+    pub(crate) defers_faults: Cell<bool>,
     pub(crate) findings: RefCell<Findings>,
 }
 
@@ -28,8 +35,6 @@ pub struct Context<'a> {
 #[cfg_attr(not(feature = "eval"), allow(dead_code))]
 pub(crate) enum Purpose {
     Answer,
-    /// The value is for a check, and its rules are checked where it is read as the answer.
-    Check,
     /// An answer whose plain form is kept, to be scored.
     Scoring,
     /// What a sample expects, which can leave out any field but has no unknown one.
@@ -38,10 +43,24 @@ pub(crate) enum Purpose {
     ExpectedValue,
 }
 
+/// How the empty states of an `Option<Option<T>>` are written.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Markers {
+    /// The text may follow a constant schema, so null means what it does to serde.
+    #[default]
+    BesideSerde,
+    /// The text answers a request, where null never clears a field.
+    Requested,
+    /// The text answers a request that version 1 of a journal or a history holds, and its markers
+    /// are strings.
+    Version1,
+}
+
 /// What reading an answer has found beside its value.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub(crate) quotes: Vec<Quote>,
+    pub(crate) faults: Option<Violations>,
     /// The JSON that serde has read, which is kept only for scoring.
     #[cfg_attr(not(feature = "eval"), expect(dead_code))]
     pub(crate) plain: Option<Document>,
@@ -53,10 +72,13 @@ impl<'a> Context<'a> {
             choices,
             variety: None,
             is_tags: false,
+            markers: Markers::BesideSerde,
+            was_accepted: false,
             repairs: None,
             sources: None,
             purpose: Purpose::Answer,
-            findings: RefCell::new(Findings { quotes: Vec::new(), plain: None }),
+            defers_faults: Cell::new(false),
+            findings: RefCell::new(Findings { quotes: Vec::new(), faults: None, plain: None }),
         }
     }
 
@@ -81,6 +103,10 @@ impl<'a> Context<'a> {
         Self { variety: Some(variety), ..self }
     }
 
+    pub(crate) fn marked(self, markers: Markers) -> Self {
+        Self { markers, ..self }
+    }
+
     pub(crate) fn lenient(self) -> Self {
         Self { repairs: Some(RefCell::default()), ..self }
     }
@@ -95,17 +121,24 @@ impl<'a> Context<'a> {
     }
 
     /// A copy of this context that collects its own repairs and findings.
-    fn anew(&self) -> Self {
+    pub(crate) fn anew(&self) -> Self {
         let repairs = self.is_lenient().then(RefCell::default);
-        Self { repairs, findings: RefCell::default(), ..*self }
+        let defers_faults = self.defers_faults.clone();
+        Self { repairs, defers_faults, findings: RefCell::default(), ..*self }
     }
 
     pub(super) fn for_tags(&self) -> Self {
         Self { is_tags: true, ..self.anew().lenient() }
     }
 
-    pub(super) fn for_a_check(&self) -> Self {
-        Self { sources: None, ..self.anew().meant_for(Purpose::Check) }
+    /// Returns the faults of a value as an error, unless they are deferred.
+    #[cold]
+    pub(super) fn refuse(&self, faults: Violations) -> Result<(), Violations> {
+        if !self.defers_faults.get() {
+            return Err(faults);
+        }
+        self.findings.borrow_mut().faults = Some(faults);
+        Ok(())
     }
 
     #[inline]
@@ -122,13 +155,13 @@ impl<'a> Context<'a> {
         self.repairs.is_some()
     }
 
-    pub(super) fn note(&self, found: Repairs) {
+    pub(crate) fn note(&self, found: Repairs) {
         if let Some(repairs) = &self.repairs {
             repairs.borrow_mut().append(found);
         }
     }
 
-    pub(crate) fn into_repairs(self) -> Vec<Repair> {
-        self.repairs.map(RefCell::into_inner).unwrap_or_default().0
+    pub(crate) fn take_repairs(&self) -> Repairs {
+        self.repairs.as_ref().map(RefCell::take).unwrap_or_default()
     }
 }

@@ -2,11 +2,10 @@
 
 use super::context::Context;
 use super::guide::{Guide, Pass, Place};
-use super::table::{Guard, Table, is_json_text, null_is_free};
+use super::table::null_is_free;
 use crate::json::{self, Value};
 use crate::rule::Choices;
 use crate::schema::{Filling, Told};
-use crate::shape::one_way::is_one_way;
 use crate::shape::{Field, Kind, Link};
 use crate::validate::Rule;
 
@@ -26,47 +25,39 @@ fn tell(field: &'static Field) -> Told {
     }
 }
 
-/// Whether a newtype, or one in a list or an option, has a `Serialize` that changes what it holds.
-fn is_masked(link: Link) -> bool {
+/// Whether reading and writing the shape runs none of the user's code, except on a label that the
+/// schema has.
+fn is_plain(link: Link) -> bool {
     let shape = link.shape();
     match shape.kind {
-        Kind::Optional(inner) | Kind::List(inner) | Kind::Set(inner) => is_masked(inner),
-        // Finding a mask runs the type's code on a made-up sample, so conversions are not tested.
-        Kind::Newtype([only]) if !shape.is_conversion() && !only.link.shape().is_conversion() => {
-            Guard::of(link).masks
-        }
+        Kind::Optional(inner) | Kind::List(inner) | Kind::Set(inner) => is_plain(inner),
+        Kind::Enum(tagging, variants) => variants.iter().all(|variant| variant.is_label(tagging)),
+        Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } | Kind::Text => true,
         _ => false,
     }
 }
 
 /// Works out a field's default as JSON. The model is told it only if writing that JSON would give
-/// the same value.
+/// the same value, and if it holds no text, which may be a secret.
 fn try_default(field: &'static Field) -> Told {
+    if !is_plain(field.link) || field.converted || field.guarded {
+        return Told::Unknown;
+    }
     let Some(write) = field.default.and_then(|default| default.write) else { return Told::Unknown };
     let Some(text) = write(None).filter(|text| text.len() <= LONGEST) else { return Told::Unknown };
     let Ok(document) = json::parse(&text) else { return Told::Unknown };
     let json = document.root();
-    // The default serializes as null, but the field does not take null as a value, as when its
-    // `deserialize_with` reads only what is inside an `Option`. So there is nothing to tell.
-    if json.value() == Value::Null && !Table::of(field.link).forms.takes_null {
+    if json.value() != Value::Null && field.serialized.is_none() {
         return Told::Unknown;
     }
-    // A masked value such as `"***"` reads back and serializes as the same mask, so the round trip
-    // below would not catch it.
-    let is_disguised = || field.serialized.is_none() || is_one_way(field) || is_masked(field.link);
-    if json.value() != Value::Null && is_disguised() {
-        return Told::Unknown;
-    }
-    // Objects, reshaped values and JSON text have another form in the schema than serde gives them.
-    let is_simple = json.all().all(|part| part.value() != Value::Object)
-        && !field.reshape
-        && !is_json_text(field.link, false);
     let is_steady =
         || [None, Some(json)].into_iter().all(|from| write(from).as_ref() == Some(&text));
     let needs_a_request = field.rules.is_some_and(|rules| rules.has_choice() || rules.has_quote());
-    if !is_simple || needs_a_request || !is_steady() {
+    if needs_a_request || !is_steady() {
         return Told::Unknown;
     }
+    let is_of_labels = field.link.reachable().any(|shape| matches!(shape.kind, Kind::Enum(..)));
+    let has_text = !is_of_labels && json.all_strings().any(|text| !text.is_empty());
     let context = Context::strict(Choices::NONE);
     let mut guide = Guide::new(json, &context, Pass::Thorough);
     guide.field(json, field, &Place::PLAIN);
@@ -75,6 +66,7 @@ fn try_default(field: &'static Field) -> Told {
         // invalid.
         Err(faults) if faults.iter().all(|it| it.rule() == Rule::Type) => Told::Unknown,
         Err(_) => Told::Invalid,
+        Ok(()) if has_text => Told::Unknown,
         Ok(()) if guide.out.root().to_string() == text => Told::Json(text),
         Ok(()) => Told::Unknown,
     }

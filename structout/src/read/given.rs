@@ -1,13 +1,12 @@
 //! What a request gives to the reading of its answer.
 
-use std::collections::HashSet;
-use std::ptr;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::checks::{Checks, Syntax, Unchecked};
-use super::context::Context;
+use super::checks::Checks;
+use super::context::{Context, Markers};
+use super::slot::Slot;
 use super::table::Table;
 use super::untyped::Untyped;
 use super::value::read;
@@ -22,6 +21,7 @@ pub(crate) struct Given {
     pub(crate) choices: Choices,
     pub(crate) sources: Sources,
     pub(crate) checks: Checks,
+    pub(crate) markers: Markers,
     /// The output, if its schema came at run time. It is read in place of the Rust type, and owns
     /// its shape.
     pub(crate) untyped: Option<Arc<dyn Untyped>>,
@@ -29,7 +29,7 @@ pub(crate) struct Given {
 
 impl Given {
     pub(super) fn context(&self) -> Context<'_> {
-        Context::strict(&self.choices).quoting(&self.sources)
+        Context::strict(&self.choices).quoting(&self.sources).marked(self.markers)
     }
 }
 
@@ -44,17 +44,11 @@ pub(crate) fn require_sources(link: Link, sources: &Sources) -> Result<(), Error
 }
 
 fn quoted_sources(link: Link) -> Vec<&'static str> {
-    let (mut names, mut seen, mut waiting) = (Vec::new(), HashSet::new(), vec![link.shape()]);
-    while let Some(shape) = waiting.pop() {
-        if seen.insert(ptr::from_ref(shape)) {
-            let rules = shape.fields().iter().map(|field| field.rules).chain([shape.rules]);
-            let levels = rules.flat_map(|rules| std::iter::successors(rules, |outer| outer.inner));
-            names.extend(levels.flat_map(|rules| rules.quoted_sources()));
-            waiting
-                .extend((0..).map_while(|index| shape.edge(index)).map(|edge| edge.link.shape()));
-        }
-    }
-    names
+    let rules = link
+        .reachable()
+        .flat_map(|shape| shape.fields().iter().map(|field| field.rules).chain([shape.rules]));
+    let levels = rules.flat_map(|rules| std::iter::successors(rules, |outer| outer.inner));
+    levels.flat_map(|rules| rules.quoted_sources()).collect()
 }
 
 /// As [`parse`](crate::parse), with what a request knows of its output.
@@ -68,11 +62,14 @@ pub(crate) fn parse_with<T: StructuredOutput + DeserializeOwned>(
     require_sources(T::SHAPE, &given.sources)?;
     agreement::check(T::SHAPE).map_err(Error::disagreement)?;
     let (context, untyped) = (&given.context(), given.untyped.as_deref());
+    context.defers_faults.set(!given.checks.is_empty());
+    let invalid = |violations| Error::invalid_text(violations, text);
     let value = match untyped {
         Some(output) => output.read_as(text, context),
         None => read(text, context),
     };
-    let verdict = given.checks.run(&Unchecked { text, syntax: Syntax::Json, untyped, context });
-    Violations::join(value, Error::faults_of(verdict)?)
-        .map_err(|violations| Error::invalid_text(violations, text))
+    let mut value = Some(value.map_err(invalid)?);
+    let objections = Error::faults_of(given.checks.run(&mut Slot::new(&mut value)))?;
+    Violations::join(context.findings.take().faults, objections).map_err(invalid)?;
+    Ok(value.expect("checks only borrow it"))
 }

@@ -14,6 +14,8 @@ mod given;
 mod guide;
 pub(crate) mod lenient;
 pub(crate) mod parse;
+mod placement;
+mod slot;
 pub(crate) mod stream;
 mod table;
 pub mod tags;
@@ -24,11 +26,15 @@ mod untyped;
 mod value;
 mod variants;
 
-pub(crate) use self::checks::{Awaited, Checks, Syntax, Unchecked};
+#[cfg(feature = "client")]
+pub(crate) use self::checks::NEEDS_CLONE;
+pub(crate) use self::checks::{Awaited, Checks, Held};
 pub use self::context::Context;
 #[cfg(feature = "eval")]
 pub(crate) use self::context::Purpose;
+pub(crate) use self::context::{Findings, Markers};
 pub(crate) use self::given::{Given, parse_with, require_sources};
+pub(crate) use self::slot::Slot;
 pub(crate) use self::thinking::{after_think_block, end_of_thinking};
 pub(crate) use self::untyped::Untyped;
 #[cfg(feature = "dynamic")]

@@ -19,8 +19,7 @@ pub(super) struct Table {
     spellings: Vec<&'static str>,
     /// The keys of the fields that are hidden from the model.
     pub(super) hidden: Vec<&'static str>,
-    /// The shape's guard. It is found on first use, as only a stream needs it and finding it runs
-    /// the user's code.
+    /// The shape's guard. It is found on first use, as only a stream needs it.
     pub(super) guard: OnceLock<Guard>,
     /// The names of the sources that the shape quotes at any depth. They are found on first use.
     pub(super) sources: OnceLock<Vec<&'static str>>,
@@ -28,16 +27,17 @@ pub(super) struct Table {
     pub(super) has_untagged: bool,
 }
 
-/// How the user's own code takes part in serializing a shape.
+/// How the user's own code takes part in showing a shape.
 #[derive(Default)]
 pub(super) struct Guard {
-    /// The user's code serializes a struct or an enum, or something that is merged into one.
+    /// The newtypes and conversions that the shape is, and whose own code shows them.
+    pub(super) wrappers: Vec<&'static Shape>,
+    /// The value must be whole for another reason: such a type is merged into it, or it has `into`.
     pub(super) is_whole: bool,
-    /// The shape's own type hides something, and not just one that it holds.
-    pub(super) masks: bool,
-    /// The newtype or conversion that the user's code serializes, and whether that code may hide
-    /// something.
-    pub(super) newtype: Option<(&'static Shape, bool)>,
+    /// Its own serializer, or that of a part with no key, may hide what is in it.
+    pub(super) is_opaque: bool,
+    /// That, or something of the kind at any depth.
+    pub(super) conceals: bool,
 }
 
 /// The kinds of value that a shape can be, over all its variants.
@@ -324,7 +324,7 @@ pub(super) fn null_is_free(field: &Field, is_tags: bool) -> bool {
 }
 
 /// Whether the shape is a free-form value inside a string, whose own null is written `"null"`.
-pub(super) fn is_json_text(link: Link, reshape: bool) -> bool {
+fn is_json_text(link: Link, reshape: bool) -> bool {
     let shape = link.shape();
     let reshape = reshape || shape.reshape;
     match shape.kind {

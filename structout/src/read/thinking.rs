@@ -101,6 +101,12 @@ fn stem(name: &str) -> Option<&'static str> {
     STEMS.into_iter().find(holds).or(NAMES.into_iter().find(|it| it.eq_ignore_ascii_case(name)))
 }
 
+/// Whether a model's own chat template makes this kind of block. Any other kind is the prompt's or
+/// the model's invention, and may hold a part of the answer.
+pub(super) fn is_from_a_template(stem: &str) -> bool {
+    matches!(stem, "think" | "thought" | "channel")
+}
+
 /// Whether a model might write this field under a tag that marks thinking, such as `<rationale>`
 /// for `reason`.
 pub(super) fn is_like_a_mark(field: &str) -> bool {

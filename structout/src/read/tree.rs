@@ -210,16 +210,17 @@ impl Walk {
 
     fn field(self, json: Option<Json<'_>>, field: &Field) -> Tree {
         let (rules, value) = (Layers::NONE.and(field.rules), json.map(Json::value));
-        let cleared = || {
-            let text = Marker::Clear.text();
-            Tree::Leaf { json: format!("\"{text}\""), meaning: text.into(), label: None }
+        let marker = json.and_then(Marker::of);
+        let cleared = || Tree::Leaf {
+            json: Marker::Clear.json(),
+            meaning: Marker::Clear.json(),
+            label: None,
         };
         match (field.absence(), value) {
             (Absence::Marked(Marker::Unchanged), Some(Value::Null)) => cleared(),
             (Absence::Marked(_), _) if json.is_some_and(Json::is_some_null) => cleared(),
-            (Absence::Marked(marker), Some(Value::Text(text))) if marker.is(text) => {
-                if marker == Marker::Unchanged { Tree::Null } else { cleared() }
-            }
+            (Absence::Marked(_), _) if marker == Some(Marker::Unchanged) => Tree::Null,
+            (Absence::Marked(_), _) if marker == Some(Marker::Clear) => cleared(),
             (Absence::Computed(_), Some(Value::Null)) if null_is_free(field, false) => {
                 self.field(None, field)
             }

@@ -64,7 +64,8 @@ pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     let value: T = fast::read(text)?;
     let mut validator = Validator::new();
     value.inspect(&Rules::NONE, &mut validator);
-    Some(finish(validator, const { is_wrapped(T::SHAPE) }).map(|()| value))
+    let checked = finish(validator, const { is_wrapped(T::SHAPE) });
+    Some(checked.or_else(|faults| context.refuse(faults)).map(|()| value))
 }
 
 /// Reads `json` by the guided path. If it was `wrapped`, pointers start with the wrapper's key.
@@ -129,9 +130,6 @@ pub(crate) fn judged<T>(
             return Err(reading.diagnose(guide.validator));
         }
         let value = judge(json, guide.out.root(), &mut guide.validator);
-        if context.purpose == Purpose::Check {
-            return Ok(value);
-        }
         let validator = std::mem::replace(&mut guide.validator, Validator::new());
         reading.conclude(guide, validator).map(|()| value)
     };
@@ -227,9 +225,6 @@ impl<'a> Reading<'a> {
         let whole = surround(guide.out.root());
         let plain = whole.as_ref().unwrap_or(&guide.out).root();
         let value = T::deserialize(plain).map_err(|error| self.refusal(&error, plain))?;
-        if self.context.purpose == Purpose::Check {
-            return Ok(value);
-        }
         let mut validator = Validator::after_reading();
         for rules in self.rules.iter().chain(self.rules.is_empty().then_some(&Rules::NONE)) {
             (inspect.validate)(&value, rules, &mut validator);
@@ -245,7 +240,9 @@ impl<'a> Reading<'a> {
     fn conclude(&self, mut guide: Guide<'_>, mut validator: Validator) -> Result<(), Violations> {
         let Context { purpose, findings, .. } = self.context;
         let ranges = self.verify_quotes(&guide.claims, &mut validator);
-        finish(validator, self.wrapped)?;
+        if let Err(faults) = finish(validator, self.wrapped) {
+            return self.context.refuse(faults);
+        }
         if self.wrapped {
             guide.repairs.nest(0, Step::Key(WRAPPER));
         }
@@ -262,6 +259,7 @@ impl<'a> Reading<'a> {
         }
         findings.replace(Findings {
             quotes,
+            faults: None,
             plain: (*purpose == Purpose::Scoring).then_some(guide.out),
         });
         Ok(())

@@ -2,6 +2,10 @@
 
 use serde::de::DeserializeOwned;
 
+#[cfg(feature = "client")]
+use crate::read::NEEDS_CLONE;
+#[cfg(feature = "client")]
+use crate::shape::Shape;
 use crate::validate::InfersError;
 use crate::{IntoCheckError, Request, StructuredOutput};
 
@@ -32,7 +36,8 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
 
     /// Adds a [`check`](Self::check) that can await, as for a database. Needs the feature `client`.
     ///
-    /// The closure is cloned for each answer, and gets a value of its own. Only the async
+    /// The closure is cloned for each answer, and gets a copy of the value. Derive `Clone` on a type
+    /// whose defaults can differ each time, as an id or a time does. Only the async
     /// [`Client`](crate::Client) and jobs can run it: anything else refuses the request before it is sent.
     ///
     /// ```
@@ -57,7 +62,11 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
     ) -> Self
     where
         F: Future<Output = Result<(), E>> + InfersError<E> + Send + 'static,
+        T: Send,
     {
+        if T::CLONE.is_none() && T::SHAPE.reachable().any(Shape::has_unseen_default) {
+            self.conversation.note_mistake(NEEDS_CLONE.to_owned());
+        }
         self.conversation.checks.add_async(check);
         self
     }

@@ -50,8 +50,9 @@ pub struct Request<T, K = NoTools, M = Strict> {
     output: PhantomData<Marker<T, K, M>>,
 }
 
-/// A function type, so that a request is `Send` and `Sync` whatever `T`, `K` and `M` are.
-type Marker<T, K, M> = fn() -> (T, K, M);
+/// A function type, so that a request is `Send` and `Sync` whatever `T`, `K` and `M` are. It is
+/// invariant in `T`, which `read::Slot` relies on.
+type Marker<T, K, M> = fn(T) -> (T, K, M);
 
 impl<T> Request<T> {
     /// Starts a request to `model`, named as its provider names it.

@@ -14,8 +14,11 @@ use serde_json::{Error, json};
 use super::node::Node;
 use crate::StructuredOutput;
 use crate::json::{self, Json};
-use crate::shape::{Kind, Link, Shape, Tagging, Variant};
+use crate::shape::{Field, Kind, Link, Numbering, ReadVariant, Shape, Tagging, Variant};
 use crate::validate::Fingerprint;
+
+/// A walk down lists needs a limit, as a list type can hold itself.
+const DEEPEST: usize = 8;
 
 /// Checks a type and all that it holds.
 pub(crate) fn check(output: Link) -> Result<(), String> {
@@ -23,28 +26,26 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
     if AGREED.with_borrow(|agreed| agreed.contains(&output.id)) {
         return Ok(());
     }
-    let (mut seen, mut waiting) = (BTreeSet::new(), vec![output.shape()]);
-    while let Some(shape) = waiting.pop() {
-        if seen.insert(std::ptr::from_ref(shape)) {
-            shape.agrees.map_or(Ok(()), |agrees| agrees())?;
-            for field in shape.fields() {
-                if let Some(how) = field.misreading.and_then(|check| check(field.link)) {
-                    return Err(format!(
-                        "the code that reads `{}.{}` {how}",
-                        shape.name, field.ident
-                    ));
-                }
+    for shape in output.reachable() {
+        shape.agrees.map_or(Ok(()), |agrees| agrees())?;
+        if let Some(how) = shape.numbering.and_then(misread_number) {
+            return Err(format!("the `Deserialize` of `{}` {how}", shape.name));
+        }
+        for field in shape.fields() {
+            let how = field.misreading.and_then(|check| check(field.link));
+            if let Some(how) = how.or_else(|| misread_label(field)) {
+                return Err(format!("the code that reads `{}.{}` {how}", shape.name, field.ident));
             }
-            waiting.extend((0..).map_while(|index| Some(shape.edge(index)?.link.shape())));
         }
     }
     AGREED.with_borrow_mut(|agreed| agreed.insert(output.id));
     Ok(())
 }
 
-/// Reads an enum from JSON. The outer `None` means that reading failed, and the inner value is the
-/// variant's name.
-type ReadVariant = fn(Json<'_>) -> Option<Option<String>>;
+/// The name of the variant that `value` is, or of the first one in it.
+pub fn variant_name<T: StructuredOutput>(value: &T) -> Option<String> {
+    Fingerprint::variant_name(value)
+}
 
 /// Checks `T` without its parts. This is compiled for every derived type, so it leaves the work to
 /// `compare`, which is not generic.
@@ -76,7 +77,7 @@ fn compare(
 ) -> Result<(), String> {
     let (shape, asks) = (link.shape(), || expectation(link, ask));
     let difference = match read_variant {
-        Some(read) => misread_variant(shape, read)
+        Some(read) => misread_variant(shape, read, 0)
             .map_or_else(|| has_content(shape).then(asks)?, |how| asks().or(Some(how))),
         None => asks(),
     };
@@ -87,8 +88,34 @@ fn has_content(shape: &Shape) -> bool {
     shape.variants().iter().any(|variant| variant.content.is_some())
 }
 
-/// Has `read` read the name of each variant, and describes the first one that it gets wrong.
-fn misread_variant(shape: &Shape, read: ReadVariant) -> Option<String> {
+/// Has `read` read `text`. A reader may unwrap, and its panic then counts as a refusal.
+fn try_reading(read: ReadVariant, text: &str) -> Option<Option<String>> {
+    catch_unwind(|| read(json::parse(text).ok()?.root())).ok()?
+}
+
+/// Has an enum's reader read each number that the description lists.
+fn misread_number(numbering: &Numbering) -> Option<String> {
+    let is_misread = |(number, name): &&(&str, &str)| {
+        try_reading(numbering.read, number).flatten().as_deref() != Some(*name)
+    };
+    let (number, name) = numbering.variants.iter().find(is_misread)?;
+    Some(format!("does not read {number} as `{name}`, whose discriminant that is"))
+}
+
+/// Has a field's own reader read the name of each variant of the enum that the field holds.
+fn misread_label(field: &Field) -> Option<String> {
+    let mut node = Node::root(field.link);
+    let mut lists = 0;
+    while lists < DEEPEST && node.is_list() {
+        node = node.item()?;
+        lists += 1;
+    }
+    misread_variant(node.shape, field.read_variant?, lists)
+}
+
+/// Has `read` read the name of each variant inside so many `lists`, and describes the first one that
+/// it gets wrong.
+fn misread_variant(shape: &Shape, read: ReadVariant, lists: usize) -> Option<String> {
     let Kind::Enum(tagging, variants) = shape.kind else { return None };
     let has_fallback = variants.iter().any(|variant| variant.untagged);
     let is_misread = |variant: &&Variant| {
@@ -99,7 +126,7 @@ fn misread_variant(shape: &Shape, read: ReadVariant) -> Option<String> {
             }
             _ => return false,
         };
-        match json::parse(&text.to_string()).ok().and_then(|document| read(document.root())) {
+        match try_reading(read, &format!("{}{text}{}", "[".repeat(lists), "]".repeat(lists))) {
             Some(made) => made.as_deref() != Some(variant.name),
             // Failing to read the name alone is a fault only for a variant without content.
             None => variant.content.is_none(),
@@ -114,12 +141,12 @@ fn expectation(link: Link, read: fn(Asking<'_>)) -> Option<String> {
     let (shape, asked) = (link.shape(), Cell::new(Asked::Anything));
     read(Asking { asked: &asked, depth: 0 });
     let (kind, known): (_, &[_]) = match asked.get() {
-        Asked::Anything | Asked::Optional | Asked::Newtype => return None,
+        Asked::Anything | Asked::Optional | Asked::Newtype => return unproven(shape, asked.get()),
         Asked::Kind(kind) => (kind, &[]),
         Asked::Fields(names) => (OBJECT, names),
         Asked::Variants(names) => ("", names),
     };
-    if let Some(how) = other_kind(kind, Node::root(link).shape) {
+    if let Some(how) = other_kind(kind, Node::root(link).shape).or(unproven(shape, asked.get())) {
         return Some(how);
     }
     let fields = shape.fields().iter().filter(|field| !field.flatten).map(|field| field.name);
@@ -134,13 +161,40 @@ fn expectation(link: Link, read: fn(Asking<'_>)) -> Option<String> {
     Some(format!("does not know the name {name:?}, which its schema has"))
 }
 
+/// Says so if a reader does not ask what serde's derive would, where nothing else can show that it
+/// agrees with the shape.
+fn unproven(shape: &Shape, asked: Asked) -> Option<String> {
+    let how = match (shape.kind, asked) {
+        _ if shape.is_conversion() || shape.withholds() => return None,
+        (Kind::Struct(_), Asked::Fields(_)) => return None,
+        (Kind::Struct(fields), Asked::Kind(OBJECT)) if fields.iter().any(|it| it.flatten) => {
+            return None;
+        }
+        (Kind::Struct(_), _) => "does not say which fields it reads",
+        (Kind::Enum(Tagging::External, variants), _)
+            if !matches!(asked, Asked::Variants(_)) && variants.iter().all(|it| !it.untagged) =>
+        {
+            "does not say which variants it reads"
+        }
+        // The rules would be checked on what the reader returns, which may not be what it was given.
+        (Kind::Newtype([field]), _)
+            if field.rules.is_some()
+                && !matches!(asked, Asked::Newtype)
+                && !shape.is_transparent
+                && !field.link.shape().is_conversion() =>
+        {
+            "is written by hand, and so may change the value that its rules are about"
+        }
+        _ => return None,
+    };
+    Some(how.to_owned())
+}
+
 /// Compares what a field's reader asks for with the field's shape, down through options and lists.
 ///
 /// `read` returns true if the reader made a value although it was given none, as a forgiving reader
 /// does. A reader that asks for any value reveals nothing, and passes.
 pub fn misreading(link: Link, read: fn(Asking<'_>) -> bool) -> Option<String> {
-    // The walk needs a limit, as a list type can hold itself.
-    const DEEPEST: usize = 8;
     let (mut node, mut place) = (Node::root(link), "");
     for depth in 0..DEEPEST {
         let asked = Cell::new(Asked::Anything);

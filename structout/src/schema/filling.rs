@@ -1,7 +1,7 @@
 //! Fills the holes of a template with a request's choices, and with the defaults that only running code gives.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::dialect::{LARGE_ENUM, is_refused_in_a_literal};
 use super::survey::Survey;
@@ -12,7 +12,7 @@ use super::totals::{Measure, Totals};
 use super::write::write_at_run_time;
 use crate::Error;
 use crate::rule::{ChoiceList, Choices};
-use crate::shape::{Absence, Field, Link};
+use crate::shape::{Absence, Field, Shape};
 
 /// What a model can be told of a default.
 pub(crate) enum Told {
@@ -112,19 +112,12 @@ impl Template {
 
     /// What can be told of each default that is computed, by its field's id.
     fn defaults(&self, tell: fn(&'static Field) -> Told) -> HashMap<u64, Told> {
-        let (mut told, mut seen) = (HashMap::new(), HashSet::new());
-        let mut left =
-            Vec::from_iter((self.totals.get(Measure::Absences) > 0).then_some(self.link));
-        while let Some(shape) = left.pop().map(Link::shape) {
-            for edge in (0..).map_while(|index| shape.edge(index)) {
-                if let Some((field, Absence::Computed(default))) =
-                    edge.field.map(|it| (it, it.absence()))
-                {
+        let mut told = HashMap::new();
+        if self.totals.get(Measure::Absences) > 0 {
+            for field in self.link.reachable().flat_map(Shape::fields) {
+                if let Absence::Computed(default) = field.absence() {
                     told.entry(default.id).or_insert_with(|| tell(field));
                 }
-                left.extend(
-                    seen.insert(std::ptr::from_ref(edge.link.shape())).then_some(edge.link),
-                );
             }
         }
         told

@@ -108,8 +108,8 @@ impl Writer<'_> {
         true
     }
 
-    /// How the model can give no value here. For an `Option<Option<T>>` this includes the marker
-    /// string, if the provider's limits have room for all the schema's markers.
+    /// How the model can give no value here. For an `Option<Option<T>>` this includes its marker,
+    /// if the provider's limits have room for all the schema's markers.
     const fn absence(&self, node: &Node) -> (Absence, Option<Marker>) {
         let absence = node.absence();
         match absence {
@@ -124,10 +124,11 @@ impl Writer<'_> {
 
     const fn fits_markers(&self) -> bool {
         let (totals, limits) = (&self.survey.totals, &self.dialect.limits);
-        let (count, longest) =
-            (totals.get(Measure::Absences), Marker::Unchanged.text().len() as u64);
-        totals.get(Measure::EnumValues) + count <= limits.get(Measure::EnumValues)
-            && totals.get(Measure::Characters) + count * longest <= limits.get(Measure::Characters)
+        let count = Marker::ALL.len() as u64 * totals.get(Measure::Absences);
+        let characters = count * Marker::Unchanged.key().len() as u64;
+        totals.get(Measure::Properties) + count <= limits.get(Measure::Properties)
+            && totals.get(Measure::Characters) + characters <= limits.get(Measure::Characters)
+            && totals.get(Measure::NestedObjects) < limits.get(Measure::NestedObjects)
     }
 
     /// Tells the model what to do if it has no value for the field.
@@ -149,6 +150,9 @@ impl Writer<'_> {
                 say!(out, HOLE, DEFAULT, HOLE);
             }
             (_, Some(marker)) => description.line(marker.sentence()),
+            (Absence::Marked(Marker::Unchanged), _) if is_constant => {
+                description.line("Null clears it.");
+            }
             _ => {}
         }
     }
@@ -198,13 +202,21 @@ impl Writer<'_> {
     }
 
     const fn close_union(&mut self, node: &Node) {
-        if let (_, Some(marker)) = self.absence(node) {
-            say!(self.out, ",{\"type\":\"string\",\"enum\":[\"", marker.text(), "\"]}");
+        let (_, marker) = self.absence(node);
+        if marker.is_some() {
+            self.marker(Marker::Clear);
         }
-        if node.nullable {
+        if let Some(Marker::Unchanged) = marker {
+            self.marker(Marker::Unchanged);
+        } else if node.nullable {
             say!(self.out, ",", NULL);
         }
         self.out.push("]");
+    }
+
+    const fn marker(&mut self, marker: Marker) {
+        say!(self.out, r#",{"type":"object","properties":{""#, marker.key(), "\":", NULL);
+        say!(self.out, r#"},"required":[""#, marker.key(), r#""],"additionalProperties":false}"#);
     }
 
     /// Opens a schema and describes a value, one of its branches, or both where there is only one.

@@ -1,7 +1,7 @@
 //! What a model can say of a field for which it has no value.
 
 use super::{Field, Kind, Link};
-use crate::json::Json;
+use crate::json::{Json, Value};
 use crate::rule::{Constraint, Constraints, Keyword, Layers, Number};
 use crate::text::{each, mix};
 
@@ -27,38 +27,55 @@ pub(crate) enum Absence {
     Told(&'static str),
     /// Only running the user's code gives the default.
     Computed(DefaultValue),
-    /// An `Option<Option<T>>` has two ways to have no value, and null is only one of them.
+    /// An `Option<Option<T>>` has two ways to have no value. This is the one that serde does not
+    /// read null as.
     Marked(Marker),
 }
 
-/// The string that stands for the empty state of an `Option<Option<T>>` that null does not stand
-/// for.
+/// An object such as `{"set_to":null}`, which stands for an empty state of an `Option<Option<T>>`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Marker {
-    /// The field's own reader takes null for `Some(None)`.
+    /// `None`. A schema offers this in place of null where the field's own reader takes null as
+    /// `Some(None)`, so that no answer means one thing to a request and another to serde.
     Unchanged,
-    /// serde takes null for `None`.
+    /// `Some(None)`.
     Clear,
 }
 
 impl Marker {
-    pub(crate) const fn text(self) -> &'static str {
+    pub(crate) const ALL: [Self; 2] = [Self::Clear, Self::Unchanged];
+
+    pub(crate) const fn key(self) -> &'static str {
         match self {
-            Self::Unchanged => "(unchanged)",
-            Self::Clear => "(clear)",
+            Self::Unchanged => "unchanged",
+            Self::Clear => "set_to",
         }
     }
 
-    /// Whether `text` is this marker. Case is ignored, as a provider may change the case of an
-    /// enum's value.
-    pub(crate) fn is(self, text: &str) -> bool {
-        text.eq_ignore_ascii_case(self.text())
+    pub(crate) fn of(json: Json<'_>) -> Option<Self> {
+        let (key, value) = json.entries().next().filter(|_| json.size() == 3)?;
+        let is_written = |marker: &Self| key.eq_ignore_ascii_case(marker.key());
+        Self::ALL.into_iter().find(is_written).filter(|_| value.value() == Value::Null)
+    }
+
+    pub(crate) fn json(self) -> String {
+        format!(r#"{{"{}":null}}"#, self.key())
+    }
+
+    /// Whether `text` stands for this marker in version 1 of a journal or a history.
+    pub(crate) fn is_in_version_1(self, text: &str) -> bool {
+        text.eq_ignore_ascii_case(match self {
+            Self::Unchanged => "(unchanged)",
+            Self::Clear => "(clear)",
+        })
     }
 
     pub(crate) const fn sentence(self) -> &'static str {
         match self {
-            Self::Unchanged => r#"Give "(unchanged)" to leave it as it is, or null to clear it."#,
-            Self::Clear => r#"Give null to leave it as it is, or "(clear)" to clear it."#,
+            Self::Unchanged => {
+                r#"Give {"unchanged":null} to leave it as it is, or {"set_to":null} to clear it."#
+            }
+            Self::Clear => r#"Give null to leave it as it is, or {"set_to":null} to clear it."#,
         }
     }
 }

@@ -13,6 +13,20 @@ pub(crate) struct Edge {
     pub(crate) variant: Option<&'static Variant>,
 }
 
+impl Link {
+    /// This shape and every shape in it, each once.
+    pub(crate) fn reachable(self) -> impl Iterator<Item = &'static Shape> {
+        let mut seen = std::collections::HashSet::new();
+        let mut waiting = vec![self.shape()];
+        std::iter::from_fn(move || {
+            let shape = std::iter::from_fn(|| waiting.pop())
+                .find(|shape| seen.insert(std::ptr::from_ref(*shape)))?;
+            waiting.extend((0..).map_while(|index| Some(shape.edge(index)?.link.shape())));
+            Some(shape)
+        })
+    }
+}
+
 impl Shape {
     /// Whether serde reads a field or a variant that the shape leaves out.
     pub(crate) const fn withholds(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Fields and variants.
 
 use super::absence::DefaultValue;
-use super::{Check, Kind, Link, Misreading, Probe, Shape, Size};
+use super::{Check, Kind, Link, Misreading, Probe, ReadVariant, Shape, Size};
 use crate::rule::{Rules, setters};
 
 /// A field that serde reads.
@@ -28,6 +28,7 @@ pub struct Field {
     pub(crate) generic: bool,
     pub(crate) probe: Option<Probe>,
     pub(crate) misreading: Option<Misreading>,
+    pub(crate) read_variant: Option<ReadVariant>,
     pub(crate) customs: Option<Check>,
     pub(crate) size: Option<Size>,
     /// Its key when it is serialized, or `None` if it never is.
@@ -89,6 +90,7 @@ impl Field {
             generic: false,
             probe: None,
             misreading: None,
+            read_variant: None,
             customs: None,
             size: None,
             serialized: Some(name),
@@ -109,6 +111,7 @@ impl Field {
         converted() => converted = true;
         probe(probe: Option<Probe>) => probe = probe;
         misreading(check: Option<Misreading>) => misreading = check;
+        read_variant(read: ReadVariant) => read_variant = Some(read);
         size(size: Size) => size = Some(size);
         customs(check: Check) => customs = Some(check);
         serialized(name: Option<&'static str>) => serialized = name;

@@ -8,7 +8,9 @@ pub(crate) mod arena;
 pub(crate) mod graph;
 mod link;
 mod member;
+mod numbering;
 pub(crate) mod one_way;
+mod showing;
 mod slots;
 mod summary;
 pub(crate) mod totals;
@@ -25,6 +27,9 @@ pub use self::link::Link;
 use self::link::Unfollowed;
 pub(crate) use self::member::Presence;
 pub use self::member::{Field, Tagging, Variant};
+pub use self::numbering::Numbering;
+pub(crate) use self::showing::Own;
+pub use self::showing::{Redebug, Showing};
 pub(crate) use self::slots::Slots;
 pub use self::summary::Summary;
 pub(crate) use self::summary::{Need, Part};
@@ -61,17 +66,22 @@ pub struct Shape {
     pub(crate) names_itself: bool,
     pub(crate) reshape: bool,
     pub(crate) denies_unknown_fields: bool,
+    /// The user's code fills in a field that is not in the shape.
+    pub(crate) fills_skipped: bool,
     /// The names and aliases of the fields or variants that serde reads and a model must not give.
     pub(crate) hidden: &'static [&'static str],
     /// A hidden part with no name takes what the others leave: a flattened map, or an untagged variant.
     pub(crate) collects: bool,
     /// A newtype that is converted from the very type that it holds.
     pub(crate) converted: bool,
-    /// The user's own code decides how the type is serialized, and that code needs a whole value.
-    pub(crate) guarded: bool,
-    /// The type is `guarded` because of an attribute about serializing, and not just because of a
-    /// conversion.
+    /// serde reads the type as its only field.
+    pub(crate) is_transparent: bool,
+    /// An attribute such as `into` changes how the whole type is serialized.
     pub(crate) hides: bool,
+    /// This is `None` for a type that is not the user's.
+    pub(crate) showing: Option<&'static Showing>,
+    pub(crate) numbering: Option<&'static Numbering>,
+    /// Gives a parsed string in its normal form.
     pub(crate) reserialize: Option<Reserialize>,
     pub(crate) probe: Option<Probe>,
     pub(crate) customs: Option<Check>,
@@ -101,6 +111,9 @@ pub type Agreement = fn() -> Result<(), String>;
 
 /// Says how the code that reads a field differs from the shape that it is given, if it does.
 pub type Misreading = fn(Link) -> Option<String>;
+
+/// Reads an enum. It gives `None` if that fails, and otherwise the variant's name, if it has one.
+pub type ReadVariant = fn(Json<'_>) -> Option<Option<String>>;
 
 /// The [`Probe`] of a type.
 pub fn probe<T: DeserializeOwned>(json: Json<'_>) -> Result<(), serde_json::Error> {
@@ -162,6 +175,10 @@ impl Shape {
     /// );
     /// ```
     pub const fn like<W: StructuredOutput + DeserializeOwned>(name: &'static str) -> Self {
+        Self::wire::<W>(name).showing(&Showing::UNKNOWN)
+    }
+
+    pub(crate) const fn wire<W: StructuredOutput + DeserializeOwned>(name: &'static str) -> Self {
         Self::new(name, Kind::Wire(W::SHAPE, check_wire::<W>))
     }
 
@@ -200,11 +217,14 @@ impl Shape {
             names_itself: false,
             reshape: false,
             denies_unknown_fields: false,
+            fills_skipped: false,
             hidden: &[],
             collects: false,
             converted: false,
-            guarded: false,
+            is_transparent: false,
             hides: false,
+            showing: None,
+            numbering: None,
             reserialize: None,
             probe: None,
             customs: None,
@@ -236,6 +256,15 @@ impl Shape {
     /// Whether the value that serde makes can differ from the JSON.
     pub(crate) const fn is_conversion(&self) -> bool {
         self.converted || matches!(self.kind, Kind::Wire(..))
+    }
+
+    /// Whether the user's code can give a default to a field that `inspect` does not show.
+    #[cfg(feature = "client")]
+    pub(crate) fn has_unseen_default(&self) -> bool {
+        let is_unseen = |field: &Field| {
+            matches!(field.absence(), Absence::Computed(_)) && field.link.shape().is_conversion()
+        };
+        self.fills_skipped || self.fields().iter().any(is_unseen)
     }
 
     /// Whether this is `serde_json::Map`, which has the kind `Any` but takes only an object.
@@ -284,6 +313,15 @@ impl Shape {
         self
     }
 
+    /// `streamed` is what the type's `Streamable` says, if it has one.
+    pub const fn shown(mut self, streamed: Option<&'static Showing>, serializes: bool) -> Self {
+        self.showing = match streamed {
+            None => Some(Showing::unstreamed(serializes)),
+            streamed => streamed,
+        };
+        self
+    }
+
     setters! {
         checked_at(line: u32) => checked_at = Some(line);
         summary(summary: &'static Summary) => summary = Some(Unfollowed(summary));
@@ -295,8 +333,11 @@ impl Shape {
         deny_unknown_fields() => denies_unknown_fields = true;
         hidden(names: &'static [&'static str]) => hidden = names;
         collects() => collects = true;
+        fills_skipped() => fills_skipped = true;
         converted() => converted = true;
-        guarded(guarded: bool) => guarded = guarded;
+        transparent() => is_transparent = true;
+        showing(showing: &'static Showing) => showing = Some(showing);
+        numbering(numbering: &'static Numbering) => numbering = Some(numbering);
         hides(hides: bool) => hides = hides;
         reserialize(function: Option<Reserialize>) => reserialize = function;
         customs(check: Check) => customs = Some(check);

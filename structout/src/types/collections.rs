@@ -5,9 +5,14 @@ use crate::shape::{Kind, Shape};
 
 /// Implements the traits for a collection of `T`.
 macro_rules! list {
-    ([$($generics:tt)*] $ty:ty, $shape:expr, ordered: $ordered:literal) => {
+    ([$($generics:tt)*] $ty:ty, $shape:expr, ordered: $ordered:literal $(, clone: $clone:expr)?) => {
         impl<T: $crate::StructuredOutput, $($generics)*> $crate::StructuredOutput for $ty {
             const SHAPE: $crate::shape::Link = $crate::shape::Link::new(&$shape);
+
+            $(const CLONE: Option<$crate::output::Cloner<Self>> = match T::CLONE {
+                Some(_) => Some($clone),
+                None => None,
+            };)?
 
             #[inline]
             fn inspect<I: $crate::validate::Inspector>(&self, rules: &$crate::rule::Rules, inspector: &mut I) {
@@ -80,7 +85,8 @@ pub(super) const fn set(name: &'static str, item: crate::shape::Link) -> Shape {
 }
 
 list!([] [T], Shape::new("slice", Kind::List(T::SHAPE)), ordered: true);
-list!([] Vec<T>, Shape::new("Vec", Kind::List(T::SHAPE)), ordered: true);
+list!([] Vec<T>, Shape::new("Vec", Kind::List(T::SHAPE)), ordered: true,
+    clone: |items| Box::new(items.iter().filter_map(crate::output::cloned).collect()));
 list!([] VecDeque<T>, Shape::new("VecDeque", Kind::List(T::SHAPE)), ordered: true);
 list!([] LinkedList<T>, Shape::new("LinkedList", Kind::List(T::SHAPE)), ordered: true);
 list!([] BinaryHeap<T>, Shape::new("BinaryHeap", Kind::List(T::SHAPE)), ordered: false);

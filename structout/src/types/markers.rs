@@ -29,7 +29,7 @@ impl<T: StructuredOutput + ?Sized, const FAMILY: u64> StructuredOutput for Enclo
 pub struct Wire<W>(PhantomData<W>);
 
 impl<W: StructuredOutput + DeserializeOwned> StructuredOutput for Wire<W> {
-    const SHAPE: Link = Link::new(&Shape::like::<W>("wire"));
+    const SHAPE: Link = Link::new(&Shape::wire::<W>("wire"));
 
     fn inspect<I: Inspector>(&self, _: &Rules, _: &mut I) {}
 }

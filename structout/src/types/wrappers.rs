@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::output::{Cloner, cloned};
 use crate::rule::Rules;
 use crate::shape::{Kind, Link, Shape};
 use crate::validate::Inspector;
@@ -10,6 +11,11 @@ use crate::{StructuredOutput, Targets};
 
 impl<T: StructuredOutput> StructuredOutput for Option<T> {
     const SHAPE: Link = Link::new(&Shape::new("Option", Kind::Optional(T::SHAPE)));
+
+    const CLONE: Option<Cloner<Self>> = match T::CLONE {
+        Some(_) => Some(|value| Box::new(value.as_ref().and_then(cloned))),
+        None => None,
+    };
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn inspect<I: Inspector>(&self, rules: &Rules, inspector: &mut I) {

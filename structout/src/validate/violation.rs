@@ -161,14 +161,11 @@ impl Violations {
         all
     }
 
-    /// Combines the result of reading an answer with the `faults` that its checks found.
-    pub(crate) fn join<T>(read: Result<T, Self>, faults: Option<Self>) -> Result<T, Self> {
-        match (read, faults) {
-            (Ok(_), Some(faults)) => Err(faults),
-            // If a check could not read its value, its faults only repeat the reader's. So they are
-            // added only if a check itself objected.
-            (Err(own), Some(faults)) if faults.has(Rule::Check) => Err(faults.after(Some(own))),
-            (read, _) => read,
+    /// Fails with the faults that reading has found, and then those that the checks have.
+    pub(crate) fn join(read: Option<Self>, checked: Option<Self>) -> Result<(), Self> {
+        match checked {
+            Some(checked) => Err(checked.after(read)),
+            None => read.map_or(Ok(()), Err),
         }
     }
 

@@ -244,8 +244,7 @@ impl Fitter {
             (Some(marker @ Marker::Unchanged), _) if is_none => {
                 return Ok(part(Answer::Marker { marker, is_unit }, true));
             }
-            (Some(Marker::Unchanged), _) if is_cleared => return Ok(part(self.null(node), false)),
-            (Some(marker), _) if is_cleared => Answer::Marker { marker, is_unit },
+            (Some(_), _) if is_cleared => Answer::Marker { marker: Marker::Clear, is_unit },
             // A plain null would say that the property is absent.
             (_, Some(data)) if is_cleared && field.presence == Presence::Optional => {
                 self.best_branch(data, node)?

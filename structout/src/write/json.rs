@@ -11,9 +11,13 @@ pub(super) fn write(answer: &Answer) -> String {
 }
 
 fn push(answer: &Answer, out: &mut Document) {
+    let marker_json;
     let start = out.push(match answer {
         Answer::Null { .. } => Value::Null,
-        Answer::Marker { marker, .. } => Value::Text(marker.text()),
+        Answer::Marker { marker, .. } => {
+            marker_json = marker.json();
+            Value::Word(&marker_json)
+        }
         // `Value::Word` is written with no quotes or escapes, so it can carry any JSON.
         Answer::Literal(json) | Answer::Any(json, false) => Value::Word(json),
         Answer::Text(text, _) | Answer::Any(text, true) => Value::Text(text),

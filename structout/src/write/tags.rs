@@ -31,10 +31,14 @@ fn elements(parts: &[Part], depth: usize, care: Care, out: &mut String) {
             continue;
         }
         let name = spelled(part.key.unwrap_or(ITEM));
-        out.extend(["\n", &indent, "<", &name, ">"]);
+        out.extend(["\n", &indent, "<", &name]);
+        if let Answer::Marker { marker, .. } = &part.value {
+            out.extend([" ", marker.key(), "=\"null\""]);
+        }
+        out.push('>');
         match &part.value {
             Answer::Null { may_be_a_list } => *out += if *may_be_a_list { "null" } else { "" },
-            Answer::Marker { marker, .. } => *out += marker.text(),
+            Answer::Marker { .. } => {}
             Answer::Text(text, _) if care != Care::Plain && can_be_misread(text) => {
                 let [opening, closing] = CDATA;
                 // A `]]>` in the text would end the CDATA section, so it is split across two

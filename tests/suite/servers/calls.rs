@@ -372,7 +372,7 @@ fn an_answer_that_speaks_of_calls_is_read() {
     for before in [
         "<thinking>No need for <tool_call>.</thinking>",
         "[THINK]Maybe:\norders({})[/THINK]",
-        "I called orders({\"status\":\"open\"}) and counted.\n\n",
+        "I called orders() and counted.\n\n",
     ] {
         let reply = compatible().decode(&request().tools::<Shop>(), &body(&format!("{before}{A}")));
         assert!(matches!(reply.expect(before).value, Turn::Answer(Count { n: 5 })));

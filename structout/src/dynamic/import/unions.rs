@@ -7,7 +7,7 @@ use super::importer::{Built, Importer, JSON_TEXT, Key, MOST_WORK};
 use crate::dynamic::cases::{Case, Sort};
 use crate::dynamic::words::{Keywords, about, description};
 use crate::json::{Json, Value};
-use crate::shape::{Field, Presence, Shape, Tagging, Variant};
+use crate::shape::{Field, Marker, Presence, Shape, Tagging, Variant};
 use crate::text::names::{Likeness, letters};
 
 /// The prefix of the key, such as `case_1`, that a union's case goes under if it looks like
@@ -115,7 +115,7 @@ impl<'a> Importer<'a> {
         self.shared(vec![usize::MAX - 2], true, room, |this, built| {
             room.checked_sub(Depth::OBJECT)?;
             built.height = Depth::OBJECT;
-            let field = Field::new("set_to", this.arena.link(Shape::unit("")));
+            let field = Field::new(Marker::Clear.key(), this.arena.link(Shape::unit("")));
             let fields = this.arena.keep([Field { presence: Presence::Whole, ..field }]);
             let about = "This sets it to null. A plain null leaves it out.";
             Some(Shape::object("", fields).description(about))

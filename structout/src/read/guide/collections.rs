@@ -151,6 +151,7 @@ impl Guide<'_> {
         let place = Place { rules: outer.rules.for_items(), ..*outer };
         let is_list = json.value() == Value::List;
         self.misfit.other_forms += usize::from(is_list != place.reshape);
+        self.refuse_comment(json);
         let mut keys = vec![None; json.children().count() - json.entries().count()];
         self.counted(Value::Object, keys.len(), true, outer, |guide| {
             for ((name, item), written) in json.entries().zip(&mut keys) {
@@ -207,6 +208,7 @@ impl Guide<'_> {
             Value::List => {}
             scalar => return self.scalar(scalar, shape, &Place::PLAIN),
         }
+        self.refuse_comment(json);
         let (start, mut keys) = (self.out.push(json.value()), Vec::new());
         for (name, item) in json.entries() {
             keys.push(self.if_valid(|guide| guide.out.push_key(name)));

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::values::{Guide, Pass, Place};
 use crate::json::{Document, Json, Step, Value};
+use crate::read::context::{Context, Markers};
 use crate::read::table::{Group, Holds, Key, Part, Table, null_is_free};
 use crate::shape::{Absence, Field, Kind, Link, Marker, Presence, Variant};
 use crate::validate::Rule;
@@ -99,6 +100,9 @@ impl Guide<'_> {
     /// the object is closed or the key may be a misspelled field.
     pub(super) fn leftovers(&mut self, members: &Members<'_>) {
         self.misfit.other_forms += members.in_other_case;
+        if members.omitted.is_some() {
+            self.refuse_comment(members.json);
+        }
         let Some(key) =
             members.near_miss.or(members.free_keys().next()).filter(|_| !members.abandoned)
         else {
@@ -114,6 +118,16 @@ impl Guide<'_> {
             let message =
                 format!("is missing, while the key {key:?} beside it is not in the schema");
             self.under(Step::Key(name), |guide| guide.report(Rule::Required, message));
+        }
+    }
+
+    /// For an object that could have more keys than it has.
+    pub(super) fn refuse_comment(&mut self, json: Json<'_>) {
+        if self.context.is_lenient() && json.has_comment() && !self.context.was_accepted {
+            self.report(
+                Rule::Syntax,
+                "must have every key, with no comment that may stand for more",
+            );
         }
     }
 
@@ -245,26 +259,62 @@ impl Guide<'_> {
         if field.default.is_none() && !field.twice_optional {
             return false;
         }
-        // In tags, a marker such as `(clear)` in a list's tag has been read as the list's one item.
-        let is_one_item = self.context.is_tags && json.value() == Value::List && json.size() == 2;
-        let value = is_one_item.then(|| json.children().next()).flatten().unwrap_or(json).value();
         match field.absence() {
             Absence::Computed(_) => {
                 json.value() == Value::Null && null_is_free(field, self.context.is_tags)
             }
-            Absence::Marked(marker) if matches!(value, Value::Text(text) if marker.is(text)) => {
-                if marker != Marker::Unchanged {
+            Absence::Marked(beside_null) => {
+                let marker = self.marker(json, key, field, beside_null);
+                if marker == Some(Marker::Clear) {
                     self.out.push_key(key);
-                    self.out.push_some_null();
+                    match beside_null {
+                        Marker::Clear => self.out.push_some_null(),
+                        Marker::Unchanged => _ = self.out.push(Value::Null),
+                    }
                 }
-                true
+                marker.is_some()
             }
             _ => false,
         }
     }
 
+    /// The empty state of an `Option<Option<T>>` that `json` stands for.
+    fn marker(
+        &mut self,
+        json: Json<'_>,
+        key: &str,
+        field: &Field,
+        beside_null: Marker,
+    ) -> Option<Marker> {
+        let &Context { markers, is_tags, .. } = self.context;
+        if markers == Markers::Version1 {
+            // In tags, a marker in a list's tag has been read as the list's one item.
+            let item = json.children().next().filter(|_| is_tags && json.size() == 2);
+            let Value::Text(text) = item.unwrap_or(json).value() else { return None };
+            return beside_null.is_in_version_1(text).then_some(beside_null);
+        }
+        if json.value() == Value::Null {
+            return (is_tags || markers == Markers::Requested).then_some(Marker::Unchanged);
+        }
+        let marker = Marker::of(json)?;
+        let is_a_value_too = || {
+            let mut trial = Guide::new(json, self.context, Pass::Quick);
+            trial.field(json, field, &Place::PLAIN);
+            trial.validator.mark() == 0
+        };
+        if !is_tags
+            && !field.reshape
+            && Table::of(field.link).knows(marker.key())
+            && is_a_value_too()
+        {
+            let message = "must not be this object, which can also be a value of the field";
+            self.under(Step::Key(key), |guide| guide.report(Rule::Type, message));
+        }
+        Some(marker)
+    }
+
     /// Reads a flattened type, whose keys lie among those of the enclosing object.
-    fn merge(&mut self, members: &mut Members<'_>, group: &'static Group) {
+    pub(super) fn merge(&mut self, members: &mut Members<'_>, group: &'static Group) {
         let shape = group.link.shape();
         self.checked(self.checks_of(shape), None, |guide| match shape.kind {
             Kind::Enum(..) => guide.merged_enum(members, group),

@@ -1,20 +1,16 @@
 //! Picks the one document in a text that is the answer.
 
-use std::ops::Range;
-
 use serde::de::DeserializeOwned;
 
-use super::neighbours::{self, Stance};
-use super::scan::{Found, Scan, first_key};
+use super::scan::{Found, Scan};
 use crate::StructuredOutput;
 use crate::json::{self, Document, Fault, Json, Problem, RepairKind, Repairs, Value};
 use crate::read::context::Context;
-use crate::read::cues::is_fence;
+use crate::read::placement::{self, Notation, Placement, is_fence};
 use crate::read::table::Table;
-use crate::read::value::{meaning, read_fast, read_guided, unwrap};
-use crate::schema::{WRAPPER, is_wrapped};
+use crate::read::value::{read_fast, read_guided, unwrap};
+use crate::schema::is_wrapped;
 use crate::shape::Link;
-use crate::text::names::same_but_for_case;
 use crate::validate::{Rule, Violations};
 
 pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
@@ -37,8 +33,11 @@ pub(in crate::read) fn find<T>(
     context: &Context<'_>,
     read: impl FnOnce(Json<'_>, bool) -> Result<T, Violations>,
 ) -> Result<T, Violations> {
-    let output = Output { table: Table::of(link), is_wrapped };
+    let output = Output { table: Table::of(link), is_wrapped, was_accepted: context.was_accepted };
     let (document, mut repairs) = output.answer(text)?;
+    if output.is_a_schema(document.root()) {
+        return Err(syntax("must be a value that follows the schema, but is a schema itself"));
+    }
     let (json, wrapped) = output.unwrap(document.root(), &mut repairs)?;
     context.note(repairs);
     read(json, wrapped)
@@ -48,6 +47,7 @@ pub(in crate::read) fn find<T>(
 struct Output {
     table: &'static Table,
     is_wrapped: bool,
+    was_accepted: bool,
 }
 
 impl Output {
@@ -62,82 +62,82 @@ impl Output {
             Err(_) => {}
         }
         let mut scan = Scan::of(text, &self.table.forms);
-        let (mut answer, mut meant, mut passed_over) = (None, None, None);
-        let (mut stance, mut has_candidate) = (Stance::Mentioned, false);
-        let has_rivals = scan.found.len() > 1;
-        for found in std::mem::take(&mut scan.found) {
-            stance = neighbours::stance(text, &found, stance);
-            if !self.is_candidate(&found, stance, text) {
-                passed_over = found.document.err().or(passed_over);
-                continue;
-            }
-            let (document, repairs) = found.document?;
-            if neighbours::is_a_member(text, &found.span) {
-                return Err(syntax("must be one JSON document, but its brackets do not match"));
-            }
-            has_candidate = true;
-            if has_rivals && !self.agrees(document.root(), &mut meant) {
-                let message = "must be one answer, but the text has two that differ";
-                return Err(Violations::one(String::new(), Rule::Unique, message));
-            }
-            answer =
-                answer.or((stance == Stance::Stands).then_some((document, repairs, found.span)));
+        if scan.ends_in_a_thought {
+            return Err(syntax("must be complete, but the text ends in a think block"));
         }
-        match answer.or_else(|| lone_scalar(text, &scan).filter(|_| self.is_wrapped)) {
-            _ if scan.ends_in_a_thought => {
-                Err(syntax("must be complete, but the text ends in a think block"))
+        if let Some(scalar) = self.is_wrapped.then(|| lone_scalar(text, &scan)).flatten() {
+            return Ok(scalar);
+        }
+        let Found { span, document } = self.only_candidate(&mut scan)?;
+        let (document, own) = document?;
+        let gaps = [0..span.start, span.end..text.len()].map(|gap| scan.spoken(text, gap));
+        if !self.was_accepted {
+            self.check_placement(&gaps)?;
+        }
+        let mut repairs = scan.surroundings(&gaps);
+        repairs.append(own);
+        Ok((document, repairs))
+    }
+
+    fn only_candidate(&self, scan: &mut Scan) -> Result<Found, Violations> {
+        if self.was_accepted {
+            scan.found.sort_by_key(|found| (found.document.is_ok(), found.span.len()));
+        }
+        match scan.found.pop() {
+            // The fault in a broken document tells the model more than that it has a rival.
+            Some(last) if scan.found.is_empty() || last.document.is_err() || self.was_accepted => {
+                Ok(last)
             }
-            Some((document, own, span)) => {
-                let mut repairs = scan.surroundings(text, &span);
-                repairs.append(own);
-                Ok((document, repairs))
+            Some(_) => {
+                let message = "must be one answer, but the text has other JSON too";
+                Err(Violations::one(String::new(), Rule::Unique, message))
             }
-            None if has_candidate => Err(syntax(
-                "must be JSON on its own, but the text has it only inside a sentence or as an example",
-            )),
-            None if scan.has_thoughts() && passed_over.is_none() => {
+            None if scan.has_thoughts() => {
                 Err(syntax("must be JSON after the thinking, but the text has none there"))
             }
-            None => Err(passed_over.map_or_else(
-                || syntax("must be JSON with the keys in the schema, but the text has none"),
-                Violations::from,
-            )),
+            None => Err(syntax("must be JSON with the keys in the schema, but the text has none")),
         }
     }
 
-    /// Whether a document means the same as the `last` one, with or without its wrapper.
-    fn agrees(&self, json: Json<'_>, last: &mut Option<String>) -> bool {
-        let own = meaning(unwrap(json).ok().filter(|_| self.is_wrapped).map_or(json, |it| it.0));
-        last.replace(own).is_none_or(|earlier| Some(earlier) == *last)
+    fn check_placement(&self, gaps: &[String; 2]) -> Result<(), Violations> {
+        let [before, after] = gaps;
+        if self.is_a_member(before, after) {
+            return Err(syntax("must be one JSON document, but its brackets do not match"));
+        }
+        let name = self.table.group.link.shape().name;
+        if placement::of(gaps, name, Notation::Json) != [Placement::Answer] {
+            return Err(syntax(
+                "must be JSON and nothing else, but the text has it inside a sentence or among prose",
+            ));
+        }
+        Ok(())
     }
 
-    /// Whether a document may be an attempt at the answer, right or wrong, and not just prose.
-    fn is_candidate(&self, found: &Found, stance: Stance, text: &str) -> bool {
-        let json = match &found.document {
-            // A document that is cut off may have been the answer, and any before it only a draft.
-            Err(Fault { problem: Problem::Ended | Problem::TooDeep, .. }) => return true,
-            Err(_) if found.span.end == text.len() => return true,
-            _ if matches!(stance, Stance::Stands | Stance::Index) => {
-                return stance == Stance::Stands;
-            }
-            Err(_) => {
-                return first_key(&text[found.span.clone()]).is_none_or(|key| self.knows(key));
-            }
-            Ok((document, _)) => document.root(),
+    /// Whether the JSON between two texts is part of a larger, broken document, or was closed before
+    /// its last members.
+    fn is_a_member(&self, before: &str, after: &str) -> bool {
+        let label = before.trim_end().strip_suffix(':').and_then(|rest| rest.lines().next_back());
+        let is_a_key = |label: &str| {
+            label.ends_with(['"', '\''])
+                || self.table.spelling(label.trim(), 0) == Some(label.trim())
         };
-        let items = || self.table.forms.items.iter().map(|item| &Table::of(*item).forms);
-        // In prose, a list such as `["name"]` is no attempt at a list of objects.
-        let is_item = |json: Json<'_>| match json.value() {
-            Value::Text(text) if json::parse(text).is_ok() => true,
-            Value::Word(_) => true,
-            other => items().any(|forms| forms.admit(other)),
-        };
-        json.all_keys().any(|key| self.knows(key))
-            || (json.value() == Value::List && json.children().any(is_item))
+        let is_open = |[opening, closing]: [char; 2]| before.rfind(opening) > before.rfind(closing);
+        label.is_some_and(is_a_key)
+            || [['{', '}'], ['[', ']']].into_iter().any(is_open)
+            || after.trim_start().starts_with(['}', ']'])
+            || (after.trim_start().starts_with(',') && after.trim_end().ends_with(['}', ']']))
     }
 
-    fn knows(&self, key: &str) -> bool {
-        (self.is_wrapped && same_but_for_case(key, WRAPPER)) || self.table.knows(key)
+    /// Whether `json` is a schema, which a model can copy from its prompt. Its `description` or
+    /// `title` would be read as a field of that name.
+    fn is_a_schema(&self, json: Json<'_>) -> bool {
+        const KEYWORDS: [&str; 4] = ["type", "properties", "required", "additionalProperties"];
+        let has = |name, value| json.entries().any(|(key, it)| key == name && it.value() == value);
+        let is_foreign = |key| KEYWORDS.contains(&key) && self.table.spelling(key, 0).is_none();
+        has("properties", Value::Object)
+            && (has("type", Value::Text("object")) || has("required", Value::List))
+            && json.entries().any(|(key, _)| is_foreign(key))
+            && !self.was_accepted
     }
 
     /// The output, and whether it was in its wrapper.
@@ -162,14 +162,19 @@ fn syntax(message: &str) -> Violations {
 }
 
 /// Finds an answer that is a string, a number or a word, with only thinking and fences around it.
-fn lone_scalar(text: &str, scan: &Scan) -> Option<(Document, Repairs, Range<usize>)> {
-    let lines = scan.spoken(text, 0..text.len()).flat_map(str::lines).map(str::trim);
-    let mut lines = lines.filter(|line| !line.is_empty() && !is_fence(line));
-    let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+fn lone_scalar(text: &str, scan: &Scan) -> Option<(Document, Repairs)> {
+    let spoken = scan.spoken(text, 0..text.len());
+    let mut lines =
+        spoken.lines().map(str::trim).filter(|line| !line.is_empty() && !is_fence(line));
+    let offset = |line: &str| line.as_ptr().addr() - spoken.as_ptr().addr();
     let first = lines.next()?;
-    let last = lines.last().unwrap_or(first);
+    let last = lines.next_back().unwrap_or(first);
     let span = offset(first)..offset(last) + last.len();
-    let (document, repairs, end) = json::parse_loosely(&text[..span.end], span.start, 0).ok()?;
+    let (document, own, end) = json::parse_loosely(&spoken[..span.end], span.start, 0).ok()?;
+    // A mark of thinking that is inside a string is part of it, and must not be cut out.
+    let is_as_written = text.contains(&spoken[span.clone()]);
     let is_scalar = !matches!(document.root().value(), Value::List | Value::Object);
-    (is_scalar && end == span.end).then_some((document, repairs, span))
+    let mut repairs = scan.surroundings(&[spoken[..span.start].into(), spoken[span.end..].into()]);
+    repairs.append(own);
+    (is_scalar && is_as_written && end == span.end).then_some((document, repairs))
 }

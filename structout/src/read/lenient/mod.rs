@@ -1,7 +1,6 @@
 //! Reads JSON that a model wrote with no schema enforced.
 
 mod answer;
-mod neighbours;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) mod preamble;
 mod scan;

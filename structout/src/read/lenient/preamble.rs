@@ -1,6 +1,6 @@
 //! Finds where the JSON starts in a text that is still arriving.
 
-use crate::read::cues::is_fence;
+use crate::read::placement::is_fence;
 use crate::read::thinking::{self, LONGEST};
 
 /// Skips thinking and a code fence at the start of a stream. It gives up at other prose, after

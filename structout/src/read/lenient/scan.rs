@@ -4,16 +4,14 @@
 use std::ops::Range;
 
 use crate::json::{self, Document, Fault, Problem, RepairKind, Repairs};
-use crate::read::cues::{has_fence, is_fence};
 use crate::read::guide::literal;
+use crate::read::placement::{self, has_fence, is_fence};
 use crate::read::table::{Forms, Table};
 use crate::read::{thinking, variants};
 use crate::text::names::Likeness;
 
 pub(super) struct Found {
     pub(super) span: Range<usize>,
-    /// Where the prose before the document starts.
-    pub(super) prose: usize,
     pub(super) document: Result<(Document, Repairs), Fault>,
 }
 
@@ -27,12 +25,17 @@ pub(super) struct Scan {
 
 impl Scan {
     pub(super) fn of(text: &str, wanted: &Forms) -> Self {
-        let (bytes, mut scan, mut at, mut prose) = (text.as_bytes(), Self::default(), 0, 0);
+        let bytes = text.as_bytes();
+        let mut scan = Self::default();
+        let mut at = 0;
         let may_start = |byte: &u8| *byte == b'{' || thinking::may_start(*byte);
         while let Some(skipped) = bytes[at..].iter().position(may_start) {
             let start = at + skipped;
             at = match thinking::mark(bytes, start) {
                 // Some chat templates open the block themselves, so that only its end is in the text.
+                Some(mark) if mark.closes && !thinking::is_from_a_template(mark.stem) => {
+                    start + mark.length
+                }
                 Some(mark) if mark.closes => {
                     scan = Self::default();
                     scan.thoughts.push(0..start + mark.length);
@@ -45,21 +48,15 @@ impl Scan {
                     scan.thoughts.push(start..end);
                     end
                 }
-                None if starts_a_document(&text[start..], wanted) => {
-                    scan.document(text, prose, start)
-                }
-                None => {
-                    at = start + 1;
-                    continue;
-                }
+                None if starts_a_document(&text[start..], wanted) => scan.document(text, start),
+                None => start + 1,
             };
-            prose = at;
         }
         scan
     }
 
     /// Reads the document at `start`, whole or broken, and returns where it ends.
-    fn document(&mut self, text: &str, prose: usize, start: usize) -> usize {
+    fn document(&mut self, text: &str, start: usize) -> usize {
         let (end, document) = match json::parse_loosely(text, start, 0) {
             Ok((document, repairs, end)) => (end, Ok((document, repairs))),
             Err(fault @ Fault { problem: Problem::Expected(_), .. }) => {
@@ -68,7 +65,7 @@ impl Scan {
             }
             Err(fault) => (text.len(), Err(fault)),
         };
-        self.found.push(Found { span: start..end, prose, document });
+        self.found.push(Found { span: start..end, document });
         end
     }
 
@@ -76,38 +73,19 @@ impl Scan {
         !self.thoughts.is_empty()
     }
 
-    /// The pieces of `span` that are outside think blocks.
-    pub(super) fn spoken<'a>(
-        &self,
-        text: &'a str,
-        span: Range<usize>,
-    ) -> impl Iterator<Item = &'a str> {
-        let inside = || {
-            self.thoughts
-                .iter()
-                .filter(move |thought| span.start <= thought.start && thought.end <= span.end)
-        };
-        let (starts, ends) =
-            (inside().map(|thought| thought.end), inside().map(|thought| thought.start));
-        std::iter::once(span.start)
-            .chain(starts)
-            .zip(ends.chain([span.end]))
-            .map(move |(start, end)| &text[start..end])
+    /// The text of `span` that is outside think blocks.
+    pub(super) fn spoken(&self, text: &str, span: Range<usize>) -> String {
+        placement::outside(text, span, &self.thoughts)
     }
 
-    /// The repairs for what surrounds the answer at `span`: thinking, prose and code fences.
-    pub(super) fn surroundings(&self, text: &str, span: &Range<usize>) -> Repairs {
-        let around =
-            self.spoken(text, 0..span.start).chain(self.spoken(text, span.end..text.len()));
-        let lines = around.flat_map(str::lines).map(str::trim).filter(|line| !line.is_empty());
-        let (fence, prose) = lines.fold((false, false), |(fence, prose), line| {
-            (fence || has_fence(line), prose || !is_fence(line))
-        });
+    /// The repairs for what surrounds the answer: thinking, and the prose and fences in `gaps`.
+    pub(super) fn surroundings(&self, gaps: &[String]) -> Repairs {
+        let lines = || gaps.iter().flat_map(|gap| gap.lines()).filter(|it| !it.trim().is_empty());
         let mut repairs = Repairs::default();
         for (is_there, kind) in [
             (self.has_thoughts(), RepairKind::ThinkBlock),
-            (prose, RepairKind::Prose),
-            (fence, RepairKind::CodeFence),
+            (!lines().all(is_fence), RepairKind::Prose),
+            (lines().any(has_fence), RepairKind::CodeFence),
         ] {
             if is_there {
                 repairs.add(kind);
@@ -140,7 +118,7 @@ fn starts_a_document(text: &str, wanted: &Forms) -> bool {
 }
 
 /// The first key in the members of an object that may not be JSON, with any kind of quotes or none.
-pub(super) fn first_key(members: &str) -> Option<&str> {
+fn first_key(members: &str) -> Option<&str> {
     const LONGEST: usize = 200;
     const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
     let rest = members.strip_prefix('{').unwrap_or(members).trim_ascii_start();

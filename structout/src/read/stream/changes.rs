@@ -2,8 +2,11 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use super::visibility::Visibility;
 use crate::json::{Step, push_step, unquote};
+use crate::read::guide::{self, Holder};
 use crate::rule::Layers;
 use crate::schema::node::{Docs, Node, Scope};
 use crate::shape::{Field, Link};
@@ -43,6 +46,8 @@ pub(super) struct Log {
     pub(super) places: Vec<Place>,
     pub(super) entries: Vec<(usize, Logged)>,
     unescaped: String,
+    /// How each entry is shown, if the output hides anything. It is worked out when first needed.
+    pub(super) visibility: OnceLock<Vec<Visibility>>,
 }
 
 impl Log {
@@ -50,6 +55,7 @@ impl Log {
     pub(super) fn clear(&mut self) {
         self.entries.clear();
         self.unescaped.clear();
+        self.visibility.take();
     }
 
     /// Logs that a string has grown by `more`, which is `span` of `text` unless it was escaped.
@@ -96,6 +102,16 @@ impl Log {
         }
     }
 
+    /// What the value at a place is read as.
+    pub(super) fn holder(&self, index: usize) -> Holder {
+        let Place { segment, link, embeds, .. } = self.places[index];
+        let place = guide::Place { rules: Layers::NONE, reshape: true, embeds };
+        match segment {
+            Segment::Field(field) if field.link.id == link.id => Holder::Field(field, place),
+            _ => Holder::Value(link, guide::Place { rules: self.rules(index), ..place }),
+        }
+    }
+
     pub(super) fn pointer(&self, place: usize, text: &str) -> String {
         let Place { parent, segment, .. } = self.places[place];
         let mut pointer = parent.map(|parent| self.pointer(parent, text)).unwrap_or_default();
@@ -119,6 +135,8 @@ pub struct Change<'a> {
     pub(super) log: &'a Log,
     pub(super) text: &'a str,
     pub(super) entry: &'a (usize, Logged),
+    /// The JSON of a whole value whose own `Serialize` gives it.
+    pub(super) serialized: Option<&'a str>,
 }
 
 /// What happened to a value.
@@ -129,7 +147,7 @@ pub enum ChangeKind<'a> {
     Began,
     /// A string has grown by this text.
     Appended(&'a str),
-    /// A value is whole. This is its JSON as the model wrote it.
+    /// A value is whole. This is its JSON as the model wrote it, or as its own `Serialize` does.
     Completed(&'a str),
 }
 
@@ -145,7 +163,9 @@ impl<'a> Change<'a> {
             Logged::Began => ChangeKind::Began,
             Logged::Appended(span) => ChangeKind::Appended(&self.text[span.clone()]),
             Logged::Unescaped(span) => ChangeKind::Appended(&self.log.unescaped[span.clone()]),
-            Logged::Completed(span) => ChangeKind::Completed(&self.text[span.clone()]),
+            Logged::Completed(span) => {
+                ChangeKind::Completed(self.serialized.unwrap_or(&self.text[span.clone()]))
+            }
         }
     }
 }

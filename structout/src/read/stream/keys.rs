@@ -7,7 +7,6 @@ use super::changes::Segment;
 use super::partial::Edit;
 use super::tracker::{Feed, Open, Pick, Role, Target, Tracker};
 use crate::json::{self, unquote};
-use crate::read::context::Context;
 use crate::read::guide::{has_its_form, variant_of};
 use crate::read::table::{Group, Holds, Part, Table};
 use crate::read::variants;
@@ -97,10 +96,15 @@ impl Tracker {
         span: Range<usize>,
         feed: &mut Feed<'_>,
     ) -> Target {
+        let shape = entry[0].link.bare();
+        let is_quoted = !matches!(shape.kind, Kind::Integer { .. } | Kind::Bool);
+        let json = if is_quoted { &feed.text[span.clone()] } else { key };
+        if !self.shows_key(&entry[0], json, feed) {
+            return Target::Nowhere;
+        }
         self.path.push(0);
         (feed.apply)(&self.path, Edit::Open);
         self.path.push(0);
-        let shape = entry[0].link.bare();
         match shape.kind {
             Kind::Text if shape.probe.is_none() => self.whole_text(key, None, feed),
             Kind::Integer { .. } | Kind::Bool => (feed.apply)(&self.path, Edit::Scalar(key)),
@@ -108,6 +112,7 @@ impl Tracker {
             _ if !has_its_form(key, shape) => {}
             _ => (feed.apply)(&self.path, Edit::Scalar(&feed.text[span.clone()])),
         }
+        self.end_key(&entry[0], json, feed);
         self.path.pop();
         self.path.push(1);
         Target::Value(entry[1].link, Segment::Key(span.start, span.end))
@@ -135,7 +140,7 @@ impl Tracker {
             self.find(&Table::of(object).group, None, &mut unpicked, feed);
             let (group, path) = unpicked?;
             document = document.or_else(|| json::parse(&feed.text[span.clone()]).ok());
-            let context = Context::strict(feed.choices);
+            let context = feed.given.context();
             let index = variant_of(document.as_ref()?.root(), group, Some(object), &context)?;
             self.path = path;
             match group.variant(index).untagged {

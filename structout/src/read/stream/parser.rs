@@ -5,11 +5,13 @@ use serde::de::DeserializeOwned;
 use super::changes::{Change, Logged, Segment};
 use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
+use super::visibility::{self, Visibility};
 use crate::json::{Fault, Lexer, Problem, open_pointer, plain_length};
 use crate::obstacle::{Streaming, Usable};
 use crate::read::context::Context;
 use crate::read::given::{Given, parse_with};
 use crate::read::parse;
+use crate::read::table::Guard;
 use crate::read::value::{DEFAULT_MAX_BYTES, part};
 use crate::schema::is_wrapped;
 use crate::shape::graph::{Goal, reaches};
@@ -46,6 +48,8 @@ struct Document {
     max_bytes: usize,
     /// What the request gives. For a run-time schema, this owns the shape that the tracker follows.
     given: Given,
+    /// Whether serializing the output may hide a part of it.
+    conceals: bool,
     lexer: Lexer,
     tracker: Tracker,
     failure: Option<Failure>,
@@ -80,6 +84,7 @@ impl<T: Streamable> Parser<T> {
             split: Vec::new(),
             max_bytes: DEFAULT_MAX_BYTES,
             given,
+            conceals: Guard::of(T::SHAPE).conceals,
             lexer: Lexer::at(0),
             tracker,
             failure: None,
@@ -127,7 +132,7 @@ impl<T: Streamable> Parser<T> {
         T::root(&self.partial)
     }
 
-    /// What the last push changed, in order.
+    /// What the last push changed, in order. It shows no more than the serialized partial does.
     ///
     /// ```
     /// use structout::stream::{ChangeKind, Parser};
@@ -140,8 +145,17 @@ impl<T: Streamable> Parser<T> {
     /// # Ok::<(), structout::Error>(())
     /// ```
     pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
-        let Document { text, tracker: Tracker { log, .. }, .. } = &self.document;
-        log.entries.iter().map(move |entry| Change { log, text, entry })
+        let Document { text, given, conceals, tracker: Tracker { log, .. }, .. } = &self.document;
+        let visibilities = conceals
+            .then(|| log.visibility.get_or_init(|| visibility::of(log, text, &given.context())));
+        log.entries.iter().enumerate().filter_map(move |(index, entry)| {
+            let serialized = match visibilities.map(|all| &all[index]) {
+                None | Some(Visibility::AsWritten) => None,
+                Some(Visibility::Hidden) => return None,
+                Some(Visibility::Serialized(json)) => Some(json.as_str()),
+            };
+            Some(Change { log, text, entry, serialized })
+        })
     }
 
     /// The items of type `I`, in any list, that the last push closed, each with its pointer.
@@ -246,7 +260,7 @@ impl Document {
         if self.lexer.at == 0 && self.text.starts_with('\u{feff}') {
             self.lexer.at = '\u{feff}'.len_utf8();
         }
-        let mut feed = Feed { text: &self.text, choices: &self.given.choices, apply };
+        let mut feed = Feed { text: &self.text, given: &self.given, apply };
         if let Err(problem) = self.tracker.run(&mut self.lexer, &mut feed, false) {
             self.failure = Some(Failure::Syntax(problem));
         }

@@ -10,17 +10,16 @@ use std::ops::Range;
 use super::changes::{Log, Logged, Place, Segment};
 use super::partial::Edit;
 use crate::json::{self, Lexer, Problem, Token, unquote};
-use crate::read::context::Context;
+use crate::read::given::Given;
 use crate::read::guide::{has_its_form, variant_of};
 use crate::read::table::{Group, Guard, Table};
 use crate::read::variants;
-use crate::rule::Choices;
 use crate::shape::{Field, Kind, Link, Shape, Variant};
 
 /// What one push works with.
 pub(super) struct Feed<'a> {
     pub(super) text: &'a str,
-    pub(super) choices: &'a Choices,
+    pub(super) given: &'a Given,
     pub(super) apply: &'a mut dyn FnMut(&[usize], Edit<'_>),
 }
 
@@ -74,11 +73,19 @@ pub(super) struct Pick {
 
 impl Target {
     #[inline]
-    fn is_held_back(self, is_enclosed: bool) -> bool {
+    fn is_held_back(self, first: u8) -> bool {
         match self {
-            Self::Value(_, Segment::Field(field)) if field.guarded => true,
+            Self::Value(link, Segment::Field(field))
+                if field.guarded
+                    || field.converted
+                    || matches!(link.shape().kind, Kind::Wire(..))
+                        && link.shape().showing.is_none()
+                    || (field.twice_optional && matches!(first, b'{' | b'n')) =>
+            {
+                true
+            }
             Self::Value(link, _) | Self::Content(&Variant { content: Some(link), .. }, _) => {
-                link.shape().has_edges() && Guard::of(link).holds_back(is_enclosed)
+                link.shape().has_edges() && Guard::of(link).holds_back()
             }
             _ => false,
         }
@@ -98,7 +105,9 @@ pub(super) struct Open {
     /// The nearest field whose strings must not be shown as they grow.
     whole: Option<&'static Field>,
     /// The value is a derived partial, or is inside one.
-    is_enclosed: bool,
+    pub(super) is_enclosed: bool,
+    /// The value has a step of its own in the partial, which is told when it ends.
+    has_an_end: bool,
     /// Where the value's own entries start in the tracker's `picks` and `deferred`.
     pub(super) picks: usize,
     pub(super) deferred: usize,
@@ -113,10 +122,10 @@ pub(super) struct Tracker {
     /// The key of each member that has no place yet, and the start of its value.
     pub(super) deferred: Vec<(&'static str, usize)>,
     pub(super) log: Log,
-    /// What is being read is already whole, so nothing in it need be held back.
-    is_replaying: bool,
+    /// What is being read is whole and has been checked, so nothing in it need be held back.
+    pub(super) is_in_released: bool,
     /// The next value was held back once and is now whole, so it must not be held back again.
-    is_released: bool,
+    pub(super) is_released: bool,
 }
 
 impl Tracker {
@@ -130,7 +139,7 @@ impl Tracker {
             picks: Vec::new(),
             deferred: Vec::new(),
             log: Log::default(),
-            is_replaying: false,
+            is_in_released: false,
             is_released: false,
         }
     }
@@ -180,9 +189,7 @@ impl Tracker {
     /// Reads a value again, now that `target` says where it goes.
     pub(super) fn replay(&mut self, target: Target, start: usize, feed: &mut Feed<'_>) {
         self.target = target;
-        let outer = mem::replace(&mut self.is_replaying, true);
         let outcome = self.run(&mut Lexer::at(start), feed, true);
-        self.is_replaying = outer;
         debug_assert!(outcome.is_ok(), "it has been read once");
     }
 
@@ -238,6 +245,7 @@ impl Tracker {
             count: 0,
             whole,
             is_enclosed: self.open.last().is_some_and(|open| open.is_enclosed),
+            has_an_end: false,
             picks,
             deferred,
         };
@@ -246,11 +254,14 @@ impl Tracker {
             target => target,
         };
         open.is_enclosed |= matches!(target, Target::Content(..));
-        // In a replay, a guarded value outside a derived partial is still held back, since only
-        // `release` checks whether showing it would expose it.
-        let is_free = mem::take(&mut self.is_released) || (self.is_replaying && open.is_enclosed);
+        // Inside a value that was released, a guarded one is still held back unless it is in a
+        // derived partial, since only `release` checks whether showing it would expose it.
+        let is_marked =
+            matches!(target, Target::Value(_, Segment::Field(field)) if field.twice_optional);
+        let is_free = mem::take(&mut self.is_released)
+            || (self.is_in_released && open.is_enclosed && !is_marked);
         let placed = match target {
-            _ if !is_free && target.is_held_back(open.is_enclosed) => {
+            _ if !is_free && target.is_held_back(first) => {
                 open.role = Role::Guarded(target);
                 None
             }
@@ -281,6 +292,11 @@ impl Tracker {
                 role => role,
             };
             open.is_enclosed |= matches!(open.role, Role::Object(it) | Role::Positional(it) if it.shape().family != 0);
+            open.has_an_end = link.shape().has_edges()
+                && match target {
+                    Target::Content(..) => matches!(link.shape().kind, Kind::Newtype(_)),
+                    _ => matches!(target, Target::Value(..)),
+                };
             if !matches!(open.role, Role::Ignored | Role::Untagged(..)) {
                 let place = *open.place.insert(self.log.places.len());
                 self.log.places.push(Place { parent, segment, link, embeds });
@@ -302,7 +318,7 @@ impl Tracker {
 
     /// Whether `reshape` reaches a value from its field, its newtypes or the collection around it.
     #[inline]
-    fn embeds(&self, link: Link, segment: Segment) -> bool {
+    pub(super) fn embeds(&self, link: Link, segment: Segment) -> bool {
         let around = self.open.last().filter(|open| match open.role {
             Role::Object(link) => matches!(link.shape().kind, Kind::Tuple(_)),
             _ => true,
@@ -400,6 +416,10 @@ impl Tracker {
         {
             self.settle(link, start..end, feed);
         }
+        if let Some(&Open { role: Role::Object(link), start, depth, .. }) = self.open.last() {
+            self.path.truncate(depth);
+            self.end_merged(&Table::of(link).group, link, &feed.text[start..end], feed);
+        }
         let Some(open) = self.open.pop() else { return };
         self.path.truncate(open.depth);
         self.picks.truncate(open.picks);
@@ -407,8 +427,6 @@ impl Tracker {
         let json = &feed.text[open.start..end];
         let text = || unquote(json, json.contains('\\'));
         match open.role {
-            _ if json.starts_with('"')
-                && open.whole.and_then(Field::marker).is_some_and(|it| it.is(&text())) => {}
             Role::Embedded => (feed.apply)(&self.path, Edit::Scalar(&text())),
             Role::Parsed(shape) if !has_its_form(&text(), shape) => {}
             Role::Scalar | Role::Parsed(_) => (feed.apply)(&self.path, Edit::Scalar(json)),
@@ -420,20 +438,12 @@ impl Tracker {
             Role::Later(key) => self.deferred.push((key, open.start)),
             _ => {}
         }
+        if open.has_an_end && json != "null" {
+            self.path.truncate(open.depth);
+            self.announce_end(&open, json, feed);
+        }
         if let Some(place) = open.place {
             self.log.entries.push((place, Logged::Completed(open.start..end)));
-        }
-    }
-
-    /// Places a value that was held back. If the partial would show what the value's `Serialize`
-    /// hides, the change is only logged.
-    fn release(&mut self, target: Target, open: &Open, json: &str, feed: &mut Feed<'_>) {
-        self.is_released = true;
-        match target {
-            Target::Value(link, _) if !open.is_enclosed && Guard::of(link).would_expose(json) => {
-                self.replay(target, open.start, &mut Feed { apply: &mut |_, _| (), ..*feed });
-            }
-            _ => self.replay(target, open.start, feed),
         }
     }
 
@@ -446,7 +456,7 @@ impl Tracker {
     pub(super) fn whole_text(&mut self, text: &str, field: Option<&Field>, feed: &mut Feed<'_>) {
         let mut rules =
             std::iter::successors(field.and_then(|field| field.rules), |rules| rules.inner);
-        let list = rules.find_map(|rules| feed.choices.get(rules.choice?));
+        let list = rules.find_map(|rules| feed.given.choices.get(rules.choice?));
         if let Some(text) = list.map_or(Some(text), |list| list.named(text)) {
             (feed.apply)(&self.path, Edit::Open);
             (feed.apply)(&self.path, Edit::Append(text));
@@ -455,7 +465,7 @@ impl Tracker {
 
     fn untagged(&mut self, link: Link, segment: Segment, span: Range<usize>, feed: &mut Feed<'_>) {
         let Ok(document) = json::parse(&feed.text[span.clone()]) else { return };
-        let (group, context) = (&Table::of(link).group, Context::strict(feed.choices));
+        let (group, context) = (&Table::of(link).group, feed.given.context());
         let Some(index) = variant_of(document.root(), group, None, &context) else { return };
         drop(document);
         let target = if group.variant(index).untagged {
@@ -464,13 +474,18 @@ impl Tracker {
         } else {
             Target::Tagged(link, segment)
         };
+        let first = self.log.places.len();
         self.replay(target, span.start, feed);
+        // The value is one of the enum, whose variant only says how to follow it.
+        if let Some(place) = self.log.places.get_mut(first) {
+            place.link = link;
+        }
     }
 }
 
-/// Whether a field's string is shown only once it is whole. A choice, a converted string and a
-/// possible marker can each end up as something that the text so far is not a prefix of.
+/// Whether a field's string is shown only once it is whole. A choice can end up
+/// as something that the text so far is not a prefix of.
 #[inline]
 fn is_whole(field: &Field) -> bool {
-    field.converted || field.twice_optional || field.rules.is_some_and(|rules| rules.has_choice())
+    field.rules.is_some_and(|rules| rules.has_choice())
 }

@@ -4,17 +4,21 @@ use std::borrow::Cow;
 
 use super::element::{Element, Flaw, Inside};
 use super::layout::{Layout, same_name};
-use super::tokens::{CDATA, attribute_names};
+use super::tokens::{CDATA, ITEM, attribute_names, plain_name};
 use crate::json::{self, DEEPEST, Document, Step, Value, is_number};
+use crate::read::placement::Placement;
 use crate::read::table::{Holds, Key};
 use crate::read::value::meaning;
-use crate::shape::Link;
+use crate::shape::{Link, Marker};
 use crate::validate::{Rule, Validator};
+
+const NO_ITEMS: &str = "must hold an <item> for each entry, or nothing";
 
 pub(super) struct Converter<'a> {
     pub(super) text: &'a str,
     pub(super) out: Document,
     pub(super) faults: Validator,
+    pub(super) was_accepted: bool,
 }
 
 impl<'a> Converter<'a> {
@@ -37,9 +41,11 @@ impl<'a> Converter<'a> {
             let keys =
                 if layout.has_key(child.name) { &layout } else { &all }.keys_named(child.name);
             let first = keys.clone().next().map(|key| key.name);
-            let name = first
-                .filter(|first| keys.clone().all(|key| key.name == *first))
-                .unwrap_or(child.name);
+            let name = first.unwrap_or(child.name);
+            if let Some(twin) = keys.clone().find(|key| key.name != name) {
+                let message = format!("must have a tag that tells it from {:?}", twin.name);
+                self.under(Step::Key(name), |it| it.faults.report(Rule::Syntax, message));
+            }
             match groups.iter_mut().find(|(known, ..)| *known == name) {
                 Some((.., elements)) => elements.push(child),
                 None => groups.push((name, keys.map(|key| key.link).collect(), vec![child])),
@@ -73,16 +79,25 @@ impl<'a> Converter<'a> {
     pub(super) fn field(&mut self, elements: &[&Element<'a>], links: &[Link]) {
         let layout = Layout::of(links);
         let mut flaws = elements.iter().filter_map(|element| element.flaw);
-        if let Some(flaw) =
-            flaws.find(|flaw| matches!(flaw, Flaw::Unopened | Flaw::Disowned | Flaw::MaybeThought))
-        {
+        if let Some(flaw) = flaws.find(|flaw| matches!(flaw, Flaw::Unopened | Flaw::MaybeThought)) {
             return self.report(flaw);
         }
-        if elements.iter().all(|element| self.is_one_item(element, &layout)) {
-            if matches!(elements, [only] if self.may_be_a_list_in_words(only))
+        // A mention is never the value. But one that differs may be a correction, so it is compared
+        // with the value below.
+        let is_placed = |element: &&Element<'_>| element.placement == Placement::Answer;
+        let own = elements.iter().copied().filter(|it| it.placement != Placement::BlockQuote);
+        let elements = &*Vec::from_iter(own);
+        let is_repeated_tag = elements.iter().all(|element| self.is_one_item(element, &layout));
+        if !elements.iter().any(is_placed) || (is_repeated_tag && !elements.iter().all(is_placed)) {
+            return self.report(Flaw::Misplaced);
+        }
+        if is_repeated_tag {
+            // Text in a list's own tag may be one item, several, or a way to say that there is none.
+            let is_text = matches!(elements, [Element { inside: Inside::Text, .. }]);
+            if (is_text && !self.was_accepted)
                 || elements.iter().any(|element| holds_several_items(element, &layout))
             {
-                self.faults.report(Rule::Syntax, "must hold an <item> for each entry, or nothing");
+                self.faults.report(Rule::Syntax, NO_ITEMS);
             }
             return self
                 .list(elements, |converter, element| converter.value(element, &layout.items));
@@ -102,17 +117,6 @@ impl<'a> Converter<'a> {
         }
     }
 
-    /// Whether text in a list's tag may mean several items or none, as `a, b` and `none` do, and so
-    /// cannot be read as one item.
-    fn may_be_a_list_in_words(&self, element: &Element<'a>) -> bool {
-        let text = self.text[element.content.clone()].trim();
-        matches!(element.inside, Inside::Text)
-            && !text.starts_with('{')
-            && (text.contains([',', ';', '\n'])
-                || text.starts_with(['-', '*', '[']) && !text[1..].starts_with(char::is_numeric)
-                || ["none", "null", "na", "empty"].iter().any(|word| same_name(word, text)))
-    }
-
     /// Whether an element with a list's name is one of its items, as in `<tag>a</tag><tag>b</tag>`,
     /// and not the whole list.
     fn is_one_item(&self, element: &Element<'a>, layout: &Layout<'_>) -> bool {
@@ -122,7 +126,7 @@ impl<'a> Converter<'a> {
                 Inside::Items(_) => false,
                 Inside::Fields(_) => !layout.is_object,
                 Inside::Text => {
-                    let is_none = is_blank(text) || (layout.takes_null && is_null(text));
+                    let is_none = text.is_empty() || (layout.takes_null && is_null(text));
                     let is_whole_list = text.starts_with('[') && json::parse(text).is_ok();
                     !(layout.takes_text || layout.takes_number || is_none || is_whole_list)
                 }
@@ -144,6 +148,11 @@ impl<'a> Converter<'a> {
         let is_text = layout.takes_text && !layout.is_object && layout.items.is_empty();
         match &element.inside {
             _ if is_text => self.scalar(element, &layout),
+            Inside::Items(items)
+                if !are_items(items, element.name, &layout) && !self.was_accepted =>
+            {
+                self.faults.report(Rule::Syntax, NO_ITEMS);
+            }
             Inside::Items(items) => {
                 self.list(items, |converter, item| converter.field(&[item], &layout.items))
             }
@@ -173,13 +182,13 @@ impl<'a> Converter<'a> {
                 self.faults.report(Rule::Syntax, "must hold nothing but its <item> tags")
             }
             Flaw::Stranger => unreachable!("it is no field"),
-            Flaw::Disowned => self.faults.report(
+            Flaw::Misplaced => self.faults.report(
                 Rule::Syntax,
-                "must be the answer, but the text next to it calls it an example or a draft",
+                "must start a line, after all other text, but is inside a sentence, a quotation or an example",
             ),
             Flaw::MaybeThought => self.faults.report(
                 Rule::Syntax,
-                "must come after </think>: put a tag that you only mention between backticks",
+                "must come after the thinking: put a tag that you only mention between backticks",
             ),
             Flaw::TooDeep => self.faults.report(
                 Rule::Nesting,
@@ -207,11 +216,19 @@ impl<'a> Converter<'a> {
     }
 
     fn scalar(&mut self, element: &Element<'a>, layout: &Layout<'_>) {
-        let raw = self.text[element.content.clone()].trim();
+        let written = &self.text[element.content.clone()];
+        let raw = written.trim();
         let is_empty = raw.is_empty() || (!layout.takes_text && is_blank(raw));
         let is_quoted = raw.starts_with(CDATA[0]);
         if is_quoted && raw.rsplit(CDATA[1]).next().is_some_and(|last| last.starts_with(CDATA[0])) {
             self.faults.report(Rule::Syntax, "must end its CDATA section with ]]>");
+        }
+        let has = |marker: &Marker| attribute_names(element.attributes).eq([marker.key()]);
+        if let Some(marker) = Marker::ALL.iter().find(|marker| raw.is_empty() && has(marker)) {
+            let object = self.out.push(Value::Object);
+            self.out.push_key(marker.key());
+            self.out.push(Value::Null);
+            return self.out.close(object, 0);
         }
         if is_empty && !element.attributes.is_empty() && layout.items.is_empty() {
             self.faults.report(
@@ -220,9 +237,12 @@ impl<'a> Converter<'a> {
             );
         }
         let (text, is_any) =
-            (content(raw), layout.has_free_keys && layout.takes_text && !is_quoted);
+            (content(written), layout.has_free_keys && layout.takes_text && !is_quoted);
         if let Some(document) = is_any.then(|| json::parse(raw).ok()).flatten() {
             return self.out.copy(document.root());
+        }
+        if is_any && raw.starts_with(['{', '[', '"', '`', '<']) {
+            self.faults.report(Rule::Syntax, "must be valid JSON");
         }
         let value = match raw {
             _ if is_empty && !layout.items.is_empty() && !layout.takes_text => Value::List,
@@ -238,6 +258,23 @@ impl<'a> Converter<'a> {
         if let Value::List | Value::Object = value {
             self.out.close(index, 0);
         }
+    }
+}
+
+/// Whether the elements in the list `name` are its items. A lone `<none/>` or `<note>` may be
+/// meant otherwise, and in a free-form value any other name than `item` may be a key.
+fn are_items(elements: &[Element<'_>], name: &str, list: &Layout<'_>) -> bool {
+    match elements {
+        [] => true,
+        [first, ..] if same_name(first.name, ITEM) => true,
+        _ if list.has_free_keys && list.takes_text => false,
+        [Element { inside: Inside::Fields(fields), .. }] => !fields.is_empty(),
+        [only] => {
+            let plural = plain_name(name);
+            let ending = plural.strip_prefix(&plain_name(only.name));
+            !only.content.is_empty() && matches!(ending, Some("s" | "es"))
+        }
+        _ => true,
     }
 }
 
@@ -264,20 +301,31 @@ fn is_blank(text: &str) -> bool {
             .is_some_and(|inside| !inside.contains("-->"))
 }
 
-/// Raw text, without the white space around it and the CDATA marks in it, and with plain line ends.
-fn content(raw: &str) -> Cow<'_, str> {
+/// Raw text with plain line ends, and without the white space around it. A text of several lines
+/// keeps the indentation of its first one.
+fn content(written: &str) -> Cow<'_, str> {
+    let trimmed = written.trim();
+    let text = match character_data(trimmed) {
+        Some(data) => Cow::from(data),
+        None if trimmed.contains('\n') => {
+            let blank = &written[..written.len() - written.trim_start().len()];
+            written[blank.rfind('\n').map_or(0, |end| end + 1)..].trim_end().into()
+        }
+        None => trimmed.into(),
+    };
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text }
+}
+
+/// What `text` holds, if it is CDATA sections and nothing else.
+fn character_data(mut text: &str) -> Option<String> {
     let [opening, closing] = CDATA;
-    let mut rest = raw.trim();
-    if !rest.contains(opening) && !rest.contains('\r') {
-        return rest.into();
+    let mut data = String::new();
+    loop {
+        let (inside, rest) = text.strip_prefix(opening)?.split_once(closing)?;
+        data.push_str(inside);
+        if rest.is_empty() {
+            return Some(data);
+        }
+        text = rest;
     }
-    let mut text = String::with_capacity(rest.len());
-    while let Some((before, (inside, after))) = rest
-        .split_once(opening)
-        .and_then(|(before, rest)| Some((before, rest.split_once(closing)?)))
-    {
-        text.extend([before, inside]);
-        rest = after;
-    }
-    (text + rest).replace("\r\n", "\n").into()
 }

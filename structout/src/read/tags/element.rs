@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tokens::Token;
+use crate::read::placement::Placement;
 
 pub(super) struct Element<'a> {
     pub(super) name: &'a str,
@@ -12,6 +13,7 @@ pub(super) struct Element<'a> {
     pub(super) content: Range<usize>,
     pub(super) inside: Inside<'a>,
     pub(super) flaw: Option<Flaw>,
+    pub(super) placement: Placement,
 }
 
 impl<'a> Element<'a> {
@@ -24,7 +26,13 @@ impl<'a> Element<'a> {
             content: token.span.end..token.span.end,
             inside: Inside::Text,
             flaw,
+            placement: Placement::Answer,
         }
+    }
+
+    /// Whether it is a field's element that stands outside the thinking.
+    pub(super) fn is_spoken(&self) -> bool {
+        !matches!(self.flaw, Some(Flaw::Stranger | Flaw::MaybeThought))
     }
 }
 
@@ -41,13 +49,14 @@ pub(super) enum Flaw {
     /// A closing tag has no opening one. Either that is lost, or an earlier closing tag was part of
     /// the text.
     Unopened,
-    /// A list has text between its items, which may be an item that lacks its tags.
+    /// A list has text or a comment between its items, which may stand for more of them.
     StrayText,
     /// The tag names no field, but holds a value that may be a field's under another name.
     Stranger,
-    /// The prose calls the element an example or a draft.
-    Disowned,
-    /// The field is given only before a `</think>`, which may end thinking or merely be mentioned.
+    /// The field is given only where an answer does not stand.
+    Misplaced,
+    /// The field is given only in a block that may not be thinking, or before a `</think>` that may
+    /// merely be mentioned.
     MaybeThought,
     TooDeep,
 }

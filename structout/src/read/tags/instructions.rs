@@ -2,21 +2,23 @@
 
 use std::collections::HashMap;
 
-use super::tokens::ITEM;
+use super::layout::same_name;
+use super::tokens::{ITEM, plain_name};
+use crate::Error;
 use crate::rule::Choices;
 use crate::schema::branch::{Branch, Branches, Form};
 use crate::schema::node::Node;
 use crate::schema::object::{Object, Value};
 use crate::schema::{WRAPPER, is_wrapped};
-use crate::shape::{Absence, Kind, Link, Marker, Tagging};
+use crate::shape::{Absence, Kind, Link, Tagging};
 
 const OPENING: &str = "Give your answer in the XML tags listed below, as <tag>value</tag>, with no attributes. \
 Write each tag once, apart from <item>, and close it. Leave out an optional tag that has no value, but write at least one tag, empty if need be. \
 Text inside a tag is read as it is, so do not escape it. \
-You may write other text around the tags, but do not mention them in it.";
+A tag that starts a line is your answer. Write any other text before the tags, and do not mention or quote them in it.";
 
 /// Returns the instructions, or why there can be none.
-pub(crate) fn instructions(output: Link, choices: &Choices) -> Result<String, String> {
+pub(crate) fn instructions(output: Link, choices: &Choices) -> Result<String, Error> {
     let mut outline = Outline {
         text: OPENING.to_owned(),
         choices,
@@ -70,6 +72,19 @@ pub(crate) fn spelled(name: &str) -> String {
     name.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_")
 }
 
+/// Fails if a reader could not tell which field the tag for `name` is.
+fn check_name(name: &str, earlier: &[&str]) -> Result<(), Error> {
+    let is_twin = |other: &&&str| {
+        same_name(name, other) && (spelled(name) != name || spelled(other) != **other)
+    };
+    let problem = match earlier.iter().find(is_twin) {
+        Some(twin) => format!("the keys {twin:?} and {name:?} would have the same tag"),
+        None if plain_name(name).is_empty() => format!("the key {name:?} has no letter for a tag"),
+        None => return Ok(()),
+    };
+    Err(Error::bad_request(problem, "rename it, or use Request::prompted"))
+}
+
 impl Outline<'_> {
     fn line(&mut self, depth: usize, text: &str) {
         self.text.extend(["\n", &"  ".repeat(depth), "- ", text]);
@@ -81,7 +96,7 @@ impl Outline<'_> {
         }
     }
 
-    fn tag(&mut self, name: &str, node: &Node, depth: usize) -> Result<(), String> {
+    fn tag(&mut self, name: &str, node: &Node, depth: usize) -> Result<(), Error> {
         let tag = format!("<{}>", spelled(name));
         let has_default = node.field.is_some_and(|field| field.default.is_some());
         let presence = match (node.nullable || has_default, name == ITEM || name == WRAPPER) {
@@ -94,11 +109,8 @@ impl Outline<'_> {
         self.text.push_str(match node.absence() {
             Absence::Plain => "",
             Absence::Told(_) | Absence::Computed(_) => " Leave it out for its default.",
-            Absence::Marked(Marker::Unchanged) => {
-                " Leave it out to keep it as it is, or write it empty to clear it."
-            }
-            Absence::Marked(Marker::Clear) => {
-                " Leave it out to keep it as it is, or write (clear) to clear it."
+            Absence::Marked(_) => {
+                r#" Leave it out to keep it as it is. To clear it, write it empty with the attribute set_to="null"."#
             }
         });
         if node.shape.is_definition() {
@@ -137,7 +149,7 @@ impl Outline<'_> {
     }
 
     /// Describes one branch on the current line. Any further lines are indented by `depth`.
-    fn branch(&mut self, branch: &Branch, depth: usize) -> Result<(), String> {
+    fn branch(&mut self, branch: &Branch, depth: usize) -> Result<(), Error> {
         self.notes([branch.node.docs.as_slice()]);
         match &branch.form {
             Form::Null => self.text.push_str(" Empty."),
@@ -159,9 +171,12 @@ impl Outline<'_> {
         Ok(())
     }
 
-    fn properties(&mut self, object: &Object, depth: usize) -> Result<(), String> {
+    fn properties(&mut self, object: &Object, depth: usize) -> Result<(), Error> {
         let mut properties = object.properties();
+        let mut names = Vec::new();
         while let Some(property) = properties.next() {
+            check_name(property.name, &names)?;
+            names.push(property.name);
             match &property.value {
                 Value::Tag(variant) => self.line(
                     depth,
@@ -173,7 +188,7 @@ impl Outline<'_> {
         Ok(())
     }
 
-    fn plain(&mut self, node: &Node, depth: usize) -> Result<(), String> {
+    fn plain(&mut self, node: &Node, depth: usize) -> Result<(), Error> {
         self.text.push_str(match node.shape.kind {
             _ if node.rules.choice().is_some() => "",
             Kind::Null => " Empty.",
@@ -203,7 +218,8 @@ impl Outline<'_> {
             let choices = self.choices;
             self.values(
                 choices
-                    .usable(name)?
+                    .usable(name)
+                    .map_err(Error::unusable_choice)?
                     .choices
                     .iter()
                     .map(|choice| (&*choice.value, &*choice.description)),

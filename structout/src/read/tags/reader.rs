@@ -8,15 +8,16 @@ use super::convert::Converter;
 use super::element::{Element, Flaw};
 use super::layout::{Layout, same_name};
 use super::pairs::paired;
-use super::tokens::{plain_name, tokenize};
+use super::tokens::{Role, plain_name, tokenize};
 use super::tree::Builder;
 use crate::json::{Document, Step};
 #[cfg(not(doc))]
 use crate::obstacle::{Proof, Str};
 use crate::read::context::Context;
+use crate::read::parse;
+use crate::read::placement::{self, Notation, Placement};
 use crate::read::table::{Holds, Key};
 use crate::read::value::read_guided;
-use crate::read::{cues, parse};
 use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::Link;
 use crate::validate::{Rule, Validator, Violations};
@@ -49,7 +50,7 @@ pub struct Tagged<T> {
 /// # Errors
 ///
 /// [`Invalid`](crate::ErrorKind::Invalid), with the path, for a required tag that is missing, a
-/// field with two values that differ, a tag that the text ends in, and all that
+/// field that is inside a sentence or has two values that differ, a tag that the text ends in, and all that
 /// [`parse`](crate::parse) refuses in a value.
 pub fn parse<T: StructuredOutput + DeserializeOwned>(
     #[cfg(doc)] text: &str,
@@ -83,7 +84,8 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     context: &Context<'_>,
 ) -> Result<Tagged<T>, Violations> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let (document, wrapped, prose) = extract(text, T::SHAPE, const { is_wrapped(T::SHAPE) })?;
+    let (document, wrapped, prose) =
+        extract(text, T::SHAPE, const { is_wrapped(T::SHAPE) }, context)?;
     // Every value in a tag is text, so JSON in one is no repair to report.
     let own = context.for_tags();
     let value = read_guided(document.root(), wrapped, &own)?;
@@ -104,6 +106,7 @@ fn extract(
     text: &str,
     output: Link,
     wrapped: bool,
+    context: &Context<'_>,
 ) -> Result<(Document, bool, String), Violations> {
     let tokens = paired(tokenize(text));
     let wrapper = Key { name: WRAPPER, aliases: &[], link: output, holds: Holds::Tag };
@@ -113,14 +116,27 @@ fn extract(
     let ends_in_a_tag = ends_in_a_tag(text, &layout);
     let mut builder = Builder::new(text, &tokens, output.shape().name);
     let mut elements = builder.root(layout);
-    let own = || elements.iter().filter(|element| element.flaw != Some(Flaw::Stranger));
-    let mut spans: Vec<_> = own().map(|element| element.whole.clone()).collect();
-    let count = spans.len();
-    spans.append(&mut builder.thoughts);
+    let count = elements.iter().filter(|element| element.flaw != Some(Flaw::Stranger)).count();
+    let fields = elements.iter().filter(|element| element.is_spoken());
+    let mut spans: Vec<_> = fields.map(|element| element.whole.clone()).collect();
+    spans.extend(builder.thoughts.iter().cloned());
     spans.sort_by_key(|span| span.start);
-    mark_the_disowned(text, &mut elements[..count], &spans);
+    // Where a tag has no partner, that is the fault to report, and the prose's bounds are unknown.
+    let is_unpaired = |it: &Element<'_>| matches!(it.flaw, Some(Flaw::Unclosed | Flaw::Unopened));
+    if !context.was_accepted && !elements.iter().any(is_unpaired) {
+        let comments = tokens.iter().filter(|token| token.role == Role::Comment);
+        let mut skipped = std::mem::take(&mut builder.thoughts);
+        skipped.extend(comments.map(|token| token.span.clone()));
+        skipped.sort_by_key(|span| span.start);
+        place(text, &mut elements, &skipped, output.shape().name);
+    }
 
-    let mut converter = Converter { text, out: Document::default(), faults: Validator::new() };
+    let mut converter = Converter {
+        text,
+        out: Document::default(),
+        faults: Validator::new(),
+        was_accepted: context.was_accepted,
+    };
     let is_wrapper = |element: &&Element<'_>| wrapped && same_name(element.name, WRAPPER);
     let wrappers: Vec<_> = elements.iter().filter(is_wrapper).collect();
     let is_in_wrapper = count > 0 && wrappers.len() == count;
@@ -134,26 +150,39 @@ fn extract(
     } else {
         converter.object(&elements, &[output]);
     }
-    converter.faults.finish()?;
     if ends_in_a_tag || builder.ends_in_a_thought {
         let place = if ends_in_a_tag { "a tag" } else { "a think block" };
         let message = format!("must be complete, but the text ends in {place}");
         return Err(Violations::one(String::new(), Rule::Syntax, message));
     }
+    converter.faults.finish()?;
     Ok((converter.out, is_in_wrapper, prose(text, &spans)))
 }
 
-/// Flags the elements that the prose next to them calls an example. The prose is the text between
-/// `spans`.
-fn mark_the_disowned(text: &str, elements: &mut [Element<'_>], spans: &[Range<usize>]) {
-    for Element { whole, flaw, .. } in elements {
-        let index = spans.partition_point(|span| span.start < whole.start);
-        let start = spans[..index].last().map_or(0, |span| span.end);
-        let end = spans.get(index + 1).map_or(text.len(), |span| span.start);
-        if text.get(start..whole.start).is_some_and(cues::lead_in_disowns)
-            || text.get(whole.end..end).is_some_and(cues::sequel_disowns)
-        {
-            flaw.get_or_insert(Flaw::Disowned);
+/// Notes each outermost element that is not where an answer stands. Thinking and comments are in
+/// `skipped`.
+fn place(text: &str, elements: &mut [Element<'_>], skipped: &[Range<usize>], output: &str) {
+    let mut gaps = Vec::new();
+    let mut runs: Vec<Vec<&mut Element<'_>>> = Vec::new();
+    let mut end = 0;
+    let mut is_quoted = false;
+    for element in elements.iter_mut().filter(|element| element.is_spoken()) {
+        let gap = placement::outside(text, end..element.whole.start.max(end), skipped);
+        end = end.max(element.whole.end);
+        let ends_a_quote = is_quoted && gap.matches('\n').count() > 1;
+        match runs.last_mut() {
+            Some(run) if gap.trim().is_empty() && !ends_a_quote => run.push(element),
+            _ => {
+                is_quoted = placement::is_in_a_block_quote(&gap);
+                gaps.push(gap);
+                runs.push(vec![element]);
+            }
+        }
+    }
+    gaps.push(placement::outside(text, end..text.len(), skipped));
+    for (run, placement) in runs.into_iter().zip(placement::of(&gaps, output, Notation::Tags)) {
+        for element in run.into_iter().filter(|element| element.placement == Placement::Answer) {
+            element.placement = placement;
         }
     }
 }

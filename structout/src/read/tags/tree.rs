@@ -8,7 +8,8 @@ use super::element::{Element, Flaw, Inside};
 use super::layout::{Layout, same_name};
 use super::tokens::{ITEM, Role, Token, attribute_names};
 use crate::json::DEEPEST;
-use crate::read::thinking::is_like_a_mark;
+use crate::read::placement::{Placement, is_a_frame};
+use crate::read::thinking::{is_from_a_template, is_like_a_mark};
 use crate::shape::Link;
 
 const THINK: &str = "think";
@@ -87,6 +88,8 @@ impl<'a, 't> Builder<'a, 't> {
         let mut covered = opening.map_or(0, |opening| self.tokens[opening].span.end);
         let (mut children, mut has_stray): (Vec<Element<'a>>, _) = (Vec::new(), false);
         let (mut is_unsettled, mut doubts) = (false, Doubts::default());
+        // The index of the last tag that closes an unknown element around this place.
+        let mut enclosed_until = 0;
         self.parents.push(parent);
         while let Some(token) = self.tokens.get(self.next) {
             has_stray |= !self.text[covered..token.span.start].trim().is_empty();
@@ -98,7 +101,12 @@ impl<'a, 't> Builder<'a, 't> {
             if !links.is_empty() {
                 // If the tag could also end this parent, it is unclear which element it belongs to.
                 is_unsettled |= can_end;
-                children.push(self.element(links));
+                let is_enclosed = self.next < enclosed_until;
+                let mut child = self.element(links);
+                if is_enclosed {
+                    child.placement = Placement::Elsewhere;
+                }
+                children.push(child);
             } else if let Some(stem) = self.thinking(token, depth) {
                 // A model may write a field such as `explanation` as `<reasoning>`, which must not
                 // be dropped silently as thinking.
@@ -111,7 +119,10 @@ impl<'a, 't> Builder<'a, 't> {
                 }
                 self.thought(stem, &mut children, &mut doubts);
             } else {
-                has_stray |= token.role != Role::Comment;
+                has_stray = true;
+                if depth == 0 && token.role == Role::Opens && !is_a_frame(token.name, self.output) {
+                    enclosed_until = enclosed_until.max(token.partner.unwrap_or(0));
+                }
                 self.next += 1;
                 if !is_list
                     && token.role == Role::Closes
@@ -138,7 +149,9 @@ impl<'a, 't> Builder<'a, 't> {
     fn thinking(&self, token: &Token<'_>, depth: usize) -> Option<&'static str> {
         let is_own =
             || self.parents[0].layout.has_key(token.name) || same_name(token.name, self.output);
-        token.thinking.filter(|stem| *stem == THINK || (depth == 0 && !is_own()))
+        // Only a template leaves a block's opening tag out of the text.
+        let is_mark = |stem| token.role != Role::Closes || is_from_a_template(stem);
+        token.thinking.filter(|stem| *stem == THINK || (depth == 0 && !is_own() && is_mark(stem)))
     }
 
     /// Whether a tag that names no field holds a value all the same.
@@ -232,6 +245,12 @@ impl<'a, 't> Builder<'a, 't> {
                 .iter()
                 .position(|later| later.role == Role::Closes && later.thinking == Some(stem));
             self.ends_in_a_thought = closing.is_none();
+            if !is_from_a_template(stem) {
+                let inside = &self.tokens[self.next..][..closing.unwrap_or(0)];
+                for field in inside.iter().filter(|inner| inner.partner.is_some()) {
+                    doubts.add(Element::of(field, None), &self.parents[0].layout);
+                }
+            }
             self.next = closing.map_or(self.tokens.len() - 1, |offset| self.next + offset);
             span.end = closing.map_or(self.text.len(), |_| self.tokens[self.next].span.end);
         } else if is_prose {

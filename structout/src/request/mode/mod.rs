@@ -70,6 +70,16 @@ pub trait Mode<T, P>: Sealed {
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Result<Answer<T>, Violations>;
+
+    /// Reads a value from its JSON, whatever the model is asked to write.
+    #[doc(hidden)]
+    fn read_json(
+        text: &str,
+        conversation: &Conversation,
+        context: &Context<'_>,
+    ) -> Result<Answer<T>, Violations> {
+        Self::read(text, conversation, context)
+    }
 }
 
 /// Gives the format and the instructions that ask for an output, or the reason why it cannot be
@@ -214,14 +224,21 @@ impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
 
     fn ask(_: Variety, _: &Conversation, filling: &mut Filling<'_>) -> Result<Asking, Error> {
         const { crate::assert_output::<T>() };
-        let instructions = tags::instructions(T::SHAPE, filling.choices.unwrap_or(Choices::NONE))
-            .map_err(Error::unusable_choice)?;
+        let instructions = tags::instructions(T::SHAPE, filling.choices.unwrap_or(Choices::NONE))?;
         Ok(Asking { format: None, instructions: Some(instructions) })
     }
 
     fn read(text: &str, _: &Conversation, context: &Context<'_>) -> Result<Answer<T>, Violations> {
         tags::read(text, context)
             .map(|tagged| Answer { value: tagged.value, prose: Some(tagged.prose) })
+    }
+
+    fn read_json(
+        text: &str,
+        _: &Conversation,
+        context: &Context<'_>,
+    ) -> Result<Answer<T>, Violations> {
+        read::lenient::read::<T>(text, context).map(Answer::from)
     }
 }
 

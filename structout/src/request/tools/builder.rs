@@ -1,6 +1,7 @@
 //! The part of the builder that is about tools.
 
 use super::offer::valid_calls;
+use crate::read::Markers;
 use crate::request::mode::Budget;
 use crate::request::tools::{Call, Callable, NoTools, Results, ToolChoice};
 use crate::schema::check;
@@ -75,7 +76,10 @@ impl<T, K: Callable, M> Request<T, K, M> {
             conversation.history.waiting().filter(|_| conversation.first_mistake.is_none())?;
         let mut results = Results::new(&[], turn.clone(), conversation.refused);
         // Reading is lenient, as it may have been when the calls first came.
-        let context = conversation.context().lenient();
+        let mut context = conversation.context().lenient();
+        if turn.is_from_version_1 {
+            context = context.marked(Markers::Version1);
+        }
         Some((valid_calls(&mut results, conversation, &context), results))
     }
 }

@@ -65,7 +65,7 @@ macro_rules! pointers {
     ($($ty:ty $(: $bound:ident)?),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<T: Streamable $(+ $bound)?> Streamable for $ty {
-            streamable_like!(Box<T>);
+            streamable_like!(@plain Box<T>);
         }
     )*};
 }
@@ -86,8 +86,8 @@ impl<T: Streamable> Streamable for Vec<T> {
     #[inline]
     fn update(items: &mut Self::Partial, path: &[usize], edit: Edit<'_>) {
         let [_, path @ ..] = path else { return };
-        if edit.begins_at(path) {
-            items.extend(T::start(edit));
+        if let Some(item) = edit.begins_at(path).then(|| T::start(edit)).flatten() {
+            items.push(item);
         } else if let Some(last) = items.last_mut() {
             T::update(last, path, edit);
         }
@@ -106,7 +106,7 @@ macro_rules! list {
     ($([$($generics:tt)*] $ty:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<T: $crate::Streamable $($generics)*> $crate::Streamable for $ty {
-            $crate::streamable_like!(Vec<T>);
+            $crate::streamable_like!(@plain Vec<T>);
         }
     )*};
 }
@@ -146,7 +146,7 @@ macro_rules! map {
     ($ty:ty) => {
         #[diagnostic::do_not_recommend]
         impl<K: $crate::Streamable, V: $crate::Streamable, S> $crate::Streamable for $ty {
-            $crate::streamable_like!(::std::collections::BTreeMap<K, V>);
+            $crate::streamable_like!(@plain ::std::collections::BTreeMap<K, V>);
         }
     };
 }

@@ -49,7 +49,7 @@ macro_rules! strings {
     ($($ty:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl Streamable for $ty {
-            streamable_like!(String);
+            streamable_like!(@plain String);
         }
     )*};
 }
@@ -125,14 +125,14 @@ fn respelled<T: std::str::FromStr>(json: &str) -> Option<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: ?Sized> Streamable for PhantomData<T> {
-    streamable_like!(());
+    streamable_like!(@plain ());
 }
 
 #[diagnostic::do_not_recommend]
 impl Streamable for Unknown {
-    streamable_like!(());
+    streamable_like!(@plain ());
 }
 
 impl<W: Streamable + DeserializeOwned> Streamable for Wire<W> {
-    streamable_like!(W);
+    streamable_like!(@plain W);
 }

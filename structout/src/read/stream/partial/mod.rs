@@ -4,9 +4,11 @@ mod containers;
 mod leaves;
 mod streamable;
 mod view;
+mod whole;
 
 #[cfg(feature = "indexmap")]
 pub(crate) use self::containers::{list, map};
 pub(crate) use self::leaves::whole;
 pub use self::streamable::{Edit, Partial, Streamable, duplicate, edit, view};
 pub use self::view::View;
+pub use self::whole::{Nested, Select, Whole};

@@ -2,6 +2,7 @@
 
 use super::view::View;
 use crate::StructuredOutput;
+use crate::shape::Showing;
 
 /// As much of a `T` as has arrived.
 ///
@@ -14,10 +15,13 @@ use crate::StructuredOutput;
 /// | A list or a set | A `Vec` of partials, of which only the last can be unfinished |
 /// | A map | A `Vec` of `(key, value)` partials |
 /// | `Option<T>`, `Box<T>` | `Option<Partial<T>>`, `Box<Partial<T>>` |
-/// | A newtype, or a converted value | The partial of what it is in JSON |
+/// | A newtype, or a converted value | The partial of what it is in JSON, once complete |
+/// | A type that does not derive `Streamable` | A [`Whole`](crate::stream::Whole), once complete |
 ///
-/// The derive's partials can be cloned, printed and serialized, whatever their types derive. They
-/// serialize as serde's attributes tell their types to, without the fields that have not arrived.
+/// The derive's partials can be cloned, printed and serialized, whatever their types derive, and
+/// never show more than their types do. So a struct that has a `Serialize` or a `Debug` is shown by
+/// that, once it is whole. If both are derived, say `#[structout(show_partial)]` on the type. It is
+/// then shown as it arrives, as serde's attributes tell it to.
 ///
 /// ```
 /// use structout::{Partial, Streamable, StructuredOutput, stream::Parser};
@@ -37,7 +41,7 @@ pub type Partial<T> = <T as Streamable>::Partial;
 
 /// A type that [`Parser`](crate::stream::Parser) can fill in as it arrives.
 ///
-/// Derive it, on the output and on every type in it. For a type that implements
+/// Derive it on the output, and on each type in it that is to fill in too. For a type that implements
 /// [`StructuredOutput`] by hand, see [`streamable_like!`](crate::streamable_like).
 ///
 /// ```
@@ -66,6 +70,10 @@ pub trait Streamable: StructuredOutput + Sized {
     /// What [`Parser::partial`](crate::stream::Parser::partial) gives: the partial where there is an empty
     /// one to start from, and otherwise an `Option` of it.
     type Root;
+
+    /// How the type shows itself, for its shape.
+    #[doc(hidden)]
+    const SHOWING: Option<&'static Showing> = None;
 
     /// The empty partial, if `Root` is one.
     #[doc(hidden)]
@@ -98,6 +106,8 @@ pub enum Edit<'a> {
     /// Is a whole value, as JSON.
     Scalar(&'a str),
     Append(&'a str),
+    /// The value is whole. The function gives the JSON that serde would read.
+    End(&'a dyn Fn() -> Option<String>),
 }
 
 impl Edit<'_> {
@@ -110,8 +120,8 @@ impl Edit<'_> {
 /// Makes an edit at `path` below a value that may not have begun.
 #[inline]
 pub fn edit<T: Streamable>(slot: &mut Option<T::Partial>, path: &[usize], edit: Edit<'_>) {
-    if edit.begins_at(path) {
-        *slot = T::start(edit).or_else(|| slot.take());
+    if let Some(partial) = edit.begins_at(path).then(|| T::start(edit)).flatten() {
+        *slot = Some(partial);
     } else if let Some(partial) = slot {
         T::update(partial, path, edit);
     }
@@ -199,7 +209,10 @@ macro_rules! __root {
 /// ```
 #[macro_export]
 macro_rules! streamable_like {
-    ($like:ty $(, @$guard:ident)?) => {
+    (@plain $like:ty) => {
+        $crate::streamable_like!(@view $like, |view| view);
+    };
+    (@view $like:ty, |$view:ident| $shown:expr) => {
         type Partial = <$like as $crate::Streamable>::Partial;
         type Root = <$like as $crate::Streamable>::Root;
 
@@ -230,7 +243,14 @@ macro_rules! streamable_like {
         }
 
         fn view(partial: &Self::Partial) -> $crate::__private::View<'_> {
-            <$like as $crate::Streamable>::view(partial)$(.$guard::<Self>())?
+            let $view = <$like as $crate::Streamable>::view(partial);
+            $shown
         }
+    };
+    ($like:ty) => {
+        $crate::streamable_like!(@view $like, |view| {
+            use $crate::__private::{Maybe, Otherwise as _, Showing};
+            view.guarded(Showing::new(true, Maybe::<Self>::RESERIALIZE, true, Maybe::<Self>::REDEBUG))
+        });
     };
 }

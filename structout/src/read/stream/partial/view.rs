@@ -1,14 +1,18 @@
 //! A partial as plain data. Printing and serializing are written once, for this, so that they ask
 //! nothing of the user's types and add little to the derive's output.
 
-use std::fmt;
+use std::{fmt, mem};
 
 use serde::ser::{Serialize, Serializer};
 
 use crate::StructuredOutput;
 use crate::json::{self, Document, Value};
-use crate::read::table::{Group, Guard, Holds, Table};
-use crate::shape::{Field, Kind, Link, Reserialize};
+use crate::read::context::{Context, Purpose};
+use crate::read::guide::{Holder, Place, plain};
+use crate::read::stream::guard::Redebugged;
+use crate::read::table::{Group, Holds, Table};
+use crate::rule::Choices;
+use crate::shape::{Field, Kind, Link, Own, Redebug, Reserialize, Showing};
 
 #[doc(hidden)]
 pub enum View<'a> {
@@ -21,9 +25,27 @@ pub enum View<'a> {
     Map(Vec<(View<'a>, View<'a>)>),
     /// The fields of a type, or of its variant at this index.
     Fields(Link, Option<usize>, Vec<Option<View<'a>>>),
-    /// A value that the user's own code serializes, which the stream has held back until it was
-    /// whole.
-    Guarded(Box<View<'a>>, Reserialize),
+    Guarded(Box<Guarded<'a>>),
+}
+
+/// A value that the user's own code may show, which can run only once the value is whole.
+pub struct Guarded<'a> {
+    inner: View<'a>,
+    showing: Showing,
+    is_whole: bool,
+    /// The shape whose rules the value must obey first, unless the stream has checked them.
+    unchecked: Option<Link>,
+}
+
+impl Guarded<'_> {
+    /// The JSON to make the real value from.
+    fn json(&self) -> Option<Document> {
+        let mut writer = Writer { as_read: true, ..Writer::default() };
+        writer.value(&self.inner)?;
+        let Some(link) = self.unchecked else { return Some(writer.out) };
+        let context = Context::strict(Choices::NONE).meant_for(Purpose::ExpectedValue);
+        plain(writer.out.root(), Holder::Value(link, Place::PLAIN), &context)
+    }
 }
 
 impl View<'_> {
@@ -42,22 +64,35 @@ impl View<'_> {
         Self::Fields(T::SHAPE, Some(index), values.into_iter().collect())
     }
 
-    /// Guards the field at `position` in `T`, or in its variant, if the shape says so.
+    /// Guards the field at `position` in `T`, or in its variant, which the stream holds back until it
+    /// is whole.
     pub fn guard_field<T: StructuredOutput>(
         view: Option<Self>,
         (variant, position): (Option<usize>, usize),
         reserialize: Reserialize,
+        debugs: bool,
+        redebug: Redebug,
     ) -> Option<Self> {
         let owner = variant.map_or(T::SHAPE, |index| T::SHAPE.shape().variants()[index].link());
-        let is_guarded = owner.shape().fields()[position].guarded;
-        view.map(|view| if is_guarded { Self::Guarded(Box::new(view), reserialize) } else { view })
+        let serializes = owner.shape().fields()[position].guarded;
+        Some(view?.guarded(Showing::new(serializes, Some(reserialize), debugs, Some(redebug))))
     }
 
-    pub fn guard<T: StructuredOutput>(self) -> Self {
+    /// Guards a value that is whole.
+    pub fn guarded(self, showing: Showing) -> Self {
+        Self::Guarded(Box::new(Guarded { inner: self, showing, is_whole: true, unchecked: None }))
+    }
+
+    /// Guards a value of a derived type.
+    pub fn guard<T: StructuredOutput>(self, is_whole: bool) -> Self {
         let shape = T::SHAPE.shape();
-        let masks = Guard::of(T::SHAPE).masks;
-        let reserialize = shape.reserialize.unwrap_or(|_| None);
-        if shape.guarded || masks { Self::Guarded(Box::new(self), reserialize) } else { self }
+        let own = shape.showing.filter(|showing| showing.may_hide());
+        Self::Guarded(Box::new(Guarded {
+            inner: self,
+            showing: own.copied().unwrap_or(Showing::new(false, None, false, None)),
+            is_whole: is_whole || shape.hides,
+            unchecked: Some(T::SHAPE),
+        }))
     }
 
     fn is_empty(&self) -> bool {
@@ -65,6 +100,7 @@ impl View<'_> {
             Self::Text(text) => text.is_empty(),
             Self::List(items) => items.is_empty(),
             Self::Map(entries) => entries.is_empty(),
+            Self::Guarded(guarded) => guarded.inner.is_empty(),
             other => matches!(other, Self::Optional(None)),
         }
     }
@@ -76,6 +112,8 @@ struct Writer {
     out: Document,
     /// Whether to write the form that serde reads, and not the one that it would serialize.
     as_read: bool,
+    /// A struct around this place is whole, and so everything in it is.
+    is_in_whole: bool,
 }
 
 impl Writer {
@@ -106,14 +144,26 @@ impl Writer {
             View::Fields(link, Some(index), values) => {
                 self.variant(&Table::of(*link).group, *index, values)?
             }
-            View::Guarded(inner, _) if self.as_read => self.value(inner)?,
-            View::Guarded(inner, reserialize) => {
-                let mut reader = Self { as_read: true, ..Self::default() };
-                reader.value(inner)?;
-                self.value(&View::Json(reserialize(reader.out.root())?))?;
-            }
+            View::Guarded(guarded) if self.as_read => self.value(&guarded.inner)?,
+            View::Guarded(guarded) => self.guarded(guarded)?,
         }
         Some(())
+    }
+
+    fn guarded(&mut self, guarded: &Guarded<'_>) -> Option<()> {
+        let is_whole = guarded.is_whole || self.is_in_whole;
+        match guarded.showing.serialize {
+            Own::Absent => {
+                let outer = mem::replace(&mut self.is_in_whole, is_whole);
+                let written = self.value(&guarded.inner);
+                self.is_in_whole = outer;
+                written
+            }
+            Own::Runs(reserialize) if is_whole => {
+                self.value(&View::Json(reserialize(guarded.json()?.root())?))
+            }
+            Own::Runs(_) | Own::Unknown => None,
+        }
     }
 
     fn within(&mut self, kind: Value<'_>, write: impl FnOnce(&mut Self)) {
@@ -141,7 +191,7 @@ impl Writer {
 
     /// Writes the entries of a value into the object that is open.
     fn merged(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
-        let mut own = Self { as_read: self.as_read, ..Self::default() };
+        let mut own = Self { out: Document::default(), ..*self };
         write(&mut own)?;
         match own.out.root().value() {
             Value::Object => own.out.root().children().for_each(|member| self.out.copy(member)),
@@ -235,7 +285,7 @@ impl fmt::Debug for View<'_> {
             Self::Json(text) => return f.write_str(text),
             Self::Optional(value) => return value.fmt(f),
             Self::List(items) => return items.fmt(f),
-            Self::Guarded(inner, _) => return inner.fmt(f),
+            Self::Guarded(guarded) => return guarded.fmt(f),
             Self::Map(entries) => {
                 return f.debug_map().entries(entries.iter().map(|(key, it)| (key, it))).finish();
             }
@@ -254,5 +304,21 @@ impl fmt::Debug for View<'_> {
             return all.finish();
         }
         values.iter().fold(&mut f.debug_tuple(name), |all, value| all.field(value)).finish()
+    }
+}
+
+impl fmt::Debug for Guarded<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.showing.debug, &self.inner) {
+            (Own::Absent, inner) => inner.fmt(f),
+            (Own::Runs(redebug), _) if self.is_whole => match self.json() {
+                Some(json) => Redebugged(redebug, json.root()).fmt(f),
+                None => f.write_str(".."),
+            },
+            (_, View::Fields(link, ..)) => {
+                f.debug_struct(link.shape().name).finish_non_exhaustive()
+            }
+            _ => f.write_str(".."),
+        }
     }
 }

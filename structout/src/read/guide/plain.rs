@@ -1,0 +1,37 @@
+//! Rewrites one part of a document, for a stream to give to the user's code.
+
+use super::objects::Members;
+use super::values::{Guide, Pass, Place};
+use crate::json::{Document, Json, Value};
+use crate::read::context::Context;
+use crate::read::table::Group;
+use crate::shape::{Field, Link};
+
+/// What a part of a document is read as.
+#[derive(Clone, Copy)]
+pub(in crate::read) enum Holder {
+    Field(&'static Field, Place),
+    Value(Link, Place),
+    /// A type whose keys lie among those of an object of this shape.
+    Merged(&'static Group, Link),
+}
+
+/// The JSON that serde would be given, or `None` if reading would refuse `json` before that. A
+/// conversion may rely on its rules, so they are checked here.
+pub(in crate::read) fn plain(
+    json: Json<'_>,
+    holder: Holder,
+    context: &Context<'_>,
+) -> Option<Document> {
+    let mut guide = Guide::new(json, context, Pass::Quick);
+    match holder {
+        Holder::Field(field, place) => guide.field(json, field, &place),
+        Holder::Value(link, place) => guide.value(json, link, &place),
+        Holder::Merged(group, object) => {
+            let start = guide.out.push(Value::Object);
+            guide.merge(&mut Members::of(json, object), group);
+            guide.out.close(start, 0);
+        }
+    }
+    (guide.validator.mark() == 0).then_some(guide.out)
+}

@@ -1,0 +1,243 @@
+//! Where in a reply an answer can stand. The rule is the same for JSON and for tags, and reads
+//! punctuation and lines, not words.
+//!
+//! A candidate is a JSON document, or a run of fields with nothing between their tags. Thinking and
+//! a frame around the candidate are set aside. It is then the answer if it is:
+//!
+//! - the only candidate, and ends the reply after a short lead-in or none; or
+//! - tags on lines of their own, where the instructions ask for them. If prose follows them too,
+//!   nothing before them may introduce a quotation, since its end could not be seen.
+
+use std::ops::Range;
+
+use super::cues;
+use crate::text::names::{Likeness, is_like};
+
+/// The most characters in a lead-in, not counting white space.
+const LONGEST_LEAD_IN: usize = 200;
+
+/// The tags that can frame an answer, besides one with its type's name. Any other may frame a
+/// quotation, as `<email>` does.
+const FRAMES: [&str; 5] = ["answer", "json", "output", "response", "result"];
+
+const COLONS: [char; 2] = [':', '：'];
+const SENTENCE_ENDS: [char; 14] =
+    ['.', '!', '?', '。', '！', '？', '؟', '۔', '।', '॥', '։', '።', '။', '។'];
+
+/// Each set has the marks that open and close one kind of quotation.
+const QUOTATION_MARKS: [&str; 6] = ["\"", "„“”", "«»", "‹›", "「」", "『』"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Notation {
+    Json,
+    Tags,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Placement {
+    Answer,
+    /// It is in a Markdown block quote, and so is not the model's own statement.
+    BlockQuote,
+    /// It is inside a sentence, an example or a quotation, or cannot be told from one.
+    Elsewhere,
+}
+
+/// The text of `span` that is outside the `skipped` ranges, which are in order.
+pub(super) fn outside(text: &str, span: Range<usize>, skipped: &[Range<usize>]) -> String {
+    let first = skipped.partition_point(|range| range.start < span.start);
+    let mut kept = String::new();
+    let mut from = span.start;
+    for range in skipped[first..].iter().take_while(|range| range.end <= span.end) {
+        kept.push_str(&text[from..range.start.max(from)]);
+        from = from.max(range.end);
+    }
+    kept + &text[from..span.end]
+}
+
+/// Places each candidate, given the text before, between and after them. `output` is the name of
+/// the answer's type.
+pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Placement> {
+    let mut placements = Vec::new();
+    let mut earlier = Prose::default();
+    let mut before = gaps[0].as_str();
+    for (index, after) in gaps.iter().enumerate().skip(1) {
+        let around = Surroundings::new(before, after, output);
+        earlier.add(around.before);
+        let is_first = index == 1;
+        let ends_the_reply = index + 1 == gaps.len() && around.after.trim().is_empty();
+        let line = around.line_before(is_first);
+        let starts_a_line = line.is_some_and(is_blank_or_markup);
+
+        let ends_a_short_reply = is_first
+            && ends_the_reply
+            && earlier.length <= LONGEST_LEAD_IN
+            && (starts_a_line
+                || ends_in(around.before, &COLONS)
+                || ends_in(around.before, &SENTENCE_ENDS));
+        let is_indented =
+            line.is_some_and(|line| line.starts_with("    ") || line.starts_with('\t'));
+        let is_among_prose = !earlier.has_introduction && !earlier.is_in_a_sentence;
+        let has_its_own_lines = notation == Notation::Tags
+            && starts_a_line
+            && around.ends_a_line()
+            && !around.is_fenced
+            && (ends_the_reply || (is_among_prose && !is_indented));
+
+        placements.push(if line.is_some_and(is_in_a_block_quote) {
+            Placement::BlockQuote
+        } else if (ends_a_short_reply || has_its_own_lines)
+            && !earlier.is_in_a_quotation()
+            && !cues::veto(around.before, around.after)
+        {
+            Placement::Answer
+        } else {
+            Placement::Elsewhere
+        });
+        before = around.after;
+    }
+    placements
+}
+
+/// Whether what follows `text` is on a line of a Markdown block quote.
+pub(super) fn is_in_a_block_quote(text: &str) -> bool {
+    text.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('>'))
+}
+
+/// Whether a tag of this name can frame the answer.
+pub(super) fn is_a_frame(name: &str, output: &str) -> bool {
+    FRAMES.iter().chain([&output]).any(|frame| is_like(frame, name, Likeness::Spacing))
+}
+
+pub(super) fn has_fence(line: &str) -> bool {
+    line.contains("```") || line.contains("~~~")
+}
+
+pub(super) fn is_fence(line: &str) -> bool {
+    let line = line.trim();
+    has_fence(line) && line.trim_start_matches(['`', '~']).trim().chars().all(char::is_alphanumeric)
+}
+
+/// The text on either side of a candidate, without the candidate's frame.
+struct Surroundings<'a> {
+    before: &'a str,
+    after: &'a str,
+    is_fenced: bool,
+}
+
+impl<'a> Surroundings<'a> {
+    fn new(before: &'a str, after: &'a str, output: &str) -> Self {
+        let mut around = Self { before, after, is_fenced: false };
+        // A fence can be inside the tags that frame an answer, or around them.
+        around.remove_tags(output);
+        around.remove_fence();
+        around.remove_tags(output);
+        around
+    }
+
+    fn remove_tags(&mut self, output: &str) {
+        // A chat template's token, such as `<|END_RESPONSE|>`, and XML's declaration frame it too.
+        let is_frame = |inside: &str| {
+            let name = inside.split_whitespace().next().unwrap_or_default();
+            inside.starts_with(['|', '?']) || is_a_frame(name, output)
+        };
+        while let Some(rest) = self.before.trim_end().strip_suffix('>')
+            && let Some((before, inside)) = rest.rsplit_once('<')
+            && is_frame(inside)
+        {
+            self.before = before;
+        }
+        while let Some(rest) = self.after.trim_start().strip_prefix('<')
+            && let Some((inside, after)) = rest.split_once('>')
+            && is_frame(inside)
+        {
+            self.after = after;
+        }
+    }
+
+    /// Either half of a fence can be missing, after a prefill or a stop sequence.
+    fn remove_fence(&mut self) {
+        const MARKS: [char; 2] = ['`', '~'];
+        let unlabelled = self.before.trim_end().trim_end_matches(char::is_alphanumeric);
+        let unlabelled = unlabelled.trim_end_matches(' ');
+        let before = unlabelled.trim_end_matches(MARKS);
+        let after = self.after.trim_start().trim_start_matches(MARKS);
+        let opening = &unlabelled[before.len()..];
+        let is_closed = self.after.trim_start().starts_with(MARKS);
+        let is_whole_reply = self.before.trim().is_empty() && after.trim().is_empty();
+        let is_opened = match opening {
+            "`" => is_closed && self.before.ends_with('`'),
+            _ => has_fence(opening) && (is_closed || after.is_empty()),
+        };
+        if is_opened {
+            self.before = before;
+        }
+        if is_opened || is_whole_reply {
+            self.after = after;
+            self.is_fenced = true;
+        }
+    }
+
+    /// What precedes the candidate on its line, or `None` if an earlier candidate is on that line.
+    fn line_before(&self, is_first: bool) -> Option<&'a str> {
+        match self.before.rsplit_once('\n') {
+            Some((_, line)) => Some(line),
+            None => is_first.then_some(self.before),
+        }
+    }
+
+    fn ends_a_line(&self) -> bool {
+        self.after.lines().next().is_none_or(is_blank_or_markup)
+    }
+}
+
+/// Whether a part of a line has no text outside whole elements, as in `<note>Fine.</note>`.
+fn is_blank_or_markup(line: &str) -> bool {
+    let line = line.trim();
+    line.is_empty() || (line.starts_with('<') && line.ends_with('>'))
+}
+
+/// Whether `text` ends in one of `marks`, apart from Markdown's emphasis and closing brackets.
+fn ends_in(text: &str, marks: &[char]) -> bool {
+    text.trim_end().trim_end_matches(['*', '_', ')', '）']).ends_with(marks)
+}
+
+/// What the prose before a candidate has left open.
+#[derive(Default)]
+struct Prose {
+    /// How many characters it has, not counting white space.
+    length: usize,
+    is_in_a_sentence: bool,
+    /// A line has ended in a colon.
+    has_introduction: bool,
+    is_in_a_fence: bool,
+    is_in_quotes: [bool; QUOTATION_MARKS.len()],
+}
+
+impl Prose {
+    fn add(&mut self, text: &str) {
+        for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+            self.length += line.chars().filter(|letter| !letter.is_whitespace()).count();
+            let fences = line.matches("```").count() + line.matches("~~~").count();
+            self.is_in_a_fence ^= fences % 2 == 1;
+            if self.is_in_a_fence {
+                continue;
+            }
+            let closes_an_element = line.rsplit_once('<').is_some_and(|(before, tag)| {
+                tag.starts_with('/')
+                    && tag.ends_with('>')
+                    && (before.is_empty() || line.starts_with('<'))
+            });
+            let is_heading = line.trim_start_matches('#').starts_with(' ');
+            let is_whole = ends_in(line, &SENTENCE_ENDS) || is_heading || closes_an_element;
+            self.is_in_a_sentence = !is_whole;
+            self.has_introduction |= ends_in(line, &COLONS);
+            for (marks, is_open) in QUOTATION_MARKS.iter().zip(&mut self.is_in_quotes) {
+                *is_open ^= line.chars().filter(|letter| marks.contains(*letter)).count() % 2 == 1;
+            }
+        }
+    }
+
+    fn is_in_a_quotation(&self) -> bool {
+        self.is_in_a_fence || self.is_in_quotes.contains(&true)
+    }
+}
