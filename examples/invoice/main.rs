@@ -74,7 +74,7 @@ fn has_known_vendor(invoice: &Invoice) -> Result<(), CheckError> {
 
 fn request(model: Option<&Model>, prompt: &str, page: &str) -> Request<Invoice> {
     let build = |name: &str| {
-        Request::new(name).system(prompt).user(page).source("page", page).check(has_known_vendor)
+        Request::new(name).system(prompt).document("page", page).check(has_known_vendor)
     };
     model.map_or_else(|| build("scripted"), |model| model.request(build))
 }

@@ -1,6 +1,13 @@
 //! Strings that must occur in a source.
 
+mod boundaries;
+mod documents;
+mod places;
+mod properties;
+mod spelling;
+
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -28,7 +35,7 @@ struct Claims {
 }
 
 fn about<T>(page: &str) -> Request<T> {
-    Request::new("model").user("Read it.").source("page", page)
+    Request::new("model").document("page", page)
 }
 
 fn decode<T: Targets<provider::Anthropic> + DeserializeOwned>(
@@ -46,83 +53,13 @@ fn found<'a>(page: &'a str, quote: &str) -> Option<&'a str> {
     Some(&page[reply.quotes[0].range.clone()])
 }
 
-#[test]
-fn what_changes_in_copying_is_forgiven() {
-    for (original, quote) in [
-        ("Total: \r\n\t 12.50", "Total: 12.50"),
-        ("Total: 12.50", "  Total:\n12.50\n"),
-        ("12\u{a0}500\u{202f}€", "12 500 €"),
-        ("“it’s due”", "\"it's due\""),
-        ("\"it's due\"", "„it’s due“"),
-        ("caf\u{e9} Å", "cafe\u{301} A\u{30a}"),
-        ("cafe\u{301}", "caf\u{e9}"),
-        ("q\u{307}\u{323}", "q\u{323}\u{307}"),
-        ("\u{1112}\u{1161}\u{11ab}\u{1100}\u{1173}\u{11af}", "한글"),
-        ("ofﬁce", "office"),
-        ("inter\u{ad}\nnational zero\u{200b}width", "international zerowidth"),
-        ("well-\nknown", "well-known"),
-        ("well-\nknown", "well- known"),
-        ("INV-\r\n2041, 10\u{2010}\nyear", "INV-2041, 10-year"),
-        ("他说\n“合计\n100元”", "他说“合计100元”"),
-        ("甲\n乙", "甲 乙"),
-        ("שלום\u{200f} 12", "שלום 12"),
-        ("ﻻ １２．５％", "لا 12.5%"),
-        ("合計\n金額は１２円", "合計金額は12円"),
-    ] {
-        for (before, after) in [("", ""), ("“É”  ", "  …"), ("\u{feff}x\r\n", "\r\n")] {
-            assert_eq!(
-                found(&[before, original, after].concat(), quote),
-                Some(original),
-                "{quote}"
-            );
-        }
-    }
-}
-
-#[test]
-fn what_changes_the_meaning_is_not() {
-    for (page, quote) in [
-        ("Total 12.50", "total 12.50"),
-        ("Total 12.50", "Total 12,50"),
-        ("Total 12.50", "Total 12.50."),
-        ("12 50", "1250"),
-        ("1250", "12 50"),
-        ("the rapist", "therapist"),
-        ("10² m", "102 m"),
-        ("1½", "11⁄2"),
-        ("5 - 3", "5 -3"),
-        ("re-\nsign", "resign"),
-        ("caf\u{e9}", "cafe"),
-        ("cafe\u{301}", "cafe"),
-        ("cafe\u{301}", "\u{301}"),
-        ("한", "하"),
-        ("6′ tall", "6″ tall"),
-        ("it is not due", "it is … due"),
-        ("pre- and post-war", "pre-and post-war"),
-        ("re-sign", "re- sign"),
-        ("二 十", "二十"),
-        ("5 -\n3", "5 -3"),
-        ("a\u{200d}b", "\u{200d}"),
-        ("a b", ""),
-        ("a b", " \n"),
-        ("a\u{200b}b", "\u{200b}"),
-        ("", "a"),
-    ] {
-        assert_eq!(found(page, quote), None, "{quote}");
-    }
-}
-
-#[test]
-fn the_first_occurrence_as_whole_words_is_the_one() {
-    let range = |page, quote: &str| {
-        decode(&about::<Claim>(page), json!({"proof": quote})).unwrap().quotes[0].range.clone()
-    };
-    assert_eq!(range("1000, then 100, then 100", "100"), 11..14);
-    assert_eq!(range("1,250 or 250.5 or 250.", "250"), 18..21);
-    assert_eq!(range("Notes-\nfoo", "-\nfoo"), 5..10);
-    assert_eq!(range("1000, then 2100", "100"), 0..3);
-    assert_eq!(range("caf\u{e9} or cafe", "cafe"), 9..13);
-    assert_eq!(range("a oﬃce", "fice"), 3..8);
+/// The byte range of each of `quotes` in `page`, and whether it is ambiguous.
+fn places(page: &str, quotes: &[impl AsRef<str>]) -> Vec<(Range<usize>, bool)> {
+    let proofs = Vec::from_iter(quotes.iter().map(AsRef::as_ref));
+    let reply = decode(&about::<Claims>(page), json!({"proofs": proofs}))
+        .unwrap_or_else(|error| panic!("{proofs:?} in {page:?}: {error}"));
+    assert_eq!(reply.value.proofs, proofs);
+    reply.quotes.into_iter().map(|quote| (quote.range, quote.is_ambiguous)).collect()
 }
 
 #[test]
@@ -198,7 +135,7 @@ fn quotes_have_their_pointers_wherever_they_stand() {
 }
 
 #[test]
-fn the_model_is_told_of_the_rule_and_not_given_the_source() {
+fn the_model_is_told_of_the_rule() {
     let sentence = r#"Must be copied word for word from the source \"page\"."#;
     assert!(structout::schema::<Claim, OpenAi>().as_str().contains(sentence));
 
@@ -209,7 +146,7 @@ fn the_model_is_told_of_the_rule_and_not_given_the_source() {
     let reply = client.send(&about::<Claim>("Hello. It costs 5.").tags()).unwrap();
     assert_eq!(reply.quotes[0].range, 7..18);
     let [first, second] = [0, 1].map(|index| script.requests()[index].body().clone());
-    assert!(first.contains(sentence) && !first.contains("It costs"));
+    assert!(first.contains(sentence));
     assert!(second.contains("/proof: must be copied word for word"));
 }
 
@@ -261,16 +198,5 @@ fn a_finished_item_of_a_stream_is_checked() {
     assert_eq!(
         Vec::from_iter(parser.items::<Claim>().map(|(_, item)| item.is_ok())),
         [true, false]
-    );
-}
-
-#[test]
-fn quotes_that_hold_each_other_are_all_found() {
-    let page = "a".repeat(20_000) + " b";
-    let proofs = Vec::from_iter((1..200).map(|length| "a".repeat(length)).chain(["b".into()]));
-    let reply = decode(&about::<Claims>(&page), json!({"proofs": proofs})).unwrap();
-    assert_eq!(
-        Vec::from_iter(reply.quotes.into_iter().map(|it| &page[it.range])),
-        reply.value.proofs
     );
 }

@@ -3,10 +3,14 @@
 mod ability;
 mod attachment;
 mod call;
+#[cfg(feature = "quote")]
+mod document;
 mod effort;
 mod fields;
 mod history;
 mod message;
+#[cfg(feature = "quote")]
+mod presence;
 mod resume;
 mod stored;
 mod usage;

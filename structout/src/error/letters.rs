@@ -29,7 +29,7 @@ pub(super) fn of(text: &str) -> Vec<u8> {
 }
 
 /// The same bytes as [`of`], each with the range of `text` in which its letter is written.
-pub(super) fn placed(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
+pub(crate) fn placed(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
     let mut rest = text;
     let characters = iter::from_fn(move || {
         let start = text.len() - rest.len();

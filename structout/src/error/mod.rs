@@ -5,7 +5,7 @@ mod call;
 mod display;
 mod kind;
 #[cfg(feature = "request")]
-mod letters;
+pub(crate) mod letters;
 #[cfg(feature = "request")]
 mod quote;
 #[cfg(feature = "request")]

@@ -189,7 +189,7 @@ impl<'a> Run<'a> {
         for (scored, (_, sources)) in self.scored.into_iter().zip(&self.watches) {
             let (mut scored, quotes) = scored.expect("a job that ends gives every outcome");
             let mut own = HashMap::new();
-            for Quote { pointer, source: name, range } in quotes {
+            for Quote { pointer, source: name, range, .. } in quotes {
                 let source = *own.entry(name).or_insert_with(|| {
                     let text = sources.text(name).expect("the quote was found in it");
                     *places.entry(text).or_insert_with(|| {

@@ -135,6 +135,12 @@ impl Query<'_> {
         let notation = examples.notation.sent_to(self.endpoint.service.variety);
         examples.check(notation, &conversation.choices)?;
         conversation.check()?;
+        conversation.sources.check_names()?;
+        // A tool's result may be the source.
+        #[cfg(feature = "quote")]
+        if tools.is_empty() {
+            conversation.check_sources_are_shown()?;
+        }
         if !abilities.has(Ability::AttachmentUrls)
             && conversation.history.attachments().any(File::is_url)
         {

@@ -33,13 +33,14 @@ impl Given {
     }
 }
 
-/// Fails if a value of this shape can quote a source that is not there.
+/// Fails if a value of this shape can quote a source that is not there, or a name has two texts.
 pub(crate) fn require_sources(link: Link, sources: &Sources) -> Result<(), Error> {
+    sources.check_names()?;
     let names = Table::of(link).sources.get_or_init(|| quoted_sources(link));
     let Some(name) = names.iter().find(|name| !sources.has(name)) else { return Ok(()) };
     Err(Error::bad_request(
         format!("a field quotes the source \"{name}\", which the request does not have"),
-        "set it with .source(…)",
+        "set it with .document(…) or .source(…)",
     ))
 }
 

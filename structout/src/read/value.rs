@@ -1,7 +1,5 @@
 //! From JSON to a validated value, by the fast path or the guided one.
 
-use std::ops::Range;
-
 use serde::de::DeserializeOwned;
 
 use super::context::{Context, Findings, Purpose};
@@ -15,7 +13,7 @@ use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::Link;
 use crate::shape::graph::needs_guide;
 use crate::text::names::same_but_for_case;
-use crate::validate::{Census, Claim, Quote, Rule, Validator, Violations};
+use crate::validate::{Census, Claim, Extent, Occurrence, Quote, Rule, Validator, Violations};
 
 /// The default limit on the size of a response.
 pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;
@@ -239,7 +237,7 @@ impl<'a> Reading<'a> {
     /// quotes in the context.
     fn conclude(&self, mut guide: Guide<'_>, mut validator: Validator) -> Result<(), Violations> {
         let Context { purpose, findings, .. } = self.context;
-        let ranges = self.verify_quotes(&guide.claims, &mut validator);
+        let found = self.verify_quotes(&guide.claims, &mut validator);
         if let Err(faults) = finish(validator, self.wrapped) {
             return self.context.refuse(faults);
         }
@@ -248,13 +246,14 @@ impl<'a> Reading<'a> {
         }
         self.context.note(guide.repairs);
         let mut quotes = Vec::new();
-        if !ranges.is_empty() {
+        if !found.is_empty() {
             let indices = Vec::from_iter(guide.claims.iter().map(|claim| claim.index));
             let places = guide.out.root().locate(&indices).into_iter().zip(&guide.claims);
-            quotes.extend(places.zip(ranges).map(|(((pointer, _), claim), range)| Quote {
+            quotes.extend(places.zip(found).map(|(((pointer, _), claim), place)| Quote {
                 pointer,
                 source: claim.source,
-                range,
+                range: place.range,
+                is_ambiguous: place.is_ambiguous,
             }));
         }
         findings.replace(Findings {
@@ -265,8 +264,9 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    fn verify_quotes(&self, claims: &[Claim], out: &mut Validator) -> Vec<Range<usize>> {
-        self.context.sources.map(|sources| sources.verify(claims, out)).unwrap_or_default()
+    fn verify_quotes(&self, claims: &[Claim], out: &mut Validator) -> Vec<Occurrence> {
+        let Some(sources) = self.context.sources else { return Vec::new() };
+        sources.verify(claims, Extent::WholeWords, out)
     }
 
     fn rewrite(&self, pass: Pass) -> Guide<'a> {

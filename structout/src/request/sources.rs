@@ -3,8 +3,11 @@
 use crate::Request;
 
 impl<T, K, M> Request<T, K, M> {
-    /// Names a text that the strings with `#[structout(quote = name)]` must occur in, in the output
-    /// and in tools. It does not add the text to the prompt. Needs the default feature `quote`.
+    /// Adds `text` to the user's turn under `name`, and makes it the [source](Self::source) of that
+    /// name. Needs the default feature `quote`.
+    ///
+    /// The text is sent unchanged, between two tags that it does not contain, so nothing in it can
+    /// end the document early.
     ///
     /// ```
     /// use structout::api::{self, Api};
@@ -16,17 +19,49 @@ impl<T, K, M> Request<T, K, M> {
     ///     cents: u32,
     /// }
     ///
-    /// let page = "Thank you!\nTotal:   12.50";
-    /// let request = structout::Request::<Total>::new("claude-opus-5").user(page).source("page", page);
+    /// let page = "Thank you!\nTotal:   **12.50**, with tax";
+    /// let request = structout::Request::<Total>::new("claude-opus-5").document("page", page);
     ///
-    /// let body = r#"{"content":[{"type":"text","text":"{\"proof\":\"Total: 12.50\",\"cents\":1250}"}],"stop_reason":"end_turn"}"#;
+    /// let body = r#"{"content":[{"type":"text","text":"{\"proof\":\"Total: 12.50, with tax\",\"cents\":1250}"}],"stop_reason":"end_turn"}"#;
     /// let reply = api::Anthropic::new("key").decode(&request, &http::Response::new(body.into()))?;
-    /// assert_eq!(reply.quotes[0].pointer, "/proof");
-    /// assert_eq!(&page[reply.quotes[0].range.clone()], "Total:   12.50");
+    /// let quote = &reply.quotes[0];
+    /// assert_eq!(quote.pointer, "/proof");
+    /// assert_eq!(&page[quote.range.clone()], "Total:   **12.50**, with tax");
+    /// assert!(!quote.is_ambiguous);
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn document(mut self, name: &str, text: impl Into<String>) -> Self {
+        self.conversation.push_document(name, text.into());
+        self
+    }
+
+    /// Names a text that the strings with `#[structout(quote = name)]` must occur in, in the output
+    /// and in tools. Needs the default feature `quote`.
+    ///
+    /// Unlike [`document`](Self::document), it does not add the text to the prompt. `encode` fails if
+    /// the text is not there, unless an attachment or a tool may bring it. A second text under one
+    /// name is an error too.
+    ///
+    /// ```
+    /// use structout::api::{self, Api};
+    /// use structout::{ErrorKind, Request};
+    ///
+    /// #[derive(serde::Deserialize, structout::StructuredOutput)]
+    /// struct Total {
+    ///     #[structout(quote = "page")]
+    ///     proof: String,
+    /// }
+    ///
+    /// let api = api::Anthropic::new("key");
+    /// let request = Request::<Total>::new("claude-opus-5").source("page", "Thank you!\nDue: 12.50");
+    /// api.encode(&request.clone().user("The page:\n1 Thank you!\n2 Due: 12.50"))?;
+    ///
+    /// let error = api.encode(&request.user("Read the page.")).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::BadRequest);
     /// # Ok::<(), structout::Error>(())
     /// ```
     pub fn source(mut self, name: &str, text: impl Into<String>) -> Self {
-        self.conversation.sources.set(name, text.into());
+        self.conversation.sources.add(name, text.into());
         self
     }
 }

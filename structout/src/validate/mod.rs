@@ -21,7 +21,7 @@ pub(crate) use self::fingerprint::{Fingerprint, repeats};
 pub use self::quote::Quote;
 #[cfg(feature = "eval")]
 pub(crate) use self::quote::quoted_words;
-pub(crate) use self::quote::{Claim, Sources};
+pub(crate) use self::quote::{Claim, Extent, Occurrence, Sources};
 pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};
 use crate::StructuredOutput;

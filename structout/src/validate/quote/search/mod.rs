@@ -1,0 +1,99 @@
+//! Gives each quote of one source its place there.
+
+mod boundaries;
+mod characters;
+mod fold;
+mod index;
+mod joints;
+mod markup;
+mod numbers;
+mod rewrite;
+mod scan;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use self::characters::{is_combining, is_joiner, is_letter};
+use self::fold::{SPACES, WIDE_SPACE, fold};
+pub(super) use self::index::Index;
+use self::markup::Markup;
+use self::scan::Pattern;
+use super::{Extent, Occurrence};
+
+/// A quote's folded text, which is equal for two quotes of the same words.
+#[cfg(feature = "eval")]
+pub(crate) fn quoted_words(quote: &str) -> String {
+    let words = rendered(quote).unwrap_or_else(|| folded(quote));
+    words.replace(fold::WRAP, "")
+}
+
+/// The place of each quote. Equal quotes take their occurrences in order, and any that are left over
+/// share the last.
+pub(super) fn find(index: &Index, quotes: &[&str], extent: Extent) -> Vec<Option<Occurrence>> {
+    let mut repeats: BTreeMap<Vec<String>, Vec<usize>> = BTreeMap::new();
+    for (position, quote) in quotes.iter().enumerate() {
+        repeats.entry(spellings(quote, extent)).or_default().push(position);
+    }
+    let mut patterns = Vec::new();
+    for (spellings, positions) in &repeats {
+        // A second occurrence shows that the first is not the only one.
+        let limit = positions.len().max(2);
+        patterns.extend(spellings.iter().map(|text| Pattern { text, limit }));
+    }
+    let views = index.search(&patterns, extent);
+    let is_complete = views.iter().all(|matches| matches.is_complete);
+
+    let mut places = vec![None; quotes.len()];
+    let mut own_patterns = 0..0;
+    for (spellings, positions) in &repeats {
+        own_patterns = own_patterns.end..own_patterns.end + spellings.len();
+        let ranges = views.iter().flat_map(|matches| &matches.ranges[own_patterns.clone()]);
+        let occurrences = distinct(ranges.flatten().cloned().collect());
+        let is_ambiguous = occurrences.len() > 1 || !is_complete || extent == Extent::AnyPart;
+        for (rank, position) in positions.iter().enumerate() {
+            let range = occurrences.get(rank).or(occurrences.last()).cloned();
+            places[*position] = range.map(|range| Occurrence { range, is_ambiguous });
+        }
+    }
+    places
+}
+
+/// The folded texts to look for: the quote as it is written, and without its markup.
+fn spellings(quote: &str, extent: Extent) -> Vec<String> {
+    let mut spellings = vec![folded(quote)];
+    spellings.extend(rendered(quote));
+    if extent == Extent::AnyPart {
+        for spelling in &mut spellings {
+            *spelling = without_outer_hyphens(spelling).to_owned();
+        }
+    }
+    let is_visible = |letter| !SPACES.contains(&letter) && !is_joiner(letter);
+    spellings.retain(|text| text.contains(is_visible) && !text.starts_with(is_combining));
+    spellings
+}
+
+fn folded(quote: &str) -> String {
+    fold(quote).text.trim_matches(SPACES).replace(WIDE_SPACE, " ")
+}
+
+/// The folded `quote` without its markup, for a model that keeps some marks and drops others. There
+/// is none if a mark has words in it, as nothing would then check a link's address.
+fn rendered(quote: &str) -> Option<String> {
+    let markup = Markup::of(quote);
+    let rendering = markup.render(quote).filter(|_| !markup.hides_words)?;
+    Some(folded(&rendering.text))
+}
+
+/// The search skips a hyphen inside a word, so `well-` is looked for in `well-known` as `well`.
+fn without_outer_hyphens(text: &str) -> &str {
+    let start = text.strip_prefix('-').map(str::trim_start);
+    let text = start.filter(|rest| rest.starts_with(is_letter)).unwrap_or(text);
+    text.strip_suffix('-').filter(|rest| rest.ends_with(is_letter)).unwrap_or(text)
+}
+
+/// Sorts `ranges`, and keeps the widest of those that are one occurrence with and without its marks.
+fn distinct(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
+    ranges.dedup_by(|later, earlier| later.end <= earlier.end);
+    ranges
+}
