@@ -24,7 +24,10 @@ const SEPARATORS: [&[&str]; 4] = [
 pub(super) fn strip_prefix<'a>(before: &str, text: &'a str) -> Option<&'a str> {
     let digits = match text.strip_prefix(SIGNS) {
         Some(signed) => {
-            let amount = strip_currency(signed);
+            // A dash with a space after it is a bullet or a pause, except where a value is due.
+            let is_value = before.trim_end_matches(SPACE).ends_with([':', '=', '(']);
+            let amount = signed.strip_prefix(SPACE).filter(|_| is_value).unwrap_or(signed);
+            let amount = strip_currency(amount);
             amount.strip_prefix(DECIMAL_POINTS).unwrap_or(amount)
         }
         None => {
