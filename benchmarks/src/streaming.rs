@@ -17,6 +17,7 @@ const SMALL: usize = 100_000;
 macro_rules! outputs {
     ($($item:item)*) => {$(
         #[derive(Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)]
+        #[structout(show_partial)]
         $item
     )*};
 }

@@ -10,6 +10,7 @@ pub const INSTRUCTIONS: &str = "Sort the customer's report into a support ticket
 
 /// A customer's report, sorted for the support queue.
 #[derive(Debug, Deserialize, Serialize, StructuredOutput, Streamable)]
+#[structout(show_partial)]
 pub struct SupportTicket {
     #[structout(length(min = 1, max = 200))]
     pub summary: String,
@@ -22,6 +23,7 @@ pub struct SupportTicket {
 }
 
 #[derive(Debug, Deserialize, Serialize, StructuredOutput, Streamable)]
+#[structout(show_partial)]
 #[serde(rename_all = "snake_case")]
 pub enum Category {
     Billing,

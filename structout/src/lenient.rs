@@ -20,7 +20,7 @@ pub struct Repaired<T> {
     pub repairs: Vec<Repair>,
 }
 
-/// Reads a `T` through code fences, prose, think blocks and the loose JSON that models write.
+/// Reads a `T` through a code fence, a short lead-in, think blocks and the loose JSON that models write.
 ///
 /// ```
 /// use structout::lenient::{self, RepairKind};

@@ -13,7 +13,7 @@ use crate::dice::{Dice, seeds};
 macro_rules! outputs {
     ($($item:item)*) => {$(
         #[derive(Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)]
-        #[structout(providers(none))]
+        #[structout(providers(none), show_partial)]
         $item
     )*};
 }

@@ -147,7 +147,7 @@ fn a_default_is_told_only_in_the_form_that_is_read() {
     }
     let properties = &sent::<Job>()["properties"];
     assert_eq!(properties["tries"]["description"], "Default: 3.");
-    assert_eq!(properties["owner"]["description"], r#"Default: "a \"b\"\n"."#);
+    assert!(!properties["owner"].to_string().contains("Default"));
     for name in ["timeout", "size", "limits"] {
         assert_eq!(properties[name]["anyOf"][1], json!({"type": "null"}), "{name}");
     }
@@ -194,22 +194,82 @@ fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Option<u32>>, D:
 #[test]
 fn two_levels_of_option_have_three_answers() {
     let properties = &sent::<Patch>()["properties"];
-    assert_eq!(properties["note"]["anyOf"][1], json!({"type": "string", "enum": ["(clear)"]}));
-    assert_eq!(properties["due"]["anyOf"][1], json!({"type": "string", "enum": ["(unchanged)"]}));
-    assert!(!schema::<Patch, OpenAi>().as_str().contains('('));
+    let marker = |key: &str| json!({"type": "object", "properties": {key: {"type": "null"}}, "required": [key], "additionalProperties": false});
+    let others = |name: &str| properties[name]["anyOf"].as_array().unwrap()[1..].to_vec();
+    assert_eq!(others("note"), [marker("set_to"), json!({"type": "null"})]);
+    assert_eq!(others("due"), [marker("set_to"), marker("unchanged")]);
 
-    let [kept, cleared] = [None, Some(None)]
-        .map(|it| Patch { note: it.map(|_: Option<()>| None), due: it.map(|_| None) });
-    let set = Patch { note: Some(Some("a".into())), due: Some(Some(1)) };
+    let kept = Patch { note: None, due: None };
+    let cleared = Patch { note: Some(None), due: Some(None) };
+    let text = |note: &str| Patch { note: Some(Some(note.into())), due: Some(Some(1)) };
     let cases = [
-        (&kept, r#"{"note":null,"due":"(unchanged)"}"#, "<note></note>"),
-        (&cleared, r#"{"note":"(Clear)","due":null}"#, "<note>(clear)</note><due></due>"),
-        (&set, r#"{"note":"a","due":1}"#, "<note>a</note><due>1</due>"),
+        (kept, r#"{"note":null,"due":{"unchanged":null}}"#, "<note></note><due></due>"),
+        (
+            cleared,
+            r#"{"note":{"set_to":null},"due":{"set_to":null}}"#,
+            r#"<note set_to="null"/><due set_to="null"></due>"#,
+        ),
+        (text("(Clear)"), r#"{"note":"(Clear)","due":1}"#, "<note>(Clear)</note><due>1</due>"),
+        (
+            text("<set_to/>"),
+            r#"{"note":"<set_to/>","due":1}"#,
+            "<note><set_to/></note><due>1</due>",
+        ),
     ];
     for (expected, json, tags) in cases {
-        assert_eq!(parse::<Patch>(json).unwrap(), *expected);
-        assert_eq!(structout::tags::parse::<Patch>(tags).unwrap(), *expected);
+        assert_eq!(parse::<Patch>(json).unwrap(), expected);
+        assert_eq!(Request::<Patch>::new("m").parse(json).unwrap(), expected);
+        assert_eq!(structout::tags::parse::<Patch>(tags).unwrap(), expected);
     }
+}
+
+#[test]
+fn null_clears_a_field_only_under_a_constant_schema_which_says_so() {
+    let text = r#"{"note":null,"due":null}"#;
+    assert_eq!(Request::<Patch>::new("m").parse(text).unwrap(), Patch { note: None, due: None });
+
+    let constant = value(schema::<Patch, OpenAi>());
+    assert_eq!(constant["properties"]["due"]["description"], "Null clears it.");
+    assert_eq!(parse::<Patch>(text).unwrap(), serde_json::from_str(text).unwrap());
+}
+
+#[test]
+fn a_marker_that_is_also_a_value_is_refused() {
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(providers(none))]
+    struct Labels {
+        notes: Option<Option<BTreeMap<String, Option<u8>>>>,
+        sizes: Option<Option<BTreeMap<String, u8>>>,
+    }
+    assert!(parse::<Labels>(r#"{"notes":{"set_to":null}}"#).is_err());
+    let labels: Labels = parse(r#"{"sizes":{"set_to":null}}"#).unwrap();
+    assert_eq!((labels.notes, labels.sizes), (None, Some(None)));
+}
+
+#[test]
+fn the_text_of_a_computed_default_is_never_sent() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Upload {
+        #[serde(default = "token")]
+        token: String,
+        #[serde(default = "tokens")]
+        tokens: Vec<String>,
+        #[serde(default = "host")]
+        host: std::net::Ipv4Addr,
+    }
+    fn token() -> String {
+        "hunter2".into()
+    }
+    fn tokens() -> Vec<String> {
+        vec![token()]
+    }
+    fn host() -> std::net::Ipv4Addr {
+        [10, 0, 0, 7].into()
+    }
+    let schema = sent::<Upload>().to_string();
+    assert!(!schema.contains("hunter2") && !schema.contains("10.0.0.7"), "{schema}");
+    let upload: Upload = parse(r#"{"token":null,"tokens":null,"host":null}"#).unwrap();
+    assert_eq!((upload.token, upload.tokens, upload.host), (token(), tokens(), host()));
 }
 
 #[test]
@@ -220,9 +280,9 @@ fn a_cleared_field_survives_serdes_buffering() {
         Edit { labels: Option<Option<Vec<String>>> },
     }
     let cleared = Change::Edit { labels: Some(None) };
-    assert_eq!(parse::<Change>(r#"{"kind":"Edit","labels":"(clear)"}"#).unwrap(), cleared);
+    assert_eq!(parse::<Change>(r#"{"kind":"Edit","labels":{"set_to":null}}"#).unwrap(), cleared);
     assert_eq!(
-        structout::tags::parse::<Change>("<kind>Edit</kind><labels>(clear)</labels>").unwrap(),
+        structout::tags::parse::<Change>("<kind>Edit</kind><labels set_to='null'/>").unwrap(),
         cleared
     );
 }
@@ -230,7 +290,7 @@ fn a_cleared_field_survives_serdes_buffering() {
 #[test]
 fn a_marker_never_shows_in_a_partial() {
     let mut parser = Parser::<Patch>::new();
-    for byte in br#"{"note":"(clear)","due":"(unchanged)"}"# {
+    for byte in br#"{"note":{"set_to":null},"due":{"unchanged":null}}"# {
         parser.push(&[*byte]).unwrap();
         assert_eq!(serde_json::to_string(parser.partial()).unwrap(), "{}");
     }

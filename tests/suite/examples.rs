@@ -174,17 +174,21 @@ fn two_levels_of_option_are_told_apart() {
     }
     assert_written(
         &Patch { note: None, due: None },
-        r#"{"note":null,"due":"(unchanged)"}"#,
-        "<note></note><due>(unchanged)</due>",
+        r#"{"note":null,"due":{"unchanged":null}}"#,
+        r#"<note></note><due unchanged="null"></due>"#,
     );
     assert_written(
         &Patch { note: Some(None), due: Some(None) },
-        r#"{"note":"(clear)","due":null}"#,
-        "<note>(clear)</note><due></due>",
+        r#"{"note":{"set_to":null},"due":{"set_to":null}}"#,
+        r#"<note set_to="null"></note><due set_to="null"></due>"#,
     );
     let patch = |note: &str| Patch { note: Some(Some(note.into())), due: Some(Some(1)) };
     assert_written(&patch("a"), r#"{"note":"a","due":1}"#, "<note>a</note><due>1</due>");
-    assert_refused(as_json(&patch("(Clear)")), "/note would be read back as another value");
+    assert_written(
+        &patch("(Clear)"),
+        r#"{"note":"(Clear)","due":1}"#,
+        "<note>(Clear)</note><due>1</due>",
+    );
     assert_refused(as_json(&vec![Some(None::<u8>)]), "/result/0 is `Some` of a null");
 }
 

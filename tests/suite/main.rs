@@ -1,6 +1,7 @@
 //! Every test that uses the library from outside, in one binary.
 
 mod accepted;
+mod agreement;
 mod any_value;
 mod api;
 mod batch;
@@ -27,6 +28,7 @@ mod oversized;
 mod parse;
 mod question_mark;
 mod quotes;
+mod read_once;
 mod schema;
 mod servers;
 mod snapshot;

@@ -7,6 +7,14 @@ use super::repair::RepairKind;
 /// Each opening quote but JSON's own, with its closing one.
 const QUOTES: [(char, char); 3] = [('\'', '\''), ('“', '”'), ('‘', '’')];
 
+/// Which comments are skipped.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Comments {
+    /// Those that can be no part of a string, and cannot stand for what the model left out.
+    Unambiguous,
+    All,
+}
+
 /// What was read where the lexer stopped.
 pub(super) enum Mended<'a> {
     Skipped,
@@ -23,6 +31,7 @@ pub(super) fn mend<'a>(
     lexer: &mut Lexer,
     text: &'a str,
     problem: Problem,
+    comments: Comments,
 ) -> Result<(Mended<'a>, [Option<RepairKind>; 2]), Problem> {
     use State::{AfterValue, Colon, InString, Key, KeyOrClose, Value, ValueOrClose};
     let rest = &text[lexer.at..];
@@ -36,12 +45,15 @@ pub(super) fn mend<'a>(
         (Value | ValueOrClose | Key | KeyOrClose | Colon | AfterValue, _)
             if rest.starts_with(['/', '#']) =>
         {
-            lexer.at += comment(rest, &text[..lexer.at]).ok_or(problem)?;
-            if lexer.is_in_list() {
-                return Err(Problem::Expected(
-                    "every item, with no comment that may stand for more",
-                ));
+            let before = &text[..lexer.at];
+            let comment = comment(rest, before).ok_or(problem)?;
+            match comments {
+                Comments::All => {}
+                _ if may_be_text(comment, before) => return Err(problem),
+                _ if lexer.is_in_list() => return Err(Problem::Expected("an item in place of the comment")),
+                Comments::Unambiguous => {}
             }
+            lexer.at += comment.len();
             (Mended::Skipped, RepairKind::Comment)
         }
         (Value, _) if rest.starts_with(']') && lexer.is_in_list() => {
@@ -120,8 +132,8 @@ fn raw(text: &str) -> Option<(&'static str, usize, RepairKind)> {
     })
 }
 
-/// The length of the comment that `text` starts with, if it does.
-fn comment(text: &str, before: &str) -> Option<usize> {
+/// The comment that `text` starts with, if it does.
+fn comment<'a>(text: &'a str, before: &str) -> Option<&'a str> {
     let length = match text.as_bytes() {
         [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |at| at + 4),
         // Right after a letter or a digit, `//` and `#` are part of a value, as in `C#` and `7//2`.
@@ -130,13 +142,16 @@ fn comment(text: &str, before: &str) -> Option<usize> {
         }
         _ => return None,
     };
-    // The string before may go on to a quote in here, as in `"Sort by the "# of users" column."`.
+    Some(&text[..length])
+}
+
+/// Whether the string before a comment may go on to a quote in it, as in `"the "# of users" column"`.
+fn may_be_text(comment: &str, before: &str) -> bool {
     let is_between = |letter: char| letter.is_whitespace() || ",:]}".contains(letter);
     let last = before.trim_end_matches(is_between).chars().next_back();
     let is_closing =
         |last: &char| *last == '"' || QUOTES.iter().any(|(_, closing)| closing == last);
-    let may_be_text = last.filter(is_closing).is_some_and(|quote| text[..length].contains(quote));
-    (!may_be_text).then_some(length)
+    last.filter(is_closing).is_some_and(|quote| comment.contains(quote))
 }
 
 /// Reads a string in other quotes, if one starts here, with any further repair that it needed.

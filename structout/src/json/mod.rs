@@ -16,6 +16,7 @@ mod serializer;
 pub use self::document::Json;
 pub(crate) use self::document::{Document, Mark, Value};
 pub(crate) use self::lexer::{DEEPEST, Lexer, Problem, Token, is_number, plain_length, unquote};
+pub(crate) use self::loose::Comments;
 pub(crate) use self::parser::{Fault, open_pointer, parse, parse_inside, parse_loosely};
 pub use self::pointer::Step;
 pub(crate) use self::pointer::{LONG_POINTER, pointer_of, push_step};

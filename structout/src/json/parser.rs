@@ -2,7 +2,7 @@
 
 use super::document::{Document, Value};
 use super::lexer::{DEEPEST, Lexer, Problem, State, Token, unquote};
-use super::loose::{self, Mended};
+use super::loose::{self, Comments, Mended};
 use super::pointer::{Step, pointer_of};
 use super::repair::{RepairKind, Repairs};
 
@@ -31,8 +31,10 @@ pub(crate) fn parse_loosely(
     text: &str,
     start: usize,
     depth: usize,
+    comments: Comments,
 ) -> Result<(Document, Repairs, usize), Fault> {
     let mut parser = Parser::new(text, Lexer::at(start), Some(Repairs::default()));
+    parser.comments = comments;
     parser.deepest = DEEPEST.saturating_sub(depth);
     parser.value()?;
     Ok((parser.document, parser.repairs.unwrap_or_default(), parser.lexer.at))
@@ -55,6 +57,7 @@ struct Parser<'a> {
     deepest: usize,
     /// The repairs so far, or `None` if only strict JSON is read.
     repairs: Option<Repairs>,
+    comments: Comments,
 }
 
 /// A list or an object that has not closed.
@@ -79,6 +82,7 @@ impl<'a> Parser<'a> {
             is_done: false,
             deepest: DEEPEST,
             repairs,
+            comments: Comments::Unambiguous,
         }
     }
 
@@ -166,7 +170,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn mend(&mut self, problem: Problem) -> Result<(), Fault> {
         let Some(mut repairs) = self.repairs.take() else { return Err(self.fault(problem)) };
-        let (mended, kinds) = loose::mend(&mut self.lexer, self.text, problem)
+        let (mended, kinds) = loose::mend(&mut self.lexer, self.text, problem, self.comments)
             .map_err(|problem| self.fault(problem))?;
         let is_scalar = matches!(mended, Mended::Text(_) | Mended::Number(_) | Mended::Word(_));
         match &mended {
@@ -179,7 +183,7 @@ impl<'a> Parser<'a> {
         }
         for kind in kinds.into_iter().flatten() {
             if let (RepairKind::Comment, Some(object)) = (kind, self.open.last_mut()) {
-                object.has_comment = true;
+                object.has_comment = self.comments == Comments::Unambiguous;
             }
             repairs.add_at(kind, || self.pointer(!matches!(mended, Mended::Skipped)));
         }

@@ -1,7 +1,7 @@
 use std::cell::{Cell, RefCell};
 
 use crate::StructuredOutput;
-use crate::json::{Document, Repairs};
+use crate::json::{Comments, Document, Repairs};
 use crate::rule::Choices;
 use crate::schema::variety::Variety;
 use crate::shape::graph::{Goal, needs_guide, reaches};
@@ -149,6 +149,10 @@ impl<'a> Context<'a> {
     /// A sample has no request to give it choices, and writes any value as itself and not in a string.
     pub(super) fn is_from_a_sample(&self) -> bool {
         matches!(self.purpose, Purpose::Expectation | Purpose::ExpectedValue)
+    }
+
+    pub(super) fn comments(&self) -> Comments {
+        if self.was_accepted { Comments::All } else { Comments::Unambiguous }
     }
 
     pub(crate) fn is_lenient(&self) -> bool {

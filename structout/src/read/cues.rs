@@ -9,6 +9,7 @@ const IN_A_LABEL: &[&str] = &[
     "example $",
     "examples $",
     "an example",
+    "example output",
     "for example",
     "for instance",
     "eg",

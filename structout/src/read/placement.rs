@@ -71,9 +71,7 @@ pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Place
         let ends_a_short_reply = is_first
             && ends_the_reply
             && earlier.length <= LONGEST_LEAD_IN
-            && (starts_a_line
-                || ends_in(around.before, &COLONS)
-                || ends_in(around.before, &SENTENCE_ENDS));
+            && (starts_a_line || line.is_some_and(is_a_whole_lead_in));
         let is_indented =
             line.is_some_and(|line| line.starts_with("    ") || line.starts_with('\t'));
         let is_among_prose = !earlier.has_introduction && !earlier.is_in_a_sentence;
@@ -163,7 +161,7 @@ impl<'a> Surroundings<'a> {
         let after = self.after.trim_start().trim_start_matches(MARKS);
         let opening = &unlabelled[before.len()..];
         let is_closed = self.after.trim_start().starts_with(MARKS);
-        let is_whole_reply = self.before.trim().is_empty() && after.trim().is_empty();
+        let is_only_closed = is_closed && self.before.trim().is_empty() && after.trim().is_empty();
         let is_opened = match opening {
             "`" => is_closed && self.before.ends_with('`'),
             _ => has_fence(opening) && (is_closed || after.is_empty()),
@@ -171,7 +169,7 @@ impl<'a> Surroundings<'a> {
         if is_opened {
             self.before = before;
         }
-        if is_opened || is_whole_reply {
+        if is_opened || is_only_closed {
             self.after = after;
             self.is_fenced = true;
         }
@@ -194,6 +192,11 @@ impl<'a> Surroundings<'a> {
 fn is_blank_or_markup(line: &str) -> bool {
     let line = line.trim();
     line.is_empty() || (line.starts_with('<') && line.ends_with('>'))
+}
+
+/// Whether what precedes a candidate on its line is a sentence or a label, as a list's `1.` is not.
+fn is_a_whole_lead_in(line: &str) -> bool {
+    line.contains(char::is_alphabetic) && (ends_in(line, &COLONS) || ends_in(line, &SENTENCE_ENDS))
 }
 
 /// Whether `text` ends in one of `marks`, apart from Markdown's emphasis and closing brackets.

@@ -266,7 +266,8 @@ impl<'a> Reading<'a> {
 
     fn verify_quotes(&self, claims: &[Claim], out: &mut Validator) -> Vec<Occurrence> {
         let Some(sources) = self.context.sources else { return Vec::new() };
-        sources.verify(claims, Extent::WholeWords, out)
+        let extent = if self.context.was_accepted { Extent::AnyPart } else { Extent::WholeWords };
+        sources.verify(claims, extent, out)
     }
 
     fn rewrite(&self, pass: Pass) -> Guide<'a> {

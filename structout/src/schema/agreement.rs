@@ -172,7 +172,9 @@ fn unproven(shape: &Shape, asked: Asked) -> Option<String> {
         }
         (Kind::Struct(_), _) => "does not say which fields it reads",
         (Kind::Enum(Tagging::External, variants), _)
-            if !matches!(asked, Asked::Variants(_)) && variants.iter().all(|it| !it.untagged) =>
+            if has_content(shape)
+                && !matches!(asked, Asked::Variants(_))
+                && variants.iter().all(|it| !it.untagged) =>
         {
             "does not say which variants it reads"
         }

@@ -149,6 +149,9 @@ impl Inspector for Fingerprint {
         ordered: bool,
         _: &Rules,
     ) {
+        if self.name.is_some() && self.variant.is_none() {
+            self.variant = items.clone().next().and_then(Self::variant_name);
+        }
         self.collection(Self::of_each(items), ordered);
     }
 

@@ -9,6 +9,7 @@ use structout::{Streamable, StructuredOutput};
 macro_rules! outputs {
     ($($item:item)*) => {$(
         #[derive(Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)]
+        #[structout(show_partial)]
         #[structout(providers(openai))]
         $item
     )*};

@@ -75,7 +75,7 @@ fn an_expected_value_is_read_as_an_answer_is() {
         extra: serde_json::Value,
     }
 
-    let text = r#"{"id":1,"input":"a","expected":{"owner":"(clear)","team":"web","extra":"5"}}
+    let text = r#"{"id":1,"input":"a","expected":{"owner":{"set_to":null},"team":"web","extra":"5"}}
         {"id":2,"input":"a","expected":{"team":"web"}}"#;
     let samples = Sample::<Edit>::parse_all(text).unwrap();
     let edit = samples[0].expected().unwrap();

@@ -156,7 +156,7 @@ async fn enums_and_maps_are_scored_by_their_form() {
     });
     let answer = json!({
         "by": "Cash", "cents": 5, "delivery": "Pickup", "contact": {"mail": "a", "name": "b"},
-        "stock": [{"key": "c", "value": 2}, {"key": "a", "value": 1}], "note": "(clear)",
+        "stock": [{"key": "c", "value": 2}, {"key": "a", "value": 1}], "note": {"set_to": null},
     });
     let report = report::<Order>(&[expected], &[answer]).await;
     assert_eq!(

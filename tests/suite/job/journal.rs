@@ -91,7 +91,7 @@ async fn other_inputs_another_run_and_another_file_are_refused_before_anything_i
         ("{\"id\":1,\"report\":\"An input.\"}\n", "line 1 is not a record"),
         (&whole.replace('\n', "\r"), "line 1 is not a record"),
         (&whole.replacen("\n{", "\n", 1), "line 2 is not a record"),
-        (whole.replace("\"version\":1", "\"version\":2").lines().next().unwrap(), "later release"),
+        (whole.replace("\"version\":2", "\"version\":3").lines().next().unwrap(), "later release"),
         (&whole.replace("\"number\":1", "\"number\":-1"), "does not take"),
     ] {
         fs::write(&path, text).unwrap();

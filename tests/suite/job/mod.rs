@@ -3,6 +3,7 @@
 mod batches;
 mod journal;
 mod live;
+mod markers;
 mod pace;
 mod stored;
 mod strays;

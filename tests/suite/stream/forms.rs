@@ -15,7 +15,7 @@ use structout::{Request, Streamable, StructuredOutput};
 use super::properties::check;
 
 macro_rules! streamable {
-    ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)] $item)* };
+    ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)] #[structout(show_partial)] $item)* };
 }
 
 /// Byte by byte, the partial leads to the parsed value and ends as it.

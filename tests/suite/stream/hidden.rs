@@ -6,7 +6,7 @@ use structout::stream::Parser;
 use structout::{Streamable, StructuredOutput};
 
 macro_rules! streamable {
-    ($($item:item)*) => { $(#[derive(Clone, Serialize, Deserialize, StructuredOutput, Streamable)] $item)* };
+    ($($item:item)*) => { $(#[derive(Clone, Serialize, Deserialize, StructuredOutput, Streamable)] #[structout(show_partial)] $item)* };
 }
 
 fn mask<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
@@ -259,7 +259,12 @@ fn a_struct_or_an_enum_with_a_serializer_by_hand_is_not_shown_plain() {
     streamable! {
         struct Order { note: String, user: User, payments: Vec<Payment> }
     }
-    assert_hides::<Vec<Login>>(r#"[{"Pin":"56"}]"#);
+    streamable!(
+        struct Logins {
+            all: Vec<Login>,
+        }
+    );
+    assert_hides::<Logins>(r#"{"all":[{"Pin":"56"}]}"#);
     let user = r#"{"name":"Ada","host":"0.0.0.0","password":"12"}"#;
     let text =
         format!(r#"{{"note":"Hi","user":{user},"payments":[{{"kind":"Card","number":"34"}}]}}"#);
@@ -273,9 +278,12 @@ fn an_output_that_is_converted_shows_no_more_of_its_wire_than_it_keeps() {
     streamable! {
         struct Raw { text: String }
         #[serde(from = "Raw")]
-        struct Length { is_long: bool }
-        #[serde(from = "Raw")]
         struct Checked { text: String }
+    }
+    #[derive(Serialize, Deserialize, StructuredOutput, Streamable)]
+    #[serde(from = "Raw")]
+    struct Length {
+        is_long: bool,
     }
     impl From<Raw> for Length {
         fn from(raw: Raw) -> Self {

@@ -5,6 +5,7 @@ mod decoder;
 pub mod events;
 mod forms;
 mod hidden;
+mod own_code;
 mod parser;
 mod properties;
 mod turns;

@@ -10,7 +10,7 @@ use structout::stream::{ChangeKind, Parser};
 use structout::{ErrorKind, Partial, Streamable, StructuredOutput};
 
 macro_rules! streamable {
-    ($($item:item)*) => { $(#[derive(Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)] $item)* };
+    ($($item:item)*) => { $(#[derive(Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)] #[structout(show_partial)] $item)* };
 }
 
 streamable! {

@@ -162,6 +162,7 @@ fn finish_judges_all_that_was_pushed_even_after_a_fault() {
 #[test]
 fn finish_refuses_what_only_serde_takes_under_a_tag() {
     #[derive(Debug, PartialEq, Serialize, Deserialize, StructuredOutput, Streamable)]
+    #[structout(show_partial)]
     #[serde(tag = "kind")]
     #[structout(providers(openai))]
     enum Step {

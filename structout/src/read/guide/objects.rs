@@ -123,7 +123,7 @@ impl Guide<'_> {
 
     /// For an object that could have more keys than it has.
     pub(super) fn refuse_comment(&mut self, json: Json<'_>) {
-        if self.context.is_lenient() && json.has_comment() && !self.context.was_accepted {
+        if self.context.is_lenient() && json.has_comment() {
             self.report(
                 Rule::Syntax,
                 "must have every key, with no comment that may stand for more",

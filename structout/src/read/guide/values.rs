@@ -190,7 +190,9 @@ impl<'a> Guide<'a> {
             return false;
         }
         let text = text.trim();
-        let Ok((inner, repairs, end)) = json::parse_loosely(text, 0, self.depth) else {
+        let Ok((inner, repairs, end)) =
+            json::parse_loosely(text, 0, self.depth, self.context.comments())
+        else {
             return false;
         };
         if end < text.len() || matches!(inner.root().value(), Value::Text(_) | Value::Word(_)) {

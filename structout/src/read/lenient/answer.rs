@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 
 use super::scan::{Found, Scan};
 use crate::StructuredOutput;
-use crate::json::{self, Document, Fault, Json, Problem, RepairKind, Repairs, Value};
+use crate::json::{self, Comments, Document, Fault, Json, Problem, RepairKind, Repairs, Value};
 use crate::read::context::Context;
 use crate::read::placement::{self, Notation, Placement, is_fence};
 use crate::read::table::Table;
@@ -33,7 +33,7 @@ pub(in crate::read) fn find<T>(
     context: &Context<'_>,
     read: impl FnOnce(Json<'_>, bool) -> Result<T, Violations>,
 ) -> Result<T, Violations> {
-    let output = Output { table: Table::of(link), is_wrapped, was_accepted: context.was_accepted };
+    let output = Output { table: Table::of(link), is_wrapped, context };
     let (document, mut repairs) = output.answer(text)?;
     if output.is_a_schema(document.root()) {
         return Err(syntax("must be a value that follows the schema, but is a schema itself"));
@@ -44,13 +44,13 @@ pub(in crate::read) fn find<T>(
 }
 
 /// The output type that the answer must fit.
-struct Output {
+struct Output<'a> {
     table: &'static Table,
     is_wrapped: bool,
-    was_accepted: bool,
+    context: &'a Context<'a>,
 }
 
-impl Output {
+impl Output<'_> {
     fn answer(&self, text: &str) -> Result<(Document, Repairs), Violations> {
         match json::parse(text) {
             Ok(document) => return Ok((document, Repairs::default())),
@@ -61,7 +61,7 @@ impl Output {
             }
             Err(_) => {}
         }
-        let mut scan = Scan::of(text, &self.table.forms);
+        let mut scan = Scan::of(text, &self.table.forms, self.context);
         if scan.ends_in_a_thought {
             return Err(syntax("must be complete, but the text ends in a think block"));
         }
@@ -71,7 +71,7 @@ impl Output {
         let Found { span, document } = self.only_candidate(&mut scan)?;
         let (document, own) = document?;
         let gaps = [0..span.start, span.end..text.len()].map(|gap| scan.spoken(text, gap));
-        if !self.was_accepted {
+        if !self.context.was_accepted {
             self.check_placement(&gaps)?;
         }
         let mut repairs = scan.surroundings(&gaps);
@@ -80,12 +80,14 @@ impl Output {
     }
 
     fn only_candidate(&self, scan: &mut Scan) -> Result<Found, Violations> {
-        if self.was_accepted {
+        if self.context.was_accepted {
             scan.found.sort_by_key(|found| (found.document.is_ok(), found.span.len()));
         }
         match scan.found.pop() {
             // The fault in a broken document tells the model more than that it has a rival.
-            Some(last) if scan.found.is_empty() || last.document.is_err() || self.was_accepted => {
+            Some(last)
+                if scan.found.is_empty() || last.document.is_err() || self.context.was_accepted =>
+            {
                 Ok(last)
             }
             Some(_) => {
@@ -137,7 +139,7 @@ impl Output {
         has("properties", Value::Object)
             && (has("type", Value::Text("object")) || has("required", Value::List))
             && json.entries().any(|(key, _)| is_foreign(key))
-            && !self.was_accepted
+            && !self.context.was_accepted
     }
 
     /// The output, and whether it was in its wrapper.
@@ -170,7 +172,8 @@ fn lone_scalar(text: &str, scan: &Scan) -> Option<(Document, Repairs)> {
     let first = lines.next()?;
     let last = lines.next_back().unwrap_or(first);
     let span = offset(first)..offset(last) + last.len();
-    let (document, own, end) = json::parse_loosely(&spoken[..span.end], span.start, 0).ok()?;
+    let (document, own, end) =
+        json::parse_loosely(&spoken[..span.end], span.start, 0, Comments::Unambiguous).ok()?;
     // A mark of thinking that is inside a string is part of it, and must not be cut out.
     let is_as_written = text.contains(&spoken[span.clone()]);
     let is_scalar = !matches!(document.root().value(), Value::List | Value::Object);

@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use crate::json::{self, Document, Fault, Problem, RepairKind, Repairs};
+use crate::json::{self, Comments, Document, Fault, Problem, RepairKind, Repairs};
+use crate::read::context::Context;
 use crate::read::guide::literal;
 use crate::read::placement::{self, has_fence, is_fence};
 use crate::read::table::{Forms, Table};
@@ -24,7 +25,7 @@ pub(super) struct Scan {
 }
 
 impl Scan {
-    pub(super) fn of(text: &str, wanted: &Forms) -> Self {
+    pub(super) fn of(text: &str, wanted: &Forms, context: &Context<'_>) -> Self {
         let bytes = text.as_bytes();
         let mut scan = Self::default();
         let mut at = 0;
@@ -33,7 +34,11 @@ impl Scan {
             let start = at + skipped;
             at = match thinking::mark(bytes, start) {
                 // Some chat templates open the block themselves, so that only its end is in the text.
-                Some(mark) if mark.closes && !thinking::is_from_a_template(mark.stem) => {
+                Some(mark)
+                    if mark.closes
+                        && !thinking::is_from_a_template(mark.stem)
+                        && !context.was_accepted =>
+                {
                     start + mark.length
                 }
                 Some(mark) if mark.closes => {
@@ -48,7 +53,9 @@ impl Scan {
                     scan.thoughts.push(start..end);
                     end
                 }
-                None if starts_a_document(&text[start..], wanted) => scan.document(text, start),
+                None if starts_a_document(&text[start..], wanted) => {
+                    scan.document(text, start, context.comments())
+                }
                 None => start + 1,
             };
         }
@@ -56,8 +63,8 @@ impl Scan {
     }
 
     /// Reads the document at `start`, whole or broken, and returns where it ends.
-    fn document(&mut self, text: &str, start: usize) -> usize {
-        let (end, document) = match json::parse_loosely(text, start, 0) {
+    fn document(&mut self, text: &str, start: usize, comments: Comments) -> usize {
+        let (end, document) = match json::parse_loosely(text, start, 0, comments) {
             Ok((document, repairs, end)) => (end, Ok((document, repairs))),
             Err(fault @ Fault { problem: Problem::Expected(_), .. }) => {
                 let read = (fault.offset..text.len()).find(|&at| text.is_char_boundary(at));

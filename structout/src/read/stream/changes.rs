@@ -4,7 +4,6 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::visibility::Visibility;
 use crate::json::{Step, push_step, unquote};
 use crate::read::guide::{self, Holder};
 use crate::rule::Layers;
@@ -39,6 +38,13 @@ pub(super) enum Logged {
     Unescaped(Range<usize>),
     /// A value is whole, and its JSON is this span of the text.
     Completed(Range<usize>),
+}
+
+pub(super) enum Visibility {
+    AsWritten,
+    Hidden,
+    /// A whole value is told as this JSON.
+    Serialized(String),
 }
 
 #[derive(Default)]

@@ -2,10 +2,10 @@ use std::fmt;
 
 use serde::de::DeserializeOwned;
 
-use super::changes::{Change, Logged, Segment};
+use super::changes::{Change, Logged, Segment, Visibility};
 use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
-use super::visibility::{self, Visibility};
+use super::visibility;
 use crate::json::{Fault, Lexer, Problem, open_pointer, plain_length};
 use crate::obstacle::{Streaming, Usable};
 use crate::read::context::Context;

@@ -2,20 +2,13 @@
 
 use std::iter;
 
-use super::changes::{Log, Logged, Segment};
+use super::changes::{Log, Logged, Segment, Visibility};
 use super::guard::is_private;
 use crate::json::{self, Json, Value};
 use crate::read::context::Context;
 use crate::read::guide::plain;
 use crate::read::table::Guard;
 use crate::shape::{Kind, Link, Own};
-
-pub(super) enum Visibility {
-    AsWritten,
-    Hidden,
-    /// A whole value is told as this JSON.
-    Serialized(String),
-}
 
 /// The visibility of each entry in `log`.
 pub(super) fn of(log: &Log, text: &str, context: &Context<'_>) -> Vec<Visibility> {

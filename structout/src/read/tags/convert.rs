@@ -82,16 +82,13 @@ impl<'a> Converter<'a> {
         if let Some(flaw) = flaws.find(|flaw| matches!(flaw, Flaw::Unopened | Flaw::MaybeThought)) {
             return self.report(flaw);
         }
-        // A mention is never the value. But one that differs may be a correction, so it is compared
-        // with the value below.
-        let is_placed = |element: &&Element<'_>| element.placement == Placement::Answer;
+        // A field in a block quote is no field. One elsewhere may be a correction, so it is refused.
         let own = elements.iter().copied().filter(|it| it.placement != Placement::BlockQuote);
         let elements = &*Vec::from_iter(own);
-        let is_repeated_tag = elements.iter().all(|element| self.is_one_item(element, &layout));
-        if !elements.iter().any(is_placed) || (is_repeated_tag && !elements.iter().all(is_placed)) {
+        if elements.is_empty() || elements.iter().any(|it| it.placement != Placement::Answer) {
             return self.report(Flaw::Misplaced);
         }
-        if is_repeated_tag {
+        if elements.iter().all(|element| self.is_one_item(element, &layout)) {
             // Text in a list's own tag may be one item, several, or a way to say that there is none.
             let is_text = matches!(elements, [Element { inside: Inside::Text, .. }]);
             if (is_text && !self.was_accepted)
@@ -126,7 +123,9 @@ impl<'a> Converter<'a> {
                 Inside::Items(_) => false,
                 Inside::Fields(_) => !layout.is_object,
                 Inside::Text => {
-                    let is_none = text.is_empty() || (layout.takes_null && is_null(text));
+                    let is_none = text.is_empty()
+                        || (self.was_accepted && is_blank(text))
+                        || (layout.takes_null && is_null(text));
                     let is_whole_list = text.starts_with('[') && json::parse(text).is_ok();
                     !(layout.takes_text || layout.takes_number || is_none || is_whole_list)
                 }
@@ -236,12 +235,12 @@ impl<'a> Converter<'a> {
                 "must have its value between its tags, and not in an attribute",
             );
         }
-        let (text, is_any) =
-            (content(written), layout.has_free_keys && layout.takes_text && !is_quoted);
+        let text = if self.was_accepted { content_in_version_1(raw) } else { content(written) };
+        let is_any = layout.has_free_keys && layout.takes_text && !is_quoted;
         if let Some(document) = is_any.then(|| json::parse(raw).ok()).flatten() {
             return self.out.copy(document.root());
         }
-        if is_any && raw.starts_with(['{', '[', '"', '`', '<']) {
+        if is_any && !self.was_accepted && raw.starts_with(['{', '[', '"', '`', '<']) {
             self.faults.report(Rule::Syntax, "must be valid JSON");
         }
         let value = match raw {
@@ -328,4 +327,17 @@ fn character_data(mut text: &str) -> Option<String> {
         }
         text = rest;
     }
+}
+
+/// Raw text as the answers in version 1 of a journal were read: trimmed, and with no CDATA marks.
+fn content_in_version_1(mut rest: &str) -> Cow<'_, str> {
+    let [opening, closing] = CDATA;
+    let mut text = String::new();
+    while let Some((before, section)) = rest.split_once(opening)
+        && let Some((inside, after)) = section.split_once(closing)
+    {
+        text.extend([before, inside]);
+        rest = after;
+    }
+    (text + rest).replace("\r\n", "\n").into()
 }

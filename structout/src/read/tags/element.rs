@@ -53,7 +53,7 @@ pub(super) enum Flaw {
     StrayText,
     /// The tag names no field, but holds a value that may be a field's under another name.
     Stranger,
-    /// The field is given only where an answer does not stand.
+    /// The field is given where an answer does not stand.
     Misplaced,
     /// The field is given only in a block that may not be thinking, or before a `</think>` that may
     /// merely be mentioned.

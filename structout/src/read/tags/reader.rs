@@ -114,7 +114,7 @@ fn extract(
     let is_result_a_field = layout.has_key(WRAPPER);
     layout.keys.extend(wrapped.then_some(&wrapper));
     let ends_in_a_tag = ends_in_a_tag(text, &layout);
-    let mut builder = Builder::new(text, &tokens, output.shape().name);
+    let mut builder = Builder::new(text, &tokens, output.shape().name, context.was_accepted);
     let mut elements = builder.root(layout);
     let count = elements.iter().filter(|element| element.flaw != Some(Flaw::Stranger)).count();
     let fields = elements.iter().filter(|element| element.is_spoken());

@@ -57,6 +57,8 @@ pub(super) struct Builder<'a, 't> {
     tokens: &'t [Token<'a>],
     /// The name of the output's type, which a model may put around its fields.
     output: &'static str,
+    /// As [`Context::was_accepted`](crate::read::Context::was_accepted).
+    was_accepted: bool,
     next: usize,
     parents: Vec<Parent<'t>>,
     /// The think blocks in the prose.
@@ -65,11 +67,17 @@ pub(super) struct Builder<'a, 't> {
 }
 
 impl<'a, 't> Builder<'a, 't> {
-    pub(super) fn new(text: &'a str, tokens: &'t [Token<'a>], output: &'static str) -> Self {
+    pub(super) fn new(
+        text: &'a str,
+        tokens: &'t [Token<'a>],
+        output: &'static str,
+        was_accepted: bool,
+    ) -> Self {
         Self {
             text,
             tokens,
             output,
+            was_accepted,
             next: 0,
             parents: Vec::new(),
             thoughts: Vec::new(),
@@ -101,7 +109,7 @@ impl<'a, 't> Builder<'a, 't> {
             if !links.is_empty() {
                 // If the tag could also end this parent, it is unclear which element it belongs to.
                 is_unsettled |= can_end;
-                let is_enclosed = self.next < enclosed_until;
+                let is_enclosed = self.next < enclosed_until && !self.was_accepted;
                 let mut child = self.element(links);
                 if is_enclosed {
                     child.placement = Placement::Elsewhere;
@@ -119,7 +127,7 @@ impl<'a, 't> Builder<'a, 't> {
                 }
                 self.thought(stem, &mut children, &mut doubts);
             } else {
-                has_stray = true;
+                has_stray |= token.role != Role::Comment || !self.was_accepted;
                 if depth == 0 && token.role == Role::Opens && !is_a_frame(token.name, self.output) {
                     enclosed_until = enclosed_until.max(token.partner.unwrap_or(0));
                 }
@@ -150,7 +158,8 @@ impl<'a, 't> Builder<'a, 't> {
         let is_own =
             || self.parents[0].layout.has_key(token.name) || same_name(token.name, self.output);
         // Only a template leaves a block's opening tag out of the text.
-        let is_mark = |stem| token.role != Role::Closes || is_from_a_template(stem);
+        let is_mark =
+            |stem| token.role != Role::Closes || is_from_a_template(stem) || self.was_accepted;
         token.thinking.filter(|stem| *stem == THINK || (depth == 0 && !is_own() && is_mark(stem)))
     }
 
@@ -245,7 +254,7 @@ impl<'a, 't> Builder<'a, 't> {
                 .iter()
                 .position(|later| later.role == Role::Closes && later.thinking == Some(stem));
             self.ends_in_a_thought = closing.is_none();
-            if !is_from_a_template(stem) {
+            if !is_from_a_template(stem) && !self.was_accepted {
                 let inside = &self.tokens[self.next..][..closing.unwrap_or(0)];
                 for field in inside.iter().filter(|inner| inner.partner.is_some()) {
                     doubts.add(Element::of(field, None), &self.parents[0].layout);

@@ -70,16 +70,6 @@ pub trait Mode<T, P>: Sealed {
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Result<Answer<T>, Violations>;
-
-    /// Reads a value from its JSON, whatever the model is asked to write.
-    #[doc(hidden)]
-    fn read_json(
-        text: &str,
-        conversation: &Conversation,
-        context: &Context<'_>,
-    ) -> Result<Answer<T>, Violations> {
-        Self::read(text, conversation, context)
-    }
 }
 
 /// Gives the format and the instructions that ask for an output, or the reason why it cannot be
@@ -231,14 +221,6 @@ impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
     fn read(text: &str, _: &Conversation, context: &Context<'_>) -> Result<Answer<T>, Violations> {
         tags::read(text, context)
             .map(|tagged| Answer { value: tagged.value, prose: Some(tagged.prose) })
-    }
-
-    fn read_json(
-        text: &str,
-        _: &Conversation,
-        context: &Context<'_>,
-    ) -> Result<Answer<T>, Violations> {
-        read::lenient::read::<T>(text, context).map(Answer::from)
     }
 }
 

@@ -115,5 +115,5 @@ fn well_known_readers_need_no_attribute() {
     let read = |text| parse::<Patch>(text).map(|patch| (patch.due, patch.size)).unwrap();
     assert_eq!(read(r#"{"due":1,"size":2}"#), (Some(Some(1)), Some(2)));
     assert_eq!(read(r#"{"due":null,"size":null}"#), (Some(None), None));
-    assert_eq!(read(r#"{"due":"(unchanged)"}"#), (None, None));
+    assert_eq!(read(r#"{"due":{"unchanged":null}}"#), (None, None));
 }

@@ -1,0 +1,145 @@
+//! A reader that is written by hand is refused unless it can be shown to agree with the schema.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use structout::api::{Anthropic, Api};
+use structout::provider::OpenAi;
+use structout::{ErrorKind, Request, StructuredOutput, parse, schema};
+
+#[track_caller]
+fn assert_refused<T: StructuredOutput + DeserializeOwned>(words: &str) {
+    let request = Request::<T>::new("claude-opus-5").prompted().user("Go.");
+    let error = Anthropic::new("key").encode(&request).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::BadRequest);
+    assert!(error.to_string().contains(words), "{error}");
+}
+
+#[derive(StructuredOutput)]
+enum Change<T> {
+    Null,
+    Set(T),
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Change<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Option::deserialize(from)?.map_or(Self::Null, Self::Set))
+    }
+}
+
+#[test]
+fn a_generic_reader_is_checked_wherever_it_stands() {
+    #[derive(Deserialize, StructuredOutput)]
+    #[serde(tag = "kind")]
+    enum Patch<T> {
+        Rename { name: Change<T> },
+    }
+    assert_refused::<Change<u8>>("`Change` does not");
+    assert_refused::<Vec<Patch<String>>>("`Change` does not");
+}
+
+#[test]
+fn a_struct_must_name_its_fields_and_an_enum_its_variants() {
+    #[derive(StructuredOutput)]
+    #[structout(reshape)]
+    struct Bag {
+        all: BTreeMap<String, u8>,
+    }
+    impl<'de> Deserialize<'de> for Bag {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            BTreeMap::deserialize(from).map(|all| Self { all })
+        }
+    }
+    #[derive(StructuredOutput)]
+    enum Team {
+        Sales,
+        Other(String),
+    }
+    impl<'de> Deserialize<'de> for Team {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            let name = String::deserialize(from)?;
+            Ok(if name == "Sales" { Self::Sales } else { Self::Other(name) })
+        }
+    }
+    assert_refused::<Bag>("`Bag` does not say which fields it reads");
+    assert_refused::<Team>("`Team` does not say which variants it reads");
+}
+
+#[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+enum Level {
+    Low,
+    High,
+}
+
+#[test]
+fn a_fields_reader_must_read_each_label_as_its_variant() {
+    fn exact<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Level>, D::Error> {
+        let level = |name: String| if name == "high" { Level::High } else { Level::Low };
+        Ok(Vec::deserialize(from)?.into_iter().map(level).collect())
+    }
+    fn forgiving<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Level>, D::Error> {
+        Ok(Option::deserialize(from).ok().flatten())
+    }
+    #[derive(Deserialize, StructuredOutput)]
+    #[structout(wire = _)]
+    struct Wrong {
+        #[serde(deserialize_with = "exact")]
+        levels: Vec<Level>,
+    }
+    #[derive(Deserialize, StructuredOutput)]
+    #[structout(wire = _)]
+    struct Right {
+        #[serde(deserialize_with = "forgiving")]
+        level: Option<Level>,
+    }
+    assert_refused::<Wrong>(r#"`Wrong.levels` does not read "High""#);
+    assert_eq!(parse::<Right>(r#"{"level":"High"}"#).unwrap().level, Some(Level::High));
+}
+
+#[test]
+fn a_newtype_with_rules_and_its_own_reader_needs_wire() {
+    #[derive(StructuredOutput)]
+    #[structout(pattern = "^[A-Z]+$")]
+    struct Code(String);
+    impl<'de> Deserialize<'de> for Code {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            Ok(Self(String::deserialize(from)?.to_lowercase()))
+        }
+    }
+    #[derive(Deserialize, StructuredOutput)]
+    #[serde(transparent)]
+    #[structout(pattern = "^[A-Z]+$")]
+    struct Derived(String);
+
+    assert_refused::<Code>("`wire` on the type");
+    assert_eq!(parse::<Derived>(r#"{"result":"AB"}"#).unwrap().0, "AB");
+}
+
+#[test]
+fn an_enum_that_is_read_from_its_number_tells_each_one() {
+    macro_rules! priority {
+        ($name:ident, $high:literal) => {
+            /// How soon.
+            #[derive(Debug, PartialEq, StructuredOutput)]
+            #[structout(wire = u8)]
+            enum $name {
+                /// Within a week.
+                Low = 1,
+                High,
+            }
+            impl<'de> Deserialize<'de> for $name {
+                fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                    Ok(if u8::deserialize(from)? == $high { Self::High } else { Self::Low })
+                }
+            }
+        };
+    }
+    priority!(Priority, 2);
+    priority!(Shifted, 3);
+
+    let told = r"How soon.\nOne of:\n- 1: Low. Within a week.\n- 2: High";
+    assert!(schema::<Priority, OpenAi>().as_str().contains(told));
+    assert_eq!(parse::<Priority>(r#"{"result":2}"#).unwrap(), Priority::High);
+    assert_refused::<Shifted>("does not read 2 as `High`");
+}
