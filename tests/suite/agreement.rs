@@ -143,3 +143,91 @@ fn an_enum_that_is_read_from_its_number_tells_each_one() {
     assert_eq!(parse::<Priority>(r#"{"result":2}"#).unwrap(), Priority::High);
     assert_refused::<Shifted>("does not read 2 as `High`");
 }
+
+#[test]
+fn a_variant_that_a_reader_changes_is_refused() {
+    fn level(name: &str) -> Level {
+        if name == "high" { Level::High } else { Level::Low }
+    }
+    #[derive(Debug, StructuredOutput)]
+    struct Ticket {
+        level: Level,
+        #[structout(range(max = 100))]
+        percent: u32,
+    }
+    impl<'de> Deserialize<'de> for Ticket {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            #[derive(Deserialize)]
+            struct Ticket {
+                level: String,
+                percent: u32,
+            }
+            let raw = Ticket::deserialize(from)?;
+            Ok(Self { level: level(&raw.level), percent: raw.percent.min(100) })
+        }
+    }
+    fn pair<'de, D: Deserializer<'de>>(from: D) -> Result<(Level, Level), D::Error> {
+        <(String, String)>::deserialize(from).map(|(one, other)| (level(&one), level(&other)))
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(wire = _, reshape)]
+    struct Span {
+        #[serde(deserialize_with = "pair")]
+        ends: (Level, Level),
+    }
+    #[derive(Debug, StructuredOutput)]
+    enum Bounded<T: Clone> {
+        Absent,
+        Set(T),
+    }
+    impl<'de, T: Clone + Deserialize<'de>> Deserialize<'de> for Bounded<T> {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            Ok(Option::deserialize(from)?.map_or(Self::Absent, Self::Set))
+        }
+    }
+
+    assert_eq!(parse::<Ticket>(r#"{"level":"Low","percent":9}"#).unwrap().percent, 9);
+    for (error, words) in [
+        (parse::<Ticket>(r#"{"level":"High","percent":9}"#).unwrap_err(), r#"variant "High""#),
+        (parse::<Ticket>(r#"{"level":"Low","percent":900}"#).unwrap_err(), "at most 100"),
+        (parse::<Span>(r#"{"ends":["Low","High"]}"#).unwrap_err(), r#"variant "High""#),
+        (parse::<Bounded<String>>(r#"{"result":"Absent"}"#).unwrap_err(), r#"variant "Absent""#),
+    ] {
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_reader_that_agrees_is_given_only_what_its_schema_allows() {
+    fn two<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Level>, D::Error> {
+        let mut levels = Vec::deserialize(from)?;
+        assert!(levels.len() >= 2);
+        levels.dedup();
+        Ok(levels)
+    }
+    #[derive(Deserialize, StructuredOutput)]
+    #[structout(wire = _)]
+    struct Scale {
+        #[serde(deserialize_with = "two")]
+        #[structout(length(min = 2))]
+        steps: Vec<Level>,
+        #[serde(deserialize_with = "Deserialize::deserialize")]
+        ends: [Level; 2],
+        grade: Grade,
+    }
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[serde(from = "u8")]
+    enum Grade {
+        Fail = 0,
+        Pass = 1,
+    }
+    impl From<u8> for Grade {
+        fn from(score: u8) -> Self {
+            if score < 50 { Self::Fail } else { Self::Pass }
+        }
+    }
+    let scale: Scale =
+        parse(r#"{"steps":["Low","Low"],"ends":["Low","High"],"grade":70}"#).unwrap();
+    assert_eq!(scale.steps, [Level::Low]);
+    assert_eq!((scale.ends, scale.grade), ([Level::Low, Level::High], Grade::Pass));
+}

@@ -292,8 +292,10 @@ fn a_marker_never_shows_in_a_partial() {
     let mut parser = Parser::<Patch>::new();
     for byte in br#"{"note":{"set_to":null},"due":{"unchanged":null}}"# {
         parser.push(&[*byte]).unwrap();
-        assert_eq!(serde_json::to_string(parser.partial()).unwrap(), "{}");
+        let shown = serde_json::to_string(parser.partial()).unwrap();
+        assert!(shown == "{}" || shown == r#"{"note":null}"#, "{shown}");
     }
+    assert_eq!((&parser.partial().note, &parser.partial().due), (&Some(Some(None)), &None));
 }
 
 #[test]
@@ -395,4 +397,17 @@ fn a_default_that_serializing_changes_or_skips_is_not_told() {
     assert_eq!(schema.matches("Give null for the default.").count(), 3, "{schema}");
     let login: Login = parse(r#"{"rate":null,"pin":null,"token":null}"#).unwrap();
     assert_eq!((login.rate, &*login.pin.0, &*login.token), (2.4, "1234", "secret"));
+}
+
+#[test]
+fn a_default_of_bytes_stays_out_of_the_request() {
+    #[derive(Deserialize, serde::Serialize, StructuredOutput)]
+    struct Signed {
+        #[serde(default = "key")]
+        key: Vec<u8>,
+    }
+    fn key() -> Vec<u8> {
+        vec![201, 202]
+    }
+    assert!(!sent::<Signed>().to_string().contains("201"));
 }

@@ -1,7 +1,7 @@
 //! An item's partial type, and the `Streamable` that fills it in.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::{Member, Type, Visibility, parse_quote};
 
 use super::generics::Params;
@@ -144,15 +144,16 @@ impl<'a> Partial<'a> {
                 (0..types.len()).map(|position| format_ident!("__field_{position}")).collect();
             let pattern = quote!(#path { #(#members: #bindings,)* .. });
             let state = variant.is_none().then(|| state_member(fields));
-            let with_state = |is_whole: TokenStream| {
+            let with_state = |ended: TokenStream| {
                 let state = Option::iter(&state);
-                quote!(#(#state: (#is_whole, ::core::marker::PhantomData))*)
+                quote!(#(#state: (#ended, ::core::marker::PhantomData))*)
             };
-            let (blank, copied) =
-                (with_state(quote!(false)), with_state(quote!(__partial.#state.0)));
-            let is_whole = match &state {
-                Some(state) => quote!(__partial.#state.0),
-                None => fields.list.is_empty().to_token_stream(),
+            let blank = with_state(quote!(::core::default::Default::default()));
+            let copied = with_state(quote!(::core::clone::Clone::clone(&__partial.#state.0)));
+            let is_whole = fields.list.is_empty();
+            let guard = match &state {
+                Some(state) => quote!(guard_struct::<Self>(&__partial.#state.0)),
+                None => quote!(guard::<Self>(#is_whole)),
             };
             let (edit, view) = match variant {
                 Some(_) => (quote!(Variant(#index)), quote!(variant::<Self>)),
@@ -176,10 +177,10 @@ impl<'a> Partial<'a> {
                 #((#path { #members: __field, .. }, [#positions, __path @ ..]) => __private::edit::<#types>(__field, __path, __edit),)*
             });
             duplicates.extend(quote!(#pattern => #path { #(#members: __private::duplicate::<#types>(#bindings),)* #copied },));
-            views.extend(quote!(#pattern => __private::View::#view(#index [#(#shown),*]).guard::<Self>(#is_whole),));
+            views.extend(quote!(#pattern => __private::View::#view(#index [#(#shown),*]).#guard,));
             if let Some(state) = state {
                 updates.extend(quote! {
-                    (__partial, []) => __partial.#state.0 |= ::core::matches!(__edit, __private::Edit::End(_)),
+                    (__partial, []) => __partial.#state.0.update::<Self>(__edit),
                 });
             }
         }
@@ -229,8 +230,7 @@ impl<'a> Partial<'a> {
             quote!(enum #name #generics #where_clause { #(#variants,)* #marker })
         } else {
             let fields = self.forms[0].1;
-            let declared =
-                declare(fields, self.item, Some(&quote!((::core::primitive::bool, #marker))));
+            let declared = declare(fields, self.item, Some(&quote!((__private::Ended, #marker))));
             match fields.style {
                 Style::Named => quote!(struct #name #generics #where_clause #declared),
                 _ => quote!(struct #name #generics #declared #where_clause;),

@@ -42,7 +42,7 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
     if role == Role::Tools {
         tools::check(input, &mut body, borrowing.as_ref(), errors);
     }
-    let numbered = numbering::variants(input, &body, attributes.wire.is_some());
+    let numbered = numbering::variants(input, &body, attributes.wire.is_some(), &conversion);
     let mut hasher = DefaultHasher::new();
     input.to_token_stream().to_string().hash(&mut hasher);
     Item {

@@ -4,16 +4,23 @@ use quote::ToTokens;
 use syn::{Data, DeriveInput, Fields};
 
 use super::docs;
-use crate::ast::{Body, Numbered, Source};
+use crate::ast::{Body, Conversion, Numbered, Source};
 use crate::tokens::spelled;
 
 /// Each variant with its discriminant, or nothing if the enum does not show that it is read by those.
 /// Implicit ones count only beside `wire` and `repr`, as `Deserialize_repr` has them.
-pub(super) fn variants(input: &DeriveInput, body: &Body, has_wire: bool) -> Vec<Numbered> {
+pub(super) fn variants(
+    input: &DeriveInput,
+    body: &Body,
+    has_wire: bool,
+    conversion: &Conversion,
+) -> Vec<Numbered> {
     let Data::Enum(data) = &input.data else { return Vec::new() };
     let has_repr = input.attrs.iter().any(|attribute| attribute.path().is_ident("repr"));
     let has_numbers = data.variants.first().is_some_and(|first| first.discriminant.is_some());
+    // A `From` takes every number, as one that sorts scores into grades does.
     if !is_read_as_an_integer(body)
+        || !(has_wire || conversion.is_fallible)
         || !(has_numbers || (has_repr && has_wire))
         || !input.generics.params.is_empty()
     {

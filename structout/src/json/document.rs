@@ -268,7 +268,6 @@ impl<'a> Json<'a> {
     }
 
     /// Whether it is a null that serde is to read as `Some(None)`.
-    #[cfg(feature = "eval")]
     pub(crate) fn is_some_null(self) -> bool {
         self.kind() == Kind::SomeNull
     }
@@ -304,6 +303,7 @@ impl<'a> Json<'a> {
     }
 
     /// Every key in this value, at any depth.
+    #[cfg(any(feature = "dynamic", feature = "job"))]
     pub(crate) fn all_keys(self) -> impl Iterator<Item = &'a str> {
         self.all().filter(|json| json.kind() == Kind::Key).map(Self::text)
     }

@@ -50,7 +50,9 @@ pub(super) fn mend<'a>(
             match comments {
                 Comments::All => {}
                 _ if may_be_text(comment, before) => return Err(problem),
-                _ if lexer.is_in_list() => return Err(Problem::Expected("an item in place of the comment")),
+                _ if lexer.is_in_list() => {
+                    return Err(Problem::Expected("an item in place of the comment"));
+                }
                 Comments::Unambiguous => {}
             }
             lexer.at += comment.len();

@@ -143,7 +143,7 @@ fn copy<T: StructuredOutput + 'static>(
     }
     let mut copy = None;
     read_again(&mut |mut slot| copy = slot.get().take());
-    let is_equal = |copy: &T| Fingerprint::are_equal(value, copy) != Some(false);
+    let is_equal = |copy: &T| Fingerprint::are_equal(value, copy) == Some(true);
     copy.filter(is_equal).ok_or_else(|| CheckError::failed(NEEDS_CLONE))
 }
 

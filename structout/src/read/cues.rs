@@ -12,7 +12,6 @@ const IN_A_LABEL: &[&str] = &[
     "example output",
     "for example",
     "for instance",
-    "eg",
     "placeholder",
     "hypothetical",
     "draft $",
@@ -26,10 +25,10 @@ const IN_A_LABEL: &[&str] = &[
     "this format $",
     "like $",
     "like this $",
-    "looks like",
+    "looks like when",
     "such as $",
-    "^ if",
-    "^ once",
+    "^ if the",
+    "^ once you",
     "^ suppose",
     "refuse",
 ];
@@ -42,6 +41,7 @@ const IN_A_SENTENCE: &[&str] = &[
     "placeholder",
     "placeholders",
     "^ wait",
+    "^ no wait",
     "^ correction",
 ];
 
@@ -52,7 +52,7 @@ const REACH: usize = 200;
 pub(super) fn veto(before: &str, after: &str) -> bool {
     let start = before.char_indices().nth_back(REACH).map_or(0, |(offset, _)| offset);
     let end = after.char_indices().nth(REACH).map_or(after.len(), |(offset, _)| offset);
-    let before = before[start..].to_lowercase().replace("e.g.", "eg");
+    let before = before[start..].to_lowercase().replace("e.g.", "for example");
     let after = after[..end].to_lowercase();
     let is_label = |piece: &&str| !piece.ends_with(SENTENCE_ENDS);
     let neighbours = [sentences(&before).next_back(), sentences(&after).next()];

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::guide::{Guide, Pass, Place};
 use super::table::null_is_free;
-use crate::json::{self, Value};
+use crate::json::{self, Json, Value};
 use crate::rule::Choices;
 use crate::schema::{Filling, Told};
 use crate::shape::{Field, Kind, Link};
@@ -57,7 +57,10 @@ fn try_default(field: &'static Field) -> Told {
         return Told::Unknown;
     }
     let is_of_labels = field.link.reachable().any(|shape| matches!(shape.kind, Kind::Enum(..)));
-    let has_text = !is_of_labels && json.all_strings().any(|text| !text.is_empty());
+    let is_number = |part: Json<'_>| matches!(part.value(), Value::Number(_));
+    // A list of numbers may be the bytes of a key.
+    let has_text = (!is_of_labels && json.all_strings().any(|text| !text.is_empty()))
+        || json.all().skip(1).any(is_number);
     let context = Context::strict(Choices::NONE);
     let mut guide = Guide::new(json, &context, Pass::Thorough);
     guide.field(json, field, &Place::PLAIN);

@@ -6,6 +6,7 @@
 //! reader learns a shape's keys from its `table`.
 
 mod checks;
+mod comparison;
 mod context;
 mod cues;
 mod defaults;
@@ -15,6 +16,7 @@ mod guide;
 pub(crate) mod lenient;
 pub(crate) mod parse;
 mod placement;
+mod prose;
 mod slot;
 pub(crate) mod stream;
 mod table;

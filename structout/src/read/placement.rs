@@ -5,12 +5,14 @@
 //! a frame around the candidate are set aside. It is then the answer if it is:
 //!
 //! - the only candidate, and ends the reply after a short lead-in or none; or
-//! - tags on lines of their own, where the instructions ask for them. If prose follows them too,
-//!   nothing before them may introduce a quotation, since its end could not be seen.
+//! - tags on lines of their own, where the instructions ask for them. Unless they are the only
+//!   ones and end the reply, they stand between whole sentences, and nothing before them may
+//!   introduce a quotation, since its end could not be seen.
 
 use std::ops::Range;
 
 use super::cues;
+use super::prose::{Prose, begins_anew, ends_a_clause};
 use crate::text::names::{Likeness, is_like};
 
 /// The most characters in a lead-in, not counting white space.
@@ -19,13 +21,6 @@ const LONGEST_LEAD_IN: usize = 200;
 /// The tags that can frame an answer, besides one with its type's name. Any other may frame a
 /// quotation, as `<email>` does.
 const FRAMES: [&str; 5] = ["answer", "json", "output", "response", "result"];
-
-const COLONS: [char; 2] = [':', '：'];
-const SENTENCE_ENDS: [char; 14] =
-    ['.', '!', '?', '。', '！', '？', '؟', '۔', '।', '॥', '։', '።', '။', '។'];
-
-/// Each set has the marks that open and close one kind of quotation.
-const QUOTATION_MARKS: [&str; 6] = ["\"", "„“”", "«»", "‹›", "「」", "『』"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Notation {
@@ -62,7 +57,7 @@ pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Place
     let mut before = gaps[0].as_str();
     for (index, after) in gaps.iter().enumerate().skip(1) {
         let around = Surroundings::new(before, after, output);
-        earlier.add(around.before);
+        earlier.add(around.before, |name| is_a_frame(name, output));
         let is_first = index == 1;
         let ends_the_reply = index + 1 == gaps.len() && around.after.trim().is_empty();
         let line = around.line_before(is_first);
@@ -79,12 +74,14 @@ pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Place
             && starts_a_line
             && around.ends_a_line()
             && !around.is_fenced
-            && (ends_the_reply || (is_among_prose && !is_indented));
+            && ((is_first && ends_the_reply)
+                || (is_among_prose && !is_indented && begins_anew(around.after)));
 
         placements.push(if line.is_some_and(is_in_a_block_quote) {
             Placement::BlockQuote
         } else if (ends_a_short_reply || has_its_own_lines)
             && !earlier.is_in_a_quotation()
+            && !continues_a_block_quote(around.before)
             && !cues::veto(around.before, around.after)
         {
             Placement::Answer
@@ -99,6 +96,11 @@ pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Place
 /// Whether what follows `text` is on a line of a Markdown block quote.
 pub(super) fn is_in_a_block_quote(text: &str) -> bool {
     text.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('>'))
+}
+
+/// Whether the line before is in a block quote, which in Markdown goes on until a blank line.
+fn continues_a_block_quote(text: &str) -> bool {
+    text.rsplit_once('\n').is_some_and(|(earlier, _)| is_in_a_block_quote(earlier))
 }
 
 /// Whether a tag of this name can frame the answer.
@@ -196,51 +198,5 @@ fn is_blank_or_markup(line: &str) -> bool {
 
 /// Whether what precedes a candidate on its line is a sentence or a label, as a list's `1.` is not.
 fn is_a_whole_lead_in(line: &str) -> bool {
-    line.contains(char::is_alphabetic) && (ends_in(line, &COLONS) || ends_in(line, &SENTENCE_ENDS))
-}
-
-/// Whether `text` ends in one of `marks`, apart from Markdown's emphasis and closing brackets.
-fn ends_in(text: &str, marks: &[char]) -> bool {
-    text.trim_end().trim_end_matches(['*', '_', ')', '）']).ends_with(marks)
-}
-
-/// What the prose before a candidate has left open.
-#[derive(Default)]
-struct Prose {
-    /// How many characters it has, not counting white space.
-    length: usize,
-    is_in_a_sentence: bool,
-    /// A line has ended in a colon.
-    has_introduction: bool,
-    is_in_a_fence: bool,
-    is_in_quotes: [bool; QUOTATION_MARKS.len()],
-}
-
-impl Prose {
-    fn add(&mut self, text: &str) {
-        for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
-            self.length += line.chars().filter(|letter| !letter.is_whitespace()).count();
-            let fences = line.matches("```").count() + line.matches("~~~").count();
-            self.is_in_a_fence ^= fences % 2 == 1;
-            if self.is_in_a_fence {
-                continue;
-            }
-            let closes_an_element = line.rsplit_once('<').is_some_and(|(before, tag)| {
-                tag.starts_with('/')
-                    && tag.ends_with('>')
-                    && (before.is_empty() || line.starts_with('<'))
-            });
-            let is_heading = line.trim_start_matches('#').starts_with(' ');
-            let is_whole = ends_in(line, &SENTENCE_ENDS) || is_heading || closes_an_element;
-            self.is_in_a_sentence = !is_whole;
-            self.has_introduction |= ends_in(line, &COLONS);
-            for (marks, is_open) in QUOTATION_MARKS.iter().zip(&mut self.is_in_quotes) {
-                *is_open ^= line.chars().filter(|letter| marks.contains(*letter)).count() % 2 == 1;
-            }
-        }
-    }
-
-    fn is_in_a_quotation(&self) -> bool {
-        self.is_in_a_fence || self.is_in_quotes.contains(&true)
-    }
+    line.contains(char::is_alphabetic) && ends_a_clause(line)
 }

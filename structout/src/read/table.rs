@@ -23,6 +23,8 @@ pub(super) struct Table {
     pub(super) guard: OnceLock<Guard>,
     /// The names of the sources that the shape quotes at any depth. They are found on first use.
     pub(super) sources: OnceLock<Vec<&'static str>>,
+    /// Whether a reader that is written by hand takes part at any depth. It is found on first use.
+    pub(super) has_own_reader: OnceLock<bool>,
     /// The shape is an enum with untagged variants, or has one merged into it.
     pub(super) has_untagged: bool,
 }
@@ -114,10 +116,18 @@ impl Table {
     }
 
     fn new(link: Link) -> Self {
-        let (forms, spellings, hidden, guard, sources) = Default::default();
+        let (forms, spellings, hidden, guard, sources, has_own_reader) = Default::default();
         let group = Group::new(link, None);
-        let mut table =
-            Self { group, forms, spellings, hidden, guard, sources, has_untagged: false };
+        let mut table = Self {
+            group,
+            forms,
+            spellings,
+            hidden,
+            guard,
+            sources,
+            has_own_reader,
+            has_untagged: false,
+        };
         table.group = table.resolve(link, false, &mut Vec::new());
         table
     }

@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 
 use super::context::{Context, Findings, Purpose};
-use super::fast;
 use super::guide::{Guide, Pass, Place, literal, reason};
 use super::table::Table;
+use super::{comparison, fast};
 use crate::StructuredOutput;
 use crate::json::{self, Document, Json, Step, Value};
 use crate::rule::{Layers, Number, Rules};
@@ -56,7 +56,7 @@ pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     context: &Context<'_>,
 ) -> Option<Result<T, Violations>> {
-    if context.purpose != Purpose::Answer {
+    if context.purpose != Purpose::Answer || comparison::is_needed(T::SHAPE) {
         return None;
     }
     let value: T = fast::read(text)?;
@@ -223,7 +223,7 @@ impl<'a> Reading<'a> {
         let whole = surround(guide.out.root());
         let plain = whole.as_ref().unwrap_or(&guide.out).root();
         let value = T::deserialize(plain).map_err(|error| self.refusal(&error, plain))?;
-        let mut validator = Validator::after_reading();
+        let mut validator = Validator::after_reading(guide.variants.is_some());
         for rules in self.rules.iter().chain(self.rules.is_empty().then_some(&Rules::NONE)) {
             (inspect.validate)(&value, rules, &mut validator);
         }
@@ -237,6 +237,9 @@ impl<'a> Reading<'a> {
     /// quotes in the context.
     fn conclude(&self, mut guide: Guide<'_>, mut validator: Validator) -> Result<(), Violations> {
         let Context { purpose, findings, .. } = self.context;
+        if let (Some(written), Some(read)) = (&guide.variants, validator.variants.take()) {
+            comparison::compare_variants(written, &read, &mut validator);
+        }
         let found = self.verify_quotes(&guide.claims, &mut validator);
         if let Err(faults) = finish(validator, self.wrapped) {
             return self.context.refuse(faults);
@@ -272,6 +275,9 @@ impl<'a> Reading<'a> {
 
     fn rewrite(&self, pass: Pass) -> Guide<'a> {
         let mut guide = Guide::new(self.json, self.context, pass);
+        if !self.context.was_accepted && comparison::is_needed(self.link) {
+            guide.distrust_readers();
+        }
         guide.value(
             self.json,
             self.link,

@@ -37,7 +37,7 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
     /// Adds a [`check`](Self::check) that can await, as for a database. Needs the feature `client`.
     ///
     /// The closure is cloned for each answer, and gets a copy of the value. Derive `Clone` on a type
-    /// whose defaults can differ each time, as an id or a time does. Only the async
+    /// that has a conversion, or a default that can differ each time, as an id does. Only the async
     /// [`Client`](crate::Client) and jobs can run it: anything else refuses the request before it is sent.
     ///
     /// ```
@@ -64,7 +64,7 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
         F: Future<Output = Result<(), E>> + InfersError<E> + Send + 'static,
         T: Send,
     {
-        if T::CLONE.is_none() && T::SHAPE.reachable().any(Shape::has_unseen_default) {
+        if T::CLONE.is_none() && T::SHAPE.reachable().any(Shape::has_unseen_part) {
             self.conversation.note_mistake(NEEDS_CLONE.to_owned());
         }
         self.conversation.checks.add_async(check);

@@ -3,18 +3,20 @@
 //! A macro cannot see whether `Deserialize` is derived, so this runs before the first request. serde
 //! tells a deserializer which kind of value and which names it expects.
 
+use std::any::type_name;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use serde::de::value::SeqDeserializer;
-use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
-use serde_json::{Error, json};
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
-use super::node::Node;
+use super::asking::{Asked, Asking, BOOLEAN, LIST, NUMBER, OBJECT, TEXT};
+use super::node::{Docs, Node, Scope};
 use crate::StructuredOutput;
 use crate::json::{self, Json};
-use crate::shape::{Field, Kind, Link, Numbering, ReadVariant, Shape, Tagging, Variant};
+use crate::rule::Layers;
+use crate::shape::{Field, Kind, Link, Numbering, ReadVariant, Reader, Shape, Tagging, Variant};
 use crate::validate::Fingerprint;
 
 /// A walk down lists needs a limit, as a list type can hold itself.
@@ -27,7 +29,7 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
         return Ok(());
     }
     for shape in output.reachable() {
-        shape.agrees.map_or(Ok(()), |agrees| agrees())?;
+        shape.agrees.map(|agrees| agrees()).transpose()?;
         if let Some(how) = shape.numbering.and_then(misread_number) {
             return Err(format!("the `Deserialize` of `{}` {how}", shape.name));
         }
@@ -42,6 +44,22 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether a reader that may be written by hand takes part in reading a type. Its values are then
+/// compared with their JSON.
+#[cfg(feature = "parse")]
+pub(crate) fn has_own_reader(output: Link) -> bool {
+    let is_enum = |shape: &Shape| matches!(shape.kind, Kind::Enum(..));
+    output.reachable().any(|shape| {
+        let reads_variants = |field: &Field| field.converted && field.link.reachable().any(is_enum);
+        let is_unproven = match shape.agrees {
+            Some(agrees) => agrees() != Ok(Reader::Proven),
+            // A generic enum with bounds has no instance to ask.
+            None => is_enum(shape) && shape.family != 0 && shape.memo.is_none(),
+        };
+        is_unproven || shape.fields().iter().any(reads_variants)
+    })
+}
+
 /// The name of the variant that `value` is, or of the first one in it.
 pub fn variant_name<T: StructuredOutput>(value: &T) -> Option<String> {
     Fingerprint::variant_name(value)
@@ -49,7 +67,7 @@ pub fn variant_name<T: StructuredOutput>(value: &T) -> Option<String> {
 
 /// Checks `T` without its parts. This is compiled for every derived type, so it leaves the work to
 /// `compare`, which is not generic.
-pub(crate) fn of<T: StructuredOutput + DeserializeOwned>() -> Result<(), String> {
+pub(crate) fn of<T: StructuredOutput + DeserializeOwned>() -> Result<Reader, String> {
     fn ask<T: DeserializeOwned>(asking: Asking<'_>) {
         _ = T::deserialize(asking);
     }
@@ -67,21 +85,40 @@ pub(crate) fn of<T: StructuredOutput + DeserializeOwned>() -> Result<(), String>
             _ => None,
         }
     };
-    compare(T::SHAPE, ask::<T>, read_variant)
+    compare(T::SHAPE, type_name::<T>(), ask::<T>, read_variant)
 }
 
 fn compare(
     link: Link,
+    path: &str,
     ask: fn(Asking<'_>),
     read_variant: Option<ReadVariant>,
-) -> Result<(), String> {
-    let (shape, asks) = (link.shape(), || expectation(link, ask));
-    let difference = match read_variant {
-        Some(read) => misread_variant(shape, read, 0)
-            .map_or_else(|| has_content(shape).then(asks)?, |how| asks().or(Some(how))),
-        None => asks(),
+) -> Result<Reader, String> {
+    let shape = link.shape();
+    let misread = read_variant.and_then(|read| misread_variant(shape, read, 0));
+    if read_variant.is_some() && misread.is_none() && !has_content(shape) {
+        return Ok(Reader::Proven);
+    }
+    let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
+    ask(Asking { asked: &asked, visitor: &visitor, depth: 0 });
+    if let Some(how) = difference(link, asked.get()).or(misread) {
+        return Err(format!("the `Deserialize` of `{}` {how}", shape.name));
+    }
+    // With these attributes, serde's derive has no visitor of its own.
+    let delegates = shape.is_conversion()
+        || shape.is_transparent
+        || shape.variants().iter().any(|variant| variant.untagged);
+    Ok(if delegates || is_derived(visitor.get(), path) { Reader::Proven } else { Reader::Unproven })
+}
+
+/// Whether a visitor has the name that serde's derive gives to that of the type at `path`. If serde
+/// names it otherwise one day, values are only compared more often than they need be.
+fn is_derived(visitor: &str, path: &str) -> bool {
+    let own = match path.split_once('<') {
+        Some((generic, _)) => format!("for {generic}<"),
+        None => format!("for {path}>::deserialize::__"),
     };
-    difference.map_or(Ok(()), |how| Err(format!("the `Deserialize` of `{}` {how}", shape.name)))
+    visitor.contains(&own)
 }
 
 fn has_content(shape: &Shape) -> bool {
@@ -104,9 +141,14 @@ fn misread_number(numbering: &Numbering) -> Option<String> {
 
 /// Has a field's own reader read the name of each variant of the enum that the field holds.
 fn misread_label(field: &Field) -> Option<String> {
-    let mut node = Node::root(field.link);
+    let rules = Layers::NONE.and(field.rules);
+    let mut node = Node::new(field.link, &Scope::ROOT, rules, Docs::NONE, false);
     let mut lists = 0;
     while lists < DEEPEST && node.is_list() {
+        // A list of one item may break the list's rules.
+        if node.rules.iter().any(|rules| rules.min_length.is_some()) {
+            return None;
+        }
         node = node.item()?;
         lists += 1;
     }
@@ -136,21 +178,20 @@ fn misread_variant(shape: &Shape, read: ReadVariant, lists: usize) -> Option<Str
     Some(format!("does not read {name:?} as the variant that its schema offers by that name"))
 }
 
-/// Finds out from `read` which kind of value and which names the type expects.
-fn expectation(link: Link, read: fn(Asking<'_>)) -> Option<String> {
-    let (shape, asked) = (link.shape(), Cell::new(Asked::Anything));
-    read(Asking { asked: &asked, depth: 0 });
-    let (kind, known): (_, &[_]) = match asked.get() {
-        Asked::Anything | Asked::Optional | Asked::Newtype => return unproven(shape, asked.get()),
+/// How the kind of value and the names that a reader has `asked` for differ from the shape.
+fn difference(link: Link, asked: Asked) -> Option<String> {
+    let shape = link.shape();
+    let (kind, known): (_, &[_]) = match asked {
+        Asked::Anything | Asked::Optional | Asked::Newtype => return unproven(shape, asked),
         Asked::Kind(kind) => (kind, &[]),
         Asked::Fields(names) => (OBJECT, names),
         Asked::Variants(names) => ("", names),
     };
-    if let Some(how) = other_kind(kind, Node::root(link).shape).or(unproven(shape, asked.get())) {
+    if let Some(how) = other_kind(kind, Node::root(link).shape).or(unproven(shape, asked)) {
         return Some(how);
     }
     let fields = shape.fields().iter().filter(|field| !field.flatten).map(|field| field.name);
-    let names: Vec<_> = match (shape.kind, asked.get()) {
+    let names: Vec<_> = match (shape.kind, asked) {
         (Kind::Struct(_), _) => fields.collect(),
         (Kind::Enum(Tagging::Internal(tag) | Tagging::Adjacent(tag, _), _), Asked::Fields(_)) => {
             vec![tag]
@@ -199,10 +240,10 @@ fn unproven(shape: &Shape, asked: Asked) -> Option<String> {
 pub fn misreading(link: Link, read: fn(Asking<'_>) -> bool) -> Option<String> {
     let (mut node, mut place) = (Node::root(link), "");
     for depth in 0..DEEPEST {
-        let asked = Cell::new(Asked::Anything);
+        let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
         // A reader that unwraps its result panics on this probe, yet works on every valid reply. So
         // the panic is caught.
-        let ask = AssertUnwindSafe(|| read(Asking { asked: &asked, depth }));
+        let ask = AssertUnwindSafe(|| read(Asking { asked: &asked, visitor: &visitor, depth }));
         let forgives = catch_unwind(ask).unwrap_or(false);
         let kind = match asked.get() {
             Asked::Anything => return None,
@@ -233,12 +274,6 @@ fn other_kind(kind: &str, shape: &Shape) -> Option<String> {
         .then(|| format!("reads {kind}, but its schema asks for {}", offered[0]))
 }
 
-const TEXT: &str = "a string";
-const NUMBER: &str = "a number";
-const BOOLEAN: &str = "a boolean";
-const LIST: &str = "a list";
-const OBJECT: &str = "an object";
-
 /// The kinds of value that serde can be given for a shape. It is empty where any may do.
 fn kinds(shape: &Shape) -> &'static [&'static str] {
     match shape.kind {
@@ -252,103 +287,35 @@ fn kinds(shape: &Shape) -> &'static [&'static str] {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Asked {
-    Anything,
-    Optional,
-    Newtype,
-    Kind(&'static str),
-    Fields(&'static [&'static str]),
-    Variants(&'static [&'static str]),
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// A deserializer that notes what it is asked for, and gives no value.
-pub struct Asking<'a> {
-    asked: &'a Cell<Asked>,
-    /// How many options, newtypes and lists to let the reader into first.
-    depth: usize,
-}
-
-impl Asking<'_> {
-    fn refuse(&self, asked: Asked) -> Error {
-        self.asked.set(asked);
-        Error::custom("no value")
-    }
-
-    fn inside(&self) -> Option<Self> {
-        Some(Self { asked: self.asked, depth: self.depth.checked_sub(1)? })
-    }
-}
-
-impl IntoDeserializer<'_, Error> for Asking<'_> {
-    type Deserializer = Self;
-
-    fn into_deserializer(self) -> Self {
-        self
-    }
-}
-
-macro_rules! refuse {
-    ($($kind:ident: $($method:ident($($ty:ty),*))*;)*) => {$($(
-        fn $method<V: Visitor<'de>>(self, $(_: $ty,)* _: V) -> Result<V::Value, Error> {
-            Err(self.refuse(Asked::Kind($kind)))
+    #[test]
+    fn serdes_own_readers_are_known_by_their_visitors() {
+        #[derive(serde::Deserialize)]
+        struct Page<T> {
+            _items: Vec<T>,
         }
-    )*)*};
-}
-
-impl<'de> Deserializer<'de> for Asking<'_> {
-    type Error = Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
-        Err(self.refuse(Asked::Anything))
-    }
-
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        visitor.visit_some(self.inside().ok_or_else(|| self.refuse(Asked::Optional))?)
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        visitor.visit_newtype_struct(self.inside().ok_or_else(|| self.refuse(Asked::Newtype))?)
-    }
-
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let item = self.inside().ok_or_else(|| self.refuse(Asked::Kind(LIST)))?;
-        visitor.visit_seq(SeqDeserializer::new(std::iter::once(item)))
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        fields: &'static [&'static str],
-        _: V,
-    ) -> Result<V::Value, Error> {
-        Err(self.refuse(Asked::Fields(fields)))
-    }
-
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        variants: &'static [&'static str],
-        _: V,
-    ) -> Result<V::Value, Error> {
-        Err(self.refuse(Asked::Variants(variants)))
-    }
-
-    refuse! {
-        TEXT: deserialize_str() deserialize_string();
-        BOOLEAN: deserialize_bool();
-        NUMBER: deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
-            deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
-            deserialize_f32() deserialize_f64();
-        LIST: deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize);
-        OBJECT: deserialize_map();
-    }
-
-    serde::forward_to_deserialize_any! {
-        char bytes byte_buf unit unit_struct identifier ignored_any
+        #[derive(serde::Deserialize)]
+        #[serde(tag = "kind")]
+        enum Step {
+            Wait { _seconds: u8 },
+        }
+        #[derive(serde::Deserialize)]
+        struct Id(#[expect(dead_code)] u8);
+        struct Lent;
+        impl<'de> serde::Deserialize<'de> for Lent {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                Id::deserialize(from).map(|_| Self)
+            }
+        }
+        fn is_known<T: DeserializeOwned>() -> bool {
+            let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
+            _ = T::deserialize(Asking { asked: &asked, visitor: &visitor, depth: 0 });
+            is_derived(visitor.get(), type_name::<T>())
+        }
+        assert!(is_known::<Page<String>>() && is_known::<Step>() && is_known::<Id>());
+        assert!(!is_known::<Lent>());
     }
 }

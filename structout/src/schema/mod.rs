@@ -3,6 +3,7 @@
 #![allow(clippy::redundant_pattern_matching, reason = "the const evaluator is slow at calls")]
 
 pub(crate) mod agreement;
+mod asking;
 pub(crate) mod branch;
 mod budget;
 pub(crate) mod check;

@@ -107,7 +107,16 @@ pub type Reserialize = fn(Json<'_>) -> Option<String>;
 /// Deserializes a set or a map alone, and counts what it has kept.
 pub type Size = fn(Json<'_>) -> Option<usize>;
 
-pub type Agreement = fn() -> Result<(), String>;
+pub type Agreement = fn() -> Result<Reader, String>;
+
+/// What is known of a `Deserialize` that shows no difference from its shape.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    /// It is serde's own, or has been tried on every value that it can be given.
+    Proven,
+    /// It may be written by hand.
+    Unproven,
+}
 
 /// Says how the code that reads a field differs from the shape that it is given, if it does.
 pub type Misreading = fn(Link) -> Option<String>;
@@ -258,13 +267,10 @@ impl Shape {
         self.converted || matches!(self.kind, Kind::Wire(..))
     }
 
-    /// Whether the user's code can give a default to a field that `inspect` does not show.
+    /// Whether the user's code makes a part of the value that `inspect` does not show.
     #[cfg(feature = "client")]
-    pub(crate) fn has_unseen_default(&self) -> bool {
-        let is_unseen = |field: &Field| {
-            matches!(field.absence(), Absence::Computed(_)) && field.link.shape().is_conversion()
-        };
-        self.fills_skipped || self.fields().iter().any(is_unseen)
+    pub(crate) fn has_unseen_part(&self) -> bool {
+        self.fills_skipped || matches!(self.kind, Kind::Wire(..))
     }
 
     /// Whether this is `serde_json::Map`, which has the kind `Any` but takes only an object.

@@ -22,18 +22,27 @@ pub struct Validator {
     /// The value has just been read, and the reader has checked the rules that are about its JSON.
     is_after_reading: bool,
     only_customs: bool,
+    /// The name of each variant in the value, if they are wanted.
+    pub(crate) variants: Option<Vec<String>>,
 }
 
 impl Validator {
     #[inline]
     pub(crate) fn new() -> Self {
         let room = Violations::MOST;
-        Self { found: Vec::new(), count: 0, room, is_after_reading: false, only_customs: false }
+        Self {
+            found: Vec::new(),
+            count: 0,
+            room,
+            is_after_reading: false,
+            only_customs: false,
+            variants: None,
+        }
     }
 
     #[inline]
-    pub(crate) fn after_reading() -> Self {
-        Self { is_after_reading: true, ..Self::new() }
+    pub(crate) fn after_reading(notes_variants: bool) -> Self {
+        Self { is_after_reading: true, variants: notes_variants.then(Vec::new), ..Self::new() }
     }
 
     /// A validator that counts violations and lists none.
@@ -144,6 +153,11 @@ impl Validator {
         });
     }
 
+    #[cold]
+    fn note_variant(&mut self, name: &str) {
+        self.variants.get_or_insert_default().push(name.to_owned());
+    }
+
     pub(crate) fn repeated(&mut self, index: usize, first: usize) {
         self.report(
             Rule::Unique,
@@ -217,6 +231,13 @@ impl Inspector for Validator {
 
     #[inline]
     fn converted(&mut self) {}
+
+    #[inline]
+    fn variant(&mut self, name: &str) {
+        if self.variants.is_some() {
+            self.note_variant(name);
+        }
+    }
 
     fn missing(&mut self) {
         // A field's own reader can make `None` of a value that fits, so this counts after reading too.
@@ -310,12 +331,14 @@ impl Inspector for Validator {
         self.count(entries.len(), rules);
         let (mut first, mut count) = (Vec::new(), 0);
         for (index, (key, value)) in entries.enumerate() {
-            let mut own = Self { found: Vec::new(), count: 0, ..*self };
+            let mut own =
+                Self { found: Vec::new(), count: 0, variants: self.variants.take(), ..*self };
             own.entry(index, key, |validator| {
                 key.inspect(&Rules::NONE, validator);
                 value.inspect(rules.for_items(), validator);
             });
             count += own.count;
+            self.variants = own.variants;
             // The violations are sorted by pointer. A hash map's order changes from run to run, and
             // a request that quotes them must stay the same.
             for violation in own.found {

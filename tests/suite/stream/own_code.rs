@@ -242,3 +242,41 @@ fn own_code_is_given_only_whole_values_that_the_reply_has() {
         assert!(!seen.is_empty() && seen.iter().all(is_written), "{text}: {seen:?}");
     }
 }
+
+#[test]
+fn a_struct_is_never_shown_from_what_is_left_of_it() {
+    #[derive(Deserialize, StructuredOutput, Streamable)]
+    struct Memo {
+        text: String,
+        #[serde(default)]
+        is_private: bool,
+    }
+    impl Serialize for Memo {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_str(if self.is_private { "***" } else { &self.text })
+        }
+    }
+    let shown = |text: &str| {
+        let mut parser = Parser::<Memo>::new();
+        parser.push(text.as_bytes()).unwrap();
+        serde_json::to_string(parser.partial()).unwrap()
+    };
+    assert_eq!(shown(r#"{"text":"Open.","is_private":false}"#), r#""Open.""#);
+    assert_eq!(shown(r#"{"text":"Secret.","is_private":"true"}"#), "null");
+    assert_eq!(shown(r#"{"text":"Secret.","isPrivate":true}"#), "null");
+}
+
+#[test]
+fn a_value_with_no_partial_keeps_a_cleared_field() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Patch {
+        owner: Option<Option<String>>,
+    }
+    #[derive(StructuredOutput, Streamable)]
+    struct Edit {
+        patch: Patch,
+    }
+    let mut parser = Parser::<Edit>::new();
+    parser.push(br#"{"patch":{"owner":{"set_to":null}}"#).unwrap();
+    assert_eq!(parser.partial().patch.as_ref().unwrap().owner, Some(None));
+}

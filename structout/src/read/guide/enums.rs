@@ -88,6 +88,9 @@ impl Guide<'_> {
                     .report(Rule::Nesting, "must not nest so much so deeply in untagged values");
             }
         }
+        if group.variant(index).untagged {
+            self.note_variant(group.variant(index));
+        }
         self.decoys = &own.decoys;
         match (members, group.variant(index).untagged) {
             (None, false) => return self.tagged(json, group),
@@ -176,6 +179,7 @@ impl Guide<'_> {
         if variant.other && self.context.is_expectation() && !is_exact {
             self.report(Rule::Type, "must be the name of a variant");
         }
+        self.note_variant(variant);
         self.out.push(Value::Text(variant.name));
     }
 
@@ -204,7 +208,9 @@ impl Guide<'_> {
         } else {
             let mut keyed = members.free_keys().filter_map(|key| group.variant_keyed(key));
             found = keyed.next().filter(|_| keyed.next().is_none());
-            if found.is_none() {
+            if let Some(index) = found {
+                self.note_variant(&variants[index]);
+            } else {
                 let is_keyed = !members.closed || variants.iter().any(|one| one.content.is_some());
                 let verb = if is_keyed { "have as its key exactly" } else { "be" };
                 self.report(Rule::Type, format_args!("must {verb} {}", expected()));

@@ -8,6 +8,6 @@ mod scalars;
 mod values;
 
 pub(super) use self::enums::variant_of;
-pub(super) use self::plain::{Holder, plain};
+pub(super) use self::plain::{Holder, plain, rewritten};
 pub(super) use self::scalars::{has_its_form, literal};
 pub(super) use self::values::{Guide, Pass, Place, reason};

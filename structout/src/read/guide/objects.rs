@@ -287,6 +287,9 @@ impl Guide<'_> {
         beside_null: Marker,
     ) -> Option<Marker> {
         let &Context { markers, is_tags, .. } = self.context;
+        if json.is_some_null() {
+            return Some(Marker::Clear);
+        }
         if markers == Markers::Version1 {
             // In tags, a marker in a list's tag has been read as the list's one item.
             let item = json.children().next().filter(|_| is_tags && json.size() == 2);

@@ -23,7 +23,17 @@ pub(in crate::read) fn plain(
     holder: Holder,
     context: &Context<'_>,
 ) -> Option<Document> {
-    let mut guide = Guide::new(json, context, Pass::Quick);
+    rewritten(json, holder, context, Pass::Quick)
+}
+
+/// As [`plain`], by any pass.
+pub(in crate::read) fn rewritten(
+    json: Json<'_>,
+    holder: Holder,
+    context: &Context<'_>,
+    pass: Pass,
+) -> Option<Document> {
+    let mut guide = Guide::new(json, context, pass);
     match holder {
         Holder::Field(field, place) => guide.field(json, field, &place),
         Holder::Value(link, place) => guide.value(json, link, &place),

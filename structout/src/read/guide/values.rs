@@ -9,7 +9,7 @@ use crate::json::{
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
 use crate::rule::{Layers, Rules};
-use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Shape};
+use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Shape, Variant};
 use crate::text::mix;
 use crate::validate::{Claim, Rule, Validator, Violations};
 
@@ -66,6 +66,8 @@ impl Place {
 /// The user's own code that a value is put through once it has been rewritten.
 pub(super) struct Checks {
     is_conversion: bool,
+    /// The type says that it is made from another, so its variants need not be those in the JSON.
+    is_other_type: bool,
     wire: Option<Check>,
     probe: Option<Probe>,
     customs: Option<Check>,
@@ -83,6 +85,8 @@ pub(in crate::read) struct Guide<'a> {
     /// A set or a map has several entries, which its type may merge, so its size must be checked
     /// afterwards.
     pub(in crate::read) needs_census: bool,
+    /// The name of each variant that was written, if the value is to be compared with them.
+    pub(in crate::read) variants: Option<Vec<&'static str>>,
     pub(super) pass: Pass,
     pub(super) depth: usize,
     /// The depth of the value whose variant is on trial. `misfit` is how that value has fared.
@@ -118,6 +122,7 @@ impl<'a> Guide<'a> {
             repairs: Repairs::default(),
             claims: Vec::new(),
             needs_census: false,
+            variants: None,
             pass,
             depth: 0,
             trial_depth: 0,
@@ -130,6 +135,18 @@ impl<'a> Guide<'a> {
             copies_left: MOST_COPIES + 4 * json.size(),
             in_conversion: false,
             in_probe: false,
+        }
+    }
+
+    /// Checks every rule on the JSON, as a reader may change a value, and notes each variant.
+    pub(in crate::read) fn distrust_readers(&mut self) {
+        self.in_conversion = true;
+        self.variants = Some(Vec::new());
+    }
+
+    pub(super) fn note_variant(&mut self, variant: &Variant) {
+        if let Some(variants) = self.variants.as_mut().filter(|_| self.pass != Pass::Trial) {
+            variants.push(variant.name);
         }
     }
 
@@ -233,6 +250,7 @@ impl<'a> Guide<'a> {
         let is_probed = self.pass != Pass::Quick || matches!(shape.kind, Kind::Decimal);
         Checks {
             is_conversion: shape.is_conversion(),
+            is_other_type: shape.is_conversion(),
             wire: match shape.kind {
                 Kind::Wire(_, check) if self.pass != Pass::Trial => Some(check),
                 _ => None,
@@ -247,6 +265,7 @@ impl<'a> Guide<'a> {
     pub(super) fn checks_of_field(&self, field: &Field) -> Checks {
         Checks {
             is_conversion: field.converted,
+            is_other_type: false,
             wire: None,
             probe: field.probe.filter(|_| self.pass != Pass::Quick),
             customs: field.customs.filter(|_| self.pass == Pass::Thorough),
@@ -267,7 +286,11 @@ impl<'a> Guide<'a> {
         let (outer, entries) = ((self.in_conversion, self.in_probe), self.entries);
         self.in_conversion |= checks.is_conversion;
         self.in_probe |= checks.probe.is_some();
+        let variants = self.variants.take_if(|_| checks.is_other_type);
         read(self);
+        if variants.is_some() {
+            self.variants = variants;
+        }
         (self.in_conversion, self.in_probe) = outer;
         if checks.is_conversion {
             (self.conversions, self.entries) = (self.conversions + 1, entries);

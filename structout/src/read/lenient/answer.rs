@@ -123,9 +123,9 @@ impl Output<'_> {
             label.ends_with(['"', '\''])
                 || self.table.spelling(label.trim(), 0) == Some(label.trim())
         };
-        let is_open = |[opening, closing]: [char; 2]| before.rfind(opening) > before.rfind(closing);
         label.is_some_and(is_a_key)
-            || [['{', '}'], ['[', ']']].into_iter().any(is_open)
+            || before.rfind('{') > before.rfind('}')
+            || before.trim_end().ends_with(['[', ','])
             || after.trim_start().starts_with(['}', ']'])
             || (after.trim_start().starts_with(',') && after.trim_end().ends_with(['}', ']']))
     }

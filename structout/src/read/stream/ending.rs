@@ -3,11 +3,11 @@
 use std::{mem, ptr};
 
 use super::changes::{Place, Segment};
-use super::partial::Edit;
+use super::partial::{Edit, Written};
 use super::tracker::{Feed, Open, Role, Target, Tracker};
 use crate::json::{self, Json, Value};
 use crate::read::context::Markers;
-use crate::read::guide::{self, Holder, plain};
+use crate::read::guide::{self, Holder, Pass, plain, rewritten};
 use crate::read::table::{Group, Guard, Part};
 use crate::shape::{Field, Link, Marker};
 
@@ -30,7 +30,8 @@ impl Tracker {
             Target::Content(..) => Holder::Value(link, guide::Place::PLAIN),
             _ => self.holder(link, segment),
         };
-        let checked = plain(document.root(), holder, &feed.given.context());
+        // Only a thorough pass finds all that the partial would leave out.
+        let checked = rewritten(document.root(), holder, &feed.given.context(), Pass::Thorough);
         let is_shown = checked
             .is_some_and(|json| open.is_enclosed || !Guard::of(link).would_expose(json.root()));
         self.is_released = true;
@@ -43,14 +44,14 @@ impl Tracker {
         self.is_in_released = outer;
     }
 
-    /// Handles an empty state of an `Option<Option<T>>` whose partial has no form for it, and returns
-    /// whether `json` was one.
+    /// Handles an empty state of an `Option<Option<T>>`, and returns whether `json` was one.
     fn takes_marker(&self, field: &Field, json: Json<'_>, feed: &mut Feed<'_>) -> bool {
         let Some(beside_null) = field.marker() else { return false };
         let null_clears = beside_null == Marker::Unchanged;
         let marker = Marker::of(json);
-        if null_clears && marker == Some(Marker::Clear) {
-            (feed.apply)(&self.path, Edit::Scalar("null"));
+        if marker == Some(Marker::Clear) {
+            let edit = if null_clears { Edit::Scalar("null") } else { Edit::Cleared };
+            (feed.apply)(&self.path, edit);
         }
         let is_requested = feed.given.markers == Markers::Requested;
         marker.is_some() || (null_clears && is_requested && json.value() == Value::Null)
@@ -113,11 +114,13 @@ impl Tracker {
 
     fn announce(&self, holder: impl Fn() -> Holder, text: &str, feed: &mut Feed<'_>) {
         let given = feed.given;
-        let rewrite = || {
-            let document = plain(json::parse(text).ok()?.root(), holder(), &given.context())?;
-            Some(document.root().to_string())
+        let written = || Written {
+            text: text.into(),
+            holder: holder(),
+            choices: given.choices.clone(),
+            markers: given.markers,
         };
-        (feed.apply)(&self.path, Edit::End(&rewrite));
+        (feed.apply)(&self.path, Edit::End(&written));
     }
 
     /// What a value is read as, if it is in the innermost open one and has no place in the log.

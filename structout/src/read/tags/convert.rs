@@ -222,7 +222,14 @@ impl<'a> Converter<'a> {
         if is_quoted && raw.rsplit(CDATA[1]).next().is_some_and(|last| last.starts_with(CDATA[0])) {
             self.faults.report(Rule::Syntax, "must end its CDATA section with ]]>");
         }
-        let has = |marker: &Marker| attribute_names(element.attributes).eq([marker.key()]);
+        if element.whole.end == element.content.end && raw.contains("<!--") && !self.was_accepted {
+            self.report(Flaw::Unclosed);
+        }
+        let has = |marker: &Marker| {
+            element.attributes.split_once('=').is_some_and(|(name, value)| {
+                name.trim() == marker.key() && is_null(value.trim().trim_matches(['"', '\'']))
+            })
+        };
         if let Some(marker) = Marker::ALL.iter().find(|marker| raw.is_empty() && has(marker)) {
             let object = self.out.push(Value::Object);
             self.out.push_key(marker.key());
@@ -273,7 +280,7 @@ fn are_items(elements: &[Element<'_>], name: &str, list: &Layout<'_>) -> bool {
             let ending = plural.strip_prefix(&plain_name(only.name));
             !only.content.is_empty() && matches!(ending, Some("s" | "es"))
         }
-        _ => true,
+        _ => elements.iter().all(|element| !element.content.is_empty()),
     }
 }
 

@@ -17,7 +17,11 @@ impl<T: Streamable> Streamable for Option<T> {
 
     #[inline]
     fn start(edit: Edit<'_>) -> Option<Self::Partial> {
-        if let Edit::Scalar("null") = edit { Some(None) } else { T::start(edit).map(Some) }
+        match edit {
+            Edit::Scalar("null") => Some(None),
+            Edit::Cleared => T::start(Edit::Scalar("null")).map(Some),
+            _ => T::start(edit).map(Some),
+        }
     }
 
     #[inline]

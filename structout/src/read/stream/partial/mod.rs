@@ -1,6 +1,7 @@
 //! The type of a value that has partly arrived, and the edits that fill it in.
 
 mod containers;
+mod ended;
 mod leaves;
 mod streamable;
 mod view;
@@ -8,6 +9,7 @@ mod whole;
 
 #[cfg(feature = "indexmap")]
 pub(crate) use self::containers::{list, map};
+pub use self::ended::{Ended, Written};
 pub(crate) use self::leaves::whole;
 pub use self::streamable::{Edit, Partial, Streamable, duplicate, edit, view};
 pub use self::view::View;

@@ -1,5 +1,6 @@
 //! The trait of a type that can be filled in, and the macros that implement it.
 
+use super::ended::Written;
 use super::view::View;
 use crate::StructuredOutput;
 use crate::shape::Showing;
@@ -106,8 +107,10 @@ pub enum Edit<'a> {
     /// Is a whole value, as JSON.
     Scalar(&'a str),
     Append(&'a str),
-    /// The value is whole. The function gives the JSON that serde would read.
-    End(&'a dyn Fn() -> Option<String>),
+    /// Is the `Some(None)` of an `Option<Option<T>>`.
+    Cleared,
+    /// The value is whole. The function gives it as it was written.
+    End(&'a dyn Fn() -> Written),
 }
 
 impl Edit<'_> {

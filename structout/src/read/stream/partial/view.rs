@@ -5,10 +5,11 @@ use std::{fmt, mem};
 
 use serde::ser::{Serialize, Serializer};
 
+use super::ended::{Ended, Written};
 use crate::StructuredOutput;
 use crate::json::{self, Document, Value};
 use crate::read::context::{Context, Purpose};
-use crate::read::guide::{Holder, Place, plain};
+use crate::read::guide::{Holder, Pass, Place, plain};
 use crate::read::stream::guard::Redebugged;
 use crate::read::table::{Group, Holds, Table};
 use crate::rule::Choices;
@@ -20,6 +21,8 @@ pub enum View<'a> {
     Single(f32),
     /// A whole value of any other type, as JSON.
     Json(String),
+    /// A whole value of a type that has no partial.
+    Written(&'a Written),
     Optional(Option<Box<View<'a>>>),
     List(Vec<View<'a>>),
     Map(Vec<(View<'a>, View<'a>)>),
@@ -35,11 +38,16 @@ pub struct Guarded<'a> {
     is_whole: bool,
     /// The shape whose rules the value must obey first, unless the stream has checked them.
     unchecked: Option<Link>,
+    /// The text of a struct that is whole.
+    written: Option<&'a Written>,
 }
 
 impl Guarded<'_> {
     /// The JSON to make the real value from.
     fn json(&self) -> Option<Document> {
+        if let Some(written) = self.written {
+            return written.plain(Pass::Quick);
+        }
         let mut writer = Writer { as_read: true, ..Writer::default() };
         writer.value(&self.inner)?;
         let Some(link) = self.unchecked else { return Some(writer.out) };
@@ -48,7 +56,7 @@ impl Guarded<'_> {
     }
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
     pub(crate) fn of(value: &impl Serialize) -> Self {
         Self::Json(serde_json::to_string(value).unwrap_or_default())
     }
@@ -80,18 +88,29 @@ impl View<'_> {
 
     /// Guards a value that is whole.
     pub fn guarded(self, showing: Showing) -> Self {
-        Self::Guarded(Box::new(Guarded { inner: self, showing, is_whole: true, unchecked: None }))
+        let guarded =
+            Guarded { inner: self, showing, is_whole: true, unchecked: None, written: None };
+        Self::Guarded(Box::new(guarded))
     }
 
-    /// Guards a value of a derived type.
+    /// Guards a newtype's value or an enum's.
     pub fn guard<T: StructuredOutput>(self, is_whole: bool) -> Self {
-        let shape = T::SHAPE.shape();
+        self.guard_derived(T::SHAPE, is_whole, None)
+    }
+
+    pub fn guard_struct<T: StructuredOutput>(self, ended: &'a Ended) -> Self {
+        self.guard_derived(T::SHAPE, ended.0.is_some(), ended.0.as_deref())
+    }
+
+    fn guard_derived(self, link: Link, is_whole: bool, written: Option<&'a Written>) -> Self {
+        let shape = link.shape();
         let own = shape.showing.filter(|showing| showing.may_hide());
         Self::Guarded(Box::new(Guarded {
             inner: self,
             showing: own.copied().unwrap_or(Showing::new(false, None, false, None)),
             is_whole: is_whole || shape.hides,
-            unchecked: Some(T::SHAPE),
+            unchecked: Some(link),
+            written,
         }))
     }
 
@@ -122,7 +141,11 @@ impl Writer {
             View::Text(text) => _ = self.out.push(Value::Text(text)),
             View::Single(value) => self.out.push_single(*value),
             View::Json(text) => self.out.copy(json::parse(text).ok()?.root()),
+            View::Written(written) => self.out.copy(written.plain(Pass::Quick)?.root()),
             View::Optional(None) => _ = self.out.push(Value::Null),
+            View::Optional(Some(inner)) if matches!(**inner, View::Optional(None)) => {
+                self.out.push_some_null();
+            }
             View::Optional(Some(inner)) => self.value(inner)?,
             View::List(items) => self.within(Value::List, |writer| {
                 items.iter().for_each(|item| _ = writer.or_nothing(|writer| writer.value(item)));
@@ -154,6 +177,10 @@ impl Writer {
         let is_whole = guarded.is_whole || self.is_in_whole;
         match guarded.showing.serialize {
             Own::Absent => {
+                // An enum inside is rebuilt from its partial, which has all of it only if it is valid.
+                let is_valid = |written: &Written| written.plain(Pass::Thorough).is_some();
+                let is_whole =
+                    self.is_in_whole || (is_whole && guarded.written.is_none_or(is_valid));
                 let outer = mem::replace(&mut self.is_in_whole, is_whole);
                 let written = self.value(&guarded.inner);
                 self.is_in_whole = outer;
@@ -283,6 +310,10 @@ impl fmt::Debug for View<'_> {
             Self::Text(text) => return text.fmt(f),
             Self::Single(value) => return value.fmt(f),
             Self::Json(text) => return f.write_str(text),
+            Self::Written(written) => {
+                let Some(plain) = written.plain(Pass::Quick) else { return f.write_str("..") };
+                return write!(f, "{}", plain.root());
+            }
             Self::Optional(value) => return value.fmt(f),
             Self::List(items) => return items.fmt(f),
             Self::Guarded(guarded) => return guarded.fmt(f),

@@ -8,14 +8,16 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
+use super::ended::Written;
 use super::streamable::{Edit, Streamable};
 use super::view::View;
 use crate::maybe::Maybe;
+use crate::read::guide::Pass;
 use crate::read::table::Guard;
 use crate::rule::Rules;
 use crate::shape::{Link, Own, Redebug, Reserialize, Showing};
 use crate::validate::Inspector;
-use crate::{__root, StructuredOutput, json};
+use crate::{__root, StructuredOutput};
 
 /// A value that appears in a [`Partial`](crate::Partial) all at once, as its type does not derive
 /// [`Streamable`]. It dereferences to that value, which is not validated yet.
@@ -36,13 +38,13 @@ use crate::{__root, StructuredOutput, json};
 /// ```
 pub struct Whole<T> {
     value: Arc<T>,
-    json: Arc<str>,
+    written: Arc<Written>,
     showing: Showing,
 }
 
 impl<T> Whole<T> {
     fn view(&self) -> View<'_> {
-        View::Json(self.json.to_string()).guarded(self.showing)
+        View::Written(&self.written).guarded(self.showing)
     }
 }
 
@@ -56,7 +58,7 @@ impl<T> Deref for Whole<T> {
 
 impl<T> Clone for Whole<T> {
     fn clone(&self) -> Self {
-        Self { value: self.value.clone(), json: self.json.clone(), showing: self.showing }
+        Self { value: self.value.clone(), written: self.written.clone(), showing: self.showing }
     }
 }
 
@@ -140,13 +142,13 @@ where
     __root!();
 
     fn start(edit: Edit<'_>) -> Option<Whole<T>> {
-        let Edit::End(plain) = edit else { return None };
-        let json = plain()?;
-        let value = T::deserialize(json::parse(&json).ok()?.root()).ok()?;
+        let Edit::End(written) = edit else { return None };
+        let written = Arc::new(written());
+        let value = T::deserialize(written.plain(Pass::Quick)?.root()).ok()?;
         let reserialize = <Has<S> as Serializing<T>>::FUNCTION;
         let redebug = <Has<D> as Debugging<T>>::FUNCTION;
         let showing = with_parts(Showing::new(S, reserialize, D, redebug), T::SHAPE);
-        Some(Whole { value: Arc::new(value), json: json.into(), showing })
+        Some(Whole { value: Arc::new(value), written, showing })
     }
 
     fn update(_: &mut Whole<T>, _: &[usize], _: Edit<'_>) {}

@@ -61,6 +61,9 @@ fn continuation<'a>(token: &str, rest: &'a str) -> Option<&'a str> {
     if is_attached(next) || token.ends_with('\u{200d}') && !SPACES.contains(&next) {
         return Some(rest);
     }
+    if let Some(digits) = numbers::after_multiplier(token, rest) {
+        return Some(digits);
+    }
     let base = token.trim_end_matches(is_attached);
     let is_hyphen_wrap = rest.strip_prefix('-').is_some_and(|after| after.starts_with(WRAP));
     if is_hyphen_wrap && numbers::has_decimals(base) {

@@ -14,11 +14,12 @@ pub(super) const SPACE: char = ' ';
 /// Several spaces, a tab or a line break. It matches a single space, but always ends a number.
 pub(super) const WIDE_SPACE: char = '\t';
 /// A line break where the text may have no space: after a hyphen in a word, and in a script that is
-/// written without spaces. A model can copy it either way.
+/// written without spaces. A model can copy it either way, as it can the space after a minus sign.
 pub(super) const WRAP: char = '\n';
 pub(super) const SPACES: [char; 3] = [SPACE, WIDE_SPACE, WRAP];
 
 const SOFT_HYPHEN: char = '\u{ad}';
+const MINUS: char = '\u{2212}';
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
 pub(super) fn fold(original: &str) -> Rewritten {
@@ -32,7 +33,10 @@ pub(super) fn fold(original: &str) -> Rewritten {
         let end = rest.char_indices().skip(1).find(|(_, letter)| !continues(*letter));
         let piece;
         (piece, rest) = rest.split_at(end.map_or(rest.len(), |(end, _)| end));
-        if !is_gap(first) {
+        if first == '¬' && previous.is_alphabetic() && rest.starts_with(LINE_BREAKS) {
+            // OCR gives this for the hyphen at the end of a line.
+            folded.text.push('-');
+        } else if !is_gap(first) {
             push_letter(piece, &mut folded.text);
         } else if let Some(next) = rest.chars().next() {
             folded.text.extend(space_for(piece, &folded.text, previous, next));
@@ -49,6 +53,8 @@ pub(super) fn fold(original: &str) -> Rewritten {
 fn is_gap(letter: char) -> bool {
     letter.is_whitespace()
         || matches!(letter, SOFT_HYPHEN | '\u{200b}' | '\u{2060}' | '\u{feff}')
+        // PDFium's marks for a hyphen that ends a line, and the stroke that stretches Arabic words.
+        || matches!(letter, '\u{2}' | '\u{fffe}' | '\u{640}')
         || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202c}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -58,6 +64,9 @@ fn space_for(gap: &str, folded: &str, previous: char, next: char) -> Option<char
     let width = gap.matches(char::is_whitespace).count();
     if width == 0 || folded.is_empty() || folded.ends_with(SPACES) {
         return None;
+    }
+    if previous == MINUS && next.is_numeric() {
+        return Some(WRAP);
     }
     if !gap.contains(LINE_BREAKS) {
         return Some(if width == 1 && !gap.contains('\t') { SPACE } else { WIDE_SPACE });
@@ -94,7 +103,7 @@ fn push_letter(piece: &str, out: &mut String) {
             '\u{fe0e}' | '\u{fe0f}' => {}
             // The hyphens, the figure dash, the en dash and the minus signs. An em dash separates
             // words where a hyphen joins them, so it stays.
-            '\u{2010}'..='\u{2013}' | '\u{2212}' | '\u{fe63}' => out.push('-'),
+            '\u{2010}'..='\u{2013}' | MINUS | '\u{fe63}' => out.push('-'),
             // The fraction slash and the division slash.
             '\u{2044}' | '\u{2215}' => out.push('/'),
             // The increment sign, which many fonts give for a capital delta.

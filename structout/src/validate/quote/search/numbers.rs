@@ -11,14 +11,28 @@ const DECIMAL_POINTS: [char; 3] = ['.', ',', '\u{66b}'];
 /// What makes one number of the numerals on its two sides, besides a decimal point.
 const SEPARATORS: [&[&str]; 4] = [
     // Groups and decimals. U+066C and U+060C are the Arabic thousands separator and comma.
-    &["'", "`", "´", "_", "\u{66c}", "\u{60c}", "·", "・", "点", "點"],
+    &["'", "`", "´", "_", "\u{66c}", "\u{60c}", "{,}", "\\,", "·", "・", "点", "點"],
     // Fractions, times, dates, ranges and angles.
-    &["/", "分之", "分の", ":", "∶", "-", "°", "′"],
+    &["/", "分之", "分の", ":", "∶", "-", "—", "~", "〜", "°", "′"],
     // Products and powers.
     &["*", "**", "^", "^{", "^(", "<sup>"],
     // Negative powers.
     &["⁻", "⁺", "^-", "^+", "^{-", "^(-", "**-", "<sup>-"],
 ];
+
+/// Currencies that are written in small letters, as they are spelled after folding.
+const CURRENCY_NAMES: [&str; 7] = ["Rs", "Rp", "kr", "Fr", "Ft", "zł", "Kc\u{30c}"];
+
+/// The Korean powers of ten, from 100 up, as they are spelled after folding.
+const HANGUL_MULTIPLIERS: [&str; 5] = [
+    "\u{1107}\u{1162}\u{11a8}",
+    "\u{110e}\u{1165}\u{11ab}",
+    "\u{1106}\u{1161}\u{11ab}",
+    "\u{110b}\u{1165}\u{11a8}",
+    "\u{110c}\u{1169}",
+];
+
+const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 /// If `text` starts with a number that has a sign or a leading point, the text from its first digit.
 pub(super) fn strip_prefix<'a>(before: &str, text: &'a str) -> Option<&'a str> {
@@ -26,9 +40,12 @@ pub(super) fn strip_prefix<'a>(before: &str, text: &'a str) -> Option<&'a str> {
         Some(signed) => {
             // A dash with a space after it is a bullet or a pause, except where a value is due.
             let is_value = before.trim_end_matches(SPACE).ends_with([':', '=', '(']);
-            let amount = signed.strip_prefix(SPACE).filter(|_| is_value).unwrap_or(signed);
-            let amount = strip_currency(amount);
+            let spaced = signed.strip_prefix(SPACE).filter(|_| is_value);
+            let amount = strip_currency(spaced.or(signed.strip_prefix(WRAP)).unwrap_or(signed));
             amount.strip_prefix(DECIMAL_POINTS).unwrap_or(amount)
+        }
+        None if before.is_empty() || before.ends_with(SPACES) => {
+            text.strip_prefix(DECIMAL_POINTS).or(text.strip_prefix('·'))?
         }
         None => {
             let digits = text.strip_prefix(['.', '\u{66b}'])?;
@@ -39,13 +56,21 @@ pub(super) fn strip_prefix<'a>(before: &str, text: &'a str) -> Option<&'a str> {
             digits
         }
     };
-    digits.starts_with(is_numeral).then_some(digits)
+    (digits.starts_with(is_numeral) && !is_footnote(digits)).then_some(digits)
+}
+
+/// Whether the `digits` after a point are raised, as the mark of a footnote is.
+fn is_footnote(digits: &str) -> bool {
+    digits.starts_with(|digit| SUPERSCRIPTS.contains(digit))
 }
 
 /// Skips a mark such as `$`, `R$ ` or `USD `, if there is one.
 fn strip_currency(text: &str) -> &str {
     let code_length = text.bytes().take(3).take_while(u8::is_ascii_uppercase).count();
-    let rest = text[code_length..].trim_start_matches(is_currency);
+    let rest = match CURRENCY_NAMES.iter().find_map(|name| text.strip_prefix(name)) {
+        Some(rest) => rest.strip_prefix('.').unwrap_or(rest),
+        None => text[code_length..].trim_start_matches(is_currency),
+    };
     if rest.len() == text.len() {
         return text;
     }
@@ -79,10 +104,28 @@ pub(super) fn continuation<'a>(number: &str, rest: &'a str) -> Option<&'a str> {
     let separators = SEPARATORS.into_iter().flatten();
     let separated = separators.filter_map(|separator| unwrapped.strip_prefix(separator));
     separated
-        .chain(unwrapped.strip_prefix(DECIMAL_POINTS))
+        .chain(unwrapped.strip_prefix(DECIMAL_POINTS).filter(|digits| !is_footnote(digits)))
         .find(|after| after.starts_with(is_numeral))
         .or_else(|| power_of_ten(rest))
+        .or_else(|| group_on_next_line(number, rest))
         .or_else(|| rest.strip_prefix(SPACE).filter(|after| continues_after_space(number, after)))
+}
+
+/// The text from the last group on, in `1,250,⏎000`.
+fn group_on_next_line<'a>(number: &str, rest: &'a str) -> Option<&'a str> {
+    let group = rest.strip_prefix(',')?.strip_prefix(WIDE_SPACE)?;
+    let digits = group.chars().take_while(|digit| digit.is_numeric()).count();
+    (digits == 3 && number.trim_end_matches(char::is_numeric).ends_with(',')).then_some(group)
+}
+
+/// The text from the `5000` on, in `1万 5000` and `1만 5000`.
+pub(super) fn after_multiplier<'a>(token: &str, rest: &'a str) -> Option<&'a str> {
+    let digits = rest.strip_prefix(SPACE).filter(|it| it.starts_with(char::is_numeric))?;
+    let mut head = token.trim_end_matches(is_han_multiplier);
+    while let Some(shorter) = HANGUL_MULTIPLIERS.iter().find_map(|it| head.strip_suffix(it)) {
+        head = shorter;
+    }
+    (head.len() < token.len() && head.ends_with(char::is_numeric)).then_some(digits)
 }
 
 /// The digits after the sign in `1e+5`, where `token` is `1e`.
@@ -96,7 +139,8 @@ fn power_of_ten(rest: &str) -> Option<&str> {
     let power = rest.trim_start_matches(SPACE).strip_prefix(['×', 'x', '*', '·', '⋅'])?;
     let power = power.trim_start_matches(SPACE);
     let exponent = power.strip_prefix("10")?;
-    let is_raised = exponent.starts_with(|letter| "^⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹".contains(letter));
+    let is_raised =
+        exponent.starts_with(|letter| "^⁻⁺".contains(letter) || SUPERSCRIPTS.contains(letter));
     (is_raised || exponent.starts_with("<sup>")).then_some(power)
 }
 

@@ -5,6 +5,7 @@ const STYLES: [&str; 9] = ["a", "b", "code", "em", "font", "i", "span", "strong"
 const DELETIONS: [&str; 3] = ["del", "s", "strike"];
 
 pub(super) enum Tag {
+    /// One of the [`STYLES`], or a comment.
     Style {
         has_attributes: bool,
     },
@@ -30,6 +31,9 @@ pub(super) fn tag(text: &str) -> Option<(usize, Tag)> {
     let (inside, after) = rest.split_at(rest.find(['<', '>'])?);
     if !after.starts_with('>') {
         return None;
+    }
+    if let Some(words) = inside.strip_prefix("!--").and_then(|rest| rest.strip_suffix("--")) {
+        return Some((inside.len() + 2, Tag::Style { has_attributes: !words.trim().is_empty() }));
     }
     let (name, attributes) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
     let is_one_of = |names: &[&str]| {
