@@ -307,6 +307,19 @@ impl Dialect {
     }
 }
 
+/// Whether a `maxItems` is sent as a keyword to a provider that has a budget for their sum,
+/// [`Measure::MaxItems`].
+pub(crate) const fn counts_toward_max_items(constraint: &Constraint) -> bool {
+    each!(dialect in &TARGETS => {
+        if dialect.limits.get(Measure::MaxItems) != ANY
+            && !matches!(dialect.place(constraint), Placement::Description)
+        {
+            return true;
+        }
+    });
+    false
+}
+
 /// What a dialect without `any_literal` refuses in an enum value or a key.
 pub(crate) const fn is_refused_in_a_literal(byte: u8) -> bool {
     matches!(byte, refused_in_a_literal!())

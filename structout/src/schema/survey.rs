@@ -2,7 +2,7 @@
 //! `$defs`. Every `$ref` but the recursive ones is followed, which is the most a provider could count.
 
 use super::branch::{Branch, Branches, Form};
-use super::dialect::{GEMINI, LARGE_ENUM, Placement};
+use super::dialect::{LARGE_ENUM, counts_toward_max_items};
 use super::is_wrapped;
 use super::node::Node;
 use super::object::Value;
@@ -333,7 +333,8 @@ const fn count_max_items(list: &Node, totals: &mut Totals) {
     let constraints = list.constraints();
     each!(constraint in constraints.items, first constraints.len => {
         if let Constraint::Limit(Keyword::MaxItems, limit) = constraint
-            && let (Placement::Keyword, Some(limit)) = (GEMINI.place(constraint), limit.whole())
+            && let Some(limit) = limit.whole()
+            && counts_toward_max_items(constraint)
         {
             totals.count(Measure::MaxItems, limit as u64);
             totals.count(Measure::EnforcedMaxItems, list.rules.is_enforced() as u64);
