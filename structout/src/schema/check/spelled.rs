@@ -15,7 +15,7 @@ pub const fn plain_field(owner: Link, variant: Option<usize>, index: usize) {
     }
     // A variant's field gets the full check, as serde may buffer it and its buffer cannot hold
     // 128-bit integers.
-    if shape.has_edges() || matches!(variant, Some(_)) {
+    if shape.has_edges() || matches!(shape.providers, Some(_)) || matches!(variant, Some(_)) {
         field(owner, variant, index);
     }
 }

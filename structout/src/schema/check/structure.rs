@@ -137,16 +137,16 @@ impl<'a> Walk<'a> {
     /// Returns whether the value holds a map, a tuple or any value.
     const fn value(mut self, link: Link, out: &mut Text) -> bool {
         let shape = link.shape();
+        // An empty list stands for a faulty attribute, which the derive has reported.
+        if matches!(shape.providers, Some([_, ..])) && !self.vouched {
+            self.providers(shape, out);
+        }
         if !shape.has_edges() || self.depth == DEEPEST {
             return false;
         }
         self.depth += 1;
         self.reshape |= shape.reshape;
         self.embeds |= shape.reshape;
-        // An empty list stands for a faulty attribute, which the derive has reported.
-        if matches!(shape.providers, Some([_, ..])) && !self.vouched {
-            self.providers(shape, out);
-        }
         if shape.family != 0 && shape.checked_at.is_none() && !self.vouched {
             self.instance(link, out);
         }
@@ -159,7 +159,9 @@ impl<'a> Walk<'a> {
                 return true;
             }
             Kind::Map(entry) => {
-                self.map(entry.shape().fields()[0].link.bare(), out);
+                let key = entry.shape().fields()[0].link;
+                self.map(key.bare(), out);
+                self.value(key, out);
                 self.value(entry.shape().fields()[1].link, out);
                 return true;
             }
