@@ -205,6 +205,16 @@ fn a_hidden_variant_is_seen_in_foreign_containers_and_generic_fields() {
         (bounded, "<Role>", "hides in `Role`"),
         ("<T> { #[structout(wire = String)] a: T, b: T }", "<Role>", "hides in `Role`"),
         (unbounded, "<Role>", "add the bound `T: StructuredOutput`"),
+        (
+            "<T> { #[structout(wire = String)] a: T }",
+            "<Role>",
+            "add the bound `T: StructuredOutput`",
+        ),
+        (
+            "<T: IntoIterator> { #[structout(wire = String)] a: T::Item }",
+            "<Vec<Role>>",
+            "add the bound `T::Item: StructuredOutput`",
+        ),
     ] {
         let output = case(holder, instance).unwrap_err();
         assert!(output.contains(message), "{holder}: {output}");
@@ -212,7 +222,7 @@ fn a_hidden_variant_is_seen_in_foreign_containers_and_generic_fields() {
     for (holder, instance) in [
         ("{ #[structout(wire = String)] a: Few<Open, MOST> }", ""),
         (bounded, "<Open>"),
-        ("<T> { #[structout(wire = String)] a: T }", "<Few<String>>"),
+        ("<T> { #[structout(wire = String, ignore(skip))] a: T }", "<Few<String>>"),
         (r#"<T> { #[schemars(with = "String")] #[structout(ignore(skip))] a: T }"#, "<Role>"),
     ] {
         assert_eq!(case(holder, instance), Ok(()), "{holder}");

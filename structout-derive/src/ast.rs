@@ -68,9 +68,6 @@ pub(crate) struct Replaced {
     pub(crate) ty: Type,
     /// The end of the error message for a type that does hide something.
     pub(crate) ending: String,
-    /// Whether a type parameter in `ty` must have the bound `StructuredOutput`, so that the check
-    /// can see its shape. A field's own `wire` is exempt, as it exists for types with no shape.
-    pub(crate) needs_bounds: bool,
 }
 
 /// What stands between a type's own fields and its JSON.

@@ -15,10 +15,11 @@ pub use crate::rule::{Constant, Demand, Matcher, Pattern, Rules, Syntax, Unit};
 pub use crate::schema::Template;
 pub use crate::schema::agreement::{misreading, variant_name};
 pub use crate::schema::check::{
-    Wrapper, bounds as check_bounds, field as check_field, field_rules as check_rules,
+    Wrapper, bounds as check_bounds, contents, field as check_field, field_rules as check_rules,
     parameter as check_parameter, plain_field as check_plain_field, size as check_size,
     tool as check_tool, tool_budgets as check_tool_budgets, tool_name as check_tool_name,
     twins as check_twins, variant as check_variant, wire as check_wire, withheld as check_withheld,
+    withheld_inside as check_withheld_inside,
 };
 pub use crate::schema::need::code as need;
 pub use crate::schema::summary::summarize;

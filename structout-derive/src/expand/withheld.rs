@@ -2,9 +2,10 @@
 //! shape in its place.
 //!
 //! A foreign container has no shape to search, so each type that is spelled inside it is checked too.
+//! An alias spells none, and so the compiler is asked what the container holds.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{GenericArgument, PathArguments, Type};
 
 use super::checks::call;
@@ -12,14 +13,15 @@ use super::generics::{Params, with_static_lifetimes};
 use crate::ast::{Item, Replaced};
 use crate::tokens::{is_from_prelude, spelled};
 
+/// The steps from a container to what it holds, which are types in the runtime's `contents`.
+const STEPS: [&str; 4] = ["Item", "Target", "Key", "Value"];
+
 /// The `const _` items for the types that mention no parameter.
 pub(super) fn fixed(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
-    let checks = item.withheld.replaced.iter().map(|Replaced { ty, ending, .. }| {
-        let calls = parts(ty, item).into_iter().filter(|part| !params.occur_in(part)).map(|part| {
-            let named = with_static_lifetimes(part);
-            call("check_withheld", ty, quote!(__private::Maybe::<#named>::LINK, #ending))
-        });
-        quote!(const _: () = { #(#calls;)* };)
+    let checks = item.withheld.replaced.iter().map(|replaced| {
+        let parts = parts(&replaced.ty, item).into_iter().filter(|part| !params.occur_in(part));
+        let calls = parts.map(|part| check(&with_static_lifetimes(part), replaced));
+        quote!(const _: () = { #(#calls)* };)
     });
     checks.collect()
 }
@@ -28,23 +30,60 @@ pub(super) fn fixed(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
 /// constant they could close a cycle that `with` or `wire` has broken.
 pub(super) fn of_instance(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
     let mut checks = TokenStream::new();
-    for Replaced { ty, ending, needs_bounds } in &item.withheld.replaced {
+    for replaced @ Replaced { ty, ending } in &item.withheld.replaced {
         let mut calls = Vec::new();
         for part in parts(ty, item).into_iter().filter(|part| params.occur_in(part)) {
-            let (link, name) = (quote!(__private::Maybe::<#part>::LINK), spelled(part));
-            calls.push(call("check_withheld", ty, quote!(#link, #ending)));
-            if *needs_bounds && item.generics.type_params().any(|param| param.ident == name) {
+            calls.push(check(part, replaced));
+            if is_chosen_by_instance(part, item, params) {
+                let name = spelled(part);
                 let message = format!(
                     "a model could give anything that schemars' `skip` hides in `{name}`, {ending}\nhelp: to have each instance checked, add the bound `{name}: StructuredOutput`"
                 );
+                let link = quote!(__private::Maybe::<#part>::LINK);
                 calls.push(quote!(
-                    ::core::assert!(::core::option::Option::is_some(&#link), "{}", #message)
+                    ::core::assert!(::core::option::Option::is_some(&#link), "{}", #message);
                 ));
             }
         }
-        checks.extend((!calls.is_empty()).then(|| quote!(const { #(#calls;)* };)));
+        checks.extend((!calls.is_empty()).then(|| quote!(const { #(#calls)* };)));
     }
     checks
+}
+
+/// The statements that check `part`, a type in the replaced one.
+fn check(part: &Type, Replaced { ty, ending }: &Replaced) -> TokenStream {
+    let link = quote!(__private::Maybe::<#part>::LINK);
+    let own = call("check_withheld", ty, quote!(#link, #ending));
+    let contents = contents(part);
+    let inside = call("check_withheld_inside", ty, quote!(#link, &[#(#contents),*], #ending));
+    quote! {
+        #own;
+        {
+            use __private::contents::{self as __contents, NoShape as _};
+            #inside;
+        }
+    }
+}
+
+/// The shape, if there is one, of each type that is one or two steps inside `ty`.
+fn contents(ty: &Type) -> Vec<TokenStream> {
+    let steps_from = |path: &TokenStream| {
+        STEPS.map(|step| format_ident!("{step}")).map(|step| quote!(__contents::#step<#path>))
+    };
+    let near = steps_from(&quote!(__contents::Root<#ty>));
+    let far = Vec::from_iter(near.iter().flat_map(steps_from));
+    near.iter().chain(&far).map(|path| quote!(__contents::ShapeAt::<#path>::LINK)).collect()
+}
+
+/// Whether `ty` is a type parameter, or an associated type of one such as `T::Id`. It can then be
+/// any type, and only a bound lets the check see its shape.
+fn is_chosen_by_instance(ty: &Type, item: &Item<'_>, params: &Params<'_>) -> bool {
+    let Type::Path(path) = ty else { return false };
+    match (&path.qself, path.path.segments.first()) {
+        (Some(qualified), _) => params.occur_in(&qualified.ty),
+        (None, Some(first)) => item.generics.type_params().any(|param| param.ident == first.ident),
+        (None, None) => false,
+    }
 }
 
 /// `ty`, and each type inside it whose values it can hold.

@@ -314,8 +314,7 @@ impl Reader<'_> {
             let ending = format!(
                 "since this is read as `{wire}`\nhelp: if serde reads it in its own form, {fix}\nhelp: if `{wire}` cannot give it, or a model may, add #[structout(ignore(skip))] to the field"
             );
-            let needs_bounds = attributes.wire.is_none();
-            self.withheld.replaced.push(Replaced { ty: ty.clone(), ending, needs_bounds });
+            self.withheld.replaced.push(Replaced { ty: ty.clone(), ending });
         }
     }
 

@@ -330,7 +330,7 @@ fn a_generic_field_with_a_wire_is_not_sent_on_in_that_form() {
     }
     streamable! {
         struct Form { secret: String }
-        struct Holder<T> { #[structout(wire = Form)] held: T, name: String }
+        struct Holder<T> { #[structout(wire = Form, ignore(skip))] held: T, name: String }
     }
     let stages = stages::<Holder<Foreign>>(r#"{"held":{"secret":"x"},"name":"a"}"#);
     assert!(stages.iter().all(|stage| !stage.contains("secret")), "{stages:?}");

@@ -5,6 +5,8 @@
 //! further down would print a note for each frame.
 
 mod audience;
+#[doc(hidden)]
+pub mod contents;
 mod limits;
 mod merge;
 mod misfit;
@@ -28,7 +30,7 @@ use crate::schema::dialect::Dialect;
 use crate::shape::graph::{Goal, find};
 use crate::shape::{Field, Link, Shape, Summary, Variant};
 use crate::text::names::same_but_for_case;
-use crate::text::{Piece, Text, say};
+use crate::text::{Piece, Text, each, say};
 
 /// Writes a message unless there is one already, and then returns.
 macro_rules! fail {
@@ -88,6 +90,21 @@ pub const fn withheld(_owner: Link, replaced: Option<Link>, ending: &str) {
             "`, ",
             ending
         ));
+    }
+}
+
+/// As [`withheld`], for the `contents` of a type that has no shape of its `own` to search.
+#[track_caller]
+pub const fn withheld_inside(
+    owner: Link,
+    own: Option<Link>,
+    contents: &[Option<Link>],
+    ending: &str,
+) {
+    if own.is_none() {
+        each!(link in contents => {
+            withheld(owner, *link, ending);
+        });
     }
 }
 
