@@ -1,5 +1,8 @@
 //! Types and tools that are past Anthropic's budgets.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 use structout::api::{self, Any, Host};
@@ -141,26 +144,61 @@ fn a_refusal_that_could_not_be_known_gets_the_cautious_form() {
     }
 }
 
+fn result_line(model: Option<&str>, text: &str) -> String {
+    let content = json!([{"type": "text", "text": text}]);
+    let message = json!({"model": model, "content": content, "stop_reason": "end_turn"});
+    json!({"custom_id": "a", "result": {"type": "succeeded", "message": message}}).to_string()
+}
+
+const BARE: &str = r#"{"a":1}"#;
+const FENCED: &str = "```json\n{\"a\":1}\n```";
+
+fn mode_of_result(reader: &Reader<Invoice>, model: Option<&str>, text: &str) -> Kind {
+    let reply = reader.read_line(1, result_line(model, text)).unwrap().result.unwrap();
+    assert_eq!(reply.value.a, Some(1));
+    reply.mode
+}
+
 #[test]
 fn a_batch_result_is_read_as_its_own_model_was_asked() {
-    let read = |reader: &Reader<Invoice>, model: &str, text: &str| {
-        let content = json!([{"type": "text", "text": text}]);
-        let message = json!({"model": model, "content": content, "stop_reason": "end_turn"});
-        let line = json!({"custom_id": "a", "result": {"type": "succeeded", "message": message}});
-        let reply = reader.read_line(1, line.to_string()).unwrap().result.unwrap();
-        assert_eq!(reply.value.a, Some(1));
-        reply.mode
-    };
-    let (api, bare, fenced) = (api::Anthropic::new(KEY), r#"{"a":1}"#, "```json\n{\"a\":1}\n```");
-    let like = |model| Reader::like(&api, &Request::<Invoice>::new(model));
-    for reader in [Reader::new(&api), like("claude-opus-5"), like("claude-opus-5-6")] {
-        assert_eq!(read(&reader, "claude-opus-5-6", bare), Kind::Strict);
-        assert_eq!(read(&reader, "claude-opus-5", bare), Kind::Prompted);
-        assert_eq!(read(&reader, "claude-opus-5", fenced), Kind::Prompted);
+    let like = |model| Reader::like(&api::Anthropic::new(KEY), &Request::<Invoice>::new(model));
+    for reader in [like("claude-opus-5"), like("claude-opus-5-6")] {
+        assert_eq!(mode_of_result(&reader, Some("claude-opus-5-6"), BARE), Kind::Strict);
+        assert_eq!(mode_of_result(&reader, Some("claude-opus-5"), BARE), Kind::Prompted);
+        assert_eq!(mode_of_result(&reader, Some("claude-opus-5"), FENCED), Kind::Prompted);
     }
-    assert_eq!(read(&Reader::new(&api), "claude-opus-6", fenced), Kind::Prompted);
     for alias in ["claude-next", "claude-opus-5-latest"] {
-        assert_eq!(read(&like(alias), "claude-opus-6", bare), Kind::Prompted);
-        assert_eq!(read(&like(alias), "claude-opus-6", fenced), Kind::Prompted);
+        assert_eq!(mode_of_result(&like(alias), Some("claude-opus-6"), BARE), Kind::Prompted);
+        assert_eq!(mode_of_result(&like(alias), Some("claude-opus-6"), FENCED), Kind::Prompted);
+    }
+}
+
+#[test]
+fn a_reader_with_no_request_reports_only_a_mode_that_an_alias_would_have_too() {
+    let api = api::Anthropic::new(KEY);
+    let reader = Reader::new(&api);
+    for text in [BARE, FENCED] {
+        assert_eq!(mode_of_result(&reader, Some("claude-opus-6"), text), Kind::Unknown);
+        assert_eq!(mode_of_result(&reader, None, text), Kind::Unknown);
+        assert_eq!(mode_of_result(&reader, Some("claude-opus-5"), text), Kind::Prompted);
+    }
+    let within_budget = Reader::<Small>::new(&api);
+    let outcome = within_budget.read_line(1, result_line(Some("claude-opus-6"), BARE)).unwrap();
+    assert_eq!(outcome.result.unwrap().mode, Kind::Strict);
+}
+
+#[test]
+fn a_batch_result_that_fails_is_checked_once() {
+    for model in ["", "claude-opus-5"] {
+        let runs = Arc::new(AtomicUsize::new(0));
+        let counted = Arc::clone(&runs);
+        let request = Request::<Invoice>::new(model).check(move |_| {
+            counted.fetch_add(1, Ordering::Relaxed);
+            Err("must be paid")
+        });
+        let reader = Reader::like(&api::Anthropic::new(KEY), &request);
+        let outcome = reader.read_line(1, result_line(Some("claude-opus-6"), BARE)).unwrap();
+        assert_eq!(outcome.result.unwrap_err().kind(), ErrorKind::Invalid);
+        assert_eq!(runs.load(Ordering::Relaxed), 1, "{model}");
     }
 }

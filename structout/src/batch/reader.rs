@@ -16,7 +16,7 @@ use crate::exchange::{Decode, Query};
 use crate::obstacle::{Parsing, Usable};
 use crate::protocol::model::names_its_version;
 use crate::read::Context;
-use crate::request::mode::Mode;
+use crate::request::mode::{Kind, Mode};
 use crate::request::tools::{Offer, OfferedTo};
 use crate::{Error, Reply, Request, Targets};
 
@@ -41,14 +41,40 @@ pub struct Reader<T> {
     query: Query<'static>,
     by_id: Option<AssertUnwindSafe<Arc<QueryOf>>>,
     decode: Decode<T>,
-    /// Each line is read for the model that it names, and not for the request's.
-    follows_the_line: bool,
+    model: ModelSource,
+}
+
+/// What tells which model a line's request named. That decides whether an oversized schema was
+/// enforced.
+#[derive(Clone, Copy)]
+enum ModelSource {
+    /// The reader has the model, or the model makes no difference.
+    Request,
+    /// The requests named their models by version, so each line names its own.
+    Line,
+    /// A request may have named an alias, and its line names only the model behind that.
+    Unknown,
+}
+
+impl ModelSource {
+    fn of(query: &Query<'_>) -> Self {
+        match &*query.conversation.model {
+            _ if !query.oversized().contains(&true) => Self::Request,
+            "" => Self::Unknown,
+            model if names_its_version(model) => Self::Line,
+            _ => Self::Request,
+        }
+    }
 }
 
 type QueryOf = dyn Fn(&str) -> Option<Query<'static>> + Send + Sync;
 
 impl<T> Reader<T> {
     /// A reader of the results of a batch that was built for `api`.
+    ///
+    /// Whether an `oversized` type was enforced can depend on how the request named its model, which
+    /// no result says. The reply's mode is then [`Unknown`](Kind::Unknown). [`like`](Self::like)
+    /// knows it.
     pub fn new<A: BatchApi, Proof>(api: &A) -> Self
     where
         T: Targets<A::Provider> + DeserializeOwned + Usable<Parsing, Proof>,
@@ -68,13 +94,8 @@ impl<T> Reader<T> {
         let lines = LineReader { format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
         let mut query = query(api, request).into_owned();
         (query.conversation.to_mut().history, query.given_turns) = Default::default();
-        // Whether an oversized schema was enforced depends on the model, which can differ from line
-        // to line. A request that named an alias keeps it, as the alias decided how it was sent, and
-        // a line names only the model behind it.
-        let model = &query.conversation.model;
-        let is_alias = !model.is_empty() && !names_its_version(model);
-        let follows_the_line = !is_alias && query.oversized().contains(&true);
-        Self { lines, query, by_id: None, decode: decoder::<A, O, K, M>(), follows_the_line }
+        let model = ModelSource::of(&query);
+        Self { lines, query, by_id: None, decode: decoder::<A, O, K, M>(), model }
     }
 
     /// A reader for requests that each had their own sources, checks or choices. `request_of` gives
@@ -106,7 +127,7 @@ impl<T> Reader<T> {
             query: unknown,
             by_id,
             decode: decoder::<A, O, K, M>(),
-            follows_the_line: false,
+            model: ModelSource::Request,
         }
     }
 
@@ -149,12 +170,22 @@ impl<T> Reader<T> {
         query: &Query<'static>,
         response: &http::Response<Vec<u8>>,
     ) -> Result<Reply<T>, Error> {
-        let decode = |query| (self.decode)(query, response);
-        let named = self.follows_the_line.then(|| of_its_model(query, response)).flatten();
-        let Some(named) = &named else { return decode(query) };
-        // The request may have named an alias that the reader was not told of. It was then prompted
-        // whatever model answered, so the reader's own query gets a try too.
-        decode(named).or_else(|error| decode(query).map_err(|_| error))
+        match self.model {
+            ModelSource::Request => (self.decode)(query, response),
+            ModelSource::Line => {
+                (self.decode)(of_its_model(query, response).as_ref().unwrap_or(query), response)
+            }
+            ModelSource::Unknown => {
+                // With no model, the query is what an alias would have sent. The only other
+                // possibility is that the request named the line's model.
+                let mut reply = (self.decode)(query, response)?;
+                let if_named = of_its_model(query, response).map(|named| named.mode());
+                if reply.mode == Kind::Prompted && if_named != Some(Kind::Prompted) {
+                    reply.mode = Kind::Unknown;
+                }
+                Ok(reply)
+            }
+        }
     }
 }
 

@@ -43,6 +43,11 @@ impl Query<'_> {
         Enforcement { mode, tools, spare_unions: budget.spare_unions }
     }
 
+    /// How the answer is asked for.
+    pub(crate) fn mode(&self) -> Kind {
+        self.enforcement().mode
+    }
+
     /// Whether the output may be past a provider's budgets, and whether the tools may.
     pub(crate) fn oversized(&self) -> [bool; 2] {
         let (output, variety) = (&self.output, self.endpoint.service.variety);

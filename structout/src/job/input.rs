@@ -185,7 +185,7 @@ impl<I> Item<I> {
         }
         // An answer that was written in one notation must not be read in another.
         match output.kind {
-            Kind::Strict | Kind::Prompted => {}
+            Kind::Strict | Kind::Prompted | Kind::Unknown => {}
             Kind::Tags => hash = mix_text(hash, "tags"),
             Kind::Text => hash = mix_text(hash, "text"),
         }

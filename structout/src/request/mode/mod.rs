@@ -29,6 +29,9 @@ pub enum Kind {
     Tags,
     /// See [`Text`].
     Text,
+    /// Either strict or prompted. Only a [batch's reader](crate::batch::Reader::new) that was not
+    /// told the request's model gives this, and only for an `oversized` type.
+    Unknown,
 }
 
 impl Kind {
