@@ -7,6 +7,7 @@ mod jobs;
 mod lookalikes;
 mod patterns;
 mod requests;
+mod scoring;
 mod strangers;
 mod tool_counts;
 mod tools;

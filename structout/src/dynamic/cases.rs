@@ -241,7 +241,7 @@ fn has_a_form(alternative: Json<'_>) -> bool {
     !alternative.entries().all(|(key, _)| is_aside(key))
 }
 
-fn sort_of(json: Json<'_>) -> Sort {
+pub(super) fn sort_of(json: Json<'_>) -> Sort {
     match json.value() {
         Value::Object => Sort::Object,
         Value::List => Sort::List,

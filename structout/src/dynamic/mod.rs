@@ -25,6 +25,8 @@ mod schema;
 mod source;
 mod stack;
 mod tool;
+#[cfg(feature = "eval")]
+mod tree;
 mod wanted;
 mod words;
 

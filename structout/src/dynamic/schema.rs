@@ -2,6 +2,8 @@
 
 use std::fmt;
 use std::sync::Arc;
+#[cfg(feature = "eval")]
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -46,6 +48,9 @@ pub struct DynamicSchema(Arc<Shared>);
 
 struct Shared {
     original: Original,
+    /// An evaluation follows this through its values. A document is not `Sync`, and so needs the lock.
+    #[cfg(feature = "eval")]
+    source: Mutex<Source>,
     is_tool: bool,
     forms: Vec<Form>,
     /// The arena owns all that the forms point to.
@@ -69,7 +74,7 @@ impl DynamicSchema {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         match Source::read(text, DEEPEST) {
             Ok((source, value)) if !source.has_long_cycles() => {
-                return Self::build(text, &source, &value, is_tool);
+                return Self::build(text, source, &value, is_tool);
             }
             Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),
             _ => {}
@@ -77,17 +82,24 @@ impl DynamicSchema {
         // Following a route through many models could overflow this thread's stack.
         let build = || {
             let (source, value) = Source::read(text, DEEPEST_CYCLE)?;
-            Self::build(text, &source, &value, is_tool)
+            Self::build(text, source, &value, is_tool)
         };
         with_stack(LARGE_STACK, build)
             .unwrap_or_else(|| Err(too_large("needs a thread of its own, and none could start")))
     }
 
-    fn build(text: &str, source: &Source, value: &Value, is_tool: bool) -> Result<Self, Error> {
-        let original = Original::new(text, source, value)?;
+    fn build(text: &str, source: Source, value: &Value, is_tool: bool) -> Result<Self, Error> {
+        let original = Original::new(text, &source, value)?;
         let mut arena = Arena::new(mix_text(0, text));
-        let forms = form::all(source, is_tool, &mut arena)?;
-        Ok(Self(Arc::new(Shared { original, is_tool, forms, _arena: arena })))
+        let forms = form::all(&source, is_tool, &mut arena)?;
+        Ok(Self(Arc::new(Shared {
+            original,
+            #[cfg(feature = "eval")]
+            source: Mutex::new(source),
+            is_tool,
+            forms,
+            _arena: arena,
+        })))
     }
 
     /// The schema as provider `P` gets it, in compact JSON.
@@ -132,6 +144,11 @@ impl DynamicSchema {
     #[cfg(feature = "job")]
     pub(crate) fn text(&self) -> &str {
         &self.0.original.text
+    }
+
+    #[cfg(feature = "eval")]
+    pub(super) fn source(&self) -> MutexGuard<'_, Source> {
+        self.0.source.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn form(&self, dialect: &Dialect) -> &Form {

@@ -1,6 +1,10 @@
 //! A run-time schema as the output of a request.
 
 use super::DynamicSchema;
+#[cfg(feature = "eval")]
+use crate::json::Json;
+#[cfg(feature = "eval")]
+use crate::read::tree::Tree;
 use crate::read::{Context, Untyped};
 use crate::schema::dialect::STANDARD;
 use crate::shape::Link;
@@ -22,5 +26,10 @@ impl Untyped for Wanted {
             true => self.schema.read_as(self.link(), text, context),
             false => self.schema.read(text, context),
         }
+    }
+
+    #[cfg(feature = "eval")]
+    fn tree(&self, json: Json<'_>) -> (Tree, Result<(), Violations>) {
+        super::tree::of(&self.schema.source(), json)
     }
 }

@@ -10,9 +10,11 @@ use serde_json::Value;
 use crate::Usage;
 
 const VERSION: u32 = 1;
-/// The labels in a confusion table for a field with no value, and for a sample with no answer.
+/// The headings in a confusion table for a field with no value, for a sample with no answer, and for
+/// a value that is no label.
 const NULL: &str = "(null)";
 const NO_ANSWER: &str = "(no answer)";
+const OTHER: &str = "(other)";
 
 /// The scores of one run. `Display` is a table with no input or output in it.
 ///
@@ -64,8 +66,9 @@ pub struct FieldScore {
     pub field: String,
     /// How many of the field's values have each verdict.
     pub counts: Counts,
-    /// For an enum or a choice, how often each expected label got each answer. `(null)` and
-    /// `(no answer)` are labels too.
+    /// For an enum or a choice, how often each expected label got each answer. `(null)`,
+    /// `(no answer)` and `(other)` stand for what is no label. A real label that is spelled like one
+    /// of them, with or without `"` at its ends, gets a pair of `"` around it.
     pub confusion: BTreeMap<String, BTreeMap<String, u64>>,
 }
 
@@ -231,7 +234,7 @@ fn share(part: u64, whole: f64) -> Option<f64> {
 }
 
 impl ScoredValue {
-    pub(super) fn counts(&self) -> Counts {
+    fn counts(&self) -> Counts {
         let is_empty = match &self.expected {
             Value::Array(items) => items.is_empty(),
             Value::Object(members) => members.is_empty(),
@@ -288,11 +291,6 @@ fn by_field(samples: &[Scored]) -> Vec<FieldScore> {
         groups.resize_with(places.len(), Vec::new);
         groups[place].push(value);
     }
-    let label = |value: &Value| match value {
-        Value::Null => NULL.to_owned(),
-        Value::String(label) => label.clone(),
-        _ => "(other)".to_owned(),
-    };
     let sum = |values: Vec<&ScoredValue>| {
         let (counts, confusion) = Default::default();
         let mut score = FieldScore { field: values[0].field.clone(), counts, confusion };
@@ -301,10 +299,11 @@ fn by_field(samples: &[Scored]) -> Vec<FieldScore> {
             score.counts.add(value.counts());
             if has_labels {
                 let is_answered = value.verdict != Verdict::Unanswered;
-                let answer = if is_answered { label(&value.answer) } else { NO_ANSWER.to_owned() };
+                let answer =
+                    if is_answered { heading(&value.answer) } else { NO_ANSWER.to_owned() };
                 *score
                     .confusion
-                    .entry(label(&value.expected))
+                    .entry(heading(&value.expected))
                     .or_default()
                     .entry(answer)
                     .or_default() += 1;
@@ -313,6 +312,19 @@ fn by_field(samples: &[Scored]) -> Vec<FieldScore> {
         score
     };
     groups.into_iter().map(sum).collect()
+}
+
+/// The heading of a value in a confusion table. No label has that of another, or of what is no label.
+fn heading(value: &Value) -> String {
+    match value {
+        Value::Null => NULL.to_owned(),
+        // A label that already has the quotes gets more, or it would collide in its turn.
+        Value::String(label) if [NULL, NO_ANSWER, OTHER].contains(&label.trim_matches('"')) => {
+            format!("\"{label}\"")
+        }
+        Value::String(label) => label.clone(),
+        _ => OTHER.to_owned(),
+    }
 }
 
 impl fmt::Debug for Report {

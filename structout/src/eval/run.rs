@@ -1,10 +1,11 @@
 //! One run: from samples, through a job, to a report.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::recording::{self, Writer};
-use super::report::{Counts, Failure, Marked, Report, Scored};
+use super::report::{Failure, Marked, Report, Scored};
 use super::sample::{Case, Sample};
 use super::score::{Rubric, to_value};
 use super::tape::{Origin, Tape};
@@ -12,7 +13,9 @@ use super::{Eval, Source, fault};
 use crate::api::Api;
 use crate::conversation::{Conversation, Watch};
 use crate::job::{Job, Outcome};
+use crate::json::Json;
 use crate::mode::Mode;
+use crate::read::Untyped;
 use crate::read::tree::Tree;
 use crate::shape::Link;
 use crate::tools::NoTools;
@@ -45,21 +48,22 @@ impl<A: Api> Eval<A> {
     ///
     /// # Errors
     ///
-    /// [`Eval`](ErrorKind::Eval) if there are no samples, a comparison fits none of them, or the
-    /// recording cannot be used or lacks a request. The error of a request that cannot be encoded, and
-    /// whatever [stops a job](crate::job::Stopped). Any other failure of a sample is in the report.
+    /// [`Eval`](ErrorKind::Eval) if there are no samples, a comparison fits none of them, one does
+    /// not fit its request's run-time schema, or the recording cannot be used or lacks a request. The
+    /// error of a request that cannot be encoded, and whatever [stops a job](crate::job::Stopped). Any
+    /// other failure of a sample is in the report.
     pub async fn run<T: StructuredOutput, I, M: Mode<T, A::Provider>>(
         &self,
         samples: &[Sample<T, I>],
         mut request: impl FnMut(&I) -> Request<T, NoTools, M>,
     ) -> Result<Report, Error> {
-        let mut run =
-            Run::new(self, samples.iter().map(|sample| &sample.case).collect(), T::SHAPE)?;
-        let watched = |sample: &Sample<T, I>| {
-            let mut request = request(sample.input());
-            (run.watch(&mut request.conversation), request)
-        };
-        let requests = Vec::from_iter(samples.iter().map(watched));
+        let requests = Vec::from_iter(samples.iter().map(|sample| request(sample.input())));
+        let cases = samples.iter().map(|sample| &sample.case).collect();
+        let schemas = requests.iter().map(|request| request.conversation.untyped()).collect();
+        let mut run = Run::new(self, cases, schemas, T::SHAPE)?;
+        let watched =
+            |mut request: Request<T, NoTools, M>| (run.watch(&mut request.conversation), request);
+        let requests = Vec::from_iter(requests.into_iter().map(watched));
         let mut job = Job::new(&self.client.clone().transport(run.tape.clone()));
         if let Some(calls) = self.concurrency {
             job = job.concurrency(calls);
@@ -88,7 +92,9 @@ impl<A: Api> Eval<A> {
 
 /// The state of a run. It does not depend on the output type, and so is compiled once.
 struct Run<'a> {
-    cases: Vec<&'a Case>,
+    cases: Vec<Cow<'a, Case>>,
+    /// The run-time schema of each sample's request, which takes the place of `output`.
+    schemas: Vec<Option<Arc<dyn Untyped>>>,
     output: Link,
     rubric: Rubric<'a>,
     tape: Tape,
@@ -100,13 +106,21 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new<A>(eval: &'a Eval<A>, cases: Vec<&'a Case>, output: Link) -> Result<Self, Error> {
+    fn new<A>(
+        eval: &'a Eval<A>,
+        cases: Vec<&'a Case>,
+        schemas: Vec<Option<Arc<dyn Untyped>>>,
+        output: Link,
+    ) -> Result<Self, Error> {
         let mut ids = HashSet::new();
         if cases.is_empty() {
             return Err(fault("there are no samples".into(), "give at least one"));
         } else if let Some(Case { id, .. }) = cases.iter().find(|case| !ids.insert(&case.id)) {
             return Err(fault(format!("two samples have the id {id:?}"), "give each its own"));
         }
+        let cases =
+            cases.into_iter().zip(&schemas).map(|(case, it)| case.for_schema(it.as_deref()));
+        let cases = cases.collect::<Result<Vec<_>, _>>()?;
         let rubric = Rubric::new(&cases, &eval.comparisons)?;
         let server = Origin::Server(Arc::clone(&eval.client.transport.0));
         let (origin, writer) = match &eval.source {
@@ -117,7 +131,7 @@ impl<'a> Run<'a> {
         let is_replayed = matches!(origin, Origin::Recording(_));
         let tape = Tape::new(origin, cases.iter().map(|case| case.id.clone()).collect());
         let (watches, scored) = (Vec::new(), vec![None; cases.len()]);
-        Ok(Self { cases, output, rubric, tape, is_replayed, writer, watches, scored })
+        Ok(Self { cases, schemas, output, rubric, tape, is_replayed, writer, watches, scored })
     }
 
     /// Attaches a watch to the next sample's request, and returns that sample's index.
@@ -138,7 +152,7 @@ impl<'a> Run<'a> {
         usage: Usage,
         quotes: Vec<Quote>,
     ) -> Result<(), Error> {
-        let case = self.cases[sample];
+        let case = &self.cases[sample];
         let failure = match result {
             // The request could not be encoded. That is the user's mistake, and must not lower the
             // model's score.
@@ -163,10 +177,8 @@ impl<'a> Run<'a> {
         let plain =
             self.watches[sample].0.plain.lock().unwrap_or_else(PoisonError::into_inner).take();
         let answer =
-            plain.filter(|_| failure.is_none()).map(|it| Tree::of_answer(it.root(), self.output));
-        let (values, mut counts) =
-            (self.rubric.score(&case.expected, answer.as_ref()), Counts::default());
-        values.iter().for_each(|value| counts.add(value.counts()));
+            plain.filter(|_| failure.is_none()).map(|it| self.answer_tree(sample, it.root()));
+        let (values, counts) = self.rubric.score(&case.expected, answer.as_ref());
         let scored = Scored {
             id: case.id.clone(),
             fingerprint: case.fingerprint.clone(),
@@ -182,6 +194,14 @@ impl<'a> Run<'a> {
         };
         self.scored[sample] = Some((scored, quotes));
         Ok(())
+    }
+
+    fn answer_tree(&self, sample: usize, plain: Json<'_>) -> Tree {
+        match &self.schemas[sample] {
+            // The schema itself has validated the answer, and has the last word.
+            Some(schema) => schema.tree(plain).0,
+            None => Tree::of_answer(plain, self.output),
+        }
     }
 
     fn into_report(self) -> Report {

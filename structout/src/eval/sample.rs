@@ -1,5 +1,6 @@
 //! Inputs with what is expected of them, from JSON Lines.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::path::Path;
@@ -9,8 +10,8 @@ use serde::de::DeserializeOwned;
 
 use super::{fault, numbered_lines};
 use crate::json::{self, Json, Value};
-use crate::read::meaning;
 use crate::read::tree::{Tree, expected_value};
+use crate::read::{Untyped, meaning};
 use crate::shape::Link;
 use crate::text::mix_text;
 use crate::{Error, StructuredOutput, Violations};
@@ -121,9 +122,7 @@ impl<T, I> Sample<T, I> {
 impl Case {
     fn parse(line: &str, number: usize, output: Link) -> Result<Self, Error> {
         let because = |what: &str, next_step, violations: Violations| {
-            let mut error = fault(format!("line {number} {what}"), next_step);
-            error.0.violations = Some(violations);
-            error
+            fault_with(format!("line {number} {what}"), next_step, violations)
         };
         let document = json::parse(line).map_err(|it| because("is not JSON", FORM, it.into()))?;
         let member = |key: &str| -> Result<Json<'_>, Error> {
@@ -153,6 +152,26 @@ impl Case {
                 .map_err(|it| because("expects what does not fit the type", "correct it", it))?,
         })
     }
+
+    /// The case as its request's run-time schema reads it, if there is one. A sample is parsed
+    /// before that is known.
+    pub(super) fn for_schema(&self, schema: Option<&dyn Untyped>) -> Result<Cow<'_, Self>, Error> {
+        let Some(schema) = schema else { return Ok(Cow::Borrowed(self)) };
+        let unfit = |violations| {
+            let problem = format!("the sample {:?} expects what does not fit the schema", self.id);
+            fault_with(problem, "correct it", violations)
+        };
+        let document = json::parse(&self.expected_json).map_err(|it| unfit(it.into()))?;
+        let (expected, fits) = schema.tree(document.root());
+        fits.map_err(unfit)?;
+        Ok(Cow::Owned(Self { expected, ..self.clone() }))
+    }
+}
+
+fn fault_with(problem: String, next_step: &'static str, violations: Violations) -> Error {
+    let mut error = fault(problem, next_step);
+    error.0.violations = Some(violations);
+    error
 }
 
 impl<T, I: Clone> Clone for Sample<T, I> {

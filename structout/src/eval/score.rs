@@ -1,5 +1,6 @@
 //! Gives each value of an answer its verdict.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
@@ -28,7 +29,10 @@ pub(super) struct Rubric<'a> {
 impl<'a> Rubric<'a> {
     /// Collects the fields that the samples name. It fails if a comparison is for none of them, or
     /// cannot read what a sample expects.
-    pub(super) fn new(cases: &[&Case], comparisons: &'a Comparisons) -> Result<Self, Error> {
+    pub(super) fn new(
+        cases: &[Cow<'_, Case>],
+        comparisons: &'a Comparisons,
+    ) -> Result<Self, Error> {
         let mut rubric = Self { comparisons, named: BTreeSet::new() };
         for case in cases {
             rubric.learn(&case.expected, String::new(), &case.id)?;
@@ -51,26 +55,29 @@ impl<'a> Rubric<'a> {
                 "give its closure a type that reads it, even with fields left out",
             ));
         }
-        if let Tree::Branch { kind, parts, .. } = tree {
-            for (key, part) in parts {
-                let mut inner = field.clone();
-                push_step(&mut inner, Step::Key(field_step(*kind, key)));
-                self.learn(part, inner, id)?;
-            }
+        for (key, part) in tree.parts() {
+            let mut inner = field.clone();
+            push_step(&mut inner, Step::Key(field_step(tree.container_of(key), key)));
+            self.learn(part, inner, id)?;
         }
         self.named.insert(field);
         Ok(())
     }
 
-    /// Scores each value. With no `answer`, every expected value is `Unanswered`.
-    pub(super) fn score(&self, expected: &Tree, answer: Option<&Tree>) -> Vec<ScoredValue> {
+    /// Scores each value, and counts the verdicts. With no `answer`, every expected value is
+    /// `Unanswered`.
+    pub(super) fn score(
+        &self,
+        expected: &Tree,
+        answer: Option<&Tree>,
+    ) -> (Vec<ScoredValue>, Counts) {
         let (field, pointer, counts) = Default::default();
         let mut scorer = Scorer { rubric: self, field, pointer, counts, values: Some(Vec::new()) };
         match answer {
             Some(answer) => scorer.both(expected, answer),
             None => scorer.alone(expected, Verdict::Unanswered),
         }
-        scorer.values.unwrap_or_default()
+        (scorer.values.unwrap_or_default(), scorer.counts)
     }
 }
 
@@ -97,10 +104,10 @@ impl Scorer<'_> {
             (.., Some(compare)) => {
                 compare(&expected.to_string(), &answer.to_string()) == Some(true)
             }
-            (Tree::Branch { label: Some(label), parts, .. }, ..) => {
+            (Tree::Branch { label: Some(label), .. }, ..) => {
                 self.judge(answer.label() == Some(label), expected, answer);
-                let others = if let Tree::Branch { parts, .. } = answer { &**parts } else { &[] };
-                return self.by_key(Container::Struct, parts, others);
+                self.by_key(expected, answer);
+                return;
             }
             // An expectation with few fields can be read as another untagged variant than the
             // answer, and so get another meaning. Equal JSON is therefore right too.
@@ -116,21 +123,32 @@ impl Scorer<'_> {
             ) if kind == other => match kind {
                 Container::List | Container::Map if parts.is_empty() && others.is_empty() => true,
                 Container::List => return self.in_any_order(parts, others),
-                _ => return self.by_key(*kind, parts, others),
+                _ => {
+                    let unexpected = self.by_key(expected, answer);
+                    return self.invented_entries(answer, unexpected);
+                }
             },
             _ => false,
         };
         self.judge(is_right, expected, answer);
     }
 
-    fn by_key(&mut self, kind: Container, expected: &Parts, answer: &Parts) {
-        let mut left = BTreeMap::from_iter(answer.iter().map(|(key, part)| (key, part)));
-        for (key, part) in expected {
-            let other = left.remove(key).unwrap_or(&Tree::Null);
-            self.under(kind, key, |scorer| scorer.both(part, other));
+    /// Scores each expected part, and returns the parts that only the answer has.
+    fn by_key<'t>(&mut self, expected: &Tree, answer: &'t Tree) -> BTreeMap<&'t str, &'t Tree> {
+        let mut left = BTreeMap::from_iter(answer.parts().iter().map(|(key, part)| (&**key, part)));
+        for (key, part) in expected.parts() {
+            let other = left.remove(&**key).unwrap_or(&Tree::Null);
+            self.under(expected.container_of(key), key, |scorer| scorer.both(part, other));
         }
-        for (key, part) in left.into_iter().filter(|_| kind == Container::Map) {
-            self.under(kind, key, |scorer| scorer.alone(part, Verdict::Invented));
+        left
+    }
+
+    /// A map's entry that was not expected is invented. Such a field is only not scored.
+    fn invented_entries(&mut self, answer: &Tree, unexpected: BTreeMap<&str, &Tree>) {
+        for (key, part) in unexpected {
+            if answer.container_of(key) == Container::Map {
+                self.under(Container::Map, key, |scorer| scorer.alone(part, Verdict::Invented));
+            }
         }
     }
 
@@ -187,12 +205,14 @@ impl Scorer<'_> {
         let is_one_value = self.rubric.comparisons.contains_key(&self.field);
         match tree {
             _ if !self.rubric.named.contains(&self.field) => {}
-            Tree::Branch { kind, label, parts } if !is_one_value && !parts.is_empty() => {
+            Tree::Branch { label, parts, .. } if !is_one_value && !parts.is_empty() => {
                 if label.is_some() {
                     self.note_alone(tree, verdict);
                 }
                 for (key, part) in parts {
-                    self.under(*kind, key, |scorer| scorer.each_value(part, verdict));
+                    self.under(tree.container_of(key), key, |scorer| {
+                        scorer.each_value(part, verdict)
+                    });
                 }
             }
             _ if is_empty(tree) && verdict != Verdict::Unanswered => {}

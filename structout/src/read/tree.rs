@@ -1,5 +1,6 @@
 //! A value as a tree that knows its lists, maps and enums, so that it can be scored.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::de::DeserializeOwned;
@@ -31,6 +32,9 @@ pub(crate) enum Tree {
         label: Option<String>,
         /// The children by key. The items of a list or a tuple have their positions as keys.
         parts: Vec<(String, Tree)>,
+        /// The keys that count as a map's although the branch is a struct. A run-time schema can
+        /// allow other properties beside those that it lists.
+        map_keys: BTreeSet<String>,
     },
 }
 
@@ -57,6 +61,33 @@ impl Tree {
         Ok(Walk { is_whole: false }.value(guide.out.root(), link, Layers::NONE))
     }
 
+    /// The tree of a value that has no shape.
+    pub(crate) fn free_form(json: Json<'_>) -> Self {
+        Self::of_answer(json, <serde_json::Value as StructuredOutput>::SHAPE)
+    }
+
+    /// The tree of a variant's name, or of a choice.
+    pub(crate) fn of_label(json: Json<'_>) -> Self {
+        let label = if let Value::Text(name) = json.value() { Some(name) } else { None };
+        Self::leaf(json, meaning(json), label)
+    }
+
+    pub(crate) fn parts(&self) -> &[(String, Self)] {
+        match self {
+            Self::Branch { parts, .. } => parts,
+            _ => &[],
+        }
+    }
+
+    /// What the part under `key` counts as a part of.
+    pub(crate) fn container_of(&self, key: &str) -> Container {
+        match self {
+            Self::Branch { map_keys, .. } if map_keys.contains(key) => Container::Map,
+            Self::Branch { kind, .. } => *kind,
+            _ => Container::Struct,
+        }
+    }
+
     pub(crate) fn label(&self) -> Option<&str> {
         match self {
             Self::Null => None,
@@ -68,9 +99,12 @@ impl Tree {
         Self::Leaf { json: json.to_string(), meaning, label: label.map(str::to_owned) }
     }
 
-    fn branch(kind: Container, parts: impl Iterator<Item = (impl ToString, Self)>) -> Self {
+    pub(crate) fn branch(
+        kind: Container,
+        parts: impl Iterator<Item = (impl ToString, Self)>,
+    ) -> Self {
         let parts = parts.map(|(key, part)| (key.to_string(), part)).collect();
-        Self::Branch { kind, label: None, parts }
+        Self::Branch { kind, label: None, parts, map_keys: BTreeSet::new() }
     }
 }
 
@@ -123,20 +157,16 @@ impl Walk {
             (Kind::Struct(_), Value::Object) => self.object(json, &Table::of(link).group),
             (Kind::Enum(..), _) => self.whole_enum(json, &Table::of(link).group),
             (_, Value::List) => {
-                Tree::branch(Container::List, json.children().map(|it| self.any(it)).enumerate())
+                Tree::branch(Container::List, json.children().map(Tree::free_form).enumerate())
             }
             (_, Value::Object) => {
                 // A free-form object is scored by its expected keys. An empty one has none, so it
                 // is scored as a map, in which extra keys count as invented.
                 let kind = if json.size() == 1 { Container::Map } else { Container::Struct };
-                Tree::branch(kind, json.entries().map(|(key, it)| (key, self.any(it))))
+                Tree::branch(kind, json.entries().map(|(key, it)| (key, Tree::free_form(it))))
             }
             _ => scalar(json, shape, rules),
         }
-    }
-
-    fn any(self, json: Json<'_>) -> Tree {
-        self.value(json, <serde_json::Value as StructuredOutput>::SHAPE, Layers::NONE)
     }
 
     fn whole_enum(self, json: Json<'_>, group: &'static Group) -> Tree {
@@ -152,20 +182,20 @@ impl Walk {
                     let json = serde_json::Value::from(name).to_string();
                     Tree::Leaf { meaning: json.clone(), json, label: Some(name.into()) }
                 }
-                Tree::Branch { kind, parts, .. } if group.key().is_none() => {
+                Tree::Branch { kind, parts, map_keys, .. } if group.key().is_none() => {
                     let label = parts.first().map(|(key, _)| key.clone());
-                    Tree::Branch { kind, label, parts }
+                    Tree::Branch { kind, label, parts, map_keys }
                 }
                 tagged => tagged,
             },
-            _ => label(json),
+            _ => Tree::of_label(json),
         }
     }
 
     fn object(self, json: Json<'_>, group: &'static Group) -> Tree {
         let mut parts = Vec::new();
         self.members(json, group.link, group, &mut parts);
-        Tree::Branch { kind: Container::Struct, label: None, parts }
+        Tree::branch(Container::Struct, parts.into_iter())
     }
 
     /// Adds to `out` the members of `json` that belong to `group`. `object` is the shape of all of
@@ -196,7 +226,7 @@ impl Walk {
             (Holds::Field(_, field), json) if self.is_whole || json.is_some() => {
                 Some(self.field(json, field))
             }
-            (Holds::Tag, json) => json.map(label),
+            (Holds::Tag, json) => json.map(Tree::of_label),
             // A variant such as `{"stop":null}` has only its key, so its null must not count as an
             // absent value.
             (Holds::Content(variant), Some(json))
@@ -268,14 +298,6 @@ fn tagged_variant(json: Json<'_>, group: &'static Group) -> Option<&'static Grou
     index.map(|index| &group.variants[index])
 }
 
-fn label(json: Json<'_>) -> Tree {
-    Tree::leaf(
-        json,
-        meaning(json),
-        if let Value::Text(name) = json.value() { Some(name) } else { None },
-    )
-}
-
 /// Normalizes a map's key by parsing and serializing it, if its type parses a string.
 fn map_key(name: &str, link: Link) -> String {
     let (shape, mut key) = (link.bare(), Document::default());
@@ -287,7 +309,7 @@ fn map_key(name: &str, link: Link) -> String {
 
 fn scalar(json: Json<'_>, shape: &Shape, rules: Layers) -> Tree {
     let same = match (shape.kind, json.value()) {
-        (Kind::Text, _) if rules.choice().is_some() => return label(json),
+        (Kind::Text, _) if rules.choice().is_some() => return Tree::of_label(json),
         (Kind::Text, Value::Text(text)) if rules.iter().any(|rules| rules.has_quote()) => {
             Some(quoted_words(text))
         }

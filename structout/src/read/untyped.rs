@@ -5,6 +5,10 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use serde::de::DeserializeOwned;
 
 use super::context::Context;
+#[cfg(feature = "eval")]
+use super::tree::Tree;
+#[cfg(feature = "eval")]
+use crate::json::Json;
 use crate::shape::Link;
 use crate::validate::{Rule, Violations};
 
@@ -14,6 +18,11 @@ pub(crate) trait Untyped: Send + Sync + RefUnwindSafe + UnwindSafe {
     fn link(&self) -> Link;
 
     fn read(&self, text: &str, context: &Context<'_>) -> Result<serde_json::Value, Violations>;
+
+    /// The tree to score of a value in the schema's own form, and what in it does not fit the
+    /// schema. Any property may be left out.
+    #[cfg(feature = "eval")]
+    fn tree(&self, json: Json<'_>) -> (Tree, Result<(), Violations>);
 }
 
 impl dyn Untyped {

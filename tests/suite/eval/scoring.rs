@@ -299,3 +299,45 @@ async fn a_variant_with_no_content_is_a_value() {
     assert_eq!(score::<Order>(json!({"count": 1}), wire).await, ["/count Right"]);
     assert_eq!(score::<Pay>(json!({"Cash": null}), json!("Cash")).await, [" Right"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_label_shares_a_heading_with_what_is_no_label() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Routed {
+        #[structout(choice = "teams")]
+        team: Option<String>,
+    }
+    let labels = ["(null)", "(no answer)", "(other)", r#""(null)""#, "(none)"];
+    let teams = labels.map(Value::from).into_iter().chain([Value::Null]);
+    let mut expected = Vec::from_iter(teams.map(|team| json!({"team": team})));
+    let mut script = Script::new();
+    for answer in &expected {
+        script = script.answer(answer.to_string());
+    }
+    expected.push(json!({"team": "(no answer)"}));
+    let ask = |page: &String| request(page).choices("teams", labels);
+    let report = eval(script.refusal("No.")).run(&samples::<Routed>(&expected), ask).await.unwrap();
+    assert_eq!(
+        json!(report.field("/team").unwrap().confusion),
+        json!({
+            "(null)": {"(null)": 1},
+            r#""(null)""#: {r#""(null)""#: 1},
+            r#"""(null)"""#: {r#"""(null)"""#: 1},
+            r#""(no answer)""#: {r#""(no answer)""#: 1, "(no answer)": 1},
+            r#""(other)""#: {r#""(other)""#: 1},
+            "(none)": {"(none)": 1},
+        })
+    );
+}
+
+#[tokio::test]
+async fn a_sample_counts_each_verdict_once_and_no_trial_pairing() {
+    let line = |item: &str, price: u8| json!({"item": item, "price": price});
+    let expected = json!({"vendor": null, "lines": [line("a", 1), line("b", 2), line("c", 3)]});
+    let answer = json!({"lines": [line("b", 4), line("z", 9), line("a", 1)]});
+    let report = report::<Bill>(&[expected], &[answer]).await;
+    let counts = report.samples[0].counts;
+    assert_eq!([counts.right, counts.wrong, counts.missed, counts.invented], [4, 1, 2, 2]);
+    assert_eq!([counts.precision(), counts.recall()], [Some(0.5); 2]);
+    assert_eq!(report.total, counts);
+}
