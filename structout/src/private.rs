@@ -8,7 +8,9 @@ pub use crate::maybe::{Maybe, OnlyReads, Otherwise, serialize, written};
 pub use crate::obstacle::{Borrows, Explained, Needs, Obstacle};
 pub use crate::output::Cloner;
 #[cfg(feature = "parse")]
-pub use crate::read::stream::partial::{Edit, Ended, Nested, Select, View, duplicate, edit, view};
+pub use crate::read::stream::partial::{
+    Edit, Ended, Nested, Select, View, duplicate, edit, end, view,
+};
 #[cfg(feature = "request")]
 pub use crate::request::tools::Parameters;
 pub use crate::rule::{Constant, Demand, Matcher, Pattern, Rules, Syntax, Unit};

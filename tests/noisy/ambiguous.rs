@@ -118,6 +118,24 @@ fn a_field_in_an_attribute_is_not_lost() {
 }
 
 #[test]
+fn a_comment_is_no_part_of_an_item_that_is_not_closed() {
+    let text = "<title>a</title><labels><item>b<!-- 12 more --></labels>";
+    assert_tags_refused::<Note>(text, "/labels/0", "closing tag");
+}
+
+#[test]
+fn only_null_in_its_attribute_clears_a_field() {
+    outputs!(
+        struct Patch {
+            owner: Option<Option<String>>,
+        }
+    );
+    for text in [r#"<owner set_to="Bob"/>"#, r#"<owner set_to="null">Bob</owner>"#] {
+        assert_tags_refused::<Patch>(text, "/owner", "attribute");
+    }
+}
+
+#[test]
 fn a_list_in_words_is_not_one_item() {
     for words in [
         "a, b",
@@ -126,6 +144,7 @@ fn a_list_in_words_is_not_one_item() {
         "No blockers found.",
         "Keine",
         "<none/>",
+        "<none/><none/>",
         "<label/>",
         "<remark>Nothing to add.</remark>",
         "<!-- 12 of them -->",

@@ -127,6 +127,17 @@ const MENTIONS: &[&str] = &[
     "<mail>S\n@\nS</mail>",
     "C `@`.",
     "C </example>\n@\nS",
+    "I S\n@\nS",
+    "## C\n@\n## C\nS",
+    "C 'S\n@\nS' S",
+    "C ‘S\n@\nS’ S",
+    "《S\n@\nS》",
+    "> C\n@",
+    "<blockquote>\n@",
+    "<邮件>\nS\n@\nS\n</邮件>\nS",
+    "C z. B. @",
+    "@\nsteht in der Mail.",
+    "@\nと書いてあります。",
 ];
 
 #[test]
@@ -237,4 +248,27 @@ fn optional_fields_are_not_lost_to_a_refusal_an_attribute_or_another_name() {
     }
     let nothing = Analysis { name: None, age: None };
     assert_eq!(tags::parse::<Analysis>("<analysis><name/></analysis>").unwrap(), nothing);
+}
+
+#[test]
+fn a_mark_that_opens_no_quotation_costs_no_second_request() {
+    #[derive(serde::Deserialize, structout::StructuredOutput)]
+    struct Verdict {
+        approved: bool,
+    }
+    for lead_in in [
+        "The 27\" monitor is within budget.",
+        "זה דו\"ח תקין.",
+        "Home › Billing is fine.",
+        "It's the `id`'s owner.",
+        "The range is [0, 5).",
+        "It gives a Vec<u8>",
+        "It looks like a valid claim:",
+        "If I read it right, here is the answer:",
+    ] {
+        let json = lenient::parse::<Verdict>(&format!("{lead_in}\n{{\"approved\":true}}"));
+        let tags = tags::parse::<Verdict>(&format!("{lead_in}\n<approved>true</approved>"));
+        assert!(json.is_ok_and(|it| it.value.approved), "{lead_in}");
+        assert!(tags.is_ok_and(|it| it.approved), "{lead_in}");
+    }
 }

@@ -180,7 +180,7 @@ impl<'a> Partial<'a> {
             views.extend(quote!(#pattern => __private::View::#view(#index [#(#shown),*]).#guard,));
             if let Some(state) = state {
                 updates.extend(quote! {
-                    (__partial, []) => __partial.#state.0.update::<Self>(__edit),
+                    (__partial, []) => __private::end::<Self>(&mut __partial.#state.0, __edit),
                 });
             }
         }

@@ -55,6 +55,7 @@ pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Place
     let mut placements = Vec::new();
     let mut earlier = Prose::default();
     let mut before = gaps[0].as_str();
+    let mut has_rival = false;
     for (index, after) in gaps.iter().enumerate().skip(1) {
         let around = Surroundings::new(before, after, output);
         earlier.add(around.before, |name| is_a_frame(name, output));
@@ -74,7 +75,7 @@ pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Place
             && starts_a_line
             && around.ends_a_line()
             && !around.is_fenced
-            && ((is_first && ends_the_reply)
+            && ((!has_rival && ends_the_reply)
                 || (is_among_prose && !is_indented && begins_anew(around.after)));
 
         placements.push(if line.is_some_and(is_in_a_block_quote) {
@@ -88,6 +89,7 @@ pub(super) fn of(gaps: &[String], output: &str, notation: Notation) -> Vec<Place
         } else {
             Placement::Elsewhere
         });
+        has_rival |= placements.last() != Some(&Placement::BlockQuote);
         before = around.after;
     }
     placements

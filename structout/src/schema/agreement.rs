@@ -44,20 +44,29 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
     Ok(())
 }
 
-/// Whether a reader that may be written by hand takes part in reading a type. Its values are then
-/// compared with their JSON.
+/// Whether a reader that may be written by hand gets a variant, or a value that a rule is about. The
+/// type's values are then compared with their JSON.
 #[cfg(feature = "parse")]
 pub(crate) fn has_own_reader(output: Link) -> bool {
     let is_enum = |shape: &Shape| matches!(shape.kind, Kind::Enum(..));
-    output.reachable().any(|shape| {
-        let reads_variants = |field: &Field| field.converted && field.link.reachable().any(is_enum);
-        let is_unproven = match shape.agrees {
-            Some(agrees) => agrees() != Ok(Reader::Proven),
-            // A generic enum with bounds has no instance to ask.
-            None => is_enum(shape) && shape.family != 0 && shape.memo.is_none(),
-        };
-        is_unproven || shape.fields().iter().any(reads_variants)
-    })
+    let unproven = Vec::from_iter(output.reachable().filter(|shape| match shape.agrees {
+        Some(agrees) => agrees() != Ok(Reader::Proven),
+        // A generic enum with bounds has no instance to ask.
+        None => is_enum(shape) && shape.family != 0 && shape.memo.is_none(),
+    }));
+    let is_unproven = |shape: &Shape| unproven.iter().any(|other| std::ptr::eq(*other, shape));
+    let is_at_stake = |shape: &Shape| {
+        is_enum(shape)
+            || (shape.family != 0 && shape.rules.is_some())
+            || shape.fields().iter().any(|field| field.rules.is_some())
+    };
+    let holds_a_stake = |field: &Field| field.link.reachable().any(is_at_stake);
+    let may_be_changed = |field: &Field| {
+        (field.converted && field.link.reachable().any(is_enum))
+            || (field.rules.is_some() && field.link.reachable().any(is_unproven))
+    };
+    unproven.iter().any(|shape| is_at_stake(shape) || shape.fields().iter().any(holds_a_stake))
+        || output.reachable().flat_map(Shape::fields).any(may_be_changed)
 }
 
 /// The name of the variant that `value` is, or of the first one in it.

@@ -222,7 +222,8 @@ impl<'a> Converter<'a> {
         if is_quoted && raw.rsplit(CDATA[1]).next().is_some_and(|last| last.starts_with(CDATA[0])) {
             self.faults.report(Rule::Syntax, "must end its CDATA section with ]]>");
         }
-        if element.whole.end == element.content.end && raw.contains("<!--") && !self.was_accepted {
+        let lacks_its_end = element.whole.end == element.content.end && !is_quoted;
+        if lacks_its_end && raw.contains("<!--") && !self.was_accepted {
             self.report(Flaw::Unclosed);
         }
         let has = |marker: &Marker| {
@@ -236,7 +237,9 @@ impl<'a> Converter<'a> {
             self.out.push(Value::Null);
             return self.out.close(object, 0);
         }
-        if is_empty && !element.attributes.is_empty() && layout.items.is_empty() {
+        let is_in_an_attribute =
+            is_empty && !element.attributes.is_empty() && layout.items.is_empty();
+        if is_in_an_attribute || (Marker::ALL.iter().any(has) && !self.was_accepted) {
             self.faults.report(
                 Rule::Syntax,
                 "must have its value between its tags, and not in an attribute",

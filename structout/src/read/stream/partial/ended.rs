@@ -3,14 +3,10 @@
 
 use std::sync::Arc;
 
-use super::streamable::Edit;
-use crate::StructuredOutput;
 use crate::json::{self, Document};
 use crate::read::context::{Context, Markers};
 use crate::read::guide::{Holder, Pass, rewritten};
-use crate::read::table::Guard;
 use crate::rule::Choices;
-use crate::shape::Showing;
 
 /// A whole value as the model wrote it, with what it takes to read that later.
 #[doc(hidden)]
@@ -34,16 +30,3 @@ impl Written {
 #[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Ended(pub(super) Option<Arc<Written>>);
-
-impl Ended {
-    /// Keeps the text of a `T`, if `edit` ends it.
-    #[inline]
-    pub fn update<T: StructuredOutput>(&mut self, edit: Edit<'_>) {
-        if let Edit::End(written) = edit
-            && (T::SHAPE.shape().showing.is_some_and(Showing::may_hide)
-                || Guard::of(T::SHAPE).conceals)
-        {
-            self.0 = Some(Arc::new(written()));
-        }
-    }
-}

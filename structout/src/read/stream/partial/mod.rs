@@ -11,6 +11,6 @@ mod whole;
 pub(crate) use self::containers::{list, map};
 pub use self::ended::{Ended, Written};
 pub(crate) use self::leaves::whole;
-pub use self::streamable::{Edit, Partial, Streamable, duplicate, edit, view};
+pub use self::streamable::{Edit, Partial, Streamable, duplicate, edit, end, view};
 pub use self::view::View;
 pub use self::whole::{Nested, Select, Whole};

@@ -1,8 +1,11 @@
 //! The trait of a type that can be filled in, and the macros that implement it.
 
-use super::ended::Written;
+use std::sync::Arc;
+
+use super::ended::{Ended, Written};
 use super::view::View;
 use crate::StructuredOutput;
+use crate::read::table::Guard;
 use crate::shape::Showing;
 
 /// As much of a `T` as has arrived.
@@ -127,6 +130,16 @@ pub fn edit<T: Streamable>(slot: &mut Option<T::Partial>, path: &[usize], edit: 
         *slot = Some(partial);
     } else if let Some(partial) = slot {
         T::update(partial, path, edit);
+    }
+}
+
+/// Keeps the text of the struct `T`, if `edit` ends it.
+#[inline]
+pub fn end<T: StructuredOutput>(ended: &mut Ended, edit: Edit<'_>) {
+    if let Edit::End(written) = edit
+        && (T::SHAPE.shape().showing.is_some_and(Showing::may_hide) || Guard::of(T::SHAPE).conceals)
+    {
+        ended.0 = Some(Arc::new(written()));
     }
 }
 

@@ -103,7 +103,7 @@ fn push_letter(piece: &str, out: &mut String) {
             '\u{fe0e}' | '\u{fe0f}' => {}
             // The hyphens, the figure dash, the en dash and the minus signs. An em dash separates
             // words where a hyphen joins them, so it stays.
-            '\u{2010}'..='\u{2013}' | MINUS | '\u{fe63}' => out.push('-'),
+            '\u{2010}'..='\u{2013}' | MINUS | '➖' | '\u{fe63}' => out.push('-'),
             // The fraction slash and the division slash.
             '\u{2044}' | '\u{2215}' => out.push('/'),
             // The increment sign, which many fonts give for a capital delta.
