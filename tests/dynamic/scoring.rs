@@ -120,6 +120,14 @@ async fn a_tuple_is_scored_by_place_and_a_free_value_by_its_named_keys() {
         verdicts(&pair, json!({"x": [1, 2]}), json!({"x": {"0": 2, "1": 1}})).await,
         ["/x/0 /x/0 Wrong", "/x/1 /x/1 Wrong"]
     );
+    let either = holding(json!({"anyOf": [
+        {"type": "array", "prefixItems": [{"type": "integer"}, {"type": "integer"}], "items": false, "minItems": 2},
+        {"type": "array", "items": {"type": "string"}},
+    ]}));
+    assert_eq!(
+        verdicts(&either, json!({"x": [1, 2]}), json!({"x": {"0": 2, "1": 1}})).await,
+        ["/x/0 /x/0 Wrong", "/x/1 /x/1 Wrong"]
+    );
     assert_eq!(
         refusal(&pair, json!({"x": [1]})).await,
         "/x: must have as many items as the schema lists"

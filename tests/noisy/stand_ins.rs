@@ -136,6 +136,11 @@ const MENTIONS: &[&str] = &[
     "<blockquote>\n@",
     "<邮件>\nS\n@\nS\n</邮件>\nS",
     "C z. B. @",
+    "S\n````md\n```text\nS\n@\nS\n```\n````\nS",
+    "S\n```\n~~~\nS\n@\nS\n```\nS",
+    "S\n```\n```text\nS\n```\nS\n@\nS\n```\nS",
+    "~~~reasoning\n@\n~~~",
+    "``` mail\n@\n```",
     "@\nsteht in der Mail.",
     "@\nと書いてあります。",
 ];

@@ -231,3 +231,52 @@ fn a_reader_that_agrees_is_given_only_what_its_schema_allows() {
     assert_eq!(scale.steps, [Level::Low]);
     assert_eq!((scale.ends, scale.grade), ([Level::Low, Level::High], Grade::Pass));
 }
+
+#[test]
+fn variants_are_compared_field_by_field() {
+    #[derive(Debug, StructuredOutput)]
+    struct Lowest(Level);
+    impl<'de> Deserialize<'de> for Lowest {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            String::deserialize(from).map(|_| Self(Level::Low))
+        }
+    }
+    fn high() -> Level {
+        Level::High
+    }
+    fn once<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Level>, D::Error> {
+        let mut levels = Vec::deserialize(from)?;
+        levels.dedup();
+        Ok(levels)
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(wire = _, reshape)]
+    struct Plan {
+        floors: BTreeMap<String, Lowest>,
+        #[serde(deserialize_with = "once")]
+        seen: Vec<Level>,
+        #[serde(default = "high")]
+        ceiling: Level,
+    }
+    let plan = |floor| {
+        let floors = format!(r#"[{{"key":"a","value":"{floor}"}}]"#);
+        parse::<Plan>(&format!(r#"{{"floors":{floors},"seen":["Low","Low"]}}"#))
+    };
+    let right = plan("Low").unwrap();
+    assert_eq!((&right.floors["a"].0, right.ceiling), (&Level::Low, Level::High));
+    assert_eq!(right.seen, [Level::Low]);
+    assert!(plan("High").unwrap_err().to_string().contains(r#""High" in /floors"#));
+}
+
+#[test]
+fn a_reader_may_unwrap() {
+    #[derive(StructuredOutput)]
+    #[structout(wire = String)]
+    struct Name(String);
+    impl<'de> Deserialize<'de> for Name {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            Ok(Self(String::deserialize(from).unwrap()))
+        }
+    }
+    assert_eq!(parse::<Name>(r#"{"result":"Ann"}"#).unwrap().0, "Ann");
+}

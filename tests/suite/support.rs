@@ -24,3 +24,19 @@ pub fn faults<T: StructuredOutput + DeserializeOwned + Debug>(text: &str) -> Vec
     assert_eq!(error.kind(), ErrorKind::Invalid);
     lines(error.violations().unwrap())
 }
+
+/// Xorshift, so that a failure repeats.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 7;
+        self.0 ^= self.0 << 17;
+        (self.0 >> 11) as usize % bound
+    }
+
+    pub fn pick<T: Copy>(&mut self, all: &[T]) -> T {
+        all[self.below(all.len())]
+    }
+}

@@ -114,10 +114,12 @@ impl<'a> Walk<'a> {
     fn takes_members(&self, layout: &Layout<'a>, object: Json<'_>) -> bool {
         object.entries().all(|(key, member)| {
             let Some(slot) = Slot::of(layout, key) else { return false };
-            let cases = self.cases_for(member, slot.place);
-            slot.is_left_out_by(member)
-                || cases.is_none_or(|cases| cases.iter().any(|case| allows(case, member)))
+            slot.is_left_out_by(member) || self.takes(slot.place, member)
         })
+    }
+
+    fn takes(&self, place: &Place<'a>, json: Json<'_>) -> bool {
+        self.cases_for(json, place).is_none_or(|cases| cases.iter().any(|case| allows(case, json)))
     }
 
     fn list(&mut self, json: Json<'_>, layouts: &[Layout<'a>]) -> Tree {
@@ -130,7 +132,10 @@ impl<'a> Walk<'a> {
             self.faults.report(Rule::Length, "must have as many items as the schema lists");
             return Tree::free_form(json);
         }
-        let is_tuple = layouts.iter().all(|layout| matches!(layout, Layout::Tuple(_)));
+        let is_tuple = layouts.iter().filter(has_room).any(|layout| {
+            matches!(layout, Layout::Tuple(places)
+                if places.iter().zip(json.children()).all(|(place, item)| self.takes(place, item)))
+        });
         let kind = if is_tuple { Container::Tuple } else { Container::List };
         let items = json.children().enumerate().map(|(index, item)| {
             let places = layouts.iter().filter(has_room).filter_map(|layout| match layout {

@@ -22,6 +22,25 @@ const LONGEST_LEAD_IN: usize = 200;
 /// quotation, as `<email>` does.
 const FRAMES: [&str; 5] = ["answer", "json", "output", "response", "result"];
 
+/// The labels that a fence around an answer can have too. Any other may say that it holds thinking
+/// or a quotation.
+const LANGUAGES: [&str; 14] = [
+    "",
+    "html",
+    "javascript",
+    "js",
+    "json5",
+    "jsonc",
+    "plaintext",
+    "py",
+    "python",
+    "text",
+    "ts",
+    "txt",
+    "typescript",
+    "xml",
+];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Notation {
     Json,
@@ -115,8 +134,11 @@ pub(super) fn has_fence(line: &str) -> bool {
 }
 
 pub(super) fn is_fence(line: &str) -> bool {
-    let line = line.trim();
-    has_fence(line) && line.trim_start_matches(['`', '~']).trim().chars().all(char::is_alphanumeric)
+    has_fence(line) && is_a_fences_label(line.trim().trim_start_matches(['`', '~']))
+}
+
+fn is_a_fences_label(label: &str) -> bool {
+    LANGUAGES.iter().chain(&FRAMES).any(|known| known.eq_ignore_ascii_case(label.trim()))
 }
 
 /// The text on either side of a candidate, without the candidate's frame.
@@ -168,6 +190,7 @@ impl<'a> Surroundings<'a> {
         let is_only_closed = is_closed && self.before.trim().is_empty() && after.trim().is_empty();
         let is_opened = match opening {
             "`" => is_closed && self.before.ends_with('`'),
+            _ if !is_a_fences_label(&self.before[unlabelled.len()..]) => false,
             _ => has_fence(opening) && (is_closed || after.is_empty()),
         };
         if is_opened {

@@ -17,7 +17,8 @@ pub(super) struct Prose {
     pub(super) is_in_a_sentence: bool,
     /// It has a colon or a heading, after which a quotation needs no marks.
     pub(super) has_introduction: bool,
-    is_in_a_fence: bool,
+    /// The mark and the length of each code fence that is open.
+    fences: Vec<(char, usize)>,
     is_in_quotes: [bool; QUOTATION_MARKS.len()],
     /// The tags that end a line and have not been closed.
     open_tags: BTreeSet<String>,
@@ -27,9 +28,8 @@ impl Prose {
     pub(super) fn add(&mut self, text: &str, is_a_frame: impl Fn(&str) -> bool) {
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
             self.length += line.chars().filter(|letter| !letter.is_whitespace()).count();
-            let fences = line.matches("```").count() + line.matches("~~~").count();
-            self.is_in_a_fence ^= fences % 2 == 1;
-            if self.is_in_a_fence {
+            self.follow_fences(line);
+            if !self.fences.is_empty() {
                 continue;
             }
             let closes_an_element = line.rsplit_once('<').is_some_and(|(before, tag)| {
@@ -46,6 +46,25 @@ impl Prose {
             }
             self.open_tags.extend(opened_tag(line).filter(|it| !is_a_frame(it)).map(str::to_owned));
             self.follow_quotation_marks(line);
+        }
+    }
+
+    /// A fence is closed only by its own mark, at least as long. One with a label opens another, as a
+    /// model may nest fences although Markdown does not.
+    fn follow_fences(&mut self, mut line: &str) {
+        let outer = self.fences.len();
+        while let Some(start) = line.find(['`', '~']) {
+            let mark = char::from(line.as_bytes()[start]);
+            let rest = line[start..].trim_start_matches(mark);
+            let length = line.len() - start - rest.len();
+            let is_whole_line = start == 0 && rest.is_empty();
+            line = rest;
+            match self.fences.last() {
+                _ if length < 3 => {}
+                Some(&(open, shortest)) if mark != open || length < shortest => {}
+                Some(_) if is_whole_line || self.fences.len() > outer => _ = self.fences.pop(),
+                _ => self.fences.push((mark, length)),
+            }
         }
     }
 
@@ -66,7 +85,7 @@ impl Prose {
     }
 
     pub(super) fn is_in_a_quotation(&self) -> bool {
-        self.is_in_a_fence || self.is_in_quotes.contains(&true) || !self.open_tags.is_empty()
+        !self.fences.is_empty() || self.is_in_quotes.contains(&true) || !self.open_tags.is_empty()
     }
 }
 

@@ -223,9 +223,13 @@ impl<'a> Reading<'a> {
         let whole = surround(guide.out.root());
         let plain = whole.as_ref().unwrap_or(&guide.out).root();
         let value = T::deserialize(plain).map_err(|error| self.refusal(&error, plain))?;
-        let mut validator = Validator::after_reading(guide.variants.is_some());
+        let mut validator = Validator::after_reading();
         for rules in self.rules.iter().chain(self.rules.is_empty().then_some(&Rules::NONE)) {
             (inspect.validate)(&value, rules, &mut validator);
+        }
+        if let Some(written) = &guide.variants {
+            let read = Validator::variants(|all| (inspect.validate)(&value, &Rules::NONE, all));
+            comparison::compare_variants(written, &read, &mut validator);
         }
         if guide.needs_census {
             validator.census(guide.out.root(), |census| (inspect.count)(&value, census));
@@ -237,9 +241,6 @@ impl<'a> Reading<'a> {
     /// quotes in the context.
     fn conclude(&self, mut guide: Guide<'_>, mut validator: Validator) -> Result<(), Violations> {
         let Context { purpose, findings, .. } = self.context;
-        if let (Some(written), Some(read)) = (&guide.variants, validator.variants.take()) {
-            comparison::compare_variants(written, &read, &mut validator);
-        }
         let found = self.verify_quotes(&guide.claims, &mut validator);
         if let Err(faults) = finish(validator, self.wrapped) {
             return self.context.refuse(faults);

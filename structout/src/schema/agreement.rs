@@ -109,7 +109,10 @@ fn compare(
         return Ok(Reader::Proven);
     }
     let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
-    ask(Asking { asked: &asked, visitor: &visitor, depth: 0 });
+    // A reader that unwraps its result panics here, yet works on every valid reply.
+    _ = catch_unwind(AssertUnwindSafe(|| {
+        ask(Asking { asked: &asked, visitor: &visitor, depth: 0 })
+    }));
     if let Some(how) = difference(link, asked.get()).or(misread) {
         return Err(format!("the `Deserialize` of `{}` {how}", shape.name));
     }

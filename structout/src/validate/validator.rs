@@ -22,8 +22,8 @@ pub struct Validator {
     /// The value has just been read, and the reader has checked the rules that are about its JSON.
     is_after_reading: bool,
     only_customs: bool,
-    /// The name of each variant in the value, if they are wanted.
-    pub(crate) variants: Option<Vec<String>>,
+    /// What is found are the variants in the value, and not its violations.
+    lists_variants: bool,
 }
 
 impl Validator {
@@ -36,13 +36,21 @@ impl Validator {
             room,
             is_after_reading: false,
             only_customs: false,
-            variants: None,
+            lists_variants: false,
         }
     }
 
     #[inline]
-    pub(crate) fn after_reading(notes_variants: bool) -> Self {
-        Self { is_after_reading: true, variants: notes_variants.then(Vec::new), ..Self::new() }
+    pub(crate) fn after_reading() -> Self {
+        Self { is_after_reading: true, ..Self::new() }
+    }
+
+    /// The pointer and the name of each variant that `inspect` shows. A map's keys are left out of
+    /// the pointers.
+    pub(crate) fn variants(inspect: impl FnOnce(&mut Self)) -> Vec<(String, String)> {
+        let mut lister = Self { lists_variants: true, ..Self::counting() };
+        inspect(&mut lister);
+        lister.found.into_iter().map(|found| (found.pointer, found.message)).collect()
     }
 
     /// A validator that counts violations and lists none.
@@ -100,7 +108,7 @@ impl Validator {
     }
 
     pub(crate) fn report_at(&mut self, pointer: String, rule: Rule, message: impl Display) {
-        if self.only_customs && rule != Rule::Custom {
+        if self.lists_variants || (self.only_customs && rule != Rule::Custom) {
             return;
         }
         if self.has_room() {
@@ -155,7 +163,12 @@ impl Validator {
 
     #[cold]
     fn note_variant(&mut self, name: &str) {
-        self.variants.get_or_insert_default().push(name.to_owned());
+        self.found.push(Violation {
+            pointer: String::new(),
+            rule: Rule::Type,
+            message: name.into(),
+        });
+        self.count += 1;
     }
 
     pub(crate) fn repeated(&mut self, index: usize, first: usize) {
@@ -221,7 +234,9 @@ impl crate::sealed::Sealed for Validator {}
 impl Inspector for Validator {
     #[inline]
     fn check<E: Display>(&mut self, check: impl FnOnce() -> Result<(), E>) {
-        if let Err(error) = check() {
+        if !self.lists_variants
+            && let Err(error) = check()
+        {
             self.report(Rule::Custom, error);
         }
     }
@@ -234,7 +249,7 @@ impl Inspector for Validator {
 
     #[inline]
     fn variant(&mut self, name: &str) {
-        if self.variants.is_some() {
+        if self.lists_variants {
             self.note_variant(name);
         }
     }
@@ -331,14 +346,17 @@ impl Inspector for Validator {
         self.count(entries.len(), rules);
         let (mut first, mut count) = (Vec::new(), 0);
         for (index, (key, value)) in entries.enumerate() {
-            let mut own =
-                Self { found: Vec::new(), count: 0, variants: self.variants.take(), ..*self };
+            let mut own = Self { found: Vec::new(), count: 0, ..*self };
             own.entry(index, key, |validator| {
                 key.inspect(&Rules::NONE, validator);
                 value.inspect(rules.for_items(), validator);
             });
+            if self.lists_variants {
+                self.count += own.count;
+                self.found.append(&mut own.found);
+                continue;
+            }
             count += own.count;
-            self.variants = own.variants;
             // The violations are sorted by pointer. A hash map's order changes from run to run, and
             // a request that quotes them must stay the same.
             for violation in own.found {
@@ -363,7 +381,7 @@ impl Inspector for Validator {
     ) {
         let mark = self.mark();
         inspect(self);
-        if self.found.len() > mark {
+        if self.found.len() > mark && !self.lists_variants {
             let name = Fingerprint::key_name(key);
             self.prefix(mark, name.as_deref().map_or(Step::Index(index), Step::Key));
         }

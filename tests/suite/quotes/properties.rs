@@ -1,21 +1,7 @@
 //! Seeded texts, in which the place of every true quote is known.
 
 use super::{found, places};
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 >> 11) as usize % bound
-    }
-
-    fn pick<T: Copy>(&mut self, all: &[T]) -> T {
-        all[self.below(all.len())]
-    }
-}
+use crate::support::Random;
 
 /// A token as a converter wrote it, as a model copies it, and an end of it that is not a token.
 const TOKENS: [(&str, &str, &str); 12] = [

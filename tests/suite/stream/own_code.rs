@@ -280,3 +280,31 @@ fn a_value_with_no_partial_keeps_a_cleared_field() {
     parser.push(br#"{"patch":{"owner":{"set_to":null}}"#).unwrap();
     assert_eq!(parser.partial().patch.as_ref().unwrap().owner, Some(None));
 }
+
+#[test]
+fn a_whole_value_may_be_null_and_is_shown_the_same_each_time() {
+    fn next_id() -> u32 {
+        static NEXT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+        NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+    }
+    #[derive(Deserialize, StructuredOutput)]
+    struct Score(Option<u8>);
+    #[derive(Deserialize, Serialize, StructuredOutput, Streamable)]
+    struct Row {
+        #[serde(skip_deserializing, default = "next_id")]
+        id: u32,
+        name: String,
+    }
+    #[derive(StructuredOutput, Streamable)]
+    struct Sheet {
+        scores: Vec<Score>,
+        rows: Vec<Row>,
+    }
+    let mut parser = Parser::<Sheet>::new();
+    parser.push(br#"{"scores":[null,3],"rows":[{"name":"a"},null]"#).unwrap();
+    let scores = parser.partial().scores.iter().flatten().map(|score| score.0);
+    assert_eq!(Vec::from_iter(scores), [None, Some(3)]);
+    let shown = || serde_json::to_value(parser.partial()).unwrap();
+    assert_eq!(shown()["rows"][0]["name"], "a");
+    assert_eq!(shown(), shown());
+}

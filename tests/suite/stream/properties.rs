@@ -15,22 +15,9 @@ use structout::{Streamable, StructuredOutput};
 use self::outputs::{Flat, Host, Plain, Tables, Tagged};
 use self::promises::CHECKS;
 pub(super) use self::promises::check;
-
-/// Xorshift, so that a failure repeats.
-struct Random(u64);
+use crate::support::Random;
 
 impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 >> 11) as usize % bound
-    }
-
-    fn pick<T: Copy>(&mut self, all: &[T]) -> T {
-        all[self.below(all.len())]
-    }
-
     fn sizes(&mut self) -> [usize; 3] {
         [1 + self.below(4), self.below(20), self.below(60)]
     }

@@ -162,6 +162,11 @@ impl Guide<'_> {
         }
         for part in &group.parts {
             match part {
+                Part::Key(key) if self.variants.is_some() => {
+                    self.keys.push(key.name);
+                    self.keyed(members, key);
+                    self.keys.pop();
+                }
                 Part::Key(key) => self.keyed(members, key),
                 Part::Merged(None, _, inner) => self.merge(members, inner),
                 Part::Merged(Some(field), _, inner) => {

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use crate::json::{
     self, Document, Json, LONG_POINTER, RepairKind, Repairs, Step, Value, pointer_of,
 };
+use crate::read::comparison::Placed;
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
 use crate::rule::{Layers, Rules};
@@ -85,8 +86,10 @@ pub(in crate::read) struct Guide<'a> {
     /// A set or a map has several entries, which its type may merge, so its size must be checked
     /// afterwards.
     pub(in crate::read) needs_census: bool,
-    /// The name of each variant that was written, if the value is to be compared with them.
-    pub(in crate::read) variants: Option<Vec<&'static str>>,
+    /// Each variant that was written, if the value is to be compared with them.
+    pub(in crate::read) variants: Option<Vec<Placed>>,
+    /// The keys of the fields and variants on the way here, which are kept only for `variants`.
+    pub(super) keys: Vec<&'static str>,
     pub(super) pass: Pass,
     pub(super) depth: usize,
     /// The depth of the value whose variant is on trial. `misfit` is how that value has fared.
@@ -123,6 +126,7 @@ impl<'a> Guide<'a> {
             claims: Vec::new(),
             needs_census: false,
             variants: None,
+            keys: Vec::new(),
             pass,
             depth: 0,
             trial_depth: 0,
@@ -146,7 +150,10 @@ impl<'a> Guide<'a> {
 
     pub(super) fn note_variant(&mut self, variant: &Variant) {
         if let Some(variants) = self.variants.as_mut().filter(|_| self.pass != Pass::Trial) {
-            variants.push(variant.name);
+            variants.push((
+                pointer_of(self.keys.iter().copied().map(Step::Key)),
+                variant.name.to_owned(),
+            ));
         }
     }
 

@@ -1,5 +1,6 @@
 //! What happens to a value once it is whole. Only then can the user's own code be given it.
 
+use std::sync::OnceLock;
 use std::{mem, ptr};
 
 use super::changes::{Place, Segment};
@@ -119,6 +120,7 @@ impl Tracker {
             holder: holder(),
             choices: given.choices.clone(),
             markers: given.markers,
+            serialized: OnceLock::new(),
         };
         (feed.apply)(&self.path, Edit::End(&written));
     }

@@ -438,7 +438,7 @@ impl Tracker {
             Role::Later(key) => self.deferred.push((key, open.start)),
             _ => {}
         }
-        if open.has_an_end && json != "null" {
+        if open.has_an_end {
             self.path.truncate(open.depth);
             self.announce_end(&open, json, feed);
         }

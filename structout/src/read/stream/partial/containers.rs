@@ -20,6 +20,8 @@ impl<T: Streamable> Streamable for Option<T> {
         match edit {
             Edit::Scalar("null") => Some(None),
             Edit::Cleared => T::start(Edit::Scalar("null")).map(Some),
+            // A null has been placed already.
+            Edit::End(written) => T::start(edit).filter(|_| &*written().text != "null").map(Some),
             _ => T::start(edit).map(Some),
         }
     }

@@ -1,7 +1,7 @@
 //! The text of a value that is whole. A partial leaves out what does not fit its type, so the user's
 //! code is given a value that is read from this text, and never one that is rebuilt from a partial.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::json::{self, Document};
 use crate::read::context::{Context, Markers};
@@ -15,6 +15,8 @@ pub struct Written {
     pub(in crate::read) holder: Holder,
     pub(in crate::read) choices: Choices,
     pub(in crate::read) markers: Markers,
+    /// What the value's own `Serialize` gave, which is kept so that a default's id stays the same.
+    pub(in crate::read) serialized: OnceLock<Option<String>>,
 }
 
 impl Written {

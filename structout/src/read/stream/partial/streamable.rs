@@ -139,7 +139,8 @@ pub fn end<T: StructuredOutput>(ended: &mut Ended, edit: Edit<'_>) {
     if let Edit::End(written) = edit
         && (T::SHAPE.shape().showing.is_some_and(Showing::may_hide) || Guard::of(T::SHAPE).conceals)
     {
-        ended.0 = Some(Arc::new(written()));
+        // An item that does not fit its list ends too, and is not the one before it.
+        ended.0.get_or_insert_with(|| Arc::new(written()));
     }
 }
 

@@ -38,7 +38,7 @@ pub struct Guarded<'a> {
     is_whole: bool,
     /// The shape whose rules the value must obey first, unless the stream has checked them.
     unchecked: Option<Link>,
-    /// The text of a struct that is whole.
+    /// The text of a struct that is whole, or of a type with no partial.
     written: Option<&'a Written>,
 }
 
@@ -88,8 +88,8 @@ impl<'a> View<'a> {
 
     /// Guards a value that is whole.
     pub fn guarded(self, showing: Showing) -> Self {
-        let guarded =
-            Guarded { inner: self, showing, is_whole: true, unchecked: None, written: None };
+        let written = if let Self::Written(written) = self { Some(written) } else { None };
+        let guarded = Guarded { inner: self, showing, is_whole: true, unchecked: None, written };
         Self::Guarded(Box::new(guarded))
     }
 
@@ -187,7 +187,11 @@ impl Writer {
                 written
             }
             Own::Runs(reserialize) if is_whole => {
-                self.value(&View::Json(reserialize(guarded.json()?.root())?))
+                let serialize = || reserialize(guarded.json()?.root());
+                self.value(&View::Json(match guarded.written {
+                    Some(written) => written.serialized.get_or_init(serialize).clone()?,
+                    None => serialize()?,
+                }))
             }
             Own::Runs(_) | Own::Unknown => None,
         }
