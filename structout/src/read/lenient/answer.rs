@@ -65,7 +65,9 @@ impl Output<'_> {
         if scan.ends_in_a_thought {
             return Err(syntax("must be complete, but the text ends in a think block"));
         }
-        if let Some(scalar) = self.is_wrapped.then(|| lone_scalar(text, &scan)).flatten() {
+        if let Some(scalar) =
+            self.is_wrapped.then(|| lone_scalar(text, &scan, self.context)).flatten()
+        {
             return Ok(scalar);
         }
         let Found { span, document } = self.only_candidate(&mut scan)?;
@@ -164,7 +166,12 @@ fn syntax(message: &str) -> Violations {
 }
 
 /// Finds an answer that is a string, a number or a word, with only thinking and fences around it.
-fn lone_scalar(text: &str, scan: &Scan) -> Option<(Document, Repairs)> {
+fn lone_scalar(text: &str, scan: &Scan, context: &Context<'_>) -> Option<(Document, Repairs)> {
+    // Version 1 of a journal has answers in fences with any label.
+    let is_fence = |line: &str| {
+        is_fence(line)
+            || (context.was_accepted && ["```", "~~~"].iter().any(|it| line.starts_with(it)))
+    };
     let spoken = scan.spoken(text, 0..text.len());
     let mut lines =
         spoken.lines().map(str::trim).filter(|line| !line.is_empty() && !is_fence(line));
