@@ -253,11 +253,9 @@ impl<'a> Reading<'a> {
         if !found.is_empty() {
             let indices = Vec::from_iter(guide.claims.iter().map(|claim| claim.index));
             let places = guide.out.root().locate(&indices).into_iter().zip(&guide.claims);
-            quotes.extend(places.zip(found).map(|(((pointer, _), claim), place)| Quote {
-                pointer,
-                source: claim.source,
-                range: place.range,
-                is_ambiguous: place.is_ambiguous,
+            quotes.extend(places.zip(found).filter_map(|(((pointer, _), claim), place)| {
+                let Occurrence { range, is_ambiguous } = place?;
+                Some(Quote { pointer, source: claim.source, range, is_ambiguous })
             }));
         }
         findings.replace(Findings {
@@ -268,7 +266,7 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    fn verify_quotes(&self, claims: &[Claim], out: &mut Validator) -> Vec<Occurrence> {
+    fn verify_quotes(&self, claims: &[Claim], out: &mut Validator) -> Vec<Option<Occurrence>> {
         let Some(sources) = self.context.sources else { return Vec::new() };
         let extent = if self.context.was_accepted { Extent::AnyPart } else { Extent::WholeWords };
         sources.verify(claims, extent, out)

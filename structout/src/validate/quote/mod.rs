@@ -41,7 +41,8 @@ pub(crate) struct Occurrence {
 pub(crate) enum Extent {
     WholeWords,
     /// A quote that is not found as whole words may begin or end inside one, as version 0.1 allowed.
-    /// Its place is then ambiguous.
+    /// Its place is then ambiguous. One that is not found at all has no place and is no fault, since
+    /// that version has found it by rules of its own.
     AnyPart,
 }
 
@@ -129,7 +130,7 @@ impl Sources {
         claims: &[Claim],
         extent: Extent,
         out: &mut Validator,
-    ) -> Vec<Occurrence> {
+    ) -> Vec<Option<Occurrence>> {
         let mut places = vec![None; claims.len()];
         self.fill(&mut places, claims, Extent::WholeWords);
         let is_whole = Vec::from_iter(places.iter().map(Option::is_some));
@@ -137,7 +138,7 @@ impl Sources {
         self.fill(&mut places, claims, Extent::AnyPart);
         for ((claim, place), is_whole) in claims.iter().zip(&mut places).zip(is_whole) {
             let fault = match place {
-                Some(_) if is_whole || extent == Extent::AnyPart => continue,
+                _ if is_whole || extent == Extent::AnyPart => continue,
                 Some(_) => "begins or ends inside a word, a number or struck-out text",
                 None if claim.text.trim().is_empty() => "is blank",
                 None => "is not in it",
@@ -148,7 +149,7 @@ impl Sources {
                 format!("must be copied word for word from the source \"{source}\", but {fault}");
             out.report_at(claim.pointer.clone(), Rule::Quote, message);
         }
-        places.into_iter().flatten().collect()
+        places
     }
 
     /// Looks for the claims that have no place yet, in one search of each source.
@@ -184,10 +185,23 @@ mod tests {
         let claims = ["5 mg", "5", "absent"].map(claim);
         let verify = |extent| {
             let mut faults = Validator::new();
-            let found = sources.verify(&claims, extent, &mut faults).into_iter();
+            let found = sources.verify(&claims, extent, &mut faults).into_iter().flatten();
             (Vec::from_iter(found.map(|it| (it.range, it.is_ambiguous))), faults.mark())
         };
-        assert_eq!(verify(Extent::AnyPart), (vec![(6..10, true), (21..22, false)], 1));
+        assert_eq!(verify(Extent::AnyPart), (vec![(6..10, true), (21..22, false)], 0));
         assert_eq!(verify(Extent::WholeWords), (vec![(21..22, false)], 2));
+    }
+
+    #[test]
+    fn a_quote_that_only_an_earlier_version_finds_is_no_fault_in_its_answers() {
+        let mut sources = Sources::default();
+        sources.add("page", "合計１２\n３４円".to_owned());
+        let text = "合計１２３４円".to_owned();
+        let claims = [Claim { source: "page", text, pointer: String::new(), index: 0 }];
+        for (extent, count) in [(Extent::AnyPart, 0), (Extent::WholeWords, 1)] {
+            let mut faults = Validator::new();
+            assert!(matches!(sources.verify(&claims, extent, &mut faults)[..], [None]));
+            assert_eq!(faults.mark(), count);
+        }
     }
 }
