@@ -39,6 +39,24 @@ fn a_number_is_not_divided() {
 }
 
 #[test]
+fn what_may_be_a_sign_is_not_left_out() {
+    let amounts = "(1,250)|($1,250.00)|(1,250 )|(USD 5)|(1 250 €)|(5%)|（５００）|- $500|– 500|- USD 500|\
+        -   500|▲ 500|± 5|minus 5|Minus $5|negative 0.5|moins 5|Минус 5|零下5|零下五|マイナス5|영하 5";
+    amounts.split('|').for_each(assert_indivisible);
+    for (page, quote) in [
+        ("Balance - $500", "$500"),
+        ("Balance     - 500", "500"),
+        ("Balance\n– 500", "500"),
+        ("Loss $(1,250)", "1,250"),
+        ("Loss **(1,250)**", "1,250"),
+        ("Loss (**1,250**)", "1,250"),
+        ("Fee 500 −\nTax 3", "Fee 500"),
+    ] {
+        assert_eq!(found(page, quote), None, "{page}");
+    }
+}
+
+#[test]
 fn markup_and_scripts_without_spaces_hide_no_part() {
     for (page, quote) in [
         ("**non**refundable", "refundable"),
@@ -77,6 +95,13 @@ fn what_stands_beside_a_quote_is_no_part_of_it() {
         ("a,,5", "5"),
         ("Total.....5", "5"),
         ("Buy:\n- 5 apples", "5 apples"),
+        ("Buy:\r\n  - $5 apples", "$5 apples"),
+        ("> - 5 apples", "5 apples"),
+        ("---\n5 apples", "5 apples"),
+        ("One tablet (5 mg) daily", "5 mg"),
+        ("thirty (30) days", "(30) days"),
+        ("Terminus 5", "5"),
+        ("500 - paid", "500"),
         ("a | - | b", "-"),
         ("'due' now", "due"),
         ("due—now", "now"),

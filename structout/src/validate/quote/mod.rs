@@ -41,8 +41,8 @@ pub(crate) struct Occurrence {
 pub(crate) enum Extent {
     WholeWords,
     /// A quote that is not found as whole words may begin or end inside one, as version 0.1 allowed.
-    /// Its place is then ambiguous. One that is not found at all has no place and is no fault, since
-    /// that version has found it by rules of its own.
+    /// Its place is then ambiguous. One that differs from the source in its spaces or hyphens, as that
+    /// version allowed in more places, has no place and is no fault.
     AnyPart,
 }
 
@@ -69,12 +69,27 @@ struct Source {
     text: String,
     #[cfg(feature = "quote")]
     index: std::sync::OnceLock<search::Index>,
+    #[cfg(feature = "quote")]
+    condensed: std::sync::OnceLock<String>,
 }
 
 impl Source {
     #[cfg(feature = "quote")]
     fn find(&self, quotes: &[&str], extent: Extent) -> Vec<Option<Occurrence>> {
         search::find(self.index.get_or_init(|| search::Index::new(&self.text)), quotes, extent)
+    }
+
+    /// Whether the text has `quote`, if spaces and hyphens do not count.
+    #[cfg(feature = "quote")]
+    fn has_condensed(&self, quote: &str) -> bool {
+        let quote = search::condensed(quote);
+        let text = self.condensed.get_or_init(|| search::condensed(&self.text));
+        !quote.is_empty() && text.contains(&quote)
+    }
+
+    #[cfg(not(feature = "quote"))]
+    fn has_condensed(&self, _: &str) -> bool {
+        false
     }
 
     /// This is never reached, as `quote` is a compile error without the feature.
@@ -93,7 +108,8 @@ impl Sources {
             Some(source) if source.text == text => {}
             Some(_) => _ = self.conflict.get_or_insert_with(|| name.to_owned()),
             None => {
-                let source = Source { text, index: std::sync::OnceLock::new() };
+                let source =
+                    Source { text, index: Default::default(), condensed: Default::default() };
                 self.by_name.insert(name.to_owned(), Arc::new(source));
             }
         }
@@ -137,9 +153,17 @@ impl Sources {
         // Even where a part is refused, finding it tells the model what to mend.
         self.fill(&mut places, claims, Extent::AnyPart);
         for ((claim, place), is_whole) in claims.iter().zip(&mut places).zip(is_whole) {
+            let is_part =
+                |source: &Arc<Source>| place.is_some() || source.has_condensed(&claim.text);
+            if is_whole
+                || extent == Extent::AnyPart && self.by_name.get(claim.source).is_none_or(is_part)
+            {
+                continue;
+            }
             let fault = match place {
-                _ if is_whole || extent == Extent::AnyPart => continue,
-                Some(_) => "begins or ends inside a word, a number or struck-out text",
+                Some(_) => {
+                    "begins or ends inside a word, a number with its sign or brackets, or struck-out text"
+                }
                 None if claim.text.trim().is_empty() => "is blank",
                 None => "is not in it",
             };
@@ -188,7 +212,7 @@ mod tests {
             let found = sources.verify(&claims, extent, &mut faults).into_iter().flatten();
             (Vec::from_iter(found.map(|it| (it.range, it.is_ambiguous))), faults.mark())
         };
-        assert_eq!(verify(Extent::AnyPart), (vec![(6..10, true), (21..22, false)], 0));
+        assert_eq!(verify(Extent::AnyPart), (vec![(6..10, true), (21..22, false)], 1));
         assert_eq!(verify(Extent::WholeWords), (vec![(21..22, false)], 2));
     }
 

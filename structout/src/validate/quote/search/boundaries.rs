@@ -6,7 +6,7 @@
 
 use super::characters::{is_combining, is_joiner, is_numeral, is_word_character};
 use super::fold::{SPACES, WRAP};
-use super::numbers;
+use super::{numbers, signs};
 
 /// What makes one word of the letters on its two sides. The last three are Hebrew's hyphen,
 /// apostrophe and mark of an abbreviation.
@@ -16,13 +16,20 @@ const WORD_CONNECTORS: [char; 8] = ['-', '\'', '_', '&', '·', '\u{5be}', '\u{5f
 pub(super) struct Boundaries(Vec<bool>);
 
 impl Boundaries {
-    pub(super) fn new(text: &str) -> Self {
+    /// `is_bullet` says whether the dash at an offset begins an item of a list.
+    pub(super) fn new(text: &str, is_bullet: &dyn Fn(usize) -> bool) -> Self {
         let mut offsets = vec![false; text.len() + 1];
         let mut at = 0;
         while at < text.len() {
             offsets[at] = true;
             let (before, rest) = text.split_at(at);
-            at += token_length(before, rest);
+            let digits = numbers::strip_prefix(before, rest).unwrap_or(rest);
+            let mut token = at..at + token_length(rest, digits);
+            if digits.starts_with(is_numeral) {
+                token = signs::with_sign(text, token, is_bullet);
+                offsets[token.start + 1..token.end].fill(false);
+            }
+            at = token.end;
         }
         offsets[at] = true;
         Self(offsets)
@@ -33,9 +40,9 @@ impl Boundaries {
     }
 }
 
-/// The length of the word, number or single other character at the start of `text`.
-fn token_length(before: &str, text: &str) -> usize {
-    let mut rest = numbers::strip_prefix(before, text).unwrap_or(text);
+/// The length of the word, number or single other character at the start of `text`. `rest` is that text
+/// without a number's sign or leading point.
+fn token_length<'a>(text: &'a str, mut rest: &'a str) -> usize {
     loop {
         let after_run = rest.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric());
         rest = if after_run.len() < rest.len() { after_run } else { skip_character(rest) };

@@ -49,8 +49,15 @@ impl Index {
 
 impl View {
     fn new(source: &str, rendering: Option<Rewritten>) -> Self {
-        let folded = fold(rendering.as_ref().map_or(source, |rendering| &rendering.text));
-        Self { rendering, boundaries: Boundaries::new(&folded.text), folded }
+        let text = rendering.as_ref().map_or(source, |rendering| &rendering.text);
+        let folded = fold(text);
+        let is_bullet = |at: usize| {
+            let (before, rest) = text.split_at(folded.original_range(at..at + 1).start);
+            let line = before.trim_end_matches([' ', '\t', '>']);
+            rest.starts_with("- ") && (line.is_empty() || line.ends_with(['\n', '\r']))
+        };
+        let boundaries = Boundaries::new(&folded.text, &is_bullet);
+        Self { rendering, folded, boundaries }
     }
 
     fn source_range(&self, folded: Range<usize>) -> Range<usize> {

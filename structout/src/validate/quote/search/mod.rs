@@ -9,6 +9,7 @@ mod markup;
 mod numbers;
 mod rewrite;
 mod scan;
+mod signs;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -56,6 +57,12 @@ pub(super) fn find(index: &Index, quotes: &[&str], extent: Extent) -> Vec<Option
         }
     }
     places
+}
+
+/// A folded text with no spaces and no hyphens. Whatever version 0.1 found in a source is found in this
+/// form of it.
+pub(super) fn condensed(text: &str) -> String {
+    fold(text).text.replace(|letter| SPACES.contains(&letter) || matches!(letter, '-' | '¬'), "")
 }
 
 /// The folded texts to look for: the quote as it is written, and without its markup.

@@ -4,7 +4,7 @@ use super::characters::{is_currency, is_han_digit, is_han_multiplier, is_numeral
 use super::fold::{SPACE, SPACES, WIDE_SPACE, WRAP};
 
 /// Japanese accounts mark a negative amount with a triangle.
-const SIGNS: [char; 10] = ['-', '+', '±', '∓', '⁻', '⁺', '负', '負', '▲', '△'];
+pub(super) const SIGNS: [char; 10] = ['-', '+', '±', '∓', '⁻', '⁺', '负', '負', '▲', '△'];
 /// The full stop, the comma and the Arabic decimal separator.
 const DECIMAL_POINTS: [char; 3] = ['.', ',', '\u{66b}'];
 
@@ -21,7 +21,7 @@ const SEPARATORS: [&[&str]; 4] = [
 ];
 
 /// Currencies that are written in small letters, as they are spelled after folding.
-const CURRENCY_NAMES: [&str; 7] = ["Rs", "Rp", "kr", "Fr", "Ft", "zł", "Kc\u{30c}"];
+pub(super) const CURRENCY_NAMES: [&str; 7] = ["Rs", "Rp", "kr", "Fr", "Ft", "zł", "Kc\u{30c}"];
 
 /// The Korean powers of ten, from 100 up, as they are spelled after folding.
 const HANGUL_MULTIPLIERS: [&str; 5] = [
@@ -38,10 +38,7 @@ const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 pub(super) fn strip_prefix<'a>(before: &str, text: &'a str) -> Option<&'a str> {
     let digits = match text.strip_prefix(SIGNS) {
         Some(signed) => {
-            // A dash with a space after it is a bullet or a pause, except where a value is due.
-            let is_value = before.trim_end_matches(SPACE).ends_with([':', '=', '(']);
-            let spaced = signed.strip_prefix(SPACE).filter(|_| is_value);
-            let amount = strip_currency(spaced.or(signed.strip_prefix(WRAP)).unwrap_or(signed));
+            let amount = strip_currency(signed.strip_prefix(WRAP).unwrap_or(signed));
             amount.strip_prefix(DECIMAL_POINTS).unwrap_or(amount)
         }
         None if before.is_empty() || before.ends_with(SPACES) => {
