@@ -14,6 +14,7 @@ use crate::json::Json;
 use crate::output::Cloner;
 use crate::schema::agreement;
 use crate::shape::{Agreement, Link, Misreading, Probe, Redebug, Reserialize, Showing, probe};
+use crate::validate::comparison::if_faithful;
 use crate::validate::custom::Items;
 
 #[doc(hidden)]
@@ -41,9 +42,9 @@ impl<T: Serialize> Maybe<T> {
     }
 }
 
-impl<T: Serialize + DeserializeOwned> Maybe<T> {
+impl<T: Serialize + StructuredOutput + DeserializeOwned> Maybe<T> {
     pub const RESERIALIZE: Option<Reserialize> =
-        Some(|json| serde_json::to_string(&T::deserialize(json).ok()?).ok());
+        Some(|json| serde_json::to_string(&read_faithfully::<T>(json)?).ok());
 }
 
 impl<T: StructuredOutput> Maybe<T> {
@@ -63,8 +64,8 @@ impl<T: Debug> Maybe<T> {
     }
 }
 
-impl<T: Debug + DeserializeOwned> Maybe<T> {
-    pub const REDEBUG: Option<Redebug> = Some(|json, f| Some(T::deserialize(json).ok()?.fmt(f)));
+impl<T: Debug + StructuredOutput + DeserializeOwned> Maybe<T> {
+    pub const REDEBUG: Option<Redebug> = Some(|json, f| Some(read_faithfully::<T>(json)?.fmt(f)));
 }
 
 impl<T: Clone> Maybe<T> {
@@ -122,6 +123,11 @@ pub trait Otherwise<T: ?Sized> {
 }
 
 impl<T: ?Sized> Otherwise<T> for Maybe<T> {}
+
+/// The value of `json`, unless a reader that is written by hand changes one of its variants.
+pub(crate) fn read_faithfully<T: StructuredOutput + DeserializeOwned>(json: Json<'_>) -> Option<T> {
+    if_faithful(json, T::deserialize(json).ok()?)
+}
 
 /// Stands in for `serialize` where the module in a `with` attribute has none.
 pub fn serialize<T: ?Sized, S: Serializer>(_: &T, _: S) -> Result<S::Ok, S::Error> {

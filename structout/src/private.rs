@@ -29,6 +29,7 @@ pub use crate::schema::variety::{Dialects, Variety};
 pub use crate::shape::{Field, Link, Numbering, Shape, Showing, Summary, Tagging, Variant};
 pub use crate::types::markers::{Enclosing, Unknown, Wire};
 pub use crate::validate::Inspector;
+pub use crate::validate::comparison::if_faithful;
 pub use crate::validate::custom::{Items, custom};
 pub use crate::{
     __constant as constant, __here as here, __joined as joined, __translated as translated,

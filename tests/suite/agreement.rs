@@ -1,12 +1,14 @@
 //! A reader that is written by hand is refused unless it can be shown to agree with the schema.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use structout::api::{Anthropic, Api};
 use structout::provider::OpenAi;
-use structout::{ErrorKind, Request, StructuredOutput, parse, schema};
+use structout::stream::Parser;
+use structout::{ErrorKind, Request, Streamable, StructuredOutput, parse, schema};
 
 #[track_caller]
 fn assert_refused<T: StructuredOutput + DeserializeOwned>(words: &str) {
@@ -66,7 +68,9 @@ fn a_struct_must_name_its_fields_and_an_enum_its_variants() {
     assert_refused::<Team>("`Team` does not say which variants it reads");
 }
 
-#[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+#[derive(
+    Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, StructuredOutput, Streamable,
+)]
 enum Level {
     Low,
     High,
@@ -279,4 +283,172 @@ fn a_reader_may_unwrap() {
         }
     }
     assert_eq!(parse::<Name>(r#"{"result":"Ann"}"#).unwrap().0, "Ann");
+}
+
+/// Reads the two levels as each other.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, StructuredOutput, Streamable)]
+struct Swapped(Level);
+
+impl<'de> Deserialize<'de> for Swapped {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(from)?;
+        Ok(Self(if name == "Low" { Level::High } else { Level::Low }))
+    }
+}
+
+#[track_caller]
+fn assert_invalid<T: StructuredOutput + DeserializeOwned + Debug>(json: &str, words: &str) {
+    let error = parse::<T>(json).unwrap_err();
+    assert!(error.to_string().contains(words), "{error}");
+}
+
+#[test]
+fn each_variant_is_compared_with_its_own_place() {
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(reshape)]
+    struct Named {
+        all: BTreeMap<String, Swapped>,
+    }
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, StructuredOutput)]
+    struct Row {
+        id: u8,
+        level: Swapped,
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[serde(from = "Vec<Swapped>")]
+    struct Count(#[expect(dead_code)] usize);
+    impl From<Vec<Swapped>> for Count {
+        fn from(levels: Vec<Swapped>) -> Self {
+            Self(levels.iter().take_while(|it| it.0 == Level::High).count())
+        }
+    }
+
+    let both = r#"{"result":["Low","High"]}"#;
+    assert_invalid::<Vec<Swapped>>(both, r#""Low" in /0"#);
+    assert_invalid::<Count>(both, r#""Low" in /0"#);
+    assert_invalid::<Named>(r#"{"all":{"a":"Low","b":"High"}}"#, r#""Low" in /all/a"#);
+    let rows = r#"{"result":[{"id":1,"level":"Low"},{"id":2,"level":"High"}]}"#;
+    assert_invalid::<BTreeSet<Row>>(rows, "cannot be shown");
+    assert_invalid::<BTreeSet<Swapped>>(r#"{"result":["Low"]}"#, r#""Low" in /0"#);
+}
+
+#[test]
+fn a_default_in_one_item_does_not_make_up_for_another() {
+    #[derive(Debug, StructuredOutput)]
+    struct Task {
+        #[serde(default = "high")]
+        level: Level,
+    }
+    fn high() -> Level {
+        Level::High
+    }
+    impl<'de> Deserialize<'de> for Task {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            #[derive(Deserialize)]
+            struct Task {
+                level: Option<String>,
+            }
+            Ok(Self { level: Task::deserialize(from)?.level.map_or_else(high, |_| Level::Low) })
+        }
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    struct Tasks {
+        tasks: Vec<Task>,
+    }
+    let right: Tasks = parse(r#"{"tasks":[{"level":"Low"},{}]}"#).unwrap();
+    assert_eq!((&right.tasks[0].level, &right.tasks[1].level), (&Level::Low, &Level::High));
+    assert_invalid::<Tasks>(r#"{"tasks":[{"level":"High"},{}]}"#, r#""High" in /tasks/0/level"#);
+}
+
+#[test]
+fn a_faithful_reader_passes_with_every_kind_of_enum() {
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[serde(tag = "kind")]
+    enum Step {
+        Wait { level: Level },
+        Stop,
+    }
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[serde(untagged)]
+    enum Either {
+        Level(Level),
+        Number(u8),
+    }
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[structout(reshape)]
+    enum Keyed {
+        One(Level),
+        Two(Level, Level),
+    }
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[serde(tag = "t", content = "c")]
+    enum Adjacent {
+        Some(Vec<Level>),
+    }
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    #[structout(reshape)]
+    struct All {
+        #[serde(flatten)]
+        step: Step,
+        either: Vec<Either>,
+        keyed: Vec<Keyed>,
+        adjacent: Adjacent,
+        set: BTreeSet<Level>,
+        by_level: BTreeMap<Level, Step>,
+        by_number: BTreeMap<i8, Level>,
+    }
+    fn same<'de, D: Deserializer<'de>>(from: D) -> Result<All, D::Error> {
+        All::deserialize(from)
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(wire = _)]
+    struct Outer {
+        #[serde(deserialize_with = "same")]
+        all: All,
+    }
+    let all = r#"{"kind":"Wait","level":"High","either":["Low",3],"set":["High","Low"],
+        "keyed":[{"Two":["High","Low"]},{"One":"Low"}],"adjacent":{"t":"Some","c":["High"]},
+        "by_level":{"High":{"kind":"Stop"},"Low":{"kind":"Wait","level":"High"}},
+        "by_number":{"10":"Low","-1":"High"}}"#;
+    let outer: Outer = parse(&format!(r#"{{"all":{all}}}"#)).unwrap();
+    assert_eq!(outer.all, serde_json::from_str(all).unwrap());
+}
+
+#[test]
+fn a_partial_shows_no_variant_that_a_reader_has_changed() {
+    #[derive(Debug, Serialize, StructuredOutput)]
+    struct Unstreamed(Level);
+    impl<'de> Deserialize<'de> for Unstreamed {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            Swapped::deserialize(from).map(|swapped| Self(swapped.0))
+        }
+    }
+    #[derive(Debug, Serialize, Deserialize, StructuredOutput, Streamable)]
+    struct Inner {
+        level: Swapped,
+    }
+    fn pair<'de, D: Deserializer<'de>>(from: D) -> Result<(Level, Level), D::Error> {
+        <(Swapped, Swapped)>::deserialize(from).map(|(one, other)| (one.0, other.0))
+    }
+    #[derive(Debug, Serialize, Deserialize, StructuredOutput, Streamable)]
+    #[structout(show_partial, wire = _, reshape)]
+    struct Plan {
+        newtype: Swapped,
+        whole: Unstreamed,
+        inner: Inner,
+        #[serde(deserialize_with = "pair")]
+        ends: (Level, Level),
+        plain: Level,
+        last: String,
+    }
+    let mut parser = Parser::<Plan>::new();
+    let text = r#"{"newtype":"Low","whole":"Low","inner":{"level":"Low"},"ends":["Low","Low"],
+        "plain":"Low","last":"so f"#;
+    parser.push(text.as_bytes()).unwrap();
+    let changes = format!("{:?}", Vec::from_iter(parser.changes()));
+    let partial = parser.partial();
+    for shown in [serde_json::to_string(partial).unwrap(), format!("{partial:?}"), changes] {
+        assert!(shown.contains("Low") && !shown.contains("High"), "{shown}");
+    }
+    assert!(partial.whole.is_none());
 }

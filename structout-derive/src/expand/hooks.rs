@@ -211,7 +211,14 @@ impl Hooks<'_> {
             // The field's code cannot be named here, so the field is left out.
             return Some(quote!(|_| #none, #is_converted, |_, _| #none));
         }
-        let (ty, read) = (&field.ty, read(field));
+        let ty = &field.ty;
+        let read = read(field);
+        let read = match field.source {
+            Source::OwnType | Source::Required(_) => {
+                quote!(__private::if_faithful::<#ty>(__json, #read?))
+            }
+            Source::Wire(_) | Source::Faulty => read,
+        };
         let test = field.skip_serializing_if.iter();
         let function = serializer(field);
         Some(quote! {

@@ -14,6 +14,20 @@ pub(crate) struct Document {
     text: String,
     /// The node that serde read last, which is the place of its error.
     pub(super) last_read: Cell<usize>,
+    /// In the order in which they were added.
+    labels: Vec<Label>,
+}
+
+/// Says which variant a value stands for, so that what a reader makes of it can be checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Label {
+    /// The node of the value.
+    pub(crate) index: usize,
+    pub(crate) name: &'static str,
+    /// The reader is known not to be serde's own. If it is only unknown, this is false.
+    pub(crate) is_by_hand: bool,
+    /// How many nodes there were when the label was added.
+    added_at: usize,
 }
 
 /// For a scalar, `start..end` is a span of the text. For a list or an object, `end` is the index of
@@ -80,6 +94,7 @@ pub(crate) enum Value<'a> {
 pub(crate) struct Mark {
     pub(crate) index: usize,
     bytes: usize,
+    labels: usize,
 }
 
 impl Document {
@@ -102,12 +117,23 @@ impl Document {
 
     #[inline]
     pub(crate) fn mark(&self) -> Mark {
-        Mark { index: self.nodes.len(), bytes: self.text.len() }
+        Mark { index: self.nodes.len(), bytes: self.text.len(), labels: self.labels.len() }
     }
 
     pub(crate) fn truncate(&mut self, mark: Mark) {
         self.nodes.truncate(mark.index);
         self.text.truncate(mark.bytes);
+        self.drop_labels(mark);
+    }
+
+    /// Labels the value at `index`, which is still open or comes next.
+    pub(crate) fn label(&mut self, index: usize, name: &'static str, is_by_hand: bool) {
+        self.labels.push(Label { index, name, is_by_hand, added_at: self.nodes.len() });
+    }
+
+    /// Forgets the labels that were added since `mark`.
+    pub(crate) fn drop_labels(&mut self, mark: Mark) {
+        self.labels.truncate(mark.labels);
     }
 
     /// Adds a scalar, or opens a list or an object. Returns its index.
@@ -194,6 +220,10 @@ impl Document {
         object.push(Value::Object);
         self.siblings(mark.index, self.nodes.len()).for_each(|child| object.copy(child));
         object.close(0, 0);
+        for label in &self.labels[mark.labels..] {
+            let index = (label.index + 1).saturating_sub(mark.index);
+            object.labels.push(Label { index, added_at: 0, ..*label });
+        }
         object
     }
 
@@ -311,6 +341,21 @@ impl<'a> Json<'a> {
     /// Every string in this value that is not a key, at any depth.
     pub(crate) fn all_strings(self) -> impl Iterator<Item = &'a str> {
         self.all().filter(|json| json.kind() == Kind::Text).map(Self::text)
+    }
+
+    /// The labels in this value, in the order of their nodes. That of a map's key is moved to the key's
+    /// value, as a key has no pointer of its own.
+    pub(crate) fn labels(self) -> Vec<Label> {
+        let all = &self.document.labels;
+        let first = all.partition_point(|label| label.added_at < self.index);
+        let nearby = all[first..].iter().take_while(|label| label.added_at <= self.end());
+        let own = nearby.filter(|label| (self.index..self.end()).contains(&label.index));
+        let mut labels = Vec::from_iter(own.copied());
+        for label in &mut labels {
+            label.index += usize::from(self.document.at(label.index).kind() == Kind::Key);
+        }
+        labels.sort_by_key(|label| label.index);
+        labels
     }
 
     /// The pointer and the value of the part that serde read last.

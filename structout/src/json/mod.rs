@@ -14,7 +14,7 @@ mod repair;
 mod serializer;
 
 pub use self::document::Json;
-pub(crate) use self::document::{Document, Mark, Value};
+pub(crate) use self::document::{Document, Label, Mark, Value};
 pub(crate) use self::lexer::{DEEPEST, Lexer, Problem, Token, is_number, plain_length, unquote};
 pub(crate) use self::loose::Comments;
 pub(crate) use self::parser::{Fault, open_pointer, parse, parse_inside, parse_loosely};

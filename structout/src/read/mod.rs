@@ -6,7 +6,6 @@
 //! reader learns a shape's keys from its `table`.
 
 mod checks;
-mod comparison;
 mod context;
 mod cues;
 mod defaults;

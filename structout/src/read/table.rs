@@ -7,9 +7,10 @@ use std::{iter, ptr};
 
 use crate::StructuredOutput;
 use crate::json::Value;
+use crate::schema::agreement;
 use crate::schema::check::decoy;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::{Field, Kind, Link, Shape, Tagging, Variant};
+use crate::shape::{Field, Kind, Link, Reader, Shape, Tagging, Variant};
 use crate::text::names::{self, Likeness};
 
 pub(super) struct Table {
@@ -23,8 +24,8 @@ pub(super) struct Table {
     pub(super) guard: OnceLock<Guard>,
     /// The names of the sources that the shape quotes at any depth. They are found on first use.
     pub(super) sources: OnceLock<Vec<&'static str>>,
-    /// Whether a reader that is written by hand takes part at any depth. It is found on first use.
-    pub(super) has_own_reader: OnceLock<bool>,
+    has_own_reader: OnceLock<bool>,
+    reader: OnceLock<Reader>,
     /// The shape is an enum with untagged variants, or has one merged into it.
     pub(super) has_untagged: bool,
 }
@@ -115,17 +116,27 @@ impl Table {
         }
     }
 
+    /// Whether a reader that may be written by hand takes part at any depth.
+    #[inline]
+    pub(super) fn has_own_reader(link: Link) -> bool {
+        *Self::of(link).has_own_reader.get_or_init(|| agreement::has_own_reader(link))
+    }
+
+    /// What is known of the shape's own reader.
+    pub(super) fn reader(link: Link) -> Reader {
+        *Self::of(link).reader.get_or_init(|| agreement::reader_of(link.shape()))
+    }
+
     fn new(link: Link) -> Self {
-        let (forms, spellings, hidden, guard, sources, has_own_reader) = Default::default();
-        let group = Group::new(link, None);
         let mut table = Self {
-            group,
-            forms,
-            spellings,
-            hidden,
-            guard,
-            sources,
-            has_own_reader,
+            group: Group::new(link, None),
+            forms: Forms::default(),
+            spellings: Vec::new(),
+            hidden: Vec::new(),
+            guard: OnceLock::new(),
+            sources: OnceLock::new(),
+            has_own_reader: OnceLock::new(),
+            reader: OnceLock::new(),
             has_untagged: false,
         };
         table.group = table.resolve(link, false, &mut Vec::new());

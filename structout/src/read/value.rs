@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 
 use super::context::{Context, Findings, Purpose};
+use super::fast;
 use super::guide::{Guide, Pass, Place, literal, reason};
 use super::table::Table;
-use super::{comparison, fast};
 use crate::StructuredOutput;
 use crate::json::{self, Document, Json, Step, Value};
 use crate::rule::{Layers, Number, Rules};
@@ -13,6 +13,7 @@ use crate::schema::{WRAPPER, is_wrapped};
 use crate::shape::Link;
 use crate::shape::graph::needs_guide;
 use crate::text::names::same_but_for_case;
+use crate::validate::comparison::compare_variants;
 use crate::validate::{Census, Claim, Extent, Occurrence, Quote, Rule, Validator, Violations};
 
 /// The default limit on the size of a response.
@@ -56,7 +57,7 @@ pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     context: &Context<'_>,
 ) -> Option<Result<T, Violations>> {
-    if context.purpose != Purpose::Answer || comparison::is_needed(T::SHAPE) {
+    if context.purpose != Purpose::Answer || Table::has_own_reader(T::SHAPE) {
         return None;
     }
     let value: T = fast::read(text)?;
@@ -227,10 +228,8 @@ impl<'a> Reading<'a> {
         for rules in self.rules.iter().chain(self.rules.is_empty().then_some(&Rules::NONE)) {
             (inspect.validate)(&value, rules, &mut validator);
         }
-        if let Some(written) = &guide.variants {
-            let read = Validator::variants(|all| (inspect.validate)(&value, &Rules::NONE, all));
-            comparison::compare_variants(written, &read, &mut validator);
-        }
+        let outline = |outline: &mut Validator| (inspect.validate)(&value, &Rules::NONE, outline);
+        compare_variants(guide.out.root(), &outline, &mut validator);
         if guide.needs_census {
             validator.census(guide.out.root(), |census| (inspect.count)(&value, census));
         }
@@ -274,7 +273,7 @@ impl<'a> Reading<'a> {
 
     fn rewrite(&self, pass: Pass) -> Guide<'a> {
         let mut guide = Guide::new(self.json, self.context, pass);
-        if !self.context.was_accepted && comparison::is_needed(self.link) {
+        if !self.context.was_accepted && Table::has_own_reader(self.link) {
             guide.distrust_readers();
         }
         guide.value(

@@ -21,6 +21,8 @@ use crate::validate::Fingerprint;
 
 /// A walk down lists needs a limit, as a list type can hold itself.
 const DEEPEST: usize = 8;
+/// The most copies of a label that a reader is tried with.
+const MOST_LABELS: usize = 4096;
 
 /// Checks a type and all that it holds.
 pub(crate) fn check(output: Link) -> Result<(), String> {
@@ -48,12 +50,8 @@ pub(crate) fn check(output: Link) -> Result<(), String> {
 /// type's values are then compared with their JSON.
 #[cfg(feature = "parse")]
 pub(crate) fn has_own_reader(output: Link) -> bool {
-    let is_enum = |shape: &Shape| matches!(shape.kind, Kind::Enum(..));
-    let unproven = Vec::from_iter(output.reachable().filter(|shape| match shape.agrees {
-        Some(agrees) => agrees() != Ok(Reader::Proven),
-        // A generic enum with bounds has no instance to ask.
-        None => is_enum(shape) && shape.family != 0 && shape.memo.is_none(),
-    }));
+    let unproven =
+        Vec::from_iter(output.reachable().filter(|shape| reader_of(shape) != Reader::Proven));
     let is_unproven = |shape: &Shape| unproven.iter().any(|other| std::ptr::eq(*other, shape));
     let is_at_stake = |shape: &Shape| {
         is_enum(shape)
@@ -62,11 +60,44 @@ pub(crate) fn has_own_reader(output: Link) -> bool {
     };
     let holds_a_stake = |field: &Field| field.link.reachable().any(is_at_stake);
     let may_be_changed = |field: &Field| {
-        (field.converted && field.link.reachable().any(is_enum))
+        may_change_a_variant(field)
             || (field.rules.is_some() && field.link.reachable().any(is_unproven))
     };
     unproven.iter().any(|shape| is_at_stake(shape) || shape.fields().iter().any(holds_a_stake))
         || output.reachable().flat_map(Shape::fields).any(may_be_changed)
+}
+
+/// Whether a field has a reader of its own that is given an enum, and is not proven.
+#[cfg(feature = "parse")]
+pub(crate) fn may_change_a_variant(field: &Field) -> bool {
+    reader_of_field(field) != Reader::Proven && field.link.reachable().any(is_enum)
+}
+
+fn is_enum(shape: &Shape) -> bool {
+    matches!(shape.kind, Kind::Enum(..))
+}
+
+/// What is known of a shape's own reader.
+#[cfg(feature = "parse")]
+pub(crate) fn reader_of(shape: &Shape) -> Reader {
+    let is_generic_enum = is_enum(shape) && shape.family != 0 && shape.memo.is_none();
+    match shape.agrees {
+        Some(agrees) => agrees().unwrap_or(Reader::ByHand),
+        None if is_generic_enum => Reader::Unknown,
+        None => Reader::Proven,
+    }
+}
+
+/// What is known of the function that reads a field, if it has one. One that reads labels is proven
+/// once [`check`] has tried them all.
+#[cfg(feature = "parse")]
+pub(crate) fn reader_of_field(field: &Field) -> Reader {
+    let reads_labels = |(shape, _): (&Shape, _)| match shape.kind {
+        Kind::Enum(tagging, variants) => variants.iter().all(|it| it.is_label(tagging)),
+        _ => false,
+    };
+    let is_proven = !field.converted || label_trial(field).is_some_and(reads_labels);
+    if is_proven { Reader::Proven } else { Reader::ByHand }
 }
 
 /// The name of the variant that `value` is, or of the first one in it.
@@ -104,7 +135,7 @@ fn compare(
     read_variant: Option<ReadVariant>,
 ) -> Result<Reader, String> {
     let shape = link.shape();
-    let misread = read_variant.and_then(|read| misread_variant(shape, read, 0));
+    let misread = read_variant.and_then(|read| misread_variant(shape, read, &[]));
     if read_variant.is_some() && misread.is_none() && !has_content(shape) {
         return Ok(Reader::Proven);
     }
@@ -120,7 +151,7 @@ fn compare(
     let delegates = shape.is_conversion()
         || shape.is_transparent
         || shape.variants().iter().any(|variant| variant.untagged);
-    Ok(if delegates || is_derived(visitor.get(), path) { Reader::Proven } else { Reader::Unproven })
+    Ok(if delegates || is_derived(visitor.get(), path) { Reader::Proven } else { Reader::ByHand })
 }
 
 /// Whether a visitor has the name that serde's derive gives to that of the type at `path`. If serde
@@ -153,34 +184,45 @@ fn misread_number(numbering: &Numbering) -> Option<String> {
 
 /// Has a field's own reader read the name of each variant of the enum that the field holds.
 fn misread_label(field: &Field) -> Option<String> {
-    let rules = Layers::NONE.and(field.rules);
-    let mut node = Node::new(field.link, &Scope::ROOT, rules, Docs::NONE, false);
-    let mut lists = 0;
-    while lists < DEEPEST && node.is_list() {
-        // A list of one item may break the list's rules.
-        if node.rules.iter().any(|rules| rules.min_length.is_some()) {
-            return None;
-        }
-        node = node.item()?;
-        lists += 1;
-    }
-    misread_variant(node.shape, field.read_variant?, lists)
+    let (shape, lengths) = label_trial(field)?;
+    misread_variant(shape, field.read_variant?, &lengths)
 }
 
-/// Has `read` read the name of each variant inside so many `lists`, and describes the first one that
-/// it gets wrong.
-fn misread_variant(shape: &Shape, read: ReadVariant, lists: usize) -> Option<String> {
+/// The shape inside a field's lists, and the least length of each list from the outermost on. It is
+/// `None` if no value of the field has one name throughout.
+fn label_trial(field: &Field) -> Option<(&'static Shape, Vec<usize>)> {
+    field.read_variant?;
+    let rules = Layers::NONE.and(field.rules);
+    let mut node = Node::new(field.link, &Scope::ROOT, rules, Docs::NONE, false);
+    let mut lengths = Vec::new();
+    while lengths.len() < DEEPEST && node.is_list() {
+        let bounds = node.rules.iter().filter_map(|rules| rules.min_length.as_ref());
+        let length = bounds.map(|bound| bound.float as usize).max().unwrap_or(1).max(1);
+        if length > 1 && node.rules.iter().any(|rules| rules.unique) {
+            return None;
+        }
+        lengths.push(length);
+        node = node.item()?;
+    }
+    let labels = lengths.iter().try_fold(1usize, |all, length| all.checked_mul(*length))?;
+    (labels <= MOST_LABELS).then_some((node.shape, lengths))
+}
+
+/// Has `read` read the name of each variant inside lists of these `lengths`, and describes the first
+/// one that it gets wrong.
+fn misread_variant(shape: &Shape, read: ReadVariant, lengths: &[usize]) -> Option<String> {
     let Kind::Enum(tagging, variants) = shape.kind else { return None };
     let has_fallback = variants.iter().any(|variant| variant.untagged);
     let is_misread = |variant: &&Variant| {
-        let text = match tagging {
+        let item = match tagging {
             _ if variant.is_label(tagging) => json!(variant.name),
             Tagging::Internal(tag) | Tagging::Adjacent(tag, _) if !has_fallback => {
                 json!({tag: variant.name})
             }
             _ => return false,
         };
-        match try_reading(read, &format!("{}{text}{}", "[".repeat(lists), "]".repeat(lists))) {
+        let value = lengths.iter().rfold(item, |item, length| vec![item; *length].into());
+        match try_reading(read, &value.to_string()) {
             Some(made) => made.as_deref() != Some(variant.name),
             // Failing to read the name alone is a fault only for a variant without content.
             None => variant.content.is_none(),

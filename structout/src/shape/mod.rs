@@ -37,6 +37,7 @@ use crate::StructuredOutput;
 use crate::json::Json;
 use crate::rule::{Number, Rules, setters};
 use crate::validate::Validator;
+use crate::validate::comparison::compare_variants;
 
 /// What a type looks like in JSON.
 ///
@@ -114,8 +115,10 @@ pub type Agreement = fn() -> Result<Reader, String>;
 pub enum Reader {
     /// It is serde's own, or has been tried on every value that it can be given.
     Proven,
-    /// It may be written by hand.
-    Unproven,
+    /// It could not be asked, as its type is generic with bounds.
+    Unknown,
+    /// It is not serde's own.
+    ByHand,
 }
 
 /// Says how the code that reads a field differs from the shape that it is given, if it does.
@@ -361,6 +364,7 @@ fn check_wire<W: StructuredOutput + DeserializeOwned>(json: Json<'_>, validator:
     // JSON that is not a `W` is skipped here, as reading the whole document reports it.
     if let Ok(value) = W::deserialize(json) {
         value.inspect(&Rules::NONE, validator);
+        compare_variants(json, &|outline| value.inspect(&Rules::NONE, outline), validator);
         validator.census(json, |census| value.inspect(&Rules::NONE, census));
     }
 }

@@ -5,6 +5,7 @@
 
 mod census;
 mod check;
+pub(crate) mod comparison;
 pub(crate) mod custom;
 mod fingerprint;
 mod quote;

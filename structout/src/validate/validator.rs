@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display, Write};
 use std::hash::Hash;
 
+use super::comparison::Landmark;
 use super::fingerprint::Fingerprint;
 use super::{Census, Float, Inspector, Rule, Violation, Violations};
 use crate::StructuredOutput;
@@ -22,8 +23,8 @@ pub struct Validator {
     /// The value has just been read, and the reader has checked the rules that are about its JSON.
     is_after_reading: bool,
     only_customs: bool,
-    /// What is found are the variants in the value, and not its violations.
-    lists_variants: bool,
+    /// What is found are the value's landmarks, and not its violations.
+    is_outline: bool,
 }
 
 impl Validator {
@@ -36,7 +37,7 @@ impl Validator {
             room,
             is_after_reading: false,
             only_customs: false,
-            lists_variants: false,
+            is_outline: false,
         }
     }
 
@@ -45,12 +46,11 @@ impl Validator {
         Self { is_after_reading: true, ..Self::new() }
     }
 
-    /// The pointer and the name of each variant that `inspect` shows. A map's keys are left out of
-    /// the pointers.
-    pub(crate) fn variants(inspect: impl FnOnce(&mut Self)) -> Vec<(String, String)> {
-        let mut lister = Self { lists_variants: true, ..Self::counting() };
-        inspect(&mut lister);
-        lister.found.into_iter().map(|found| (found.pointer, found.message)).collect()
+    /// Each [`Landmark`] that `inspect` shows, with its pointer.
+    pub(super) fn outline(inspect: &dyn Fn(&mut Self)) -> Vec<Violation> {
+        let mut outline = Self { is_outline: true, ..Self::counting() };
+        inspect(&mut outline);
+        outline.found
     }
 
     /// A validator that counts violations and lists none.
@@ -108,7 +108,7 @@ impl Validator {
     }
 
     pub(crate) fn report_at(&mut self, pointer: String, rule: Rule, message: impl Display) {
-        if self.lists_variants || (self.only_customs && rule != Rule::Custom) {
+        if self.is_outline || (self.only_customs && rule != Rule::Custom) {
             return;
         }
         if self.has_room() {
@@ -162,12 +162,8 @@ impl Validator {
     }
 
     #[cold]
-    fn note_variant(&mut self, name: &str) {
-        self.found.push(Violation {
-            pointer: String::new(),
-            rule: Rule::Type,
-            message: name.into(),
-        });
+    fn note(&mut self, landmark: Landmark<'_>) {
+        self.found.push(landmark.to_violation());
         self.count += 1;
     }
 
@@ -234,7 +230,7 @@ impl crate::sealed::Sealed for Validator {}
 impl Inspector for Validator {
     #[inline]
     fn check<E: Display>(&mut self, check: impl FnOnce() -> Result<(), E>) {
-        if !self.lists_variants
+        if !self.is_outline
             && let Err(error) = check()
         {
             self.report(Rule::Custom, error);
@@ -249,8 +245,8 @@ impl Inspector for Validator {
 
     #[inline]
     fn variant(&mut self, name: &str) {
-        if self.lists_variants {
-            self.note_variant(name);
+        if self.is_outline {
+            self.note(Landmark::Variant(name));
         }
     }
 
@@ -317,10 +313,13 @@ impl Inspector for Validator {
     fn list<'a, T: StructuredOutput + 'a>(
         &mut self,
         items: impl ExactSizeIterator<Item = &'a T> + Clone,
-        _: bool,
+        ordered: bool,
         rules: &Rules,
     ) {
         self.count(items.len(), rules);
+        if self.is_outline && !ordered {
+            self.note(Landmark::Unordered);
+        }
         if rules.unique {
             self.unique(Fingerprint::of_each(items.clone()));
         }
@@ -351,7 +350,7 @@ impl Inspector for Validator {
                 key.inspect(&Rules::NONE, validator);
                 value.inspect(rules.for_items(), validator);
             });
-            if self.lists_variants {
+            if self.is_outline {
                 self.count += own.count;
                 self.found.append(&mut own.found);
                 continue;
@@ -381,9 +380,12 @@ impl Inspector for Validator {
     ) {
         let mark = self.mark();
         inspect(self);
-        if self.found.len() > mark && !self.lists_variants {
+        if self.found.len() > mark {
             let name = Fingerprint::key_name(key);
             self.prefix(mark, name.as_deref().map_or(Step::Index(index), Step::Key));
+            if self.is_outline && name.is_none() {
+                self.note(Landmark::Unordered);
+            }
         }
     }
 

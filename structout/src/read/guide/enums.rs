@@ -89,7 +89,8 @@ impl Guide<'_> {
             }
         }
         if group.variant(index).untagged {
-            self.note_variant(group.variant(index));
+            let place = if members.is_some() { self.open_object } else { self.out.mark().index };
+            self.note_variant(place, group.variant(index));
         }
         self.decoys = &own.decoys;
         match (members, group.variant(index).untagged) {
@@ -159,7 +160,10 @@ impl Guide<'_> {
             }),
             other if labels().next().is_none() => self.mismatch(other, "an object"),
             Value::Text(name) => match variants::named(variants, name).map(|at| &variants[at]) {
-                Some(variant) if variant.is_label(tagging) => self.name(name, variant),
+                Some(variant) if variant.is_label(tagging) => {
+                    self.note_variant(self.out.mark().index, variant);
+                    self.name(name, variant);
+                }
                 _ => {
                     // An enum with one label serves as the tag of an untagged variant, so this
                     // counts as a wrong tag.
@@ -179,7 +183,6 @@ impl Guide<'_> {
         if variant.other && self.context.is_expectation() && !is_exact {
             self.report(Rule::Type, "must be the name of a variant");
         }
-        self.note_variant(variant);
         self.out.push(Value::Text(variant.name));
     }
 
@@ -199,8 +202,11 @@ impl Guide<'_> {
                     }
                     _ => (None, ""),
                 };
-                found = index.inspect(|index| guide.name(name, &variants[*index]));
-                if found.is_none() {
+                found = index;
+                if let Some(index) = index {
+                    guide.note_variant(guide.open_object, &variants[index]);
+                    guide.name(name, &variants[index]);
+                } else {
                     guide.misfit.wrong_tags += usize::from(guide.is_near_trial());
                     guide.report(Rule::Type, format_args!("must be {}", expected()));
                 }
@@ -209,7 +215,7 @@ impl Guide<'_> {
             let mut keyed = members.free_keys().filter_map(|key| group.variant_keyed(key));
             found = keyed.next().filter(|_| keyed.next().is_none());
             if let Some(index) = found {
-                self.note_variant(&variants[index]);
+                self.note_variant(self.open_object, &variants[index]);
             } else {
                 let is_keyed = !members.closed || variants.iter().any(|one| one.content.is_some());
                 let verb = if is_keyed { "have as its key exactly" } else { "be" };

@@ -91,7 +91,9 @@ impl Guide<'_> {
         read: impl FnOnce(&mut Self, &mut Members<'_>, &'static Group),
     ) {
         let (mut members, start) = (Members::of(json, link), self.out.push(Value::Object));
+        let outer = mem::replace(&mut self.open_object, start);
         read(self, &mut members, &Table::of(link).group);
+        self.open_object = outer;
         self.leftovers(&members);
         self.out.close(start, 0);
     }
@@ -162,11 +164,6 @@ impl Guide<'_> {
         }
         for part in &group.parts {
             match part {
-                Part::Key(key) if self.variants.is_some() => {
-                    self.keys.push(key.name);
-                    self.keyed(members, key);
-                    self.keys.pop();
-                }
                 Part::Key(key) => self.keyed(members, key),
                 Part::Merged(None, _, inner) => self.merge(members, inner),
                 Part::Merged(Some(field), _, inner) => {
@@ -324,7 +321,7 @@ impl Guide<'_> {
     /// Reads a flattened type, whose keys lie among those of the enclosing object.
     pub(super) fn merge(&mut self, members: &mut Members<'_>, group: &'static Group) {
         let shape = group.link.shape();
-        self.checked(self.checks_of(shape), None, |guide| match shape.kind {
+        self.checked(self.checks_of(group.link), None, |guide| match shape.kind {
             Kind::Enum(..) => guide.merged_enum(members, group),
             _ => guide.parts(members, group),
         });

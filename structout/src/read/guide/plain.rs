@@ -4,7 +4,8 @@ use super::objects::Members;
 use super::values::{Guide, Pass, Place};
 use crate::json::{Document, Json, Value};
 use crate::read::context::Context;
-use crate::read::table::Group;
+use crate::read::table::{Group, Table};
+use crate::schema::agreement;
 use crate::shape::{Field, Link};
 
 /// What a part of a document is read as.
@@ -14,6 +15,18 @@ pub(in crate::read) enum Holder {
     Value(Link, Place),
     /// A type whose keys lie among those of an object of this shape.
     Merged(&'static Group, Link),
+}
+
+impl Holder {
+    /// Whether a reader that may be written by hand is given a variant, or a value with rules.
+    pub(in crate::read) fn has_own_reader(self) -> bool {
+        match self {
+            Self::Field(field, _) => {
+                agreement::may_change_a_variant(field) || Table::has_own_reader(field.link)
+            }
+            Self::Value(link, _) | Self::Merged(_, link) => Table::has_own_reader(link),
+        }
+    }
 }
 
 /// The JSON that serde would be given, or `None` if reading would refuse `json` before that. A
@@ -34,6 +47,7 @@ pub(in crate::read) fn rewritten(
     pass: Pass,
 ) -> Option<Document> {
     let mut guide = Guide::new(json, context, pass);
+    guide.labels_variants = holder.has_own_reader();
     match holder {
         Holder::Field(field, place) => guide.field(json, field, &place),
         Holder::Value(link, place) => guide.value(json, link, &place),

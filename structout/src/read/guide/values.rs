@@ -6,11 +6,11 @@ use std::fmt::Display;
 use crate::json::{
     self, Document, Json, LONG_POINTER, RepairKind, Repairs, Step, Value, pointer_of,
 };
-use crate::read::comparison::Placed;
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
 use crate::rule::{Layers, Rules};
-use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Shape, Variant};
+use crate::schema::agreement;
+use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Reader, Shape, Variant};
 use crate::text::mix;
 use crate::validate::{Claim, Rule, Validator, Violations};
 
@@ -69,6 +69,7 @@ pub(super) struct Checks {
     is_conversion: bool,
     /// The type says that it is made from another, so its variants need not be those in the JSON.
     is_other_type: bool,
+    reader: Reader,
     wire: Option<Check>,
     probe: Option<Probe>,
     customs: Option<Check>,
@@ -86,10 +87,12 @@ pub(in crate::read) struct Guide<'a> {
     /// A set or a map has several entries, which its type may merge, so its size must be checked
     /// afterwards.
     pub(in crate::read) needs_census: bool,
-    /// Each variant that was written, if the value is to be compared with them.
-    pub(in crate::read) variants: Option<Vec<Placed>>,
-    /// The keys of the fields and variants on the way here, which are kept only for `variants`.
-    pub(super) keys: Vec<&'static str>,
+    /// Variants get a label in `out` if a reader that may be written by hand is given them.
+    pub(super) labels_variants: bool,
+    /// The least that is known of the readers that will be given the current value.
+    reader: Reader,
+    /// The index in `out` of the innermost object that is open.
+    pub(super) open_object: usize,
     pub(super) pass: Pass,
     pub(super) depth: usize,
     /// The depth of the value whose variant is on trial. `misfit` is how that value has fared.
@@ -125,8 +128,9 @@ impl<'a> Guide<'a> {
             repairs: Repairs::default(),
             claims: Vec::new(),
             needs_census: false,
-            variants: None,
-            keys: Vec::new(),
+            labels_variants: false,
+            reader: Reader::Proven,
+            open_object: 0,
             pass,
             depth: 0,
             trial_depth: 0,
@@ -142,18 +146,16 @@ impl<'a> Guide<'a> {
         }
     }
 
-    /// Checks every rule on the JSON, as a reader may change a value, and notes each variant.
+    /// Checks every rule on the JSON, as a reader may change a value, and labels its variants.
     pub(in crate::read) fn distrust_readers(&mut self) {
         self.in_conversion = true;
-        self.variants = Some(Vec::new());
+        self.labels_variants = true;
     }
 
-    pub(super) fn note_variant(&mut self, variant: &Variant) {
-        if let Some(variants) = self.variants.as_mut().filter(|_| self.pass != Pass::Trial) {
-            variants.push((
-                pointer_of(self.keys.iter().copied().map(Step::Key)),
-                variant.name.to_owned(),
-            ));
+    /// Labels the value at `index` in `out` as `variant`, unless its readers are proven.
+    pub(super) fn note_variant(&mut self, index: usize, variant: &Variant) {
+        if self.reader != Reader::Proven && self.pass != Pass::Trial {
+            self.out.label(index, variant.name, self.reader == Reader::ByHand);
         }
     }
 
@@ -169,7 +171,7 @@ impl<'a> Guide<'a> {
         let own_rules =
             shape.rules.filter(|_| shape.probe.is_none() || matches!(shape.kind, Kind::Wire(..)));
         let place = &outer.and(own_rules, shape.reshape);
-        self.checked(self.checks_of(shape), Some(value), |guide| match (shape.kind, value) {
+        self.checked(self.checks_of(link), Some(value), |guide| match (shape.kind, value) {
             (Kind::Optional(_), Value::Null) => _ = guide.out.push(value),
             (Kind::Optional(inner) | Kind::Wire(inner, _), _) => guide.value(json, inner, place),
             (Kind::Enclosing { link, .. }, _) => guide.value(json, link(), place),
@@ -252,12 +254,14 @@ impl<'a> Guide<'a> {
     }
 
     #[inline]
-    pub(super) fn checks_of(&self, shape: &Shape) -> Checks {
+    pub(super) fn checks_of(&self, link: Link) -> Checks {
+        let shape = link.shape();
         // serde would round a decimal with no error, so its probe always runs.
         let is_probed = self.pass != Pass::Quick || matches!(shape.kind, Kind::Decimal);
         Checks {
             is_conversion: shape.is_conversion(),
             is_other_type: shape.is_conversion(),
+            reader: if self.labels_variants { Table::reader(link) } else { Reader::Proven },
             wire: match shape.kind {
                 Kind::Wire(_, check) if self.pass != Pass::Trial => Some(check),
                 _ => None,
@@ -273,6 +277,10 @@ impl<'a> Guide<'a> {
         Checks {
             is_conversion: field.converted,
             is_other_type: false,
+            reader: match self.labels_variants {
+                true => agreement::reader_of_field(field),
+                false => Reader::Proven,
+            },
             wire: None,
             probe: field.probe.filter(|_| self.pass != Pass::Quick),
             customs: field.customs.filter(|_| self.pass == Pass::Thorough),
@@ -293,11 +301,14 @@ impl<'a> Guide<'a> {
         let (outer, entries) = ((self.in_conversion, self.in_probe), self.entries);
         self.in_conversion |= checks.is_conversion;
         self.in_probe |= checks.probe.is_some();
-        let variants = self.variants.take_if(|_| checks.is_other_type);
+        let outer_reader = self.reader;
+        self.reader = match outer_reader {
+            _ if checks.is_other_type => Reader::Proven,
+            Reader::ByHand => Reader::ByHand,
+            Reader::Proven | Reader::Unknown => checks.reader,
+        };
         read(self);
-        if variants.is_some() {
-            self.variants = variants;
-        }
+        self.reader = outer_reader;
         (self.in_conversion, self.in_probe) = outer;
         if checks.is_conversion {
             (self.conversions, self.entries) = (self.conversions + 1, entries);
@@ -305,6 +316,10 @@ impl<'a> Guide<'a> {
         let has_checks = checks.wire.or(checks.customs).is_some() || checks.probe.is_some();
         if has_checks && self.validator.mark() == faults {
             self.run(&checks, start, written);
+        }
+        // The check of the wire form has compared its variants, which the converted value lacks.
+        if checks.is_other_type {
+            self.out.drop_labels(start);
         }
     }
 

@@ -36,8 +36,8 @@ pub struct Guarded<'a> {
     inner: View<'a>,
     showing: Showing,
     is_whole: bool,
-    /// The shape whose rules the value must obey first, unless the stream has checked them.
-    unchecked: Option<Link>,
+    /// What the value must be read as first, for its rules or its variants, unless the stream has done that.
+    unchecked: Option<Holder>,
     /// The text of a struct that is whole, or of a type with no partial.
     written: Option<&'a Written>,
 }
@@ -50,9 +50,9 @@ impl Guarded<'_> {
         }
         let mut writer = Writer { as_read: true, ..Writer::default() };
         writer.value(&self.inner)?;
-        let Some(link) = self.unchecked else { return Some(writer.out) };
+        let Some(holder) = self.unchecked else { return Some(writer.out) };
         let context = Context::strict(Choices::NONE).meant_for(Purpose::ExpectedValue);
-        plain(writer.out.root(), Holder::Value(link, Place::PLAIN), &context)
+        plain(writer.out.root(), holder, &context)
     }
 }
 
@@ -82,14 +82,20 @@ impl<'a> View<'a> {
         redebug: Redebug,
     ) -> Option<Self> {
         let owner = variant.map_or(T::SHAPE, |index| T::SHAPE.shape().variants()[index].link());
-        let serializes = owner.shape().fields()[position].guarded;
-        Some(view?.guarded(Showing::new(serializes, Some(reserialize), debugs, Some(redebug))))
+        let field = &owner.shape().fields()[position];
+        let showing = Showing::new(field.guarded, Some(reserialize), debugs, Some(redebug));
+        let holder = Holder::Field(field, Place::PLAIN);
+        Some(view?.guard_whole(showing, holder.has_own_reader().then_some(holder)))
     }
 
     /// Guards a value that is whole.
     pub fn guarded(self, showing: Showing) -> Self {
+        self.guard_whole(showing, None)
+    }
+
+    fn guard_whole(self, showing: Showing, unchecked: Option<Holder>) -> Self {
         let written = if let Self::Written(written) = self { Some(written) } else { None };
-        let guarded = Guarded { inner: self, showing, is_whole: true, unchecked: None, written };
+        let guarded = Guarded { inner: self, showing, is_whole: true, unchecked, written };
         Self::Guarded(Box::new(guarded))
     }
 
@@ -109,7 +115,7 @@ impl<'a> View<'a> {
             inner: self,
             showing: own.copied().unwrap_or(Showing::new(false, None, false, None)),
             is_whole: is_whole || shape.hides,
-            unchecked: Some(link),
+            unchecked: Some(Holder::Value(link, Place::PLAIN)),
             written,
         }))
     }

@@ -11,7 +11,7 @@ use serde::{Serialize, Serializer};
 use super::ended::Written;
 use super::streamable::{Edit, Streamable};
 use super::view::View;
-use crate::maybe::Maybe;
+use crate::maybe::{Maybe, read_faithfully};
 use crate::read::guide::Pass;
 use crate::read::table::Guard;
 use crate::rule::Rules;
@@ -116,7 +116,7 @@ pub trait Serializing<T> {
 
 impl<T> Serializing<T> for Has<false> {}
 
-impl<T: Serialize + DeserializeOwned> Serializing<T> for Has<true> {
+impl<T: Serialize + StructuredOutput + DeserializeOwned> Serializing<T> for Has<true> {
     const FUNCTION: Option<Reserialize> = Maybe::<T>::RESERIALIZE;
 }
 
@@ -126,7 +126,7 @@ pub trait Debugging<T> {
 
 impl<T> Debugging<T> for Has<false> {}
 
-impl<T: Debug + DeserializeOwned> Debugging<T> for Has<true> {
+impl<T: Debug + StructuredOutput + DeserializeOwned> Debugging<T> for Has<true> {
     const FUNCTION: Option<Redebug> = Maybe::<T>::REDEBUG;
 }
 
@@ -144,7 +144,7 @@ where
     fn start(edit: Edit<'_>) -> Option<Whole<T>> {
         let Edit::End(written) = edit else { return None };
         let written = Arc::new(written());
-        let value = T::deserialize(written.plain(Pass::Quick)?.root()).ok()?;
+        let value = read_faithfully(written.plain(Pass::Quick)?.root())?;
         let reserialize = <Has<S> as Serializing<T>>::FUNCTION;
         let redebug = <Has<D> as Debugging<T>>::FUNCTION;
         let showing = with_parts(Showing::new(S, reserialize, D, redebug), T::SHAPE);
