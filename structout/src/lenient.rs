@@ -3,10 +3,10 @@
 //! It never completes a cut-off document, drops an item or invents a value.
 
 use serde::de::DeserializeOwned;
-
-pub use crate::json::{Repair, RepairKind};
+pub use structout_core::json::{Repair, RepairKind};
 #[cfg(not(doc))]
-use crate::obstacle::{Proof, Str};
+use structout_core::obstacle::{Proof, Str};
+
 use crate::read::{self, Context};
 use crate::{Error, StructuredOutput};
 

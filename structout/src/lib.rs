@@ -60,11 +60,6 @@
 //! The manual is in the repository's `docs` folder, and starts at `tutorial.md`. Its README lists the
 //! features. With `default-features = false`, only the derive, [`schema()`] and `validate()` are built.
 
-// With fewer layers, parts of the lower ones have no caller. The builds with requests judge that.
-#![cfg_attr(
-    not(feature = "request"),
-    allow(dead_code, unused_imports, unused_macros, unfulfilled_lint_expectations)
-)]
 #![cfg_attr(not(feature = "quote"), allow(rustdoc::broken_intra_doc_links))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -91,39 +86,34 @@ pub mod eval;
 mod exchange;
 #[cfg(feature = "request")]
 mod host;
-mod inference;
 #[cfg(feature = "job")]
 pub mod job;
-mod json;
 #[cfg(feature = "parse")]
 pub mod lenient;
-pub mod manual;
-mod maybe;
-mod obstacle;
-mod output;
 #[cfg(feature = "request")]
 mod protocol;
 #[cfg(feature = "parse")]
 mod read;
 #[cfg(feature = "request")]
 mod request;
-mod rule;
-mod schema;
+#[cfg(feature = "parse")]
 mod sealed;
-mod shape;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;
 #[cfg(feature = "parse")]
 pub mod stream;
-mod text;
-mod types;
-mod validate;
 #[cfg(feature = "request")]
 mod write;
 
 /// The crate whose types `encode` and `decode` use.
 #[cfg(feature = "request")]
 pub use http;
+#[doc(inline)]
+pub use structout_core::schema::schema;
+#[doc(inline)]
+pub use structout_core::{
+    Rule, Schema, StructuredOutput, Targets, Violation, Violations, assert_output, manual, provider,
+};
 /// ```
 /// use structout::{Streamable, StructuredOutput, stream::Parser};
 ///
@@ -137,20 +127,6 @@ pub use http;
 /// ```
 #[cfg(feature = "parse")]
 pub use structout_derive::Streamable;
-/// ```
-/// use structout::{StructuredOutput, provider::OpenAi};
-///
-/// #[derive(serde::Deserialize, StructuredOutput)]
-/// struct Review {
-///     /// 5 is the best.
-///     #[structout(range(min = 1, max = 5))]
-///     stars: u8,
-/// }
-///
-/// assert!(structout::schema::<Review, OpenAi>().as_str().contains(r#""maximum":5"#));
-/// assert!(Review { stars: 9 }.validate().is_err());
-/// ```
-pub use structout_derive::StructuredOutput;
 /// ```
 /// #[derive(serde::Deserialize, structout::Tools)]
 /// enum Desk {
@@ -179,9 +155,6 @@ pub use crate::dynamic::DynamicSchema;
 pub use crate::error::{Error, ErrorKind};
 #[cfg(feature = "request")]
 pub use crate::exchange::{Reply, Responder};
-#[cfg(feature = "request")]
-pub use crate::output::assert_tools;
-pub use crate::output::{StructuredOutput, Targets, assert_output};
 #[cfg(feature = "parse")]
 pub use crate::read::parse::parse;
 #[cfg(feature = "parse")]
@@ -190,17 +163,13 @@ pub use crate::read::stream::partial::{Partial, Streamable};
 #[doc(inline)]
 pub use crate::read::tags;
 #[cfg(feature = "request")]
+pub use crate::read::{CheckError, Choice, Faults, IntoCheckError, Quote};
+#[cfg(feature = "request")]
 pub use crate::request::Request;
 #[cfg(feature = "request")]
 pub use crate::request::tools::Tools;
 #[cfg(feature = "request")]
+pub use crate::request::tools::assert_tools;
+#[cfg(feature = "request")]
 #[doc(inline)]
 pub use crate::request::{mode, tools};
-#[cfg(feature = "request")]
-pub use crate::rule::Choice;
-#[doc(inline)]
-pub use crate::schema::provider;
-pub use crate::schema::{Schema, schema};
-#[cfg(feature = "request")]
-pub use crate::validate::{CheckError, Faults, IntoCheckError, Quote};
-pub use crate::validate::{Rule, Violation, Violations};

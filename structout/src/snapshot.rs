@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs, io};
 
+use structout_core::json::{self, Document, Json, Value};
+use structout_core::schema::dialect::TARGETS;
+use structout_core::schema::provider::{Any, Standard};
+use structout_core::schema::variety::{Dialects, Variety};
+use structout_core::schema::{Budget, Subject, Template, Written};
+use structout_core::shape::Link;
+use structout_core::shape::graph::{Goal, reaches};
+
 use crate::StructuredOutput;
-use crate::json::{self, Document, Json, Value};
-use crate::schema::dialect::TARGETS;
-use crate::schema::provider::{Any, Standard};
-use crate::schema::variety::{Dialects, Variety};
-use crate::schema::{Budget, Filling, Subject, Template, Written};
-use crate::shape::Link;
-use crate::shape::graph::{Goal, reaches};
+use crate::read::Filling;
 
 const ACCEPT: &str = "STRUCTOUT_SNAPSHOTS";
 
@@ -77,7 +79,7 @@ pub fn assert_named<T: StructuredOutput + ?Sized>(folder: impl AsRef<Path>, name
 #[track_caller]
 pub fn assert_dynamic(folder: impl AsRef<Path>, name: &str, schema: &crate::DynamicSchema) {
     let providers = TARGETS.map(|dialect| schema.template(dialect));
-    let standard = schema.template(&crate::schema::dialect::STANDARD);
+    let standard = schema.template(&structout_core::schema::dialect::STANDARD);
     let faults = compare(&folder.as_ref().join(name), standard.link, providers, standard);
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -107,13 +109,13 @@ fn compare(
         )];
     }
     let targeted =
-        providers.map(|template| (template, !reaches(output, Goal::NotFor(template.key()))));
+        providers.map(|template| (template, !reaches(output, Goal::NotFor(template.dialect.key))));
     let has_no_provider = targeted.iter().all(|(_, is_targeted)| !is_targeted);
     let files = targeted.into_iter().chain([(standard, has_no_provider)]);
     files
         .filter_map(|(template, is_wanted)| {
             let mut path = stem.as_os_str().to_owned();
-            path.push(format!(".{}.json", template.key()));
+            path.push(format!(".{}.json", template.dialect.key));
             let path = Path::new(&path);
             check(path, is_wanted.then(|| as_sent(&template)).as_deref())
                 .unwrap_or_else(|error| Some(format!("cannot be used: {error}")))
@@ -124,7 +126,7 @@ fn compare(
 
 /// The schema of a request that has nothing else in it, with `<name>` as the one value of each choice.
 fn as_sent(template: &Template) -> String {
-    let filled = template.fill(&mut Filling::new(None, Budget::spare_beside(template)));
+    let filled = Filling::new(None, Budget::spare_beside(template)).fill(template);
     filled.expect("only the values of a choice can be at fault").into_owned()
 }
 

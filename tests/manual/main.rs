@@ -148,7 +148,7 @@ fn every_sample_names_a_model_that_the_examples_ask() {
     let defaults = read("examples/support/model.rs");
     let current: Vec<_> = model_names(&defaults).collect();
     let mut found = Vec::new();
-    for folder in ["README.md", "docs", "examples", "structout/src"] {
+    for folder in ["README.md", "docs", "examples", "structout/src", "structout/core/src"] {
         for path in sources(&Path::new(ROOT).join(folder)) {
             let text = fs::read_to_string(&path).unwrap();
             let others =

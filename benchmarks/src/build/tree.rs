@@ -1,4 +1,4 @@
-//! The crates that a user of structout compiles, structout's own two included.
+//! The crates that a user of structout compiles, structout's own included.
 
 use std::collections::BTreeSet;
 use std::process::Command;

@@ -69,7 +69,7 @@ impl Hooks<'_> {
         can_name.then(|| quote!(__private::Maybe::<#ident<#(#strings),*>>))
     }
 
-    /// The item's `Showing`, for its `Streamable`, unless it is generic.
+    /// The impl that gives a streamed item's `Showing`, unless the item is generic.
     pub(super) fn showing(&self) -> Option<TokenStream> {
         let own = self.own()?;
         let plain = self.is_plain().then(|| quote!(.plain()));
@@ -77,10 +77,13 @@ impl Hooks<'_> {
             Some(hides) => quote!(#hides || #own::SERIALIZES),
             None => quote!(#own::SERIALIZES),
         };
+        let ident = self.item.ident;
         Some(quote! {
-            const SHOWING: ::core::option::Option<&'static __private::Showing> = ::core::option::Option::Some(
-                &__private::Showing::new(#serializes, #own::RESERIALIZE, #own::DEBUGS, #own::REDEBUG) #plain
-            );
+            #[automatically_derived]
+            impl __private::Streamed for #ident {
+                const SHOWING: &'static __private::Showing =
+                    &__private::Showing::new(#serializes, #own::RESERIALIZE, #own::DEBUGS, #own::REDEBUG) #plain;
+            }
         })
     }
 

@@ -35,7 +35,7 @@ fn select(ty: &mut Type, item: &Item<'_>) {
     }
     let maybe: Type = parse_quote!(__private::Maybe::<#ty>);
     *ty = parse_quote! {
-        <__private::Nested<#ty, { #maybe::STREAMS }, { #maybe::SERIALIZES }, { #maybe::DEBUGS }> as __private::Select>::Type
+        <__private::Nested<#ty, { __private::MaybeStreamable::<#ty>::STREAMS }, { #maybe::SERIALIZES }, { #maybe::DEBUGS }> as __private::Select>::Type
     };
 }
 

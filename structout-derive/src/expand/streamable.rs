@@ -38,15 +38,16 @@ pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
         #allow
         const _: () = {
             use #crate_path as __structout;
-            use __structout::__private::{self, Otherwise as _};
+            use __structout::__private::{self, NotStreamable as _, Otherwise as _};
 
             #partial
 
             #[automatically_derived]
             impl #impl_generics __structout::Streamable for #ident #type_generics #where_clause {
-                #showing
                 #items
             }
+
+            #showing
         };
     }
 }

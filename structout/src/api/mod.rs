@@ -24,6 +24,8 @@ pub(crate) mod decoder;
 
 use std::borrow::Cow;
 
+use structout_core::schema::variety::Dialects;
+
 pub(crate) use self::sealed::Sealed;
 pub use crate::conversation::Ability;
 use crate::endpoint::Endpoint;
@@ -32,7 +34,6 @@ pub use crate::host::*;
 use crate::request::Output;
 use crate::request::mode::Mode;
 use crate::request::tools::OfferedTo;
-use crate::schema::variety::Dialects;
 use crate::{Error, Reply, Request};
 
 mod sealed {

@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use structout_core::obstacle::{Parsing, Usable};
 
 use super::BatchApi;
 use super::line::{LineReader, blame_line};
 use crate::api::{decoder, query};
 use crate::exchange::{Decode, Query};
-use crate::obstacle::{Parsing, Usable};
 use crate::protocol::model::names_its_version;
 use crate::read::Context;
 use crate::request::mode::{Kind, Mode};

@@ -1,7 +1,8 @@
 //! The frame that sets a document apart from the rest of a prompt.
 
+use structout_core::text::{mix, mix_text};
+
 use super::{Conversation, Part};
-use crate::text::{mix, mix_text};
 
 impl Conversation {
     /// Adds `text` as a part of its own, which can be found again: it is the [`frame`] of its source.

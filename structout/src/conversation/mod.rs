@@ -37,9 +37,7 @@ pub use self::usage::Usage;
 #[cfg(feature = "eval")]
 pub(crate) use self::watch::{Watch, Watched};
 use crate::Error;
-use crate::read::{Checks, Context, Given, Markers, Untyped};
-use crate::rule::Choices;
-use crate::validate::Sources;
+use crate::read::{Checks, Choices, Context, Given, Markers, Sources, Untyped};
 use crate::write::Examples;
 
 #[derive(Clone, Default)]

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use crate::json::{Document, Value};
+use structout_core::json::{Document, Value};
 
 pub(crate) struct Watch {
     /// The sample's place in its run.

@@ -4,13 +4,13 @@
 use std::collections::HashSet;
 
 use jsonschema::Draft;
+use structout_core::json::{Json, Value};
+use structout_core::rule::Number;
 
 use super::import::MOST_WORK;
 use super::source::Source;
 use super::words::is_about;
-use crate::json::{Json, Value};
 use crate::read::meaning;
-use crate::rule::Number;
 
 /// A union past these limits is described in words and not split, as unions side by side multiply.
 const MOST_CASES: usize = 1024;

@@ -7,8 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::{Anchored, Input};
-
-use crate::json::{Json, Value};
+use structout_core::json::{Json, Value};
 
 /// The bounds on the work. Past them, a format stays in force.
 const MOST_PATTERNS: usize = 32;

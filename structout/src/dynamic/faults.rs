@@ -1,11 +1,12 @@
 //! Finds the place in what the model wrote for a finding about the value.
 
+use structout_core::json::{Json, Step, Value, pointer_of};
+use structout_core::text::names::{self, Likeness};
+use structout_core::validate::Validator;
+
 use super::findings::Finding;
 use super::import::CASE;
 use super::names::respelled;
-use crate::json::{Json, Step, Value, pointer_of};
-use crate::text::names::{self, Likeness};
-use crate::validate::Validator;
 
 /// How much of a keyword's own text a message repeats.
 const LONGEST: usize = 300;

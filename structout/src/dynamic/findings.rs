@@ -12,11 +12,11 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, Keyword, ValidationError, Validator};
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use structout_core::json::{self, Json};
+use structout_core::validate::{Rule, Violations};
 
 use super::messages::in_words;
 use super::source::{Engine, Source};
-use crate::json::{self, Json};
-use crate::validate::{Rule, Violations};
 
 /// Stands for `$ref` in a part, with the index of its target.
 const CUT: &str = "$structoutRef";

@@ -1,20 +1,23 @@
 //! A schema as one provider gets it: the shape that passes the provider's checks with the least of
 //! it turned into words or JSON text, and that is not many times longer than the schema.
 
+use structout_core::schema::dialect::{
+    COMPATIBLE, Dialect, LARGE_ENUM, Placement, Recursion, STANDARD,
+};
+use structout_core::schema::node::Node;
+use structout_core::schema::rules::RuleWriter;
+use structout_core::schema::survey::Survey;
+use structout_core::schema::totals::{Measure, Totals};
+use structout_core::schema::variety::Variety;
+use structout_core::schema::write::write_at_run_time;
+use structout_core::schema::{Template, check};
+use structout_core::shape::Link;
+use structout_core::shape::arena::Arena;
+
 use super::import::{Bounds, Depth, Imported, Refusal, import};
 use super::names::respell_parameters;
 use super::source::{Source, too_large};
 use crate::Error;
-use crate::schema::dialect::{COMPATIBLE, Dialect, LARGE_ENUM, Placement, Recursion, STANDARD};
-use crate::schema::node::Node;
-use crate::schema::rules::RuleWriter;
-use crate::schema::survey::Survey;
-use crate::schema::totals::{Measure, Totals};
-use crate::schema::variety::Variety;
-use crate::schema::write::write_at_run_time;
-use crate::schema::{Template, check};
-use crate::shape::Link;
-use crate::shape::arena::Arena;
 
 /// The most levels in a shape. The schema writer takes a large stack frame for each, and this many
 /// fit any thread.

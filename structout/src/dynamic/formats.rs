@@ -3,8 +3,7 @@
 use std::net::IpAddr;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
-
-use crate::rule::Format;
+use structout_core::rule::Format;
 
 type Check = fn(&str) -> bool;
 

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use structout_core::json::{Json, Value};
+
 use super::cases::{Case, Place, cases};
 use super::import::MOST_WORK;
 use super::source::Source;
 use super::words::Keywords;
-use crate::json::{Json, Value};
 
 pub(super) enum Layout<'a> {
     /// The listed properties, and what any others hold if the schema asks for them.

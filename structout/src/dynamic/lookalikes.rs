@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::shape::{Field, Kind, Link, Presence};
-use crate::text::names::same_but_for_case;
+use structout_core::shape::{Field, Kind, Link, Presence};
+use structout_core::text::names::same_but_for_case;
 
 /// Past these, two shapes are taken to clash, which is always safe.
 const MOST_STEPS: usize = 1_000_000;

@@ -2,10 +2,10 @@
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
+use structout_core::rule::Format;
+use structout_core::validate::Rule;
 
 use super::formats::hint;
-use crate::rule::Format;
-use crate::validate::Rule;
 
 /// The rule and the message for `error`. As for a derived type, the message never repeats the
 /// value.

@@ -1,10 +1,10 @@
 //! Respells the names of tools and of their parameters that a provider would refuse.
 
-use crate::schema::dialect::{ANTHROPIC, COMPATIBLE, Dialect};
-use crate::shape::arena::Arena;
-use crate::shape::{Field, Kind, Link, Shape, Variant};
-use crate::text::mix_text;
-use crate::text::names::same_but_for_case;
+use structout_core::schema::dialect::{ANTHROPIC, COMPATIBLE, Dialect};
+use structout_core::shape::arena::Arena;
+use structout_core::shape::{Field, Kind, Link, Shape, Variant};
+use structout_core::text::mix_text;
+use structout_core::text::names::same_but_for_case;
 
 /// Makes a name that every provider takes. Saved histories hold the result, so it depends only on
 /// `name` and must never change.

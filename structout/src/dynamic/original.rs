@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 
 use jsonschema::Validator;
 use serde_json::Value;
+use structout_core::validate::Rule;
 
 use super::findings::{self, Finding};
 use super::source::{DEEPEST_CYCLE, Engine, Source};
 use super::stack::with_stack;
 use crate::Error;
-use crate::validate::Rule;
 
 /// The bytes of stack that one level of subschemas can take, and how many such levels any thread
 /// has room for.

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value};
+use structout_core::json::Json;
 
 use super::contradictions;
 use super::normalize::{needs_backtracking, normalize};
-use crate::json::Json;
 
 pub(super) struct Repairs {
     /// The indices of the subschemas that have a pattern.
@@ -72,7 +72,7 @@ impl Repairs {
 
 fn patterns(schema: Json<'_>) -> impl Iterator<Item = &str> {
     let own = schema.get("pattern").and_then(|pattern| match pattern.value() {
-        crate::json::Value::Text(text) => Some(text),
+        structout_core::json::Value::Text(text) => Some(text),
         _ => None,
     });
     let keys = schema.get("patternProperties").into_iter().flat_map(Json::entries);

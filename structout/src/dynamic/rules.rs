@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use structout_core::json::{Json, Value};
+use structout_core::rule::{Constant, Format, Keyword, Number, Pattern, Rules};
+use structout_core::shape::arena::Arena;
+
 use super::cases::Case;
 use super::words::Keywords;
-use crate::json::{Json, Value};
-use crate::rule::{Constant, Format, Keyword, Number, Pattern, Rules};
-use crate::shape::arena::Arena;
 
 /// Removes from `keywords` each one that a rule can stand for. Returns the rules, and the index of
 /// the keyword that each came from.

@@ -7,23 +7,23 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use structout_core::json::{self, Json};
+use structout_core::rule::Number;
+use structout_core::schema::Template;
+use structout_core::schema::dialect::{Dialect, STANDARD};
+use structout_core::schema::provider::Provider;
+use structout_core::schema::variety::Variety;
+use structout_core::shape::Link;
+use structout_core::shape::arena::Arena;
+use structout_core::text::mix_text;
+use structout_core::validate::{Rule, Validator, Violations};
 
 use super::faults;
 use super::form::{self, Form};
 use super::original::Original;
 use super::source::{DEEPEST, DEEPEST_CYCLE, Source, is_reserved, too_large};
 use super::stack::with_stack;
-use crate::json::{self, Json};
-use crate::read::{self, Context, meaning};
-use crate::rule::{Choices, Number};
-use crate::schema::dialect::{Dialect, STANDARD};
-use crate::schema::provider::Provider;
-use crate::schema::variety::Variety;
-use crate::schema::{Filling, Template};
-use crate::shape::Link;
-use crate::shape::arena::Arena;
-use crate::text::mix_text;
-use crate::validate::{Rule, Validator, Violations};
+use crate::read::{self, Choices, Context, Filling, meaning};
 use crate::write::{Example, Notation};
 use crate::{Error, ErrorKind};
 
@@ -104,7 +104,7 @@ impl DynamicSchema {
 
     /// The schema as provider `P` gets it, in compact JSON.
     pub fn as_sent<P: Provider>(&self) -> String {
-        let filled = self.template(P::DIALECT).fill(&mut Filling::new(None, 0));
+        let filled = Filling::new(None, 0).fill(&self.template(P::DIALECT));
         filled.expect("only the values of a choice can be at fault").into_owned()
     }
 

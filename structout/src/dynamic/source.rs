@@ -6,13 +6,13 @@ use std::ptr;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, Registry, ValidationError, ValidationOptions, Validator};
 use referencing::Resolver;
+use structout_core::json::{self, Document, Json, Problem, Value};
+use structout_core::rule::Format;
+use structout_core::validate::Violations;
 
 use super::formats::HINTS;
 use super::repairs::Repairs;
 use super::repeats;
-use crate::json::{self, Document, Json, Problem, Value};
-use crate::rule::Format;
-use crate::validate::Violations;
 use crate::{Error, ErrorKind};
 
 const LARGEST_TEXT: usize = 1 << 20;

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use structout_core::schema::check::is_tool_name;
+
 use super::names::respelled;
 use super::{DynamicSchema, mcp};
 use crate::Error;
-use crate::schema::check::is_tool_name;
 
 /// A tool with a JSON Schema for its arguments, such as one from an MCP server. Needs the feature
 /// `dynamic`. Offer it with [`Request::dynamic_tools`](crate::Request::dynamic_tools). Clones are cheap.

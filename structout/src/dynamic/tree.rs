@@ -6,15 +6,16 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use structout_core::json::{Json, Step, Value};
+use structout_core::validate::{Rule, Validator, Violations};
+
 use super::cases::{Case, Place, Sort, cases, sort_of};
 use super::import::MOST_WORK;
 use super::layout::{self, Layout};
 use super::source::Source;
 use super::words::Keywords;
-use crate::json::{Json, Step, Value};
 use crate::read::meaning;
 use crate::read::tree::{Container, Tree};
-use crate::validate::{Rule, Validator, Violations};
 
 /// The tree of `json`, which is in the schema's own form and may leave out any property. Its faults
 /// are the keys, types and enum values that the schema does not have.

@@ -1,14 +1,15 @@
 //! A run-time schema as the output of a request.
 
-use super::DynamicSchema;
 #[cfg(feature = "eval")]
-use crate::json::Json;
+use structout_core::json::Json;
+use structout_core::schema::dialect::STANDARD;
+use structout_core::shape::Link;
+use structout_core::validate::Violations;
+
+use super::DynamicSchema;
 #[cfg(feature = "eval")]
 use crate::read::tree::Tree;
 use crate::read::{Context, Untyped};
-use crate::schema::dialect::STANDARD;
-use crate::shape::Link;
-use crate::validate::Violations;
 
 pub(crate) struct Wanted {
     pub(crate) schema: DynamicSchema,

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use structout_core::json::{Json, Value};
+
 use super::cases::{Case, Place, Sort};
 use super::formats::hint;
 use super::source::Source;
-use crate::json::{Json, Value};
 
 /// Whether a keyword can rule out a value of this sort. `type`, `enum`, `const` and the keywords
 /// that combine schemas are not counted, as a case has worked them out.

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, Uri};
+use structout_core::text::mix_text;
 
 pub(crate) use self::credentials::{BoxError, Credentials, KeyHeader};
 pub(crate) use self::environment::{HeaderVariable, variable};
@@ -20,7 +21,6 @@ pub(crate) use self::service::{NamedUrl, Service};
 use self::url::{is_path, join};
 pub(crate) use self::url::{label, segment};
 use crate::error::secrets;
-use crate::text::mix_text;
 use crate::{Error, ErrorKind};
 
 const MODEL: &str = "{model}";

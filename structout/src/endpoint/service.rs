@@ -1,7 +1,8 @@
+use structout_core::schema::variety::Variety;
+
 use super::{Credentials, HeaderVariable, KeyHeader};
 use crate::conversation::Abilities;
 use crate::protocol::Protocol;
-use crate::schema::variety::Variety;
 
 /// The facts of one way to reach a model.
 #[derive(Clone, Copy)]

@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::StatusCode;
+use structout_core::json::Repairs;
 
 use super::{Error, ErrorKind, Printable, quote, secrets};
 use crate::Usage;
 use crate::conversation::{Ability, Conversation, History, ModelTurn, Paused};
-use crate::json::Repairs;
 use crate::read::{Awaited, Findings, Held};
 
 /// Why there is no answer: the error's kind, the problem and the next step.

@@ -48,7 +48,7 @@ fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt:
             write!(f, "{}: ", Excerpt::of(violation.pointer()))?;
         }
         // The values of a choice are not listed, as they are part of the prompt.
-        let is_choice = violation.rule() == Rule::Choice && violation.message().contains("one of");
+        let is_choice = violation.rule() == Rule::Choice;
         let message = if is_choice { "must be one of its choices" } else { violation.message() };
         write!(f, "{}", Excerpt::of(message))?;
         separator = "; ";

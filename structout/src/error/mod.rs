@@ -19,7 +19,7 @@ use std::time::Duration;
 #[cfg(feature = "request")]
 pub(crate) use self::call::{Cause, Finding, Pending};
 pub use self::kind::ErrorKind;
-use crate::validate::{CheckError, Objection};
+use crate::read::{CheckError, Objection};
 use crate::{Rule, Violations};
 
 /// Why there is no value, with everything that is known about it.

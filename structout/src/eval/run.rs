@@ -4,6 +4,9 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use structout_core::json::Json;
+use structout_core::shape::Link;
+
 use super::recording::{self, Writer};
 use super::report::{Failure, Marked, Report, Scored};
 use super::sample::{Case, Sample};
@@ -13,13 +16,10 @@ use super::{Eval, Source, fault};
 use crate::api::Api;
 use crate::conversation::{Conversation, Watch};
 use crate::job::{Job, Outcome};
-use crate::json::Json;
 use crate::mode::Mode;
-use crate::read::Untyped;
 use crate::read::tree::Tree;
-use crate::shape::Link;
+use crate::read::{Sources, Untyped};
 use crate::tools::NoTools;
-use crate::validate::Sources;
 use crate::{Error, ErrorKind, Quote, Request, StructuredOutput, Usage};
 
 impl<A: Api> Eval<A> {

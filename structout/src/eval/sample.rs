@@ -7,13 +7,13 @@ use std::path::Path;
 use std::{fmt, fs};
 
 use serde::de::DeserializeOwned;
+use structout_core::json::{self, Json, Value};
+use structout_core::shape::Link;
+use structout_core::text::mix_text;
 
 use super::{fault, numbered_lines};
-use crate::json::{self, Json, Value};
 use crate::read::tree::{Tree, expected_value};
 use crate::read::{Untyped, meaning};
-use crate::shape::Link;
-use crate::text::mix_text;
 use crate::{Error, StructuredOutput, Violations};
 
 const FORM: &str = r#"write each line as {"id":…,"input":…,"expected":…}"#;

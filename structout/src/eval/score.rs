@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use structout_core::json::{Step, push_step};
 
 use super::report::{Counts, ScoredValue, Verdict};
 use super::sample::Case;
 use super::{Comparisons, assignment, fault};
 use crate::Error;
-use crate::json::{Step, push_step};
 use crate::read::tree::{Container, Tree};
 
 /// Stands for any item of a list or value of a map, in the name of a field.

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, stream};
+use structout_core::text::mix_text;
 use tokio::time::Instant;
 
 use super::recording::{Cut, Exchange, Recording};
 use crate::client::{Body, Transport};
 use crate::conversation::Watched;
 use crate::error::secrets;
-use crate::text::mix_text;
 
 /// The only headers that are recorded, as they bear on how a response is read. Others can name an
 /// account or hold a cookie.

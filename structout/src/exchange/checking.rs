@@ -11,9 +11,9 @@ use super::decode::{Reader, Said};
 #[cfg(any(feature = "blocking", feature = "client"))]
 use super::{Reply, Response};
 use crate::error::{Finding, Pending};
-use crate::read::{Context, Slot};
 #[cfg(any(feature = "blocking", feature = "client"))]
-use crate::validate::CheckError;
+use crate::read::CheckError;
+use crate::read::{Context, Slot};
 use crate::{Error, Violations};
 
 #[derive(Clone, Default)]

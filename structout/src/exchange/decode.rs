@@ -14,10 +14,9 @@ use crate::protocol::calls::{self, RawCall};
 use crate::protocol::completion::{self, Completion, Stop, Text};
 use crate::protocol::failure;
 use crate::protocol::nesting::is_object;
-use crate::read::{Context, Slot};
+use crate::read::{Context, Filling, Slot};
 use crate::request::mode::{Kind, Mode};
 use crate::request::tools::{Offer, Results};
-use crate::schema::Filling;
 use crate::{Error, ErrorKind, Rule, Violations};
 
 /// [`decode`] for one type of request.
@@ -163,7 +162,7 @@ impl<'a> Received<'a> {
     fn calls(&self, completion: &mut Completion<'_>) -> Result<Results, Error> {
         let Query { conversation, given_turns, position, .. } = self.query;
         calls::settle(&mut completion.calls, &conversation.history);
-        let is_broken = |call: &RawCall<'_>| crate::json::parse(&call.arguments).is_err();
+        let is_broken = |call: &RawCall<'_>| structout_core::json::parse(&call.arguments).is_err();
         if self.spent_the_limit(completion) && completion.calls.iter().any(is_broken) {
             return Err(completion::TOKEN_LIMIT.into());
         } else if self.enforcement.tools.is_empty() {

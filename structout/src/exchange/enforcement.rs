@@ -1,15 +1,16 @@
 //! Which of a request's schemas the provider is asked to enforce. The rest are only shown to the
 //! model, and all are checked on the reply.
 
+use structout_core::schema::Budget;
+use structout_core::schema::variety::Variety;
+use structout_core::shape::graph::{Goal, reaches};
+
 use super::Query;
 use crate::conversation::{Abilities, Ability};
 use crate::error::Finding;
 use crate::protocol::model::is_claude;
 use crate::request::mode::Kind;
 use crate::request::tools::Definition;
-use crate::schema::Budget;
-use crate::schema::variety::Variety;
-use crate::shape::graph::{Goal, reaches};
 use crate::{Error, ErrorKind};
 
 pub(super) struct Enforcement<'a> {

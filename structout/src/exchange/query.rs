@@ -1,5 +1,8 @@
 use std::borrow::Cow;
 
+use structout_core::schema::agreement;
+use structout_core::schema::variety::Variety;
+
 use super::Checking;
 use super::enforcement::Enforcement;
 use crate::Error;
@@ -9,12 +12,11 @@ use crate::error::secrets;
 use crate::protocol::Protocol;
 use crate::protocol::model::Profile;
 use crate::protocol::plan::{Plan, Tool};
+use crate::read::Filling;
 use crate::request::Output;
 use crate::request::examples::restate;
 use crate::request::mode::{Asking, Kind, schema_instructions};
 use crate::request::tools::Definition;
-use crate::schema::variety::Variety;
-use crate::schema::{Filling, agreement};
 
 /// What is asked, and of whom.
 #[derive(Clone)]
@@ -189,7 +191,7 @@ impl Query<'_> {
             ));
         }
         let fill = |(Definition { name, description, parameters, .. }, is_strict)| {
-            Ok(Tool { name, description, is_strict, schema: parameters.fill(filling)? })
+            Ok(Tool { name, description, is_strict, schema: filling.fill(&parameters)? })
         };
         tools.into_iter().map(fill).collect()
     }

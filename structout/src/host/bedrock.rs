@@ -4,6 +4,7 @@ use std::fmt;
 
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
+use structout_core::schema::provider;
 
 use super::providers::ANTHROPIC;
 use super::sigv4::{AccessKey, sign};
@@ -13,7 +14,6 @@ use crate::endpoint::{
     BoxError, Credentials, Endpoint, KeyHeader, NamedUrl, Service, label, segment, variable,
 };
 use crate::protocol::converse::Converse;
-use crate::schema::provider;
 use crate::{Error, ErrorKind};
 
 /// Amazon Bedrock's Converse API. Needs the feature `bedrock`.

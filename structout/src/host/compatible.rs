@@ -1,10 +1,11 @@
+use structout_core::schema::variety::Variety;
+
 use super::api;
 use super::providers::CHAT;
 use crate::Error;
 use crate::conversation::Ability;
 use crate::endpoint::{Endpoint, Service};
 use crate::protocol::chat::Chat;
-use crate::schema::variety::Variety;
 
 /// A server that speaks OpenAI's Chat API, such as llama.cpp, vLLM, Ollama or OpenRouter.
 ///

@@ -1,11 +1,12 @@
 use std::marker::PhantomData;
 
+use structout_core::schema::provider::{self};
+use structout_core::schema::variety::Dialects;
+
 use super::compatible::COMPATIBLE;
 use super::providers::{ANTHROPIC, CHAT, GEMINI, RESPONSES};
 use crate::api::{Ability, Any, Api, Sealed};
 use crate::endpoint::{BoxError, Credentials, Endpoint, Service};
-use crate::schema::provider::{self};
-use crate::schema::variety::Dialects;
 
 /// A host that you describe: the protocol that it speaks, its URL, how a request is authorized, and
 /// what it lacks. `P` is the [provider](crate::provider) whose schema rules it follows.

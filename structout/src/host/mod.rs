@@ -43,7 +43,7 @@ macro_rules! api {
     };
     ($api:ident for $provider:ident, without conversions) => {
         impl $crate::api::Api for $api {
-            type Provider = $crate::schema::provider::$provider;
+            type Provider = structout_core::schema::provider::$provider;
         }
 
         impl $crate::api::Sealed for $api {

@@ -1,6 +1,9 @@
 //! The providers' own APIs.
 
 use serde_json::value::RawValue;
+use structout_core::schema::provider::{self};
+use structout_core::schema::variety::Variety;
+use structout_core::schema::{Budget, Output, Written};
 
 use super::api;
 use crate::conversation::{Abilities, Ability};
@@ -11,10 +14,8 @@ use crate::protocol::chat::Chat;
 use crate::protocol::gemini::GenerateContent;
 use crate::protocol::messages::Messages;
 use crate::protocol::responses::Responses;
+use crate::read::Filling;
 use crate::request::mode::Format;
-use crate::schema::provider::{self};
-use crate::schema::variety::Variety;
-use crate::schema::{Budget, Filling, Output, Written};
 use crate::{Error, Targets};
 
 macro_rules! provider_api {
@@ -55,9 +56,9 @@ macro_rules! provider_api {
             pub fn format<T: Targets<provider::$provider>>() -> Box<RawValue> {
                 // `schema` fails to compile for a type with a choice, whose values only a request
                 // has.
-                let name = crate::schema::<T, provider::$provider>().name();
+                let name = structout_core::schema::<T, provider::$provider>().name();
                 let template = Written::<Output<T>, provider::$provider>::TEMPLATE;
-                let schema = template.fill(&mut Filling::new(None, Budget::spare_beside(&template)));
+                let schema = Filling::new(None, Budget::spare_beside(&template)).fill(&template);
                 let format = Format { name, schema: schema.expect("it has no choice") };
                 body::fragment(|object| $service.protocol.write_format(object, &format))
             }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use futures_util::{Stream, StreamExt};
 use serde::Serialize;
+use structout_core::text::{mix, mix_text};
 
 use super::output_hash;
 use crate::api::{Api, query};
@@ -13,7 +14,6 @@ use crate::exchange::{Checking, Query};
 use crate::mode::{Mode, Strict};
 use crate::request::mode::Kind;
 use crate::sealed::Sealed;
-use crate::text::{mix, mix_text};
 use crate::tools::NoTools;
 use crate::{Error, Request};
 

@@ -6,9 +6,9 @@
 
 use std::collections::HashMap;
 
-use crate::rule::{Constraint, Constraints, Layers, Rules};
-use crate::shape::{Field, Kind, Link, Tagging};
-use crate::text::{mix, mix_text};
+use structout_core::rule::{Constraint, Constraints, Layers, Rules};
+use structout_core::shape::{Field, Kind, Link, Tagging};
+use structout_core::text::{mix, mix_text};
 
 pub(super) fn of(output: Link) -> u64 {
     let mut hasher = Hasher::default();

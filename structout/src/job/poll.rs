@@ -1,5 +1,10 @@
 //! Waits for batches to end, and searches for a batch whose creation was never confirmed.
 
+use std::time::Duration;
+
+use http::StatusCode;
+use serde_json::Value;
+
 use super::collect::{Finished, if_gone};
 use super::record::{BatchStep, Plan};
 use super::remote::no_room;
@@ -8,9 +13,6 @@ use super::service::{State, unreadable};
 use super::submit::Batches;
 use crate::Error;
 use crate::exchange::call::retry;
-use http::StatusCode;
-use serde_json::Value;
-use std::time::Duration;
 
 const LONGEST_POLL: Duration = Duration::from_secs(60);
 

@@ -1,11 +1,12 @@
 //! Reads the answer that a record holds.
 
+use structout_core::json::{self, Value};
+
 use super::record::Record;
 use crate::Quote;
 use crate::api::{Api, decoder};
 use crate::conversation::Conversation;
 use crate::exchange::Decode;
-use crate::json::{self, Value};
 use crate::mode::Mode;
 use crate::read::{Context, Markers};
 use crate::tools::NoTools;
@@ -51,7 +52,7 @@ impl<T> Typed<T> {
         // recorded value tells which one it had.
         #[cfg(feature = "dynamic")]
         let value = value.or_else(|| {
-            (crate::schema::variety::Variety::ALL.into_iter())
+            (structout_core::schema::variety::Variety::ALL.into_iter())
                 .filter_map(|host| (self.read)(text, conversation, &context().answering(host)))
                 .find(|(value, _)| (self.to_json)(value).ok() == record.value)
         });

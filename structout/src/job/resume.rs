@@ -1,5 +1,11 @@
 //! What the journal says of each input: whether it is the same one, and what it still needs.
 
+use std::borrow::Cow;
+use std::pin::pin;
+
+use futures_util::{Stream, TryStreamExt};
+use serde_json::value::RawValue;
+
 use super::input::{Hashes, Item};
 use super::journal::OpenBatch;
 use super::record::{BAD_INPUT, Record};
@@ -7,10 +13,6 @@ use super::recorded::Answered;
 use super::run::{Progress, Run};
 use crate::Error;
 use crate::exchange::{Checking, Query};
-use futures_util::{Stream, TryStreamExt};
-use serde_json::value::RawValue;
-use std::borrow::Cow;
-use std::pin::pin;
 
 const OTHER_INPUTS: &str = "give the inputs that it was written for, or name a new journal";
 const OTHER_OUTPUT: &str = "for another output type or other choices";

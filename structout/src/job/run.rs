@@ -3,6 +3,7 @@
 use futures_util::Stream;
 use http::StatusCode;
 use serde_json::value::RawValue;
+use structout_core::json;
 
 use super::input::Item;
 use super::journal::Journal;
@@ -13,7 +14,7 @@ use super::{Journaled, Limits, Outcome, Stopped, Summary};
 use crate::api::Any;
 use crate::error::Finding;
 use crate::exchange::Query;
-use crate::{Client, Error, ErrorKind, Reply, Usage, json};
+use crate::{Client, Error, ErrorKind, Reply, Usage};
 
 pub(super) struct Run<T, E> {
     pub(super) client: Client<Any>,

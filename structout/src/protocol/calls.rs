@@ -116,7 +116,11 @@ pub(crate) fn at<'c, 'a>(calls: &'c [RawCall<'a>], place: usize) -> Option<&'c R
 /// The arguments to repeat in a request, or `{}` if servers would refuse them. They refuse anything
 /// but an object, and half of a surrogate pair, which `is_object` lets pass.
 pub(crate) fn echoed_arguments(arguments: &str) -> &str {
-    if opens_object(arguments) && crate::json::parse(arguments).is_ok() { arguments } else { "{}" }
+    if opens_object(arguments) && structout_core::json::parse(arguments).is_ok() {
+        arguments
+    } else {
+        "{}"
+    }
 }
 
 /// A called name with the characters that Anthropic and OpenAI refuse replaced by `_`. A model can

@@ -5,12 +5,14 @@ use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::sync::Arc;
 
+#[cfg(feature = "client")]
+use structout_core::validate::Fingerprint;
+use structout_core::validate::Violations;
+
 use super::slot::Slot;
 #[cfg(feature = "client")]
 use crate::StructuredOutput;
-#[cfg(feature = "client")]
-use crate::validate::Fingerprint;
-use crate::validate::{CheckError, IntoCheckError, Objection, Violations};
+use crate::read::{CheckError, IntoCheckError, Objection};
 
 type Verdict = Result<(), CheckError>;
 
@@ -138,7 +140,7 @@ fn copy<T: StructuredOutput + 'static>(
     value: &T,
     read_again: ReadAgain<'_>,
 ) -> Result<T, CheckError> {
-    if let Some(copy) = crate::output::cloned(value) {
+    if let Some(copy) = structout_core::output::cloned(value) {
         return Ok(copy);
     }
     let mut copy = None;

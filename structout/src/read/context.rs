@@ -1,11 +1,12 @@
 use std::cell::{Cell, RefCell};
 
+use structout_core::json::{Comments, Document, Repairs};
+use structout_core::schema::variety::Variety;
+use structout_core::shape::graph::{Goal, needs_guide, reaches};
+use structout_core::validate::Violations;
+
 use crate::StructuredOutput;
-use crate::json::{Comments, Document, Repairs};
-use crate::rule::Choices;
-use crate::schema::variety::Variety;
-use crate::shape::graph::{Goal, needs_guide, reaches};
-use crate::validate::{Quote, Sources, Violations};
+use crate::read::{Choices, Quote, Sources};
 
 /// What a request adds to the reading of its answer, and what that reading had to repair.
 pub struct Context<'a> {

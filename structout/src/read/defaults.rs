@@ -1,13 +1,14 @@
 //! Finds out what a model can be told of a default that the user's code computes.
 
+use structout_core::json::{self, Json, Value};
+use structout_core::shape::{Field, Kind, Link};
+use structout_core::validate::Rule;
+
 use super::context::Context;
 use super::guide::{Guide, Pass, Place};
 use super::table::null_is_free;
-use crate::json::{self, Json, Value};
-use crate::rule::Choices;
-use crate::schema::{Filling, Told};
-use crate::shape::{Field, Kind, Link};
-use crate::validate::Rule;
+use crate::read::filling::Told;
+use crate::read::{Choices, Filling};
 
 /// The longest default that is shown, in bytes. A longer one would crowd out the description.
 const LONGEST: usize = 500;

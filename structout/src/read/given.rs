@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
+use structout_core::schema::agreement;
+use structout_core::shape::Link;
+use structout_core::validate::Violations;
 
 use super::checks::Checks;
 use super::context::{Context, Markers};
@@ -10,10 +13,7 @@ use super::slot::Slot;
 use super::table::Table;
 use super::untyped::Untyped;
 use super::value::read;
-use crate::rule::Choices;
-use crate::schema::agreement;
-use crate::shape::Link;
-use crate::validate::{Sources, Violations};
+use crate::read::{Choices, Sources};
 use crate::{Error, StructuredOutput};
 
 #[derive(Clone, Default)]

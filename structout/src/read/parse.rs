@@ -1,12 +1,12 @@
 use serde::de::DeserializeOwned;
+#[cfg(not(doc))]
+use structout_core::obstacle::{Proof, Str};
+use structout_core::schema::agreement;
+use structout_core::shape::Link;
+use structout_core::validate::Violations;
 
 use super::context::Context;
 use super::value::read;
-#[cfg(not(doc))]
-use crate::obstacle::{Proof, Str};
-use crate::schema::agreement;
-use crate::shape::Link;
-use crate::validate::Violations;
 use crate::{Error, StructuredOutput};
 
 /// Reads a model's JSON into `T` and validates it.

@@ -11,9 +11,10 @@
 
 use std::ops::Range;
 
+use structout_core::text::names::{Likeness, is_like};
+
 use super::cues;
 use super::prose::{Prose, begins_anew, ends_a_clause};
-use crate::text::names::{Likeness, is_like};
 
 /// The most characters in a lead-in, not counting white space.
 const LONGEST_LEAD_IN: usize = 200;

@@ -5,13 +5,14 @@ use std::any::Any;
 use std::sync::OnceLock;
 use std::{iter, ptr};
 
+use structout_core::json::Value;
+use structout_core::schema::agreement;
+use structout_core::schema::check::decoy;
+use structout_core::shape::graph::{Goal, reaches};
+use structout_core::shape::{Field, Kind, Link, Reader, Shape, Tagging, Variant};
+use structout_core::text::names::{self, Likeness};
+
 use crate::StructuredOutput;
-use crate::json::Value;
-use crate::schema::agreement;
-use crate::schema::check::decoy;
-use crate::shape::graph::{Goal, reaches};
-use crate::shape::{Field, Kind, Link, Reader, Shape, Tagging, Variant};
-use crate::text::names::{self, Likeness};
 
 pub(super) struct Table {
     pub(super) group: Group,

@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::de::DeserializeOwned;
+use structout_core::json::{self, Document, Json, Value};
+use structout_core::rule::{Layers, Number};
+use structout_core::shape::{Absence, Field, Kind, Link, Marker, Shape};
+use structout_core::validate::Violations;
 
 use super::context::{Context, Purpose};
 use super::guide::{Guide, Pass, Place, variant_of};
@@ -11,10 +15,8 @@ use super::table::{Group, Holds, Key, Part, Table, null_is_free};
 use super::value::{meaning, read_guided};
 use super::variants;
 use crate::StructuredOutput;
-use crate::json::{self, Document, Json, Value};
-use crate::rule::{Choices, Layers, Number};
-use crate::shape::{Absence, Field, Kind, Link, Marker, Shape};
-use crate::validate::{Violations, quoted_words};
+use crate::read::Choices;
+use crate::read::quote::quoted_words;
 
 #[derive(Clone)]
 pub(crate) enum Tree {
@@ -313,7 +315,7 @@ fn scalar(json: Json<'_>, shape: &Shape, rules: Layers) -> Tree {
         (Kind::Text, Value::Text(text)) if rules.iter().any(|rules| rules.has_quote()) => {
             Some(quoted_words(text))
         }
-        (Kind::Float { max }, Value::Number(digits)) if shape.name != "Number" => {
+        (Kind::Float { max }, Value::Number(digits)) if !shape.keeps_integers => {
             let double = digits.parse::<f64>().ok();
             // Adding zero makes -0 the same as 0.
             double

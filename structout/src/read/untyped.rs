@@ -3,14 +3,14 @@
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use serde::de::DeserializeOwned;
+#[cfg(feature = "eval")]
+use structout_core::json::Json;
+use structout_core::shape::Link;
+use structout_core::validate::{Rule, Violations};
 
 use super::context::Context;
 #[cfg(feature = "eval")]
 use super::tree::Tree;
-#[cfg(feature = "eval")]
-use crate::json::Json;
-use crate::shape::Link;
-use crate::validate::{Rule, Violations};
 
 /// An output whose schema came at run time. It owns its shape, so whoever keeps the link must keep
 /// this too.

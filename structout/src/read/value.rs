@@ -1,20 +1,22 @@
 //! From JSON to a validated value, by the fast path or the guided one.
 
 use serde::de::DeserializeOwned;
+use structout_core::json::{self, Document, Json, Step, Value};
+use structout_core::rule::{Layers, Number, Rules};
+use structout_core::schema::{WRAPPER, is_wrapped};
+use structout_core::shape::Link;
+use structout_core::shape::graph::needs_guide;
+use structout_core::text::names::same_but_for_case;
+use structout_core::validate::comparison::compare_variants;
+use structout_core::validate::{Census, Rule, Validator, Violations};
 
 use super::context::{Context, Findings, Purpose};
 use super::fast;
 use super::guide::{Guide, Pass, Place, literal, reason};
 use super::table::Table;
 use crate::StructuredOutput;
-use crate::json::{self, Document, Json, Step, Value};
-use crate::rule::{Layers, Number, Rules};
-use crate::schema::{WRAPPER, is_wrapped};
-use crate::shape::Link;
-use crate::shape::graph::needs_guide;
-use crate::text::names::same_but_for_case;
-use crate::validate::comparison::compare_variants;
-use crate::validate::{Census, Claim, Extent, Occurrence, Quote, Rule, Validator, Violations};
+use crate::read::Quote;
+use crate::read::quote::{Claim, Extent, Occurrence};
 
 /// The default limit on the size of a response.
 pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;

@@ -2,8 +2,8 @@
 
 use std::iter;
 
-use crate::shape::Variant;
-use crate::text::names::{self, Likeness, Match};
+use structout_core::shape::Variant;
+use structout_core::text::names::{self, Likeness, Match};
 
 /// The position of the tagged variant that `name` names.
 pub(super) fn find<'v>(

@@ -1,12 +1,12 @@
 //! The part of the builder that is about checks that need more than the value.
 
 use serde::de::DeserializeOwned;
+#[cfg(feature = "client")]
+use structout_core::shape::Shape;
 
+use crate::read::InfersError;
 #[cfg(feature = "client")]
 use crate::read::NEEDS_CLONE;
-#[cfg(feature = "client")]
-use crate::shape::Shape;
-use crate::validate::InfersError;
 use crate::{IntoCheckError, Request, StructuredOutput};
 
 impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {

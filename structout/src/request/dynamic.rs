@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use structout_core::schema::Template;
+use structout_core::schema::dialect::STANDARD;
+use structout_core::schema::variety::Variety;
 
 use super::examples::restate;
 use super::mode::{Answer, Asking, Budget, Kind, Mode};
 use super::tools::NoTools;
 use crate::conversation::Conversation;
 use crate::dynamic::Wanted;
-use crate::read::{Context, Untyped};
-use crate::schema::dialect::STANDARD;
-use crate::schema::variety::Variety;
-use crate::schema::{Filling, Template};
+use crate::read::{Context, Filling, Untyped};
 use crate::write::Notation;
 use crate::{DynamicSchema, Error, Request, Violations};
 

@@ -16,16 +16,15 @@ use std::marker::PhantomData;
 use http::{HeaderName, HeaderValue};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use structout_core::obstacle::{Requesting, Usable};
 
 pub(crate) use self::output::Output;
 use crate::conversation::{
     Attachment, Cache, Conversation, Effort, History, Message, ModelTurn, Part,
 };
-use crate::obstacle::{Requesting, Usable};
-use crate::read;
 use crate::request::mode::{Ask, Strict};
 use crate::request::tools::NoTools;
-use crate::{Choice, Error, StructuredOutput};
+use crate::{Choice, Error, StructuredOutput, read};
 
 /// A conversation whose answer is a `T`. Any [`Api`](crate::api::Api) that `T` targets encodes it.
 ///

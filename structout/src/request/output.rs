@@ -1,12 +1,13 @@
 //! A request's output and tools as values, so that the code behind them is compiled once.
 
+use structout_core::schema::Template;
+use structout_core::schema::variety::{Dialects, Variety};
+use structout_core::shape::Link;
+
 use super::Request;
 use super::mode::{Ask, Kind, Mode};
 use super::tools::{Definition, Offer};
 use crate::conversation::Conversation;
-use crate::schema::Template;
-use crate::schema::variety::{Dialects, Variety};
-use crate::shape::Link;
 
 /// What a request asks for.
 #[derive(Clone, Copy)]

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::json::{Step, pointer_of, push_step};
-use crate::shape::Marker;
+use structout_core::json::{Step, pointer_of, push_step};
+use structout_core::shape::Marker;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Answer {

@@ -2,8 +2,7 @@
 
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::Error;
-
-use crate::json::{self, DEEPEST};
+use structout_core::json::{self, DEEPEST};
 
 #[derive(PartialEq, PartialOrd)]
 pub(super) enum Data {

@@ -8,18 +8,17 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use structout_core::schema::variety::Variety;
+use structout_core::shape::Link;
+use structout_core::shape::one_way::holds_one_way;
+use structout_core::validate::{Fingerprint, Rule, Violations};
 
 use super::answer::{Answer, Fault};
 use super::data::Data;
 use super::fitter::fit;
 use super::json;
 use super::tags::{self, Care};
-use crate::read::{self, Context};
-use crate::rule::Choices;
-use crate::schema::variety::Variety;
-use crate::shape::Link;
-use crate::shape::one_way::holds_one_way;
-use crate::validate::{Fingerprint, Rule, Violations};
+use crate::read::{self, Choices, Context};
 use crate::{Error, StructuredOutput};
 
 /// A longer pointer is cut. An error prints only the start of its text, which must still reach the

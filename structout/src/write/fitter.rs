@@ -6,17 +6,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::{iter, ptr};
 
+use structout_core::json::Step;
+use structout_core::rule::Number;
+use structout_core::schema::branch::{Branch, Branches, Form};
+use structout_core::schema::node::Node;
+use structout_core::schema::object::{Object, Property, Value};
+use structout_core::schema::{WRAPPER, is_wrapped};
+use structout_core::shape::one_way::is_one_way;
+use structout_core::shape::{Absence, Field, Kind, Link, Marker, Presence, Tagging};
+
 use super::answer::{Answer, Container, Fault, Part};
 use super::data::Data;
 use super::json;
-use crate::json::Step;
-use crate::rule::Number;
-use crate::schema::branch::{Branch, Branches, Form};
-use crate::schema::node::Node;
-use crate::schema::object::{Object, Property, Value};
-use crate::schema::{WRAPPER, is_wrapped};
-use crate::shape::one_way::is_one_way;
-use crate::shape::{Absence, Field, Kind, Link, Marker, Presence, Tagging};
 
 /// After these three faults another untagged variant may still fit.
 const MISFIT: &str = "is not serialized in a form that the schema has there";
@@ -170,11 +171,7 @@ impl Fitter {
 
     /// Fits a list, a set or a map. Each of `items` is an item alone, or a key with its value.
     fn collection(&mut self, mut items: Vec<(&Data, Option<&Data>)>, node: &Node) -> Fitted {
-        let keeps_its_order = match node.shape.kind {
-            Kind::List(_) => node.shape.name != "BinaryHeap",
-            _ => matches!(node.shape.name, "IndexSet" | "IndexMap"),
-        };
-        if !keeps_its_order {
+        if !node.shape.keeps_order {
             items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
         }
         let item = node.item().expect("a collection has items");

@@ -1,8 +1,9 @@
 //! An answer as compact JSON.
 
+use structout_core::json::{Document, Value};
+
 use super::answer::{Answer, Container, Fault};
 use super::data::Data;
-use crate::json::{Document, Value};
 
 pub(super) fn write(answer: &Answer) -> String {
     let mut out = Document::default();

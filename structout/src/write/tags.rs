@@ -1,7 +1,8 @@
 //! An answer as tags.
 
+use structout_core::json::is_number;
+
 use super::answer::{Answer, Part};
-use crate::json::is_number;
 use crate::read::tags::{CDATA, ITEM, spelled};
 
 /// How much is done to keep a reader from taking the text for something else.

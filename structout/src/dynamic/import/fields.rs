@@ -1,12 +1,13 @@
 //! The root and each place below it as a field, which becomes JSON text if no shape fits it.
 
+use structout_core::json::{Json, Value};
+use structout_core::shape::{Field, Kind, Link, Presence, Shape};
+
 use super::Depth;
 use super::importer::{Built, Importer, JSON_TEXT, MOST_WORK};
 use super::unions::has_labels;
 use crate::dynamic::cases::{Case, Place, Sort, cases};
 use crate::dynamic::words::{description, is_about};
-use crate::json::{Json, Value};
-use crate::shape::{Field, Kind, Link, Presence, Shape};
 
 impl<'a> Importer<'a> {
     pub(super) fn root(&mut self, is_tool: bool) -> Option<Link> {

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use structout_core::rule::Keyword;
+use structout_core::schema::dialect::{Dialect, Recursion, is_refused_in_a_literal};
+use structout_core::shape::arena::Arena;
+use structout_core::shape::{Field, Kind, Link, Shape};
+
 use super::Depth;
 use crate::dynamic::source::Source;
 use crate::dynamic::words::Quotes;
-use crate::rule::Keyword;
-use crate::schema::dialect::{Dialect, Recursion, is_refused_in_a_literal};
-use crate::shape::arena::Arena;
-use crate::shape::{Field, Kind, Link, Shape};
 
 /// The most steps that one round may take. A step is a subschema that is merged, a value or a
 /// property that is listed, or 16 bytes of text.

@@ -8,15 +8,16 @@ mod unions;
 
 use std::collections::HashSet;
 
+use structout_core::rule::Keyword;
+use structout_core::shape::Link;
+use structout_core::shape::arena::Arena;
+
 pub(super) use self::depth::Depth;
 use self::importer::Importer;
 pub(super) use self::importer::{Bounds, MOST_WORK};
 pub(super) use self::unions::CASE;
 use super::lookalikes::Lookalikes;
 use super::source::Source;
-use crate::rule::Keyword;
-use crate::shape::Link;
-use crate::shape::arena::Arena;
 
 const MOST_ROUNDS: usize = 4;
 

@@ -1,15 +1,16 @@
 //! The shape of a single case: a scalar, a list, a tuple, a map or an object.
 
+use structout_core::json::{Json, Value};
+use structout_core::rule::{Number, Rules};
+use structout_core::shape::{Field, Kind, Presence, Shape};
+use structout_core::text::names::same_but_for_case;
+
 use super::Depth;
 use super::importer::{Built, Importer, JSON_TEXT};
 use crate::dynamic::cases::{Case, Place, Sort, cases};
 use crate::dynamic::layout::{self, Layout, Property};
 use crate::dynamic::rules;
 use crate::dynamic::words::{Keywords, about, definition};
-use crate::json::{Json, Value};
-use crate::rule::{Number, Rules};
-use crate::shape::{Field, Kind, Presence, Shape};
-use crate::text::names::same_but_for_case;
 
 impl<'a> Importer<'a> {
     /// Makes the shape of one case. A map `beside_a_list` goes inside an object, as its entries are

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use structout_core::json::{Json, Value};
+use structout_core::shape::{Field, Marker, Presence, Shape, Tagging, Variant};
+use structout_core::text::names::{Likeness, letters};
+
 use super::Depth;
 use super::importer::{Built, Importer, JSON_TEXT, Key, MOST_WORK};
 use crate::dynamic::cases::{Case, Sort};
 use crate::dynamic::words::{Keywords, about, description};
-use crate::json::{Json, Value};
-use crate::shape::{Field, Marker, Presence, Shape, Tagging, Variant};
-use crate::text::names::{Likeness, letters};
 
 /// The prefix of the key, such as `case_1`, that a union's case goes under if it looks like
 /// another.

@@ -11,13 +11,13 @@ mod strict;
 use std::marker::PhantomData;
 
 use serde::de::{Deserialize, DeserializeOwned, DeserializeSeed};
+use structout_core::schema::is_wrapped;
+use structout_core::shape::graph::{Care, care_of};
 
 use self::outline::Outline;
 use self::recorder::Recorder;
 use self::strict::Strict;
 use crate::StructuredOutput;
-use crate::schema::is_wrapped;
-use crate::shape::graph::{Care, care_of};
 
 #[derive(serde::Deserialize)]
 #[serde(bound = "T: Deserialize<'de>")]

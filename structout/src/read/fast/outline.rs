@@ -1,9 +1,10 @@
 //! The keys of a document and the kinds of its values, and whether a shape asks for just those.
 
+use structout_core::schema::WRAPPER;
+use structout_core::shape::{Kind, Link};
+
 use crate::read::table::{Group, Holds, Key, Part, Table};
 use crate::read::variants::is_spelled;
-use crate::schema::WRAPPER;
-use crate::shape::{Kind, Link};
 
 /// Keys and values in one flat list, each followed by what it holds.
 pub(super) struct Outline<'a>(Vec<Node<'a>>);

@@ -1,12 +1,13 @@
 //! Lists, sets, tuples and maps.
 
+use structout_core::json::{self, Document, Json, Step, Value};
+use structout_core::rule::Layers;
+use structout_core::shape::{Field, Kind, Link, Shape, Size};
+use structout_core::text::names::same_but_for_case;
+use structout_core::validate::{Rule, repeats};
+
 use super::objects::Members;
 use super::values::{Guide, Pass, Place};
-use crate::json::{self, Document, Json, Step, Value};
-use crate::rule::Layers;
-use crate::shape::{Field, Kind, Link, Shape, Size};
-use crate::text::names::same_but_for_case;
-use crate::validate::{Rule, repeats};
 
 impl Guide<'_> {
     pub(super) fn list(&mut self, json: Json<'_>, item: Link, shape: &Shape, outer: &Place) {

@@ -2,16 +2,17 @@
 
 use std::{mem, ptr};
 
+use structout_core::json::{Json, RepairKind, Value};
+use structout_core::shape::{Kind, Link, Variant};
+use structout_core::text::names::Likeness;
+use structout_core::validate::{Rule, Validator};
+
 use super::objects::Members;
 use super::scalars::one_of;
 use super::values::{Guide, Misfit, Pass, Place};
-use crate::json::{Json, RepairKind, Value};
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
 use crate::read::variants;
-use crate::shape::{Kind, Link, Variant};
-use crate::text::names::Likeness;
-use crate::validate::{Rule, Validator};
 
 /// The index of the variant that `json` is read as. The index of a tagged variant stands for any of
 /// the tagged ones. With `merged_into`, `json` is an object of that shape, into which the enum is

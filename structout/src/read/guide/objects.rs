@@ -2,12 +2,13 @@
 
 use std::mem;
 
+use structout_core::json::{Document, Json, Step, Value};
+use structout_core::shape::{Absence, Field, Kind, Link, Marker, Presence, Variant};
+use structout_core::validate::Rule;
+
 use super::values::{Guide, Pass, Place};
-use crate::json::{Document, Json, Step, Value};
 use crate::read::context::{Context, Markers};
 use crate::read::table::{Group, Holds, Key, Part, Table, null_is_free};
-use crate::shape::{Absence, Field, Kind, Link, Marker, Presence, Variant};
-use crate::validate::Rule;
 
 /// The entries of an object, as fields and tags take them.
 #[derive(Clone)]

@@ -1,12 +1,13 @@
 //! Rewrites one part of a document, for a stream to give to the user's code.
 
+use structout_core::json::{Document, Json, Value};
+use structout_core::schema::agreement;
+use structout_core::shape::{Field, Link};
+
 use super::objects::Members;
 use super::values::{Guide, Pass, Place};
-use crate::json::{Document, Json, Value};
 use crate::read::context::Context;
 use crate::read::table::{Group, Table};
-use crate::schema::agreement;
-use crate::shape::{Field, Link};
 
 /// What a part of a document is read as.
 #[derive(Clone, Copy)]

@@ -1,13 +1,15 @@
 //! Numbers, strings and bare words.
 
+use structout_core::json::{Document, Json, RepairKind, Value};
+use structout_core::rule::{Constraint, Keyword, Number, Rules};
+use structout_core::shape::{Kind, Link, Shape};
+use structout_core::text::names::{self, Likeness};
+use structout_core::validate::{Inspector, Rule, Validator};
+
 use super::values::{Guide, Pass, Place};
-use crate::json::{Document, Json, RepairKind, Value};
+use crate::read::quote::Claim;
 use crate::read::table::Table;
 use crate::read::variants;
-use crate::rule::{Constraint, Keyword, Number, Rules};
-use crate::shape::{Kind, Link, Shape};
-use crate::text::names::{self, Likeness};
-use crate::validate::{Claim, Inspector, Rule, Validator};
 
 impl Guide<'_> {
     /// Reads a scalar, and reports any value that is not of its shape's kind.
@@ -39,7 +41,7 @@ impl Guide<'_> {
                 self.float(digits, max, shape, place);
                 // `serde_json::Number` is left as it was written, so that `5` does not become
                 // `5.0`.
-                if shape.name != "Number" {
+                if !shape.keeps_integers {
                     return self.out.push_float(digits);
                 }
             }
@@ -97,7 +99,7 @@ impl Guide<'_> {
     fn choice(&mut self, text: &str, name: &str) {
         let Some(list) = self.context.choices.get(name) else {
             let message = format!("cannot be checked, as the choice \"{name}\" has no values");
-            return self.report(Rule::Choice, message);
+            return self.report(Rule::Type, message);
         };
         match list.named(text) {
             Some(value) => _ = self.out.push(Value::Text(value)),

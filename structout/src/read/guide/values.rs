@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use crate::json::{
+use structout_core::json::{
     self, Document, Json, LONG_POINTER, RepairKind, Repairs, Step, Value, pointer_of,
 };
+use structout_core::rule::{Layers, Rules};
+use structout_core::schema::agreement;
+use structout_core::shape::{Check, Field, Kind, Link, Presence, Probe, Reader, Shape, Variant};
+use structout_core::text::mix;
+use structout_core::validate::{Rule, Validator, Violations};
+
 use crate::read::context::Context;
+use crate::read::quote::Claim;
 use crate::read::table::{Group, Table};
-use crate::rule::{Layers, Rules};
-use crate::schema::agreement;
-use crate::shape::{Check, Field, Kind, Link, Presence, Probe, Reader, Shape, Variant};
-use crate::text::mix;
-use crate::validate::{Claim, Rule, Validator, Violations};
 
 /// Limits the memory for untagged enums. serde copies a value once for each untagged enum around
 /// it, at 32 bytes for each key and value.

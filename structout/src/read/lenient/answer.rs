@@ -1,17 +1,19 @@
 //! Picks the one document in a text that is the answer.
 
 use serde::de::DeserializeOwned;
+use structout_core::json::{
+    self, Comments, Document, Fault, Json, Problem, RepairKind, Repairs, Value,
+};
+use structout_core::schema::is_wrapped;
+use structout_core::shape::Link;
+use structout_core::validate::{Rule, Violations};
 
 use super::scan::{Found, Scan};
 use crate::StructuredOutput;
-use crate::json::{self, Comments, Document, Fault, Json, Problem, RepairKind, Repairs, Value};
 use crate::read::context::Context;
 use crate::read::placement::{self, Notation, Placement, is_fence};
 use crate::read::table::Table;
 use crate::read::value::{read_fast, read_guided, unwrap};
-use crate::schema::is_wrapped;
-use crate::shape::Link;
-use crate::validate::{Rule, Violations};
 
 pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     text: &str,

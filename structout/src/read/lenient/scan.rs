@@ -3,13 +3,14 @@
 
 use std::ops::Range;
 
-use crate::json::{self, Comments, Document, Fault, Problem, RepairKind, Repairs};
+use structout_core::json::{self, Comments, Document, Fault, Problem, RepairKind, Repairs};
+use structout_core::text::names::Likeness;
+
 use crate::read::context::Context;
 use crate::read::guide::literal;
 use crate::read::placement::{self, has_fence, is_fence};
 use crate::read::table::{Forms, Table};
 use crate::read::{thinking, variants};
-use crate::text::names::Likeness;
 
 pub(super) struct Found {
     pub(super) span: Range<usize>,

@@ -4,11 +4,12 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::json::{Step, push_step, unquote};
+use structout_core::json::{Step, push_step, unquote};
+use structout_core::rule::Layers;
+use structout_core::schema::node::{Docs, Node, Scope};
+use structout_core::shape::{Field, Link};
+
 use crate::read::guide::{self, Holder};
-use crate::rule::Layers;
-use crate::schema::node::{Docs, Node, Scope};
-use crate::shape::{Field, Link};
 
 /// A value's place in the document.
 #[derive(Clone, Copy)]

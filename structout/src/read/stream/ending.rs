@@ -3,14 +3,15 @@
 use std::sync::OnceLock;
 use std::{mem, ptr};
 
+use structout_core::json::{self, Json, Value};
+use structout_core::shape::{Field, Link, Marker};
+
 use super::changes::{Place, Segment};
 use super::partial::{Edit, Written};
 use super::tracker::{Feed, Open, Role, Target, Tracker};
-use crate::json::{self, Json, Value};
 use crate::read::context::Markers;
 use crate::read::guide::{self, Holder, Pass, plain, rewritten};
 use crate::read::table::{Group, Guard, Part};
-use crate::shape::{Field, Link, Marker};
 
 impl Tracker {
     /// Places a value that was held back, unless reading would refuse it. If the partial would show

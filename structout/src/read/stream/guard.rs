@@ -3,10 +3,11 @@
 
 use std::fmt;
 
-use crate::json::{self, Json, Value};
+use structout_core::json::{self, Json, Value};
+use structout_core::shape::{Field, Kind, Link, Own, Redebug, Shape, Showing};
+
 use crate::read::table::{Group, Guard, Part, Table};
 use crate::read::value::meaning;
-use crate::shape::{Field, Kind, Link, Own, Redebug, Shape, Showing};
 
 impl Guard {
     #[inline]

@@ -3,16 +3,17 @@
 use std::ops::Range;
 use std::ptr;
 
+use structout_core::json::{self, unquote};
+use structout_core::schema::WRAPPER;
+use structout_core::shape::{Field, Kind, Link};
+use structout_core::text::names::same_but_for_case;
+
 use super::changes::Segment;
 use super::partial::Edit;
 use super::tracker::{Feed, Open, Pick, Role, Target, Tracker};
-use crate::json::{self, unquote};
 use crate::read::guide::{has_its_form, variant_of};
 use crate::read::table::{Group, Holds, Part, Table};
 use crate::read::variants;
-use crate::schema::WRAPPER;
-use crate::shape::{Field, Kind, Link};
-use crate::text::names::same_but_for_case;
 
 /// The first enum with untagged variants whose variant is not known yet, and the path to it.
 type Unpicked = Option<(&'static Group, Vec<usize>)>;

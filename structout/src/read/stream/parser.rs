@@ -1,21 +1,21 @@
 use std::fmt;
 
 use serde::de::DeserializeOwned;
+use structout_core::json::{Fault, Lexer, Problem, open_pointer, plain_length};
+use structout_core::obstacle::{Streaming, Usable};
+use structout_core::schema::is_wrapped;
+use structout_core::shape::graph::{Goal, reaches};
+use structout_core::validate::{Rule, Violations};
 
 use super::changes::{Change, Logged, Segment, Visibility};
 use super::partial::{Edit, Streamable, edit};
 use super::tracker::{Feed, Tracker};
 use super::visibility;
-use crate::json::{Fault, Lexer, Problem, open_pointer, plain_length};
-use crate::obstacle::{Streaming, Usable};
 use crate::read::context::Context;
 use crate::read::given::{Given, parse_with};
 use crate::read::parse;
 use crate::read::table::Guard;
 use crate::read::value::{DEFAULT_MAX_BYTES, part};
-use crate::schema::is_wrapped;
-use crate::shape::graph::{Goal, reaches};
-use crate::validate::{Rule, Violations};
 use crate::{Error, ErrorKind, StructuredOutput};
 
 /// Reads JSON as it arrives, and keeps a typed [`Partial`](crate::Partial) of it up to date.

@@ -7,14 +7,15 @@
 use std::mem;
 use std::ops::Range;
 
+use structout_core::json::{self, Lexer, Problem, Token, unquote};
+use structout_core::shape::{Field, Kind, Link, Shape, Variant};
+
 use super::changes::{Log, Logged, Place, Segment};
 use super::partial::Edit;
-use crate::json::{self, Lexer, Problem, Token, unquote};
 use crate::read::given::Given;
 use crate::read::guide::{has_its_form, variant_of};
 use crate::read::table::{Group, Guard, Table};
 use crate::read::variants;
-use crate::shape::{Field, Kind, Link, Shape, Variant};
 
 /// What one push works with.
 pub(super) struct Feed<'a> {

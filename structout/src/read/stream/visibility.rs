@@ -2,13 +2,14 @@
 
 use std::iter;
 
+use structout_core::json::{self, Json, Value};
+use structout_core::shape::{Kind, Link, Own};
+
 use super::changes::{Log, Logged, Segment, Visibility};
 use super::guard::is_private;
-use crate::json::{self, Json, Value};
 use crate::read::context::Context;
 use crate::read::guide::plain;
 use crate::read::table::Guard;
-use crate::shape::{Kind, Link, Own};
 
 /// The visibility of each entry in `log`.
 pub(super) fn of(log: &Log, text: &str, context: &Context<'_>) -> Vec<Visibility> {

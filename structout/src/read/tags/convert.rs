@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
+use structout_core::json::{self, DEEPEST, Document, Step, Value, is_number};
+use structout_core::shape::{Link, Marker};
+use structout_core::validate::{Rule, Validator};
+
 use super::element::{Element, Flaw, Inside};
 use super::layout::{Layout, same_name};
 use super::tokens::{CDATA, ITEM, attribute_names, plain_name};
-use crate::json::{self, DEEPEST, Document, Step, Value, is_number};
 use crate::read::placement::Placement;
 use crate::read::table::{Holds, Key};
 use crate::read::value::meaning;
-use crate::shape::{Link, Marker};
-use crate::validate::{Rule, Validator};
 
 const NO_ITEMS: &str = "must hold an <item> for each entry, or nothing";
 

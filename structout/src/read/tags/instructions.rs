@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
+use structout_core::schema::branch::{Branch, Branches, Form};
+use structout_core::schema::node::Node;
+use structout_core::schema::object::{Object, Value};
+use structout_core::schema::{WRAPPER, is_wrapped};
+use structout_core::shape::{Absence, Kind, Link, Tagging};
+
 use super::layout::same_name;
 use super::tokens::{ITEM, plain_name};
 use crate::Error;
-use crate::rule::Choices;
-use crate::schema::branch::{Branch, Branches, Form};
-use crate::schema::node::Node;
-use crate::schema::object::{Object, Value};
-use crate::schema::{WRAPPER, is_wrapped};
-use crate::shape::{Absence, Kind, Link, Tagging};
+use crate::read::Choices;
 
 const OPENING: &str = "Give your answer in the XML tags listed below, as <tag>value</tag>, with no attributes. \
 Write each tag once, apart from <item>, and close it. Leave out an optional tag that has no value, but write at least one tag, empty if need be. \

@@ -4,10 +4,11 @@
 use std::ops::Deref;
 use std::ptr;
 
+use structout_core::shape::Link;
+use structout_core::text::names::{Likeness, is_like};
+
 use crate::read::table::{Forms, Group, Holds, Key, Part, Table};
 use crate::read::variants;
-use crate::shape::Link;
-use crate::text::names::{Likeness, is_like};
 
 #[derive(Default)]
 pub(super) struct Layout<'k> {

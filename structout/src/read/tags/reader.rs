@@ -3,6 +3,12 @@
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
+use structout_core::json::{Document, Step};
+#[cfg(not(doc))]
+use structout_core::obstacle::{Proof, Str};
+use structout_core::schema::{WRAPPER, is_wrapped};
+use structout_core::shape::Link;
+use structout_core::validate::{Rule, Validator, Violations};
 
 use super::convert::Converter;
 use super::element::{Element, Flaw};
@@ -10,17 +16,11 @@ use super::layout::{Layout, same_name};
 use super::pairs::paired;
 use super::tokens::{Role, plain_name, tokenize};
 use super::tree::Builder;
-use crate::json::{Document, Step};
-#[cfg(not(doc))]
-use crate::obstacle::{Proof, Str};
 use crate::read::context::Context;
 use crate::read::parse;
 use crate::read::placement::{self, Notation, Placement};
 use crate::read::table::{Holds, Key};
 use crate::read::value::read_guided;
-use crate::schema::{WRAPPER, is_wrapped};
-use crate::shape::Link;
-use crate::validate::{Rule, Validator, Violations};
 use crate::{Error, StructuredOutput};
 
 /// A validated value, and the text that was around its tags.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use structout_core::text::names::{Likeness, letters};
+
 use crate::read::thinking;
-use crate::text::names::{Likeness, letters};
 
 /// The name that a model is told to give the items of a list.
 pub(crate) const ITEM: &str = "item";

@@ -3,14 +3,15 @@
 
 use std::ops::Range;
 
+use structout_core::json::DEEPEST;
+use structout_core::shape::Link;
+
 use super::doubts::Doubts;
 use super::element::{Element, Flaw, Inside};
 use super::layout::{Layout, same_name};
 use super::tokens::{ITEM, Role, Token, attribute_names};
-use crate::json::DEEPEST;
 use crate::read::placement::{Placement, is_a_frame};
 use crate::read::thinking::{is_from_a_template, is_like_a_mark};
-use crate::shape::Link;
 
 const THINK: &str = "think";
 

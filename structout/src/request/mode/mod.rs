@@ -3,18 +3,17 @@
 mod switch;
 
 use serde::de::DeserializeOwned;
+use structout_core::schema::provider::Standard;
+use structout_core::schema::variety::{Dialects, Variety};
+use structout_core::schema::{Output, Template, Written};
+use structout_core::shape::Link;
 
 pub(crate) use self::private::{Answer, Asking, Format};
 #[cfg(feature = "dynamic")]
 pub use super::dynamic::Dynamic;
 use crate::conversation::Conversation;
-use crate::read::{self, Context, tags};
-use crate::rule::Choices;
-use crate::schema::provider::Standard;
-use crate::schema::variety::{Dialects, Variety};
-use crate::schema::{Filling, Output, Template, Written};
+use crate::read::{self, Choices, Context, Filling, tags};
 use crate::sealed::Sealed;
-use crate::shape::Link;
 use crate::{Error, StructuredOutput, Targets, Violations};
 
 /// The mode that gave a [`Reply`](crate::Reply).
@@ -118,12 +117,15 @@ mod private {
 impl Asking {
     #[inline]
     pub(super) fn enforcing(template: &Template, filling: &mut Filling<'_>) -> Result<Self, Error> {
-        let schema = template.fill(filling)?;
+        let schema = filling.fill(&template)?;
         Ok(Self { format: Some(Format { name: template.name, schema }), instructions: None })
     }
 
     pub(super) fn showing(template: &Template, filling: &mut Filling<'_>) -> Result<Self, Error> {
-        Ok(Self { format: None, instructions: Some(schema_instructions(&template.fill(filling)?)) })
+        Ok(Self {
+            format: None,
+            instructions: Some(schema_instructions(&filling.fill(&template)?)),
+        })
     }
 }
 

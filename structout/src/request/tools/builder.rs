@@ -1,10 +1,11 @@
 //! The part of the builder that is about tools.
 
+use structout_core::schema::check;
+
 use super::offer::valid_calls;
 use crate::read::Markers;
 use crate::request::mode::Budget;
 use crate::request::tools::{Call, Callable, NoTools, Results, ToolChoice};
-use crate::schema::check;
 use crate::{Request, Tools};
 
 impl<T, M: Budget<T>> Request<T, NoTools, M> {

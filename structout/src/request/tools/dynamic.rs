@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 
 use serde_json::{Map, Value};
+use structout_core::schema::variety::{Dialects, Variety};
+use structout_core::shape::Link;
 
 use super::offer::valid_calls;
 use super::{
@@ -10,8 +12,6 @@ use super::{
 };
 use crate::conversation::Conversation;
 use crate::read::Context;
-use crate::schema::variety::{Dialects, Variety};
-use crate::shape::Link;
 use crate::{Request, Rule, Violations};
 
 /// A call of a [`DynamicTool`], with arguments that are valid under its schema.

@@ -1,7 +1,7 @@
 use std::error::Error;
 use std::fmt::Display;
 
-use crate::validate::Failure;
+use crate::read::Failure;
 
 /// Why a handler has no output, and what the loop does about it.
 ///

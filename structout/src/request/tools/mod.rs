@@ -107,3 +107,19 @@ pub struct Call<K> {
     /// The tool, with its arguments.
     pub tool: K,
 }
+
+/// Checks, during `cargo check`, the budgets that an output shares with a set of tools.
+///
+/// [`Request::tools`](crate::Request::tools) makes the same check, but only in `cargo build`.
+///
+/// ```
+/// # #[derive(structout::StructuredOutput)]
+/// # struct Summary { text: String }
+/// # #[derive(serde::Deserialize, structout::Tools)]
+/// # enum Desk { /** Ask for help. */ Escalate }
+/// const _: () = structout::assert_tools::<Summary, Desk>();
+/// ```
+#[track_caller]
+pub const fn assert_tools<T: crate::StructuredOutput + ?Sized, K: Tools>() {
+    structout_core::schema::check::tool_budgets(K::SHAPE, Some(T::SHAPE));
+}

@@ -2,16 +2,16 @@ use std::fmt::Write;
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
+use structout_core::rule::Rules;
+use structout_core::schema::variety::{Dialects, Variety};
+use structout_core::schema::{Subject, Template};
+use structout_core::shape::Link;
+use structout_core::text::names::{self, Likeness};
+use structout_core::validate::Inspector;
 
 use super::{Call, Results, Turn};
 use crate::conversation::{CallRecord, Conversation, Outcome};
 use crate::read::{self, Context, Inspect};
-use crate::rule::Rules;
-use crate::schema::variety::{Dialects, Variety};
-use crate::schema::{Subject, Template};
-use crate::shape::Link;
-use crate::text::names::{self, Likeness};
-use crate::validate::Inspector;
 use crate::{Rule, Violations};
 
 /// An enum whose variants are tools. Derive it, beside `Deserialize`.

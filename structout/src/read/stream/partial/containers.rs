@@ -192,4 +192,4 @@ macro_rules! tuple {
     };
 }
 
-crate::types::tuples!(tuple);
+structout_core::__tuples!(tuple);

@@ -3,10 +3,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::json::{self, Document};
+use structout_core::json::{self, Document};
+
+use crate::read::Choices;
 use crate::read::context::{Context, Markers};
 use crate::read::guide::{Holder, Pass, rewritten};
-use crate::rule::Choices;
 
 /// A whole value as the model wrote it, with what it takes to read that later.
 #[doc(hidden)]

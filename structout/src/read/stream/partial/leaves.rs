@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
+use structout_core::rule::Number;
+use structout_core::types::markers::{Unknown, Wire};
 
 use super::streamable::{Edit, Streamable};
 use super::view::View;
-use crate::rule::Number;
-use crate::types::markers::{Unknown, Wire};
 use crate::{__root, streamable_like};
 
 impl Streamable for String {
@@ -96,6 +97,13 @@ macro_rules! whole {
 }
 pub(crate) use whole;
 
+/// Implements the trait for types that serde_json reads from one scalar.
+macro_rules! wholes {
+    ($($ty:ty),*) => {$($crate::read::stream::partial::whole!($ty);)*};
+}
+#[cfg(any(feature = "chrono", feature = "jiff", feature = "time"))]
+pub(super) use wholes;
+
 whole!(());
 whole!(bool, |json| json.parse().ok());
 whole!(char);
@@ -104,9 +112,8 @@ whole!(
     |json| serde_json::from_str(json).ok().filter(|value: &f32| value.is_finite()),
     |value: &f32| View::Single(*value)
 );
-whole!(f64);
-whole!(serde_json::Value);
-whole!(serde_json::Map<String, serde_json::Value>);
+wholes!(f64, serde_json::Number, serde_json::Value, serde_json::Map<String, serde_json::Value>);
+wholes!(IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6);
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(

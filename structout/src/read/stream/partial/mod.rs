@@ -2,15 +2,14 @@
 
 mod containers;
 mod ended;
+mod foreign;
 mod leaves;
 mod streamable;
 mod view;
 mod whole;
 
-#[cfg(feature = "indexmap")]
-pub(crate) use self::containers::{list, map};
 pub use self::ended::{Ended, Written};
 pub(crate) use self::leaves::whole;
 pub use self::streamable::{Edit, Partial, Streamable, duplicate, edit, end, view};
 pub use self::view::View;
-pub use self::whole::{Nested, Select, Whole};
+pub use self::whole::{MaybeStreamable, Nested, NotStreamable, Select, Whole};

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use structout_core::shape::Showing;
+
 use super::ended::{Ended, Written};
 use super::view::View;
 use crate::StructuredOutput;
 use crate::read::table::Guard;
-use crate::shape::Showing;
 
 /// As much of a `T` as has arrived.
 ///
@@ -74,10 +75,6 @@ pub trait Streamable: StructuredOutput + Sized {
     /// What [`Parser::partial`](crate::stream::Parser::partial) gives: the partial where there is an empty
     /// one to start from, and otherwise an `Option` of it.
     type Root;
-
-    /// How the type shows itself, for its shape.
-    #[doc(hidden)]
-    const SHOWING: Option<&'static Showing> = None;
 
     /// The empty partial, if `Root` is one.
     #[doc(hidden)]

@@ -4,16 +4,16 @@
 use std::{fmt, mem};
 
 use serde::ser::{Serialize, Serializer};
+use structout_core::json::{self, Document, Value};
+use structout_core::shape::{Field, Kind, Link, Own, Redebug, Reserialize, Showing};
 
 use super::ended::{Ended, Written};
 use crate::StructuredOutput;
-use crate::json::{self, Document, Value};
+use crate::read::Choices;
 use crate::read::context::{Context, Purpose};
 use crate::read::guide::{Holder, Pass, Place, plain};
 use crate::read::stream::guard::Redebugged;
 use crate::read::table::{Group, Holds, Table};
-use crate::rule::Choices;
-use crate::shape::{Field, Kind, Link, Own, Redebug, Reserialize, Showing};
 
 #[doc(hidden)]
 pub enum View<'a> {

@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
+use structout_core::maybe::{Maybe, read_faithfully};
+use structout_core::rule::Rules;
+use structout_core::shape::{Link, Own, Redebug, Reserialize, Showing};
+use structout_core::validate::Inspector;
 
 use super::ended::Written;
 use super::streamable::{Edit, Streamable};
 use super::view::View;
-use crate::maybe::{Maybe, read_faithfully};
 use crate::read::guide::Pass;
 use crate::read::table::Guard;
-use crate::rule::Rules;
-use crate::shape::{Link, Own, Redebug, Reserialize, Showing};
-use crate::validate::Inspector;
 use crate::{__root, StructuredOutput};
 
 /// A value that appears in a [`Partial`](crate::Partial) all at once, as its type does not derive
@@ -73,6 +73,22 @@ impl<T> Serialize for Whole<T> {
         self.view().serialize(serializer)
     }
 }
+
+/// Tells a derive whether a type is [`Streamable`], in the way that [`Maybe`] does for other traits.
+#[doc(hidden)]
+pub struct MaybeStreamable<T>(PhantomData<T>);
+
+#[doc(hidden)]
+impl<T: Streamable> MaybeStreamable<T> {
+    pub const STREAMS: bool = true;
+}
+
+#[doc(hidden)]
+pub trait NotStreamable {
+    const STREAMS: bool = false;
+}
+
+impl<T> NotStreamable for MaybeStreamable<T> {}
 
 /// The type of a field, with which traits it has. A derive learns those only as constants.
 pub struct Nested<T, const STREAMS: bool, const SERIALIZES: bool, const DEBUGS: bool>(

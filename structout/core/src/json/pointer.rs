@@ -1,0 +1,26 @@
+use std::fmt::Write;
+
+/// The length past which a pointer is not copied for further faults or repairs. Such a pointer
+/// holds a runaway key from the model.
+pub const LONG_POINTER: usize = 1024;
+
+/// One step of a JSON Pointer.
+#[derive(Clone, Copy)]
+pub enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+pub fn push_step(pointer: &mut String, step: Step<'_>) {
+    // Writing to a `String` cannot fail.
+    let _ = match step {
+        Step::Key(key) => write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
+        Step::Index(index) => write!(pointer, "/{index}"),
+    };
+}
+
+pub fn pointer_of<'a>(steps: impl IntoIterator<Item = Step<'a>>) -> String {
+    let mut pointer = String::new();
+    steps.into_iter().for_each(|step| push_step(&mut pointer, step));
+    pointer
+}

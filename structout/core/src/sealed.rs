@@ -1,0 +1,3 @@
+//! Keeps other crates from implementing the traits whose hidden items may change.
+
+pub trait Sealed {}
