@@ -40,11 +40,20 @@ fn a_number_is_not_divided() {
 
 #[test]
 fn what_may_be_a_sign_is_not_left_out() {
-    let amounts = "(1,250)|($1,250.00)|(1,250 )|(USD 5)|(1 250 €)|(5%)|（５００）|- $500|– 500|- USD 500|\
-        -   500|▲ 500|± 5|minus 5|Minus $5|negative 0.5|moins 5|Минус 5|零下5|零下五|マイナス5|영하 5";
+    let amounts = "(1,250)|($1,250.00)|(1,250 )|(USD 5)|(USD500)|(1 250 €)|(5%)|（５００）|($1.2 million)|\
+        (500 zł)|(1 250 руб.)|（1,250万円）|(1,250*)|(1,250\t)";
     amounts.split('|').for_each(assert_indivisible);
+    let signs = "- |– |- $|- USD |-USD $|-руб. |-S/ |-   |(-) |(-)|EUR- |▲ |▼|± |残高ー|minus |Minus $|\
+        negative\n|moins |Минус |ΜΕΙΟΝ |EKSİ |وسالب |零下|氷点下|マイナス|영하 ";
+    for sign in signs.split('|') {
+        let (page, amount) = (format!("« {sign}500 »"), format!("{sign}500"));
+        assert_eq!((found(&page, "500"), found(&page, &amount)), (None, Some(&*amount)), "{page}");
+    }
     for (page, quote) in [
         ("Balance - $500", "$500"),
+        ("零下五度", "五度"),
+        ("| 500 - |", "500"),
+        ("500,00 €-", "500,00 €"),
         ("Balance     - 500", "500"),
         ("Balance\n– 500", "500"),
         ("Loss $(1,250)", "1,250"),
@@ -101,6 +110,15 @@ fn what_stands_beside_a_quote_is_no_part_of_it() {
         ("One tablet (5 mg) daily", "5 mg"),
         ("thirty (30) days", "(30) days"),
         ("Terminus 5", "5"),
+        ("-\t5 apples", "5 apples"),
+        ("\u{feff}- 5 apples", "5 apples"),
+        ("1. HIV: negative\n2. HBV: positive", "HIV: negative"),
+        ("HIV: negative\n\n45 patients came.", "45 patients came."),
+        ("HIV\tnegative\t2030-01-05", "2030-01-05"),
+        ("See (RFC 822).", "RFC 822"),
+        ("Plan - A 5 year term", "A 5 year term"),
+        ("说明 - 一般情况", "一般情况"),
+        ("コーヒー500円", "500円"),
         ("500 - paid", "500"),
         ("a | - | b", "-"),
         ("'due' now", "due"),

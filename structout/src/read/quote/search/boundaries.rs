@@ -6,7 +6,8 @@
 
 use super::characters::{is_combining, is_joiner, is_numeral, is_word_character};
 use super::fold::{SPACES, WRAP};
-use super::{numbers, signs};
+use super::numbers;
+use super::signs::{self, Layout};
 
 /// What makes one word of the letters on its two sides. The last three are Hebrew's hyphen,
 /// apostrophe and mark of an abbreviation.
@@ -16,8 +17,7 @@ const WORD_CONNECTORS: [char; 8] = ['-', '\'', '_', '&', '·', '\u{5be}', '\u{5f
 pub(super) struct Boundaries(Vec<bool>);
 
 impl Boundaries {
-    /// `is_bullet` says whether the dash at an offset begins an item of a list.
-    pub(super) fn new(text: &str, is_bullet: &dyn Fn(usize) -> bool) -> Self {
+    pub(super) fn new(text: &str, layout: &dyn Layout) -> Self {
         let mut offsets = vec![false; text.len() + 1];
         let mut at = 0;
         while at < text.len() {
@@ -25,8 +25,8 @@ impl Boundaries {
             let (before, rest) = text.split_at(at);
             let digits = numbers::strip_prefix(before, rest).unwrap_or(rest);
             let mut token = at..at + token_length(rest, digits);
-            if digits.starts_with(is_numeral) {
-                token = signs::with_sign(text, token, is_bullet);
+            if digits.starts_with(is_numeral) || signs::starts_with_amount(rest) {
+                token = signs::with_sign(text, token, layout);
                 offsets[token.start + 1..token.end].fill(false);
             }
             at = token.end;

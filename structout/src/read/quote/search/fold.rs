@@ -20,7 +20,8 @@ pub(super) const SPACES: [char; 3] = [SPACE, WIDE_SPACE, WRAP];
 
 const SOFT_HYPHEN: char = '\u{ad}';
 const MINUS: char = '\u{2212}';
-const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+pub(super) const LINE_BREAKS: [char; 7] =
+    ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
 pub(super) fn fold(original: &str) -> Rewritten {
     let mut folded = Rewritten::with_capacity(original.len());
@@ -50,7 +51,7 @@ pub(super) fn fold(original: &str) -> Rewritten {
 }
 
 /// White space, or a character that takes no room and changes no word, such as a mark of direction.
-fn is_gap(letter: char) -> bool {
+pub(super) fn is_gap(letter: char) -> bool {
     letter.is_whitespace()
         || matches!(letter, SOFT_HYPHEN | '\u{200b}' | '\u{2060}' | '\u{feff}')
         // PDFium's marks for a hyphen that ends a line, and the stroke that stretches Arabic words.

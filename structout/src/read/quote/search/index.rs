@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::boundaries::Boundaries;
 use super::characters::is_combining;
-use super::fold::fold;
+use super::fold::{LINE_BREAKS, fold, is_gap};
 use super::markup::Markup;
 use super::rewrite::Rewritten;
 use super::scan::{Filter, Matches, Pattern, scan};
+use super::signs::Layout;
 use crate::read::quote::Extent;
 
 pub(in crate::read::quote) struct Index {
@@ -51,12 +52,7 @@ impl View {
     fn new(source: &str, rendering: Option<Rewritten>) -> Self {
         let text = rendering.as_ref().map_or(source, |rendering| &rendering.text);
         let folded = fold(text);
-        let is_bullet = |at: usize| {
-            let (before, rest) = text.split_at(folded.original_range(at..at + 1).start);
-            let line = before.trim_end_matches([' ', '\t', '>']);
-            rest.starts_with("- ") && (line.is_empty() || line.ends_with(['\n', '\r']))
-        };
-        let boundaries = Boundaries::new(&folded.text, &is_bullet);
+        let boundaries = Boundaries::new(&folded.text, &Lines { text, folded: &folded });
         Self { rendering, folded, boundaries }
     }
 
@@ -72,6 +68,30 @@ impl View {
     fn offset(&self, at: usize) -> usize {
         let at = self.rendering.as_ref().map_or(at, |rendering| rendering.rewritten_offset(at));
         self.folded.rewritten_offset(at)
+    }
+}
+
+/// A text with its folded form.
+struct Lines<'a> {
+    text: &'a str,
+    folded: &'a Rewritten,
+}
+
+impl Layout for Lines<'_> {
+    fn is_bullet(&self, at: usize) -> bool {
+        let (before, rest) = self.text.split_at(self.folded.original_range(at..at + 1).start);
+        let is_indent = |letter| letter == '>' || is_gap(letter) && !LINE_BREAKS.contains(&letter);
+        let before = before.trim_end_matches(is_indent);
+        (before.is_empty() || before.ends_with(LINE_BREAKS))
+            && rest.strip_prefix('-').is_some_and(|item| item.starts_with(char::is_whitespace))
+    }
+
+    fn separates(&self, gap: Range<usize>) -> bool {
+        if gap.is_empty() {
+            return false;
+        }
+        let gap = &self.text[self.folded.original_range(gap)];
+        gap.contains('\t') || gap.matches('\n').nth(1).is_some()
     }
 }
 

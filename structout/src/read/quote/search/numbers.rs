@@ -4,7 +4,7 @@ use super::characters::{is_currency, is_han_digit, is_han_multiplier, is_numeral
 use super::fold::{SPACE, SPACES, WIDE_SPACE, WRAP};
 
 /// Japanese accounts mark a negative amount with a triangle.
-pub(super) const SIGNS: [char; 10] = ['-', '+', '±', '∓', '⁻', '⁺', '负', '負', '▲', '△'];
+pub(super) const SIGNS: [char; 12] = ['-', '+', '±', '∓', '⁻', '⁺', '负', '負', '▲', '△', '▼', '▽'];
 /// The full stop, the comma and the Arabic decimal separator.
 const DECIMAL_POINTS: [char; 3] = ['.', ',', '\u{66b}'];
 
@@ -21,7 +21,7 @@ const SEPARATORS: [&[&str]; 4] = [
 ];
 
 /// Currencies that are written in small letters, as they are spelled after folding.
-pub(super) const CURRENCY_NAMES: [&str; 7] = ["Rs", "Rp", "kr", "Fr", "Ft", "zł", "Kc\u{30c}"];
+const CURRENCY_NAMES: [&str; 7] = ["Rs", "Rp", "kr", "Fr", "Ft", "zł", "Kc\u{30c}"];
 
 /// The Korean powers of ten, from 100 up, as they are spelled after folding.
 const HANGUL_MULTIPLIERS: [&str; 5] = [
