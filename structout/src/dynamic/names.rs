@@ -45,7 +45,9 @@ pub(super) fn respell_parameters(link: Link, dialect: &Dialect, arena: &mut Aren
     };
     let reserved = arena.reserve(*shape);
     let family = if shape.family == 0 { 0 } else { reserved.link().id | 1 };
-    Some(reserved.fill(Shape { kind, family, ..*shape }))
+    // SAFETY: only the link's id has been read.
+    #[allow(unsafe_code)]
+    Some(unsafe { reserved.fill(Shape { kind, family, ..*shape }) })
 }
 
 /// The field keeps its key in `serialized`, which is the one that a value has. A model may write

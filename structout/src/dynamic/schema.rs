@@ -90,7 +90,10 @@ impl DynamicSchema {
 
     fn build(text: &str, source: Source, value: &Value, is_tool: bool) -> Result<Self, Error> {
         let original = Original::new(text, &source, value)?;
-        let mut arena = Arena::new(mix_text(0, text));
+        // SAFETY: the forms and the arena go into one `Arc`. Whatever follows a form's links holds the
+        // schema or its conversation, and no error, reply or global table borrows from a shape.
+        #[allow(unsafe_code)]
+        let mut arena = unsafe { Arena::new(mix_text(0, text)) };
         let forms = form::all(&source, is_tool, &mut arena)?;
         Ok(Self(Arc::new(Shared {
             original,

@@ -1,9 +1,8 @@
 //! Owns the shapes that are made at run time.
 //!
 //! All code that walks a shape takes `&'static` parts, as the derive's are constants. An arena lends
-//! its parts under that lifetime, so that the same code serves both and nothing has to leak. So
-//! whatever holds a part must not outlive the arena: each holder keeps the `DynamicSchema` or the
-//! conversation that owns it, and no error, reply or global table borrows from a shape.
+//! its parts under that lifetime, so that the same code serves both and nothing has to leak. The
+//! compiler cannot check such a loan, so making an arena is `unsafe`.
 
 use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -31,16 +30,18 @@ unsafe impl Sync for Arena {}
 pub struct Reserved(Link);
 
 impl Reserved {
-    /// A link to the shape, which must not be followed until the reservation has been filled or
-    /// dropped.
+    /// A link to the shape.
     pub fn link(&self) -> Link {
         self.0
     }
 
+    /// # Safety
+    ///
+    /// Nothing may have followed the [`link`](Self::link) yet, as the shape behind it changes.
     #[allow(unsafe_code)]
-    pub fn fill(self, shape: Shape) -> Link {
+    pub unsafe fn fill(self, shape: Shape) -> Link {
         let place = self.0.shape.0.cast_mut();
-        // SAFETY: the pointer is the arena's own, and no reference has been made from it yet.
+        // SAFETY: the pointer is the arena's own, and the caller has made no reference from it.
         unsafe { *place = Shape { memo: (*place).memo, ..shape } };
         self.0
     }
@@ -48,7 +49,15 @@ impl Reserved {
 
 impl Arena {
     /// An empty arena, whose links get ids that follow from `seed`.
-    pub fn new(seed: u64) -> Self {
+    ///
+    /// # Safety
+    ///
+    /// Nothing that the arena gives out may be used after it is dropped, although the types say
+    /// `'static`. That covers references, links and reservations, and all that holds one. A value
+    /// that owns the arena must keep such references behind a pointer, since a function may assume that
+    /// those in its arguments last until it returns.
+    #[allow(unsafe_code)]
+    pub unsafe fn new(seed: u64) -> Self {
         Self { parts: Vec::new(), last_id: seed }
     }
 
@@ -63,8 +72,8 @@ impl Arena {
         &mut self,
         part: T,
     ) -> &'static T {
-        // SAFETY: the part is neither moved nor changed until the arena is dropped, and by the rule
-        // at the top of this file no holder outlives the arena.
+        // SAFETY: the part is neither moved nor changed until the arena is dropped, and whoever made
+        // the arena has promised that the reference is not used after that.
         unsafe { self.own(part).as_ref() }
     }
 

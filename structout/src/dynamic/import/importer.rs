@@ -171,10 +171,16 @@ impl<'a> Importer<'a> {
         let Open { key, .. } = self.open.pop()?;
         let shape = shape?;
         self.definitions.extend(definition);
-        reserved.fill(match definition {
+        let shape = match definition {
             Some(link) => shape.derived("part", link.id | 1).checked_at(0),
             None => shape,
-        });
+        };
+        // SAFETY: a part that holds this one has only kept its link. Links are followed once the import
+        // is over.
+        #[allow(unsafe_code)]
+        unsafe {
+            reserved.fill(shape)
+        };
         self.lowered += usize::from(built.is_lowered && is_definition);
         if self.lowered > MOST_LOWERED && self.source.has_repeats() && !self.bounds.cuts_repeats {
             self.work = self.work.max(MOST_WORK + 1);

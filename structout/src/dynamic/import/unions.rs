@@ -128,7 +128,10 @@ impl<'a> Importer<'a> {
         let fields = self.arena.keep([Field { presence: Presence::Whole, ..field }]);
         let reserved = self.arena.reserve(JSON_TEXT);
         let family = reserved.link().id | 1;
-        let link = reserved.fill(Shape::object("", fields).derived("part", family).checked_at(0));
+        let shape = Shape::object("", fields).derived("part", family).checked_at(0);
+        // SAFETY: only the link's id has been read.
+        #[allow(unsafe_code)]
+        let link = unsafe { reserved.fill(shape) };
         self.definitions.push(link);
         Built { link, height: part.height + Depth::OBJECT, ..part }
     }

@@ -37,7 +37,9 @@ use crate::{Error, ErrorKind, StructuredOutput};
 /// ```
 pub struct Parser<T: Streamable> {
     partial: Option<T::Partial>,
-    document: Document,
+    /// This can own a run-time shape and refer into it. The box lets `finish` and `drop` free that
+    /// shape, which they could not do to a reference that lies in their argument itself.
+    document: Box<Document>,
 }
 
 /// The state of a parser that does not depend on the type, and so is compiled once.
@@ -90,7 +92,7 @@ impl<T: Streamable> Parser<T> {
             failure: None,
             growing: None,
         };
-        Self { partial: T::blank(), document }
+        Self { partial: T::blank(), document: Box::new(document) }
     }
 
     /// Limits the size of the document. The default is 64 MiB.
@@ -145,7 +147,7 @@ impl<T: Streamable> Parser<T> {
     /// # Ok::<(), structout::Error>(())
     /// ```
     pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
-        let Document { text, given, conceals, tracker: Tracker { log, .. }, .. } = &self.document;
+        let Document { text, given, conceals, tracker: Tracker { log, .. }, .. } = &*self.document;
         let visibilities = conceals
             .then(|| log.visibility.get_or_init(|| visibility::of(log, text, &given.context())));
         log.entries.iter().enumerate().filter_map(move |(index, entry)| {
@@ -179,7 +181,7 @@ impl<T: Streamable> Parser<T> {
                 "the output holds no item of this type"
             )
         };
-        let Document { text, given, tracker: Tracker { log, .. }, .. } = &self.document;
+        let Document { text, given, tracker: Tracker { log, .. }, .. } = &*self.document;
         log.entries.iter().filter_map(move |(index, entry)| {
             let (Logged::Completed(span), place) = (entry, log.places[*index]) else { return None };
             (matches!(place.segment, Segment::Item(_)) && place.link.id == I::SHAPE.id).then(|| {
