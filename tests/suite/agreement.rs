@@ -69,7 +69,16 @@ fn a_struct_must_name_its_fields_and_an_enum_its_variants() {
 }
 
 #[derive(
-    Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, StructuredOutput, Streamable,
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    StructuredOutput,
+    Streamable,
 )]
 enum Level {
     Low,
@@ -394,7 +403,7 @@ fn a_faithful_reader_passes_with_every_kind_of_enum() {
         keyed: Vec<Keyed>,
         adjacent: Adjacent,
         set: BTreeSet<Level>,
-        by_level: BTreeMap<Level, Step>,
+        by_name: BTreeMap<String, Step>,
         by_number: BTreeMap<i8, Level>,
     }
     fn same<'de, D: Deserializer<'de>>(from: D) -> Result<All, D::Error> {
@@ -408,7 +417,7 @@ fn a_faithful_reader_passes_with_every_kind_of_enum() {
     }
     let all = r#"{"kind":"Wait","level":"High","either":["Low",3],"set":["High","Low"],
         "keyed":[{"Two":["High","Low"]},{"One":"Low"}],"adjacent":{"t":"Some","c":["High"]},
-        "by_level":{"High":{"kind":"Stop"},"Low":{"kind":"Wait","level":"High"}},
+        "by_name":{"High":{"kind":"Stop"},"Low":{"kind":"Wait","level":"High"}},
         "by_number":{"10":"Low","-1":"High"}}"#;
     let outer: Outer = parse(&format!(r#"{{"all":{all}}}"#)).unwrap();
     assert_eq!(outer.all, serde_json::from_str(all).unwrap());
@@ -451,4 +460,77 @@ fn a_partial_shows_no_variant_that_a_reader_has_changed() {
         assert!(shown.contains("Low") && !shown.contains("High"), "{shown}");
     }
     assert!(partial.whole.is_none());
+}
+
+#[test]
+fn a_reader_that_cannot_be_told_from_serdes_is_compared() {
+    macro_rules! misreading {
+        ($name:ty, $level:ident => $value:expr) => {
+            impl<'de> Deserialize<'de> for $name {
+                fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                    Swapped::deserialize(from).map(|Swapped($level)| $value)
+                }
+            }
+        };
+    }
+    #[derive(Debug, StructuredOutput)]
+    #[serde(transparent)]
+    struct Transparent(Level);
+    misreading!(Transparent, level => Self(level));
+    #[derive(Debug, StructuredOutput)]
+    #[serde(untagged)]
+    enum Untagged {
+        Level(Level),
+    }
+    misreading!(Untagged, level => Self::Level(level));
+    #[derive(Debug, StructuredOutput)]
+    #[structout(reshape)]
+    struct Bounded<T: Clone>(Level, T);
+    impl<'de> Deserialize<'de> for Bounded<u8> {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            <(Swapped, u8)>::deserialize(from).map(|(level, number)| Self(level.0, number))
+        }
+    }
+
+    assert_invalid::<Transparent>(r#"{"result":"Low"}"#, r#"variant "Low""#);
+    assert_invalid::<Untagged>(r#"{"result":"Low"}"#, r#"variant "Low""#);
+    assert_invalid::<Bounded<u8>>(r#"{"result":["Low",1]}"#, r#""Low" in /0"#);
+}
+
+#[test]
+fn a_maps_keys_may_be_converted_but_not_swapped() {
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, StructuredOutput)]
+    #[serde(from = "String")]
+    struct Lowercase(String);
+    impl From<String> for Lowercase {
+        fn from(text: String) -> Self {
+            Self(text.to_lowercase())
+        }
+    }
+    #[derive(Debug, PartialEq, Deserialize, StructuredOutput)]
+    enum Slot<T: Clone> {
+        Full(T),
+        Empty,
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    #[structout(reshape)]
+    struct Maps {
+        slots: BTreeMap<Lowercase, Slot<Level>>,
+        counts: BTreeMap<Swapped, u8>,
+    }
+    let maps: Maps = parse(r#"{"slots":{"Ab":"Empty","C":{"Full":"Low"}},"counts":{}}"#).unwrap();
+    assert_eq!((&maps.slots[&Lowercase("ab".into())], maps.counts.len()), (&Slot::Empty, 0));
+    assert_invalid::<Maps>(r#"{"slots":{},"counts":{"Low":1,"High":2}}"#, "cannot be shown");
+}
+
+#[test]
+fn an_item_that_is_not_shown_moves_no_other() {
+    #[derive(Deserialize, StructuredOutput, Streamable)]
+    #[structout(reshape)]
+    struct Row {
+        pair: (Swapped, u8),
+    }
+    let mut parser = Parser::<Row>::new();
+    parser.push(br#"{"pair":["Low",1]"#).unwrap();
+    assert_eq!(serde_json::to_string(parser.partial()).unwrap(), r#"{"pair":[null,1]}"#);
 }

@@ -26,6 +26,8 @@ pub struct Label {
     pub name: &'static str,
     /// The reader is known not to be serde's own. If it is only unknown, this is false.
     pub(crate) is_by_hand: bool,
+    /// The variant is the key of the value at `index`. [`Json::labels`] sets this.
+    pub(crate) is_key: bool,
     /// How many nodes there were when the label was added.
     added_at: usize,
 }
@@ -128,7 +130,13 @@ impl Document {
 
     /// Labels the value at `index`, which is still open or comes next.
     pub fn label(&mut self, index: usize, name: &'static str, is_by_hand: bool) {
-        self.labels.push(Label { index, name, is_by_hand, added_at: self.nodes.len() });
+        self.labels.push(Label {
+            index,
+            name,
+            is_by_hand,
+            is_key: false,
+            added_at: self.nodes.len(),
+        });
     }
 
     /// Forgets the labels that were added since `mark`.
@@ -350,7 +358,8 @@ impl<'a> Json<'a> {
         let own = nearby.filter(|label| (self.index..self.end()).contains(&label.index));
         let mut labels = Vec::from_iter(own.copied());
         for label in &mut labels {
-            label.index += usize::from(self.document.at(label.index).kind() == Kind::Key);
+            label.is_key = self.document.at(label.index).kind() == Kind::Key;
+            label.index += usize::from(label.is_key);
         }
         labels.sort_by_key(|label| label.index);
         labels

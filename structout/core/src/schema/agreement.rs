@@ -49,20 +49,24 @@ pub fn check(output: Link) -> Result<(), String> {
 /// Whether a reader that may be written by hand gets a variant, or a value that a rule is about. The
 /// type's values are then compared with their JSON.
 pub fn has_own_reader(output: Link) -> bool {
-    let unproven =
-        Vec::from_iter(output.reachable().filter(|shape| reader_of(shape) != Reader::Proven));
-    let is_unproven = |shape: &Shape| unproven.iter().any(|other| std::ptr::eq(*other, shape));
+    let readers = Vec::from_iter(output.reachable().map(|shape| (shape, reader_of(shape))));
+    let with_reader = |reader| readers.iter().filter(move |it| it.1 == reader).map(|it| it.0);
+    let is_by_hand =
+        |shape: &Shape| with_reader(Reader::ByHand).any(|other| std::ptr::eq(other, shape));
+    let holds = |shape: &Shape, is_wanted: fn(&Shape) -> bool| {
+        is_wanted(shape) || shape.fields().iter().any(|field| field.link.reachable().any(is_wanted))
+    };
     let is_at_stake = |shape: &Shape| {
         is_enum(shape)
             || (shape.family != 0 && shape.rules.is_some())
             || shape.fields().iter().any(|field| field.rules.is_some())
     };
-    let holds_a_stake = |field: &Field| field.link.reachable().any(is_at_stake);
     let may_be_changed = |field: &Field| {
         may_change_a_variant(field)
-            || (field.rules.is_some() && field.link.reachable().any(is_unproven))
+            || (field.rules.is_some() && field.link.reachable().any(is_by_hand))
     };
-    unproven.iter().any(|shape| is_at_stake(shape) || shape.fields().iter().any(holds_a_stake))
+    with_reader(Reader::ByHand).any(|shape| holds(shape, is_at_stake))
+        || with_reader(Reader::Unknown).any(|shape| holds(shape, is_enum))
         || output.reachable().flat_map(Shape::fields).any(may_be_changed)
 }
 
@@ -77,10 +81,10 @@ fn is_enum(shape: &Shape) -> bool {
 
 /// What is known of a shape's own reader.
 pub fn reader_of(shape: &Shape) -> Reader {
-    let is_generic_enum = is_enum(shape) && shape.family != 0 && shape.memo.is_none();
+    let is_derived = shape.family != 0 && shape.memo.is_none();
     match shape.agrees {
         Some(agrees) => agrees().unwrap_or(Reader::ByHand),
-        None if is_generic_enum => Reader::Unknown,
+        None if is_derived && !shape.is_conversion() => Reader::Unknown,
         None => Reader::Proven,
     }
 }
@@ -143,11 +147,19 @@ fn compare(
     if let Some(how) = difference(link, asked.get()).or(misread) {
         return Err(format!("the `Deserialize` of `{}` {how}", shape.name));
     }
-    // With these attributes, serde's derive has no visitor of its own.
-    let delegates = shape.is_conversion()
-        || shape.is_transparent
-        || shape.variants().iter().any(|variant| variant.untagged);
-    Ok(if delegates || is_derived(visitor.get(), path) { Reader::Proven } else { Reader::ByHand })
+    let has_untagged = shape.variants().iter().any(|variant| variant.untagged);
+    // serde's derive reads an untagged enum into a buffer first, and a transparent type as its field.
+    // It has no visitor of its own for either.
+    let may_be_derived =
+        shape.is_transparent || (has_untagged && visitor.get().contains("Content"));
+    // Once a reshaped value is in serde's form, serde may rightly take it for an earlier variant.
+    let is_reshaped = |shape: &Shape| shape.reshape || shape.fields().iter().any(|it| it.reshape);
+    Ok(match may_be_derived {
+        _ if shape.is_conversion() || is_derived(visitor.get(), path) => Reader::Proven,
+        true if has_untagged && link.reachable().any(is_reshaped) => Reader::Proven,
+        true => Reader::Unknown,
+        false => Reader::ByHand,
+    })
 }
 
 /// Whether a visitor has the name that serde's derive gives to that of the type at `path`. If serde

@@ -140,12 +140,13 @@ pub type Size = fn(Json<'_>) -> Option<usize>;
 
 pub type Agreement = fn() -> Result<Reader, String>;
 
-/// What is known of a `Deserialize` that shows no difference from its shape.
-#[derive(Clone, Copy, PartialEq)]
+/// What is known of a `Deserialize` that shows no difference from its shape, from the most trusted
+/// to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reader {
     /// It is serde's own, or has been tried on every value that it can be given.
     Proven,
-    /// It could not be asked, as its type is generic with bounds.
+    /// It may be serde's own, but nothing shows that, as for a type that is generic with bounds.
     Unknown,
     /// It is not serde's own.
     ByHand,

@@ -10,6 +10,8 @@ use super::{Rule, Validator, Violation};
 use crate::StructuredOutput;
 use crate::json::{Json, Label, Value};
 use crate::rule::Rules;
+use crate::schema::agreement::reader_of;
+use crate::shape::{Kind, Link, Reader};
 
 /// What [`Validator::outline`] finds at a pointer in a value.
 #[derive(Clone, Copy)]
@@ -69,12 +71,12 @@ pub fn compare_variants(json: Json<'_>, inspect: &dyn Fn(&mut Validator), faults
     for (label, (pointer, written)) in labels.iter().zip(&places) {
         let collection = collection_around(pointer, &unordered);
         let left = unmatched.get_mut(&(collection.unwrap_or(pointer), label.name));
-        let problem = match (left, collection) {
-            (None | Some(0), _) => "reads as something else, or puts in another place",
-            (_, Some(collection)) if !can_be_counted(label, *written, pointer, collection) => {
-                "cannot be shown to keep in a collection with an order of its own"
+        let problem = match left {
+            None | Some(0) => "reads as something else, or puts in another place",
+            _ if label.is_by_hand && may_have_moved(label, *written, pointer, collection) => {
+                "cannot be shown to keep there, as the collection has an order or keys of its own"
             }
-            (Some(left), _) => {
+            Some(left) => {
                 *left -= 1;
                 continue;
             }
@@ -88,16 +90,36 @@ pub fn compare_variants(json: Json<'_>, inspect: &dyn Fn(&mut Validator), faults
     }
 }
 
+/// Whether a map's key is sure to be spelled in the value as it is in the JSON. A key's own reader
+/// may change it, and a key that is a variant shows only what its reader made of it.
+pub(super) fn keeps_its_spelling(key: Link) -> bool {
+    key.reachable().all(|shape| match shape.kind {
+        Kind::Text | Kind::Integer { .. } => !shape.converted,
+        Kind::Newtype([field]) => {
+            !shape.converted && !field.converted && reader_of(shape) != Reader::ByHand
+        }
+        Kind::Enum(..) => reader_of(shape) == Reader::Proven,
+        _ => false,
+    })
+}
+
 /// The outermost of the `unordered` collections that `pointer` lies in.
 fn collection_around<'a>(pointer: &'a str, unordered: &HashSet<&str>) -> Option<&'a str> {
     let mut ancestors = pointer.match_indices('/').map(|(end, _)| &pointer[..end]);
     ancestors.find(|ancestor| unordered.contains(ancestor))
 }
 
-/// Whether it is enough that an unordered collection has a variant anywhere. Two items that are bare
-/// names can trade places and leave the same set, but two that have other parts cannot.
-fn can_be_counted(label: &Label, written: Json<'_>, pointer: &str, collection: &str) -> bool {
-    let step = &pointer[collection.len() + 1..];
-    let is_item = step.bytes().all(|byte| byte.is_ascii_digit());
-    !label.is_by_hand || (is_item && matches!(written.value(), Value::Text(_)))
+/// Whether a variant that the value has may still belong to another entry of a map or of an unordered
+/// `collection`. Two bare names can trade places and leave the same set, but nothing else can.
+fn may_have_moved(
+    label: &Label,
+    written: Json<'_>,
+    pointer: &str,
+    collection: Option<&str>,
+) -> bool {
+    let is_bare_item = |collection: &str| {
+        let step = &pointer[collection.len() + 1..];
+        step.bytes().all(|byte| byte.is_ascii_digit()) && matches!(written.value(), Value::Text(_))
+    };
+    label.is_key || collection.is_some_and(|collection| !is_bare_item(collection))
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display, Write};
 use std::hash::Hash;
 
-use super::comparison::Landmark;
+use super::comparison::{Landmark, keeps_its_spelling};
 use super::fingerprint::Fingerprint;
 use super::{Census, Float, Inspector, Rule, Violation, Violations};
 use crate::StructuredOutput;
@@ -383,7 +383,7 @@ impl Inspector for Validator {
         if self.found.len() > mark {
             let name = Fingerprint::key_name(key);
             self.prefix(mark, name.as_deref().map_or(Step::Index(index), Step::Key));
-            if self.is_outline && name.is_none() {
+            if self.is_outline && (name.is_none() || !keeps_its_spelling(K::SHAPE)) {
                 self.note(Landmark::Unordered);
             }
         }

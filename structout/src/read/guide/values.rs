@@ -304,10 +304,9 @@ impl<'a> Guide<'a> {
         self.in_conversion |= checks.is_conversion;
         self.in_probe |= checks.probe.is_some();
         let outer_reader = self.reader;
-        self.reader = match outer_reader {
-            _ if checks.is_other_type => Reader::Proven,
-            Reader::ByHand => Reader::ByHand,
-            Reader::Proven | Reader::Unknown => checks.reader,
+        self.reader = match checks.is_other_type {
+            true => Reader::Proven,
+            false => outer_reader.max(checks.reader),
         };
         read(self);
         self.reader = outer_reader;

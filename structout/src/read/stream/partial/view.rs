@@ -154,7 +154,9 @@ impl Writer {
             }
             View::Optional(Some(inner)) => self.value(inner)?,
             View::List(items) => self.within(Value::List, |writer| {
-                items.iter().for_each(|item| _ = writer.or_nothing(|writer| writer.value(item)));
+                for item in items {
+                    writer.or_nothing(|writer| writer.value(item));
+                }
             }),
             View::Map(entries) => self.within(Value::Object, |writer| {
                 for (key, value) in entries {
@@ -258,11 +260,11 @@ impl Writer {
             }),
             (Kind::Tuple(_), _) => self.within(Value::List, |writer| {
                 for &(_, field, view) in &shown {
-                    // An item that has not arrived is null, so that later ones keep their places.
-                    if view.is_none() {
+                    // An item that is not shown is null, so that later ones keep their places.
+                    let shown = writer.or_nothing(|writer| writer.field(field, view));
+                    if shown.is_none() && (view.is_none() || !field.omits_empty) {
                         writer.out.push(Value::Null);
                     }
-                    writer.or_nothing(|writer| writer.field(field, view));
                 }
             }),
             (_, &[(.., Some(view))]) => self.value(view)?,
