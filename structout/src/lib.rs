@@ -70,28 +70,22 @@ pub mod __private;
 pub mod api;
 #[cfg(feature = "request")]
 pub mod batch;
+#[cfg(feature = "request")]
+mod call;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub mod client;
-#[cfg(feature = "request")]
-mod conversation;
 #[cfg(feature = "dynamic")]
 mod dynamic;
-#[cfg(feature = "request")]
-mod endpoint;
 #[cfg(feature = "parse")]
 mod error;
 #[cfg(feature = "eval")]
 pub mod eval;
-#[cfg(feature = "request")]
-mod exchange;
-#[cfg(feature = "request")]
-mod host;
 #[cfg(feature = "job")]
 pub mod job;
 #[cfg(feature = "parse")]
 pub mod lenient;
 #[cfg(feature = "request")]
-mod protocol;
+mod providers;
 #[cfg(feature = "parse")]
 mod read;
 #[cfg(feature = "request")]
@@ -139,6 +133,8 @@ pub use structout_derive::Streamable;
 #[cfg(feature = "request")]
 pub use structout_derive::Tools;
 
+#[cfg(feature = "request")]
+pub use crate::call::{Reply, Responder};
 #[cfg(feature = "client")]
 pub use crate::client::asynchronous::Client;
 #[cfg(feature = "blocking")]
@@ -147,14 +143,10 @@ pub use crate::client::blocking;
 #[cfg(any(feature = "blocking", feature = "client"))]
 #[doc(inline)]
 pub use crate::client::testing;
-#[cfg(feature = "request")]
-pub use crate::conversation::{Attachment, Cache, Effort, Usage};
 #[cfg(feature = "dynamic")]
 pub use crate::dynamic::DynamicSchema;
 #[cfg(feature = "parse")]
 pub use crate::error::{Error, ErrorKind};
-#[cfg(feature = "request")]
-pub use crate::exchange::{Reply, Responder};
 #[cfg(feature = "parse")]
 pub use crate::read::parse::parse;
 #[cfg(feature = "parse")]
@@ -166,6 +158,8 @@ pub use crate::read::tags;
 pub use crate::read::{CheckError, Choice, Faults, IntoCheckError, Quote};
 #[cfg(feature = "request")]
 pub use crate::request::Request;
+#[cfg(feature = "request")]
+pub use crate::request::conversation::{Attachment, Cache, Effort, Usage};
 #[cfg(feature = "request")]
 pub use crate::request::tools::Tools;
 #[cfg(feature = "request")]

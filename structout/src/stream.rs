@@ -3,12 +3,12 @@
 //! [`Parser`] reads the JSON of an answer, and [`Decoder`] the events of a streamed response. Neither
 //! does I/O. The clients' `stream` joins the two.
 
-#[cfg(feature = "request")]
-pub use crate::api::decoder::Decoder;
 #[cfg(any(feature = "blocking", feature = "client"))]
-pub use crate::exchange::call::Update;
+pub use crate::call::machine::Update;
 #[cfg(feature = "request")]
-pub use crate::protocol::stream::Event;
+pub use crate::call::stream_decoder::Decoder;
+#[cfg(feature = "request")]
+pub use crate::providers::protocol::stream::Event;
 pub use crate::read::stream::partial::Whole;
 pub use crate::read::stream::{Change, ChangeKind, Parser};
 #[cfg(feature = "request")]

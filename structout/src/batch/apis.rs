@@ -5,8 +5,8 @@ use std::io;
 use super::{Batch, BatchApi};
 use crate::Error;
 use crate::api::{Anthropic, OpenAiChat, OpenAiResponses, Sealed};
-use crate::protocol::batch::Format;
-use crate::protocol::{messages, openai};
+use crate::providers::protocol::batch::Format;
+use crate::providers::protocol::{messages, openai};
 
 impl BatchApi for Anthropic {
     const FORMAT: &'static Format = &messages::batch::FORMAT;

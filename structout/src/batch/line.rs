@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::error::Category;
 
-use crate::protocol::batch::{Entry, Format};
+use crate::providers::protocol::batch::{Entry, Format};
 use crate::{Error, ErrorKind};
 
 const CHECK_THE_FILE: &str = "check that the file is this API's results, as downloaded";

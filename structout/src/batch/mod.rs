@@ -45,5 +45,5 @@ pub(crate) use self::{line::LineReader, payload::Payload};
 )]
 pub trait BatchApi: crate::api::Api {
     #[doc(hidden)]
-    const FORMAT: &'static crate::protocol::batch::Format;
+    const FORMAT: &'static crate::providers::protocol::batch::Format;
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::exchange::Query;
-use crate::protocol::batch::{Format, Shared};
+use crate::call::Query;
+use crate::providers::protocol::batch::{Format, Shared};
 use crate::{Error, ErrorKind};
 
 const MAX_ID_LENGTH: usize = 64;

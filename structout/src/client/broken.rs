@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::{io, iter};
 
 use super::network::ProxyFailure;
-use crate::exchange::call::timed_out;
+use crate::call::machine::timed_out;
 use crate::{Error, ErrorKind};
 
 pub(crate) fn error(cause: io::Error) -> Error {

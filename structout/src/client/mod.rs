@@ -18,4 +18,4 @@ pub mod testing;
 pub use self::asynchronous::stream::Stream;
 #[cfg(feature = "client")]
 pub use self::asynchronous::transport::{Body, Reqwest, Transport};
-pub use crate::exchange::call::{Attempt, Options};
+pub use crate::call::machine::{Attempt, Options};

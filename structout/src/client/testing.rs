@@ -26,7 +26,7 @@ use std::{fmt, io};
 
 use http::header::CONTENT_TYPE;
 
-use crate::protocol::script::{Expected, Said, ScriptedCall};
+use crate::providers::protocol::script::{Expected, Said, ScriptedCall};
 
 /// A transport that gives one scripted response to each request, in order, and never sleeps.
 ///

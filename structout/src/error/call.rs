@@ -8,8 +8,8 @@ use structout_core::json::Repairs;
 
 use super::{Error, ErrorKind, Printable, quote, secrets};
 use crate::Usage;
-use crate::conversation::{Ability, Conversation, History, ModelTurn, Paused};
 use crate::read::{Awaited, Findings, Held};
+use crate::request::conversation::{Ability, Conversation, History, ModelTurn, Paused};
 
 /// Why there is no answer: the error's kind, the problem and the next step.
 #[derive(Clone, Copy, PartialEq)]

@@ -71,7 +71,7 @@ pub(crate) struct Details {
     #[cfg(feature = "request")]
     pub finding: Option<Finding>,
     #[cfg(feature = "request")]
-    pub history: Option<crate::conversation::History>,
+    pub history: Option<crate::request::conversation::History>,
     pub source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 

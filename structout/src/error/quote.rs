@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::display::SHOWN_MESSAGE_CHARS;
 use super::letters::{self, RUN};
 use super::vocabulary;
-use crate::conversation::{Conversation, Field, Fields};
+use crate::request::conversation::{Conversation, Field, Fields};
 
 /// A text with fewer than `RUN` letters counts as quoted only if all of it is. One shorter than
 /// this never counts, as it could be any word.

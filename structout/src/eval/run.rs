@@ -14,11 +14,11 @@ use super::score::{Rubric, to_value};
 use super::tape::{Origin, Tape};
 use super::{Eval, Source, fault};
 use crate::api::Api;
-use crate::conversation::{Conversation, Watch};
 use crate::job::{Job, Outcome};
 use crate::mode::Mode;
 use crate::read::tree::Tree;
 use crate::read::{Sources, Untyped};
+use crate::request::conversation::{Conversation, Watch};
 use crate::tools::NoTools;
 use crate::{Error, ErrorKind, Quote, Request, StructuredOutput, Usage};
 

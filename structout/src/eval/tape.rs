@@ -12,8 +12,8 @@ use tokio::time::Instant;
 
 use super::recording::{Cut, Exchange, Recording};
 use crate::client::{Body, Transport};
-use crate::conversation::Watched;
 use crate::error::secrets;
+use crate::request::conversation::Watched;
 
 /// The only headers that are recorded, as they bear on how a response is read. Others can name an
 /// account or hold a cookie.

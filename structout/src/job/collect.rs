@@ -16,11 +16,11 @@ use super::resume::progress;
 use super::run::{Progress, Run, is_fatal};
 use super::submit::Batches;
 use crate::batch::LineReader;
+use crate::call::Query;
+use crate::call::machine::retry;
 use crate::client::Attempt;
 use crate::client::asynchronous::verdict_within;
-use crate::exchange::Query;
-use crate::exchange::call::retry;
-use crate::protocol::completion::Cause;
+use crate::providers::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
 
 const MISSING: Cause =

@@ -8,10 +8,10 @@ use structout_core::text::{mix, mix_text};
 
 use super::output_hash;
 use crate::api::{Api, query};
-use crate::conversation::{Field, Fields, Message};
-use crate::endpoint::BoxError;
-use crate::exchange::{Checking, Query};
+use crate::call::{Checking, Query};
 use crate::mode::{Mode, Strict};
+use crate::providers::endpoint::BoxError;
+use crate::request::conversation::{Field, Fields, Message};
 use crate::request::mode::Kind;
 use crate::sealed::Sealed;
 use crate::tools::NoTools;

@@ -14,7 +14,7 @@ use super::input::Item;
 use super::remote::{PATIENCE, outage_wait};
 use super::run::{Run, Task, is_fatal};
 use crate::api::Any;
-use crate::exchange::Decode;
+use crate::call::Decode;
 use crate::{Client, Error, ErrorKind, Reply};
 
 /// After this many failures in a row, the server is blamed and not the inputs, which are tried

@@ -12,7 +12,7 @@ use super::run::{Run, is_fatal};
 use super::service::{State, unreadable};
 use super::submit::Batches;
 use crate::Error;
-use crate::exchange::call::retry;
+use crate::call::machine::retry;
 
 const LONGEST_POLL: Duration = Duration::from_secs(60);
 

@@ -5,10 +5,10 @@ use structout_core::json::{self, Value};
 use super::record::Record;
 use crate::Quote;
 use crate::api::{Api, decoder};
-use crate::conversation::Conversation;
-use crate::exchange::Decode;
+use crate::call::Decode;
 use crate::mode::Mode;
 use crate::read::{Context, Markers};
+use crate::request::conversation::Conversation;
 use crate::tools::NoTools;
 
 /// A value with its quotes.

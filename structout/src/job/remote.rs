@@ -10,11 +10,11 @@ use http::{HeaderMap, HeaderValue, Method, Uri};
 use serde_json::Value;
 
 use crate::api::{Any, Sealed};
+use crate::call::machine::retry;
 use crate::client::network::within;
 use crate::client::{Body, broken};
 use crate::error::secrets;
-use crate::exchange::call::retry;
-use crate::protocol::failure;
+use crate::providers::protocol::failure;
 use crate::{Client, Error, ErrorKind};
 
 /// How long a job waits for a server that has answered before.

@@ -12,7 +12,7 @@ use super::record::{BAD_INPUT, Record};
 use super::recorded::Answered;
 use super::run::{Progress, Run};
 use crate::Error;
-use crate::exchange::{Checking, Query};
+use crate::call::{Checking, Query};
 
 const OTHER_INPUTS: &str = "give the inputs that it was written for, or name a new journal";
 const OTHER_OUTPUT: &str = "for another output type or other choices";

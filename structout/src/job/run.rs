@@ -12,8 +12,8 @@ use super::recorded::{Answered, Typed};
 use super::resume::Standing;
 use super::{Journaled, Limits, Outcome, Stopped, Summary};
 use crate::api::Any;
+use crate::call::Query;
 use crate::error::Finding;
-use crate::exchange::Query;
 use crate::{Client, Error, ErrorKind, Reply, Usage};
 
 pub(super) struct Run<T, E> {

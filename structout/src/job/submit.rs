@@ -16,7 +16,7 @@ use super::run::{Run, Task};
 use super::service::{self, Service, unreadable};
 use crate::api::Sealed;
 use crate::batch::Payload;
-use crate::exchange::call::retry;
+use crate::call::machine::retry;
 use crate::{Error, ErrorKind};
 
 /// A batch is sent at this size. That is below every provider's limit, as it is held in memory

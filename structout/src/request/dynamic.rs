@@ -10,9 +10,9 @@ use structout_core::schema::variety::Variety;
 use super::examples::restate;
 use super::mode::{Answer, Asking, Budget, Kind, Mode};
 use super::tools::NoTools;
-use crate::conversation::Conversation;
 use crate::dynamic::Wanted;
 use crate::read::{Context, Filling, Untyped};
+use crate::request::conversation::Conversation;
 use crate::write::Notation;
 use crate::{DynamicSchema, Error, Request, Violations};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::conversation::{Content, Conversation, History, Message, ModelTurn, Part};
+use crate::request::conversation::{Content, Conversation, History, Message, ModelTurn, Part};
 use crate::write::{Example, Examples, Notation};
 use crate::{Request, StructuredOutput};
 

@@ -1,6 +1,7 @@
 //! A conversation with Rust types: what its answer is, how that is asked for, and its tools.
 
 mod checks;
+pub(crate) mod conversation;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 pub(crate) mod examples;
@@ -19,7 +20,7 @@ use serde::de::DeserializeOwned;
 use structout_core::obstacle::{Requesting, Usable};
 
 pub(crate) use self::output::Output;
-use crate::conversation::{
+use crate::request::conversation::{
     Attachment, Cache, Conversation, Effort, History, Message, ModelTurn, Part,
 };
 use crate::request::mode::{Ask, Strict};

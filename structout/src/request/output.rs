@@ -7,7 +7,7 @@ use structout_core::shape::Link;
 use super::Request;
 use super::mode::{Ask, Kind, Mode};
 use super::tools::{Definition, Offer};
-use crate::conversation::Conversation;
+use crate::request::conversation::Conversation;
 
 /// What a request asks for.
 #[derive(Clone, Copy)]

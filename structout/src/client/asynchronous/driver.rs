@@ -7,10 +7,10 @@ use futures_util::TryStreamExt;
 use tokio::time::timeout;
 
 use super::transport::{Body, Transport};
+use crate::call::Decode;
+use crate::call::machine::{Clock, Io, Machine, Step, Update};
 use crate::client::broken;
 use crate::client::network::within;
-use crate::exchange::Decode;
-use crate::exchange::call::{Clock, Io, Machine, Step, Update};
 use crate::read::Awaited;
 use crate::{CheckError, Error};
 

@@ -15,8 +15,8 @@ use super::Options;
 use super::network::Network;
 use super::progress::Progress;
 use crate::api::{Any, Api, decoder, query};
-use crate::exchange::call::{Fallback, Machine, Opaque, Pace, Update};
-use crate::exchange::{Checking, Query};
+use crate::call::machine::{Fallback, Machine, Opaque, Pace, Update};
+use crate::call::{Checking, Query};
 use crate::request::mode::Mode;
 use crate::request::tools::OfferedTo;
 use crate::{Error, Reply, Request, Streamable};
@@ -234,7 +234,7 @@ impl<A: Api> Client<A> {
     pub(crate) async fn ask<T>(
         &self,
         query: Query<'static>,
-        decode: crate::exchange::Decode<T>,
+        decode: crate::call::Decode<T>,
     ) -> Result<Reply<T>, Error> {
         let call = Machine::new(query, &self.options, &self.fallbacks, &self.pace, false);
         Driver::new(call, &self.transport.0).next(decode).await.map(Update::into_last)

@@ -6,9 +6,9 @@ use std::time::{Instant, SystemTime};
 
 use super::{Body, Timeouts, Transport};
 use crate::Error;
+use crate::call::Decode;
+use crate::call::machine::{Clock, Io, Machine, Step, Update};
 use crate::client::broken;
-use crate::exchange::Decode;
-use crate::exchange::call::{Clock, Io, Machine, Step, Update};
 
 pub(super) struct Driver {
     pub(super) call: Machine,

@@ -16,7 +16,7 @@ use super::Options;
 use super::network::Network;
 use super::progress::Progress;
 use crate::api::{Any, Api, decoder, query};
-use crate::exchange::call::{Fallback, Machine, Opaque, Pace, Update};
+use crate::call::machine::{Fallback, Machine, Opaque, Pace, Update};
 use crate::request::mode::Mode;
 use crate::request::tools::OfferedTo;
 use crate::{Error, Reply, Request, Streamable};

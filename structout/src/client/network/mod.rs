@@ -15,7 +15,7 @@ use http::uri::{Authority, Scheme};
 
 use self::proxy::Proxy;
 pub(super) use self::proxy::ProxyFailure;
-use crate::exchange::call::Via;
+use crate::call::machine::Via;
 
 const USER_AGENT: &str = concat!("structout/", env!("CARGO_PKG_VERSION"));
 /// A reply that is not streamed is silent for minutes, and routers forget a silent connection.

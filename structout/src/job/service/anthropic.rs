@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use super::{Service, State, page_after};
 use crate::Error;
-use crate::endpoint::segment;
 use crate::job::record::Plan;
 use crate::job::remote::{Exchange, Remote};
-use crate::protocol::batch::Format;
-use crate::protocol::messages::batch::{FORMAT, PATH};
+use crate::providers::endpoint::segment;
+use crate::providers::protocol::batch::Format;
+use crate::providers::protocol::messages::batch::{FORMAT, PATH};
 
 pub(super) struct Anthropic;
 

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 use super::{Service, State, unreadable};
 use crate::Error;
 use crate::api::Sealed;
-use crate::endpoint::segment;
 use crate::job::record::Plan;
 use crate::job::remote::{Exchange, Remote, Tries};
-use crate::protocol::batch::{CANCELED, EXPIRED, Format};
-use crate::protocol::gemini::batch::FORMAT;
+use crate::providers::endpoint::segment;
+use crate::providers::protocol::batch::{CANCELED, EXPIRED, Format};
+use crate::providers::protocol::gemini::batch::FORMAT;
 
 pub(super) struct Gemini {
     /// The API's version, such as `v1beta`.

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::record::Plan;
 use super::remote::{Exchange, Remote};
-use crate::endpoint::Endpoint;
-use crate::protocol::batch::Format;
-use crate::protocol::completion::Cause;
+use crate::providers::endpoint::Endpoint;
+use crate::providers::protocol::batch::Format;
+use crate::providers::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
 
 pub(super) trait Service: Send + Sync {
@@ -92,5 +92,5 @@ fn page_after(path: &str, parameter: &str, page: Option<&Value>) -> Option<Strin
     let Some(page) = page else { return Some(format!("{path}?limit=100")) };
     let last =
         page["data"].as_array()?.last()?["id"].as_str().filter(|_| page["has_more"] == true)?;
-    Some(format!("{path}?limit=100&{parameter}={}", crate::endpoint::segment(last)))
+    Some(format!("{path}?limit=100&{parameter}={}", crate::providers::endpoint::segment(last)))
 }

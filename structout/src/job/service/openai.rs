@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::{Service, State, page_after, unreadable};
 use crate::Error;
-use crate::endpoint::segment;
 use crate::job::record::Plan;
 use crate::job::remote::{Exchange, Remote};
-use crate::protocol::batch::{CANCELED, EXPIRED, Format};
-use crate::protocol::openai::batch::{CHAT, RESPONSES};
+use crate::providers::endpoint::segment;
+use crate::providers::protocol::batch::{CANCELED, EXPIRED, Format};
+use crate::providers::protocol::openai::batch::{CHAT, RESPONSES};
 
 pub(super) struct OpenAi {
     pub(super) is_chat: bool,

@@ -11,8 +11,8 @@ use structout_core::shape::Link;
 pub(crate) use self::private::{Answer, Asking, Format};
 #[cfg(feature = "dynamic")]
 pub use super::dynamic::Dynamic;
-use crate::conversation::Conversation;
 use crate::read::{self, Choices, Context, Filling, tags};
+use crate::request::conversation::Conversation;
 use crate::sealed::Sealed;
 use crate::{Error, StructuredOutput, Targets, Violations};
 

@@ -1,6 +1,6 @@
 //! The part of the builder that chooses how the answer is asked for.
 
-use crate::conversation::Conversation;
+use crate::request::conversation::Conversation;
 use crate::request::examples::restate;
 use crate::request::mode::{Prompted, Strict, Tags, Text};
 use crate::request::tools::NoTools;

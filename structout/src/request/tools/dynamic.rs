@@ -10,8 +10,8 @@ use super::offer::valid_calls;
 use super::{
     Callable, Definition, DynamicTool, NoTools, Offer, OfferedTo, Results, ToolChoice, Tools, Turn,
 };
-use crate::conversation::Conversation;
 use crate::read::Context;
+use crate::request::conversation::Conversation;
 use crate::{Request, Rule, Violations};
 
 /// A call of a [`DynamicTool`], with arguments that are valid under its schema.

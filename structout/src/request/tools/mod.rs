@@ -52,9 +52,9 @@ pub use self::offer::{Callable, Definition, Parameters};
 pub use self::offer::{NoTools, Offer, OfferedTo, Tools};
 pub use self::output::{IntoToolOutput, ToolOutput};
 pub use self::results::Results;
-pub use crate::conversation::{CallRecord, History, ToolChoice};
 #[cfg(feature = "dynamic")]
 pub use crate::dynamic::{DynamicTool, McpTools, SkippedTool};
+pub use crate::request::conversation::{CallRecord, History, ToolChoice};
 
 /// What a model did with its turn in a request with tools.
 ///

@@ -10,8 +10,8 @@ use structout_core::text::names::{self, Likeness};
 use structout_core::validate::Inspector;
 
 use super::{Call, Results, Turn};
-use crate::conversation::{CallRecord, Conversation, Outcome};
 use crate::read::{self, Context, Inspect};
+use crate::request::conversation::{CallRecord, Conversation, Outcome};
 use crate::{Rule, Violations};
 
 /// An enum whose variants are tools. Derive it, beside `Deserialize`.

@@ -3,7 +3,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::conversation::{Attachment, File, Outcome};
+use crate::request::conversation::{Attachment, File, Outcome};
 
 type Failure = Box<dyn Error + Send + Sync>;
 

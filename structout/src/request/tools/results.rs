@@ -2,7 +2,9 @@ use std::collections::HashMap;
 use std::fmt::{self, Display};
 
 use super::{IntoToolOutput, ToolError, ToolOutput};
-use crate::conversation::{CallRecord, Conversation, File, Message, ModelTurn, Outcome, Refused};
+use crate::request::conversation::{
+    CallRecord, Conversation, File, Message, ModelTurn, Outcome, Refused,
+};
 
 /// The results of one turn's calls, to be sent back with
 /// [`Request::with_results`](crate::Request::with_results).

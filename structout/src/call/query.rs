@@ -1,0 +1,212 @@
+use std::borrow::Cow;
+
+use structout_core::schema::agreement;
+use structout_core::schema::variety::Variety;
+
+use super::Checking;
+use super::enforcement::Enforcement;
+use crate::Error;
+use crate::error::secrets;
+use crate::providers::endpoint::Endpoint;
+use crate::providers::protocol::Protocol;
+use crate::providers::protocol::model::Profile;
+use crate::providers::protocol::plan::{Plan, Tool};
+use crate::read::Filling;
+use crate::request::Output;
+use crate::request::conversation::{Ability, Conversation, File, ToolChoice};
+use crate::request::examples::restate;
+use crate::request::mode::{Asking, Kind, schema_instructions};
+use crate::request::tools::Definition;
+
+/// What is asked, and of whom.
+#[derive(Clone)]
+pub(crate) struct Query<'a> {
+    pub(crate) endpoint: Cow<'a, Endpoint>,
+    pub(crate) conversation: Cow<'a, Conversation>,
+    pub(crate) output: Output,
+    /// How many of the turns the caller gave. Any later ones were added to ask the model again.
+    pub(crate) given_turns: usize,
+    /// The host's position: 0 for the client's own API, 1 for its first fallback, and so on.
+    pub(crate) position: usize,
+    pub(crate) checking: Checking,
+    /// Whether the request is a line of a provider's batch.
+    pub(crate) is_batched: bool,
+}
+
+impl Query<'_> {
+    pub(crate) fn into_owned(self) -> Query<'static> {
+        let endpoint = Cow::Owned(self.endpoint.into_owned());
+        Query { endpoint, conversation: Cow::Owned(self.conversation.into_owned()), ..self }
+    }
+
+    pub(super) fn protocol(&self) -> &'static dyn Protocol {
+        self.endpoint.service.protocol
+    }
+
+    pub(super) fn can(&self, ability: Ability) -> bool {
+        self.endpoint.service.abilities.has(ability)
+    }
+
+    pub(super) fn is_compatible(&self) -> bool {
+        self.endpoint.service.variety == Variety::Compatible
+    }
+
+    /// Whether the server may neither enforce the schema nor show it to the model, so that it must
+    /// be in the prompt too.
+    pub(super) fn may_ignore_schema(&self) -> bool {
+        self.is_compatible() || (self.is_batched && !self.can(Ability::SchemasInBatches))
+    }
+
+    /// This query as a line of a batch.
+    pub(crate) fn batched(&self) -> Query<'_> {
+        Query {
+            endpoint: Cow::Borrowed(&self.endpoint),
+            conversation: Cow::Borrowed(&self.conversation),
+            checking: self.checking.clone(),
+            is_batched: true,
+            ..*self
+        }
+    }
+
+    pub(super) fn tool_names(&self) -> Vec<&str> {
+        (self.output.tool_names)(&self.conversation)
+    }
+
+    pub(super) fn asking(&self, mode: Kind, filling: &mut Filling<'_>) -> Result<Asking, Error> {
+        let prompted = self.output.prompted.filter(|_| self.conversation.refused.schema);
+        let ask = prompted.unwrap_or(self.output.ask);
+        let Asking { format, mut instructions } =
+            ask(self.endpoint.service.variety, &self.conversation, filling)?;
+        let is_enforced = mode == Kind::Strict;
+        if let Some(format) = format.as_ref().filter(|_| !is_enforced || self.may_ignore_schema()) {
+            instructions = Some(schema_instructions(&format.schema));
+        }
+        Ok(Asking { format: format.filter(|_| is_enforced), instructions })
+    }
+
+    pub(crate) fn encode(&self, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
+        let is_streamed = is_streamed && self.can(Ability::Streams);
+        let body = self.body(is_streamed)?;
+        let request = self.addressed(body, is_streamed);
+        #[cfg(any(feature = "blocking", feature = "client"))]
+        let request = request.map(|mut request| {
+            let protocol = self.protocol();
+            request
+                .extensions_mut()
+                .insert(crate::providers::protocol::script::Expected { protocol, is_streamed });
+            request
+        });
+        request
+    }
+
+    fn addressed(&self, body: Vec<u8>, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
+        let Self { endpoint, conversation, .. } = self;
+        let post = |body| {
+            endpoint.post(
+                endpoint.uri(&conversation.model, is_streamed)?,
+                &conversation.headers,
+                body,
+            )
+        };
+        #[cfg(feature = "eval")]
+        if let Some(watch) = &conversation.watch {
+            let mut request =
+                if watch.is_replayed { http::Request::new(body) } else { post(body)? };
+            let (sample, host, model) =
+                (watch.sample, endpoint.service.name, conversation.model.clone());
+            request.extensions_mut().insert(crate::request::conversation::Watched {
+                sample,
+                host,
+                model,
+            });
+            return Ok(request);
+        }
+        post(body)
+    }
+
+    pub(crate) fn body(&self, is_streamed: bool) -> Result<Vec<u8>, Error> {
+        let conversation = &*self.conversation;
+        let mut shapes = self.output.shapes.into_iter().flatten();
+        shapes.try_for_each(agreement::check).map_err(Error::disagreement)?;
+        self.can_check()?;
+        let Enforcement { mode, tools, spare_unions } = self.enforcement();
+        let filling = &mut Filling::new(Some(&conversation.choices), spare_unions);
+        let abilities = self.endpoint.abilities(conversation);
+        // A batch would report a refusal of the bounds only hours later.
+        let is_doubted = self.is_batched && !abilities.has(Ability::SchemasInBatches);
+        filling.describes_list_bounds = is_doubted || !abilities.has(Ability::ListBounds);
+        let Asking { format, instructions } = self.asking(mode, filling)?;
+        let tools = self.tools(tools, filling)?;
+        let examples = &conversation.examples;
+        let notation = examples.notation.sent_to(self.endpoint.service.variety);
+        examples.check(notation, &conversation.choices)?;
+        conversation.check()?;
+        conversation.sources.check_names()?;
+        // A tool's result may be the source.
+        #[cfg(feature = "quote")]
+        if tools.is_empty() {
+            conversation.check_sources_are_shown()?;
+        }
+        if !abilities.has(Ability::AttachmentUrls)
+            && conversation.history.attachments().any(File::is_url)
+        {
+            return Err(Error::bad_request(
+                "this host does not fetch an attachment's URL",
+                "attach its bytes",
+            ));
+        }
+        let (mut history, host) = (conversation.history.clone(), self.endpoint.issuer());
+        restate(examples, notation, &mut history);
+        let plan = Plan {
+            conversation,
+            history,
+            host,
+            abilities,
+            profile: Profile::of(&conversation.model),
+            format,
+            instructions,
+            tools,
+            is_streamed,
+        };
+        if conversation
+            .paused
+            .as_ref()
+            .is_some_and(|it| !plan.can_read(&it.sequel, self.protocol()))
+        {
+            return Err(Error::bad_request(
+                "the request goes on with a turn that another API paused",
+                "send it to the API that began the turn",
+            ));
+        }
+        plan.write(self.protocol())
+    }
+
+    fn tools<'a>(
+        &self,
+        tools: Vec<(Definition<'a>, bool)>,
+        filling: &mut Filling<'_>,
+    ) -> Result<Vec<Tool<'a>>, Error> {
+        if let ToolChoice::Named(name) = &self.conversation.tool_choice
+            && !self.tool_names().contains(&&**name)
+        {
+            return Err(Error::bad_request(
+                "the tool choice names none of the tools",
+                "use one of Tools::NAMES",
+            ));
+        }
+        let fill = |(Definition { name, description, parameters, .. }, is_strict)| {
+            Ok(Tool { name, description, is_strict, schema: filling.fill(&parameters)? })
+        };
+        tools.into_iter().map(fill).collect()
+    }
+
+    /// Keeps the request's secrets out of `error`, and its prompt out of what that prints.
+    #[cold]
+    pub(crate) fn hide(&self, error: Error) -> Error {
+        let redact = |text: &str| {
+            let text = self.endpoint.redact(text).into();
+            secrets::without_headers(text, &self.conversation.headers).into_owned()
+        };
+        error.redacted(redact).hiding(&self.conversation)
+    }
+}

@@ -1,0 +1,126 @@
+use std::sync::Arc;
+
+use super::transcript::Transcript;
+use crate::lenient::Repair;
+use crate::request::conversation::History;
+use crate::{Quote, Usage, mode};
+
+/// A validated value, with what it cost.
+///
+/// ```
+/// # #[cfg(feature = "blocking")] {
+/// use structout::{Request, api, blocking::Client, testing::Script};
+/// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
+/// # struct Review { stars: u8 }
+///
+/// let script = Script::new().answer(r#"{"stars":5}"#);
+/// let client = Client::new(api::Anthropic::new("key")).transport(script);
+///
+/// let reply = client.send(&Request::<Review>::new("claude-opus-5").user("Superb."))?;
+/// assert_eq!(reply.value.stars, 5);
+/// assert_eq!(reply.raw_output(), r#"{"stars":5}"#);
+/// assert_eq!((reply.attempts, reply.usage.total()), (1, 15));
+/// # }
+/// # Ok::<(), structout::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reply<T> {
+    /// The model's answer.
+    pub value: T,
+    /// The tokens that the server reported, over all attempts.
+    pub usage: Usage,
+    /// False if the cost of an attempt is unknown, as when its stream was cut before the counts came.
+    pub is_usage_complete: bool,
+    /// How many requests the call took.
+    pub attempts: u32,
+    /// How the answer was asked for in the end, which is by a prompt where its schema could not be enforced.
+    pub mode: mode::Kind,
+    /// The tools that went without `strict`, as `oversized` and run-time ones can. Their arguments are validated even so.
+    pub unenforced_tools: Vec<String>,
+    /// The repairs that [lenient reading](crate::lenient) made. Empty where a schema is enforced.
+    pub repairs: Vec<Repair>,
+    /// Where each string with a `quote` rule stands in its source, in the order of the fields.
+    pub quotes: Vec<Quote>,
+    /// The text around the answer's [tags](crate::Request::tags), if the request asked for tags.
+    pub prose: Option<String>,
+    /// The model that answered, as the server names it.
+    pub model: Option<String>,
+    /// The provider's id for the request.
+    pub request_id: Option<String>,
+    /// Who was asked for this answer, which tells whether a client had to fall back.
+    pub answered_by: Responder,
+    pub(super) transcript: Arc<Transcript>,
+}
+
+/// The host and the model that gave a [`Reply`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Responder {
+    /// The host's name as OpenTelemetry has it, such as `anthropic` or `aws.bedrock`.
+    pub host: &'static str,
+    /// The model as the request or the fallback names it.
+    pub model: String,
+    /// 0 for the client's own API, 1 for its first fallback, and so on.
+    pub position: usize,
+}
+
+impl<T> Reply<T> {
+    /// The conversation with this reply at its end, to save or to [resume](crate::Request::resume).
+    ///
+    /// A batch's results do not repeat what was asked, so there it is the model's turn alone.
+    /// Resume that on the request that was sent.
+    pub fn history(&self) -> &History {
+        self.transcript.history()
+    }
+
+    /// The answer's text as the model wrote it, without what the API marks as thinking or commentary.
+    pub fn raw_output(&self) -> &str {
+        &self.transcript.text
+    }
+
+    /// The last HTTP response, for what the other fields lack, such as log probabilities or a
+    /// gateway's cost.
+    ///
+    /// For a stream or a paused turn, its body is the one that would have come whole.
+    pub fn response(&self) -> &http::Response<Vec<u8>> {
+        &self.transcript.response
+    }
+
+    /// Takes the value out, and puts another in.
+    pub(crate) fn replace<U>(self, new: U) -> (T, Reply<U>) {
+        let Self {
+            value,
+            usage,
+            is_usage_complete,
+            attempts,
+            mode,
+            unenforced_tools,
+            repairs,
+            quotes,
+            prose,
+            model,
+            request_id,
+            answered_by,
+            transcript,
+        } = self;
+        (
+            value,
+            Reply {
+                value: new,
+                usage,
+                is_usage_complete,
+                attempts,
+                mode,
+                unenforced_tools,
+                repairs,
+                quotes,
+                prose,
+                model,
+                request_id,
+                answered_by,
+                transcript,
+            },
+        )
+    }
+}
