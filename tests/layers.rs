@@ -1,26 +1,29 @@
-//! Each layer of the runtime crate uses only those before it. See docs/architecture.md.
+//! Each folder of a crate uses only those before it. See docs/architecture.md.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Each layer's folders, then what the crate's root exports from them.
-const LAYERS: &[(&[&str], &[&str])] = &[
+/// Each step's folders, then what the crate's root exports from them.
+type Steps = &'static [(&'static [&'static str], &'static [&'static str])];
+
+const CORE: Steps = &[
     (&["json"], &[]),
     (&["text"], &[]),
-    (&["rule"], &["Choice"]),
-    (&["validate"], &["Rule", "Violation", "Violations", "CheckError", "Faults", "Quote"]),
-    (&["shape"], &[]),
-    (&["schema"], &["Schema", "provider"]),
-    (&["read"], &["parse", "tags", "lenient", "Partial", "Streamable"]),
+    (&["rule"], &[]),
+    // A value is compared with its shape's JSON, and a shape holds the checks of a converted value.
+    (&["validate", "shape", "schema"], &[]),
+];
+
+const CALL: Steps = &[
+    (&["read"], &["parse", "tags", "lenient", "Partial", "Streamable", "Choice", "Quote"]),
     (&["write"], &[]),
     (&["dynamic"], &["DynamicSchema"]),
-    (&["conversation"], &["Usage", "Attachment", "Cache", "Effort"]),
-    (&["request"], &["Request", "Tools", "mode", "tools"]),
-    (&["protocol"], &[]),
-    (&["endpoint"], &[]),
-    (&["exchange"], &["Reply", "Responder"]),
-    (&["api", "host", "batch"], &[]),
+    (&["request"], &["Request", "Tools", "mode", "tools", "Usage", "Attachment", "Cache"]),
+    (&["providers"], &[]),
+    (&["call"], &["Reply", "Responder"]),
+    (&["stored"], &[]),
     (&["client"], &["Client", "blocking", "testing", "stream"]),
+    (&["batch"], &[]),
     (&["job"], &[]),
     (&["eval"], &[]),
 ];
@@ -44,15 +47,12 @@ fn imports(file: &Path) -> Vec<String> {
     code.split("crate::").skip(1).flat_map(names).collect()
 }
 
-#[test]
-fn no_layer_uses_a_later_one() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("structout/src");
+fn assert_in_order(source: &str, steps: Steps) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
     let mut upward = Vec::new();
-    for (index, (folders, _)) in LAYERS.iter().enumerate() {
-        let later: Vec<_> = LAYERS[index + 1..]
-            .iter()
-            .flat_map(|(folders, names)| [*folders, *names].concat())
-            .collect();
+    for (index, (folders, _)) in steps.iter().enumerate() {
+        let later = steps[index + 1..].iter();
+        let later = Vec::from_iter(later.flat_map(|(folders, names)| [*folders, *names].concat()));
         for file in folders.iter().flat_map(|folder| files(root.join(folder))) {
             let path = file.strip_prefix(&root).unwrap();
             let names = imports(&file).into_iter().filter(|name| later.contains(&&**name));
@@ -60,6 +60,32 @@ fn no_layer_uses_a_later_one() {
         }
     }
     assert_eq!(upward, []);
+}
+
+#[test]
+fn no_folder_uses_a_later_one() {
+    assert_in_order("structout/core/src", CORE);
+    assert_in_order("structout/src", CALL);
+}
+
+/// `tests/top_layer` shows that this layer needs nothing private. Hidden items would pass there.
+#[test]
+fn the_top_layer_uses_nothing_hidden_and_nothing_below_names_it() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("structout");
+    let mut found = Vec::new();
+    for file in [files(root.join("src")), files(root.join("core/src"))].concat() {
+        let is_in = |folder| file.starts_with(root.join("src").join(folder));
+        let forbidden: &[&str] = match is_in("job") || is_in("eval") {
+            true => &["structout_core", "__private", "::SHAPE", "::READS", "::KIND"],
+            false if is_in("lib.rs") => &[],
+            false => &["feature = \"job\"", "feature = \"eval\"", "crate::job", "crate::eval"],
+        };
+        let source = fs::read_to_string(&file).unwrap();
+        found.extend(
+            forbidden.iter().filter(|it| source.contains(*it)).map(|it| (file.clone(), it)),
+        );
+    }
+    assert_eq!(found, []);
 }
 
 /// The files that `file` names in its `use` lines. A folder's `mod.rs` stands for what it exports.

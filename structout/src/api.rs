@@ -25,7 +25,7 @@ use std::borrow::Cow;
 use structout_core::schema::variety::Dialects;
 
 pub(crate) use self::sealed::Sealed;
-use crate::call::{self, Checking, Decode, Query};
+use crate::call::{Checking, Decode, Failure, Query};
 use crate::providers::endpoint::Endpoint;
 pub use crate::providers::host::*;
 use crate::request::Output;
@@ -135,7 +135,8 @@ pub trait Api: Sealed + Clone + Send + Sync + 'static {
         K: OfferedTo<Self::Provider>,
         M: Mode<T, Self::Provider>,
     {
-        decoder::<Self, T, K, M>()(&query(self, request), response)
+        let decode = decoder::<Self, T, K, M>();
+        decode.at_once(&query(self, request), response).map_err(Failure::into_error)
     }
 }
 
@@ -151,10 +152,11 @@ pub(crate) fn query<'a, A: Api, T, K: OfferedTo<A::Provider>, M: Mode<T, A::Prov
         position: 0,
         checking: Checking::AtOnce,
         is_batched: false,
+        is_addressed: true,
     }
 }
 
 pub(crate) fn decoder<A: Api, T, K: OfferedTo<A::Provider>, M: Mode<T, A::Provider>>()
 -> Decode<K::Outcome<T>> {
-    call::decode::<A::Provider, T, K, M>
+    Decode::new::<A::Provider, T, K, M>()
 }

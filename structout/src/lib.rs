@@ -90,12 +90,16 @@ mod providers;
 mod read;
 #[cfg(feature = "request")]
 mod request;
-#[cfg(feature = "parse")]
+#[cfg(feature = "request")]
 mod sealed;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;
+#[cfg(feature = "request")]
+pub mod stored;
 #[cfg(feature = "parse")]
 pub mod stream;
+#[cfg(feature = "tree")]
+pub mod tree;
 #[cfg(feature = "request")]
 mod write;
 

@@ -253,7 +253,6 @@ fn an_enum_can_keep_its_own_tags_and_names() {
 fn handled<K>(calls: &[(&str, &str)]) -> Vec<K>
 where
     K: Tools + structout::tools::OfferedTo<structout::provider::OpenAi>,
-    K: structout::tools::Offer<Outcome<String> = Turn<String, K>>,
 {
     let script = Script::new().calls(calls.iter().copied()).answer("Done.");
     let client = blocking::Client::new(api::OpenAiChat::new(KEY)).transport(script);

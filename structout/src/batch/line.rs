@@ -58,7 +58,7 @@ impl LineReader {
         let bad_line = |fault: &str| {
             let mut error =
                 Error::new(ErrorKind::Protocol, format!("line {number} {fault}"), CHECK_THE_FILE);
-            error.0.response_body = Some(json.to_vec());
+            error.0.response.body = Some(json.to_vec());
             error
         };
         let text = str::from_utf8(json).map_err(|_| bad_line("is not UTF-8"))?;

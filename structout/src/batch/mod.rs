@@ -1,4 +1,5 @@
-//! Many requests in one job: a [`Batch`] builds it, and a [`Reader`] reads its results.
+//! Many requests in one batch: a [`Batch`] builds it, and a [`Reader`] reads its results, both with no
+//! I/O. With the feature `batches`, a `Service` runs one over the async client.
 //!
 //! ```
 //! use structout::batch::{Batch, Reader};
@@ -27,11 +28,15 @@ mod builder;
 mod line;
 mod payload;
 mod reader;
+#[cfg(feature = "batches")]
+mod service;
 
 pub use self::builder::Batch;
 pub use self::reader::{Outcome, Outcomes, Reader};
-#[cfg(feature = "job")]
-pub(crate) use self::{line::LineReader, payload::Payload};
+#[cfg(feature = "batches")]
+pub use self::service::{
+    Call, CreateError, Draft, Line, Results, Rounds, Search, Service, Status, Step, Upload,
+};
 
 /// An API with a batch format: [`Anthropic`](crate::api::Anthropic), [`OpenAiChat`](crate::api::OpenAiChat)
 /// or [`OpenAiResponses`](crate::api::OpenAiResponses). The trait is sealed.

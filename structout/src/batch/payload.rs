@@ -36,7 +36,9 @@ impl Payload {
         let entry = [head.as_bytes(), &body, b"}"];
         self.check_room(entry.iter().map(|piece| piece.len()).sum())?;
 
-        entry.iter().for_each(|piece| self.bytes.extend_from_slice(piece));
+        for piece in entry {
+            self.bytes.extend_from_slice(piece);
+        }
         self.ids.insert(id.into());
         self.shared = Some(shared);
         Ok(())
@@ -52,15 +54,19 @@ impl Payload {
         Ok((shared, [&self.bytes, self.format.frame[2].as_bytes()]))
     }
 
-    #[cfg(feature = "job")]
+    #[cfg(feature = "batches")]
     pub(crate) fn size(&self) -> usize {
         self.bytes.len()
     }
 
-    #[cfg(feature = "job")]
+    #[cfg(feature = "batches")]
     pub(crate) fn into_bytes(mut self) -> Vec<u8> {
         self.bytes.extend_from_slice(self.format.frame[2].as_bytes());
         self.bytes
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.ids.len() == self.format.max_requests
     }
 
     fn check_id(&self, id: &str) -> Result<(), Error> {
@@ -82,7 +88,7 @@ impl Payload {
 
     fn check_room(&self, entry_bytes: usize) -> Result<(), Error> {
         let Format { max_requests, max_bytes, frame: [.., end], .. } = *self.format;
-        let problem = if self.ids.len() == max_requests {
+        let problem = if self.is_full() {
             format!("a batch holds at most {max_requests} requests")
         } else if self.bytes.len() + entry_bytes + end.len() > max_bytes {
             format!("a request of {entry_bytes} bytes takes the batch over its {max_bytes}")

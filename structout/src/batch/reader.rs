@@ -13,7 +13,7 @@ use structout_core::obstacle::{Parsing, Usable};
 use super::BatchApi;
 use super::line::{LineReader, blame_line};
 use crate::api::{decoder, query};
-use crate::call::{Decode, Query};
+use crate::call::{Decode, Failure, Query};
 use crate::providers::protocol::model::names_its_version;
 use crate::read::Context;
 use crate::request::mode::{Kind, Mode};
@@ -170,15 +170,17 @@ impl<T> Reader<T> {
         query: &Query<'static>,
         response: &http::Response<Vec<u8>>,
     ) -> Result<Reply<T>, Error> {
+        let decode = |query| self.decode.at_once(query, response).map_err(Failure::into_error);
         match self.model {
-            ModelSource::Request => (self.decode)(query, response),
-            ModelSource::Line => {
-                (self.decode)(of_its_model(query, response).as_ref().unwrap_or(query), response)
-            }
+            ModelSource::Request => decode(query),
+            ModelSource::Line => match of_its_model(query, response) {
+                Some(own) => self.decode.at_once(&own, response).map_err(Failure::into_error),
+                None => decode(query),
+            },
             ModelSource::Unknown => {
                 // With no model, the query is what an alias would have sent. The only other
                 // possibility is that the request named the line's model.
-                let mut reply = (self.decode)(query, response)?;
+                let mut reply = decode(query)?;
                 let if_named = of_its_model(query, response).map(|named| named.mode());
                 if reply.mode == Kind::Prompted && if_named != Some(Kind::Prompted) {
                     reply.mode = Kind::Unknown;

@@ -1,62 +1,76 @@
-//! From a response to a value.
+//! From a response to what follows from it: a reply, checks to await, or a failure with its recovery.
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use super::checking::Accepted;
 use super::enforcement::Enforcement;
 use super::transcript::{Origin, Transcript, body_text};
 use super::written_call::Finder;
-use super::{Query, Reply, Responder, Response};
-use crate::error::Finding;
+use super::{Failure, Query, Reader, Reply, Response};
 use crate::providers::endpoint::Endpoint;
 use crate::providers::protocol::calls::{self, RawCall};
 use crate::providers::protocol::completion::{self, Completion, Stop, Text};
 use crate::providers::protocol::failure;
 use crate::providers::protocol::nesting::is_object;
-use crate::read::{Context, Filling, Slot};
-use crate::request::conversation::{ModelTurn, Paused, Refused};
-use crate::request::mode::{Kind, Mode};
-use crate::request::tools::{Offer, Results};
+use crate::read::{Awaited, Context, Filling, Held};
+use crate::request::conversation::{ModelTurn, Paused, Recovery, Refused};
+use crate::request::mode::Kind;
+use crate::request::tools::Results;
 use crate::{Error, ErrorKind, Rule, Violations};
 
-/// [`decode`] for one type of request.
-pub(crate) type Decode<V> = fn(&Query<'_>, &Response) -> Result<Reply<V>, Error>;
-
-pub(crate) fn decode<P, T, K: Offer, M: Mode<T, P>>(
-    query: &Query<'_>,
-    response: &Response,
-) -> Result<Reply<K::Outcome<T>>, Error> {
-    let mut value = None;
-    let mut calls = None;
-    let reply = Received::new(query, response).read(&mut |said, context| match said {
-        Said::Answer(text) => M::read(text, &query.conversation, context).map(|answer| {
-            value = Some(answer.value);
-            answer.prose
-        }),
-        Said::Lend(borrower) => {
-            borrower(Slot::new(&mut value));
-            Ok(None)
-        }
-        Said::Calls(results) => {
-            calls = K::calls(results, &query.conversation, context);
-            Ok(None)
-        }
-    })?;
-    let outcome = value.map(K::answer).or(calls);
-    Ok(reply.replace(outcome.expect("a reply is an answer or calls of the tools")).1)
+#[allow(clippy::large_enum_variant, reason = "It is matched as soon as it is made.")]
+#[cfg_attr(not(any(feature = "blocking", feature = "client")), expect(dead_code))]
+pub(crate) enum Decoded {
+    /// The reader holds the reply's value.
+    Reply(Reply<()>),
+    /// Await the async checks, and give their verdict to [`Unchecked::conclude`].
+    Unchecked(Box<Unchecked>, Awaited),
+    Failure(Failure),
 }
 
-pub(super) enum Said<'a> {
-    Answer(&'a str),
-    /// Nothing new: the checks want the value that has been read.
-    Lend(&'a mut dyn FnMut(Slot<'_>)),
-    Calls(&'a mut Results),
+pub(crate) fn decode(query: &Query<'_>, response: &Response, reader: &mut dyn Reader) -> Decoded {
+    Received::new(query, response).read(reader)
 }
 
-/// Reads the model's output into a typed value, which it keeps. It returns any prose around an
-/// answer.
-pub(super) type Reader<'a> =
-    &'a mut dyn FnMut(Said<'_>, &Context<'_>) -> Result<Option<String>, Violations>;
+/// An answer that has been read, and waits for its async checks.
+#[cfg_attr(not(any(feature = "blocking", feature = "client")), expect(dead_code))]
+pub(crate) struct Unchecked {
+    reply: Reply<()>,
+    value: Held,
+    /// The rules that the value breaks, which the model is told together with the checks' faults.
+    faults: Option<Violations>,
+    pub(crate) response: Response,
+}
+
+#[cfg(any(feature = "blocking", feature = "client"))]
+impl Unchecked {
+    /// Gives the value back to `reader` if it has passed.
+    pub(crate) fn conclude(
+        self,
+        verdict: Result<(), crate::CheckError>,
+        query: &Query<'_>,
+        reader: &mut dyn Reader,
+    ) -> Result<Reply<()>, Failure> {
+        let violations = match Error::faults_of(verdict).map(|it| Violations::join(self.faults, it))
+        {
+            Ok(Ok(())) => {
+                query.conversation.checks.restore(&mut reader.answer(), self.value);
+                return Ok(self.reply);
+            }
+            Ok(Err(violations)) => Ok(violations),
+            Err(not_checked) => Err(not_checked),
+        };
+        let received = Received::new(query, &self.response);
+        let mut completion = query.protocol().read_body(&received.body).unwrap_or_default();
+        received.select_answer(&mut completion);
+        let failure = match violations {
+            Ok(violations) => received.invalid(&completion, violations),
+            Err(not_checked) => not_checked.into(),
+        };
+        Err(failure.map(|error| received.annotate(completion.annotate(error))))
+    }
+}
 
 /// A response, with the query that it answers.
 struct Received<'a> {
@@ -82,84 +96,109 @@ impl<'a> Received<'a> {
         }
     }
 
-    fn read(&self, reader: Reader<'_>) -> Result<Reply<()>, Error> {
+    fn read(&self, reader: &mut dyn Reader) -> Decoded {
         let Self { query, response, .. } = *self;
         let Ok(mut completion) = query.protocol().read_body(&self.body) else {
-            let mut error = failure::read(response);
-            let lacked = Endpoint::lacked(&query.conversation, query.used_abilities(), response);
-            let given_up = query.next_to_give_up(&error).map(Finding::Lacks);
-            error.0.finding = lacked.or(given_up).or(error.0.finding.take());
-            return Err(self.annotate(error));
+            return Decoded::Failure(self.rejected().map(|error| self.annotate(error)));
         };
-        let mode = self.enforcement.mode;
         let mut context = query.conversation.context().answering(query.endpoint.service.variety);
-        if mode == Kind::Prompted || query.may_ignore_schema() {
+        if self.enforcement.mode == Kind::Prompted || query.may_ignore_schema() {
             context = context.lenient();
         }
         let mut turn = None;
-        let prose = match completion.stop {
-            Stop::Failed => Err(failure::read(response)),
+        let accepted = match completion.stop {
+            Stop::Failed => Err(failure::rejection(response).into()),
             Stop::Early(cause) => Err(self.unfinished(cause.into())),
             _ if completion.calls.is_empty() => self.answer(&mut completion, reader, &context),
-            _ => self.calls(&mut completion).and_then(|mut results| {
-                let read = reader(Said::Calls(&mut results), &context);
+            _ => self.calls(&mut completion).map(|mut results| {
+                reader.read_calls(&mut results, &query.conversation, &context);
                 turn = Some(*results.turn);
-                read.map_err(Error::invalid)
+                Accepted::default()
             }),
         };
-        let findings = context.findings.take();
-        #[cfg(feature = "eval")]
-        if let Some(watch) = &query.conversation.watch {
-            watch.keep(findings.plain, &completion.text);
+        let Accepted { prose, pending } = match accepted {
+            Ok(accepted) => accepted,
+            Err(failure) => {
+                return Decoded::Failure(failure.map(|it| self.annotate(completion.annotate(it))));
+            }
+        };
+        let faults = context.findings.borrow_mut().faults.take();
+        let reply = Reply { prose, ..self.reply(completion, turn, &context) };
+        match pending {
+            None => Decoded::Reply(reply),
+            Some((value, checks)) => {
+                let unchecked = Unchecked { reply, value, faults, response: response.clone() };
+                Decoded::Unchecked(Box::new(unchecked), checks)
+            }
         }
-        match prose {
-            Err(error) => Err(self.annotate(completion.annotate(error))),
-            Ok(prose) => Ok(Reply {
-                value: (),
-                attempts: 1,
-                mode,
-                unenforced_tools: (self.enforcement.tools.iter())
-                    .filter(|(_, is_strict)| !is_strict)
-                    .map(|(tool, _)| tool.given_name.to_owned())
-                    .collect(),
-                repairs: context.take_repairs().0,
-                quotes: if turn.is_none() { findings.quotes } else { Vec::new() },
-                prose,
-                usage: completion.usage.unwrap_or_default(),
-                is_usage_complete: completion.usage.is_some(),
-                model: completion.model.map(Text::into_string),
-                request_id: completion::request_id(response.headers())
-                    .or_else(|| completion.response_id.map(Text::into_string)),
-                answered_by: Responder {
-                    host: query.endpoint.service.name,
-                    model: query.conversation.model.clone(),
-                    position: query.position,
-                },
-                transcript: Arc::new(Transcript {
-                    origin: self.origin(),
-                    asked: query.conversation.history.clone(),
-                    response: self.whole_response(),
-                    text: completion.text.into_owned(),
-                    turn,
-                    history: OnceLock::new(),
-                }),
+    }
+
+    /// The reply for a completion that has been read. `turn` is there if the model called tools.
+    fn reply(
+        &self,
+        completion: Completion<'_>,
+        turn: Option<ModelTurn>,
+        context: &Context<'_>,
+    ) -> Reply<()> {
+        let query = self.query;
+        let findings = context.findings.take();
+        let is_answer = turn.is_none();
+        let unenforced_tools = self.enforcement.tools.iter().filter(|(_, is_strict)| !is_strict);
+        Reply {
+            value: (),
+            attempts: 1,
+            mode: self.enforcement.mode,
+            unenforced_tools: unenforced_tools
+                .map(|(tool, _)| tool.given_name.to_owned())
+                .collect(),
+            repairs: context.take_repairs().0,
+            quotes: if is_answer { findings.quotes } else { Vec::new() },
+            prose: None,
+            usage: completion.usage.unwrap_or_default(),
+            is_usage_complete: completion.usage.is_some(),
+            model: completion.model.map(Text::into_string),
+            request_id: completion::request_id(self.response.headers())
+                .or_else(|| completion.response_id.map(Text::into_string)),
+            answered_by: query.responder(),
+            transcript: Arc::new(Transcript {
+                origin: self.origin(),
+                asked: query.conversation.history.clone(),
+                response: self.whole_response(),
+                #[cfg(feature = "tree")]
+                tree: (query.conversation)
+                    .tree(query.output.shapes[0], findings.plain, &completion.text)
+                    .filter(|_| is_answer),
+                text: completion.text.into_owned(),
+                turn,
+                history: OnceLock::new(),
             }),
         }
     }
 
-    fn unfinished(&self, mut error: Error) -> Error {
-        let earlier = self.query.conversation.paused.as_ref();
-        error.0.finding = self.query.protocol().sequel(&self.body).map(|sequel| {
-            Finding::PausedTurn(Paused {
-                sequel: self.origin().original(&sequel),
-                body: (*self.body).into(),
-                pauses: earlier.map_or(0, |earlier| earlier.pauses) + 1,
-            })
-        });
-        error
+    /// The failure of a response that holds no completion.
+    fn rejected(&self) -> Failure {
+        let Self { query, response, .. } = *self;
+        let rejection = failure::rejection(response);
+        let lacked = Endpoint::lacked(&query.conversation, query.used_abilities(), response);
+        match lacked.or_else(|| query.next_to_give_up(&rejection).map(Recovery::DoWithout)) {
+            Some(recovery) => Failure { error: rejection.error, recovery },
+            None => rejection.into(),
+        }
     }
 
-    fn calls(&self, completion: &mut Completion<'_>) -> Result<Results, Error> {
+    /// The failure of a turn that stopped early, which can go on if the provider only paused it.
+    fn unfinished(&self, error: Error) -> Failure {
+        let Some(sequel) = self.query.protocol().sequel(&self.body) else { return error.into() };
+        let earlier = self.query.conversation.paused.as_ref();
+        let paused = Paused {
+            sequel: self.origin().original(&sequel),
+            body: (*self.body).into(),
+            pauses: earlier.map_or(0, |earlier| earlier.pauses) + 1,
+        };
+        Failure { error, recovery: Recovery::Continue(paused) }
+    }
+
+    fn calls(&self, completion: &mut Completion<'_>) -> Result<Results, Failure> {
         let Query { conversation, given_turns, position, .. } = self.query;
         calls::settle(&mut completion.calls, &conversation.history);
         let is_broken = |call: &RawCall<'_>| structout_core::json::parse(&call.arguments).is_err();
@@ -178,17 +217,23 @@ impl<'a> Received<'a> {
         Ok(Results::new(&conversation.history.messages[*given_turns..], turn, refused))
     }
 
-    /// Reads the completion as the final answer, runs the checks, and returns any prose around it.
+    /// Leaves only the answer in the completion's text, where a model can write drafts before it.
+    fn select_answer(&self, completion: &mut Completion<'_>) {
+        if self.enforcement.mode.is_json() {
+            completion.keep_last_json();
+        }
+    }
+
+    /// Reads the completion as the final answer, and runs the checks.
     fn answer(
         &self,
         completion: &mut Completion<'_>,
-        reader: Reader<'_>,
+        reader: &mut dyn Reader,
         context: &Context<'_>,
-    ) -> Result<Option<String>, Error> {
-        let (tools, is_json) = (&*self.query.tool_names(), self.enforcement.mode.is_json());
-        if is_json {
-            completion.keep_last_json();
-        }
+    ) -> Result<Accepted, Failure> {
+        self.select_answer(completion);
+        let tools = &*self.query.tool_names();
+        let is_json = self.enforcement.mode.is_json();
         let says_calls = matches!(completion.stop, Stop::Calls);
         if !tools.is_empty() {
             let asked = self
@@ -212,12 +257,12 @@ impl<'a> Received<'a> {
         } else {
             self.query.can_check()?;
             let checked = self.query.read_checked(&completion.text, reader, context)?;
-            checked.map_err(|violations| self.unreadable(completion, violations))
+            checked.map_err(|violations| self.invalid(completion, violations))
         }
     }
 
-    /// The error for a finished answer that is not a valid value.
-    fn unreadable(&self, completion: &Completion<'_>, violations: Violations) -> Error {
+    /// The failure of a finished answer that is not a valid value.
+    fn invalid(&self, completion: &Completion<'_>, violations: Violations) -> Failure {
         let is_not_json = violations.has(Rule::Syntax);
         let text = completion.text.trim_start();
         // Where the schema is enforced, an answer cannot start with anything but a brace.
@@ -231,18 +276,17 @@ impl<'a> Received<'a> {
         let mut error = Error::invalid(violations);
         if is_ignored {
             error = error.reworded(
-                "the server ignored the schema, and the model wrote other text".into(),
+                "the server ignored the schema, and the model wrote other text",
                 "use an API or a model that enforces it, or Request::prompted",
             );
         }
         // A model that has the schema in its prompt can be asked again. Any other never saw the
         // schema, and the server is at fault.
-        error.0.finding = if is_ignored && !self.query.may_ignore_schema() {
-            Some(Finding::ServerAtFault)
-        } else {
-            self.turn(completion).filter(|_| !text.is_empty()).map(Finding::InvalidTurn)
+        let recovery = match is_ignored && !self.query.may_ignore_schema() {
+            true => Recovery::Unchanged,
+            false => Recovery::Reask(self.turn(completion).filter(|_| !text.is_empty())),
         };
-        error
+        Failure { error, recovery }
     }
 
     /// llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.
@@ -271,30 +315,33 @@ impl<'a> Received<'a> {
     }
 
     fn annotate(&self, mut error: Error) -> Error {
-        let (details, response) = (&mut error.0, self.response);
-        details.status = Some(response.status());
-        details.request_id =
-            completion::request_id(response.headers()).or(details.request_id.take());
-        details.response_body = Some(response.body().clone());
+        let response = self.response;
+        let details = &mut error.0;
+        details.response.status = Some(response.status());
+        details.response.request_id =
+            completion::request_id(response.headers()).or(details.response.request_id.take());
+        details.response.body = Some(response.body().clone());
         self.query.hide(error)
     }
 }
 
-/// The error for a reply that has only thinking. Thinking holds drafts, so it is never read as the
+/// The failure of a reply that has only thinking. Thinking holds drafts, so it is never read as the
 /// answer.
-fn only_thinking(thinking: &str) -> Error {
-    let mut error = Error::new(
+fn only_thinking(thinking: &str) -> Failure {
+    let error = Error::new(
         ErrorKind::Invalid,
         "the content is empty, and the server gave all of the output as thinking (reasoning_content)",
         "turn off the model's thinking or the server's reasoning parser, or use Request::prompted",
     );
     // A server that put the answer in the thinking will do so again, so asking again cannot help.
     let holds_answer = thinking.contains('{') || thinking.contains("</");
-    error.0.finding = holds_answer.then_some(Finding::ServerAtFault);
-    error
+    Failure {
+        error,
+        recovery: if holds_answer { Recovery::Unchanged } else { Recovery::Reask(None) },
+    }
 }
 
-fn written_call(turn: Option<ModelTurn>) -> Error {
+fn written_call(turn: Option<ModelTurn>) -> Failure {
     let mut error = Error::new(
         ErrorKind::Invalid,
         "the server did not recognize a tool call",
@@ -302,6 +349,5 @@ fn written_call(turn: Option<ModelTurn>) -> Error {
     );
     let message = "must be the answer or a real tool call, but is a tool call written as text";
     error.0.violations = Some(Violations::one(String::new(), Rule::Syntax, message.to_owned()));
-    error.0.finding = turn.map(Finding::InvalidTurn);
-    error
+    Failure { error, recovery: Recovery::Reask(turn) }
 }

@@ -6,12 +6,12 @@ use structout_core::schema::variety::Variety;
 use structout_core::shape::graph::{Goal, reaches};
 
 use super::Query;
-use crate::error::Finding;
+use crate::ErrorKind;
+use crate::providers::protocol::failure::Rejection;
 use crate::providers::protocol::model::is_claude;
 use crate::request::conversation::{Abilities, Ability};
 use crate::request::mode::Kind;
 use crate::request::tools::Definition;
-use crate::{Error, ErrorKind};
 
 pub(super) struct Enforcement<'a> {
     pub(super) mode: Kind,
@@ -73,10 +73,9 @@ impl Query<'_> {
     /// The next ability to do without, after a server has refused what may be the request's
     /// schemas. This is found by trial, as servers have unpublished budgets and a gateway can hide
     /// who serves a model.
-    pub(super) fn next_to_give_up(&self, error: &Error) -> Option<Ability> {
-        let is_refused = error.kind() == ErrorKind::SchemaRejected;
-        let is_unexplained = matches!(error.0.finding, Some(Finding::Unexplained));
-        if !is_refused && !is_unexplained {
+    pub(super) fn next_to_give_up(&self, rejection: &Rejection) -> Option<Ability> {
+        let is_refused = rejection.error.kind() == ErrorKind::SchemaRejected;
+        if !is_refused && !rejection.is_unexplained {
             return None;
         }
         let used = self.used_abilities();

@@ -1,12 +1,17 @@
-//! From a conversation to a value, with no I/O and no Rust type.
+//! From a request to a reply, with no I/O.
+//!
+//! A [`Query`] is a request with no Rust type, addressed to one host, and encodes itself. A
+//! [`Receiver`] gathers the response, and [`decode`] says what follows from it. The `machine` repeats
+//! those steps for the clients until there is a value or a last error.
 
-mod again;
 mod checking;
-mod decode;
+pub(crate) mod decode;
 mod enforcement;
+mod failure;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) mod machine;
 mod query;
+mod reader;
 mod receiver;
 mod reply;
 pub(crate) mod stream_decoder;
@@ -14,9 +19,10 @@ mod transcript;
 mod written_call;
 
 pub(crate) use self::checking::Checking;
-pub(crate) use self::decode::{Decode, decode};
+pub(crate) use self::failure::Failure;
 pub(crate) use self::query::Query;
+pub(crate) use self::reader::{Decode, Reader};
 pub(crate) use self::receiver::Receiver;
 pub use self::reply::{Reply, Responder};
 
-type Response = http::Response<Vec<u8>>;
+pub(crate) type Response = http::Response<Vec<u8>>;

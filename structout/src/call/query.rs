@@ -3,8 +3,8 @@ use std::borrow::Cow;
 use structout_core::schema::agreement;
 use structout_core::schema::variety::Variety;
 
-use super::Checking;
 use super::enforcement::Enforcement;
+use super::{Checking, Responder};
 use crate::Error;
 use crate::error::secrets;
 use crate::providers::endpoint::Endpoint;
@@ -31,6 +31,8 @@ pub(crate) struct Query<'a> {
     pub(crate) checking: Checking,
     /// Whether the request is a line of a provider's batch.
     pub(crate) is_batched: bool,
+    /// Whether the HTTP request gets its URL and its credentials, which some transports do not need.
+    pub(crate) is_addressed: bool,
 }
 
 impl Query<'_> {
@@ -84,44 +86,31 @@ impl Query<'_> {
         Ok(Asking { format: format.filter(|_| is_enforced), instructions })
     }
 
-    pub(crate) fn encode(&self, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
-        let is_streamed = is_streamed && self.can(Ability::Streams);
-        let body = self.body(is_streamed)?;
-        let request = self.addressed(body, is_streamed);
-        #[cfg(any(feature = "blocking", feature = "client"))]
-        let request = request.map(|mut request| {
-            let protocol = self.protocol();
-            request
-                .extensions_mut()
-                .insert(crate::providers::protocol::script::Expected { protocol, is_streamed });
-            request
-        });
-        request
+    /// Who is asked.
+    pub(super) fn responder(&self) -> Responder {
+        let model = self.conversation.model.clone();
+        Responder { host: self.endpoint.service.name, model, position: self.position }
     }
 
-    fn addressed(&self, body: Vec<u8>, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
+    pub(crate) fn encode(&self, is_streamed: bool) -> Result<http::Request<Vec<u8>>, Error> {
         let Self { endpoint, conversation, .. } = self;
-        let post = |body| {
-            endpoint.post(
-                endpoint.uri(&conversation.model, is_streamed)?,
-                &conversation.headers,
-                body,
-            )
+        let is_streamed = is_streamed && self.can(Ability::Streams);
+        let body = self.body(is_streamed)?;
+        let mut request = if self.is_addressed {
+            let uri = endpoint.uri(&conversation.model, is_streamed)?;
+            endpoint.post(uri, &conversation.headers, body)?
+        } else {
+            http::Request::new(body)
         };
-        #[cfg(feature = "eval")]
-        if let Some(watch) = &conversation.watch {
-            let mut request =
-                if watch.is_replayed { http::Request::new(body) } else { post(body)? };
-            let (sample, host, model) =
-                (watch.sample, endpoint.service.name, conversation.model.clone());
-            request.extensions_mut().insert(crate::request::conversation::Watched {
-                sample,
-                host,
-                model,
-            });
-            return Ok(request);
+        if let Some(extensions) = &conversation.extensions {
+            request.extensions_mut().extend(http::Extensions::clone(extensions));
         }
-        post(body)
+        #[cfg(any(feature = "blocking", feature = "client"))]
+        request.extensions_mut().insert(crate::providers::protocol::script::Expected {
+            protocol: self.protocol(),
+            is_streamed,
+        });
+        Ok(request)
     }
 
     pub(crate) fn body(&self, is_streamed: bool) -> Result<Vec<u8>, Error> {
@@ -155,12 +144,12 @@ impl Query<'_> {
                 "attach its bytes",
             ));
         }
-        let (mut history, host) = (conversation.history.clone(), self.endpoint.issuer());
+        let mut history = conversation.history.clone();
         restate(examples, notation, &mut history);
         let plan = Plan {
             conversation,
             history,
-            host,
+            host: self.endpoint.issuer(),
             abilities,
             profile: Profile::of(&conversation.model),
             format,

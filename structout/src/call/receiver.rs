@@ -3,7 +3,7 @@
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 
-use super::{Query, Response};
+use super::{Failure, Query, Response};
 use crate::providers::protocol::loose::marking_damage;
 use crate::providers::protocol::nesting::is_object;
 use crate::providers::protocol::stream::{Assembler, Event, Events, Flow, Framing, Message, Sse};
@@ -112,15 +112,15 @@ impl Receiver {
         mut self,
         query: &Query<'_>,
         broken: Option<Error>,
-        decode: impl FnOnce(&Response) -> Result<V, Error>,
-    ) -> Result<V, Error> {
+        decode: impl FnOnce(&Response) -> Result<V, Failure>,
+    ) -> Result<V, Failure> {
         self.correct_content_type();
         self.take_last_event();
         let so_far = std::mem::take(&mut self.so_far);
         self.into_response(broken)
-            .map_err(|error| query.hide(error))
+            .map_err(|failure| failure.map(|error| query.hide(error)))
             .and_then(|response| decode(&response))
-            .map_err(|error| so_far.annotate(error))
+            .map_err(|failure| failure.map(|error| so_far.annotate(error)))
     }
 
     /// Switches between a stream and a whole body if the bytes show that the content type was
@@ -130,7 +130,8 @@ impl Receiver {
             return;
         }
         if let Some(body) = self.stream.as_ref().and_then(|(framing, _)| framing.whole_body()) {
-            (self.stream, self.body) = (None, body);
+            self.stream = None;
+            self.body = body;
         } else if Sse::begins(&self.body) {
             self.stream = Some((Box::new(Sse::default()), self.protocol.assembler()));
             let body = std::mem::take(&mut self.body);
@@ -159,29 +160,33 @@ impl Receiver {
         });
     }
 
-    fn into_response(self, broken: Option<Error>) -> Result<Response, Error> {
+    fn into_response(self, broken: Option<Error>) -> Result<Response, Failure> {
         let id = completion::request_id(&self.headers);
         let mut response = http::Response::new(self.body);
-        (*response.status_mut(), *response.headers_mut()) = (self.status, self.headers);
-        let mut error = match (self.stream, self.flow, broken) {
+        *response.status_mut() = self.status;
+        *response.headers_mut() = self.headers;
+        let mut failure: Failure = match (self.stream, self.flow, broken) {
             _ if self.received > self.max_bytes => {
                 let problem = format!("the response is over {} bytes", self.max_bytes);
-                Error::new(ErrorKind::TooLarge, problem, "ask for less, or raise the limit")
+                Error::new(ErrorKind::TooLarge, problem, "ask for less, or raise the limit").into()
             }
             (Some((_, mut assembler)), Flow::Whole | Flow::Ended, _) => {
                 let json = http::HeaderValue::from_static("application/json");
                 response.headers_mut().insert(CONTENT_TYPE, json);
                 return Ok(response.map(|_| assembler.body()));
             }
-            (_, Flow::Failed(body), _) => failure::read(&response.map(|_| body.into_bytes())),
+            (_, Flow::Failed(body), _) => {
+                failure::rejection(&response.map(|_| body.into_bytes())).into()
+            }
             (_, Flow::Damaged(cause), _) => cause.into(),
-            (.., Some(error)) => error,
+            (.., Some(error)) => error.into(),
             (Some(_), ..) => completion::CUT.into(),
             (None, ..) => return Ok(response),
         };
-        error.0.status = Some(self.status);
-        error.0.request_id = id.or(error.0.request_id.take());
-        Err(error)
+        let details = &mut failure.error.0;
+        details.response.status = Some(self.status);
+        details.response.request_id = id.or(details.response.request_id.take());
+        Err(failure)
     }
 }
 

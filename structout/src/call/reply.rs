@@ -54,6 +54,8 @@ pub struct Reply<T> {
 }
 
 /// The host and the model that gave a [`Reply`].
+///
+/// Each HTTP request that a client gives to its transport has one among its extensions too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Responder {
@@ -85,6 +87,12 @@ impl<T> Reply<T> {
     /// For a stream or a paused turn, its body is the one that would have come whole.
     pub fn response(&self) -> &http::Response<Vec<u8>> {
         &self.transcript.response
+    }
+
+    /// The answer as a tree, if the request [asked for that](crate::Request::with_tree).
+    #[cfg(feature = "tree")]
+    pub fn tree(&self) -> Option<&crate::tree::Tree> {
+        self.transcript.tree.as_ref()
     }
 
     /// Takes the value out, and puts another in.
@@ -122,5 +130,12 @@ impl<T> Reply<T> {
                 transcript,
             },
         )
+    }
+}
+
+impl Reply<()> {
+    /// Puts in the `value` that the reply's reader holds.
+    pub(crate) fn holding<V>(self, value: Option<V>) -> Reply<V> {
+        self.replace(value.expect("a reply is an answer or calls of the tools")).1
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::api::{Api, decoder, query};
-use crate::call::{Decode, Query, Receiver};
+use crate::call::{Decode, Failure, Query, Receiver};
 use crate::providers::protocol::stream::Event;
 use crate::request::mode::Mode;
 use crate::request::tools::{Offer, OfferedTo};
@@ -77,7 +77,8 @@ impl<V> Decoder<V> {
     /// [`Transport`](crate::ErrorKind::Transport) if it ended early. Each keeps the text and the
     /// usage so far.
     pub fn finish(self) -> Result<Reply<V>, Error> {
-        self.receiver.finish(&self.query, None, |response| (self.decode)(&self.query, response))
+        let decode = |response: &_| self.decode.at_once(&self.query, response);
+        self.receiver.finish(&self.query, None, decode).map_err(Failure::into_error)
     }
 }
 

@@ -25,6 +25,8 @@ pub(super) struct Transcript {
     pub(super) asked: History,
     pub(super) response: Response,
     pub(super) text: String,
+    #[cfg(feature = "tree")]
+    pub(super) tree: Option<crate::tree::Tree>,
     /// The model's turn, if it has been read already.
     pub(super) turn: Option<ModelTurn>,
     /// The history is built on first use, so that a reply whose history nobody wants costs less.

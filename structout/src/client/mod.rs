@@ -5,12 +5,15 @@
 
 #[cfg(feature = "client")]
 pub(crate) mod asynchronous;
+mod backoff;
 #[cfg(feature = "blocking")]
 #[doc(hidden)]
 pub mod blocking;
 pub(crate) mod broken;
+mod builder;
 pub(crate) mod network;
 mod progress;
+mod secrets;
 #[doc(hidden)]
 pub mod testing;
 
@@ -18,4 +21,6 @@ pub mod testing;
 pub use self::asynchronous::stream::Stream;
 #[cfg(feature = "client")]
 pub use self::asynchronous::transport::{Body, Reqwest, Transport};
+pub use self::backoff::Backoff;
+pub use self::secrets::Secrets;
 pub use crate::call::machine::{Attempt, Options};

@@ -25,7 +25,7 @@ mod schema;
 mod source;
 mod stack;
 mod tool;
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 mod tree;
 mod wanted;
 mod words;

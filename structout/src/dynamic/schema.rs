@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ pub struct DynamicSchema(Arc<Shared>);
 struct Shared {
     original: Original,
     /// An evaluation follows this through its values. A document is not `Sync`, and so needs the lock.
-    #[cfg(feature = "eval")]
+    #[cfg(feature = "tree")]
     source: Mutex<Source>,
     is_tool: bool,
     forms: Vec<Form>,
@@ -97,7 +97,7 @@ impl DynamicSchema {
         let forms = form::all(&source, is_tool, &mut arena)?;
         Ok(Self(Arc::new(Shared {
             original,
-            #[cfg(feature = "eval")]
+            #[cfg(feature = "tree")]
             source: Mutex::new(source),
             is_tool,
             forms,
@@ -144,12 +144,11 @@ impl DynamicSchema {
         read.map_err(|violations| Error::invalid_text(violations, text))
     }
 
-    #[cfg(feature = "job")]
     pub(crate) fn text(&self) -> &str {
         &self.0.original.text
     }
 
-    #[cfg(feature = "eval")]
+    #[cfg(feature = "tree")]
     pub(super) fn source(&self) -> MutexGuard<'_, Source> {
         self.0.source.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -50,7 +50,7 @@ impl DynamicTool {
         let sent_name = if is_tool_name(name) { name.to_owned() } else { respelled(name) };
         let schema = DynamicSchema::of(input_schema.as_ref(), true).map_err(|error| {
             let (problem, next_step) =
-                (format!("in the tool {name:?}, {}", error.0.problem), error.0.next_step);
+                (format!("in the tool {name:?}, {}", error.problem()), error.next_step());
             error.reworded(problem, next_step)
         })?;
         // Some APIs refuse an empty description.

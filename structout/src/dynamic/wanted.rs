@@ -1,13 +1,13 @@
 //! A run-time schema as the output of a request.
 
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 use structout_core::json::Json;
 use structout_core::schema::dialect::STANDARD;
 use structout_core::shape::Link;
 use structout_core::validate::Violations;
 
 use super::DynamicSchema;
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 use crate::read::tree::Tree;
 use crate::read::{Context, Untyped};
 
@@ -29,7 +29,7 @@ impl Untyped for Wanted {
         }
     }
 
-    #[cfg(feature = "eval")]
+    #[cfg(feature = "tree")]
     fn tree(&self, json: Json<'_>) -> (Tree, Result<(), Violations>) {
         super::tree::of(&self.schema.source(), json)
     }

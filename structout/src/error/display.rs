@@ -2,41 +2,49 @@
 
 use std::fmt::{self, Write as _};
 
-use super::{Error, Printable};
+use super::Error;
 use crate::{Rule, Violations};
 
 /// How many violations `Display` lists before it counts the rest.
 const SHOWN_VIOLATIONS: usize = 5;
 /// How many characters `Display` takes from the provider's message, which often ends with a remedy.
+#[cfg(feature = "request")]
 pub(super) const SHOWN_MESSAGE_CHARS: usize = 600;
 /// How many characters `Display` takes from any other text that is not ours.
 const SHOWN_CHARS: usize = 200;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let details = &*self.0;
-        write!(f, "{}", Excerpt::of(&details.problem))?;
+        write!(f, "{}", Excerpt::of(self.problem()))?;
         #[cfg(feature = "request")]
-        if let Some(status) = details.status.filter(|status| !status.is_success()) {
+        if let Some(status) = self.status().filter(|status| !status.is_success()) {
             write!(f, " (HTTP {})", status.as_u16())?;
         }
-        if let Some(violations) = &details.violations {
+        if let Some(violations) = self.violations() {
             write_violations(f, violations)?;
-        } else if let Some(reason) = &details.stop_reason {
-            write!(f, " ({})", Excerpt::of(reason))?;
         }
-        if let Some(path) = details.open_path.as_ref().filter(|path| !path.is_empty()) {
-            write!(f, " at {}", Excerpt::of(path))?;
-        }
-        if let Some(message) = &details.provider_message {
-            let excerpt = |text| Excerpt { text, most_chars: SHOWN_MESSAGE_CHARS };
-            match details.printable {
-                Printable::Unknown => f.write_str(": the reason is in provider_message()")?,
-                Printable::Before(start) => write!(f, ": {}[input]", excerpt(&message[..start]))?,
-                Printable::All => write!(f, ": {}", excerpt(message.trim_end_matches('.')))?,
-            }
-        }
-        write!(f, "; {}", details.next_step)
+        #[cfg(feature = "request")]
+        write_response(f, self)?;
+        write!(f, "; {}", self.next_step())
+    }
+}
+
+#[cfg(feature = "request")]
+fn write_response(f: &mut fmt::Formatter<'_>, error: &Error) -> fmt::Result {
+    use super::call::Printable;
+
+    if let Some(reason) = error.stop_reason().filter(|_| error.violations().is_none()) {
+        write!(f, " ({})", Excerpt::of(reason))?;
+    }
+    if let Some(path) = error.open_path().filter(|path| !path.is_empty()) {
+        write!(f, " at {}", Excerpt::of(path))?;
+    }
+    let Some(message) = error.provider_message() else { return Ok(()) };
+    let excerpt = |text| Excerpt { text, most_chars: SHOWN_MESSAGE_CHARS };
+    match error.0.response.printable {
+        Printable::Unknown => f.write_str(": the reason is in provider_message()"),
+        Printable::Before(start) => write!(f, ": {}[input]", excerpt(&message[..start])),
+        Printable::All => write!(f, ": {}", excerpt(message.trim_end_matches('.'))),
     }
 }
 

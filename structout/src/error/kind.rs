@@ -87,29 +87,6 @@ impl ErrorKind {
             Self::Eval => "eval",
         }
     }
-
-    /// The reverse of [`as_str`](Self::as_str), for the kinds that one request of a job can end
-    /// with.
-    #[cfg(feature = "job")]
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        use ErrorKind::*;
-        let kinds = [
-            Refused,
-            Truncated,
-            Invalid,
-            SchemaRejected,
-            BadRequest,
-            Auth,
-            RateLimited,
-            Server,
-            Timeout,
-            Transport,
-            Protocol,
-            TooLarge,
-            Canceled,
-        ];
-        kinds.into_iter().find(|kind| kind.as_str() == name)
-    }
 }
 
 impl fmt::Display for ErrorKind {

@@ -14,12 +14,10 @@ pub(crate) mod secrets;
 mod vocabulary;
 
 use std::borrow::Cow;
-use std::time::Duration;
 
 #[cfg(feature = "request")]
-pub(crate) use self::call::{Cause, Finding, Pending};
+pub(crate) use self::call::Cause;
 pub use self::kind::ErrorKind;
-use crate::read::{CheckError, Objection};
 use crate::{Rule, Violations};
 
 /// Why there is no value, with everything that is known about it.
@@ -45,55 +43,50 @@ use crate::{Rule, Violations};
 /// ```
 pub struct Error(pub(crate) Box<Details>);
 
-#[derive(Default)]
 pub(crate) struct Details {
-    /// This is always set. It is an `Option` only so that `Details` can derive `Default`.
-    kind: Option<ErrorKind>,
-    pub problem: Cow<'static, str>,
-    pub next_step: &'static str,
-    #[cfg(feature = "request")]
-    pub status: Option<http::StatusCode>,
-    pub request_id: Option<String>,
-    pub code: Option<String>,
-    pub provider_message: Option<String>,
-    printable: Printable,
-    pub stop_reason: Option<String>,
-    pub stop_details: Option<String>,
-    pub refusal: Option<String>,
+    kind: ErrorKind,
+    problem: Cow<'static, str>,
+    next_step: &'static str,
     pub raw_output: Option<String>,
-    pub open_path: Option<String>,
     pub violations: Option<Violations>,
-    #[cfg(feature = "request")]
-    pub usage: Option<crate::Usage>,
-    pub response_body: Option<Vec<u8>>,
-    pub retry_after: Option<Duration>,
-    pub attempts: u32,
-    #[cfg(feature = "request")]
-    pub finding: Option<Finding>,
-    #[cfg(feature = "request")]
-    pub history: Option<crate::request::conversation::History>,
     pub source: Option<Box<dyn std::error::Error + Send + Sync>>,
-}
-
-/// How much of the provider's message is known not to quote the request.
-#[derive(Default)]
-enum Printable {
-    /// The message has not been compared with the request, which a batch's reader does not have.
-    #[default]
-    Unknown,
-    Before(usize),
-    All,
+    #[cfg(feature = "request")]
+    pub response: call::ResponseDetails,
+    #[cfg(feature = "request")]
+    pub call: call::CallDetails,
 }
 
 impl Error {
+    /// An error of your own, for code that builds on the clients and reports as they do. It prints as
+    /// `problem; next_step`, so neither should hold a key, a prompt or an output.
+    ///
+    /// ```
+    /// use structout::{Error, ErrorKind};
+    ///
+    /// let error = Error::new(ErrorKind::TooLarge, "the file has 900 pages", "split it");
+    /// assert_eq!(error.to_string(), "the file has 900 pages; split it");
+    ///
+    /// let (problem, next_step) = (format!("in report.pdf, {}", error.problem()), error.next_step());
+    /// assert!(error.reworded(problem, next_step).to_string().starts_with("in report.pdf"));
+    /// ```
     #[cold]
-    pub(crate) fn new(
+    pub fn new(
         kind: ErrorKind,
         problem: impl Into<Cow<'static, str>>,
         next_step: &'static str,
     ) -> Self {
-        let (kind, problem) = (Some(kind), problem.into());
-        Self(Box::new(Details { kind, problem, next_step, ..Details::default() }))
+        Self(Box::new(Details {
+            kind,
+            problem: problem.into(),
+            next_step,
+            raw_output: None,
+            violations: None,
+            source: None,
+            #[cfg(feature = "request")]
+            response: call::ResponseDetails::default(),
+            #[cfg(feature = "request")]
+            call: call::CallDetails::default(),
+        }))
     }
 
     pub(crate) fn bad_request(
@@ -109,9 +102,7 @@ impl Error {
         } else {
             (ErrorKind::Invalid, "the output is invalid", "ask again with these violations")
         };
-        let mut error = Self::new(kind, problem, next_step);
-        error.0.violations = Some(violations);
-        error
+        Self::new(kind, problem, next_step).with_violations(violations)
     }
 
     pub(crate) fn invalid_text(violations: Violations, text: &str) -> Self {
@@ -120,6 +111,7 @@ impl Error {
         error
     }
 
+    #[cfg(any(feature = "request", feature = "snapshot"))]
     pub(crate) fn unusable_choice(problem: String) -> Self {
         Self::bad_request(problem, "set its values with .choices(…)")
     }
@@ -130,30 +122,9 @@ impl Error {
         Self::bad_request(problem, next_step)
     }
 
-    #[cold]
-    pub(crate) fn cannot_await() -> Self {
-        let next_step = "send it with the async client, or use Request::check";
-        Self::bad_request(
-            "the request has an async check, and nothing here can await it",
-            next_step,
-        )
-    }
-
-    /// Sorts the checks' verdict into the faults that they found in the answer, or the error of a
-    /// check that could not be made.
-    pub(crate) fn faults_of(verdict: Result<(), CheckError>) -> Result<Option<Violations>, Self> {
-        match verdict {
-            Ok(()) => Ok(None),
-            Err(CheckError(Objection::Faults(faults))) => Ok(Some(faults)),
-            Err(CheckError(Objection::Failure(source))) => {
-                let problem = "a check of the answer could not be made";
-                Err(Self::new(ErrorKind::Check, problem, "see the error's source")
-                    .with_source(source))
-            }
-        }
-    }
-
-    pub(crate) fn with_source(
+    /// Sets what [`source`](std::error::Error::source) returns.
+    #[must_use]
+    pub fn with_source(
         mut self,
         source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> Self {
@@ -161,9 +132,38 @@ impl Error {
         self
     }
 
+    /// Sets what [`violations`](Self::violations) returns.
+    #[must_use]
+    pub fn with_violations(mut self, violations: Violations) -> Self {
+        self.0.violations = Some(violations);
+        self
+    }
+
+    /// Replaces the [`problem`](Self::problem) and the [`next_step`](Self::next_step), and keeps all else.
+    #[must_use]
+    pub fn reworded(
+        mut self,
+        problem: impl Into<Cow<'static, str>>,
+        next_step: &'static str,
+    ) -> Self {
+        self.0.problem = problem.into();
+        self.0.next_step = next_step;
+        self
+    }
+
+    /// What went wrong, which the error's text starts with.
+    pub fn problem(&self) -> &str {
+        &self.0.problem
+    }
+
+    /// What to do about it, which the error's text ends with.
+    pub fn next_step(&self) -> &'static str {
+        self.0.next_step
+    }
+
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind.expect("`new` sets it")
+        self.0.kind
     }
 
     /// The answer's text as the model wrote it, without thinking or commentary.

@@ -179,7 +179,7 @@ pub(crate) fn without<'a>(mut text: Cow<'a, str>, secret: &str) -> Cow<'a, str> 
 
 /// Blanks out `secret` only where all of it is repeated, and only if it is too long to be an
 /// ordinary word.
-#[cfg(feature = "eval")]
+#[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) fn without_exactly<'a>(text: Cow<'a, str>, secret: &str) -> Cow<'a, str> {
     let has_digit = secret.contains(|c: char| c.is_ascii_digit());
     let is_secret = secret.len() >= if has_digit { SHORTEST_WORD } else { 2 * SHORTEST_WORD };
@@ -193,7 +193,7 @@ pub(crate) fn without_exactly<'a>(text: Cow<'a, str>, secret: &str) -> Cow<'a, s
 
 /// The secrets of a request that are surely keys, judging by their header's name or their place and
 /// length in the URL. Other secrets, such as a tenant's name, may rightly be in an answer.
-#[cfg(feature = "eval")]
+#[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) fn keys(headers: &HeaderMap, url: &str) -> Vec<String> {
     const SHORTEST_IN_A_PATH: usize = 20;
     let named = headers.iter().filter(|(name, _)| names_a_credential(name));

@@ -1,20 +1,16 @@
 //! Inputs with what is expected of them, from JSON Lines.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::path::Path;
 use std::{fmt, fs};
 
 use serde::de::DeserializeOwned;
-use structout_core::json::{self, Json, Value};
-use structout_core::shape::Link;
-use structout_core::text::mix_text;
 
 use super::{fault, numbered_lines};
-use crate::read::tree::{Tree, expected_value};
-use crate::read::{Untyped, meaning};
-use crate::{Error, StructuredOutput, Violations};
+use crate::stored::StableHash;
+use crate::tree::{Tree, expected_value};
+use crate::{Error, Request, StructuredOutput, Violations};
 
 const FORM: &str = r#"write each line as {"id":…,"input":…,"expected":…}"#;
 
@@ -73,7 +69,7 @@ impl<T: StructuredOutput, I: DeserializeOwned> Sample<T, I> {
     pub fn parse_all(text: &str) -> Result<Vec<Self>, Error> {
         let mut lines_of_ids = HashMap::new();
         let read = |(number, line)| {
-            let case = Case::parse(line, number, T::SHAPE)?;
+            let case = Case::parse(line, number, Tree::expected::<T>)?;
             if let Some(first) = lines_of_ids.insert(case.id.clone(), number) {
                 let problem = format!("line {number} has the same id as line {first}");
                 return Err(fault(problem, "give each sample its own"));
@@ -120,58 +116,54 @@ impl<T, I> Sample<T, I> {
 }
 
 impl Case {
-    fn parse(line: &str, number: usize, output: Link) -> Result<Self, Error> {
-        let because = |what: &str, next_step, violations: Violations| {
-            fault_with(format!("line {number} {what}"), next_step, violations)
-        };
-        let document = json::parse(line).map_err(|it| because("is not JSON", FORM, it.into()))?;
-        let member = |key: &str| -> Result<Json<'_>, Error> {
-            let mut found = document.root().entries().filter(|(own, _)| *own == key);
+    fn parse(
+        line: &str,
+        number: usize,
+        expected_tree: fn(&str) -> Result<Tree, Violations>,
+    ) -> Result<Self, Error> {
+        let at_line = |what: &str, next_step| fault(format!("line {number} {what}"), next_step);
+        let record =
+            Tree::parse(line).map_err(|it| at_line("is not JSON", FORM).with_violations(it))?;
+        let member = |key: &str| {
+            let mut found = record.parts().iter().filter(|(own, _)| own == key);
             match (found.next(), found.next()) {
                 (Some((_, value)), None) => Ok(value),
-                (None, _) => Err(fault(format!("line {number} has no \"{key}\""), FORM)),
-                _ => Err(fault(format!("line {number} has \"{key}\" twice"), FORM)),
+                (None, _) => Err(at_line(&format!("has no \"{key}\""), FORM)),
+                _ => Err(at_line(&format!("has \"{key}\" twice"), FORM)),
             }
         };
-        let (id, input, expected) = (member("id")?, member("input")?, member("expected")?);
-        let (Value::Text(id) | Value::Number(id)) = id.value() else {
-            return Err(fault(
-                format!("line {number} has an id that is no string or number"),
-                FORM,
-            ));
-        };
+        let id = member("id")?.to_string();
+        let input = member("input")?;
+        let expected = member("expected")?;
+        let is_number = id.starts_with(|first: char| first == '-' || first.is_ascii_digit());
+        let id = if is_number { Ok(id) } else { serde_json::from_str(&id) };
+        let expected_json = expected.to_string();
         Ok(Self {
-            id: id.to_owned(),
+            id: id.map_err(|_| at_line("has an id that is no string or number", FORM))?,
             input: input.to_string(),
-            expected_json: expected.to_string(),
-            fingerprint: format!(
-                "{:016x}",
-                mix_text(mix_text(0, &meaning(input)), &meaning(expected))
-            ),
-            expected: Tree::of_expectation(expected, output)
-                .map_err(|it| because("expects what does not fit the type", "correct it", it))?,
+            fingerprint: StableHash::default()
+                .text(&input.meaning())
+                .text(&expected.meaning())
+                .to_string(),
+            expected: expected_tree(&expected_json).map_err(|violations| {
+                at_line("expects what does not fit the type", "correct it")
+                    .with_violations(violations)
+            })?,
+            expected_json,
         })
     }
 
-    /// The case as its request's run-time schema reads it, if there is one. A sample is parsed
-    /// before that is known.
-    pub(super) fn for_schema(&self, schema: Option<&dyn Untyped>) -> Result<Cow<'_, Self>, Error> {
-        let Some(schema) = schema else { return Ok(Cow::Borrowed(self)) };
-        let unfit = |violations| {
+    /// The case as its request reads it. A sample is parsed before a run-time schema is known.
+    pub(super) fn as_expected_by<T: StructuredOutput, K, M>(
+        &self,
+        request: &Request<T, K, M>,
+    ) -> Result<Self, Error> {
+        let expected = request.expected_tree(&self.expected_json).map_err(|violations| {
             let problem = format!("the sample {:?} expects what does not fit the schema", self.id);
-            fault_with(problem, "correct it", violations)
-        };
-        let document = json::parse(&self.expected_json).map_err(|it| unfit(it.into()))?;
-        let (expected, fits) = schema.tree(document.root());
-        fits.map_err(unfit)?;
-        Ok(Cow::Owned(Self { expected, ..self.clone() }))
+            fault(problem, "correct it").with_violations(violations)
+        })?;
+        Ok(Self { expected, ..self.clone() })
     }
-}
-
-fn fault_with(problem: String, next_step: &'static str, violations: Violations) -> Error {
-    let mut error = fault(problem, next_step);
-    error.0.violations = Some(violations);
-    error
 }
 
 impl<T, I: Clone> Clone for Sample<T, I> {

@@ -1,16 +1,14 @@
 //! Gives each value of an answer its verdict.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
-use structout_core::json::{Step, push_step};
 
 use super::report::{Counts, ScoredValue, Verdict};
 use super::sample::Case;
 use super::{Comparisons, assignment, fault};
 use crate::Error;
-use crate::read::tree::{Container, Tree};
+use crate::tree::{Container, Tree};
 
 /// Stands for any item of a list or value of a map, in the name of a field.
 const ANY: &str = "*";
@@ -29,10 +27,7 @@ pub(super) struct Rubric<'a> {
 impl<'a> Rubric<'a> {
     /// Collects the fields that the samples name. It fails if a comparison is for none of them, or
     /// cannot read what a sample expects.
-    pub(super) fn new(
-        cases: &[Cow<'_, Case>],
-        comparisons: &'a Comparisons,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(cases: &[Case], comparisons: &'a Comparisons) -> Result<Self, Error> {
         let mut rubric = Self { comparisons, named: BTreeSet::new() };
         for case in cases {
             rubric.learn(&case.expected, String::new(), &case.id)?;
@@ -57,7 +52,7 @@ impl<'a> Rubric<'a> {
         }
         for (key, part) in tree.parts() {
             let mut inner = field.clone();
-            push_step(&mut inner, Step::Key(field_step(tree.container_of(key), key)));
+            push_step(&mut inner, field_step(tree.container_of(key), key));
             self.learn(part, inner, id)?;
         }
         self.named.insert(field);
@@ -71,14 +66,25 @@ impl<'a> Rubric<'a> {
         expected: &Tree,
         answer: Option<&Tree>,
     ) -> (Vec<ScoredValue>, Counts) {
-        let (field, pointer, counts) = Default::default();
-        let mut scorer = Scorer { rubric: self, field, pointer, counts, values: Some(Vec::new()) };
+        let mut scorer = Scorer {
+            rubric: self,
+            field: String::new(),
+            pointer: String::new(),
+            counts: Counts::default(),
+            values: Some(Vec::new()),
+        };
         match answer {
             Some(answer) => scorer.both(expected, answer),
             None => scorer.alone(expected, Verdict::Unanswered),
         }
         (scorer.values.unwrap_or_default(), scorer.counts)
     }
+}
+
+/// Adds a key to a JSON Pointer.
+fn push_step(pointer: &mut String, key: &str) {
+    pointer.push('/');
+    pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
 }
 
 fn field_step(kind: Container, key: &str) -> &str {
@@ -155,7 +161,8 @@ impl Scorer<'_> {
     /// Pairs the items of two lists so that the most values are right. Two items that differ and
     /// have no value in common stay unpaired: one is missed and the other invented.
     fn in_any_order(&mut self, expected: &Parts, answer: &Parts) {
-        let (counts, values) = (self.counts, self.values.take());
+        let counts = self.counts;
+        let values = self.values.take();
         let mut tried = Vec::with_capacity(expected.len() * answer.len());
         for ((_, item), (_, other)) in
             expected.iter().flat_map(|it| answer.iter().map(move |other| (it, other)))
@@ -164,7 +171,8 @@ impl Scorer<'_> {
             self.under(Container::List, EXTRA, |scorer| scorer.both(item, other));
             tried.push(self.counts);
         }
-        (self.counts, self.values) = (counts, values);
+        self.counts = counts;
+        self.values = values;
         let pair = |row: usize, column: usize| tried[row * answer.len() + column];
         let weight = |row, column| match pair(row, column) {
             counts if counts.right_values == 0 && counts.mistakes() > 0 => 0,
@@ -177,7 +185,9 @@ impl Scorer<'_> {
         {
             let (index, item) = &expected[row];
             let column = column.filter(|column| weight(row, *column) > 0);
-            column.into_iter().for_each(|column| is_taken[column] = true);
+            if let Some(column) = column {
+                is_taken[column] = true;
+            }
             self.under(Container::List, index, |scorer| match column {
                 None => scorer.alone(item, Verdict::Missed),
                 // A trial reuses the pair's counts. Scoring it again would double the work at each
@@ -222,9 +232,9 @@ impl Scorer<'_> {
 
     fn under(&mut self, kind: Container, key: &str, score: impl FnOnce(&mut Self)) {
         let lengths = (self.field.len(), self.pointer.len());
-        push_step(&mut self.field, Step::Key(field_step(kind, key)));
+        push_step(&mut self.field, field_step(kind, key));
         if self.values.is_some() {
-            push_step(&mut self.pointer, Step::Key(key));
+            push_step(&mut self.pointer, key);
         }
         score(self);
         self.field.truncate(lengths.0);

@@ -7,13 +7,12 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, stream};
-use structout_core::text::mix_text;
 use tokio::time::Instant;
 
 use super::recording::{Cut, Exchange, Recording};
-use crate::client::{Body, Transport};
-use crate::error::secrets;
-use crate::request::conversation::Watched;
+use crate::Responder;
+use crate::client::{Body, Secrets, Transport};
+use crate::stored::StableHash;
 
 /// The only headers that are recorded, as they bear on how a response is read. Others can name an
 /// account or hold a cookie.
@@ -26,11 +25,20 @@ pub(super) enum Origin {
     Recording(Recording),
 }
 
+/// An extension on a request, which gives its sample's place in the run.
+#[derive(Clone)]
+pub(super) struct SampleIndex(pub(super) usize);
+
+/// The transport that puts what comes from its origin on a tape.
+pub(super) struct Player {
+    tape: Tape,
+    origin: Origin,
+}
+
 #[derive(Clone)]
 pub(super) struct Tape(Arc<Shared>);
 
 struct Shared {
-    origin: Origin,
     ids: Vec<String>,
     tracks: Mutex<Vec<Track>>,
 }
@@ -39,28 +47,18 @@ struct Shared {
 #[derive(Default)]
 struct Track {
     exchanges: Vec<Exchange>,
-    /// Everything in the requests' headers and URLs that may be a secret. `keys` has those that
-    /// surely are.
-    secrets: Vec<String>,
-    keys: Vec<String>,
+    secrets: Secrets,
     is_unrecorded: bool,
 }
 
-impl Track {
-    /// Blanks out only exact keys. A replay must give the same answer, so text that merely
-    /// resembles a key has to stay.
-    fn without_keys(&self, text: &str) -> String {
-        self.keys
-            .iter()
-            .fold(text.into(), |text, key| secrets::without_exactly(text, key))
-            .into_owned()
-    }
-}
-
 impl Tape {
-    pub(super) fn new(origin: Origin, ids: Vec<String>) -> Self {
+    pub(super) fn new(ids: Vec<String>) -> Self {
         let tracks = Mutex::new(ids.iter().map(|_| Track::default()).collect());
-        Self(Arc::new(Shared { origin, ids, tracks }))
+        Self(Arc::new(Shared { ids, tracks }))
+    }
+
+    pub(super) fn playing(&self, origin: Origin) -> Player {
+        Player { tape: self.clone(), origin }
     }
 
     /// The id of the first sample that has made a request which the recording lacks.
@@ -73,21 +71,18 @@ impl Tape {
         let track = &mut self.tracks()[sample];
         let mut exchanges = std::mem::take(&mut track.exchanges);
         for exchange in &mut exchanges {
-            let redact = |text: &str| match is_success(exchange) {
-                true => track.without_keys(text),
-                false => track
-                    .secrets
-                    .iter()
-                    .fold(text.into(), |text, it| secrets::without(text, it))
-                    .into_owned(),
+            // A replay must give the same answer, so only whole keys are taken out of one.
+            exchange.body = match is_success(exchange) {
+                true => track.secrets.redact_output(&exchange.body),
+                false => track.secrets.redact_error(&exchange.body),
             };
-            exchange.body = secrets::redact_bytes(&exchange.body, redact);
         }
         exchanges
     }
 
     pub(super) fn without_keys(&self, sample: usize, text: &str) -> String {
-        self.tracks()[sample].without_keys(text)
+        String::from_utf8_lossy(&self.tracks()[sample].secrets.redact_output(text.as_bytes()))
+            .into()
     }
 
     fn tracks(&self) -> MutexGuard<'_, Vec<Track>> {
@@ -108,12 +103,9 @@ impl Tape {
         hash: String,
         request: Request,
     ) -> io::Result<http::Response<Body>> {
-        let url = request.uri().to_string();
         {
             let track = &mut self.tracks()[sample];
-            let secrets = secrets::in_headers(request.headers()).chain(secrets::in_url(&url));
-            track.secrets.extend(secrets.map(str::to_owned));
-            track.keys.extend(secrets::keys(request.headers(), &url));
+            track.secrets.add(&request);
             // A retry replaces the failure before it, so that a replay need not repeat the failure.
             track.exchanges.retain(|earlier| earlier.request != hash || is_success(earlier));
             // The client drops a request that takes too long without telling the transport. So each
@@ -196,26 +188,31 @@ fn cut_by(error: &io::Error) -> Cut {
     if error.kind() == io::ErrorKind::TimedOut { Cut::Timeout } else { Cut::Broken }
 }
 
-impl Transport for Tape {
+impl Transport for Player {
     fn send(&self, request: Request) -> BoxFuture<'_, io::Result<http::Response<Body>>> {
-        let Watched { sample, host, model } =
-            request.extensions().get().expect("a run watches its requests");
+        let extensions = request.extensions();
+        let &SampleIndex(sample) = extensions.get().expect("a run marks its requests");
+        let Responder { host, model, .. } = extensions.get().expect("a client says whom it asks");
         // A recording finds a request by this hash. The address is left out, so a replay needs
         // none.
-        let parts = [*host, model, &String::from_utf8_lossy(request.body())];
-        let (sample, hash) = (*sample, format!("{:016x}", parts.into_iter().fold(0, mix_text)));
+        let body = String::from_utf8_lossy(request.body());
+        let hash = StableHash::default().text(host).text(model).text(&body).to_string();
         Box::pin(async move {
-            match &self.0.origin {
-                Origin::Server(server) => self.ask(&**server, sample, hash, request).await,
-                Origin::Recording(recording) => self.replay(recording, sample, hash),
+            match &self.origin {
+                Origin::Server(server) => self.tape.ask(&**server, sample, hash, request).await,
+                Origin::Recording(recording) => self.tape.replay(recording, sample, hash),
             }
         })
     }
 
     fn sleep(&self, duration: Duration) -> BoxFuture<'_, ()> {
-        match &self.0.origin {
+        match &self.origin {
             Origin::Server(server) => server.sleep(duration),
             Origin::Recording(_) => Box::pin(async {}),
         }
+    }
+
+    fn needs_address(&self) -> bool {
+        matches!(&self.origin, Origin::Server(server) if server.needs_address())
     }
 }

@@ -4,18 +4,19 @@ use std::fmt;
 
 use futures_util::{Stream, StreamExt};
 use serde::Serialize;
-use structout_core::text::{mix, mix_text};
 
-use super::output_hash;
-use crate::api::{Api, query};
-use crate::call::{Checking, Query};
+use self::sealed::Sealed;
+use crate::api::Api;
 use crate::mode::{Mode, Strict};
-use crate::providers::endpoint::BoxError;
-use crate::request::conversation::{Field, Fields, Message};
-use crate::request::mode::Kind;
-use crate::sealed::Sealed;
+use crate::stored::{Fingerprint, StableHash};
 use crate::tools::NoTools;
-use crate::{Error, Request};
+use crate::{Error, ErrorKind, Request};
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// One request of a job with its id, where the pair `(id, request)` does not say enough.
 ///
@@ -114,25 +115,27 @@ impl<X: IntoInput, E: Into<BoxError>> IntoInput for Result<X, E> {
     }
 }
 
-/// An input with its line, and with no Rust type for its answer.
-pub(super) struct Item<I> {
+/// An input with its line.
+pub(super) struct Item<I, T, M> {
     pub(super) line: u64,
     pub(super) id: I,
     pub(super) id_json: String,
-    pub(super) query: Result<Query<'static>, String>,
-    /// The hash of the output's Rust type, which all inputs share.
-    type_hash: u64,
+    pub(super) request: Result<Request<T, NoTools, M>, String>,
+    /// This is there if the request is.
+    fingerprint: Option<Fingerprint>,
+    /// The request is in a batch that version 1 of the journal has open.
+    pub(super) is_from_version_1: bool,
 }
 
-pub(super) fn items<A: Api, X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
+pub(super) fn items<A: Api, I: Serialize, T, M: Mode<T, A::Provider>>(
     api: &A,
-    inputs: impl Stream<Item = X>,
-) -> impl Stream<Item = Result<Item<X::Id>, Error>> {
+    inputs: impl Stream<Item: IntoInput<Id = I, Value = T, Mode = M>>,
+) -> impl Stream<Item = Result<Item<I, T, M>, Error>> {
     let mut last = 0;
-    let type_hash = <X::Mode as Mode<X::Value, A::Provider>>::READS.map_or(0, output_hash::of);
     inputs.map(move |input| {
         let Input { id, request, line } = input.into_input().map_err(|source| {
-            Error::bad_request(
+            Error::new(
+                ErrorKind::BadRequest,
                 format!("the inputs cannot be read ({source})"),
                 "correct that, and run it again",
             )
@@ -141,111 +144,58 @@ pub(super) fn items<A: Api, X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
         let line = line.unwrap_or(last + 1);
         if !(last + 1..=u32::MAX.into()).contains(&line) {
             let problem = format!("an input has the line {line}, after {last}");
-            return Err(Error::bad_request(problem, "number them from 1 upwards, within 32 bits"));
+            return Err(Error::new(
+                ErrorKind::BadRequest,
+                problem,
+                "number them from 1 upwards, within 32 bits",
+            ));
         }
         last = line;
         let id_json = serde_json::to_string(&id).map_err(|error| {
-            Error::bad_request(
+            Error::new(
+                ErrorKind::BadRequest,
                 format!("the id of input {line} is not JSON: {error}"),
                 "give it another",
             )
         })?;
-        let query = request.map(|request| Query {
-            checking: Checking::Awaited,
-            ..query(api, &request).into_owned()
-        });
-        Ok(Item { line, id, id_json: id_json.replace(['\n', '\r'], ""), query, type_hash })
+        Ok(Item {
+            line,
+            id,
+            id_json: id_json.replace(['\n', '\r'], ""),
+            fingerprint: request.as_ref().ok().map(|request| request.fingerprint(api)),
+            request,
+            is_from_version_1: false,
+        })
     })
 }
 
-/// A journal holds these hashes, so what goes into them must not change within a version of it.
-impl<I> Item<I> {
-    /// A hash of what the prompt asks.
-    pub(super) fn fingerprint(&self) -> String {
-        let Ok(Query { conversation, output, .. }) = &self.query else { return String::new() };
-        let history = &conversation.history;
-        let mut hash = conversation.texts().fold(0, mix_text);
-        // The shape of the turns is hashed too, as the same texts in other turns ask something
-        // else.
-        if !history.system.is_empty() || history.messages.len() > 1 {
-            let sizes = history.messages.iter().map(|message| {
-                2 * message.parts().len() as u64 + u64::from(matches!(message, Message::Model(_)))
-            });
-            hash = sizes.fold(mix(hash, history.system.len() as u64), mix);
-        }
-        let files = history.attachments().map(|file| &*file.media_type);
-        hash = files.fold(hash, mix_text);
-        for list in conversation.choices.lists() {
-            let texts = list.iter().flat_map(|choice| [&*choice.value, &choice.description]);
-            hash = texts.fold(mix(hash, list.len() as u64), mix_text);
-        }
-        #[cfg(feature = "dynamic")]
-        if let Some(wanted) = &conversation.dynamic_output {
-            hash = mix(mix_text(hash, wanted.schema.text()), wanted.is_prompted.into());
-        }
-        // An answer that was written in one notation must not be read in another.
-        match output.kind {
-            Kind::Strict | Kind::Prompted | Kind::Unknown => {}
-            Kind::Tags => hash = mix_text(hash, "tags"),
-            Kind::Text => hash = mix_text(hash, "text"),
-        }
-        format!("{hash:016x}")
+/// The request's hashes as a journal holds them. They are empty for an input with no request.
+impl<I, T, M> Item<I, T, M> {
+    pub(super) fn input_hash(&self) -> String {
+        self.fingerprint.map(|it| it.prompt.to_string()).unwrap_or_default()
     }
 
-    /// A hash of what the answer is to be: its type, and the names of its lists of choices.
-    pub(super) fn output(&self) -> String {
-        let Ok(query) = &self.query else { return String::new() };
-        format!("{:016x}", query.conversation.choices.names().fold(self.type_hash, mix_text))
+    pub(super) fn output_hash(&self) -> String {
+        self.fingerprint.map(|it| it.output.to_string()).unwrap_or_default()
     }
 
-    /// A hash of the host, the model and the settings. A change to these can turn a failure into an
-    /// answer.
-    pub(super) fn settings(&self) -> String {
-        fn mix_fields(hash: u64, fields: &Fields) -> u64 {
-            fields.iter().fold(hash, |hash, (key, field)| match field {
-                Field::Object(inner) => mix_fields(mix_text(hash, key), inner),
-                _ => mix_text(mix_text(hash, key), fields.json(key).unwrap_or_default()),
-            })
-        }
-        let Ok(Query { conversation, endpoint, output, .. }) = &self.query else {
-            return String::new();
-        };
-        let mode = (output.kind == Kind::Prompted).then_some("prompted");
-        let named =
-            [&*endpoint.issuer(), &conversation.model].into_iter().chain(mode).fold(0, mix_text);
-        let numbers = [conversation.max_tokens, conversation.effort.map(|effort| effort as u32)];
-        let hash =
-            numbers.into_iter().fold(named, |hash, it| mix(hash, it.map_or(u64::MAX, u64::from)));
-        let hash = conversation.temperature.map_or(hash, |it| mix(hash, it.to_bits()));
-        format!("{:08x}", mix_fields(hash, &conversation.fields) >> 32)
+    pub(super) fn settings_hash(&self) -> String {
+        self.fingerprint.map(|it| format!("{:08x}", it.settings.0 >> 32)).unwrap_or_default()
     }
 }
 
 /// The hashes of a batch's inputs, of their outputs and of their settings.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Hashes {
-    inputs: u64,
-    outputs: u64,
-    settings: u64,
+    pub(super) inputs: StableHash,
+    pub(super) outputs: StableHash,
+    pub(super) settings: StableHash,
 }
 
 impl Hashes {
-    pub(super) fn add<I>(&mut self, item: &Item<I>) {
-        let with_id = mix_text(mix(self.inputs, item.line), &item.id_json);
-        self.inputs = mix_text(with_id, &item.fingerprint());
-        self.outputs = mix_text(self.outputs, &item.output());
-        self.settings = mix_text(self.settings, &item.settings());
-    }
-
-    pub(super) fn inputs(self) -> String {
-        format!("{:016x}", self.inputs)
-    }
-
-    pub(super) fn outputs(self) -> String {
-        format!("{:016x}", self.outputs)
-    }
-
-    pub(super) fn settings(self) -> String {
-        format!("{:016x}", self.settings)
+    pub(super) fn add<I, T, M>(&mut self, item: &Item<I, T, M>) {
+        self.inputs = self.inputs.number(item.line).text(&item.id_json).text(&item.input_hash());
+        self.outputs = self.outputs.text(&item.output_hash());
+        self.settings = self.settings.text(&item.settings_hash());
     }
 }

@@ -51,10 +51,17 @@ impl Journal {
             }
             fs4::TryLockError::Error(error) => failed(error),
         })?;
-        let (usage, batches, batch_ids) = Default::default();
-        let (index, path) = (Index::new(folder(path)).map_err(failed)?, path.to_owned());
-        let mut journal =
-            Self { file, path, index, length: 0, start: 0, inputs: 0, usage, batches, batch_ids };
+        let mut journal = Self {
+            file,
+            path: path.to_owned(),
+            index: Index::new(folder(path)).map_err(failed)?,
+            length: 0,
+            start: 0,
+            inputs: 0,
+            usage: Usage::default(),
+            batches: Vec::new(),
+            batch_ids: Vec::new(),
+        };
         journal.load()?;
         journal.start = journal.length;
         Ok(journal)
@@ -63,7 +70,8 @@ impl Journal {
     fn load(&mut self) -> Result<(), Error> {
         let mut reader =
             BufReader::new(self.file.try_clone().map_err(|error| self.unusable(error))?);
-        let (mut line, mut number) = (Vec::new(), 0);
+        let mut line = Vec::new();
+        let mut number = 0;
         loop {
             line.clear();
             // Looking up an earlier record moves the position that the two handles share.
@@ -110,8 +118,9 @@ impl Journal {
                 });
             }
             Some(BatchStep::Created { tag, id }) => {
-                let planned = self.batches.iter_mut().filter(|batch| batch.plan.tag == tag);
-                planned.for_each(|batch| batch.id = Some(id.clone()));
+                for batch in self.batches.iter_mut().filter(|batch| batch.plan.tag == tag) {
+                    batch.id = Some(id.clone());
+                }
                 self.batch_ids.push(id);
             }
             Some(BatchStep::Closed { tag }) => self.batches.retain(|batch| batch.plan.tag != tag),
@@ -122,8 +131,18 @@ impl Journal {
         self.inputs += u64::from(earlier.is_none());
         // The usage in a record includes that of the rounds before it.
         let counted = earlier.and_then(|(_, earlier)| earlier.rounds.and(earlier.usage));
-        self.usage += record.usage.unwrap_or_default().without(counted.unwrap_or_default());
+        self.usage += record.usage.unwrap_or_default().saturating_sub(counted.unwrap_or_default());
         self.index.set(line, offset).map_err(|error| self.unusable(error))
+    }
+
+    /// The open batch with this `tag`.
+    pub(super) fn batch(&self, tag: &str) -> &OpenBatch {
+        self.batches.iter().find(|batch| batch.plan.tag == tag).expect("it is open")
+    }
+
+    /// How many requests are in open batches.
+    pub(super) fn queued(&self) -> u64 {
+        self.batches.iter().map(|batch| batch.plan.len()).sum()
     }
 
     /// The offset and the content of an input's last record.

@@ -11,10 +11,10 @@ use futures_util::{Stream, StreamExt};
 
 use super::Outcome;
 use super::input::Item;
-use super::remote::{PATIENCE, outage_wait};
 use super::run::{Run, Task, is_fatal};
-use crate::api::Any;
-use crate::call::Decode;
+use crate::api::Api;
+use crate::client::Backoff;
+use crate::mode::Mode;
 use crate::{Client, Error, ErrorKind, Reply};
 
 /// After this many failures in a row, the server is blamed and not the inputs, which are tried
@@ -24,56 +24,64 @@ const OUTAGE: usize = 16;
 /// up.
 const LONG_OUTAGE: usize = 50;
 
-struct Ended<I, T> {
-    task: Task<I>,
+struct Ended<I, T, M> {
+    task: Task<I, T, M>,
     result: Result<Reply<T>, Error>,
     is_second_try: bool,
 }
 
 #[expect(clippy::large_enum_variant, reason = "It is matched as soon as it is made.")]
-enum Next<I, T> {
-    Input(Option<Result<Item<I>, Error>>),
-    Ended(Ended<I, T>),
+enum Next<I, T, M> {
+    Input(Option<Result<Item<I, T, M>, Error>>),
+    Ended(Ended<I, T, M>),
 }
 
 /// The calls that have failed since a model last answered.
-struct Streak<I, T> {
+struct Streak<I, T, M> {
     length: usize,
     /// The calls that cost nothing and may yet succeed. They get no outcome until the streak ends.
-    held: Vec<Ended<I, T>>,
-    waits: u32,
-    waited: Duration,
+    held: Vec<Ended<I, T, M>>,
+    backoff: Backoff,
 }
 
-impl<I, T> Streak<I, T> {
-    const NONE: Self = Self { length: 0, held: Vec::new(), waits: 0, waited: Duration::ZERO };
+impl<I, T, M> Streak<I, T, M> {
+    fn new() -> Self {
+        Self { length: 0, held: Vec::new(), backoff: Backoff::default() }
+    }
 }
 
-async fn call<I, T>(
-    client: Client<Any>,
-    decode: Decode<T>,
-    task: Task<I>,
+async fn send<A: Api, I, T, M: Mode<T, A::Provider>>(
+    client: Client<A>,
+    task: Task<I, T, M>,
     is_second_try: bool,
     delay: Duration,
-) -> Ended<I, T> {
+) -> Ended<I, T, M> {
     if !delay.is_zero() {
-        client.transport.0.sleep(delay).await;
+        client.sleep(delay).await;
     }
-    let result = client.ask(task.query.clone(), decode).await;
+    // A journal would take a fallback's rejection as final, though the host before it may answer later.
+    let result = client.send(&task.request).await.map_err(|mut error| match error.kind() {
+        ErrorKind::BadRequest | ErrorKind::TooLarge => error.take_fallback_cause().unwrap_or(error),
+        _ => error,
+    });
     Ended { task, result, is_second_try }
 }
 
-impl<T, E> Run<T, E> {
+impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
     pub(super) async fn live<I>(
         &mut self,
-        inputs: impl Stream<Item = Result<Item<I>, Error>>,
+        inputs: impl Stream<Item = Result<Item<I, T, M>, Error>>,
     ) -> Result<(), Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        let (mut inputs, mut calls) = (pin!(inputs), FuturesUnordered::new());
-        let (mut again, mut streak) = (VecDeque::new(), Streak::NONE);
-        let (mut count, mut has_more, mut has_answers) = (0, true, false);
+        let mut inputs = pin!(inputs);
+        let mut calls = FuturesUnordered::new();
+        let mut again = VecDeque::new();
+        let mut streak = Streak::new();
+        let mut count = 0;
+        let mut has_more = true;
+        let mut has_answers = false;
         // The calls that are on their way when the job stops have been paid for, so they are finished.
         let mut ended: Result<(), Error> = Ok(());
         let concurrency = self.limits.concurrency.get();
@@ -116,16 +124,8 @@ impl<T, E> Run<T, E> {
             let Some((task, is_second_try)) = task else { continue };
             ended = self.may_start(0);
             if ended.is_ok() {
-                let delay = if is_down { outage_wait(streak.waits) } else { Duration::ZERO };
-                (streak.waits, streak.waited) =
-                    (streak.waits + u32::from(is_down), streak.waited + delay);
-                calls.push(call(
-                    self.client.clone(),
-                    self.typed.decode,
-                    task,
-                    is_second_try,
-                    delay,
-                ));
+                let delay = if is_down { streak.backoff.next_wait(None) } else { Duration::ZERO };
+                calls.push(send(self.client.clone(), task, is_second_try, delay));
             }
         }
         let recorded = streak.held.into_iter().try_for_each(|call| self.conclude(call));
@@ -135,9 +135,9 @@ impl<T, E> Run<T, E> {
     /// Handles a call that has ended. An error means that the job must stop.
     fn receive<I>(
         &mut self,
-        mut call: Ended<I, T>,
-        streak: &mut Streak<I, T>,
-        again: &mut VecDeque<Task<I>>,
+        mut call: Ended<I, T, M>,
+        streak: &mut Streak<I, T, M>,
+        again: &mut VecDeque<Task<I, T, M>>,
         has_answers: &mut bool,
     ) -> Result<(), Error>
     where
@@ -157,14 +157,14 @@ impl<T, E> Run<T, E> {
             }
             Err(error)
                 if error.is_transient()
-                    || usage.is_none() && error.attempts() > 0 && !is_the_models(error) =>
+                    || usage.is_none() && error.attempts() > 0 && !is_about_the_output(error) =>
             {
                 error
             }
             Err(error) if error.attempts() == 0 => return self.conclude(call),
             _ => {
                 *has_answers = true;
-                let Streak { length, held, .. } = std::mem::replace(streak, Streak::NONE);
+                let Streak { length, held, .. } = std::mem::replace(streak, Streak::new());
                 self.conclude(call)?;
                 for call in held {
                     let was_limited =
@@ -178,26 +178,24 @@ impl<T, E> Run<T, E> {
             }
         };
         // An input that has failed before says little of the server.
-        let is_news = !call.task.progress.has_failed && !call.is_second_try;
-        streak.length += usize::from(is_news);
+        let is_first_failure = !call.task.progress.has_failed && !call.is_second_try;
+        streak.length += usize::from(is_first_failure);
         let is_down = streak.length >= self.limits.concurrency.get().saturating_add(LONG_OUTAGE);
-        if is_down && (!*has_answers || streak.waited >= PATIENCE) {
+        if is_down && (!*has_answers || streak.backoff.is_exhausted()) {
             let Err(error) = call.result else { unreachable!("it has failed") };
-            let (problem, next_step) = (
-                format!("{} calls in a row failed: {}", streak.length, error.0.problem),
-                error.0.next_step,
-            );
+            let problem = format!("{} calls in a row failed: {}", streak.length, error.problem());
+            let next_step = error.next_step();
             return Err(error.reworded(problem, next_step));
         }
         let is_free = error.is_transient() && error.kind() != ErrorKind::Timeout && usage.is_none();
-        if is_free && is_news {
+        if is_free && is_first_failure {
             streak.held.push(call);
             return Ok(());
         }
         self.conclude(call)
     }
 
-    fn conclude<I>(&mut self, call: Ended<I, T>) -> Result<(), Error>
+    fn conclude<I>(&mut self, call: Ended<I, T, M>) -> Result<(), Error>
     where
         E: FnMut(Outcome<I, T>),
     {
@@ -205,6 +203,6 @@ impl<T, E> Run<T, E> {
     }
 }
 
-fn is_the_models(error: &Error) -> bool {
+fn is_about_the_output(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Refused | ErrorKind::Truncated | ErrorKind::Invalid)
 }

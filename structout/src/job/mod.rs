@@ -24,14 +24,11 @@ mod input;
 mod journal;
 mod live;
 mod outcome;
-mod output_hash;
 mod poll;
 mod record;
 mod recorded;
-mod remote;
 mod resume;
 mod run;
-mod service;
 mod submit;
 
 use std::num::NonZeroUsize;
@@ -44,7 +41,6 @@ use serde::Serialize;
 
 pub use self::input::{Input, IntoInput};
 pub use self::outcome::{Outcome, Stopped, Summary};
-use self::recorded::Typed;
 use self::run::Run;
 use crate::Client;
 use crate::api::Api;
@@ -200,8 +196,8 @@ impl<A: Api> Job<A> {
         inputs: impl Stream<Item = X>,
         each: impl FnMut(Outcome<X::Id, X::Value>),
     ) -> Result<Summary, Stopped> {
-        let typed = Typed::of::<A, X::Mode>(|_| unreachable!("only a journal holds values"));
-        let mut run = Run::new(self.client.erased(), self.limits.clone(), typed, each);
+        let to_json = |_: &_| unreachable!("only a journal holds values");
+        let mut run = Run::new(&self.client, self.limits.clone(), to_json, each);
         let ended = run.live(input::items(self.client.api(), inputs)).await;
         run.end(ended)
     }
@@ -258,8 +254,7 @@ impl<A: Api> Job<A, Journaled> {
         Inputs: Stream<Item = X>,
         X: IntoInput<Mode: Mode<X::Value, A::Provider>, Value: Serialize>,
     {
-        let typed = Typed::of::<A, X::Mode>(serde_json::to_string);
-        let mut run = Run::new(self.client.erased(), self.limits.clone(), typed, each);
+        let mut run = Run::new(&self.client, self.limits.clone(), serde_json::to_string, each);
         let api = self.client.api();
         let ended = run.journaled(&self.journal, move || input::items(api, inputs())).await;
         run.end(ended)

@@ -14,6 +14,10 @@ pub struct Outcome<I, T> {
     pub result: Result<T, Error>,
     /// Where each of the answer's strings with a `quote` rule stands in its source.
     pub quotes: Vec<Quote>,
+    /// The answer as a tree, if its request [asked for that](crate::Request::with_tree). One from the
+    /// journal has none.
+    #[cfg(feature = "tree")]
+    pub tree: Option<crate::tree::Tree>,
     /// The tokens of all its attempts.
     pub usage: Usage,
     /// Whether the outcome comes from the journal of an earlier run.

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Error, ErrorKind, Rule, Usage, Violations};
+use crate::batch::Rounds;
+use crate::{ErrorKind, Usage};
 
 /// Version 1 has the same keys. Its texts were read by other rules, which `recorded.rs` allows for.
 pub(super) const VERSION: u32 = 2;
@@ -35,7 +36,6 @@ pub(super) struct Record {
     pub(super) model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) input_hash: Option<String>,
-    /// The earliest records of version 1 lack this hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) output_hash: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,37 +47,6 @@ pub(super) struct Record {
     /// The value's JSON, which stands under the key that `outcome` names.
     #[serde(skip)]
     pub(super) value: Option<String>,
-}
-
-/// What batches have given for an input so far, none of it final.
-#[derive(Clone, Default, Deserialize, Serialize)]
-pub(super) struct Rounds {
-    /// The status and the body of each response after which the model is asked again. Decoding them
-    /// again rebuilds the next request.
-    pub(super) responses: Vec<(u16, String)>,
-    pub(super) retries: u32,
-    /// Each fault that the request's checks found: its response's index, its pointer and its
-    /// message.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    faults: Vec<(usize, String, String)>,
-}
-
-impl Rounds {
-    /// Adds a response that failed with `error`, after which the model is to be asked again.
-    pub(super) fn add(&mut self, response: &http::Response<Vec<u8>>, error: &Error) {
-        let faults = error.violations().into_iter().flatten().filter(|it| it.rule() == Rule::Check);
-        let round = self.responses.len();
-        self.faults.extend(faults.map(|it| (round, it.pointer().into(), it.message().into())));
-        let body = String::from_utf8_lossy(response.body()).into_owned();
-        self.responses.push((response.status().as_u16(), body));
-    }
-
-    pub(super) fn faults_in(&self, round: usize) -> Option<Violations> {
-        let own = self.faults.iter().filter(|(place, ..)| *place == round);
-        own.fold(None, |earlier, (_, pointer, message)| {
-            Some(Violations::one(pointer.clone(), Rule::Check, message).after(earlier))
-        })
-    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -104,8 +73,8 @@ pub(super) struct Plan {
     /// The line numbers of the batch's inputs, as inclusive ranges.
     pub(super) lines: Vec<(u64, u64)>,
     pub(super) input_hash: String,
-    pub(super) output_hash: Option<String>,
-    pub(super) settings_hash: Option<String>,
+    pub(super) output_hash: String,
+    pub(super) settings_hash: String,
     /// An estimate of the tokens that the batch will cost.
     pub(super) tokens: u64,
 }
@@ -118,10 +87,6 @@ impl Plan {
 
     pub(super) fn len(&self) -> u64 {
         self.lines.iter().map(|(first, last)| last.saturating_sub(*first) + 1).sum()
-    }
-
-    pub(super) fn request_id(&self, line: u64) -> String {
-        format!("{}-{line}", self.tag)
     }
 
     pub(super) fn line_of(&self, request_id: &str) -> Option<u64> {
@@ -176,7 +141,7 @@ impl Record {
     /// Whether `key` can hold a value: no other member or outcome has that name.
     pub(super) fn is_free(key: &str) -> bool {
         const OWN: &str = "version line id outcome raw_output error can_retry usage model input_hash output_hash settings_hash rounds batch bad_input";
-        !OWN.split(' ').any(|own| own == key) && ErrorKind::named(key).is_none()
+        !OWN.split(' ').any(|own| own == key) && kind_named(key).is_none()
     }
 
     /// Whether the same request could succeed if it were sent again.
@@ -185,9 +150,30 @@ impl Record {
         // A record with no version lacks `can_retry`, so its kind decides. `auth` and `bad_request`
         // are retried, as a wrong key or model name gave those on every line.
         let by_kind = || {
-            let kind = self.outcome.as_deref().and_then(ErrorKind::named);
+            let kind = self.outcome.as_deref().and_then(kind_named);
             !matches!(kind, None | Some(Refused | Truncated | Invalid | TooLarge))
         };
         self.error.is_some() && self.can_retry.unwrap_or_else(by_kind)
     }
+}
+
+/// The kind that an `outcome` names, among those that one request can end with.
+pub(super) fn kind_named(outcome: &str) -> Option<ErrorKind> {
+    use ErrorKind::*;
+    let kinds = [
+        Refused,
+        Truncated,
+        Invalid,
+        SchemaRejected,
+        BadRequest,
+        Auth,
+        RateLimited,
+        Server,
+        Timeout,
+        Transport,
+        Protocol,
+        TooLarge,
+        Canceled,
+    ];
+    kinds.into_iter().find(|kind| kind.as_str() == outcome)
 }

@@ -1,82 +1,81 @@
-//! Reads the answer that a record holds.
+//! How a record holds an answer.
 
-use structout_core::json::{self, Value};
+use serde_json::Value;
 
 use super::record::Record;
-use crate::Quote;
-use crate::api::{Api, decoder};
-use crate::call::Decode;
+use crate::Request;
+use crate::api::Api;
 use crate::mode::Mode;
-use crate::read::{Context, Markers};
-use crate::request::conversation::Conversation;
+use crate::stored::Reread;
 use crate::tools::NoTools;
 
-/// A value with its quotes.
-pub(super) type Answered<T> = (T, Vec<Quote>);
+/// Serializes an answer's value. Only a job with a journal asks that of its type.
+pub(super) type ToJson<T> = fn(&T) -> serde_json::Result<String>;
 
-/// The functions of a job that depend on the answer's Rust type.
-pub(super) struct Typed<T> {
-    pub(super) decode: Decode<T>,
-    read: fn(&str, &Conversation, &Context<'_>) -> Option<Answered<T>>,
-    pub(super) to_json: fn(&T) -> serde_json::Result<String>,
+/// The answer to `request` that `record` holds, if the request's type takes it as it is.
+pub(super) fn answer<A: Api, T, M: Mode<T, A::Provider>>(
+    record: &Record,
+    api: &A,
+    request: &Request<T, NoTools, M>,
+    to_json: ToJson<T>,
+) -> Option<Reread<T>> {
+    let text = record.raw_output.as_ref().or(record.value.as_ref())?;
+    let is_meant = |value: &T| to_json(value).ok() == record.value;
+    let answer = match record.is_before_version_2() {
+        true => request.clone().sent_by_version_1().reread(api, text, is_meant),
+        false => request.reread(api, text, is_meant),
+    };
+    let is_unchanged =
+        |value: &T| to_json(value).ok().is_none_or(|own| has_its_words(record, &own));
+    answer.ok().filter(|answer| record.output_hash.is_some() || is_unchanged(&answer.value))
 }
 
-impl<T> Typed<T> {
-    pub(super) fn of<A: Api, M: Mode<T, A::Provider>>(
-        to_json: fn(&T) -> serde_json::Result<String>,
-    ) -> Self {
-        let read = |text: &str, conversation: &Conversation, context: &Context<'_>| {
-            Some((M::read(text, conversation, context).ok()?.value, context.findings.take().quotes))
-        };
-        Self { decode: decoder::<A, T, NoTools, M>(), read, to_json }
-    }
+/// Whether `json` has the keys and strings of the recorded value. Where a record has no hash of its
+/// type, this is what shows a field that came or went, or a variant that did.
+fn has_its_words(record: &Record, json: &str) -> bool {
+    // A string that the model did not write may be a default that is new each time.
+    let has_strings = record.raw_output.is_none();
+    let words = |text: &str| {
+        let mut words = Vec::new();
+        add_words(serde_json::from_str(text).ok()?, has_strings, &mut words);
+        // A set or a map can come in another order.
+        words.sort_unstable();
+        Some(words)
+    };
+    words(json) == record.value.as_deref().and_then(words)
+}
 
-    /// The answer that `record` holds.
-    pub(super) fn value(
-        &self,
-        record: &Record,
-        conversation: &Conversation,
-    ) -> Option<Answered<T>> {
-        let text = record.raw_output.as_ref().or(record.value.as_ref())?;
-        let context = || {
-            // Reading is lenient, as it may have been when the answer first came.
-            let mut context = conversation.context().lenient();
-            if record.is_before_version_2() {
-                context.markers = Markers::Version1;
-                context.was_accepted = true;
+fn add_words(value: Value, has_strings: bool, words: &mut Vec<String>) {
+    match value {
+        Value::String(text) if has_strings => words.push(text),
+        Value::Array(items) => {
+            for item in items {
+                add_words(item, has_strings, words);
             }
-            context
-        };
-        let value = (self.read)(text, conversation, &context());
-        // Hosts get different forms of a run-time schema, so one text can have two meanings. The
-        // recorded value tells which one it had.
-        #[cfg(feature = "dynamic")]
-        let value = value.or_else(|| {
-            (structout_core::schema::variety::Variety::ALL.into_iter())
-                .filter_map(|host| (self.read)(text, conversation, &context().answering(host)))
-                .find(|(value, _)| (self.to_json)(value).ok() == record.value)
-        });
-        value
-            .filter(|(value, _)| record.output_hash.is_some() || self.is_as_recorded(value, record))
+        }
+        Value::Object(members) => {
+            for (key, member) in members {
+                words.push(key);
+                add_words(member, has_strings, words);
+            }
+        }
+        _ => {}
     }
+}
 
-    /// Whether `value` serializes with the keys and strings that the recorded one did. Where a record
-    /// has no hash of its type, this is what shows a field that came or went, or a variant that did.
-    fn is_as_recorded(&self, value: &T, record: &Record) -> bool {
-        // A string that the model did not write may be a default that is new each time.
-        let has_strings = record.raw_output.is_none();
-        let words = |text: &str| {
-            let document = json::parse(text).ok()?;
-            let mut words = Vec::from_iter(document.root().all_keys().map(str::to_owned));
-            words.extend(document.root().all().filter_map(|part| match part.value() {
-                Value::Text(text) if has_strings => Some(text.to_owned()),
-                _ => None,
-            }));
-            // A set or a map can come in another order.
-            words.sort_unstable();
-            Some(words)
-        };
-        let recorded = record.value.as_deref().and_then(words);
-        (self.to_json)(value).ok().is_none_or(|own| words(&own) == recorded)
-    }
+/// Whether `raw_output` is `json` but for white space outside its strings, so that a record need not
+/// hold both.
+pub(super) fn is_same_json(json: &str, raw_output: &str) -> bool {
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(raw_output).is_ok();
+    is_json && significant_bytes(json).eq(significant_bytes(raw_output))
+}
+
+fn significant_bytes(json: &str) -> impl Iterator<Item = u8> {
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    json.bytes().filter(move |byte| {
+        is_in_string ^= *byte == b'"' && !is_escaped;
+        is_escaped = *byte == b'\\' && !is_escaped;
+        is_in_string || !byte.is_ascii_whitespace()
+    })
 }

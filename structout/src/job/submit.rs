@@ -1,7 +1,6 @@
 //! Runs a job in batches: fills them, and has each created once.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::collections::{HashMap, HashSet};
 use std::pin::pin;
 use std::time::Duration;
 
@@ -11,12 +10,10 @@ use http::HeaderMap;
 use super::Outcome;
 use super::input::{Hashes, Item};
 use super::record::{BatchStep, Plan};
-use super::remote::{Remote, Tries};
 use super::run::{Run, Task};
-use super::service::{self, Service, unreadable};
-use crate::api::Sealed;
-use crate::batch::Payload;
-use crate::call::machine::retry;
+use crate::api::Api;
+use crate::batch::{CreateError, Draft, Service};
+use crate::mode::Mode;
 use crate::{Error, ErrorKind};
 
 /// A batch is sent at this size. That is below every provider's limit, as it is held in memory
@@ -27,9 +24,8 @@ const USUAL_OUTPUT_TOKENS: u32 = 1000;
 /// How often in a row a batch may turn out not to have been created.
 const MOST_LOST: u32 = 5;
 
-pub(super) struct Batches {
-    pub(super) service: Box<dyn Service>,
-    pub(super) remote: Remote,
+pub(super) struct Batches<A> {
+    pub(super) service: Service<A>,
     /// The most requests that may be in open batches at a time. It is set once the provider has
     /// refused a batch because its queue is full.
     pub(super) most_requests: Option<u64>,
@@ -39,19 +35,18 @@ pub(super) struct Batches {
     pub(super) rested: Duration,
     /// The value of `rested` when each missing batch was first looked for, by the batch's tag.
     pub(super) missed: HashMap<String, Duration>,
-    pub(super) canceled: Vec<String>,
+    pub(super) canceled: HashSet<String>,
 }
 
-/// A batch that is being filled. Its requests have one model and one set of headers.
-struct Draft {
+/// A batch that is being filled, with what the journal will say of it.
+struct Planned<A> {
+    draft: Draft<A>,
     plan: Plan,
-    hash: Hashes,
-    model: String,
+    hashes: Hashes,
     headers: HeaderMap,
-    payload: Payload,
 }
 
-impl<T, E> Run<T, E> {
+impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
     /// Submits batches and collects them until the job is done. If `submits` is false, it only
     /// collects the batches that are open.
     pub(super) async fn in_batches<I, S>(
@@ -60,26 +55,23 @@ impl<T, E> Run<T, E> {
         submits: bool,
     ) -> Result<(), Error>
     where
-        S: Stream<Item = Result<Item<I>, Error>>,
+        S: Stream<Item = Result<Item<I, T, M>, Error>>,
         E: FnMut(Outcome<I, T>),
     {
-        let service = service::of(self.client.api().endpoint());
-        let (journal, own) = (self.journal(), service.as_ref().map_or("", |it| it.name()));
+        let service = Service::new(&self.client);
+        let journal = self.journal();
+        let own = service.as_ref().map_or("", Service::name);
         if let Some(other) = journal.batches.iter().find(|batch| batch.plan.service != own) {
             let problem = format!("has an open batch at {}", other.plan.service);
             return Err(journal.fault(&problem, "finish it with that API first"));
         }
-        let remote =
-            Remote { client: self.client.clone(), headers: HeaderMap::new(), has_answered: false };
-        let (rested, missed, canceled) = Default::default();
         let batches = &mut Batches {
             service: service?,
-            remote,
             most_requests: None,
             lost: 0,
-            rested,
-            missed,
-            canceled,
+            rested: Duration::ZERO,
+            missed: HashMap::new(),
+            canceled: HashSet::new(),
         };
         let mut is_first_pass = true;
         loop {
@@ -106,15 +98,17 @@ impl<T, E> Run<T, E> {
     /// held back.
     async fn fill<I>(
         &mut self,
-        batches: &mut Batches,
-        inputs: impl Stream<Item = Result<Item<I>, Error>>,
+        batches: &mut Batches<A>,
+        inputs: impl Stream<Item = Result<Item<I, T, M>, Error>>,
         replays: bool,
     ) -> Result<Result<(), Error>, Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        let (mut inputs, mut count) = (pin!(inputs), 0);
-        let (mut drafts, mut held_back) = (Vec::<Draft>::new(), Ok(()));
+        let mut inputs = pin!(inputs);
+        let mut count = 0;
+        let mut drafts = Vec::<Planned<A>>::new();
+        let mut held_back = Ok(());
         while let Some(item) = inputs.try_next().await? {
             count += 1;
             let Some(task) = self.take_up(item, replays)? else { continue };
@@ -141,100 +135,78 @@ impl<T, E> Run<T, E> {
 
     async fn add<I>(
         &mut self,
-        batches: &mut Batches,
-        drafts: &mut Vec<Draft>,
-        task: Task<I>,
+        batches: &mut Batches<A>,
+        drafts: &mut Vec<Planned<A>>,
+        task: Task<I, T, M>,
     ) -> Result<(), Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        let Task { item, mut query, progress } = task;
-        // A request's headers go on the calls that create and poll its batch.
-        let headers = std::mem::take(&mut query.conversation.to_mut().headers);
-        let (conversation, format) = (&query.conversation, batches.service.format());
-        let own = drafts
-            .iter()
-            .position(|draft| draft.model == conversation.model && draft.headers == headers);
-        let mut draft = own.map(|index| drafts.swap_remove(index));
-        if let Some(full) = draft.take_if(|draft| draft.payload.ids.len() == format.max_requests) {
+        let Task { item, request, progress } = task;
+        let own = drafts.iter().position(|planned| planned.draft.is_for(&request));
+        let mut planned = own.map(|index| drafts.swap_remove(index));
+        if let Some(full) = planned.take_if(|planned| planned.draft.is_full()) {
             self.submit(batches, full).await?;
         }
-        let mut draft = draft.unwrap_or_else(|| {
-            let (tag, service) = (
-                format!("s{:016x}", RandomState::new().hash_one(item.line)),
-                batches.service.name().to_owned(),
-            );
-            Draft {
-                plan: Plan { tag, service, ..Plan::default() },
-                hash: Hashes::default(),
-                model: conversation.model.clone(),
-                headers,
-                payload: Payload::new(format),
-            }
+        let mut planned = planned.unwrap_or_else(|| {
+            let draft = batches.service.draft(&request);
+            let service = batches.service.name().to_owned();
+            let plan = Plan { tag: draft.tag().to_owned(), service, ..Plan::default() };
+            let headers = request.http_headers().clone();
+            Planned { draft, plan, hashes: Hashes::default(), headers }
         });
-        match draft.payload.push(&draft.plan.request_id(item.line), &query) {
+        match planned.draft.push(item.line, &request) {
             Ok(()) => {
-                match draft.plan.lines.last_mut() {
+                match planned.plan.lines.last_mut() {
                     Some((_, last)) if *last + 1 == item.line => *last = item.line,
-                    _ => draft.plan.lines.push((item.line, item.line)),
+                    _ => planned.plan.lines.push((item.line, item.line)),
                 }
-                let output = conversation.token_limit().unwrap_or(USUAL_OUTPUT_TOKENS);
-                draft.plan.tokens += conversation.input_tokens() + u64::from(output);
-                draft.hash.add(&item);
+                let output = request.token_limit().unwrap_or(USUAL_OUTPUT_TOKENS);
+                planned.plan.tokens += request.estimated_input_tokens() + u64::from(output);
+                planned.hashes.add(&item);
             }
             Err(error) => self.finish(item, Err(error), progress.usage)?,
         }
-        drafts.extend((!draft.plan.lines.is_empty()).then_some(draft));
-        if drafts.iter().map(|draft| draft.payload.size()).sum::<usize>() >= LARGEST_BATCH {
-            for draft in std::mem::take(drafts) {
-                self.submit(batches, draft).await?;
+        if !planned.plan.lines.is_empty() {
+            drafts.push(planned);
+        }
+        if drafts.iter().map(|planned| planned.draft.bytes()).sum::<usize>() >= LARGEST_BATCH {
+            for planned in std::mem::take(drafts) {
+                self.submit(batches, planned).await?;
             }
         }
         Ok(())
     }
 
-    async fn submit(&mut self, batches: &mut Batches, draft: Draft) -> Result<(), Error> {
-        let Draft { mut plan, hash, model, headers, payload } = draft;
-        let (Batches { service, remote, .. }, tag) = (&mut *batches, plan.tag.clone());
-        plan.input_hash = hash.inputs();
-        (plan.output_hash, plan.settings_hash) = (Some(hash.outputs()), Some(hash.settings()));
-        remote.headers.clone_from(&headers);
-        let create = service.prepare(remote, &tag, &model, payload.into_bytes()).await?;
+    async fn submit(&mut self, batches: &mut Batches<A>, planned: Planned<A>) -> Result<(), Error> {
+        let Planned { draft, mut plan, hashes, headers } = planned;
+        let tag = plan.tag.clone();
+        plan.input_hash = hashes.inputs.to_string();
+        plan.output_hash = hashes.outputs.to_string();
+        plan.settings_hash = hashes.settings.to_string();
+        let upload = batches.service.upload(draft).await?;
         let journal = self.journal();
         journal.append_step(BatchStep::Planned(plan))?;
         journal.batches.last_mut().expect("it has been planned").headers = headers;
-        let mut tries = Tries::default();
-        let refusal = loop {
-            let error = match remote.once(&create).await {
-                Ok(batch) => match service.id(batch.body()) {
-                    Some(id) => {
-                        batches.lost = 0;
-                        return journal.append_step(BatchStep::Created { tag, id: id.to_owned() });
-                    }
-                    None => unreadable("id for the batch"),
-                },
-                Err(error) => error,
-            };
-            // Only a clear refusal is safe to retry. After any other failure the batch may exist,
-            // so it is searched for and not sent again.
-            let is_refused = match error.status() {
-                Some(status) => status.is_client_error() && !matches!(status.as_u16(), 408 | 409),
-                None => !retry::is_perhaps_billed(&error) && error.kind() != ErrorKind::Protocol,
-            };
-            if !is_refused {
-                batches.lost += 1;
-                return if batches.lost < MOST_LOST { Ok(()) } else { Err(error) };
-            } else if let Err(error) = remote.wait(error, &mut tries).await {
-                break error;
+        match batches.service.create(&upload).await {
+            Ok(id) => {
+                batches.lost = 0;
+                journal.append_step(BatchStep::Created { tag, id })
             }
-        };
-        journal.append_step(BatchStep::Closed { tag })?;
-        // The provider's queue may be full of this job's own batches, which will make room.
-        let queued: u64 = journal.batches.iter().map(|batch| batch.plan.len()).sum();
-        if refusal.kind() == ErrorKind::RateLimited && queued > 0 {
-            batches.most_requests = Some(queued);
-            return Ok(());
+            // The batch stays planned, so it is searched for and not sent again.
+            Err(CreateError::Unconfirmed(error)) => {
+                batches.lost += 1;
+                if batches.lost < MOST_LOST { Ok(()) } else { Err(error) }
+            }
+            Err(CreateError::Refused(error)) => {
+                journal.append_step(BatchStep::Closed { tag })?;
+                // The provider's queue may be full of this job's own batches, which will make room.
+                if error.kind() == ErrorKind::RateLimited && journal.queued() > 0 {
+                    batches.most_requests = Some(journal.queued());
+                    return Ok(());
+                }
+                Err(error)
+            }
         }
-        Err(refusal)
     }
 }

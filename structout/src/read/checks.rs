@@ -9,10 +9,12 @@ use std::sync::Arc;
 use structout_core::validate::Fingerprint;
 use structout_core::validate::Violations;
 
+use super::context::Context;
 use super::slot::Slot;
+use crate::Error;
 #[cfg(feature = "client")]
 use crate::StructuredOutput;
-use crate::read::{CheckError, IntoCheckError, Objection};
+use crate::read::check_error::{CheckError, IntoCheckError, Objection};
 
 type Verdict = Result<(), CheckError>;
 
@@ -47,6 +49,7 @@ pub(crate) struct Checks {
 #[derive(Clone, Copy)]
 struct Holder {
     take: fn(&mut Slot<'_>) -> Held,
+    #[cfg(any(feature = "blocking", feature = "client"))]
     restore: fn(&mut Slot<'_>, Held),
 }
 
@@ -99,6 +102,21 @@ impl Checks {
         !self.awaited.is_empty()
     }
 
+    /// Prepares `context` for a value that [`check`](Self::check) is to get. It fails if a check is async.
+    pub(super) fn prepare(&self, context: &Context<'_>) -> Result<(), Error> {
+        context.defers_faults.set(!self.is_empty());
+        if self.has_async() { Err(Error::cannot_await()) } else { Ok(()) }
+    }
+
+    /// Returns the `value` that was read from `text`, unless it breaks a rule or fails a check.
+    pub(super) fn check<T>(&self, value: T, text: &str, context: &Context<'_>) -> Result<T, Error> {
+        let mut value = Some(value);
+        let objections = Error::faults_of(self.run(&mut Slot::new(&mut value)))?;
+        Violations::join(context.findings.take().faults, objections)
+            .map_err(|violations| Error::invalid_text(violations, text))?;
+        Ok(value.expect("checks only borrow it"))
+    }
+
     /// Runs the checks that are not async.
     pub(crate) fn run(&self, answer: &mut Slot<'_>) -> Verdict {
         self.immediate
@@ -112,6 +130,7 @@ impl Checks {
         self.holder.map(|holder| (holder.take)(answer))
     }
 
+    #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn restore(&self, answer: &mut Slot<'_>, held: Held) {
         (self.holder.expect("it has taken the value").restore)(answer, held);
     }

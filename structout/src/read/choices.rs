@@ -52,6 +52,7 @@ pub(crate) struct ChoiceList {
 impl Choices {
     pub(crate) const NONE: &Self = &Self(Vec::new());
 
+    #[cfg(feature = "request")]
     pub(crate) fn set(&mut self, name: &str, choices: Vec<Choice>) {
         let mut by_letters: HashMap<_, Vec<_>> = HashMap::new();
         for (index, choice) in choices.iter().enumerate() {
@@ -62,6 +63,7 @@ impl Choices {
     }
 
     /// The list of this name, or why no model can be asked to choose from it.
+    #[cfg(any(feature = "request", feature = "snapshot"))]
     pub(crate) fn usable(&self, name: &str) -> Result<&ChoiceList, String> {
         let problem = match self.get(name).map(|list| (list, list.twins(false))) {
             None => "has not been given its values".to_owned(),
@@ -76,11 +78,12 @@ impl Choices {
         Err(format!("the choice \"{name}\" {problem}"))
     }
 
-    #[cfg(feature = "job")]
+    #[cfg(feature = "request")]
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|(name, _)| &**name)
     }
 
+    #[cfg(feature = "request")]
     pub(crate) fn lists(&self) -> impl Iterator<Item = &[Choice]> {
         self.0.iter().map(|(_, list)| &*list.choices)
     }
@@ -103,6 +106,7 @@ impl ChoiceList {
     }
 
     /// The positions of the first two values that are equal, or with `any_case` differ only by case.
+    #[cfg(any(feature = "request", feature = "snapshot"))]
     pub(crate) fn twins(&self, any_case: bool) -> Option<(usize, usize)> {
         if self.by_letters.len() == self.choices.len() {
             return None;

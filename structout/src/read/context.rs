@@ -6,7 +6,8 @@ use structout_core::shape::graph::{Goal, needs_guide, reaches};
 use structout_core::validate::Violations;
 
 use crate::StructuredOutput;
-use crate::read::{Choices, Quote, Sources};
+use crate::read::choices::Choices;
+use crate::read::quote::{Quote, Sources};
 
 /// What a request adds to the reading of its answer, and what that reading had to repair.
 pub struct Context<'a> {
@@ -17,8 +18,8 @@ pub struct Context<'a> {
     /// The JSON was made from tags.
     pub(super) is_tags: bool,
     pub(crate) markers: Markers,
-    /// Version 1 of a journal has this text as an answer, and it stays one under today's stricter
-    /// rules.
+    /// The release with version 1 of the stored formats took this text as an answer, and it stays one
+    /// under today's stricter rules.
     pub(crate) was_accepted: bool,
     /// The repairs so far. Reading is lenient exactly when this is `Some`.
     repairs: Option<RefCell<Repairs>>,
@@ -33,11 +34,11 @@ pub struct Context<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(not(feature = "eval"), allow(dead_code))]
+#[cfg_attr(not(feature = "tree"), allow(dead_code))]
 pub(crate) enum Purpose {
     Answer,
-    /// An answer whose plain form is kept, to be scored.
-    Scoring,
+    /// An answer whose plain form is kept, to make a tree of it.
+    Tree,
     /// What a sample expects, which can leave out any field but has no unknown one.
     Expectation,
     /// What a sample expects, read as a whole value.
@@ -52,7 +53,7 @@ pub(crate) enum Markers {
     BesideSerde,
     /// The text answers a request, where null never clears a field.
     Requested,
-    /// The text answers a request that version 1 of a journal or a history holds, and its markers
+    /// The text answers a request from the release with version 1 of the stored formats, and its markers
     /// are strings.
     Version1,
 }
@@ -60,10 +61,11 @@ pub(crate) enum Markers {
 /// What reading an answer has found beside its value.
 #[derive(Default)]
 pub(crate) struct Findings {
+    #[cfg_attr(not(feature = "request"), expect(dead_code))]
     pub(crate) quotes: Vec<Quote>,
     pub(crate) faults: Option<Violations>,
-    /// The JSON that serde has read, which is kept only for scoring.
-    #[cfg_attr(not(feature = "eval"), expect(dead_code))]
+    /// The JSON that serde has read, which is kept only for a tree.
+    #[cfg_attr(not(feature = "tree"), expect(dead_code))]
     pub(crate) plain: Option<Document>,
 }
 
@@ -100,6 +102,7 @@ impl<'a> Context<'a> {
         Self::strict(Choices::NONE).quoting(Sources::NONE)
     }
 
+    #[cfg(feature = "request")]
     pub(crate) fn answering(self, variety: Variety) -> Self {
         Self { variety: Some(variety), ..self }
     }

@@ -7,8 +7,8 @@ use structout_core::validate::Rule;
 use super::context::Context;
 use super::guide::{Guide, Pass, Place};
 use super::table::null_is_free;
-use crate::read::filling::Told;
-use crate::read::{Choices, Filling};
+use crate::read::choices::Choices;
+use crate::read::filling::{Filling, Told};
 
 /// The longest default that is shown, in bytes. A longer one would crowd out the description.
 const LONGEST: usize = 500;

@@ -13,8 +13,7 @@ use structout_core::schema::write::write_at_run_time;
 use structout_core::shape::{Absence, Field, Shape};
 
 use crate::Error;
-use crate::read::Choices;
-use crate::read::choices::ChoiceList;
+use crate::read::choices::{ChoiceList, Choices};
 
 /// What a model can be told of a default.
 pub(crate) enum Told {

@@ -5,22 +5,21 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use structout_core::schema::agreement;
 use structout_core::shape::Link;
-use structout_core::validate::Violations;
 
-use super::checks::Checks;
 use super::context::{Context, Markers};
-use super::slot::Slot;
 use super::table::Table;
 use super::untyped::Untyped;
 use super::value::read;
-use crate::read::{Choices, Sources};
+use crate::read::choices::Choices;
+use crate::read::quote::Sources;
 use crate::{Error, StructuredOutput};
 
 #[derive(Clone, Default)]
 pub(crate) struct Given {
     pub(crate) choices: Choices,
     pub(crate) sources: Sources,
-    pub(crate) checks: Checks,
+    #[cfg(feature = "request")]
+    pub(crate) checks: super::checks::Checks,
     pub(crate) markers: Markers,
     /// The output, if its schema came at run time. It is read in place of the Rust type, and owns
     /// its shape.
@@ -57,20 +56,17 @@ pub(crate) fn parse_with<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     given: &Given,
 ) -> Result<T, Error> {
-    if given.checks.has_async() {
-        return Err(Error::cannot_await());
-    }
+    let context = &given.context();
+    #[cfg(feature = "request")]
+    given.checks.prepare(context)?;
     require_sources(T::SHAPE, &given.sources)?;
     agreement::check(T::SHAPE).map_err(Error::disagreement)?;
-    let (context, untyped) = (&given.context(), given.untyped.as_deref());
-    context.defers_faults.set(!given.checks.is_empty());
-    let invalid = |violations| Error::invalid_text(violations, text);
-    let value = match untyped {
+    let value = match &given.untyped {
         Some(output) => output.read_as(text, context),
         None => read(text, context),
     };
-    let mut value = Some(value.map_err(invalid)?);
-    let objections = Error::faults_of(given.checks.run(&mut Slot::new(&mut value)))?;
-    Violations::join(context.findings.take().faults, objections).map_err(invalid)?;
-    Ok(value.expect("checks only borrow it"))
+    let value = value.map_err(|violations| Error::invalid_text(violations, text));
+    #[cfg(feature = "request")]
+    let value = given.checks.check(value?, text, context);
+    value
 }

@@ -5,53 +5,61 @@
 //! used when the fast path fails, and from the start for a type that serde could misread. Every
 //! reader learns a shape's keys from its `table`.
 
+#[cfg(feature = "request")]
 mod check_error;
+#[cfg(feature = "request")]
 mod checks;
-pub(crate) mod choices;
+mod choices;
 mod context;
 mod cues;
+#[cfg(any(feature = "request", feature = "snapshot"))]
 mod defaults;
 mod fast;
-pub(crate) mod filling;
+#[cfg(any(feature = "request", feature = "snapshot"))]
+mod filling;
 mod given;
 mod guide;
 pub(crate) mod lenient;
 pub(crate) mod parse;
 mod placement;
 mod prose;
-pub(crate) mod quote;
+mod quote;
+#[cfg(feature = "request")]
 mod slot;
 pub(crate) mod stream;
 mod table;
 pub mod tags;
 mod thinking;
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 pub(crate) mod tree;
 mod untyped;
 mod value;
 mod variants;
 
-pub(crate) use structout_core::json::open_pointer;
-
-pub use self::check_error::{CheckError, Faults, IntoCheckError};
-pub(crate) use self::check_error::{Failure, InfersError, Objection};
 #[cfg(feature = "client")]
 pub(crate) use self::checks::NEEDS_CLONE;
-pub(crate) use self::checks::{Awaited, Checks, Held};
-pub use self::choices::{Choice, Choices};
 pub use self::context::Context;
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 pub(crate) use self::context::Purpose;
-pub(crate) use self::context::{Findings, Markers};
+#[cfg(any(feature = "request", feature = "snapshot"))]
 pub use self::filling::Filling;
-pub(crate) use self::given::{Given, parse_with, require_sources};
-pub use self::quote::Quote;
-pub(crate) use self::quote::Sources;
-pub(crate) use self::slot::Slot;
-pub(crate) use self::thinking::{after_think_block, end_of_thinking};
-pub(crate) use self::untyped::Untyped;
 #[cfg(feature = "dynamic")]
-pub(crate) use self::value::judged;
-#[cfg(any(feature = "dynamic", feature = "eval"))]
-pub(crate) use self::value::meaning;
-pub(crate) use self::value::{DEFAULT_MAX_BYTES, Inspect, arguments, read, says_nothing};
+pub(crate) use self::value::{judged, meaning};
+#[cfg(feature = "request")]
+pub use self::{
+    check_error::{CheckError, Faults, IntoCheckError},
+    choices::{Choice, Choices},
+    quote::Quote,
+};
+#[cfg(feature = "request")]
+pub(crate) use self::{
+    check_error::{Failure, InfersError, Objection},
+    checks::{Awaited, Checks, Held},
+    context::Markers,
+    given::{Given, parse_with, require_sources},
+    quote::Sources,
+    slot::Slot,
+    thinking::{after_think_block, end_of_thinking},
+    untyped::Untyped,
+    value::{DEFAULT_MAX_BYTES, Inspect, arguments, read, says_nothing},
+};

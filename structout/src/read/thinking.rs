@@ -124,6 +124,7 @@ pub(super) fn end(text: &[u8], stem: &str) -> Option<usize> {
 }
 
 /// The offset just past the last mark that closes a block, or else zero.
+#[cfg(feature = "request")]
 pub(crate) fn end_of_thinking(text: &str) -> usize {
     let starts = (0..text.len()).rev().filter(|at| may_start(text.as_bytes()[*at]));
     let mut ends = starts.filter_map(|at| Some((at, mark(text.as_bytes(), at)?)));
@@ -131,6 +132,7 @@ pub(crate) fn end_of_thinking(text: &str) -> usize {
 }
 
 /// A text without the think block that it starts with, unless that is all of it.
+#[cfg(feature = "request")]
 pub(crate) fn after_think_block(text: &str) -> &str {
     let start = text.trim_start();
     let opening = start

@@ -1,4 +1,4 @@
-//! A value as a tree that knows its lists, maps and enums, so that it can be scored.
+//! Makes the [`Tree`] of a value from its JSON and its shape.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -15,20 +15,29 @@ use super::table::{Group, Holds, Key, Part, Table, null_is_free};
 use super::value::{meaning, read_guided};
 use super::variants;
 use crate::StructuredOutput;
-use crate::read::Choices;
+use crate::read::choices::Choices;
 use crate::read::quote::quoted_words;
 
-#[derive(Clone)]
-pub(crate) enum Tree {
+/// A value whose parts know what they are. It prints as compact JSON. [The module](crate::tree) has
+/// an example.
+#[derive(Clone, Debug)]
+pub enum Tree {
+    /// Null, or a field with no value and no default.
     Null,
+    /// A value with no parts.
+    #[non_exhaustive]
     Leaf {
+        /// The value as JSON.
         json: String,
         /// A normal form, which is equal for two leaves that mean the same, such as `1.0` and `1`.
         meaning: String,
         /// The name of a variant, or the value of a choice.
         label: Option<String>,
     },
+    /// A list or an object.
+    #[non_exhaustive]
     Branch {
+        /// What holds the parts.
         kind: Container,
         /// The name of a variant that is the key of its content.
         label: Option<String>,
@@ -40,11 +49,16 @@ pub(crate) enum Tree {
     },
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Container {
+/// What a [`Tree`]'s parts are in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Container {
+    /// The keys are the names of fields.
     Struct,
+    /// Each position has a meaning of its own, as in a tuple or an array.
     Tuple,
+    /// The keys are data.
     Map,
+    /// A list or a set.
     List,
 }
 
@@ -74,7 +88,8 @@ impl Tree {
         Self::leaf(json, meaning(json), label)
     }
 
-    pub(crate) fn parts(&self) -> &[(String, Self)] {
+    /// The children by key. Only a branch has any.
+    pub fn parts(&self) -> &[(String, Self)] {
         match self {
             Self::Branch { parts, .. } => parts,
             _ => &[],
@@ -82,7 +97,7 @@ impl Tree {
     }
 
     /// What the part under `key` counts as a part of.
-    pub(crate) fn container_of(&self, key: &str) -> Container {
+    pub fn container_of(&self, key: &str) -> Container {
         match self {
             Self::Branch { map_keys, .. } if map_keys.contains(key) => Container::Map,
             Self::Branch { kind, .. } => *kind,
@@ -90,7 +105,27 @@ impl Tree {
         }
     }
 
-    pub(crate) fn label(&self) -> Option<&str> {
+    /// A normal form, which is equal for two trees that differ only in the order of keys and in how
+    /// their leaves are spelled.
+    pub fn meaning(&self) -> String {
+        match self {
+            Self::Null => "null".to_owned(),
+            Self::Leaf { meaning, .. } => meaning.clone(),
+            Self::Branch { kind: Container::List | Container::Tuple, parts, .. } => {
+                let items = Vec::from_iter(parts.iter().map(|(_, item)| item.meaning()));
+                format!("[{}]", items.join(","))
+            }
+            Self::Branch { parts, .. } => {
+                let member = |(key, part): &(String, Self)| format!("{key:?}:{}", part.meaning());
+                let mut members = Vec::from_iter(parts.iter().map(member));
+                members.sort();
+                format!("{{{}}}", members.join(","))
+            }
+        }
+    }
+
+    /// The name of a variant, or the value of a choice.
+    pub fn label(&self) -> Option<&str> {
         match self {
             Self::Null => None,
             Self::Leaf { label, .. } | Self::Branch { label, .. } => label.as_deref(),

@@ -3,13 +3,13 @@
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use serde::de::DeserializeOwned;
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 use structout_core::json::Json;
 use structout_core::shape::Link;
 use structout_core::validate::{Rule, Violations};
 
 use super::context::Context;
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 use super::tree::Tree;
 
 /// An output whose schema came at run time. It owns its shape, so whoever keeps the link must keep
@@ -21,7 +21,7 @@ pub(crate) trait Untyped: Send + Sync + RefUnwindSafe + UnwindSafe {
 
     /// The tree to score of a value in the schema's own form, and what in it does not fit the
     /// schema. Any property may be left out.
-    #[cfg(feature = "eval")]
+    #[cfg(feature = "tree")]
     fn tree(&self, json: Json<'_>) -> (Tree, Result<(), Violations>);
 }
 

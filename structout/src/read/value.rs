@@ -12,11 +12,10 @@ use structout_core::validate::{Census, Rule, Validator, Violations};
 
 use super::context::{Context, Findings, Purpose};
 use super::fast;
-use super::guide::{Guide, Pass, Place, literal, reason};
+use super::guide::{Guide, Pass, Place, reason};
 use super::table::Table;
 use crate::StructuredOutput;
-use crate::read::Quote;
-use crate::read::quote::{Claim, Extent, Occurrence};
+use crate::read::quote::{Claim, Extent, Occurrence, Quote};
 
 /// The default limit on the size of a response.
 pub(crate) const DEFAULT_MAX_BYTES: usize = 64 << 20;
@@ -93,6 +92,7 @@ pub(super) fn part<T: StructuredOutput + DeserializeOwned>(
 }
 
 /// Reads a tool's arguments as the variant at `index` of the enum `tools`.
+#[cfg(feature = "request")]
 pub(crate) fn arguments<K: DeserializeOwned>(
     text: &str,
     tools: Link,
@@ -148,14 +148,16 @@ pub(crate) fn judged<T>(
 
 /// Whether a call's arguments are empty. Servers write that as nothing, `{}`, `[]` or `null`, with
 /// or without quotes.
+#[cfg(feature = "request")]
 pub(crate) fn says_nothing(text: &str) -> bool {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '"');
     let inside = |(opening, closing)| text.strip_prefix(opening)?.strip_suffix(closing);
     let inside = [('{', '}'), ('[', ']')].into_iter().find_map(inside).unwrap_or(text);
-    inside.trim().is_empty() || literal(text) == Some(Value::Null)
+    inside.trim().is_empty() || super::guide::literal(text) == Some(Value::Null)
 }
 
 /// The JSON of a variant, given the object that is its content.
+#[cfg(feature = "request")]
 fn as_variant(object: Json<'_>, owner: Link, index: usize) -> Document {
     let (group, mut whole) = (&Table::of(owner).group, Document::default());
     whole.push(Value::Object);
@@ -262,7 +264,7 @@ impl<'a> Reading<'a> {
         findings.replace(Findings {
             quotes,
             faults: None,
-            plain: (*purpose == Purpose::Scoring).then_some(guide.out),
+            plain: (*purpose == Purpose::Tree).then_some(guide.out),
         });
         Ok(())
     }

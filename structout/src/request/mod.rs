@@ -13,8 +13,10 @@ pub mod tools;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
-use http::{HeaderName, HeaderValue};
+use http::{Extensions, HeaderMap, HeaderName, HeaderValue};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use structout_core::obstacle::{Requesting, Usable};
@@ -307,6 +309,45 @@ impl<T, K, M> Request<T, K, M> {
     ) -> Self {
         self.conversation.set_header(name.try_into().ok(), value.try_into().ok());
         self
+    }
+
+    /// Adds `value` to the [extensions](http::Extensions) of each HTTP request that is made from this one.
+    /// It is never sent. A transport of your own can tell by it which request it has.
+    ///
+    /// ```
+    /// use structout::api::{Anthropic, Api};
+    ///
+    /// #[derive(Clone)]
+    /// struct Tenant(u32);
+    ///
+    /// let request = structout::Request::text("claude-opus-5").extension(Tenant(7)).user("Hi.");
+    /// let outgoing = Anthropic::new("key").encode(&request)?;
+    /// assert!(matches!(outgoing.extensions().get(), Some(Tenant(7))));
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn extension(mut self, value: impl Clone + Send + Sync + 'static) -> Self {
+        let earlier = self.conversation.extensions.as_deref();
+        let mut extensions = earlier.map(|it| Extensions::clone(it)).unwrap_or_default();
+        extensions.insert(value);
+        self.conversation.extensions = Some(Arc::new(AssertUnwindSafe(extensions)));
+        self
+    }
+
+    /// The headers that were [set](Self::header) on this request.
+    pub fn http_headers(&self) -> &HeaderMap {
+        &self.conversation.headers
+    }
+
+    /// The limit from [`max_tokens`](Self::max_tokens), or from a [`field`](Self::field) with any API's
+    /// name for it.
+    pub fn token_limit(&self) -> Option<u32> {
+        self.conversation.token_limit()
+    }
+
+    /// A rough count of the prompt's tokens, for a budget: four bytes of text make a token, and an
+    /// attachment makes 1,500. The schema is not counted.
+    pub fn estimated_input_tokens(&self) -> u64 {
+        self.conversation.input_tokens()
     }
 }
 

@@ -64,4 +64,9 @@ impl<T, K, M> Request<T, K, M> {
         self.conversation.sources.add(name, text.into());
         self
     }
+
+    /// The text of the source with this `name`, which a [`Quote`](crate::Quote)'s range is in.
+    pub fn source_text(&self, name: &str) -> Option<&str> {
+        self.conversation.sources.text(name)
+    }
 }

@@ -14,6 +14,7 @@ use tokio::sync::Semaphore;
 
 use super::drivers::{anthropic, once, runtime};
 use super::server::{Server, Step, response};
+use super::ureq_transport::Ureq;
 use crate::api::{Review, Wire};
 
 const CALLS: usize = 1000;
@@ -72,7 +73,7 @@ fn a_thousand_tasks_each_get_their_own_answer() {
     check(&server, calls.into_iter().map(|call| runtime.block_on(call).unwrap()).collect());
 }
 
-struct BlockingQueue(ureq::Agent, Arc<[Mutex<()>; CONNECTIONS]>, AtomicUsize);
+struct BlockingQueue(Ureq, Arc<[Mutex<()>; CONNECTIONS]>, AtomicUsize);
 
 impl blocking::Transport for BlockingQueue {
     fn send(
@@ -94,7 +95,7 @@ fn a_thousand_threads_each_get_their_own_answer() {
     let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
     let lanes = Arc::new([const { Mutex::new(()) }; CONNECTIONS]);
     let client = blocking::Client::with_options(anthropic(&server), once())
-        .transport(BlockingQueue(agent, Arc::clone(&lanes), AtomicUsize::new(0)));
+        .transport(BlockingQueue(Ureq(agent), Arc::clone(&lanes), AtomicUsize::new(0)));
     let spawn = |number| {
         let client = client.clone();
         thread::spawn(move || client.send(&question(number)).unwrap().value.title)

@@ -40,7 +40,9 @@ impl Driver {
             Self::OwnAgent => {
                 let agent =
                     ureq::Agent::config_builder().proxy(None).max_redirects(5).build().new_agent();
-                blocking::Client::with_options(api, options).transport(agent).send(request)
+                blocking::Client::with_options(api, options)
+                    .transport(super::ureq_transport::Ureq(agent))
+                    .send(request)
             }
             Self::OwnReqwest => {
                 let builder = reqwest::Client::builder()

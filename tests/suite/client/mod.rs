@@ -10,6 +10,8 @@ mod retry;
 pub mod secrets;
 pub mod server;
 mod spans;
+#[path = "../../../examples/ureq/transport.rs"]
+mod ureq_transport;
 
 use structout::api::{self, Any};
 use structout::blocking::Client;

@@ -12,35 +12,6 @@ use structout::{Request, StructuredOutput};
 
 use super::{Response, Server, check, echo, inputs, message, new_journal, request};
 
-/// It has outcomes, inputs between two rounds, a closed batch and an open one.
-const VERSION_1: &str = include_str!("../../stored/journal-1/rounds.jsonl");
-
-#[tokio::test(start_paused = true)]
-async fn version_1_opens_whole_and_goes_on() {
-    let path = new_journal("version-1");
-    fs::write(&path, VERSION_1).unwrap();
-    let server = Server::new(|request| {
-        let result = |line: i64| {
-            let message = message(&json!({"number": line - 1}).to_string(), "end_turn");
-            let result = json!({"type": "succeeded", "message": message});
-            format!(
-                "{}\n",
-                json!({"custom_id": format!("s472ff969c419b268-{line}"), "result": result})
-            )
-        };
-        Ok(Response::new(match request.uri().path() {
-            "/v1/messages/batches/b1" => r#"{"id":"b1","processing_status":"ended"}"#.to_owned(),
-            "/v1/messages/batches/b1/results" => [2, 3, 6].map(result).concat(),
-            // The one input that had no result is asked again.
-            _ => return Ok(echo(3)),
-        }))
-    });
-    let job = Job::new(&server.client(Options::new())).journal(&path);
-    let summary = job.run(|| inputs(7), check).await.unwrap();
-    assert_eq!((summary.answered, summary.usage.total()), (7, (5 + 4) * 15));
-    assert!(fs::read_to_string(&path).unwrap().starts_with(VERSION_1));
-}
-
 #[tokio::test(start_paused = true)]
 async fn the_records_of_the_first_triage_are_continued() {
     let ((server, log), path) = (Server::live(echo), new_journal("first-triage"));

@@ -1,54 +1,90 @@
 //! Other hosts and models to ask, in order, when one gives no answer.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use http::StatusCode;
 
-use super::Machine;
+use super::Options;
 use crate::call::Query;
 use crate::providers::endpoint::Endpoint;
-use crate::request::conversation::{Conversation, Fields};
+use crate::request::conversation::{Conversation, Fields, Refused};
 use crate::{Error, ErrorKind};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Fallback {
-    pub(crate) endpoint: Endpoint,
-    pub(crate) model: String,
+pub(super) struct Fallback {
+    pub(super) endpoint: Endpoint,
+    pub(super) model: String,
 }
 
-impl Machine {
-    /// The position of the next fallback to ask, if another host could help with `error`. A
-    /// fallback that the request cannot be encoded for is skipped.
-    pub(super) fn next_fallback(&self, error: &Error) -> Option<usize> {
+/// The hosts that a call can ask, and what it asks them.
+pub(super) struct Route {
+    /// The query for the client's own host. Its conversation is as the caller and its tools left it.
+    first: Query<'static>,
+    fallbacks: Arc<[Fallback]>,
+}
+
+impl Route {
+    pub(super) fn new(first: Query<'static>, fallbacks: &Arc<[Fallback]>) -> Self {
+        Self { first, fallbacks: Arc::clone(fallbacks) }
+    }
+
+    /// The conversation without any turn that was added to ask the model again.
+    pub(super) fn asked(&self) -> &Conversation {
+        &self.first.conversation
+    }
+
+    /// The position of the fallback to ask once `current` has ended in `error`, if another host could
+    /// help. A fallback that the request cannot be encoded for is skipped.
+    pub(super) fn next_fallback(
+        &self,
+        current: &Query<'_>,
+        error: &Error,
+        options: &Options,
+    ) -> Option<usize> {
         use ErrorKind::*;
         let can_help = match error.kind() {
             RateLimited | Server | Timeout | Transport | Protocol | Auth => true,
             SchemaRejected | TooLarge | Invalid => true,
-            Refused => self.options.falls_back_on_refusal,
+            Refused => options.falls_back_on_refusal,
             // A 404 can mean that the model is retired. And one fallback may reject a request that
             // the next can take.
-            BadRequest => error.status() == Some(StatusCode::NOT_FOUND) || self.query.position > 0,
-            Truncated | Tool | Paused | StepLimit | Check => false,
-            Canceled | TokenLimit | Journal | Eval => false,
+            BadRequest => error.status() == Some(StatusCode::NOT_FOUND) || current.position > 0,
+            _ => false,
         };
-        let later = self.query.position + 1..=self.fallbacks.len();
-        let can_take = |at: &usize| self.query_at(*at, self.moved_to(*at)).body(false).is_ok();
-        later.filter(|_| can_help && !self.turn.has_shown).find(can_take)
+        let can_take =
+            |at: &usize| self.query_at(*at, self.moved(current, *at)).body(false).is_ok();
+        (current.position + 1..=self.fallbacks.len()).filter(|_| can_help).find(can_take)
     }
 
-    pub(super) fn fall_back(&mut self, position: usize) {
-        (self.turn.retries, self.turn.free_retries, self.turn.reasks) = (0, 0, 0);
-        (self.slot, self.turn.answers_at_limit) = (None, None);
-        self.asked = self.moved_to(position);
-        self.query = self.query_at(position, self.asked.clone());
+    /// Leaves the host of `current`, and returns the query for the fallback at `position`.
+    pub(super) fn fall_back(&mut self, current: &Query<'_>, position: usize) -> Query<'static> {
+        self.first.conversation = Cow::Owned(self.moved(current, position));
+        self.query_at(position, self.asked().clone())
     }
 
-    /// The conversation for the fallback at `position`, without what held only for the current
-    /// host: its paused turn and its refusals.
-    fn moved_to(&self, position: usize) -> Conversation {
-        let (from, to) = (&self.query.endpoint, &self.fallbacks[position - 1].endpoint);
-        let mut asked = self.asked.clone();
-        (asked.paused, asked.refused) = Default::default();
+    /// The query that follows `current` at the same host, once `add_results` has added to the
+    /// conversation.
+    pub(super) fn next_turn(
+        &mut self,
+        current: &Query<'_>,
+        add_results: impl FnOnce(&mut Conversation),
+    ) -> Query<'static> {
+        let asked = self.first.conversation.to_mut();
+        add_results(asked);
+        asked.refused = Refused { thinking: false, ..current.conversation.refused };
+        asked.resumed = None;
+        self.query_at(current.position, self.asked().clone())
+    }
+
+    /// The conversation for the fallback at `position`, without what held only for the host of
+    /// `current`: its paused turn and its refusals.
+    fn moved(&self, current: &Query<'_>, position: usize) -> Conversation {
+        let from = &current.endpoint;
+        let to = &self.fallbacks[position - 1].endpoint;
+        let mut asked = self.asked().clone();
+        asked.paused = None;
+        asked.refused = Refused::default();
         // Two servers on one machine share an issuer name, so `carry.rs` cannot tell that the
         // thinking is another server's. Here their addresses show it.
         if from.issuer() == to.issuer()
@@ -66,7 +102,8 @@ impl Machine {
         position: usize,
         mut conversation: Conversation,
     ) -> Query<'static> {
-        let (first, mut endpoint) = (&self.first, &self.first);
+        let first = &*self.first.endpoint;
+        let mut endpoint = first;
         if let Some(fallback) = position.checked_sub(1).map(|index| &self.fallbacks[index]) {
             endpoint = &fallback.endpoint;
             conversation.model.clone_from(&fallback.model);
@@ -85,10 +122,9 @@ impl Machine {
             given_turns: conversation.history.messages.len(),
             endpoint: Cow::Owned(endpoint.clone()),
             conversation: Cow::Owned(conversation),
-            output: self.query.output,
             position,
-            checking: self.query.checking.clone(),
-            is_batched: false,
+            checking: self.first.checking.clone(),
+            ..self.first
         }
     }
 }

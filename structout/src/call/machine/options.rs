@@ -22,6 +22,8 @@ pub struct Options {
     pub(crate) retries: u32,
     pub(crate) reasks: u32,
     pub(super) max_steps: u32,
+    #[cfg(feature = "client")]
+    pub(crate) max_parallel_calls: usize,
     pub(super) max_retry_after: Duration,
     pub(crate) connect_timeout: Duration,
     pub(crate) read_timeout: Duration,
@@ -31,9 +33,7 @@ pub struct Options {
     pub(super) falls_back_on_refusal: bool,
     pub(super) requests_per_minute: Option<u32>,
     pub(super) tokens_per_minute: Option<u64>,
-    /// In a job, the wait for a slot in the pace does not count against the deadline, as the job's
-    /// own calls make that queue.
-    pub(crate) is_in_job: bool,
+    pub(super) deadline_excludes_queue: bool,
     on_attempt: Option<Observer>,
 }
 
@@ -48,6 +48,8 @@ impl Default for Options {
             retries: 2,
             reasks: 2,
             max_steps: 10,
+            #[cfg(feature = "client")]
+            max_parallel_calls: usize::MAX,
             max_retry_after: Duration::from_secs(120),
             connect_timeout: Duration::from_secs(10),
             // The official SDKs wait this long too. A reply that is not streamed sends nothing
@@ -59,7 +61,7 @@ impl Default for Options {
             falls_back_on_refusal: false,
             requests_per_minute: None,
             tokens_per_minute: None,
-            is_in_job: false,
+            deadline_excludes_queue: false,
             on_attempt: None,
         }
     }
@@ -85,6 +87,19 @@ impl Options {
     /// How many turns a model gets in a tool loop. It always gets one. The default is 10.
     pub fn max_steps(self, max_steps: u32) -> Self {
         Self { max_steps, ..self }
+    }
+
+    /// How many of a turn's tool calls [`run_parallel`](crate::Client::run_parallel) handles at a time.
+    /// By default it handles all.
+    ///
+    /// # Panics
+    ///
+    /// If `calls` is 0.
+    #[cfg(feature = "client")]
+    #[track_caller]
+    pub fn max_parallel_calls(self, calls: usize) -> Self {
+        assert!(calls > 0, "a limit of 0 would let no call run");
+        Self { max_parallel_calls: calls, ..self }
     }
 
     /// The longest `retry-after` that is waited for. A longer one ends the call, as an earlier
@@ -118,6 +133,12 @@ impl Options {
     /// [`read_timeout`](Self::read_timeout) if that is longer.
     pub fn deadline(self, deadline: Duration) -> Self {
         Self { deadline: Some(deadline), ..self }
+    }
+
+    /// Whether a call's [`deadline`](Self::deadline) stands still while the client holds the call back
+    /// to keep to a rate limit. That suits a program whose own calls make the queue. By default it runs.
+    pub fn deadline_excludes_queue(self, deadline_excludes_queue: bool) -> Self {
+        Self { deadline_excludes_queue, ..self }
     }
 
     pub(crate) fn call_limit(&self) -> Duration {
@@ -158,7 +179,9 @@ impl Options {
     }
 
     pub(crate) fn observe(&self, attempt: &Attempt<'_>) {
-        self.on_attempt.iter().for_each(|Opaque(observer)| observer(attempt));
+        if let Some(Opaque(observer)) = &self.on_attempt {
+            observer(attempt);
+        }
     }
 
     /// Calls `observer` as each attempt ends, for metrics.

@@ -8,7 +8,6 @@ use std::{io, iter};
 use http::HeaderMap;
 use http::header::{DATE, RETRY_AFTER};
 
-use crate::error::Finding;
 use crate::{Error, ErrorKind, Reply, Usage};
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
@@ -19,14 +18,21 @@ pub(super) fn is_worth_it(error: &Error, headers: &HeaderMap) -> bool {
     match text(headers, "x-should-retry") {
         Some(advice) if advice.eq_ignore_ascii_case("false") => false,
         Some(advice) if advice.eq_ignore_ascii_case("true") && is_failure => {
-            !matches!(error.0.finding, Some(Finding::QuotaSpent))
+            !error.is_quota_spent()
         }
         _ => error.is_transient(),
     }
 }
 
+/// Gives `error` the wait that the headers ask for, in place of any that its body did.
+pub(crate) fn with_hint(mut error: Error, headers: &HeaderMap, now: SystemTime) -> Error {
+    error.0.response.retry_after =
+        hint(headers, now).or(error.retry_after()).filter(|it| !it.is_zero());
+    error
+}
+
 /// The wait that the headers ask for. A wait of zero, or a date in the past, gives `None`.
-pub(crate) fn hint(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
+fn hint(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let number = |name, per_second: f64| {
         let seconds =
             text(headers, name)?.parse::<f64>().ok().filter(|value| *value > 0.0)? / per_second;
@@ -56,14 +62,14 @@ pub(crate) fn spread(wait: Duration, time_left: Duration) -> Duration {
     wait.saturating_add(most.mul_f64(chance))
 }
 
-pub(crate) fn reported_usage<T>(outcome: &Result<Reply<T>, Error>) -> Option<Usage> {
-    outcome.as_ref().map_or_else(Error::usage, |it| it.is_usage_complete.then_some(it.usage))
+pub(crate) fn reported_usage<T>(outcome: Result<&Reply<T>, &Error>) -> Option<Usage> {
+    outcome.map_or_else(Error::usage, |it| it.is_usage_complete.then_some(it.usage))
 }
 
 /// Whether an attempt may have cost tokens that nobody counted: it broke off, or the model stopped
 /// and the server reported no usage.
-pub(crate) fn has_unknown_cost<T>(outcome: &Result<Reply<T>, Error>) -> bool {
-    let error = outcome.as_ref().err();
+pub(crate) fn has_unknown_cost<T>(outcome: Result<&Reply<T>, &Error>) -> bool {
+    let error = outcome.err();
     let has_stopped = error.is_none_or(|error| error.stop_reason().is_some());
     error.is_some_and(is_perhaps_billed) || (has_stopped && reported_usage(outcome).is_none())
 }

@@ -11,11 +11,7 @@ impl Span {
         use tracing::field::Empty;
         let Query { endpoint, conversation, .. } = query;
         let (model, uri) = (conversation.model.as_str(), endpoint.base().ok());
-        let operation = if endpoint.service.protocol.name() == "generate_content" {
-            "generate_content"
-        } else {
-            "chat"
-        };
+        let operation = endpoint.service.protocol.operation();
         Self(tracing::info_span!(
             target: "structout",
             "gen_ai.inference",

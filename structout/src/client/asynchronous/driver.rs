@@ -15,22 +15,22 @@ use crate::read::Awaited;
 use crate::{CheckError, Error};
 
 pub(super) struct Driver {
-    pub(super) call: Machine,
+    pub(super) machine: Machine,
     transport: Arc<dyn Transport>,
     body: Option<Body>,
 }
 
 impl Driver {
-    pub(super) fn new(call: Machine, transport: &Arc<dyn Transport>) -> Self {
-        Self { call, transport: Arc::clone(transport), body: None }
+    pub(super) fn new(machine: Machine, transport: &Arc<dyn Transport>) -> Self {
+        Self { machine, transport: Arc::clone(transport), body: None }
     }
 
     pub(super) async fn next<V>(&mut self, decode: Decode<V>) -> Result<Update<V>, Error> {
         loop {
             let clock = Clock { wall: SystemTime::now(), steady: steady_now() };
             let io = {
-                let step = self.call.step(clock, decode);
-                self.body.take_if(|_| !self.call.is_receiving());
+                let step = self.machine.step(clock, decode);
+                self.body.take_if(|_| !self.machine.is_receiving());
                 match step {
                     Step::Yield(update) => return update,
                     Step::Do(io) => io,
@@ -41,24 +41,24 @@ impl Driver {
     }
 
     async fn perform(&mut self, io: Io) {
-        let Self { call, transport, body } = self;
-        let left = call.time_left(steady_now());
-        let patience = call.idle_limit().map_or(left, |idle| idle.min(left));
+        let Self { machine, transport, body } = self;
+        let left = machine.time_left(steady_now());
+        let patience = machine.idle_limit().map_or(left, |idle| idle.min(left));
         match io {
             Io::Sleep(wait) => transport.sleep(wait).await,
             Io::Check(checks) => {
-                let verdict = verdict_within(call.time_to_deadline(steady_now()), checks).await;
-                call.checked(verdict);
+                let verdict = verdict_within(machine.time_to_deadline(steady_now()), checks).await;
+                machine.checked(verdict);
             }
             Io::Send(outgoing) => {
                 let response =
                     within(patience, transport.send(*outgoing)).await.map_err(broken::error);
-                call.opened(response.map(|it| it.map(|own| *body = Some(own)).into_parts().0));
+                machine.opened(response.map(|it| it.map(|own| *body = Some(own)).into_parts().0));
             }
             Io::Read => match within(patience, body.as_mut().expect("it is open").try_next()).await
             {
-                Ok(chunk) => call.received(Ok(chunk.as_deref())),
-                Err(error) => call.received(Err(broken::error(error))),
+                Ok(chunk) => machine.received(Ok(chunk.as_deref())),
+                Err(error) => machine.received(Err(broken::error(error))),
             },
         }
     }

@@ -7,15 +7,15 @@ pub(super) mod transport;
 use std::sync::Arc;
 
 use self::driver::Driver;
-#[cfg(feature = "job")]
+#[cfg(feature = "batches")]
 pub(crate) use self::driver::verdict_within;
 use self::stream::Stream;
 use self::transport::Transport;
 use super::Options;
-use super::network::Network;
+use super::builder::builder_methods;
 use super::progress::Progress;
 use crate::api::{Any, Api, decoder, query};
-use crate::call::machine::{Fallback, Machine, Opaque, Pace, Update};
+use crate::call::machine::{Machine, Opaque, Shared, Update};
 use crate::call::{Checking, Query};
 use crate::request::mode::Mode;
 use crate::request::tools::OfferedTo;
@@ -43,94 +43,12 @@ use crate::{Error, Reply, Request, Streamable};
 #[derive(Clone, Debug)]
 pub struct Client<A> {
     api: Arc<A>,
-    fallbacks: Arc<[Fallback]>,
-    pub(crate) options: Options,
-    pace: Arc<Pace>,
+    pub(crate) shared: Shared,
     pub(crate) transport: Opaque<dyn Transport>,
 }
 
 impl<A: Api> Client<A> {
-    /// A client for `api` with the default [`Options`]. Nothing is sent yet.
-    pub fn new(api: A) -> Self {
-        Self::with_options(api, Options::new())
-    }
-
-    /// A client for `api` with other limits.
-    ///
-    /// ```
-    /// use std::time::Duration;
-    /// use structout::{Client, api, client::Options};
-    ///
-    /// let options = Options::new().retries(5).deadline(Duration::from_secs(60));
-    /// let client = Client::with_options(api::Anthropic::new("key"), options);
-    /// ```
-    pub fn with_options(api: A, options: Options) -> Self {
-        Self {
-            api: Arc::new(api),
-            fallbacks: Arc::new([]),
-            pace: Arc::default(),
-            transport: Opaque(Arc::new(Network::new(options.connect_timeout))),
-            options,
-        }
-    }
-
-    /// Sends with an HTTP client of your own, or a [`Script`](crate::testing::Script).
-    ///
-    /// ```
-    /// use structout::{Client, Request, api, testing::Script};
-    ///
-    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
-    /// # runtime.unwrap().block_on(async {
-    /// let script = Script::new().answer("Hello.");
-    /// let client = Client::new(api::Anthropic::new("key")).transport(script.clone());
-    ///
-    /// client.send(&Request::text("claude-opus-5").user("Hi.")).await?;
-    /// assert_eq!(script.requests()[0].uri().path(), "/v1/messages");
-    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
-    /// ```
-    #[must_use]
-    pub fn transport(self, transport: impl Transport) -> Self {
-        Self { transport: Opaque(Arc::new(transport)), ..self }
-    }
-
-    /// Adds a model on any API to ask when those before it give no answer. From here on, the client
-    /// takes the types that target every provider.
-    ///
-    /// A fallback is asked once retries and asking again have failed, where another model could do
-    /// better: not after a mistake in the request, a cut-off or, [by default](Options::fall_back_on_refusal),
-    /// a refusal. It gets the request's fields only if it speaks the same protocol, and its headers
-    /// only if it is the same host at the same base URL. [`Reply::answered_by`] says who answered.
-    ///
-    /// ```
-    /// use structout::{api, Client};
-    ///
-    /// let client = Client::new(api::Anthropic::new("key"))
-    ///     .fall_back_to(api::OpenAiResponses::new("key"), "gpt-5.6-terra");
-    /// ```
-    #[must_use]
-    pub fn fall_back_to(self, api: impl Api, model: impl Into<String>) -> Client<Any> {
-        let Self { api: first, fallbacks, options, pace, transport } = self;
-        let client = Client {
-            api: Arc::new(Any(first.endpoint().clone())),
-            fallbacks,
-            options,
-            pace,
-            transport,
-        };
-        client.fall_back_within(Any(api.endpoint().clone()), model)
-    }
-
-    /// Like [`fall_back_to`](Self::fall_back_to), for an API with the same schema rules, such as this
-    /// one. The client goes on taking the types that target only that provider.
-    #[must_use]
-    pub fn fall_back_within(
-        self,
-        api: impl Api<Provider = A::Provider>,
-        model: impl Into<String>,
-    ) -> Self {
-        let added = Fallback { endpoint: api.endpoint().clone(), model: model.into() };
-        Self { fallbacks: self.fallbacks.iter().cloned().chain([added]).collect(), ..self }
-    }
+    builder_methods!("Client", std::convert::identity);
 
     /// Sends `request` and resolves to its validated value, retrying and asking again where that can help.
     ///
@@ -143,19 +61,8 @@ impl<A: Api> Client<A> {
     ///
     /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     /// # runtime.unwrap().block_on(async {
-    /// // The first answer does not fit the type, so the model is asked again.
-    /// let script = Script::new().answer(r#"{"stars":"five"}"#).answer(r#"{"stars":5}"#);
-    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
-    ///
-    /// let reply = client.send(&Request::<Review>::new("claude-opus-5").user("Superb.")).await?;
-    /// assert_eq!((reply.value.stars, reply.attempts), (5, 2));
-    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    #[doc = include_str!("../docs/send.md")]
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// That of the last attempt, with the usage of them all: one from [`Api::encode`] or
-    /// [`Api::decode`], or a failure of the connection, a timeout or a response that is too large.
     pub async fn send<T, K, M>(
         &self,
         request: &Request<T, K, M>,
@@ -181,11 +88,7 @@ impl<A: Api> Client<A> {
     /// let mut stream = client.stream(&structout::Request::<Report>::new("claude-opus-5").user("Report."));
     /// while let Some(update) = stream.next().await {
     ///     match update? {
-    ///         Update::Event(_) => println!("so far: {:?}", stream.partial().title),
-    ///         Update::Done(reply) => println!("{}", reply.value.title),
-    ///     }
-    /// }
-    /// # Ok(()) }
+    #[doc = include_str!("../docs/stream.md")]
     /// ```
     pub fn stream<T, K, M>(&self, request: &Request<T, K, M>) -> Stream<T, K::Outcome<T>>
     where
@@ -206,37 +109,17 @@ impl<A: Api> Client<A> {
         K: OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
-        Driver::new(
-            Machine::new(
-                Query { checking: Checking::Awaited, ..query(&*self.api, request) },
-                &self.options,
-                &self.fallbacks,
-                &self.pace,
-                wants_events,
-            ),
-            &self.transport.0,
-        )
-    }
-}
-
-/// What a job needs of a client. A job builds its own queries, and so cannot use `send`.
-#[cfg(feature = "job")]
-impl<A: Api> Client<A> {
-    pub(crate) fn api(&self) -> &A {
-        &self.api
+        let query = Query {
+            checking: Checking::Awaited,
+            is_addressed: self.transport.0.needs_address(),
+            ..query(&*self.api, request)
+        };
+        Driver::new(Machine::new(query, &self.shared, wants_events), &self.transport.0)
     }
 
-    pub(crate) fn erased(&self) -> Client<Any> {
-        let Self { api, fallbacks, options, pace, transport } = self.clone();
-        Client { api: Arc::new(Any(api.endpoint().clone())), fallbacks, options, pace, transport }
-    }
-
-    pub(crate) async fn ask<T>(
-        &self,
-        query: Query<'static>,
-        decode: crate::call::Decode<T>,
-    ) -> Result<Reply<T>, Error> {
-        let call = Machine::new(query, &self.options, &self.fallbacks, &self.pace, false);
-        Driver::new(call, &self.transport.0).next(decode).await.map(Update::into_last)
+    /// Waits as the client does between attempts, by its transport's [`sleep`](Transport::sleep). With a
+    /// [`Script`](crate::testing::Script), that takes no time.
+    pub async fn sleep(&self, duration: std::time::Duration) {
+        self.transport.0.sleep(duration).await;
     }
 }

@@ -1,16 +1,18 @@
 //! The tool loop.
 
+use std::ops::ControlFlow;
+
 use futures_util::future::join_all;
 use futures_util::stream::unfold;
 
 use super::driver::Driver;
 use super::{Client, Stream, handling};
-use crate::api::{Api, decoder};
+use crate::api::Api;
 use crate::call::Decode;
-use crate::call::machine::{Run, Update};
+use crate::call::machine::{Next, ToolLoop, Update};
 use crate::client::progress::Progress;
 use crate::request::mode::Mode;
-use crate::request::tools::{Callable, IntoToolOutput, Offer, OfferedTo, ToolError, Turn};
+use crate::request::tools::{Call, Callable, IntoToolOutput, OfferedTo, ToolError, Turn};
 use crate::{Error, Reply, Request, Streamable};
 
 impl<A: Api> Client<A> {
@@ -41,37 +43,26 @@ impl<A: Api> Client<A> {
     /// # fn run(client: structout::Client<structout::api::Anthropic>) {
     /// # let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Help.");
     /// let handler = async |_| {
-    ///     let local = std::rc::Rc::new(1);
-    ///     std::future::ready(()).await;
-    ///     Ok(*local)
-    /// };
-    /// fn spawn(_: impl Send) {}
-    /// spawn(async move { client.run(&request, handler).await });
-    /// # }
+    #[doc = include_str!("../docs/run.md")]
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// Those of [`send`](Self::send), [`Tool`](crate::ErrorKind::Tool), [`Paused`](crate::ErrorKind::Paused) and
-    /// [`StepLimit`](crate::ErrorKind::StepLimit), each with the [history](Error::history) and the
-    /// usage so far.
     pub async fn run<T, K, M, O>(
         &self,
         request: &Request<T, K, M>,
         mut handler: impl AsyncFnMut(K) -> Result<O, ToolError>,
     ) -> Result<Reply<T>, Error>
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
-        self.start(request, false).next(&mut handler).await.map(Update::into_last)
+        self.start(request, false, 1).next(&mut handler).await.map(Update::into_last)
     }
 
     /// Like [`run`](Self::run), but the calls of one turn are handled at the same time, on this task.
     ///
     /// Their results go back in the order of the calls. If one pauses or stops the loop, the others
     /// still finish, and their results are in the history.
+    /// [`max_parallel_calls`](crate::client::Options::max_parallel_calls) limits how many run at once.
     ///
     /// ```
     /// use structout::{Client, Request, api, testing::Script};
@@ -101,11 +92,12 @@ impl<A: Api> Client<A> {
         handler: impl AsyncFn(K) -> Result<O, ToolError>,
     ) -> Result<Reply<T>, Error>
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
-        self.start(request, false).next_parallel(&handler).await.map(Update::into_last)
+        let concurrency = self.shared.options.max_parallel_calls;
+        self.start(request, false, concurrency).next_parallel(&handler).await.map(Update::into_last)
     }
 
     /// Runs the loop as [`run`](Self::run) does, and yields what happens in it: each call as it is
@@ -132,13 +124,7 @@ impl<A: Api> Client<A> {
     /// let mut log = Vec::new();
     /// while let Some(update) = stream.next().await {
     ///     match update? {
-    ///         Update::Event(Event::ToolCall { name, .. }) => log.push(name),
-    ///         Update::Event(_) => {}
-    ///         Update::Done(reply) => log.push(reply.value),
-    ///     }
-    /// }
-    /// assert_eq!(log, ["find_account", "Yes."]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    #[doc = include_str!("../docs/run_stream.md")]
     /// ```
     pub fn run_stream<T, K, M, O, H>(
         &self,
@@ -150,16 +136,18 @@ impl<A: Api> Client<A> {
         impl futures_util::Stream<Item = Result<Update<T>, Error>> + use<A, T, K, M, O, H>,
     >
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
         T: Streamable,
         H: AsyncFnMut(K) -> Result<O, ToolError>,
     {
-        let updates =
-            unfold((self.start(request, true), handler), |(mut state, mut handler)| async move {
+        let updates = unfold(
+            (self.start(request, true, 1), handler),
+            |(mut state, mut handler)| async move {
                 Some((state.next(&mut handler).await, (state, handler)))
-            });
+            },
+        );
         Stream::new(Box::pin(updates), Progress::new(request, M::KIND))
     }
 
@@ -174,49 +162,70 @@ impl<A: Api> Client<A> {
         impl futures_util::Stream<Item = Result<Update<T>, Error>> + use<A, T, K, M, O, H>,
     >
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
         T: Streamable,
         H: AsyncFn(K) -> Result<O, ToolError>,
     {
-        let updates =
-            unfold((self.start(request, true), handler), |(mut state, handler)| async move {
-                Some((state.next_parallel(&handler).await, (state, handler)))
-            });
+        let state = self.start(request, true, self.shared.options.max_parallel_calls);
+        let updates = unfold((state, handler), |(mut state, handler)| async move {
+            Some((state.next_parallel(&handler).await, (state, handler)))
+        });
         Stream::new(Box::pin(updates), Progress::new(request, M::KIND))
     }
 
-    fn start<T, K, M>(&self, request: &Request<T, K, M>, wants_events: bool) -> Loop<T, K>
+    fn start<T, K, M>(
+        &self,
+        request: &Request<T, K, M>,
+        wants_events: bool,
+        concurrency: usize,
+    ) -> Loop<T, K>
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
-        let mut driver = self.driver(request, wants_events);
-        let run = Run::new(&mut driver.call, request.waiting_calls());
-        Loop { driver, run, decode: decoder::<A, T, K, M>() }
+        let driver = self.driver(request, wants_events);
+        let tools = ToolLoop::new(&driver.machine, request.waiting_calls(), concurrency);
+        Loop { driver, tools, decode: Decode::with_tools::<A::Provider, M>() }
     }
 }
 
 struct Loop<T, K> {
     driver: Driver,
-    run: Run<K>,
+    tools: ToolLoop<K>,
     decode: Decode<Turn<T, K>>,
 }
 
 impl<T, K> Loop<T, K> {
+    /// Goes on until there is an update for the caller, or calls for the handler.
+    async fn advance(&mut self) -> ControlFlow<Result<Update<T>, Error>, Vec<Call<K>>> {
+        let Self { driver, tools, decode } = self;
+        loop {
+            match tools.next(&mut driver.machine) {
+                Next::Yield(event) => return ControlFlow::Break(event.map(Update::Event)),
+                Next::Run(calls) => return ControlFlow::Continue(calls),
+                Next::Ask => {}
+            }
+            let update = driver.next(*decode).await;
+            if let Some(update) = tools.receive(&driver.machine, update) {
+                return ControlFlow::Break(update);
+            }
+        }
+    }
+
     async fn next<O: IntoToolOutput>(
         &mut self,
         handler: &mut impl AsyncFnMut(K) -> Result<O, ToolError>,
     ) -> Result<Update<T>, Error> {
-        let Self { driver, run, decode } = self;
         loop {
-            while let Some(call) = run.next(&driver.call) {
-                driver.call.record(&call.id, handling::exclusive(handler, call.tool).await);
-            }
-            let update = driver.next(*decode).await;
-            if let Some(update) = run.receive(&mut driver.call, update) {
-                return update;
+            let calls = match self.advance().await {
+                ControlFlow::Break(update) => return update,
+                ControlFlow::Continue(calls) => calls,
+            };
+            for call in calls {
+                let result = handling::exclusive(handler, call.tool).await;
+                self.tools.record(&self.driver.machine, &call.id, result);
             }
         }
     }
@@ -225,19 +234,19 @@ impl<T, K> Loop<T, K> {
         &mut self,
         handler: &impl AsyncFn(K) -> Result<O, ToolError>,
     ) -> Result<Update<T>, Error> {
-        let Self { driver, run, decode } = self;
         loop {
-            let (mut ids, mut running) = (Vec::new(), Vec::new());
-            while let Some(call) = run.next(&driver.call) {
+            let calls = match self.advance().await {
+                ControlFlow::Break(update) => return update,
+                ControlFlow::Continue(calls) => calls,
+            };
+            let mut ids = Vec::new();
+            let mut running = Vec::new();
+            for call in calls {
                 ids.push(call.id);
                 running.push(handling::shared(handler, call.tool));
             }
             for (id, result) in ids.iter().zip(join_all(running).await) {
-                driver.call.record(id, result);
-            }
-            let update = driver.next(*decode).await;
-            if let Some(update) = run.receive(&mut driver.call, update) {
-                return update;
+                self.tools.record(&self.driver.machine, id, result);
             }
         }
     }

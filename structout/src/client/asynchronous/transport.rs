@@ -27,6 +27,12 @@ pub trait Transport: Send + Sync + 'static {
     fn sleep(&self, duration: Duration) -> BoxFuture<'_, ()> {
         Box::pin(tokio::time::sleep(duration))
     }
+
+    /// Whether a request needs its URL and its credentials. A transport that answers by itself, as from a
+    /// recording, says no, and the client then works with neither.
+    fn needs_address(&self) -> bool {
+        true
+    }
 }
 
 /// A reqwest client that follows no redirect.

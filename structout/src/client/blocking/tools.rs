@@ -4,12 +4,12 @@ use std::marker::PhantomData;
 
 use super::driver::Driver;
 use super::{Client, Stream};
-use crate::api::{Api, decoder};
+use crate::api::Api;
 use crate::call::Decode;
-use crate::call::machine::{Run, Update};
+use crate::call::machine::{Next, ToolLoop, Update};
 use crate::client::progress::Progress;
 use crate::request::mode::Mode;
-use crate::request::tools::{Callable, IntoToolOutput, Offer, OfferedTo, ToolError, Turn};
+use crate::request::tools::{Callable, IntoToolOutput, OfferedTo, ToolError, Turn};
 use crate::{Error, Reply, Request, Streamable};
 
 impl<A: Api> Client<A> {
@@ -26,23 +26,15 @@ impl<A: Api> Client<A> {
     /// # fn run(client: structout::blocking::Client<structout::api::Anthropic>) -> Result<(), structout::Error> {
     /// let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Is a@example.com on Pro?");
     /// let reply = client.run(&request, |tool| match tool {
-    ///     Desk::FindAccount { email } => Ok(format!("{email}: Pro")),
-    /// })?;
-    /// # Ok(()) }
+    #[doc = include_str!("../docs/run.md")]
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// Those of [`send`](Self::send), [`Tool`](crate::ErrorKind::Tool), [`Paused`](crate::ErrorKind::Paused) and
-    /// [`StepLimit`](crate::ErrorKind::StepLimit), each with the [history](Error::history) and the
-    /// usage so far.
     pub fn run<T, K, M, O>(
         &self,
         request: &Request<T, K, M>,
         mut handler: impl FnMut(K) -> Result<O, ToolError>,
     ) -> Result<Reply<T>, Error>
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
@@ -70,13 +62,7 @@ impl<A: Api> Client<A> {
     /// let mut log = Vec::new();
     /// for update in client.run_stream(&request, |_| Ok("Pro")) {
     ///     match update? {
-    ///         Update::Event(Event::ToolCall { name, .. }) => log.push(name),
-    ///         Update::Event(_) => {}
-    ///         Update::Done(reply) => log.push(reply.value),
-    ///     }
-    /// }
-    /// assert_eq!(log, ["find_account", "Yes."]);
-    /// # Ok::<(), structout::Error>(())
+    #[doc = include_str!("../docs/run_stream.md")]
     /// ```
     pub fn run_stream<T, K, M, O, H>(
         &self,
@@ -84,7 +70,7 @@ impl<A: Api> Client<A> {
         mut handler: H,
     ) -> Stream<T, T, impl FnMut() -> Result<Update<T>, Error> + use<A, T, K, M, O, H>>
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
         T: Streamable,
@@ -100,18 +86,18 @@ impl<A: Api> Client<A> {
 
     fn start<T, K, M>(&self, request: &Request<T, K, M>, wants_events: bool) -> Loop<T, K>
     where
-        K: Callable + OfferedTo<A::Provider> + Offer<Outcome<T> = Turn<T, K>>,
+        K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
-        let mut driver = self.driver(request, wants_events);
-        let run = Run::new(&mut driver.call, request.waiting_calls());
-        Loop { driver, run, decode: decoder::<A, T, K, M>() }
+        let driver = self.driver(request, wants_events);
+        let tools = ToolLoop::new(&driver.machine, request.waiting_calls(), 1);
+        Loop { driver, tools, decode: Decode::with_tools::<A::Provider, M>() }
     }
 }
 
 struct Loop<T, K> {
     driver: Driver,
-    run: Run<K>,
+    tools: ToolLoop<K>,
     decode: Decode<Turn<T, K>>,
 }
 
@@ -120,14 +106,21 @@ impl<T, K> Loop<T, K> {
         &mut self,
         handler: &mut impl FnMut(K) -> Result<O, ToolError>,
     ) -> Result<Update<T>, Error> {
-        let Self { driver, run, decode } = self;
+        let Self { driver, tools, decode } = self;
         loop {
-            while let Some(call) = run.next(&driver.call) {
-                driver.call.record(&call.id, handler(call.tool));
-            }
-            let update = driver.next(*decode);
-            if let Some(update) = run.receive(&mut driver.call, update) {
-                return update;
+            match tools.next(&mut driver.machine) {
+                Next::Yield(event) => return event.map(Update::Event),
+                Next::Run(calls) => {
+                    for call in calls {
+                        tools.record(&driver.machine, &call.id, handler(call.tool));
+                    }
+                }
+                Next::Ask => {
+                    let update = driver.next(*decode);
+                    if let Some(update) = tools.receive(&driver.machine, update) {
+                        return update;
+                    }
+                }
             }
         }
     }

@@ -1,10 +1,9 @@
 //! The exceptions to the abilities that a [`Service`](super::Service) lists.
 
 use super::Endpoint;
-use crate::error::Finding;
 use crate::providers::protocol::failure::STRUCTURED_OUTPUT_DISALLOWED;
 use crate::providers::protocol::model::Profile;
-use crate::request::conversation::{Abilities, Ability, Conversation};
+use crate::request::conversation::{Abilities, Ability, Conversation, Recovery};
 
 /// The hosts that lack an ability which their API usually has, by the end of the host's name.
 const LACKING_HOSTS: [(&str, Ability); 4] = [
@@ -88,7 +87,7 @@ impl Endpoint {
         conversation: &Conversation,
         used: Abilities,
         response: &http::Response<Vec<u8>>,
-    ) -> Option<Finding> {
+    ) -> Option<Recovery> {
         let text = || String::from_utf8_lossy(response.body()).to_ascii_lowercase();
         let body = match response.status().as_u16() {
             400 | 422 => text(),
@@ -100,6 +99,6 @@ impl Endpoint {
         let has_thinking = conversation.history.messages.iter().any(|it| it.original().is_some());
         let is_unreadable =
             has_thinking && UNREADABLE_THINKING.iter().any(|words| body.contains(words));
-        lacked.map(Finding::Lacks).or(is_unreadable.then_some(Finding::ThinkingUnreadable))
+        lacked.map(Recovery::DoWithout).or(is_unreadable.then_some(Recovery::ForgetThinking))
     }
 }

@@ -17,7 +17,7 @@ use structout_core::text::mix_text;
 
 pub(crate) use self::credentials::{BoxError, Credentials, KeyHeader};
 pub(crate) use self::environment::{HeaderVariable, variable};
-pub(crate) use self::service::{NamedUrl, Service};
+pub(crate) use self::service::{Batches, NamedUrl, Service};
 use self::url::{is_path, join};
 pub(crate) use self::url::{label, segment};
 use crate::error::secrets;
@@ -265,7 +265,7 @@ impl Endpoint {
     }
 
     /// The first segment of the path, which for Google is the API's version, such as `v1beta`.
-    #[cfg(feature = "job")]
+    #[cfg(feature = "batches")]
     pub(crate) fn version(&self) -> &str {
         self.paths[0].split('/').nth(1).unwrap_or_default()
     }

@@ -34,6 +34,17 @@ pub(crate) struct Service {
     pub(crate) version_variable: Option<&'static str>,
     /// What the service's hosts can do. `abilities.rs` has the exceptions.
     pub(crate) abilities: Abilities,
+    #[cfg_attr(not(feature = "batches"), expect(dead_code))]
+    pub(crate) batches: Option<Batches>,
+}
+
+/// The batch service that stands beside an API.
+#[derive(Clone, Copy)]
+pub(crate) enum Batches {
+    Anthropic,
+    OpenAiChat,
+    OpenAiResponses,
+    Gemini,
 }
 
 /// A variable whose presence shows that requests are to be signed, and what makes their signer.

@@ -36,6 +36,7 @@ pub(super) static AZURE: Service = Service {
     header_variables: &[],
     // OpenAI returns encrypted reasoning unasked, and Azure does not.
     abilities: RESPONSES.abilities.with(Ability::EncryptedReasoning),
+    batches: None,
     ..RESPONSES
 };
 

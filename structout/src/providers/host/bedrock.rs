@@ -57,6 +57,7 @@ pub(super) static BEDROCK: Service = Service {
     headers: &[],
     header_variables: &[],
     abilities: Abilities::USUAL,
+    batches: None,
     ..ANTHROPIC
 };
 

@@ -33,6 +33,7 @@ pub(super) static COMPATIBLE: Service = Service {
     default_base_url: "",
     // A server that holds a model to a schema leaves it no way to call a tool.
     abilities: CHAT.abilities.without(Ability::Breakpoints).without(Ability::SchemasWithTools),
+    batches: None,
     ..CHAT
 };
 

@@ -72,6 +72,7 @@ impl<P> Host<P> {
             default_base_url: "",
             base_url_variable: "",
             named_url: None,
+            batches: None,
             ..*usual
         };
         Self(Endpoint::new(&service, "").base_url(base_url), PhantomData)

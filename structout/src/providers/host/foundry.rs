@@ -35,6 +35,7 @@ pub(super) static FOUNDRY: Service = Service {
     root: "/anthropic",
     key_variables: &[("ANTHROPIC_FOUNDRY_API_KEY", KeyHeader::Named("x-api-key"))],
     abilities: Abilities::USUAL,
+    batches: None,
     ..ANTHROPIC
 };
 

@@ -7,7 +7,7 @@ use structout_core::schema::{Budget, Output, Written};
 
 use super::api;
 use crate::providers::endpoint::HeaderVariable::{Lines, One};
-use crate::providers::endpoint::{Endpoint, KeyHeader, Service, segment};
+use crate::providers::endpoint::{Batches, Endpoint, KeyHeader, Service, segment};
 use crate::providers::protocol::body;
 use crate::providers::protocol::chat::Chat;
 use crate::providers::protocol::gemini::GenerateContent;
@@ -102,6 +102,7 @@ pub(super) static ANTHROPIC: Service = Service {
     signer_from_env: None,
     version_variable: None,
     abilities: Abilities::USUAL.with(Ability::LargeSchemas),
+    batches: Some(Batches::Anthropic),
 };
 
 provider_api! {
@@ -141,6 +142,7 @@ pub(super) static RESPONSES: Service = Service {
     signer_from_env: None,
     version_variable: None,
     abilities: Abilities::USUAL,
+    batches: Some(Batches::OpenAiResponses),
 };
 
 provider_api! {
@@ -160,8 +162,12 @@ provider_api! {
     OpenAiChat for OpenAi, CHAT, "response_format"
 }
 
-pub(super) static CHAT: Service =
-    Service { protocol: &Chat { compatible: false }, paths: ["/chat/completions"; 2], ..RESPONSES };
+pub(super) static CHAT: Service = Service {
+    protocol: &Chat { compatible: false },
+    paths: ["/chat/completions"; 2],
+    batches: Some(Batches::OpenAiChat),
+    ..RESPONSES
+};
 
 provider_api! {
     /// Google's Gemini API, `generateContent`.
@@ -199,6 +205,7 @@ pub(super) static GEMINI: Service = Service {
     version_variable: Some("GOOGLE_GENAI_API_VERSION"),
     // Its batches have been seen to ignore a schema.
     abilities: Abilities::USUAL.without(Ability::SchemasInBatches),
+    batches: Some(Batches::Gemini),
 };
 
 /// A model's path in Google's APIs: `models/gemini` for both `gemini` and `models/gemini`.

@@ -39,6 +39,7 @@ static VERTEX: Service = Service {
     key_variables: &[],
     headers: &[],
     abilities: Abilities::USUAL.without(Ability::AttachmentUrls),
+    batches: None,
     ..ANTHROPIC
 };
 
@@ -104,6 +105,7 @@ pub(super) static VERTEX_GEMINI: Service = Service {
     paths: ["/v1beta1/{model}:generateContent", "/v1beta1/{model}:streamGenerateContent?alt=sse"],
     model_path: with_publisher,
     abilities: GEMINI.abilities.without(Ability::HostedInvocations),
+    batches: None,
     ..GEMINI
 };
 

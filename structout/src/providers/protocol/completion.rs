@@ -145,17 +145,18 @@ impl<'a> Completion<'a> {
     /// Puts all that the completion knows into the error that it led to.
     pub(crate) fn annotate(self, mut error: Error) -> Error {
         if error.kind() == ErrorKind::Truncated {
-            error.0.open_path = Some(crate::read::open_pointer(&self.text));
+            error.0.response.open_path = Some(structout_core::json::open_pointer(&self.text));
         }
         let details = &mut error.0;
         if !(matches!(self.stop, Stop::Failed) && self.text.is_empty()) {
             details.raw_output = Some(self.text.into_owned());
         }
-        details.stop_reason = self.stop_reason.map(Text::into_string);
-        details.stop_details = self.stop_details.map(|json| json.get().to_owned());
-        details.refusal = self.refusal.map(Text::into_string);
-        details.usage = self.usage;
-        details.request_id = details.request_id.take().or(self.response_id.map(Text::into_string));
+        details.response.stop_reason = self.stop_reason.map(Text::into_string);
+        details.response.stop_details = self.stop_details.map(|json| json.get().to_owned());
+        details.response.refusal = self.refusal.map(Text::into_string);
+        details.call.usage = self.usage;
+        details.response.request_id =
+            details.response.request_id.take().or(self.response_id.map(Text::into_string));
         error
     }
 }

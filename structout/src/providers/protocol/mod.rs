@@ -42,6 +42,12 @@ pub(crate) trait Protocol: Sync + RefUnwindSafe {
     /// name. Saved histories hold the name, so it must not change.
     fn name(&self) -> &'static str;
 
+    /// OpenTelemetry's `gen_ai.operation.name`.
+    #[cfg(all(feature = "tracing", any(feature = "blocking", feature = "client")))]
+    fn operation(&self) -> &'static str {
+        "chat"
+    }
+
     /// Whether one host can read the thinking that another has signed.
     fn has_portable_thinking(&self) -> bool {
         false

@@ -1,5 +1,6 @@
 //! Finds the strings with a `quote` rule in the texts that a request names.
 
+mod occurrence;
 #[cfg(feature = "quote")]
 mod search;
 
@@ -9,7 +10,8 @@ use std::sync::Arc;
 
 use structout_core::validate::{Rule, Validator};
 
-#[cfg(feature = "eval")]
+pub(crate) use self::occurrence::{Extent, Occurrence};
+#[cfg(feature = "tree")]
 pub(crate) use self::search::quoted_words;
 
 /// Where a string with `#[structout(quote = "…")]` stands in its source.
@@ -28,23 +30,6 @@ pub struct Quote {
     /// Whether the model may have meant another place, as when the source has these words more than
     /// once. Equal quotes then take the occurrences in order.
     pub is_ambiguous: bool,
-}
-
-/// Where a claim was found. The fields are those of [`Quote`].
-#[derive(Clone)]
-pub(crate) struct Occurrence {
-    pub(crate) range: Range<usize>,
-    pub(crate) is_ambiguous: bool,
-}
-
-/// How much of a word or a number a quote must hold.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Extent {
-    WholeWords,
-    /// A quote that is not found as whole words may begin or end inside one, as version 0.1 allowed.
-    /// Its place is then ambiguous. One that differs from the source in its spaces or hyphens, as that
-    /// version allowed in more places, has no place and is no fault.
-    AnyPart,
 }
 
 /// A string that has yet to be looked for.
@@ -130,7 +115,7 @@ impl Sources {
         self.by_name.contains_key(name)
     }
 
-    #[cfg(feature = "eval")]
+    #[cfg(feature = "quote")]
     pub(crate) fn text(&self, name: &str) -> Option<&str> {
         self.by_name.get(name).map(|source| &*source.text)
     }

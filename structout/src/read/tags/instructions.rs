@@ -11,7 +11,7 @@ use structout_core::shape::{Absence, Kind, Link, Tagging};
 use super::layout::same_name;
 use super::tokens::{ITEM, plain_name};
 use crate::Error;
-use crate::read::Choices;
+use crate::read::choices::Choices;
 
 const OPENING: &str = "Give your answer in the XML tags listed below, as <tag>value</tag>, with no attributes. \
 Write each tag once, apart from <item>, and close it. Leave out an optional tag that has no value, but write at least one tag, empty if need be. \

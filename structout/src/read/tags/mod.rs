@@ -5,6 +5,7 @@
 mod convert;
 mod doubts;
 mod element;
+#[cfg(feature = "request")]
 mod instructions;
 mod layout;
 mod pairs;
@@ -12,7 +13,10 @@ mod reader;
 mod tokens;
 mod tree;
 
+#[cfg(feature = "request")]
 pub(crate) use self::instructions::{instructions, spelled};
+#[cfg(feature = "request")]
 pub(crate) use self::reader::read;
 pub use self::reader::{Tagged, parse, parse_with_prose};
+#[cfg(feature = "request")]
 pub(crate) use self::tokens::{CDATA, ITEM};

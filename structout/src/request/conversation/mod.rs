@@ -11,15 +11,15 @@ mod history;
 mod message;
 #[cfg(feature = "quote")]
 mod presence;
+mod recovery;
 mod resume;
 mod stored;
 mod usage;
-#[cfg(feature = "eval")]
-mod watch;
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::{Extensions, HeaderMap, HeaderName, HeaderValue};
 use serde_json::value::RawValue;
 
 pub use self::ability::Ability;
@@ -33,9 +33,8 @@ pub(crate) use self::fields::{Field, Fields};
 pub use self::history::History;
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Message, ModelTurn, Original, Part, Paused};
+pub(crate) use self::recovery::Recovery;
 pub use self::usage::Usage;
-#[cfg(feature = "eval")]
-pub(crate) use self::watch::{Watch, Watched};
 use crate::Error;
 use crate::read::{Checks, Choices, Context, Given, Markers, Sources, Untyped};
 use crate::write::Examples;
@@ -57,14 +56,16 @@ pub struct Conversation {
     pub(crate) dynamic_output: Option<Arc<crate::dynamic::Wanted>>,
     #[cfg(feature = "dynamic")]
     pub(crate) dynamic_tools: Arc<[crate::dynamic::DynamicTool]>,
-    #[cfg(feature = "eval")]
-    pub(crate) watch: Option<Arc<Watch>>,
+    #[cfg(feature = "tree")]
+    pub(crate) wants_tree: bool,
+    /// What each HTTP request is given for its transport. The wrapper keeps `Request` unwind safe.
+    pub(crate) extensions: Option<Arc<AssertUnwindSafe<Extensions>>>,
     pub(crate) tool_choice: ToolChoice,
     pub(crate) refused: Refused,
     /// The model's turn that the provider paused, and that the next response continues. Adding any
     /// new turn clears it.
     pub(crate) paused: Option<Paused>,
-    /// The request is in a batch that version 1 of a journal has open.
+    /// The release with version 1 of the stored formats sent the request.
     pub(crate) was_sent_by_version_1: bool,
     system_came_last: bool,
     has_inherited_system: bool,
@@ -91,17 +92,21 @@ impl Conversation {
     /// The context in which the answer and the tools' arguments are read.
     pub(crate) fn context(&self) -> Context<'_> {
         let context = Context::strict(&self.choices).quoting(&self.sources).marked(self.markers());
-        #[cfg(feature = "eval")]
-        if self.watch.is_some() {
-            return context.meant_for(crate::read::Purpose::Scoring);
+        #[cfg(feature = "tree")]
+        if self.wants_tree {
+            return context.meant_for(crate::read::Purpose::Tree);
         }
         context
     }
 
     pub(crate) fn given(&self) -> Given {
-        let Self { choices, sources, checks, .. } = self;
-        let (choices, sources, checks) = (choices.clone(), sources.clone(), checks.clone());
-        Given { choices, sources, checks, markers: self.markers(), untyped: self.untyped() }
+        Given {
+            choices: self.choices.clone(),
+            sources: self.sources.clone(),
+            checks: self.checks.clone(),
+            markers: self.markers(),
+            untyped: self.untyped(),
+        }
     }
 
     fn markers(&self) -> Markers {
@@ -119,12 +124,14 @@ impl Conversation {
     }
 
     pub(crate) fn push(&mut self, message: Message) {
-        (self.system_came_last, self.paused) = (false, None);
+        self.system_came_last = false;
+        self.paused = None;
         self.history.messages_mut().push(message);
     }
 
     pub(crate) fn push_user(&mut self, part: Part) {
-        (self.system_came_last, self.paused) = (false, None);
+        self.system_came_last = false;
+        self.paused = None;
         match self.history.messages_mut().last_mut() {
             Some(Message::User(parts)) => parts.push(part),
             _ => self.push(Message::User(vec![part])),
@@ -230,7 +237,6 @@ impl Conversation {
 
     /// Estimates the input tokens before a reply has counted them: four bytes of text make a token,
     /// and an attachment costs as much as a page.
-    #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn input_tokens(&self) -> u64 {
         let length = |texts: &mut dyn Iterator<Item = &str>| texts.map(str::len).sum::<usize>();
         let files = length(&mut self.history.attachments().map(File::content));

@@ -44,8 +44,9 @@ impl Usage {
         self.input_tokens.saturating_add(self.output_tokens)
     }
 
-    #[cfg(feature = "job")]
-    pub(crate) fn without(self, part: Self) -> Self {
+    /// This usage less `part`, with no count below zero.
+    #[must_use]
+    pub fn saturating_sub(self, part: Self) -> Self {
         self.with(part, u64::saturating_sub)
     }
 

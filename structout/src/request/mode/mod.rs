@@ -117,15 +117,12 @@ mod private {
 impl Asking {
     #[inline]
     pub(super) fn enforcing(template: &Template, filling: &mut Filling<'_>) -> Result<Self, Error> {
-        let schema = filling.fill(&template)?;
+        let schema = filling.fill(template)?;
         Ok(Self { format: Some(Format { name: template.name, schema }), instructions: None })
     }
 
     pub(super) fn showing(template: &Template, filling: &mut Filling<'_>) -> Result<Self, Error> {
-        Ok(Self {
-            format: None,
-            instructions: Some(schema_instructions(&filling.fill(&template)?)),
-        })
+        Ok(Self { format: None, instructions: Some(schema_instructions(&filling.fill(template)?)) })
     }
 }
 

@@ -6,7 +6,6 @@ use serde_json::{Map, Value};
 use structout_core::schema::variety::{Dialects, Variety};
 use structout_core::shape::Link;
 
-use super::offer::valid_calls;
 use super::{
     Callable, Definition, DynamicTool, NoTools, Offer, OfferedTo, Results, ToolChoice, Tools, Turn,
 };
@@ -117,7 +116,7 @@ impl Offer for DynamicCall {
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Option<Turn<T, Self>> {
-        Some(Turn::Calls(valid_calls(results, conversation, context), results.clone()))
+        Some(Turn::of_calls(results, conversation, context))
     }
 }
 
@@ -167,7 +166,7 @@ impl<K: Tools> Offer for Mixed<K> {
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Option<Turn<T, Self>> {
-        Some(Turn::Calls(valid_calls(results, conversation, context), results.clone()))
+        Some(Turn::of_calls(results, conversation, context))
     }
 }
 

@@ -47,9 +47,9 @@ mod results;
 pub use self::dynamic::{DynamicCall, Mixed};
 pub use self::handler::ToolError;
 pub(crate) use self::offer::listing;
+pub use self::offer::{Callable, NoTools, Offer, OfferedTo, Tools};
 #[doc(hidden)]
-pub use self::offer::{Callable, Definition, Parameters};
-pub use self::offer::{NoTools, Offer, OfferedTo, Tools};
+pub use self::offer::{Definition, Parameters};
 pub use self::output::{IntoToolOutput, ToolOutput};
 pub use self::results::Results;
 #[cfg(feature = "dynamic")]

@@ -83,14 +83,15 @@ pub trait Offer: SealedOffer + Sized {
     ) -> Option<Self::Outcome<T>>;
 }
 
-/// An [`Offer`] that has tools.
-#[doc(hidden)]
+/// An [`Offer`] that has tools, and so can be run in a loop: any [`Tools`], or tools that came at run
+/// time.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a set of tools",
     note = "give the request its tools with `.tools::<K>()`, where `K` derives `structout::Tools`"
 )]
 pub trait Callable: Offer {
     /// Reads a call of the tool at `index` in [`names`](Offer::names).
+    #[doc(hidden)]
     fn read(
         index: usize,
         arguments: &str,
@@ -172,7 +173,7 @@ impl<K: Tools> Offer for K {
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Option<Turn<T, K>> {
-        Some(Turn::Calls(valid_calls(results, conversation, context), results.clone()))
+        Some(Turn::of_calls(results, conversation, context))
     }
 }
 
@@ -186,6 +187,16 @@ impl<K: Tools> Callable for K {
         let inspect =
             Inspect { validate: K::inspect, count: |tool, it| K::inspect(tool, &Rules::NONE, it) };
         read::arguments(arguments, K::SHAPE, index, context, &inspect)
+    }
+}
+
+impl<T, K: Callable> Turn<T, K> {
+    pub(crate) fn of_calls(
+        results: &mut Results,
+        conversation: &Conversation,
+        context: &Context<'_>,
+    ) -> Self {
+        Self::Calls(valid_calls(results, conversation, context), results.clone())
     }
 }
 

@@ -14,27 +14,39 @@ pub(crate) use self::causes::{SERVER, TIMEOUT};
 use self::report::Report;
 pub(crate) use self::signs::{STRUCTURED_OUTPUT_DISALLOWED, status_of};
 use super::completion::{Cause, TOKEN_LIMIT};
-use crate::error::Finding;
 use crate::{Error, ErrorKind};
 
+/// A server's error, with what it shows of the request.
+pub(crate) struct Rejection {
+    pub(crate) error: Error,
+    /// The schema is too complex for the server, or the server takes none.
+    pub(crate) is_schema_unusable: bool,
+    /// The server named no part of the request.
+    pub(crate) is_unexplained: bool,
+}
+
 pub(crate) fn read(response: &http::Response<Vec<u8>>) -> Error {
+    rejection(response).error
+}
+
+pub(crate) fn rejection(response: &http::Response<Vec<u8>>) -> Rejection {
     let report = Report::read(response);
-    let (cause, report) = (report.as_ref().map_or(NOT_A_REPLY, cause), report.unwrap_or_default());
+    let cause = report.as_ref().map_or(NOT_A_REPLY, cause);
+    let report = report.unwrap_or_default();
     let mut error = Error::from(cause);
     let details = &mut error.0;
-    details.finding = match cause {
-        TOO_COMPLEX | NO_FORMAT | FORMAT_DISALLOWED => Some(Finding::SchemaUnusable),
-        UNEXPLAINED => Some(Finding::Unexplained),
-        QUOTA | CREDIT | BILLING => Some(Finding::QuotaSpent),
-        _ => None,
-    };
-    details.response_body = Some(response.body().clone());
-    details.retry_after = report.retry_after;
-    details.code = report.codes.into_iter().next();
-    details.provider_message = report.message;
-    details.request_id = report.request_id;
+    details.response.is_quota_spent = matches!(cause, QUOTA | CREDIT | BILLING);
+    details.response.body = Some(response.body().clone());
+    details.response.retry_after = report.retry_after;
+    details.response.code = report.codes.into_iter().next();
+    details.response.provider_message = report.message;
+    details.response.request_id = report.request_id;
     details.raw_output = report.output.filter(|_| cause.0 == ErrorKind::Invalid);
-    error
+    Rejection {
+        error,
+        is_schema_unusable: matches!(cause, TOO_COMPLEX | NO_FORMAT | FORMAT_DISALLOWED),
+        is_unexplained: cause == UNEXPLAINED,
+    }
 }
 
 /// Decides why a request failed. A known code counts first, then a known phrase, and then the

@@ -1,6 +1,6 @@
 //! Gemini's `generateContent`.
 
-#[cfg(feature = "job")]
+#[cfg(feature = "batches")]
 pub(crate) mod batch;
 #[cfg(any(feature = "blocking", feature = "client"))]
 mod script;
@@ -36,6 +36,11 @@ const CONTINUATION: &str = "CONTINUATION";
 
 impl Protocol for GenerateContent {
     fn name(&self) -> &'static str {
+        "generate_content"
+    }
+
+    #[cfg(all(feature = "tracing", any(feature = "blocking", feature = "client")))]
+    fn operation(&self) -> &'static str {
         "generate_content"
     }
 

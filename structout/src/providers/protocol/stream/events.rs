@@ -78,10 +78,10 @@ impl Events {
     /// Gives the error of a stream that did not end well the text and the usage so far.
     pub(crate) fn annotate(self, mut error: Error) -> Error {
         if !self.text.is_empty() && error.raw_output().is_none_or(str::is_empty) {
-            error.0.open_path = Some(crate::read::open_pointer(&self.text));
+            error.0.response.open_path = Some(structout_core::json::open_pointer(&self.text));
             error.0.raw_output = Some(self.text);
         }
-        error.0.usage = error.usage().or(self.usage);
+        error.0.call.usage = error.usage().or(self.usage);
         error
     }
 }

@@ -9,7 +9,7 @@ use super::markup::Markup;
 use super::rewrite::Rewritten;
 use super::scan::{Filter, Matches, Pattern, scan};
 use super::signs::Layout;
-use crate::read::quote::Extent;
+use crate::read::quote::occurrence::Extent;
 
 pub(in crate::read::quote) struct Index {
     markup: Markup,

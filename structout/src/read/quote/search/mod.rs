@@ -19,10 +19,10 @@ use self::fold::{SPACES, WIDE_SPACE, fold};
 pub(super) use self::index::Index;
 use self::markup::Markup;
 use self::scan::Pattern;
-use super::{Extent, Occurrence};
+use super::occurrence::{Extent, Occurrence};
 
 /// A quote's folded text, which is equal for two quotes of the same words.
-#[cfg(feature = "eval")]
+#[cfg(feature = "tree")]
 pub(crate) fn quoted_words(quote: &str) -> String {
     let words = rendered(quote).unwrap_or_else(|| folded(quote));
     words.replace(fold::WRAP, "")

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use structout_core::json::{self, Document};
 
-use crate::read::Choices;
+use crate::read::choices::Choices;
 use crate::read::context::{Context, Markers};
 use crate::read::guide::{Holder, Pass, rewritten};
 

@@ -9,7 +9,7 @@ use structout_core::shape::{Field, Kind, Link, Own, Redebug, Reserialize, Showin
 
 use super::ended::{Ended, Written};
 use crate::StructuredOutput;
-use crate::read::Choices;
+use crate::read::choices::Choices;
 use crate::read::context::{Context, Purpose};
 use crate::read::guide::{Holder, Pass, Place, plain};
 use crate::read::stream::guard::Redebugged;

@@ -1,9 +1,10 @@
 //! A hash of what an output type asks for.
 //!
-//! A journal holds it, so what goes into it must not change within a version of the format. It
+//! Users store it, so what goes into it must not change. It
 //! takes the user's own names, docs and rules, and none of the schema's wording, which a later
 //! release may change.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use structout_core::rule::{Constraint, Constraints, Layers, Rules};
@@ -11,9 +12,13 @@ use structout_core::shape::{Field, Kind, Link, Tagging};
 use structout_core::text::{mix, mix_text};
 
 pub(super) fn of(output: Link) -> u64 {
-    let mut hasher = Hasher::default();
-    hasher.shape(output, false);
-    hasher.hash
+    thread_local!(static KNOWN: RefCell<HashMap<u64, u64>> = RefCell::default());
+    let hash = || {
+        let mut hasher = Hasher::default();
+        hasher.shape(output, false);
+        hasher.hash
+    };
+    KNOWN.with_borrow_mut(|known| *known.entry(output.id).or_insert_with(hash))
 }
 
 #[derive(Default)]
@@ -54,7 +59,9 @@ impl Hasher {
             Kind::Enclosing { .. } => ("itself", None),
         };
         self.texts([kind]);
-        inner.into_iter().for_each(|inner| self.shape(inner, false));
+        if let Some(inner) = inner {
+            self.shape(inner, false);
+        }
         match shape.kind {
             Kind::Enum(Tagging::Internal(tag), _) => self.texts([tag]),
             Kind::Enum(Tagging::Adjacent(tag, content), _) => self.texts([tag, content]),
@@ -74,7 +81,9 @@ impl Hasher {
         self.texts([if field.flatten { "" } else { field.name }]);
         if is_the_users {
             self.texts([field.description]);
-            std::iter::successors(field.rules, |rules| rules.inner).for_each(|it| self.rules(it));
+            for rules in std::iter::successors(field.rules, |rules| rules.inner) {
+                self.rules(rules);
+            }
         }
         self.shape(field.link, false);
     }

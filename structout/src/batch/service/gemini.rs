@@ -3,11 +3,10 @@
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{Service, State, unreadable};
+use super::dialect::{Dialect, State, unreadable};
+use super::remote::{Exchange, Remote};
 use crate::Error;
-use crate::api::Sealed;
-use crate::job::record::Plan;
-use crate::job::remote::{Exchange, Remote, Tries};
+use crate::client::Backoff;
 use crate::providers::endpoint::segment;
 use crate::providers::protocol::batch::{CANCELED, EXPIRED, Format};
 use crate::providers::protocol::gemini::batch::FORMAT;
@@ -27,12 +26,7 @@ impl Gemini {
 
     /// Uploads the requests, and returns the file's name. An upload session takes its bytes only
     /// once, so each try starts a new one.
-    async fn upload(
-        &self,
-        remote: &mut Remote,
-        tag: &str,
-        requests: &[u8],
-    ) -> Result<String, Error> {
+    async fn upload(&self, remote: &Remote, tag: &str, requests: &[u8]) -> Result<String, Error> {
         let path = format!("/upload/{}/files", self.version);
         let file = json!({"file": {"displayName": tag, "mimeType": "application/jsonl"}});
         let headers = vec![
@@ -42,7 +36,7 @@ impl Gemini {
             ("x-goog-upload-header-content-type", "application/jsonl".to_owned()),
         ];
         let start = Exchange { headers, ..remote.post(&path, file.to_string().into_bytes())? };
-        let session = remote.once(&start).await?;
+        let session = remote.send(&start).await?;
         let given = session
             .headers()
             .get("x-goog-upload-url")
@@ -56,13 +50,13 @@ impl Gemini {
             ("x-goog-upload-command", "upload, finalize".to_owned()),
             ("x-goog-upload-offset", "0".to_owned()),
         ];
-        let uploaded = remote.once(&bytes).await?;
+        let uploaded = remote.send(&bytes).await?;
         let name = uploaded.body()["file"]["name"].as_str();
         Ok(name.ok_or_else(|| unreadable("name for the file"))?.to_owned())
     }
 }
 
-impl Service for Gemini {
+impl Dialect for Gemini {
     fn name(&self) -> &'static str {
         "gemini"
     }
@@ -73,20 +67,20 @@ impl Service for Gemini {
 
     fn prepare<'a>(
         &'a self,
-        remote: &'a mut Remote,
+        remote: &'a Remote,
         tag: &'a str,
         model: &'a str,
         requests: Vec<u8>,
     ) -> BoxFuture<'a, Result<Exchange, Error>> {
         Box::pin(async move {
-            let mut tries = Tries::default();
+            let mut backoff = Backoff::default();
             let file = loop {
                 match self.upload(remote, tag, &requests).await {
                     Ok(name) => break name,
-                    Err(error) => remote.wait(error, &mut tries).await?,
+                    Err(error) => remote.wait(error, &mut backoff).await?,
                 }
             };
-            let model = (remote.client.api().endpoint().service.model_path)(model);
+            let model = (remote.endpoint.service.model_path)(model);
             let batch = json!({"batch": {"displayName": tag, "inputConfig": {"fileName": file}}});
             remote.post(
                 &format!("/{}/{model}:batchGenerateContent", self.version),
@@ -132,7 +126,7 @@ impl Service for Gemini {
         &page["operations"]
     }
 
-    fn is_from(&self, batch: &Value, plan: &Plan) -> Option<bool> {
-        Some(batch["metadata"]["displayName"] == plan.tag)
+    fn is_from(&self, batch: &Value, tag: &str, _: u64) -> Option<bool> {
+        Some(batch["metadata"]["displayName"] == tag)
     }
 }

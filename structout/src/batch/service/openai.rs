@@ -3,10 +3,9 @@
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{Service, State, page_after, unreadable};
+use super::dialect::{Dialect, State, page_after, unreadable};
+use super::remote::{Exchange, Remote};
 use crate::Error;
-use crate::job::record::Plan;
-use crate::job::remote::{Exchange, Remote};
 use crate::providers::endpoint::segment;
 use crate::providers::protocol::batch::{CANCELED, EXPIRED, Format};
 use crate::providers::protocol::openai::batch::{CHAT, RESPONSES};
@@ -15,7 +14,7 @@ pub(super) struct OpenAi {
     pub(super) is_chat: bool,
 }
 
-impl Service for OpenAi {
+impl Dialect for OpenAi {
     fn name(&self) -> &'static str {
         if self.is_chat { "openai-chat" } else { "openai" }
     }
@@ -26,7 +25,7 @@ impl Service for OpenAi {
 
     fn prepare<'a>(
         &'a self,
-        remote: &'a mut Remote,
+        remote: &'a Remote,
         tag: &'a str,
         _: &'a str,
         mut requests: Vec<u8>,
@@ -41,8 +40,9 @@ impl Service for OpenAi {
             requests.splice(..0, head.into_bytes());
             requests.extend(format!("\r\n--{tag}--\r\n").into_bytes());
             let headers = vec![("content-type", format!("multipart/form-data; boundary={tag}"))];
-            let file =
-                remote.patiently(&Exchange { headers, ..remote.post("/files", requests)? }).await?;
+            let file = remote
+                .send_with_retry(&Exchange { headers, ..remote.post("/files", requests)? })
+                .await?;
             let batch = json!({
                 "input_file_id": file.body()["id"].as_str().ok_or_else(|| unreadable("id for the file"))?,
                 "endpoint": if self.is_chat { "/v1/chat/completions" } else { "/v1/responses" },
@@ -74,7 +74,7 @@ impl Service for OpenAi {
         page_after("/batches", "after", page)
     }
 
-    fn is_from(&self, batch: &Value, plan: &Plan) -> Option<bool> {
-        Some(batch["metadata"]["structout"] == plan.tag)
+    fn is_from(&self, batch: &Value, tag: &str, _: u64) -> Option<bool> {
+        Some(batch["metadata"]["structout"] == tag)
     }
 }

@@ -3,17 +3,16 @@
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::{Service, State, page_after};
+use super::dialect::{Dialect, State, page_after};
+use super::remote::{Exchange, Remote};
 use crate::Error;
-use crate::job::record::Plan;
-use crate::job::remote::{Exchange, Remote};
 use crate::providers::endpoint::segment;
 use crate::providers::protocol::batch::Format;
 use crate::providers::protocol::messages::batch::{FORMAT, PATH};
 
 pub(super) struct Anthropic;
 
-impl Service for Anthropic {
+impl Dialect for Anthropic {
     fn name(&self) -> &'static str {
         "anthropic"
     }
@@ -24,7 +23,7 @@ impl Service for Anthropic {
 
     fn prepare<'a>(
         &'a self,
-        remote: &'a mut Remote,
+        remote: &'a Remote,
         _: &'a str,
         _: &'a str,
         requests: Vec<u8>,
@@ -49,9 +48,9 @@ impl Service for Anthropic {
     }
 
     /// Anthropic's batches carry no tag of ours, so any batch of the right size may be the one.
-    fn is_from(&self, batch: &Value, plan: &Plan) -> Option<bool> {
+    fn is_from(&self, batch: &Value, _: &str, requests: u64) -> Option<bool> {
         let counts = batch["request_counts"].as_object()?.values().filter_map(Value::as_u64);
-        (counts.fold(0, u64::saturating_add) != plan.len() || !batch["archived_at"].is_null())
+        (counts.fold(0, u64::saturating_add) != requests || !batch["archived_at"].is_null())
             .then_some(false)
     }
 }

@@ -1,21 +1,19 @@
-//! The providers' batch services: how each takes a batch, and what it says of one.
+//! How each provider's batch service takes a batch, and what it says of one.
 
-mod anthropic;
-mod gemini;
-mod openai;
+use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::record::Plan;
 use super::remote::{Exchange, Remote};
-use crate::providers::endpoint::Endpoint;
+use super::{anthropic, gemini, openai};
+use crate::providers::endpoint::{Batches, Endpoint};
 use crate::providers::protocol::batch::Format;
 use crate::providers::protocol::completion::Cause;
 use crate::{Error, ErrorKind};
 
-pub(super) trait Service: Send + Sync {
-    /// The service's name, which journals hold and so must not change.
+pub(super) trait Dialect: Send + Sync {
+    /// The service's name, which users store and so must not change.
     fn name(&self) -> &'static str;
 
     fn format(&self) -> &'static Format;
@@ -24,7 +22,7 @@ pub(super) trait Service: Send + Sync {
     /// the batch.
     fn prepare<'a>(
         &'a self,
-        remote: &'a mut Remote,
+        remote: &'a Remote,
         tag: &'a str,
         model: &'a str,
         requests: Vec<u8>,
@@ -51,8 +49,9 @@ pub(super) trait Service: Send + Sync {
         &page["data"]
     }
 
-    /// Whether `batch` was created from `plan`. `None` if only its results can tell.
-    fn is_from(&self, batch: &Value, plan: &Plan) -> Option<bool>;
+    /// Whether `batch` was created from the draft with this `tag` and this many `requests`. `None` if
+    /// only its results can tell.
+    fn is_from(&self, batch: &Value, tag: &str, requests: u64) -> Option<bool>;
 }
 
 pub(super) enum State {
@@ -64,12 +63,16 @@ pub(super) enum State {
     Failed(Value),
 }
 
-pub(super) fn of(endpoint: &Endpoint) -> Result<Box<dyn Service>, Error> {
-    Ok(match (endpoint.service.name, endpoint.service.protocol.name()) {
-        ("anthropic", _) => Box::new(anthropic::Anthropic),
-        ("openai", protocol) => Box::new(openai::OpenAi { is_chat: protocol == "chat" }),
-        ("gcp.gemini", _) => Box::new(gemini::Gemini { version: endpoint.version().to_owned() }),
-        (host, _) => {
+pub(super) fn of(endpoint: &Endpoint) -> Result<Arc<dyn Dialect>, Error> {
+    Ok(match endpoint.service.batches {
+        Some(Batches::Anthropic) => Arc::new(anthropic::Anthropic),
+        Some(Batches::OpenAiChat) => Arc::new(openai::OpenAi { is_chat: true }),
+        Some(Batches::OpenAiResponses) => Arc::new(openai::OpenAi { is_chat: false }),
+        Some(Batches::Gemini) => {
+            Arc::new(gemini::Gemini { version: endpoint.version().to_owned() })
+        }
+        None => {
+            let host = endpoint.service.name;
             let problem = format!("structout has no batch service for the host {host}");
             return Err(Error::bad_request(
                 problem,
@@ -88,7 +91,7 @@ pub(super) fn unreadable(what: &str) -> Error {
 }
 
 /// The path of the next page, for a list that is paged by the id of its last item.
-fn page_after(path: &str, parameter: &str, page: Option<&Value>) -> Option<String> {
+pub(super) fn page_after(path: &str, parameter: &str, page: Option<&Value>) -> Option<String> {
     let Some(page) = page else { return Some(format!("{path}?limit=100")) };
     let last =
         page["data"].as_array()?.last()?["id"].as_str().filter(|_| page["has_more"] == true)?;

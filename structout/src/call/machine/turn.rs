@@ -1,0 +1,86 @@
+//! The attempts at getting one turn from a model, and whether another may follow. Live calls and
+//! batches both decide by this.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use super::{Attempt, retry};
+use crate::call::{Failure, Query};
+use crate::request::conversation::Recovery;
+use crate::{Error, Reply};
+
+/// A 429 uses up no retry while other calls get through, but only this many times. After that, the
+/// request itself is taken to be the cause.
+const MOST_FREE_RETRIES: u32 = 6;
+
+pub(crate) struct Turn {
+    /// What the next attempt asks.
+    pub(crate) query: Query<'static>,
+    pub(crate) attempts: u32,
+    /// This count and the next two start again from zero at each fallback.
+    pub(crate) retries: u32,
+    free_retries: u32,
+    reasks: u32,
+    /// The caller has seen output, which another attempt would contradict.
+    pub(super) has_shown: bool,
+}
+
+impl Turn {
+    pub(crate) fn new(query: Query<'static>) -> Self {
+        Self { query, attempts: 0, retries: 0, free_retries: 0, reasks: 0, has_shown: false }
+    }
+
+    /// Goes on at another host, which gets its own retries.
+    pub(super) fn move_to(&mut self, query: Query<'static>) {
+        *self = Self { attempts: self.attempts, ..Self::new(query) };
+    }
+
+    /// Changes the query as `failure` calls for, and returns whether it did. The model is asked again
+    /// at most `most_reasks` times.
+    ///
+    /// Any other change is made even after output was shown, since a paused turn only goes on, and a
+    /// refused request gave no output to contradict.
+    pub(crate) fn amend(&mut self, failure: &Failure, most_reasks: u32) -> bool {
+        let is_reask = matches!(failure.recovery, Recovery::Reask(_));
+        if is_reask && (self.has_shown || self.reasks >= most_reasks) {
+            return false;
+        }
+        let may_prompt = self.query.output.prompted.is_some();
+        let next = failure.recovery.apply(&self.query.conversation, &failure.error, may_prompt);
+        let Some(next) = next else { return false };
+        self.query.conversation = Cow::Owned(next);
+        self.reasks += u32::from(is_reask);
+        true
+    }
+
+    /// Counts a retry of the same query and returns its backoff, unless `most_retries` are used up.
+    /// With `is_free`, the retry does not count against those.
+    pub(crate) fn retry(&mut self, most_retries: u32, is_free: bool) -> Option<Duration> {
+        let is_free = is_free && self.free_retries < MOST_FREE_RETRIES;
+        if self.has_shown || (self.retries >= most_retries && !is_free) {
+            return None;
+        }
+        let backoff = retry::backoff(self.retries);
+        if is_free {
+            self.free_retries += 1;
+        } else {
+            self.retries += 1;
+        }
+        Some(backoff)
+    }
+
+    /// The record of the last attempt, as far as its result tells.
+    pub(crate) fn record<'a, V>(&'a self, result: Result<&Reply<V>, &'a Error>) -> Attempt<'a> {
+        Attempt {
+            number: self.attempts,
+            host: self.query.endpoint.service.name,
+            model: &self.query.conversation.model,
+            error: result.err(),
+            status: None,
+            usage: retry::reported_usage(result).unwrap_or_default(),
+            duration: Duration::ZERO,
+            is_perhaps_billed: retry::has_unknown_cost(result),
+            is_retried: false,
+        }
+    }
+}
