@@ -166,7 +166,8 @@ fn difference(stored: Json<'_>, current: Json<'_>) -> String {
     } else {
         "differs in structure. That breaks the prompt cache, and Anthropic compiles the grammar anew."
     };
-    let (stored, current) = (readable(stored), readable(current));
+    let stored = readable(stored);
+    let current = readable(current);
     format!(
         "{verdict}\n{}",
         similar::TextDiff::from_lines(&stored, &current).unified_diff().header("stored", "current")

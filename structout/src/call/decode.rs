@@ -195,7 +195,7 @@ impl<'a> Received<'a> {
             body: (*self.body).into(),
             pauses: earlier.map_or(0, |earlier| earlier.pauses) + 1,
         };
-        Failure { error, recovery: Recovery::Continue(paused) }
+        Failure { error, recovery: Recovery::Continue(Box::new(paused)) }
     }
 
     fn calls(&self, completion: &mut Completion<'_>) -> Result<Results, Failure> {
@@ -284,7 +284,9 @@ impl<'a> Received<'a> {
         // schema, and the server is at fault.
         let recovery = match is_ignored && !self.query.may_ignore_schema() {
             true => Recovery::Unchanged,
-            false => Recovery::Reask(self.turn(completion).filter(|_| !text.is_empty())),
+            false => {
+                Recovery::Reask(self.turn(completion).filter(|_| !text.is_empty()).map(Box::new))
+            }
         };
         Failure { error, recovery }
     }
@@ -349,5 +351,5 @@ fn written_call(turn: Option<ModelTurn>) -> Failure {
     );
     let message = "must be the answer or a real tool call, but is a tool call written as text";
     error.0.violations = Some(Violations::one(String::new(), Rule::Syntax, message.to_owned()));
-    Failure { error, recovery: Recovery::Reask(turn) }
+    Failure { error, recovery: Recovery::Reask(turn.map(Box::new)) }
 }

@@ -24,7 +24,8 @@ impl Query<'_> {
     /// Decides which schemas are enforced. The output has the first claim on the provider's
     /// budgets, and then the tools in their order.
     pub(super) fn enforcement(&self) -> Enforcement<'_> {
-        let (output, variety) = (&self.output, self.endpoint.service.variety);
+        let output = &self.output;
+        let variety = self.endpoint.service.variety;
         let abilities = self.endpoint.abilities(&self.conversation);
         let is_relayed_claude = self.is_compatible() && is_claude(&self.conversation.model);
         let mut budget = Budget::new(abilities.has(Ability::LargeSchemas), is_relayed_claude);
@@ -51,7 +52,8 @@ impl Query<'_> {
 
     /// Whether the output may be past a provider's budgets, and whether the tools may.
     pub(crate) fn oversized(&self) -> [bool; 2] {
-        let (output, variety) = (&self.output, self.endpoint.service.variety);
+        let output = &self.output;
+        let variety = self.endpoint.service.variety;
         let is_oversized = |link| reaches(link, Goal::Oversized);
         let template = (output.template)(variety, &self.conversation);
         let tools = (output.tools)(variety, &self.conversation);

@@ -216,7 +216,8 @@ fn split_token(text: &str) -> Option<(&str, &str)> {
         '{' | '}' => Some(1),
         first if is_letter(first) => text.find(|c| !is_letter(c)),
         quote => {
-            let (closing, mut is_escaped) = (if quote == '“' { '”' } else { quote }, false);
+            let closing = if quote == '“' { '”' } else { quote };
+            let mut is_escaped = false;
             chars.find_map(|(at, c)| {
                 let is_end = c == closing && !is_escaped;
                 is_escaped = c == '\\' && !is_escaped;

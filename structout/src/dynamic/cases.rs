@@ -91,7 +91,8 @@ impl<'a> Case<'a> {
             }
             self.notes.push(schema);
             self.reading += steps_to_read(schema);
-            let (target, first) = (schema.get("$ref").and(source.target(schema)), left.len());
+            let target = schema.get("$ref").and(source.target(schema));
+            let first = left.len();
             left.extend(target);
             // The early drafts ignore what stands beside a `$ref`.
             if target.is_some() && source.draft <= Draft::Draft7 {
@@ -168,7 +169,8 @@ impl<'a> Case<'a> {
 
 /// The cases of a place, which has none if no value fits it. `work` counts the steps taken.
 pub(super) fn cases<'a>(source: &'a Source, place: &Place<'a>, work: &mut usize) -> Vec<Case<'a>> {
-    let (mut done, mut left) = (Vec::new(), Vec::new());
+    let mut done = Vec::new();
+    let mut left = Vec::new();
     for schemas in place.iter().rev() {
         let (parts, notes, unions, splits) = Default::default();
         let mut case = Case {
@@ -206,7 +208,8 @@ pub(super) fn cases<'a>(source: &'a Source, place: &Place<'a>, work: &mut usize)
             done.extend(sorted);
             continue;
         };
-        let (union, first) = (case.unions.remove(index), left.len());
+        let union = case.unions.remove(index);
+        let first = left.len();
         case.splits.push(union);
         for alternative in union.children() {
             let mut own = case.clone();

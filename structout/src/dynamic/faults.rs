@@ -28,7 +28,8 @@ pub(super) fn report(finding: Finding, written: Json<'_>, plain: Json<'_>, out: 
 
 /// The pointer in `written` for a path in `plain`, and the rest of the path if it leads into a string.
 fn trace<'a>(mut path: &[String], mut written: Json<'a>, plain: Json<'a>) -> (String, String) {
-    let (mut pointer, mut plain) = (String::new(), Some(plain));
+    let mut pointer = String::new();
+    let mut plain = Some(plain);
     while let [step, rest @ ..] = path
         && let Some(holder) = plain
         && !matches!(written.value(), Value::Text(_))
@@ -66,7 +67,8 @@ fn trace<'a>(mut path: &[String], mut written: Json<'a>, plain: Json<'a>) -> (St
             );
         };
         pointer += &written.locate(&[own.index()])[0].0;
-        (written, path) = (own, if is_boxed { path } else { rest });
+        written = own;
+        path = if is_boxed { path } else { rest };
     }
     (pointer, pointer_of(path.iter().map(|step| Step::Key(step))))
 }

@@ -102,7 +102,9 @@ pub(super) fn of_object<'a>(
         let own: HashSet<_> = members(part, "properties").map(|(name, _)| name).collect();
         for property in listed.all.iter_mut().filter(|property| !own.contains(property.name)) {
             *work += property.place.len();
-            property.place.iter_mut().for_each(|schemas| schemas.push(rest));
+            for schemas in property.place.iter_mut() {
+                schemas.push(rest);
+            }
         }
     }
     *work += listed.all.len();
@@ -134,8 +136,11 @@ impl<'a> Listed<'a> {
         case: &Case<'a>,
         work: &mut usize,
     ) -> Vec<&'a str> {
-        let (own, mut seen, mut left) = (self.all.len(), HashSet::new(), conditional(source, case));
-        let (mut offered, mut required) = (HashSet::new(), Vec::new());
+        let own = self.all.len();
+        let mut seen = HashSet::new();
+        let mut left = conditional(source, case);
+        let mut offered = HashSet::new();
+        let mut required = Vec::new();
         for part in &case.parts {
             let lists = ["dependencies", "dependentRequired"].map(|key| source.keyword(*part, key));
             let lists = lists.into_iter().flatten().flat_map(Json::entries);
@@ -186,7 +191,8 @@ pub(super) fn of_array<'a>(
     case: &Case<'a>,
     keywords: &mut Keywords<'a>,
 ) -> Layout<'a> {
-    let (mut every, mut tuples) = (Vec::new(), Vec::new());
+    let mut every = Vec::new();
+    let mut tuples = Vec::new();
     for part in &case.parts {
         match (source.keyword(*part, "prefixItems"), part.get("items")) {
             (Some(first), rest) => tuples.push((first, rest)),
@@ -211,8 +217,8 @@ pub(super) fn of_array<'a>(
     };
     let unevaluated = || case.parts.iter().find_map(|it| source.keyword(*it, "unevaluatedItems"));
     let rest = rest.or_else(unevaluated);
-    let (count, rest) =
-        (first.children().count(), rest.filter(|it| it.value() != Value::Bool(false)));
+    let count = first.children().count();
+    let rest = rest.filter(|it| it.value() != Value::Bool(false));
     let ends_there = bound("maxItems").map_or(rest.is_none(), |most| most == count);
     // `"items":[schema]` is most often a slip for `"items":schema`, so one schema makes a tuple
     // only if `minItems` says so.

@@ -91,7 +91,8 @@ impl Lookalikes {
 
     fn shapes(&mut self, a: Link, b: Link) -> Overlap {
         use Kind::{Any, Bool, Enum, Float, Integer, List, Map, Struct, Text, Tuple};
-        let (own, other) = (a.shape().kind, b.shape().kind);
+        let own = a.shape().kind;
+        let other = b.shape().kind;
         match (own, other) {
             (Enum(_, own), Enum(_, others)) => {
                 self.steps += own.len() * others.len() / 16;
@@ -153,7 +154,9 @@ fn spellings(link: Link, all: &mut Vec<Spelling>) {
         }
         Kind::Newtype([only]) => spellings(only.link, all),
         Kind::Enum(_, cases) if cases.iter().any(|case| case.untagged) => {
-            cases.iter().for_each(|case| spellings(case.link(), all))
+            for case in cases.iter() {
+                spellings(case.link(), all);
+            }
         }
         _ => all.push(Spelling::Of(link)),
     }

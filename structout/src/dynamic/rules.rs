@@ -16,7 +16,8 @@ pub(super) fn take(
     keywords: &mut Keywords<'_>,
     arena: &mut Arena,
 ) -> (Rules, Vec<(Keyword, usize)>) {
-    let (mut rules, mut origins) = (Rules::NONE, Vec::new());
+    let mut rules = Rules::NONE;
+    let mut origins = Vec::new();
     let excluded = excluded_bounds(case);
     keywords.take(|key, json| {
         let keyword = match (key, json.value()) {

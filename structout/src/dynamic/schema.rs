@@ -206,7 +206,9 @@ impl DynamicSchema {
         });
         if out.mark() == 0 {
             let found = self.0.original.findings(&value);
-            found.into_iter().for_each(|finding| faults::report(finding, written, plain, out));
+            for finding in found {
+                faults::report(finding, written, plain, out);
+            }
         }
         value
     }
@@ -216,7 +218,8 @@ impl DynamicSchema {
         let value = serde_json::to_value(value).unwrap_or_default();
         let parsed = |value: &Value| json::parse(&value.to_string()).map_err(Violations::from);
         let prove = |link, text: Option<&str>| {
-            let (own, mut faults) = (parsed(&value)?, Validator::new());
+            let own = parsed(&value)?;
+            let mut faults = Validator::new();
             self.judge(own.root(), own.root(), &mut faults);
             faults.finish()?;
             let Some(text) = text else { return Ok(()) };

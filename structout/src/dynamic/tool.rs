@@ -49,8 +49,8 @@ impl DynamicTool {
         }
         let sent_name = if is_tool_name(name) { name.to_owned() } else { respelled(name) };
         let schema = DynamicSchema::of(input_schema.as_ref(), true).map_err(|error| {
-            let (problem, next_step) =
-                (format!("in the tool {name:?}, {}", error.problem()), error.next_step());
+            let problem = format!("in the tool {name:?}, {}", error.problem());
+            let next_step = error.next_step();
             error.reworded(problem, next_step)
         })?;
         // Some APIs refuse an empty description.

@@ -132,7 +132,8 @@ impl<'a> Quotes<'a> {
     /// What each `$ref` in the quotes stands for, and each `$ref` in those, a line for each.
     pub(super) fn references(&self) -> impl Iterator<Item = String> {
         let mut left = Vec::from_iter(self.quoted.iter().map(|at| self.source.document.at(*at)));
-        let (mut seen, mut named) = (HashSet::new(), BTreeMap::new());
+        let mut seen = HashSet::new();
+        let mut named = BTreeMap::new();
         while let Some(quote) = left.pop() {
             if !seen.insert(quote.index()) {
                 continue;

@@ -158,11 +158,14 @@ pub(crate) fn without<'a>(mut text: Cow<'a, str>, secret: &str) -> Cow<'a, str> 
         return text;
     }
     let length = own.len().min(RUN);
-    let (runs, said) = (BTreeSet::from_iter(own.windows(length)), letters::of(&text));
+    let runs = BTreeSet::from_iter(own.windows(length));
+    let said = letters::of(&text);
     if !said.windows(length).any(|run| runs.contains(run)) {
         return text;
     }
-    let (mut blanked, mut copied_to, mut run_end) = (String::new(), 0, None);
+    let mut blanked = String::new();
+    let mut copied_to = 0;
+    let mut run_end = None;
     for (index, (_, place)) in letters::placed(&text).enumerate() {
         if said.get(index..index + length).is_some_and(|run| runs.contains(run)) {
             if run_end.is_none_or(|end| end < index) {

@@ -11,7 +11,9 @@ pub(super) fn best(
     }
     let mut chosen = vec![None; rows];
     for (column, row) in rows_of_columns(rows, columns, weight).into_iter().enumerate() {
-        row.into_iter().for_each(|row| chosen[row] = Some(column));
+        if let Some(row) = row {
+            chosen[row] = Some(column);
+        }
     }
     chosen
 }

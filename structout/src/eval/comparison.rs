@@ -77,8 +77,10 @@ impl Report {
                     "has another input or expectation in the baseline",
                 ));
             }
-            let (fixed, broke) = (mistakes_beyond(old, sample), mistakes_beyond(sample, old));
-            let (before, after) = (old.score(), sample.score());
+            let fixed = mistakes_beyond(old, sample);
+            let broke = mistakes_beyond(sample, old);
+            let before = old.score();
+            let after = sample.score();
             if before != after || !fixed.is_empty() || !broke.is_empty() {
                 changes.push(Change { id: sample.id.clone(), before, after, fixed, broke });
             }
@@ -88,7 +90,9 @@ impl Report {
         }
         let better = changes.iter().filter(|change| change.after > change.before).count();
         let worse = changes.iter().filter(|change| change.after < change.before).count();
-        let (before, after, p_value) = (baseline.score(), self.score(), sign_test(better, worse));
+        let before = baseline.score();
+        let after = self.score();
+        let p_value = sign_test(better, worse);
         Ok(Comparison { before, after, better, worse, p_value, changes })
     }
 }
@@ -101,7 +105,9 @@ fn mistakes_beyond(own: &Scored, other: &Scored) -> Vec<String> {
     // All invented items of a list share one pointer, so a set would not do, and pointers are
     // counted.
     let mut shared = HashMap::<&str, isize>::new();
-    mistakes(other).for_each(|pointer| *shared.entry(pointer).or_default() += 1);
+    for pointer in mistakes(other) {
+        *shared.entry(pointer).or_default() += 1;
+    }
     let is_beyond = |pointer: &&String| {
         shared.get_mut(pointer.as_str()).is_none_or(|left| {
             *left -= 1;
@@ -117,7 +123,8 @@ fn sign_test(better: usize, worse: usize) -> f64 {
     let tosses = (better + worse) as f64;
     // The terms are kept as logarithms, since one half to the power of thousands underflows an
     // `f64`.
-    let (mut term, mut tail) = (-tosses * std::f64::consts::LN_2, 0.0);
+    let mut term = -tosses * std::f64::consts::LN_2;
+    let mut tail = 0.0;
     for heads in (0..=better.min(worse)).map(|heads| heads as f64) {
         tail += term.exp();
         term += ((tosses - heads) / (heads + 1.0)).ln();

@@ -50,11 +50,14 @@ impl Report {
 
     fn write_sample(&self, sample: &Scored, out: &mut String) -> fmt::Result {
         let open = if sample.counts.mistakes() > 0 { " open" } else { "" };
-        let (id, score, tokens) = (Text(&sample.id), percent(sample.score()), sample.usage.total());
+        let id = Text(&sample.id);
+        let score = percent(sample.score());
+        let tokens = sample.usage.total();
         write!(out, "<details{open}><summary><b><bdi>{id}</bdi></b>: {score}")?;
         writeln!(out, ", {tokens} tokens, {} ms</summary>", sample.latency_ms)?;
         if let Some(failure) = &sample.failure {
-            let (kind, message) = (Text(&failure.kind), Text(&failure.message));
+            let kind = Text(&failure.kind);
+            let message = Text(&failure.message);
             writeln!(out, "<p class=\"unanswered\">No answer ({kind}): {message}</p>")?;
         }
         write_values(sample, out)?;
@@ -62,9 +65,9 @@ impl Report {
         let mut by_source = BTreeMap::<_, Vec<_>>::new();
         for quote in &sample.quotes {
             let source = self.sources.get(quote.source);
-            source
-                .into_iter()
-                .for_each(|text| by_source.entry((&quote.name, text)).or_default().push(quote));
+            if let Some(text) = source {
+                by_source.entry((&quote.name, text)).or_default().push(quote);
+            }
         }
         if !by_source.keys().any(|(_, text)| sample.input.as_str() == Some(text)) {
             write_block("Input", &plain(&sample.input), out)?;
@@ -119,7 +122,8 @@ fn write_values(sample: &Scored, out: &mut String) -> fmt::Result {
             Verdict::Unanswered => String::new(),
             _ => value.answer.to_string(),
         };
-        let (pointer, expected) = (Text(shown(&value.pointer)), value.expected.to_string());
+        let pointer = Text(shown(&value.pointer));
+        let expected = value.expected.to_string();
         write!(out, "<tr class=\"{verdict}\"><th>{pointer}</th>")?;
         writeln!(
             out,
@@ -138,9 +142,11 @@ fn write_marked(text: &str, quotes: &[&Marked], out: &mut String) -> fmt::Result
     let mut quotes =
         Vec::from_iter(quotes.iter().filter(|it| text.get(it.range.clone()).is_some()));
     quotes.sort_by_key(|quote| quote.range.start);
-    let (mut quotes, mut written) = (quotes.into_iter().peekable(), 0);
+    let mut quotes = quotes.into_iter().peekable();
+    let mut written = 0;
     while let Some(first) = quotes.next() {
-        let (mut range, mut title) = (first.range.clone(), first.pointer.clone());
+        let mut range = first.range.clone();
+        let mut title = first.pointer.clone();
         while let Some(next) = quotes.next_if(|next| next.range.start < range.end) {
             range.end = range.end.max(next.range.end);
             title.extend([", ", &next.pointer]);

@@ -253,8 +253,9 @@ impl Scored {
 
 impl Report {
     pub(super) fn new(samples: Vec<Scored>, sources: Vec<String>) -> Self {
-        let (mut total, mut usage, mut failures) =
-            (Counts::default(), Usage::default(), BTreeMap::new());
+        let mut total = Counts::default();
+        let mut usage = Usage::default();
+        let mut failures = BTreeMap::new();
         for sample in &samples {
             total.add(sample.counts);
             usage += sample.usage;
@@ -285,7 +286,8 @@ impl Report {
 }
 
 fn by_field(samples: &[Scored]) -> Vec<FieldScore> {
-    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<&ScoredValue>>::new());
+    let mut places = HashMap::new();
+    let mut groups = Vec::<Vec<&ScoredValue>>::new();
     for value in samples.iter().flat_map(|sample| &sample.values) {
         let place = *places.entry(&value.field).or_insert(groups.len());
         groups.resize_with(places.len(), Vec::new);

@@ -62,7 +62,8 @@ impl Filling<'_> {
         let defaults = defaults(template, self.tell);
         // `open` says for each enclosing field whether it was made nullable. `sentence` describes
         // the latest field's default.
-        let (mut open, mut sentence) = (Vec::new(), String::new());
+        let mut open = Vec::new();
+        let mut sentence = String::new();
         while let (Some(hole), Some(after)) = (pieces.next(), pieces.next()) {
             match hole.split_at(1) {
                 (kind @ (FIELD | NULLABLE_FIELD), id) => {
@@ -174,7 +175,8 @@ fn check(
         (Measure::Characters, "characters in keys and enum values"),
         (Measure::LargeEnum, "characters in one large enum"),
     ] {
-        let (count, limit) = (totals.get(measure), template.dialect.limits.get(measure));
+        let count = totals.get(measure);
+        let limit = template.dialect.limits.get(measure);
         if count > limit {
             let problem =
                 format!("brings the schema to {count} {what}, and {provider} allows {limit}");

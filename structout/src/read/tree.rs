@@ -276,7 +276,8 @@ impl Walk {
     }
 
     fn field(self, json: Option<Json<'_>>, field: &Field) -> Tree {
-        let (rules, value) = (Layers::NONE.and(field.rules), json.map(Json::value));
+        let rules = Layers::NONE.and(field.rules);
+        let value = json.map(Json::value);
         let marker = json.and_then(Marker::of);
         let cleared = || Tree::Leaf {
             json: Marker::Clear.json(),
@@ -337,7 +338,8 @@ fn tagged_variant(json: Json<'_>, group: &'static Group) -> Option<&'static Grou
 
 /// Normalizes a map's key by parsing and serializing it, if its type parses a string.
 fn map_key(name: &str, link: Link) -> String {
-    let (shape, mut key) = (link.bare(), Document::default());
+    let shape = link.bare();
+    let mut key = Document::default();
     key.push(Value::Text(name));
     let reserialize = shape.reserialize.filter(|_| matches!(shape.kind, Kind::Parsed));
     let written = reserialize.and_then(|write| serde_json::from_str(&write(key.root())?).ok());

@@ -129,7 +129,8 @@ impl Example {
                 return Self::holding([Err(fault.clone()), Err(fault), text], Vec::new());
             }
         };
-        let (mut chosen, mut doubts) = (Vec::new(), Vec::new());
+        let mut chosen = Vec::new();
+        let mut doubts = Vec::new();
         answer.visit(&mut String::new(), &mut |pointer, part| {
             doubts.extend(part.is_doubtful.then(|| pointer.to_owned()));
             if let Answer::Text(value, Some(list)) = &part.value {
@@ -237,7 +238,9 @@ impl Proof<'_> {
 
 fn own_choices(chosen: &[Chosen]) -> Choices {
     let mut lists: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    chosen.iter().for_each(|it| _ = lists.entry(it.list).or_default().insert(&*it.value));
+    for it in chosen.iter() {
+        lists.entry(it.list).or_default().insert(&*it.value);
+    }
     let mut choices = Choices::default();
     for (name, values) in lists {
         choices.set(name, values.into_iter().map(Into::into).collect());

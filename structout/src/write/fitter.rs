@@ -58,7 +58,8 @@ impl Fitter {
     fn value(&mut self, mut data: &Data, node: &Node) -> Fitted {
         let mut is_some = false;
         while let Data::Some(inner) = data {
-            (data, is_some) = (inner, true);
+            data = inner;
+            is_some = true;
         }
         let is_text = node.embeds && matches!(node.shape.kind, Kind::Any);
         match data {
@@ -175,7 +176,8 @@ impl Fitter {
             items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
         }
         let item = node.item().expect("a collection has items");
-        let (branches, mut parts) = (self.branches(&item), Vec::with_capacity(items.len()));
+        let branches = self.branches(&item);
+        let mut parts = Vec::with_capacity(items.len());
         for (index, (data, value)) in items.into_iter().enumerate() {
             let pairing = value.and_then(|value| {
                 let Form::Object(entry) = &branches.first()?.form else { return None };
@@ -262,7 +264,8 @@ impl<'a> Pairing<'a> {
     /// Pairs entries with the properties of `object`, or returns `None` if they are another
     /// variant's.
     fn of(mut leftovers: BTreeMap<&'a str, &'a Data>, object: &Object) -> Option<Self> {
-        let (mut all, mut properties) = (object.properties(), Vec::new());
+        let mut all = object.properties();
+        let mut properties = Vec::new();
         while let Some(property) = all.next() {
             let key = match (property.field, property.owner.map(|owner| owner.shape().kind)) {
                 (Some(field), _) => field.serialized,

@@ -26,6 +26,7 @@ pub struct Call<T, M> {
 
 /// What follows from a batch's result.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "It is matched as soon as it is made.")]
 pub enum Step<T> {
     /// This is the call's outcome. Its usage is that of this result alone.
     ///

@@ -34,7 +34,7 @@ const MISSING: Cause =
 
 /// A provider's batch service, one step at a time. Needs the feature `batches`.
 ///
-/// A [job](https://docs.rs/structout/latest/structout/job/) takes these steps for you, and survives a
+/// A job takes these steps for you, and survives a
 /// crash between any two. A step that does no harm if it is made twice waits through an outage.
 ///
 /// ```no_run
@@ -160,9 +160,10 @@ impl<A: Api> Service<A> {
     ///
     /// # Errors
     ///
-    /// The provider's, or that of a connection.
+    /// [`BadRequest`](ErrorKind::BadRequest) for an empty draft, the provider's, or that of a connection.
     pub async fn upload(&self, draft: Draft<A>) -> Result<Upload, Error> {
         let Draft { tag, model, headers, payload, .. } = draft;
+        payload.parts()?;
         let remote = self.remote.with_headers(&headers);
         let create = self.dialect.prepare(&remote, &tag, &model, payload.into_bytes()).await?;
         Ok(Upload { create, headers })

@@ -128,10 +128,12 @@ impl Host {
 
     /// Returns the slot and the time until it. `tokens` is a guess, which `settle` corrects.
     pub(super) fn reserve(&mut self, tokens: u64, options: &Options) -> (Slot, Duration) {
-        let (wait, tokens) = (self.queue(), tokens.max(self.last_tokens));
+        let wait = self.queue();
+        let tokens = tokens.max(self.last_tokens);
         let at = self.now + wait;
         if at - self.next_request > MEMORY {
-            (self.learned, self.refused) = (None, 0.0);
+            self.learned = None;
+            self.refused = 0.0;
         }
         let learned = self.learned.as_mut().map(|learned| {
             learned.slots_since += 1.0;
@@ -160,7 +162,8 @@ impl Host {
     /// Notes that the model has answered, validly or not, and corrects the slot's guess to
     /// `tokens`.
     pub(super) fn settle(&mut self, slot: Slot, tokens: u64, options: &Options) {
-        (self.answers, self.last_tokens) = (self.answers + 1, tokens);
+        self.answers += 1;
+        self.last_tokens = tokens;
         self.refused *= 0.99;
         self.next_tokens += time_for(tokens.saturating_sub(slot.tokens), options);
         let unused = time_for(slot.tokens.saturating_sub(tokens), options).min(self.queue());
@@ -187,10 +190,14 @@ impl Host {
         // This request was sent before the last slowdown. Its 429 only corrects the count of what
         // the server took, and does not slow the client again.
         if slot.slowdowns != self.slowdowns {
-            self.learned.iter_mut().for_each(|learned| learned.taken -= 1.0);
+            if let Some(learned) = &mut self.learned {
+                learned.taken -= 1.0;
+            }
             return;
         }
-        let (now, rest, earlier) = (self.now, hint.unwrap_or(REST), self.learned.take());
+        let now = self.now;
+        let rest = hint.unwrap_or(REST);
+        let earlier = self.learned.take();
         let is_telling = |(count, at): &(usize, &Instant)| {
             (now - **at <= WINDOW.max(rest)
                 || *count <= FEWEST_IN_WINDOW && now - **at <= 60 * WINDOW)
@@ -200,7 +207,8 @@ impl Host {
             (1..).zip(&self.sent).take_while(is_telling).last().unwrap_or((0, &now));
         // If the server took no request, the length of the rest says nothing about its rate.
         let least = if taken > 0 { rest } else { Duration::ZERO }.max(WINDOW);
-        let (mut taken, mut seconds) = (taken as f64, (now - *first).max(least).as_secs_f64());
+        let mut taken = taken as f64;
+        let mut seconds = (now - *first).max(least).as_secs_f64();
         let mut is_guess = earlier.as_ref().is_none_or(|it| it.floor.is_infinite());
         let floor = match &earlier {
             _ if self.refused >= RARE => 0.0,
@@ -214,7 +222,8 @@ impl Host {
         // Nothing was answered since the last slowdown, so the rest was too short. The rate from
         // before it is kept, and lowered a little.
         if let Some(earlier) = earlier.filter(|earlier| earlier.answers_before == self.answers) {
-            (taken, seconds) = (MARGIN * earlier.taken, earlier.seconds);
+            taken = MARGIN * earlier.taken;
+            seconds = earlier.seconds;
             is_guess = earlier.is_guess || taken < FEW * seconds;
         }
         let answers_before = self.answers;
@@ -231,8 +240,9 @@ impl Host {
         // too, so the next one still keeps its distance from the last.
         let stated = options.requests_per_minute.map_or(Duration::ZERO, |it| 60 * WINDOW / it);
         let last = self.sent.front().map_or(slot.at, |at| slot.at.max(*at));
-        (self.slowdowns, self.next_request, self.next_tokens) =
-            (self.slowdowns + 1, (now + rest).max(last + stated), now);
+        self.slowdowns += 1;
+        self.next_request = (now + rest).max(last + stated);
+        self.next_tokens = now;
     }
 }
 

@@ -10,7 +10,8 @@ impl Span {
     pub(super) fn begin(query: &Query<'_>, attempt: u32) -> Self {
         use tracing::field::Empty;
         let Query { endpoint, conversation, .. } = query;
-        let (model, uri) = (conversation.model.as_str(), endpoint.base().ok());
+        let model = conversation.model.as_str();
+        let uri = endpoint.base().ok();
         let operation = endpoint.service.protocol.operation();
         Self(tracing::info_span!(
             target: "structout",

@@ -17,7 +17,8 @@ impl Transport for Arc<Network> {
         request: http::Request<Vec<u8>>,
         timeouts: Timeouts,
     ) -> io::Result<http::Response<Body>> {
-        let (network, limits) = (Arc::clone(self), Limits { timeouts, sent: Instant::now() });
+        let network = Arc::clone(self);
+        let limits = Limits { timeouts, sent: Instant::now() };
         let response = limits.wait(async move { network.exchange(request).await })?;
         Ok(response.map(|chunks| {
             Box::new(Download { chunks: Some(chunks), unread: Bytes::new(), limits }) as Body

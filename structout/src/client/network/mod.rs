@@ -103,12 +103,14 @@ pub(super) async fn execute(
 ) -> io::Result<http::Response<Chunks>> {
     let mut response =
         client.execute(request.try_into().map_err(classify)?).await.map_err(classify)?;
-    let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+    let status = response.status();
+    let headers = std::mem::take(response.headers_mut());
     let chunks = stream::try_unfold(response, async |mut response| {
         Ok(response.chunk().await.map_err(classify)?.map(|chunk| (chunk, response)))
     });
     let mut response = http::Response::new(Box::pin(chunks) as Chunks);
-    (*response.status_mut(), *response.headers_mut()) = (status, headers);
+    *response.status_mut() = status;
+    *response.headers_mut() = headers;
     Ok(response)
 }
 

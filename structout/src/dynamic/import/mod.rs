@@ -66,7 +66,8 @@ pub(super) fn import(
         if work > MOST_WORK {
             break;
         }
-        let (link, mut lookalikes) = (link.ok_or(Refusal::NoValueFits)?, Lookalikes::default());
+        let link = link.ok_or(Refusal::NoValueFits)?;
+        let mut lookalikes = Lookalikes::default();
         loose.extend(quotes.quoted);
         unions.retain(|(_, union)| lookalikes.are_in(*union));
         if unions.is_empty() {

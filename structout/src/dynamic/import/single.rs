@@ -21,7 +21,8 @@ impl<'a> Importer<'a> {
         beside_a_list: bool,
         room: Depth,
     ) -> Option<Built> {
-        let (mut keywords, mut key) = (Keywords::of(self.source, case), case.key());
+        let mut keywords = Keywords::of(self.source, case);
+        let mut key = case.key();
         let layout = match case.sort {
             Sort::Object => {
                 match layout::of_object(self.source, case, &mut keywords, &mut self.work) {
@@ -158,7 +159,8 @@ impl<'a> Importer<'a> {
 }
 
 fn scalar(sort: Sort) -> Shape {
-    let (min, max) = (Number::signed(i64::MIN.into()), Number::unsigned(u64::MAX.into()));
+    let min = Number::signed(i64::MIN.into());
+    let max = Number::unsigned(u64::MAX.into());
     match sort {
         Sort::Null => Shape::unit(""),
         Sort::Bool => Shape::new("bool", Kind::Bool),

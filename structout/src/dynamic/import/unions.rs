@@ -18,7 +18,9 @@ pub(in crate::dynamic) const CASE: &str = "case_";
 impl<'a> Importer<'a> {
     /// One enum of the strings that `cases` list, or a plain string if a provider would refuse that.
     pub(super) fn labels(&mut self, cases: &[Case<'a>]) -> Option<Built> {
-        let (mut labels, mut seen, mut shared) = (Vec::new(), HashSet::new(), String::new());
+        let mut labels = Vec::new();
+        let mut seen = HashSet::new();
+        let mut shared = String::new();
         for case in cases {
             if self.work > MOST_WORK {
                 return None;
@@ -69,13 +71,15 @@ impl<'a> Importer<'a> {
 
     pub(super) fn union(&mut self, cases: &[Case<'a>], room: Depth) -> Option<Built> {
         let has_list = cases.iter().any(|case| case.sort == Sort::List);
-        let (inside, key) = (room.checked_sub(Depth::LEVEL)?, union_key(cases, 1));
+        let inside = room.checked_sub(Depth::LEVEL)?;
+        let key = union_key(cases, 1);
         let is_numbered = self.numbered.contains(&key);
         let holds_more =
             |case: &&Case<'_>| matches!(case.sort, Sort::Object | Sort::List | Sort::Nested);
         self.shared(key.clone(), true, room, |this, built| {
             let (listed, others): (Vec<_>, Vec<_>) = cases.iter().cloned().partition(has_labels);
-            let (mut variants, mut seen) = (Vec::new(), HashSet::new());
+            let mut variants = Vec::new();
+            let mut seen = HashSet::new();
             let labels = (!listed.is_empty()).then_some(&*listed);
             for group in labels.into_iter().chain(others.chunks(1)) {
                 let (part, notes) = match group {

@@ -65,7 +65,8 @@ impl Credentials {
     /// headers or the URL is remembered as a secret, to be kept out of errors.
     pub(crate) fn authorize(&self, request: &mut Request) -> Result<(), Error> {
         let Self::Function(authorize, recent) = self else { return Ok(()) };
-        let (uri, before) = (request.uri().clone(), request.headers().clone());
+        let uri = request.uri().clone();
+        let before = request.headers().clone();
         authorize(request).map_err(|source| match source.downcast::<Error>() {
             Ok(error) => *error,
             Err(source) => {

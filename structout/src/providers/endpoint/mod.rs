@@ -278,7 +278,8 @@ impl Endpoint {
         body: Vec<u8>,
     ) -> Result<http::Request<Vec<u8>>, Error> {
         let mut request = http::Request::new(body);
-        (*request.method_mut(), *request.uri_mut()) = (method, uri);
+        *request.method_mut() = method;
+        *request.uri_mut() = uri;
         *request.headers_mut() = self.headers()?;
         request.headers_mut().extend(headers.clone());
         let authorized = self.credentials.authorize(&mut request);

@@ -36,7 +36,8 @@ pub(super) fn join(base_url: &str, root: &str, path: &str) -> Option<Uri> {
     let mut url = format!("{base}{path}{query}");
     url[..origin_end].make_ascii_lowercase();
     let uri: Uri = url.parse().ok()?;
-    let (authority, host) = (uri.authority()?.as_str(), uri.host()?);
+    let authority = uri.authority()?.as_str();
+    let host = uri.host()?;
     let is_host_and_port = authority == host || uri.port().is_some() && !authority.contains('@');
     let is_valid = matches!(uri.scheme_str(), Some("http" | "https"))
         && !host.is_empty()

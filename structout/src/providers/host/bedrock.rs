@@ -151,7 +151,8 @@ impl AwsCredentials {
             let missing = || Error::new(ErrorKind::Auth, format!("{name} is not set"), "set it");
             variable(name).ok_or_else(missing)
         };
-        let (id, secret) = (required(KEY_ID_VARIABLE)?, required("AWS_SECRET_ACCESS_KEY")?);
+        let id = required(KEY_ID_VARIABLE)?;
+        let secret = required("AWS_SECRET_ACCESS_KEY")?;
         Ok(Self::new(&id, &secret, variable("AWS_SESSION_TOKEN").as_deref()))
     }
 

@@ -41,7 +41,9 @@ pub(super) fn sign(
     let headers = signed_headers(request)?;
     let names = Vec::from_iter(headers.keys().copied()).join(";");
     let lines: String = headers.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
-    let (method, uri, body) = (request.method(), request.uri(), hash(request.body()));
+    let method = request.method();
+    let uri = request.uri();
+    let body = hash(request.body());
     let canonical = format!("{method}\n{}\n{}\n{lines}\n{names}\n{body}", path(uri), query(uri));
 
     let scope = format!("{}/{region}/{service}/aws4_request", &time[.."YYYYMMDD".len()]);

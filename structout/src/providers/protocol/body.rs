@@ -75,7 +75,9 @@ impl Object<'_> {
     /// Writes a string from pieces that need no escaping, such as base64.
     pub(crate) fn plain(&mut self, key: &'static str, pieces: &[&str]) {
         self.json(key, "\"");
-        pieces.iter().for_each(|piece| self.out.extend_from_slice(piece.as_bytes()));
+        for piece in pieces.iter() {
+            self.out.extend_from_slice(piece.as_bytes());
+        }
         self.out.push(b'"');
     }
 

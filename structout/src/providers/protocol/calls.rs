@@ -96,7 +96,8 @@ fn drop_repeats(calls: &mut Vec<RawCall<'_>>) {
 fn give_ids(calls: &mut [RawCall<'_>], history: &History) {
     let mut taken: HashSet<_> = history.calls().map(|record| record.id().to_owned()).collect();
     taken.extend(calls.iter().map(|call| call.id.to_string()));
-    let (mut seen, mut number) = (HashSet::new(), 0);
+    let mut seen = HashSet::new();
+    let mut number = 0;
     for (place, call) in (history.calls().count()..).zip(calls) {
         if !call.has_own_id || !seen.insert(call.id.to_string()) {
             number = place.max(number);

@@ -85,9 +85,11 @@ fn follow_turns(history: &mut History, take: fn(&mut ModelTurn) -> Vec<Part>) {
 }
 
 fn tell_calls(turn: &mut ModelTurn) -> Vec<Part> {
-    let (mut parts, mut text) = (Vec::new(), turn.text.as_str().to_owned());
+    let mut parts = Vec::new();
+    let mut text = turn.text.as_str().to_owned();
     for call in mem::take(&mut turn.calls) {
-        let (id, name) = (&call.id, &call.name);
+        let id = &call.id;
+        let name = &call.name;
         write!(text, "\n[Called the tool {name} ({id}) with: {}]", call.arguments)
             .expect("a string takes any text");
         let result = format!("[The tool {name} ({id}) gave: {}]", call.result_text());

@@ -11,7 +11,8 @@ use super::values::{Guide, Pass, Place};
 
 impl Guide<'_> {
     pub(super) fn list(&mut self, json: Json<'_>, item: Link, shape: &Shape, outer: &Place) {
-        let (count, is_set) = (json.children().count(), matches!(shape.kind, Kind::Set(_)));
+        let count = json.children().count();
+        let is_set = matches!(shape.kind, Kind::Set(_));
         let place = Place { rules: outer.rules.for_items(), ..*outer };
         let conversions = self.conversions;
         // Uniqueness is not checked in an expectation, whose items may differ only in fields left
@@ -45,9 +46,12 @@ impl Guide<'_> {
         place: &Place,
         read: impl FnOnce(&mut Self),
     ) {
-        self.rules(place).for_each(|rules| self.validator.count(count, rules));
+        for rules in self.rules(place) {
+            self.validator.count(count, rules);
+        }
         self.needs_census |= drops_repeats && count > 1;
-        let (index, before) = (self.out.push(kind), self.entries);
+        let index = self.out.push(kind);
+        let before = self.entries;
         self.entries += count;
         read(self);
         self.out.close(index, self.entries - before);
@@ -55,7 +59,8 @@ impl Guide<'_> {
 
     /// Runs `read`, and returns the index of what it wrote in `out`, or `None` if it found a fault.
     pub(super) fn if_valid(&mut self, read: impl FnOnce(&mut Self)) -> Option<usize> {
-        let (start, faults) = (self.out.mark().index, self.validator.mark());
+        let start = self.out.mark().index;
+        let faults = self.validator.mark();
         read(self);
         (self.validator.mark() == faults).then_some(start)
     }
@@ -63,7 +68,8 @@ impl Guide<'_> {
     /// Reports entries that are lost when a set or a map is converted to a type in which two of
     /// them are equal. An entry that the conversion drops even on its own was dropped on purpose.
     pub(super) fn all_kept(&mut self, wire: Link, start: usize, size: Size) {
-        let (mut shape, json) = (wire.bare(), self.out.at(start));
+        let mut shape = wire.bare();
+        let json = self.out.at(start);
         if let Kind::Optional(inner) = shape.kind {
             shape = inner.bare();
         }
@@ -93,7 +99,8 @@ impl Guide<'_> {
     }
 
     pub(super) fn tuple(&mut self, json: Json<'_>, link: Link, outer: &Place) {
-        let (fields, place) = (link.shape().fields(), Place { rules: Layers::NONE, ..*outer });
+        let fields = link.shape().fields();
+        let place = Place { rules: Layers::NONE, ..*outer };
         self.misfit.other_forms += usize::from((json.value() == Value::List) == place.reshape);
         let list = self.out.push(Value::List);
         if json.value() == Value::Object {
@@ -210,7 +217,8 @@ impl Guide<'_> {
             scalar => return self.scalar(scalar, shape, &Place::PLAIN),
         }
         self.refuse_comment(json);
-        let (start, mut keys) = (self.out.push(json.value()), Vec::new());
+        let start = self.out.push(json.value());
+        let mut keys = Vec::new();
         for (name, item) in json.entries() {
             keys.push(self.if_valid(|guide| guide.out.push_key(name)));
             self.under(Step::Key(name), |guide| guide.value(item, link, &Place::PLAIN));

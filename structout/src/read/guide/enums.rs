@@ -103,7 +103,8 @@ impl Guide<'_> {
         self.decoys = &[];
         // A key that belongs to another variant is a fault. serde would skip it, and lose what the
         // model meant by it.
-        let (all, own) = (Table::of(group.link), Table::of(own.link));
+        let all = Table::of(group.link);
+        let own = Table::of(own.link);
         let is_of_a_rival =
             |key: &&str| !own.knows(key) && group.key().is_none_or(|tag| !tag.is(key));
         let given = json.entries().filter(|(_, value)| value.value() != Value::Null);
@@ -127,14 +128,16 @@ impl Guide<'_> {
             return *chosen;
         }
         let outer = (self.pass, self.misfit, self.trial_depth, self.in_probe, self.entries);
-        let (validator, repairs) = (
-            mem::replace(&mut self.validator, Validator::counting()),
-            mem::take(&mut self.repairs),
-        );
-        (self.pass, self.trial_depth, self.in_probe) = (Pass::Trial, self.depth, false);
-        let (start, mut best) = (self.out.mark(), None);
+        let validator = mem::replace(&mut self.validator, Validator::counting());
+        let repairs = mem::take(&mut self.repairs);
+        self.pass = Pass::Trial;
+        self.trial_depth = self.depth;
+        self.in_probe = false;
+        let start = self.out.mark();
+        let mut best = None;
         for index in (0..group.variants.len()).filter(|&at| at == 0 || group.variant(at).untagged) {
-            (self.misfit, self.validator) = (Misfit::default(), Validator::counting());
+            self.misfit = Misfit::default();
+            self.validator = Validator::counting();
             self.variant(json, members.cloned().as_mut(), group, index);
             self.out.truncate(start);
             let misfit = Misfit { faults: self.validator.mark(), ..self.misfit };
@@ -144,7 +147,8 @@ impl Guide<'_> {
             }
         }
         (self.pass, self.misfit, self.trial_depth, self.in_probe, self.entries) = outer;
-        (self.validator, self.repairs) = (validator, repairs);
+        self.validator = validator;
+        self.repairs = repairs;
         *self.chosen.entry(key).or_insert(best.expect("an enum has a variant"))
     }
 

@@ -40,7 +40,9 @@ pub(super) enum Lookup<'a> {
 
 impl<'a> Members<'a> {
     pub(super) fn of(json: Json<'a>, link: Link) -> Self {
-        let (table, mut unknown, mut in_other_case) = (Table::of(link), None, 0);
+        let table = Table::of(link);
+        let mut unknown = None;
+        let mut in_other_case = 0;
         let mut near_miss = None;
         let mut known = Vec::with_capacity(link.shape().fields().len());
         for (position, (key, value)) in json.entries().enumerate() {
@@ -91,7 +93,8 @@ impl Guide<'_> {
         link: Link,
         read: impl FnOnce(&mut Self, &mut Members<'_>, &'static Group),
     ) {
-        let (mut members, start) = (Members::of(json, link), self.out.push(Value::Object));
+        let mut members = Members::of(json, link);
+        let start = self.out.push(Value::Object);
         let outer = mem::replace(&mut self.open_object, start);
         read(self, &mut members, &Table::of(link).group);
         self.open_object = outer;
@@ -232,7 +235,8 @@ impl Guide<'_> {
             return;
         }
         self.member(field.name, lookup, |guide, json| {
-            let (start, mut map) = (guide.out.mark(), Document::default());
+            let start = guide.out.mark();
+            let mut map = Document::default();
             let read = guide.if_valid(|guide| guide.field(json, field, &Place::PLAIN));
             // A trial does not write all that it reads, so there is no map to copy.
             if read.is_none() || guide.pass == Pass::Trial {
@@ -240,7 +244,9 @@ impl Guide<'_> {
             }
             map.copy(guide.out.at(start.index));
             guide.out.truncate(start);
-            map.root().children().for_each(|part| guide.out.copy(part));
+            for part in map.root().children() {
+                guide.out.copy(part);
+            }
             for (key, _) in map.root().entries() {
                 if key != field.name && table.spelling(key, 0) == Some(key) {
                     guide.report(

@@ -23,7 +23,9 @@ impl Guide<'_> {
             | (Kind::Parsed, Value::Text(_))
             | (Kind::Any, Value::Null | Value::Bool(_) | Value::Number(_) | Value::Text(_)) => {}
             (Kind::Text, Value::Text(text)) => {
-                self.rules(place).for_each(|rules| self.validator.text(text, rules));
+                for rules in self.rules(place) {
+                    self.validator.text(text, rules);
+                }
                 if !place.rules.is_empty() && self.pass != Pass::Trial {
                     self.claim(text, place);
                 }
@@ -48,7 +50,9 @@ impl Guide<'_> {
             (Kind::Decimal, Value::Text(digits) | Value::Number(digits)) => {
                 self.misfit.other_forms += usize::from(matches!(value, Value::Number(_)));
                 if let Some(number) = Number::parse(digits) {
-                    self.rules(place).for_each(|rules| self.validator.number(number, rules));
+                    for rules in self.rules(place) {
+                        self.validator.number(number, rules);
+                    }
                 }
                 // A decimal goes to serde as a string, so that it is not rounded through an `f64`.
                 self.out.push(Value::Text(digits));
@@ -82,7 +86,8 @@ impl Guide<'_> {
 
     /// Notes that the string which is written next must occur in the sources that its rules name.
     fn claim(&mut self, text: &str, place: &Place) {
-        let (first, index) = (self.claims.len(), self.out.mark().index);
+        let first = self.claims.len();
+        let index = self.out.mark().index;
         for source in place.rules.iter().flat_map(Rules::quoted_sources) {
             // A newtype and the field that holds it can both name a source.
             if self.claims[first..].iter().all(|claim| claim.source != source) {
@@ -180,7 +185,9 @@ pub(in crate::read) fn has_its_form(text: &str, shape: &Shape) -> bool {
 
 /// The value of `True`, `False`, `None` and their like.
 pub(in crate::read) fn literal(word: &str) -> Option<Value<'static>> {
-    let (yes, no, null) = (Value::Bool(true), Value::Bool(false), Value::Null);
+    let yes = Value::Bool(true);
+    let no = Value::Bool(false);
+    let null = Value::Null;
     let known = [("true", yes), ("false", no), ("none", null), ("null", null)];
     names::find(known.into_iter(), word, Likeness::Case).one()
 }

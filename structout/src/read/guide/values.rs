@@ -299,8 +299,10 @@ impl<'a> Guide<'a> {
         written: Option<Value<'_>>,
         read: impl FnOnce(&mut Self),
     ) {
-        let (start, faults) = (self.out.mark(), self.validator.mark());
-        let (outer, entries) = ((self.in_conversion, self.in_probe), self.entries);
+        let start = self.out.mark();
+        let faults = self.validator.mark();
+        let outer = (self.in_conversion, self.in_probe);
+        let entries = self.entries;
         self.in_conversion |= checks.is_conversion;
         self.in_probe |= checks.probe.is_some();
         let outer_reader = self.reader;
@@ -312,7 +314,8 @@ impl<'a> Guide<'a> {
         self.reader = outer_reader;
         (self.in_conversion, self.in_probe) = outer;
         if checks.is_conversion {
-            (self.conversions, self.entries) = (self.conversions + 1, entries);
+            self.conversions += 1;
+            self.entries = entries;
         }
         let has_checks = checks.wire.or(checks.customs).is_some() || checks.probe.is_some();
         if has_checks && self.validator.mark() == faults {
@@ -342,7 +345,11 @@ impl<'a> Guide<'a> {
                 self.report(Rule::Type, format_args!("is not valid: {}", reason(&error, written)));
             }
             (Some(Err(_)), form) => self.report(Rule::Type, format_args!("is not valid. {form}")),
-            _ => checks.customs.into_iter().for_each(|check| check(json, &mut self.validator)),
+            _ => {
+                if let Some(check) = checks.customs {
+                    check(json, &mut self.validator);
+                }
+            }
         }
     }
 
@@ -352,7 +359,8 @@ impl<'a> Guide<'a> {
         if self.pass != Pass::Trial && self.validator.has_more() {
             return self.validator.count_unlisted(1);
         }
-        let (mark, repaired) = (self.validator.mark(), self.repairs.0.len());
+        let mark = self.validator.mark();
+        let repaired = self.repairs.0.len();
         let claimed = self.claims.len();
         self.depth += 1;
         read(self);
@@ -375,7 +383,9 @@ impl<'a> Guide<'a> {
                 format_args!("must have a key of under {LONG_POINTER} bytes"),
             );
         }
-        self.claims[first..].iter_mut().for_each(|claim| claim.pointer.insert_str(0, &prefix));
+        for claim in self.claims[first..].iter_mut() {
+            claim.pointer.insert_str(0, &prefix);
+        }
     }
 
     /// The rules that the guide must check itself, because `validate` will not see this value.

@@ -141,7 +141,9 @@ fn first_key(members: &str) -> Option<&str> {
 /// The offset past the bracket that closes the one at `start`, or else the end of the think block
 /// or of the text.
 fn balanced_end(text: &[u8], start: usize) -> usize {
-    let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
+    let mut depth = 0usize;
+    let mut in_string = false;
+    let mut escaped = false;
     for (at, byte) in text.iter().enumerate().skip(start) {
         match byte {
             _ if std::mem::take(&mut escaped) => {}

@@ -23,7 +23,8 @@ impl Tracker {
     pub(super) fn key(&mut self, span: Range<usize>, has_escapes: bool, feed: &mut Feed<'_>) {
         let Some(object) = self.open.last_mut() else { return };
         let key = unquote(&feed.text[span.clone()], has_escapes);
-        let (role, index) = (object.role, object.count);
+        let role = object.role;
+        let index = object.count;
         object.count += 1;
         self.path.truncate(object.depth);
         self.target = match role {

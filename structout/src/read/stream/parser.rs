@@ -185,7 +185,8 @@ impl<T: Streamable> Parser<T> {
         log.entries.iter().filter_map(move |(index, entry)| {
             let (Logged::Completed(span), place) = (entry, log.places[*index]) else { return None };
             (matches!(place.segment, Segment::Item(_)) && place.link.id == I::SHAPE.id).then(|| {
-                let (pointer, json) = (log.pointer(*index, text), &text[span.clone()]);
+                let pointer = log.pointer(*index, text);
+                let json = &text[span.clone()];
                 let item = parse::alone(I::SHAPE, json, || {
                     let item = part(json, (log.rules(*index), place.embeds), &given.context());
                     item.map_err(|violations| violations.under(&pointer))
@@ -287,7 +288,8 @@ impl Document {
     fn error(&self) -> Error {
         let pointer =
             |offset: usize| open_pointer(self.text[..offset].trim_start_matches('\u{feff}'));
-        let (text, offset) = (&self.text, self.lexer.at);
+        let text = &self.text;
+        let offset = self.lexer.at;
         let violations = match self.failure {
             Some(Failure::Syntax(problem)) => {
                 Fault { offset, pointer: pointer(offset), problem }.into()

@@ -237,7 +237,8 @@ impl Tracker {
         let first = feed.text.as_bytes()[start];
         let (parent, whole) =
             self.open.last().map_or((None, None), |open| (open.place, open.whole));
-        let (picks, deferred) = (self.picks.len(), self.deferred.len());
+        let picks = self.picks.len();
+        let deferred = self.deferred.len();
         let mut open = Open {
             role: Role::Ignored,
             start,
@@ -466,7 +467,8 @@ impl Tracker {
 
     fn untagged(&mut self, link: Link, segment: Segment, span: Range<usize>, feed: &mut Feed<'_>) {
         let Ok(document) = json::parse(&feed.text[span.clone()]) else { return };
-        let (group, context) = (&Table::of(link).group, feed.given.context());
+        let group = &Table::of(link).group;
+        let context = feed.given.context();
         let Some(index) = variant_of(document.root(), group, None, &context) else { return };
         drop(document);
         let target = if group.variant(index).untagged {

@@ -24,7 +24,8 @@ pub(super) struct Converter<'a> {
 
 impl<'a> Converter<'a> {
     pub(super) fn object(&mut self, children: &[Element<'a>], links: &[Link]) {
-        let (all, text) = (Layout::of(links), self.text);
+        let all = Layout::of(links);
+        let text = self.text;
         let (stranger, children) = match children.split_last() {
             Some((last, rest)) if last.flaw == Some(Flaw::Stranger) => (Some(last.name), rest),
             _ => (None, children),
@@ -100,7 +101,9 @@ impl<'a> Converter<'a> {
             return self
                 .list(elements, |converter, element| converter.value(element, &layout.items));
         }
-        let (start, faults, mut first) = (self.out.mark(), self.faults.mark(), None);
+        let start = self.out.mark();
+        let faults = self.faults.mark();
+        let mut first = None;
         for element in elements {
             self.out.truncate(start);
             self.value(element, links);
@@ -142,7 +145,8 @@ impl<'a> Converter<'a> {
     }
 
     fn value(&mut self, element: &Element<'a>, links: &[Link]) {
-        let (layout, mark) = (Layout::of(links), self.faults.mark());
+        let layout = Layout::of(links);
+        let mark = self.faults.mark();
         // The variant that was chosen has text here. Any tags inside were nested for another
         // variant, and are part of that text.
         let is_text = layout.takes_text && !layout.is_object && layout.items.is_empty();

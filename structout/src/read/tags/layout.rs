@@ -51,7 +51,9 @@ impl<'k> Layout<'k> {
             variants::find(group.link.shape().variants(), &name, Likeness::Case).one()
         });
         let variants = chosen.map_or(&*group.variants, |index| &group.variants[index..=index]);
-        variants.iter().for_each(|variant| self.add(variant, tag_value));
+        for variant in variants.iter() {
+            self.add(variant, tag_value);
+        }
     }
 
     pub(super) fn has_key(&self, name: &str) -> bool {

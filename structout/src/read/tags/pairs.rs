@@ -44,6 +44,8 @@ pub(super) fn paired(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
             (partners[index], partners[partner]) = (Some(partner), Some(index));
         }
     }
-    tokens.iter_mut().zip(partners).for_each(|(token, partner)| token.partner = partner);
+    for (token, partner) in tokens.iter_mut().zip(partners) {
+        token.partner = partner;
+    }
     tokens
 }

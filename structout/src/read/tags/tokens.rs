@@ -122,7 +122,8 @@ fn tag(text: &str, start: usize) -> Option<Token<'_>> {
     let span = start..start + length + 2;
     let inside = text[span.clone()].strip_prefix('<')?.strip_suffix('>')?.trim();
     // A tag between single backticks is being talked about.
-    let (before, after) = (text[..start].strip_suffix('`'), text[span.end..].strip_prefix('`'));
+    let before = text[..start].strip_suffix('`');
+    let after = text[span.end..].strip_prefix('`');
     // A value can end in a backtick, so before a closing tag it must also start a word.
     if before.zip(after).is_some_and(|(before, after)| {
         !before.ends_with('`')

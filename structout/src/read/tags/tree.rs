@@ -93,10 +93,13 @@ impl<'a, 't> Builder<'a, 't> {
 
     /// Reads the children of `parent`, and leaves `next` at the tag that ends it.
     fn children(&mut self, parent: Parent<'t>) -> (Vec<Element<'a>>, Option<Flaw>) {
-        let (opening, is_list, depth) = (parent.opening, parent.is_list, self.parents.len());
+        let opening = parent.opening;
+        let is_list = parent.is_list;
+        let depth = self.parents.len();
         let mut covered = opening.map_or(0, |opening| self.tokens[opening].span.end);
         let (mut children, mut has_stray): (Vec<Element<'a>>, _) = (Vec::new(), false);
-        let (mut is_unsettled, mut doubts) = (false, Doubts::default());
+        let mut is_unsettled = false;
+        let mut doubts = Doubts::default();
         // The index of the last tag that closes an unknown element around this place.
         let mut enclosed_until = 0;
         self.parents.push(parent);
@@ -207,7 +210,8 @@ impl<'a, 't> Builder<'a, 't> {
     /// Whether the next tag ends the element opened at `opening`, which is inside the first
     /// `depth` parents.
     fn ends(&self, opening: usize, depth: usize) -> bool {
-        let (own, token) = (&self.tokens[opening], &self.tokens[self.next]);
+        let own = &self.tokens[opening];
+        let token = &self.tokens[self.next];
         let is_closed = own.partner.is_some_and(|closing| closing >= self.next);
         let opening_of = |parent: &Parent| parent.opening.map(|opening| &self.tokens[opening]);
         let parents = &self.parents[..depth];
@@ -266,7 +270,9 @@ impl<'a, 't> Builder<'a, 't> {
         } else if is_prose {
             // Some chat templates open the block themselves, so that only its end is in the text.
             if token.is_in_a_sentence(self.text) {
-                children.drain(..).for_each(|child| doubts.add(child, &self.parents[0].layout));
+                for child in children.drain(..) {
+                    doubts.add(child, &self.parents[0].layout);
+                }
             } else {
                 (*children, *doubts) = Default::default();
             }
@@ -278,7 +284,8 @@ impl<'a, 't> Builder<'a, 't> {
     }
 
     fn element(&mut self, links: Vec<Link>) -> Element<'a> {
-        let (opening, token) = (self.next, &self.tokens[self.next]);
+        let opening = self.next;
+        let token = &self.tokens[self.next];
         let mut element = Element::of(token, None);
         self.next += 1;
         if token.role == Role::Empty {
@@ -286,7 +293,8 @@ impl<'a, 't> Builder<'a, 't> {
         }
         match self.nesting(Layout::of(&links), opening) {
             Some(_) if self.parents.len() == DEEPEST => {
-                (self.next, element.flaw) = (self.tokens.len(), Some(Flaw::TooDeep));
+                self.next = self.tokens.len();
+                element.flaw = Some(Flaw::TooDeep);
             }
             Some(parent) => {
                 let is_list = parent.is_list;
@@ -298,7 +306,8 @@ impl<'a, 't> Builder<'a, 't> {
             None => element.flaw = self.skip_text(opening),
         }
         let Some(last) = self.tokens.get(self.next) else {
-            (element.content.end, element.whole.end) = (self.text.len(), self.text.len());
+            element.content.end = self.text.len();
+            element.whole.end = self.text.len();
             element.flaw = Some(
                 element.flaw.filter(|flaw| matches!(flaw, Flaw::TooDeep)).unwrap_or(Flaw::Unclosed),
             );
@@ -309,8 +318,8 @@ impl<'a, 't> Builder<'a, 't> {
             element.flaw = element.flaw.or(Some(Flaw::Unclosed));
         }
         self.next += usize::from(is_own);
-        (element.content.end, element.whole.end) =
-            (last.span.start, if is_own { last.span.end } else { last.span.start });
+        element.content.end = last.span.start;
+        element.whole.end = if is_own { last.span.end } else { last.span.start };
         element
     }
 

@@ -36,7 +36,9 @@ impl Fields {
         let existing = self.0.iter_mut().find(|(name, _)| *name == key);
         match (existing, field) {
             (Some((_, Field::Object(old))), Field::Object(new)) => {
-                new.0.into_iter().for_each(|(key, field)| old.merge(key, field));
+                for (key, field) in new.0 {
+                    old.merge(key, field);
+                }
             }
             (Some((_, old)), new) => *old = new,
             (None, new) => self.0.push((key, new)),

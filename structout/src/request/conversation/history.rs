@@ -54,7 +54,9 @@ impl History {
 
     /// Drops each turn's original JSON, thinking included, which leaves its text and its calls.
     pub(crate) fn forget_thinking(&mut self) {
-        self.turns_mut().for_each(|turn| turn.original = None);
+        for turn in self.turns_mut() {
+            turn.original = None;
+        }
     }
 
     /// The system text and then the turns, in the order in which a model reads them.
@@ -80,8 +82,12 @@ impl History {
     }
 
     pub(crate) fn clear_breakpoints(&mut self) {
-        Arc::make_mut(&mut self.system).iter_mut().for_each(|part| part.cache = None);
-        self.cache_places().into_iter().for_each(|place| *place = None);
+        for part in Arc::make_mut(&mut self.system).iter_mut() {
+            part.cache = None;
+        }
+        for place in self.cache_places() {
+            *place = None;
+        }
     }
 
     /// The places in the turns that can take a cache breakpoint. The text of a model's turn cannot

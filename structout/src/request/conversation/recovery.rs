@@ -13,9 +13,9 @@ pub(crate) enum Recovery {
     /// No change can help. The same request may still succeed, if the error is transient.
     Unchanged,
     /// Tell the model what was wrong with its output. This holds its turn, if that can be repeated.
-    Reask(Option<ModelTurn>),
+    Reask(Option<Box<ModelTurn>>),
     /// Let the turn that the provider paused go on.
-    Continue(Paused),
+    Continue(Box<Paused>),
     /// Leave out what needs an ability that the server lacks.
     DoWithout(Ability),
     /// Put the schema in the prompt, as it is too complex for the server or the server takes none.
@@ -42,9 +42,11 @@ impl Recovery {
         match self {
             Self::Reask(turn) if error.kind() == ErrorKind::Invalid => {
                 next.paused = None;
-                add_correction(&mut next, turn.as_ref(), error);
+                add_correction(&mut next, turn.as_deref(), error);
             }
-            Self::Continue(turn) if turn.pauses <= MOST_PAUSES => next.paused = Some(turn.clone()),
+            Self::Continue(turn) if turn.pauses <= MOST_PAUSES => {
+                next.paused = Some(Paused::clone(turn))
+            }
             Self::DoWithout(ability) => {
                 next.refused.abilities = next.refused.abilities.with(*ability);
             }

@@ -7,9 +7,11 @@ use super::{Cache, Conversation, History, Message, Part};
 impl Conversation {
     pub(crate) fn resume(&mut self, history: &History) {
         if self.history.system.is_empty() || self.has_inherited_system {
-            (self.history.system, self.has_inherited_system) = (Arc::clone(&history.system), true);
+            self.history.system = Arc::clone(&history.system);
+            self.has_inherited_system = true;
         }
-        (self.system_came_last, self.paused) = (false, None);
+        self.system_came_last = false;
+        self.paused = None;
         // A request with turns of its own is the one that began this history. If the history has a
         // call, any call that the request forces has been made.
         if !self.history.messages.is_empty() && history.calls().next().is_some() {
@@ -40,7 +42,9 @@ impl Conversation {
         let mut own = History { messages: own, ..History::default() };
         if own.breakpoints().next().is_some() {
             let places = self.history.cache_places().into_iter().zip(own.cache_places());
-            places.for_each(|(place, own)| *place = own.or(*place));
+            for (place, own) in places {
+                *place = own.or(*place);
+            }
         }
         self.resumed = Some(history.clone());
         self.inherited_breakpoints = Inherited::All;
@@ -55,17 +59,18 @@ impl Conversation {
         match std::mem::take(&mut self.inherited_breakpoints) {
             Inherited::None => {}
             Inherited::At(index) => {
-                places.into_iter().skip(index).take(1).for_each(|it| *it = None)
+                for it in places.into_iter().skip(index).take(1) {
+                    *it = None;
+                }
             }
             Inherited::All => {
                 let last = places.iter().rposition(|place| place.is_some());
                 let kept = last.filter(|at| {
                     has_room && *places[*at] == Some(lifetime) && at + 1 < places.len()
                 });
-                places
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(at, place)| **place = place.filter(|_| Some(at) == kept));
+                for (at, place) in places.iter_mut().enumerate() {
+                    **place = place.filter(|_| Some(at) == kept);
+                }
                 self.inherited_breakpoints = kept.map_or(Inherited::None, Inherited::At);
             }
         }

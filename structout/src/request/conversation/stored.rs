@@ -27,7 +27,8 @@ struct Stored<'a> {
 
 impl Serialize for History {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (system, turns) = (Cow::from(&**self.system), Cow::from(&**self.messages));
+        let system = Cow::from(&**self.system);
+        let turns = Cow::from(&**self.messages);
         let has_old_calls = self.waiting().is_some_and(|turn| turn.is_from_version_1);
         Stored { version: if has_old_calls { 1 } else { VERSION }, system, turns }
             .serialize(serializer)

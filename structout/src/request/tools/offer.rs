@@ -206,7 +206,8 @@ pub(super) fn valid_calls<K: Callable>(
     conversation: &Conversation,
     context: &Context<'_>,
 ) -> Vec<Call<K>> {
-    let (names, mut valid) = (K::names(conversation), Vec::new());
+    let names = K::names(conversation);
+    let mut valid = Vec::new();
     for call in results.records().to_vec().into_iter().filter(CallRecord::is_waiting) {
         let tool = match tool_named(&names, &call.name) {
             Some(index) => K::read(index, &call.arguments, conversation, context)

@@ -79,7 +79,8 @@ impl Results {
         match self.waiting.remove(id) {
             Some(index) => {
                 let call = &mut self.turn.calls[index];
-                (call.outcome, call.attachments) = (outcome, attachments);
+                call.outcome = outcome;
+                call.attachments = attachments;
             }
             None => drop(
                 self.mistake.get_or_insert("a tool result is for no call that was waiting for one"),
@@ -89,9 +90,9 @@ impl Results {
 
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn set_rest(&mut self, outcome: &Outcome) {
-        self.waiting
-            .drain()
-            .for_each(|(_, index)| self.turn.calls[index].outcome = outcome.clone());
+        for (_, index) in self.waiting.drain() {
+            self.turn.calls[index].outcome = outcome.clone();
+        }
     }
 
     #[cfg(any(feature = "blocking", feature = "client"))]

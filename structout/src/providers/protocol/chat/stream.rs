@@ -91,7 +91,9 @@ impl Assembler for ChatStream {
             if is_error(choice.error) {
                 return Ok(Flow::Failed(json.to_owned()));
             }
-            choice.logprobs.into_iter().for_each(|json| append_lists(&mut self.logprobs, json));
+            if let Some(json) = choice.logprobs {
+                append_lists(&mut self.logprobs, json);
+            }
             self.add(choice.delta.unwrap_or_default(), events)?;
             if let Some(reason) = choice.finish_reason.0.filter(|reason| is_reason(reason)) {
                 // A server that cannot stream sends its whole response as one chunk.
@@ -155,13 +157,15 @@ impl ChatStream {
         }
         if let Some(content) = delta.content {
             if !matches!(content.get(), "\"\"" | "[]") {
-                (self.is_whole, self.has_output) = (false, true);
+                self.is_whole = false;
+                self.has_output = true;
             }
             self.content.add(content, events)?;
         }
         events.extend(delta.refusal.0.map(Event::Refusal));
         for call in delta.tool_calls.into_iter().flatten() {
-            (self.is_whole, self.has_output) = (false, true);
+            self.is_whole = false;
+            self.has_output = true;
             self.calls.add(call, events)?;
         }
         Ok(())

@@ -109,7 +109,8 @@ impl Calls {
         let is_known_id = delta.id.as_ref().is_some_and(|id| self.by_id.contains_key(id));
         let is_new_id = delta.id.is_some() && call.id.is_some() && !is_known_id;
         let is_other_index = delta.index.is_some() && self.by_index.get(&delta.index) != Some(&at);
-        let (is_blank, opens) = (delta.arguments.trim().is_empty(), opens_object(&delta.arguments));
+        let is_blank = delta.arguments.trim().is_empty();
+        let opens = opens_object(&delta.arguments);
         let is_closed = call.nesting.is_closed();
         match &delta.name {
             // An id can come ahead of its name.

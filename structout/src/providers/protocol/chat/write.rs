@@ -20,13 +20,15 @@ pub(super) fn body(protocol: &Chat, body: &mut Object<'_>, plan: &Plan<'_>) {
                 }
                 Entry::Model(said) => turns.object(|turn| write_said(turn, said, plan)),
                 Entry::Original(json) => turns.json(json),
-                Entry::Results(records) => records.iter().for_each(|record| {
-                    turns.object(|turn| {
-                        turn.plain("role", &["tool"]);
-                        openai::write_result(turn, "content", record, write_part);
-                        turn.value("tool_call_id", record.id());
-                    });
-                }),
+                Entry::Results(records) => {
+                    for record in records.iter() {
+                        turns.object(|turn| {
+                            turn.plain("role", &["tool"]);
+                            openai::write_result(turn, "content", record, write_part);
+                            turn.value("tool_call_id", record.id());
+                        });
+                    }
+                }
             }
         }
     });

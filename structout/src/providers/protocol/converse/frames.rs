@@ -54,7 +54,8 @@ impl Framing for Frames {
         }
         let mut rest = &self.pending[..];
         while let Some((frame, after)) = Frame::split(rest)? {
-            (rest, self.has_had_frame) = (after, true);
+            rest = after;
+            self.has_had_frame = true;
             let (name, data) = frame.event()?;
             if !each(Message { name, data: &data }) {
                 break;
@@ -169,9 +170,11 @@ pub(super) fn crc32(bytes: &[u8]) -> [u8; CHECKSUM] {
     static TABLE: [u32; 256] = {
         let (mut table, mut byte) = ([0; 256], 0);
         while byte < table.len() {
-            let (mut sum, mut bit) = (byte as u32, 0);
+            let mut sum = byte as u32;
+            let mut bit = 0;
             while bit < u8::BITS {
-                (sum, bit) = ((sum >> 1) ^ ((sum & 1) * POLYNOMIAL), bit + 1);
+                sum = (sum >> 1) ^ ((sum & 1) * POLYNOMIAL);
+                bit = bit + 1;
             }
             (table[byte], byte) = (sum, byte + 1);
         }

@@ -103,13 +103,14 @@ impl Protocol for Converse {
 
     fn echo(&self, body: &str, calls: &[RawCall<'_>]) -> Option<String> {
         let response: Response<'_, &RawValue> = serde_json::from_str(body).ok()?;
-        let (mut echoed, mut places) = (Vec::new(), 0..);
+        let mut echoed = Vec::new();
+        let mut places = 0..;
         for json in response.output?.message?.content {
             let block = Block::deserialize(json).ok()?;
             if block.tool_use.is_some_and(|call| !call.is_hosted()) {
                 let Some(call) = calls::at(calls, places.next()?) else { continue };
-                let (name, input) =
-                    (calls::echoed_name(&call.name), calls::echoed_arguments(&call.arguments));
+                let name = calls::echoed_name(&call.name);
+                let input = calls::echoed_arguments(&call.arguments);
                 let block = body::fragment(|block| write::call(block, &call.id, &name, input));
                 echoed.push(block.get().to_owned());
             } else if block.text.is_none_or(|text| !text.trim().is_empty()) {

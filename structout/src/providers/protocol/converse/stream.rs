@@ -184,7 +184,8 @@ impl ConverseStream {
         events: &mut Events,
     ) -> serde_json::Result<()> {
         if let Some(json) = start.tool_use {
-            let (call, members) = (ToolUse::deserialize(json)?, Members::deserialize(json)?);
+            let call = ToolUse::deserialize(json)?;
+            let members = Members::deserialize(json)?;
             let place = (!call.is_hosted()).then_some(self.calls);
             self.begin(index, Kind::ToolUse, members, events).call = place;
             if let Some(index) = place {

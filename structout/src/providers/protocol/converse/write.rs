@@ -121,7 +121,8 @@ impl BlockWriter {
     }
 
     fn result(&mut self, result: &mut Object<'_>, record: &CallRecord) {
-        let (text, files) = (record.result_text(), &record.attachments);
+        let text = record.result_text();
+        let files = &record.attachments;
         let text = if !text.trim().is_empty() {
             Some(&*text)
         } else if files.iter().any(File::is_pdf) {

@@ -61,7 +61,11 @@ impl Report {
                 Ok(wrapped @ (Value::Object(_) | Value::Array(_))) => self.take(&wrapped),
                 _ => self.say(text),
             },
-            Value::Array(faults) => faults.iter().for_each(|one| self.take(one)),
+            Value::Array(faults) => {
+                for one in faults.iter() {
+                    self.take(one);
+                }
+            }
             Value::Object(_) if error["error"].is_object() => self.take(&error["error"]),
             Value::Object(_) => {
                 self.take_facts(error);
@@ -70,7 +74,9 @@ impl Report {
                 }
                 self.take(&error["error"]);
                 let reasons = REASON_POINTERS.iter().filter_map(|pointer| error.pointer(pointer));
-                reasons.for_each(|reason| self.take(reason));
+                for reason in reasons {
+                    self.take(reason);
+                }
             }
             _ => {}
         }

@@ -92,14 +92,16 @@ impl Protocol for GenerateContent {
             #[serde(borrow)]
             function_call: Option<&'a RawValue>,
         }
-        let (mut parts, mut places) = (Vec::new(), 0..);
+        let mut parts = Vec::new();
+        let mut places = 0..;
         for part in raw_parts(body)? {
             let Some(json) = Calling::deserialize(part).ok()?.function_call else {
                 parts.push(part.get().to_owned());
                 continue;
             };
             let Some(call) = calls::at(calls, places.next()?) else { continue };
-            let (id, arguments) = (quoted(&call.id), calls::echoed_arguments(&call.arguments));
+            let id = quoted(&call.id);
+            let arguments = calls::echoed_arguments(&call.arguments);
             let mut members = Vec::from_iter(call.has_own_id.then_some(("id", &*id)));
             members.extend(FunctionCall::deserialize(json).ok()?.args.map(|_| ("args", arguments)));
             let json = with_members(json.get(), &members)?;

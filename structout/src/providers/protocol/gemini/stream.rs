@@ -59,10 +59,9 @@ impl Assembler for GeminiStream {
                 self.announce(Part::deserialize(&*part)?.meaning()?, events);
                 self.parts.push(part);
             }
-            candidate
-                .get(LOGPROBS)
-                .into_iter()
-                .for_each(|json| append_lists(&mut self.logprobs, json));
+            if let Some(json) = candidate.get(LOGPROBS) {
+                append_lists(&mut self.logprobs, json);
+            }
             self.is_whole |= overlay_ending(&mut self.candidate, candidate, REASON, self.is_whole);
         }
         events.extend(chunk.get("usageMetadata").and_then(|json| usage::<Tokens>(json)));
@@ -98,7 +97,8 @@ impl GeminiStream {
         match meaning {
             Meaning::FunctionCall(call) => {
                 let index = self.calls;
-                (self.calls, self.is_whole) = (index + 1, false);
+                self.calls = index + 1;
+                self.is_whole = false;
                 events.push(Event::ToolCall {
                     index,
                     name: call.name.map(|name| name.0.into_owned()).unwrap_or_default(),

@@ -58,7 +58,9 @@ pub(super) fn body(protocol: &GenerateContent, body: &mut Object<'_>, plan: &Pla
                 write_effort(thinking, effort, plan.profile.effort)
             });
         }
-        RIVAL_FORMATS.into_iter().for_each(|key| config.reserve(key));
+        for key in RIVAL_FORMATS {
+            config.reserve(key);
+        }
     });
     body.reserve("generation_config");
     if let Some(paused) = &conversation.paused {
@@ -126,10 +128,9 @@ fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
         });
         if !record.attachments.is_empty() {
             object.array("parts", |parts| {
-                record
-                    .attachments
-                    .iter()
-                    .for_each(|file| parts.object(|part| write_file(part, file)));
+                for file in record.attachments.iter() {
+                    parts.object(|part| write_file(part, file));
+                }
             });
         }
     };
@@ -171,7 +172,9 @@ fn write_name(object: &mut Object<'_>, call: &CallRecord) {
 fn write_user(turn: &mut Object<'_>, parts: &[Part]) {
     turn.plain("role", &["user"]);
     turn.array("parts", |list| {
-        parts.iter().for_each(|part| list.object(|it| write_part(it, part)))
+        for part in parts.iter() {
+            list.object(|it| write_part(it, part));
+        }
     });
 }
 

@@ -86,9 +86,11 @@ impl Protocol for Messages {
         let declined = blocks.iter().rposition(|block| block.kind() == FALLBACK).unwrap_or(0);
         let answered: HashSet<_> =
             blocks.iter().filter_map(|block| block.tool_use_id.map(unquoted)).collect();
-        let (mut echoed, mut places) = (Vec::new(), 0..);
+        let mut echoed = Vec::new();
+        let mut places = 0..;
         for (index, (block, json)) in blocks.iter().zip(&turn.content).enumerate() {
-            let (json, was_declined) = (json.get(), index < declined);
+            let json = json.get();
+            let was_declined = index < declined;
             match block.kind() {
                 // The API can send a text block that is blank, and refuses to take one back.
                 "text" if block.text.is_none_or(|text| unquoted(text).trim().is_empty()) => {}
@@ -99,7 +101,8 @@ impl Protocol for Messages {
                         && block.id.is_none_or(|id| !answered.contains(&unquoted(id))) => {}
                 "tool_use" => {
                     let Some(call) = calls::at(calls, places.next()?) else { continue };
-                    let (id, name) = (quoted(&call.id), quoted(&calls::echoed_name(&call.name)));
+                    let id = quoted(&call.id);
+                    let name = quoted(&calls::echoed_name(&call.name));
                     let input = calls::echoed_arguments(&call.arguments);
                     let members = [("id", &*id), ("name", &name), ("input", input)];
                     echoed.push(with_members(json, &members)?);

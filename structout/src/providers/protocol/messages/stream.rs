@@ -208,7 +208,8 @@ impl MessagesStream {
         block.add(piece, events);
         self.by_index.insert(index, self.begun);
         self.blocks.insert(self.begun, block);
-        (self.begun, self.is_whole) = (self.begun + 1, false);
+        self.begun += 1;
+        self.is_whole = false;
         Ok(())
     }
 
@@ -217,7 +218,8 @@ impl MessagesStream {
         if let Some(block) = self.by_index.remove(&index).and_then(|at| self.blocks.remove(&at)) {
             self.calls = block.call.unwrap_or(self.calls);
             if block.kind == "text" {
-                (self.has_lost_text, self.lost_texts) = (true, self.lost_texts + 1);
+                self.has_lost_text = true;
+                self.lost_texts += 1;
             }
         }
     }

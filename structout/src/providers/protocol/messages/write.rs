@@ -114,10 +114,9 @@ fn write_results(turn: &mut Object<'_>, records: &[CallRecord]) {
                         if !output.trim().is_empty() {
                             blocks.object(|block| turn::write_text(block, "text", output));
                         }
-                        record
-                            .attachments
-                            .iter()
-                            .for_each(|file| blocks.object(|block| write_file(block, file)));
+                        for file in record.attachments.iter() {
+                            blocks.object(|block| write_file(block, file));
+                        }
                     }),
                     Err(message) => {
                         // The API refuses an error with no content.
@@ -138,7 +137,9 @@ fn write_system(body: &mut Object<'_>, plan: &Plan<'_>) {
     let paragraphs = &plan.history.system;
     if paragraphs.iter().any(|part| part.cache.is_some()) {
         body.array("system", |blocks| {
-            paragraphs.iter().for_each(|part| blocks.object(|block| write_block(block, part)));
+            for part in paragraphs.iter() {
+                blocks.object(|block| write_block(block, part));
+            }
             if let Some(instructions) = &plan.instructions {
                 blocks.object(|block| turn::write_text(block, "text", instructions));
             }

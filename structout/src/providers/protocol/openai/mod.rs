@@ -107,7 +107,9 @@ pub(crate) fn write_result(
     parts.extend(record.attachments.iter().cloned().map(Part::attachment));
     parts.last_mut().expect("it has text or attachments").cache = record.cache;
     object.array(key, |list| {
-        parts.iter().for_each(|part| list.object(|object| write_part(object, part)))
+        for part in parts.iter() {
+            list.object(|object| write_part(object, part));
+        }
     });
 }
 

@@ -30,7 +30,8 @@ impl From<Tokens> for Usage {
     fn from(tokens: Tokens) -> Self {
         let read = tokens.prompt_tokens_details.0.or(tokens.input_tokens_details.0);
         let written = tokens.completion_tokens_details.0.or(tokens.output_tokens_details.0);
-        let (read, written) = (read.unwrap_or_default(), written.unwrap_or_default());
+        let read = read.unwrap_or_default();
+        let written = written.unwrap_or_default();
         let input = tokens.prompt_tokens.0.or(tokens.input_tokens.0);
         let mut usage = Self {
             input_tokens: input.unwrap_or(0),

@@ -74,7 +74,8 @@ impl Protocol for Responses {
         // item is dropped, it refuses the ids of the other items too.
         let is_lost = |item: &Item<'_>| turn.store.0 == Some(false) && item.is_bare_reasoning();
         let drops_ids = heads.iter().any(is_lost);
-        let (mut items, mut places) = (Vec::new(), 0..);
+        let mut items = Vec::new();
+        let mut places = 0..;
         for (item, json) in heads.iter().zip(&turn.output).filter(|(item, _)| !is_lost(item)) {
             let is_named_by_id = item.kind() != "message" && !is_own_call(item.kind());
             let json = if drops_ids && !is_named_by_id {
@@ -85,7 +86,8 @@ impl Protocol for Responses {
             if !is_own_call(item.kind()) {
                 items.push(json);
             } else if let Some(call) = calls::at(calls, places.next()?) {
-                let (id, name) = (quoted(&call.id), quoted(&calls::echoed_name(&call.name)));
+                let id = quoted(&call.id);
+                let name = quoted(&calls::echoed_name(&call.name));
                 let arguments = quoted(calls::echoed_arguments(&call.arguments));
                 let mut members = vec![("call_id", &*id), ("name", &name)];
                 members
@@ -104,7 +106,8 @@ impl Protocol for Responses {
             model: response.model.0,
             ..Completion::default()
         };
-        let (mut cut_off, mut refused) = (false, false);
+        let mut cut_off = false;
+        let mut refused = false;
         for item in response.output.into_iter().flatten() {
             match item.kind() {
                 "message" => refused |= read_message(&item, &mut completion)?,

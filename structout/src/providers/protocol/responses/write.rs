@@ -33,13 +33,15 @@ pub(super) fn body(protocol: &Responses, body: &mut Object<'_>, plan: &Plan<'_>)
                 }
                 Entry::Model(said) => write_said(items, said),
                 Entry::Original(json) => items.json(json),
-                Entry::Results(records) => records.iter().for_each(|record| {
-                    items.object(|item| {
-                        item.plain("type", &["function_call_output"]);
-                        item.value("call_id", record.id());
-                        openai::write_result(item, "output", record, write_part);
-                    });
-                }),
+                Entry::Results(records) => {
+                    for record in records.iter() {
+                        items.object(|item| {
+                            item.plain("type", &["function_call_output"]);
+                            item.value("call_id", record.id());
+                            openai::write_result(item, "output", record, write_part);
+                        });
+                    }
+                }
             }
         }
     });

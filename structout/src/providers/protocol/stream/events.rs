@@ -44,7 +44,9 @@ impl Events {
     }
 
     pub(crate) fn extend(&mut self, events: impl IntoIterator<Item = Event>) {
-        events.into_iter().for_each(|event| self.push(event));
+        for event in events {
+            self.push(event);
+        }
     }
 
     /// Notes that the next text starts a new block. If JSON begins there, the text so far was

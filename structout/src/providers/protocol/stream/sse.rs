@@ -80,7 +80,8 @@ impl Sse {
         let line =
             self.line.strip_prefix(BYTE_ORDER_MARK).filter(|_| is_first).unwrap_or(&self.line);
         let mut halves = line.splitn(2, |byte| *byte == b':');
-        let (field, value) = (halves.next().unwrap_or_default(), halves.next().unwrap_or_default());
+        let field = halves.next().unwrap_or_default();
+        let value = halves.next().unwrap_or_default();
         let value = value.strip_prefix(b" ").unwrap_or(value);
         let mut goes_on = true;
         if line.is_empty() {

@@ -233,7 +233,11 @@ impl Writer {
         let mut own = Self { out: Document::default(), ..*self };
         write(&mut own)?;
         match own.out.root().value() {
-            Value::Object => own.out.root().children().for_each(|member| self.out.copy(member)),
+            Value::Object => {
+                for member in own.out.root().children() {
+                    self.out.copy(member);
+                }
+            }
             // serde flattens a label as a key.
             Value::Text(label) => _ = (self.out.push_key(label), self.out.push(Value::Null)),
             _ => {}
@@ -274,8 +278,10 @@ impl Writer {
     }
 
     fn variant(&mut self, group: &Group, index: usize, values: &[Option<View<'_>>]) -> Option<()> {
-        let (variant, content) = (group.variant(index), group.variants[index].key());
-        let (name, link) = (self.name(variant.name, variant.serialized)?, variant.link());
+        let variant = group.variant(index);
+        let content = group.variants[index].key();
+        let name = self.name(variant.name, variant.serialized)?;
+        let link = variant.link();
         // serde writes a newtype variant whose field it skips as a unit variant.
         let is_unit = match link.shape().kind {
             Kind::Newtype([only]) => self.name(only.name, only.serialized).is_none(),
@@ -343,7 +349,9 @@ impl fmt::Debug for View<'_> {
         };
         if let Kind::Struct(fields) = shape.kind {
             let mut all = f.debug_struct(name);
-            fields.iter().zip(values).for_each(|(field, value)| _ = all.field(field.ident, value));
+            for (field, value) in fields.iter().zip(values) {
+                all.field(field.ident, value);
+            }
             return all.finish();
         }
         values.iter().fold(&mut f.debug_tuple(name), |all, value| all.field(value)).finish()
