@@ -91,6 +91,7 @@ fn the_top_layer_uses_nothing_hidden_and_nothing_below_names_it() {
 /// The files that `file` names in its `use` lines. A folder's `mod.rs` stands for what it exports.
 fn used_by(file: &Path, root: &Path) -> Vec<PathBuf> {
     let source = fs::read_to_string(file).unwrap();
+    let source = source.split("mod tests {").next().unwrap();
     let is_folder = file.ends_with("mod.rs");
     let own = if is_folder { file.parent().unwrap().to_owned() } else { file.with_extension("") };
     let statements = source.split("use ").skip(1).map(|rest| rest.split(';').next().unwrap());

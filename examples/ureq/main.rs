@@ -12,7 +12,7 @@ fn main() -> anyhow::Result<()> {
     let (Some(base_url), Some(model)) = (arguments.next(), arguments.next()) else {
         anyhow::bail!("give the base URL of a compatible server, and a model's name");
     };
-    let client = Client::new(api::Compatible::new(base_url))
+    let client = Client::new(api::Compatible::new(base_url, ""))
         .transport(transport::Ureq(ureq::Agent::new_with_defaults()));
     println!("{}", client.send(&Request::text(model).user("Say hello."))?.value);
     Ok(())

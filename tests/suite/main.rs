@@ -32,6 +32,7 @@ mod read_once;
 mod schema;
 mod servers;
 mod snapshot;
+mod stored;
 mod stream;
 mod support;
 mod tags;

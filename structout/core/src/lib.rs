@@ -3,11 +3,8 @@
 //!
 //! Programs depend on `structout`, which has all of this under the same names. A crate that only
 //! defines types can depend on this one in its place, and then never waits for an HTTP client that
-//! another crate of its workspace has turned on. The derive needs the name `structout`, so rename it:
-//!
-//! ```toml
-//! structout = { package = "structout-core", version = "0.1" }
-//! ```
+//! another crate of its workspace has turned on. The derive needs the name `structout`, so add it with
+//! `cargo add structout-core --rename structout`.
 //!
 //! Start at [`derive(StructuredOutput)`](derive@StructuredOutput) and [`schema()`].
 

@@ -222,3 +222,19 @@ fn a_result_has_the_index_of_its_call_when_a_server_repeats_another() {
     });
     assert_eq!(Vec::from_iter(indices), [0, 2]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn parallel_calls_keep_to_their_limit() {
+    for (limit, seconds) in [(1, 5), (2, 3), (9, 1)] {
+        let client = client(&Script::new().calls([MAIL; 5]).answer(ANSWER))
+            .map_options(|options| options.max_parallel_calls(limit));
+        let began = tokio::time::Instant::now();
+        let handler = async |_| {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            Ok("Sent.")
+        };
+        let reply = client.run_parallel(&request(), handler).await.unwrap();
+        assert_eq!(results(reply.history()), [Some(Ok("Sent.")); 5]);
+        assert_eq!(began.elapsed().as_secs(), seconds);
+    }
+}

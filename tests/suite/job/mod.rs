@@ -5,6 +5,7 @@ mod journal;
 mod live;
 mod markers;
 mod pace;
+mod service;
 mod stored;
 mod strays;
 
