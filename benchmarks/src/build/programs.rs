@@ -43,15 +43,30 @@ pub(super) fn edited(program: &str, round: usize) -> String {
     program.replacen(FIRST_COMMENT, &format!("{FIRST_COMMENT}{}", ", edited".repeat(round + 1)), 1)
 }
 
+fn with_serde_attribute(item: &str, arguments: &str) -> String {
+    item.replacen("\npub ", &format!("\n#[serde({arguments})]\npub "), 1)
+}
+
 impl Library {
-    /// 150 structs in five levels, each with two of the level below. Ten of the top are outputs.
+    /// 125 structs in five levels, each with two of the level below, and 25 enums. Each struct of
+    /// the lowest level has an enum of labels, and each of the next has a tagged enum. Ten structs
+    /// of the top level are outputs.
     pub(super) fn nested(&self) -> String {
         const LEVELS: usize = 5;
-        const WIDTH: usize = 30;
+        const WIDTH: usize = 25;
+        const LABEL_ENUMS: usize = 15;
+        const TAGGED_ENUMS: usize = 10;
         let mut program = String::new();
         for (level, index) in (0..LEVELS * WIDTH).map(|at| (at / WIDTH, at % WIDTH)) {
             let mut fields = self.field("Its title.", "title: String", "length(min = 1, max = 80)")
                 + &self.field("How many there are.", "count: u32", "range(max = 1000)");
+            if level == 0 {
+                let field = format!("status: Status{}", index % LABEL_ENUMS);
+                fields += &self.field("Where it stands.", &field, "");
+            } else if level == 1 {
+                let field = format!("action: Action{}", index % TAGGED_ENUMS);
+                fields += &self.field("What to do next.", &field, "");
+            }
             if let Some(below) = level.checked_sub(1) {
                 let part = |offset| format!("Level{below}Part{}", (2 * index + offset) % WIDTH);
                 fields += &self.field("The main part.", &format!("main: {}", part(0)), "");
@@ -63,7 +78,35 @@ impl Library {
                 &fields,
             );
         }
+        program.extend((0..LABEL_ENUMS).map(|index| self.label_enum(index)));
+        program.extend((0..TAGGED_ENUMS).map(|index| self.tagged_enum(index)));
         program + &self.main((0..10).map(|index| format!("Level{}Part{index}", LEVELS - 1)))
+    }
+
+    /// An enum of five labels, each with a doc comment.
+    fn label_enum(&self, index: usize) -> String {
+        let labels = ["Draft", "InReview", "Approved", "Rejected", "Archived"]
+            .map(|label| format!("    /// Choose this if its state is {label}.\n    {label},\n"));
+        let item =
+            self.item(&format!("State {index}."), &format!("enum Status{index}"), &labels.concat());
+        with_serde_attribute(&item, r#"rename_all = "snake_case""#)
+    }
+
+    /// An internally tagged enum of three struct variants, each with two fields and a rule.
+    fn tagged_enum(&self, index: usize) -> String {
+        let variants = [
+            ("Search", "query: String", "length(min = 1, max = 200)", "limit: u32"),
+            ("Open", "page: u32", "range(min = 1)", "path: String"),
+            ("Reply", "text: String", "length(max = 2000)", "is_final: bool"),
+        ];
+        let variants = variants.map(|(name, first, rule, second)| {
+            let fields = self.field("What it is about.", first, rule)
+                + &self.field("How to go about it.", second, "");
+            format!("    /// The step {name}.\n    {name} {{\n{}    }},\n", fields.replace("pub ", ""))
+        });
+        let head = format!("enum Action{index}");
+        let item = self.item(&format!("Step {index}."), &head, &variants.concat());
+        with_serde_attribute(&item, r#"tag = "type", rename_all = "snake_case""#)
     }
 
     /// An output with an enum of 500 labels, each with a doc comment.
