@@ -273,7 +273,7 @@ pub fn is_number(text: &str) -> bool {
 
 /// The length of the number that `bytes` start with, or else the offset of the fault.
 #[inline]
-fn number_length(bytes: &[u8]) -> Result<usize, usize> {
+pub(super) fn number_length(bytes: &[u8]) -> Result<usize, usize> {
     let digits =
         |from: usize| match bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count() {
             0 => Err(from),

@@ -1,8 +1,10 @@
 //! JSON as text and as a tree. It knows no shape and no Rust type.
 //!
-//! The `lexer` is the only grammar. The `loose` forms are ways to go on from its errors.
+//! The `lexer` is the only grammar, and the `cursor` takes its strings and numbers from there. The
+//! `loose` forms are ways to go on from its errors.
 
 mod access;
+mod cursor;
 mod deserializer;
 mod document;
 mod equality;
@@ -13,6 +15,7 @@ mod pointer;
 mod repair;
 mod serializer;
 
+pub use self::cursor::{Content, Cursor};
 pub use self::document::{Document, Json, Label, Mark, Value};
 pub use self::lexer::{DEEPEST, Lexer, Problem, Token, is_number, plain_length, unquote};
 pub use self::loose::Comments;

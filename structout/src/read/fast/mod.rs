@@ -1,63 +1,60 @@
 //! Reads a document in one pass of serde, where that gives what the guided path would.
 //!
-//! Most types only need serde to be `strict`. But serde reads a tagged or flattened value from a
-//! buffer of its own, where nothing can make it strict. For those types a `recorder` notes what
+//! Most types only need a strict `deserializer`. But serde reads a tagged or flattened value from a
+//! buffer of its own, where nothing can make it strict. For those types the `reader` notes what
 //! serde is given, and the value counts only if that `outline` is exactly what the shape asks for.
 
+mod deserializer;
 mod outline;
-mod recorder;
-mod strict;
+mod reader;
 
-use std::marker::PhantomData;
-
-use serde::de::{Deserialize, DeserializeOwned, DeserializeSeed};
-use structout_core::schema::is_wrapped;
+use serde::de::DeserializeOwned;
+use structout_core::json::Content;
+use structout_core::schema::{WRAPPER, is_wrapped};
+use structout_core::shape::Link;
 use structout_core::shape::graph::{Care, care_of};
 
-use self::outline::Outline;
-use self::recorder::Recorder;
-use self::strict::Strict;
+use self::reader::Reader;
 use crate::StructuredOutput;
 
-#[derive(serde::Deserialize)]
-#[serde(bound = "T: Deserialize<'de>")]
-struct Wrapped<T> {
-    // Naming the function keeps serde from reading a missing key as `None`.
-    #[serde(deserialize_with = "T::deserialize")]
-    result: T,
-}
-
 pub(super) fn read<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<T> {
-    // The compiler would instantiate the readers in the other arms of a plain `match`, only to drop them.
+    // The compiler would instantiate the reader in the other arm of a plain `match`, only to drop it.
     let read: fn(&str) -> Option<T> = const {
-        match (care_of::<T>(), is_wrapped(T::SHAPE)) {
-            (Care::Serde, false) => strictly::<T>,
-            (Care::Serde, true) => {
-                |text| strictly::<Wrapped<T>>(text).map(|wrapped| wrapped.result)
-            }
-            (Care::Outline, false) => outlined::<T, T>,
-            (Care::Outline, true) => {
-                |text| outlined::<T, Wrapped<T>>(text).map(|wrapped| wrapped.result)
-            }
-            (Care::Guide, _) => |_| None,
+        match care_of::<T>() {
+            Care::Serde | Care::Outline => read_strictly::<T>,
+            Care::Guide => |_| None,
         }
     };
     read(text)
 }
 
-fn strictly<Whole: DeserializeOwned>(text: &str) -> Option<Whole> {
-    read_with(text, Strict(PhantomData))
+fn read_strictly<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<T> {
+    let is_wrapped = const { is_wrapped(T::SHAPE) };
+    let mut reader = Reader::new(text, const { matches!(care_of::<T>(), Care::Outline) });
+    if is_wrapped {
+        open_wrapper(&mut reader);
+    }
+    match T::deserialize(&mut reader) {
+        Ok(value) if finish(&mut reader, T::SHAPE, is_wrapped) => Some(value),
+        _ => None,
+    }
 }
 
-/// `Whole` is the output `T`, in its wrapper if it has one.
-fn outlined<T: StructuredOutput, Whole: DeserializeOwned>(text: &str) -> Option<Whole> {
-    let mut outline = Outline::sized_for(text);
-    let whole = read_with(text, Recorder::new(PhantomData, &mut outline))?;
-    outline.is_exactly(T::SHAPE, const { is_wrapped(T::SHAPE) }).then_some(whole)
+/// Takes all that comes before the output in its wrapper.
+fn open_wrapper(reader: &mut Reader<'_>) {
+    let is_open = reader.open(b'{').is_some() && reader.has_key();
+    if is_open && matches!(reader.string(), Some(Content::Borrowed(WRAPPER))) {
+        reader.colon();
+    } else {
+        reader.fail();
+    }
 }
 
-fn read_with<'de, S: DeserializeSeed<'de>>(text: &'de str, seed: S) -> Option<S::Value> {
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    let value = seed.deserialize(&mut deserializer).ok()?;
-    deserializer.end().ok().map(|()| value)
+/// Takes all that comes after the output, and says whether the value counts.
+fn finish(reader: &mut Reader<'_>, output: Link, is_wrapped: bool) -> bool {
+    if is_wrapped {
+        reader.close(b'}', 0);
+    }
+    reader.is_finished()
+        && reader.outline().is_none_or(|outline| outline.is_exactly(output, is_wrapped))
 }

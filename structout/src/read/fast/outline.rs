@@ -11,7 +11,7 @@ pub(super) struct Outline<'a>(Vec<Node<'a>>);
 
 #[derive(Clone, Copy)]
 pub(super) enum Node<'a> {
-    /// A key or a value that serde has not read to its end. No shape matches this node.
+    /// A list or an object that serde has not read to its end. No shape matches this node.
     Blank,
     /// A key that a field or a tag has taken.
     Taken,
@@ -42,20 +42,22 @@ impl<'a> Outline<'a> {
         Self(Vec::with_capacity((text.len() / 8).clamp(32, 4096)))
     }
 
-    /// Makes a place for the next key or value.
     #[inline]
-    pub(super) fn begin(&mut self) {
+    pub(super) fn push(&mut self, node: Node<'a>) {
+        self.0.push(node);
+    }
+
+    /// Makes a place for a list or an object, and returns its index.
+    #[inline]
+    pub(super) fn open(&mut self) -> usize {
         self.0.push(Node::Blank);
+        self.0.len() - 1
     }
 
+    /// Ends the list or the object at `index`.
     #[inline]
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline]
-    pub(super) fn fill(&mut self, index: usize, node: Node<'a>) {
-        self.0[index] = node;
+    pub(super) fn close(&mut self, index: usize, node: fn(usize) -> Node<'a>) {
+        self.0[index] = node(self.0.len());
     }
 
     /// Whether the guide would pass the document on unchanged, but for the order of its keys.
