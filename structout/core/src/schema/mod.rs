@@ -16,6 +16,7 @@ pub mod provider;
 pub mod rules;
 pub mod summary;
 pub mod survey;
+mod tally;
 pub mod template;
 pub mod write;
 

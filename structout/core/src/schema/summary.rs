@@ -1,7 +1,7 @@
 //! Works out the [`Summary`] of a derived type from those of its parts.
 
-use super::need;
-use super::survey::Survey;
+use super::survey::{Sizes, Survey};
+use super::{need, tally};
 use crate::shape::{Kind, Link, Slots, Summary};
 use crate::text::each;
 
@@ -15,15 +15,27 @@ pub const fn summarize(owner: Link) -> Summary {
             may_recur: true,
             as_output: None,
             as_part: None,
+            has_large_part: false,
             need: need::search(owner),
+            care: None,
         };
     }
-    let (as_output, as_part) = Survey::sizes(owner);
+    match tally::of_plain_struct(owner.shape()) {
+        Some(summary) => summary,
+        None => by_survey(owner),
+    }
+}
+
+/// The summary of any type that does not hold itself.
+pub(super) const fn by_survey(owner: Link) -> Summary {
+    let Sizes { as_output, as_part, has_large_part } = Survey::sizes(owner);
     Summary {
         may_recur: false,
         as_output: Some(as_output),
         as_part,
+        has_large_part,
         need: need::of_parts(owner.shape()),
+        care: owner.shape().care_with_parts(),
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) const MOST_DEFINITIONS: usize = 256;
 const MOST_PLACES: usize = 24;
 
 /// A shared type with more properties and enum values than this is written once, in `$defs`.
-const LARGEST_INLINED: u64 = 40;
+pub(super) const LARGEST_INLINED: u64 = 40;
 
 /// A property of the output's own type, and how many unions it is or holds.
 #[derive(Clone, Copy)]
@@ -40,6 +40,13 @@ pub struct Survey {
     listed: usize,
 }
 
+/// The fields of a [`Summary`] that a survey gives.
+pub(super) struct Sizes {
+    pub(super) as_output: Totals,
+    pub(super) as_part: Option<Part>,
+    pub(super) has_large_part: bool,
+}
+
 impl Survey {
     pub const fn of(output: Link) -> Self {
         let mut surveyor = Surveyor::START;
@@ -55,16 +62,17 @@ impl Survey {
         surveyor.survey
     }
 
-    /// The totals of a type's own schema, and what the type adds to a schema that holds it. The
-    /// second is `None` where the holder's survey must walk the type itself.
-    pub(super) const fn sizes(output: Link) -> (Totals, Option<Part>) {
+    /// The sizes of a type that does not hold itself.
+    pub(super) const fn sizes(output: Link) -> Sizes {
         let mut surveyor = Surveyor::START;
         let root = surveyor.run(output);
         let survey = &surveyor.survey;
-        if survey.is_recursive || surveyor.has_large_part || !output.shape().is_definition() {
-            return (survey.totals, None);
-        }
-        (survey.totals, surveyor.visited[survey.slots.slot(root.key())])
+        let as_part = if survey.is_recursive || !output.shape().is_definition() {
+            None
+        } else {
+            surveyor.visited[survey.slots.slot(root.key())]
+        };
+        Sizes { as_output: survey.totals, as_part, has_large_part: surveyor.has_large_part }
     }
 
     pub const fn places(&self) -> &[Place] {
@@ -198,7 +206,8 @@ impl Surveyor {
     const fn summarized(&self, node: &Node) -> Option<&'static Part> {
         if self.objects > 0
             && node.scope.is_neutral()
-            && let Some(Summary { as_part: Some(part), .. }) = node.link.summary()
+            && let Some(Summary { as_part: Some(part), has_large_part: false, .. }) =
+                node.link.summary()
         {
             return Some(part);
         }
@@ -306,7 +315,7 @@ impl Surveyor {
     }
 }
 
-const fn is_large(totals: &Totals) -> bool {
+pub(super) const fn is_large(totals: &Totals) -> bool {
     totals.get(Measure::Properties) + totals.get(Measure::EnumValues) > LARGEST_INLINED
 }
 

@@ -1,6 +1,6 @@
 //! Searches through the shapes that a type contains.
 
-use super::{Field, Kind, Link, Shape, Slots, Tagging, Variant};
+use super::{Field, Kind, Link, Shape, Slots, Summary, Tagging, Variant};
 use crate::StructuredOutput;
 use crate::rule::Rules;
 use crate::text::{each, lists};
@@ -156,7 +156,37 @@ impl Goal {
     }
 }
 
+impl Care {
+    /// The greater of two cares, or `None` if that depends on one that is not known.
+    pub(crate) const fn most(self, other: Option<Self>) -> Option<Self> {
+        match (self, other) {
+            (Self::Guide, _) | (Self::Outline, Some(Self::Serde)) => Some(self),
+            _ => other,
+        }
+    }
+}
+
 impl Shape {
+    /// The most care that this shape or a part of it needs, if the summaries of its parts tell. It
+    /// is for a type that does not hold itself.
+    pub(crate) const fn care_with_parts(&self) -> Option<Care> {
+        let mut care = self.care();
+        let mut index = 0;
+        while !matches!(care, Care::Guide)
+            && let Some(Edge { link, .. }) = self.edge(index)
+        {
+            let part = match link.summary() {
+                Some(summary) => summary.care,
+                None if link.shape().family == 0 => link.shape().care_with_parts(),
+                None => None,
+            };
+            let Some(most) = care.most(part) else { return None };
+            care = most;
+            index += 1;
+        }
+        Some(care)
+    }
+
     const fn care(&self) -> Care {
         if self.converted
             || self.withholds()
@@ -334,7 +364,9 @@ pub const fn reaches(start: Link, goal: Goal) -> bool {
 /// ask.
 pub const fn care_of<T: StructuredOutput>() -> Care {
     const {
-        if !reaches(T::SHAPE, Goal::Needs(Care::Outline)) {
+        if let Some(Summary { care: Some(care), .. }) = T::SHAPE.summary() {
+            *care
+        } else if !reaches(T::SHAPE, Goal::Needs(Care::Outline)) {
             Care::Serde
         } else if reaches(T::SHAPE, Goal::Needs(Care::Guide)) {
             Care::Guide

@@ -1,5 +1,6 @@
 //! What the compiler works out once for a derived type, so that the types that hold it need not.
 
+use super::graph::Care;
 use super::totals::Totals;
 
 /// The facts about one type. Each derived output that is not generic has its summary in a static.
@@ -11,10 +12,13 @@ pub struct Summary {
     pub(crate) may_recur: bool,
     /// The sizes of the type's own schema. A type that may recur has none.
     pub(crate) as_output: Option<Totals>,
-    /// What the type adds to a schema that holds it. This is `None` where a survey must look inside
-    /// the type, as for a shared definition.
+    /// What the type adds to a schema that holds it, if it is a definition that holds no cycle.
     pub(crate) as_part: Option<Part>,
+    /// A type inside it would go in `$defs` if it were used twice, so a survey must look inside.
+    pub(crate) has_large_part: bool,
     pub need: Need,
+    /// The most care that any part needs, or `None` if only a search can tell.
+    pub(crate) care: Option<Care>,
 }
 
 /// What a type cannot be read without, which only a request has.
