@@ -53,21 +53,15 @@ impl<const N: usize> Text<[u8; N]> {
     }
 }
 
-/// Adds `len` bytes from `start`, which must be readable UTF-8 that lies outside the text. A function
-/// would add a fifth to the cost of each piece.
-macro_rules! append {
-    ($text:ident, $start:expr, $len:expr) => {{
-        let (at, len) = ($text.filled, $len);
-        let end = at + len;
-        if end > $text.capacity {
-            $text.lose(len);
-        } else if len > 0 {
-            $text.filled = end;
-            let bytes = &raw mut $text.bytes;
-            #[allow(deprecated, reason = "the same function in `ptr` makes three more calls")]
-            std::intrinsics::copy_nonoverlapping($start as *const u8, &raw mut (*bytes)[at], len);
+/// Copies `len` bytes between two pointers, as an array if they have one of the listed lengths. The
+/// const evaluator takes one step for that, and five calls for `copy_nonoverlapping`.
+macro_rules! copy {
+    ($from:ident, $to:ident, $len:ident; $($short:literal)*) => {
+        match $len {
+            $($short => *($to as *mut [u8; $short]) = *($from as *const [u8; $short]),)*
+            _ => std::ptr::copy_nonoverlapping($from, $to, $len),
         }
-    }};
+    };
 }
 
 #[allow(unsafe_code)]
@@ -96,8 +90,24 @@ impl Text {
     }
 
     pub const fn push(&mut self, text: &str) {
-        // SAFETY: these are the bytes of a string.
-        unsafe { append!(self, text as *const str, byte_count(text)) }
+        let at = self.filled;
+        let len = byte_count(text);
+        let end = at + len;
+        if end > self.capacity {
+            return self.lose(len);
+        }
+        if len == 0 {
+            return;
+        }
+        self.filled = end;
+        let from = text as *const str as *const u8;
+        let bytes = &raw mut self.bytes;
+        // SAFETY: `text` has `len` bytes, and cannot overlap a text that is borrowed mutably. The
+        // capacity is at most the length of `bytes`, so those up to `end` exist.
+        unsafe {
+            let to = &raw mut (*bytes)[at];
+            copy!(from, to, len; 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24);
+        }
     }
 
     pub(crate) const fn push_ascii(&mut self, letter: u8) {
@@ -110,20 +120,22 @@ impl Text {
     }
 
     /// Pushes `text` as the inside of a JSON string.
-    pub(crate) const fn push_escaped(&mut self, text: &str) {
-        // SAFETY: this cast is what `as_bytes` does, without the call.
-        let mut run = unsafe { &*(text as *const str as *const [u8]) };
+    pub(crate) const fn push_escaped(&mut self, mut text: &str) {
         loop {
-            let mut rest = run;
+            // SAFETY: this cast is what `as_bytes` does, without the call.
+            let mut rest = unsafe { &*(text as *const str as *const [u8]) };
             skip!(rest, b']'..|b' '| b'#'..=b'[' | b'!');
-            let [byte, tail @ ..] = rest else {
-                // SAFETY: a run starts and ends at an end of `text` or beside an ASCII character.
-                return unsafe { append!(self, run as *const [u8], byte_count(run)) };
-            };
-            // SAFETY: as above.
-            unsafe { append!(self, run as *const [u8], byte_count(run) - byte_count(rest)) };
+            let [byte, tail @ ..] = rest else { return self.push(text) };
+            let run = std::ptr::slice_from_raw_parts(
+                text as *const str as *const u8,
+                byte_count(text) - byte_count(rest),
+            );
+            // SAFETY: `run` and `tail` are the parts of `text` before and after an ASCII character.
+            unsafe {
+                self.push(&*(run as *const str));
+                text = &*(tail as *const [u8] as *const str);
+            }
             self.push_escape(*byte);
-            run = tail;
         }
     }
 
@@ -267,6 +279,16 @@ mod tests {
                 assert_eq!(read, text);
                 assert_eq!(characters(&text), before as u64 + 3);
             }
+        }
+    }
+
+    #[test]
+    fn a_piece_of_any_length_is_copied_whole() {
+        let letters = String::from_iter('A'..='z');
+        for len in 0..letters.len() {
+            let out: &mut Text = &mut Text::<[u8; 64]>::new();
+            say!(out, "<", &letters[..len], ">");
+            assert_eq!(out.as_str(), format!("<{}>", &letters[..len]));
         }
     }
 
