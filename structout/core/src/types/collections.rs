@@ -3,9 +3,23 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 use crate::rule::Rules;
 use crate::shape::{Kind, Shape};
 
+/// Shows a collection to an inspector, in the way that its layout allows.
+macro_rules! show {
+    (contiguous, $items:ident, $rules:ident, $inspector:ident) => {
+        $inspector.slice($items, $rules)
+    };
+    (ordered, $items:ident, $rules:ident, $inspector:ident) => {
+        $inspector.list($items.iter(), true, $rules)
+    };
+    (unordered, $items:ident, $rules:ident, $inspector:ident) => {
+        $inspector.list($items.iter(), false, $rules)
+    };
+}
+pub(super) use show;
+
 /// Implements the traits for a collection of `T`.
 macro_rules! list {
-    ([$($generics:tt)*] $ty:ty, $shape:expr, ordered: $ordered:literal $(, clone: $clone:expr)?) => {
+    ([$($generics:tt)*] $ty:ty, $shape:expr, $layout:ident $(, clone: $clone:expr)?) => {
         impl<T: $crate::StructuredOutput, $($generics)*> $crate::StructuredOutput for $ty {
             const SHAPE: $crate::shape::Link = $crate::shape::Link::new(&$shape);
 
@@ -16,7 +30,7 @@ macro_rules! list {
 
             #[inline]
             fn inspect<I: $crate::validate::Inspector>(&self, rules: &$crate::rule::Rules, inspector: &mut I) {
-                inspector.list(self.iter(), $ordered, rules);
+                $crate::types::collections::show!($layout, self, rules, inspector);
             }
         }
 
@@ -92,15 +106,15 @@ const fn sorted(shape: Shape) -> Shape {
     Shape { keeps_order: false, ..shape }
 }
 
-list!([] [T], Shape::new("slice", Kind::List(T::SHAPE)), ordered: true);
-list!([] Vec<T>, Shape::new("Vec", Kind::List(T::SHAPE)), ordered: true,
+list!([][T], Shape::new("slice", Kind::List(T::SHAPE)), contiguous);
+list!([] Vec<T>, Shape::new("Vec", Kind::List(T::SHAPE)), contiguous,
     clone: |items| Box::new(items.iter().filter_map(crate::output::cloned).collect()));
-list!([] VecDeque<T>, Shape::new("VecDeque", Kind::List(T::SHAPE)), ordered: true);
-list!([] LinkedList<T>, Shape::new("LinkedList", Kind::List(T::SHAPE)), ordered: true);
-list!([] BinaryHeap<T>, sorted(Shape::new("BinaryHeap", Kind::List(T::SHAPE))), ordered: false);
-list!([const N: usize] [T; N], Shape::new("array", Kind::List(T::SHAPE)).rules(&Rules::NONE.min_length(N).max_length(N)), ordered: true);
-list!([] BTreeSet<T>, sorted(set("BTreeSet", T::SHAPE)), ordered: false);
-list!([S] HashSet<T, S>, sorted(set("HashSet", T::SHAPE)), ordered: false);
+list!([] VecDeque<T>, Shape::new("VecDeque", Kind::List(T::SHAPE)), ordered);
+list!([] LinkedList<T>, Shape::new("LinkedList", Kind::List(T::SHAPE)), ordered);
+list!([] BinaryHeap<T>, sorted(Shape::new("BinaryHeap", Kind::List(T::SHAPE))), unordered);
+list!([const N: usize] [T; N], Shape::new("array", Kind::List(T::SHAPE)).rules(&Rules::NONE.min_length(N).max_length(N)), contiguous);
+list!([] BTreeSet<T>, sorted(set("BTreeSet", T::SHAPE)), unordered);
+list!([S] HashSet<T, S>, sorted(set("HashSet", T::SHAPE)), unordered);
 
 map!([] BTreeMap<K, V>, "BTreeMap", keeps_order: false);
 map!([S] HashMap<K, V, S>, "HashMap", keeps_order: false);

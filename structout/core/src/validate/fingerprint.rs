@@ -36,6 +36,22 @@ impl Fingerprint {
         all
     }
 
+    /// As [`of_each`](Self::of_each). With `names_first`, the first item's variant is recorded.
+    pub(super) fn of_slice<T: StructuredOutput>(mut items: &[T], names_first: bool) -> Vec<Self> {
+        let mut all = Vec::new();
+        while let [item, rest @ ..] = items {
+            item.inspect(&Rules::NONE, Self::append(&mut all, names_first));
+            items = rest;
+        }
+        all
+    }
+
+    fn append(all: &mut Vec<Self>, names_first: bool) -> &mut Self {
+        let index = all.len();
+        all.push(Self { name: (names_first && index == 0).then_some(None), ..Self::default() });
+        &mut all[index]
+    }
+
     /// The [`repeats`] among the fingerprints. Converted values are skipped, as the reader compares
     /// those on their JSON.
     pub(super) fn repeats(all: Vec<Self>) -> Vec<(usize, usize)> {
@@ -73,6 +89,17 @@ impl Fingerprint {
         if let Some(slot) = &mut self.name {
             *slot = Some(name.to_string());
         }
+    }
+
+    fn seeks_variant(&self) -> bool {
+        self.name.is_some() && self.variant.is_none()
+    }
+
+    fn sequence(&mut self, mut items: Vec<Self>) {
+        if let Some(Self { variant: variant @ Some(_), .. }) = items.first_mut() {
+            self.variant = variant.take();
+        }
+        self.collection(items, true);
     }
 
     fn collection(&mut self, parts: Vec<Self>, ordered: bool) {
@@ -149,10 +176,14 @@ impl Inspector for Fingerprint {
         ordered: bool,
         _: &Rules,
     ) {
-        if self.name.is_some() && self.variant.is_none() {
+        if self.seeks_variant() {
             self.variant = items.clone().next().and_then(Self::variant_name);
         }
         self.collection(Self::of_each(items), ordered);
+    }
+
+    fn slice<T: StructuredOutput>(&mut self, items: &[T], _: &Rules) {
+        self.sequence(Self::of_slice(items, self.seeks_variant()));
     }
 
     fn map<'a, K, V>(&mut self, entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>, _: &Rules)

@@ -64,6 +64,13 @@ pub trait Inspector: Sealed + Sized {
         rules: &Rules,
     );
 
+    /// As `list`. An iterator would be several more functions to compile for each type of item.
+    #[doc(hidden)]
+    #[inline]
+    fn slice<T: StructuredOutput>(&mut self, items: &[T], rules: &Rules) {
+        self.list(items.iter(), true, rules);
+    }
+
     #[doc(hidden)]
     fn map<'a, K, V>(
         &mut self,

@@ -334,6 +334,22 @@ impl Inspector for Validator {
         }
     }
 
+    #[inline]
+    fn slice<T: StructuredOutput>(&mut self, items: &[T], rules: &Rules) {
+        self.count(items.len(), rules);
+        if rules.unique {
+            self.unique(Fingerprint::of_slice(items, false));
+        }
+        let rules = rules.for_items();
+        let mut index = 0;
+        while index < items.len() {
+            let mark = self.mark();
+            items[index].inspect(rules, self);
+            self.nest(mark, Step::Index(index));
+            index += 1;
+        }
+    }
+
     fn map<'a, K, V>(
         &mut self,
         entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
