@@ -14,29 +14,22 @@ pub(crate) fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) 
 /// Whether `ty` is spelled as a common scalar, or as `Option`s and `Vec`s of one. Names can be
 /// shadowed, so the answer may only choose between two expansions that are both right for any type.
 pub(crate) fn is_from_prelude(ty: &syn::Type) -> bool {
-    ty.to_token_stream().into_iter().all(|token| match token {
-        TokenTree::Ident(ident) => matches!(
-            ident.to_string().as_str(),
-            "String"
-                | "Option"
-                | "Vec"
-                | "bool"
-                | "f32"
-                | "f64"
-                | "i8"
-                | "i16"
-                | "i32"
-                | "i64"
-                | "isize"
-                | "u8"
-                | "u16"
-                | "u32"
-                | "u64"
-                | "usize"
-        ),
-        TokenTree::Punct(punct) => matches!(punct.as_char(), '<' | '>'),
-        TokenTree::Group(_) | TokenTree::Literal(_) => false,
-    })
+    let syn::Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return false };
+    if path.leading_colon.is_some() || path.segments.len() != 1 {
+        return false;
+    }
+    let segment = &path.segments[0];
+    match (&*segment.ident.to_string(), &segment.arguments) {
+        ("Option" | "Vec", syn::PathArguments::AngleBracketed(generics)) => {
+            generics.colon2_token.is_none()
+                && generics.args.len() == 1
+                && matches!(&generics.args[0], syn::GenericArgument::Type(inner) if is_from_prelude(inner))
+        }
+        ("String" | "bool" | "f32" | "f64", syn::PathArguments::None)
+        | ("i8" | "i16" | "i32" | "i64" | "isize", syn::PathArguments::None)
+        | ("u8" | "u16" | "u32" | "u64" | "usize", syn::PathArguments::None) => true,
+        _ => false,
+    }
 }
 
 /// The `T` of a type that is spelled `Option<T>`.

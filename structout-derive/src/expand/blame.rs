@@ -13,10 +13,11 @@ use crate::tokens::{is_from_prelude, spelled, unwrapped};
 pub(super) fn aimed(ty: &Type) -> TokenStream {
     let mut suspects = Vec::new();
     find_suspects(ty, &mut suspects);
-    let mut spans = suspects.iter().flat_map(|ty| ty.to_token_stream()).map(|token| token.span());
-    let Some(first) = spans.next().filter(|_| !std::ptr::eq(suspects[0], ty)) else {
+    if suspects.first().is_none_or(|first| std::ptr::eq(*first, ty)) {
         return ty.to_token_stream();
-    };
+    }
+    let mut spans = suspects.iter().flat_map(|ty| ty.to_token_stream()).map(|token| token.span());
+    let Some(first) = spans.next() else { return ty.to_token_stream() };
     let module = Ident::new("__private", first);
     let mut close = Punct::new('>', Spacing::Alone);
     close.set_span(spans.last().unwrap_or(first));

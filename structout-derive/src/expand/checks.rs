@@ -26,10 +26,12 @@ pub(super) fn all(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         };
         let name = if let syn::Member::Named(name) = &field.member { Some(name) } else { None };
         let is_plain = is_plain_field(field, ty);
-        if is_plain {
-            shared.push(call("check_plain_field", quote!(#name #ty), place.clone()));
-        } else {
-            checks.extend(check("check_field", quote!(#name #ty), place.clone()));
+        let tokens = quote!(#name #ty);
+        match (is_plain, variant) {
+            (true, None) => shared.push(call("check_plain_field", tokens, quote!(#index))),
+            // serde may buffer a variant's field, and its buffer cannot hold 128-bit integers.
+            (true, Some(_)) => shared.push(call("check_field", tokens, place.clone())),
+            (false, _) => checks.extend(check("check_field", tokens, place.clone())),
         }
         if let Some(WireCheck { wrappers, message, span }) = &field.wire_check {
             let wrappers =

@@ -3,7 +3,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Generics, Ident, Lifetime, Path, Type, parse_quote};
+use syn::{Generics, Ident, Lifetime, Type, parse_quote};
 
 use crate::ast::{Body, Item, Source};
 use crate::tokens::mentions;
@@ -65,6 +65,9 @@ impl<'a> Params<'a> {
     }
 
     pub(super) fn names_itself(&self) -> bool {
+        if !self.is_generic() {
+            return false;
+        }
         let fields = self.item.fields();
         fields
             .iter()
@@ -73,7 +76,7 @@ impl<'a> Params<'a> {
     }
 
     /// The item's generics, with `bound` on every field type that depends on them.
-    pub(super) fn bounded(&self, bound: &Path) -> Generics {
+    pub(super) fn bounded(&self, bound: &TokenStream) -> Generics {
         let mut generics = self.item.generics.clone();
         if !self.is_generic() {
             return generics;

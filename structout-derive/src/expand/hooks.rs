@@ -94,6 +94,11 @@ impl Hooks<'_> {
 
     /// The builder calls of a `Field`.
     pub(super) fn of_field(&self, field: &Field) -> TokenStream {
+        let has_writing_code =
+            field.serialize_with.is_some() || field.skip_serializing_if.is_some();
+        if !is_converted(field) && !has_writing_code && !field.rules.has_customs() {
+            return TokenStream::new();
+        }
         let ty = &field.ty;
         let converted = field.deserialize_with.as_ref().map(|_| quote!(.converted()));
         let omits = field.skip_serializing_if.as_ref().filter(|test| is_emptiness(test));

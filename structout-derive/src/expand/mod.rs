@@ -60,7 +60,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
         ),
         Role::Tools => (quote!(Tools), tools(item)),
     };
-    let mut generics = params.bounded(&parse_quote!(__structout::StructuredOutput));
+    let mut generics = params.bounded(&quote!(__structout::StructuredOutput));
     assume_for_faulty_tools(item, &mut generics, quote!(__private::DeserializeOwned));
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
@@ -125,7 +125,7 @@ fn targets(item: &Item<'_>, params: &Params<'_>) -> TokenStream {
         let ident = item.ident;
         let implemented =
             if item.role == Role::Tools { quote!(tools::OfferedTo) } else { quote!(Targets) };
-        let mut generics = params.bounded(&parse_quote!(__structout::Targets<#provider>));
+        let mut generics = params.bounded(&quote!(__structout::Targets<#provider>));
         assume_for_faulty_tools(item, &mut generics, quote!(__structout::tools::Offer));
         if any {
             generics.params.push(parse_quote!(#provider));

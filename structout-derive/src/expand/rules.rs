@@ -29,23 +29,30 @@ impl<'a> RuleTable<'a> {
         let entries = fields
             .filter(|field| field.rules.has_data() && field.described_by().is_some())
             .map(|field| {
-                let is_generic = params.occur_in(&numbers(&field.rules));
+                let is_generic = params.is_generic() && params.occur_in(&numbers(&field.rules));
                 let value = expression(&field.rules, is_generic);
-                Entry {
-                    field,
-                    value: if is_generic { value } else { naming_self(value, item.ident) },
-                    is_generic,
-                }
+                let is_usable = is_generic || has_only_literal_bounds(&field.rules);
+                let value = if is_usable { value } else { naming_self(value, item.ident) };
+                Entry { field, value, is_generic }
             });
         Self { entries: entries.collect() }
     }
 
-    /// One constant holds the rules of all fields, as each constant is slow to compile.
+    /// One constant holds the rules of all fields, as each constant is slow to compile. They are
+    /// borrowed together, as the compiler makes another constant of each borrowed value.
     pub(super) fn constants(&self) -> Option<TokenStream> {
         let shared = self.entries.iter().filter(|entry| !entry.is_generic);
         let values = Vec::from_iter(shared.map(|entry| &entry.value));
         let types = values.iter().map(|_| quote!(__private::Rules));
-        (!values.is_empty()).then(|| quote!(const __RULES: (#(&#types,)*) = (#(&#values,)*);))
+        let places = (0..values.len()).map(Index::from);
+        (!values.is_empty()).then(|| {
+            quote! {
+                const __RULES: (#(&#types,)*) = {
+                    let __all = &(#(#values,)*);
+                    (#(&__all.#places,)*)
+                };
+            }
+        })
     }
 
     /// A `&'static Rules` for the field, and whether it uses a generic parameter.
@@ -61,6 +68,13 @@ impl<'a> RuleTable<'a> {
     }
 }
 
+/// Whether the rules hold no expression of the user's, in which `Self` could occur.
+fn has_only_literal_bounds(rules: &Rules) -> bool {
+    matches!(rules, Rules { pattern: None, format: None, choice: None, inner: None, .. })
+        && rules.demands.is_empty()
+        && rules.numbers.iter().all(|(_, value)| matches!(value, Expr::Lit(_)))
+}
+
 fn numbers(rules: &Rules) -> TokenStream {
     let own = rules.numbers.iter().map(|(_, value)| value);
     let demands = rules.demands.iter().map(demand);
@@ -74,11 +88,8 @@ fn expression(rules: &Rules, is_generic: bool) -> TokenStream {
     let borrowed = |value| if is_generic { quote!(const { &#value }) } else { quote!(&#value) };
     let methods = BTreeSet::from_iter(rules.numbers.iter().map(|(method, _)| method));
     let numbers = methods.into_iter().map(|method| {
-        let (is_lower, name) = (method.ends_with("min"), format_ident!("{method}"));
         let given = rules.numbers.iter().filter(|(other, _)| other == method);
-        let values = given.map(|(_, value)| constant(value));
-        let value = values.reduce(|first, second| quote!(#first.tighter(#second, #is_lower)));
-        quote!(.#name(#value))
+        bound(method, &Vec::from_iter(given.map(|(_, value)| value)))
     });
     let pattern = rules.pattern.as_ref().map(pattern).map(|pattern| quote!(.pattern(#pattern)));
     let format = rules.format.as_ref().map(|name| quote!(.format(#name)));
@@ -101,6 +112,22 @@ fn expression(rules: &Rules, is_generic: bool) -> TokenStream {
     let options =
         rules.spelled_options.map(|(key, count)| quote!(.spelled_options((#key, #count))));
     quote!(__private::Rules::NONE #(#numbers)* #pattern #format #choice #unique #inner #enforced #demands #foreign #on_value #options)
+}
+
+/// The call of the setter `method`, with the tightest of `values`.
+fn bound(method: &str, values: &[&Expr]) -> TokenStream {
+    // Most bounds are one small literal, whose setter saves a call to compile.
+    if let [only] = values
+        && let Some((false, digits)) = bare_integer(only)
+        && let Ok(digits) = u64::try_from(digits)
+    {
+        let name = format_ident!("{method}_u64");
+        return quote!(.#name(#digits));
+    }
+    let (is_lower, name) = (method.ends_with("min"), format_ident!("{method}"));
+    let values = values.iter().map(|value| constant(value));
+    let value = values.reduce(|first, second| quote!(#first.tighter(#second, #is_lower)));
+    quote!(.#name(#value))
 }
 
 fn demand(demand: &Demand) -> TokenStream {

@@ -59,8 +59,13 @@ impl ShapeWriter<'_> {
             Body::Faulty => newtype(&name, &shape_of(&parse_quote!(__private::Unknown))),
         };
         let description = numbering(self.item).or(description(&self.item.description));
-        let checked = (self.view == View::Static).then(|| quote!(.checked_at(::core::line!())));
-        let summary = self.has_summary().then(|| quote!(.summary(&__SUMMARY)));
+        let origin = match self.view {
+            _ if self.has_summary() => {
+                quote!(.summarized(#schema_name, #family, ::core::line!(), &__SUMMARY))
+            }
+            View::Static => quote!(.derived(#schema_name, #family).checked_at(::core::line!())),
+            View::WithoutParams | View::Instance => quote!(.derived(#schema_name, #family)),
+        };
         let providers = self.item.providers.as_ref().map(|providers| {
             let keys = providers.iter().map(|provider| provider.key);
             quote!(.providers(&[#(#keys),*]))
@@ -69,7 +74,7 @@ impl ShapeWriter<'_> {
         let oversized = flag!(self.item.oversized, oversized);
         let names_itself = flag!(self.params.names_itself(), names_itself);
         let hooks = Hooks { item: self.item }.of_item();
-        quote!(#kind.derived(#schema_name, #family) #checked #summary #description #providers #max_depth #oversized #names_itself #hooks)
+        quote!(#kind #origin #description #providers #max_depth #oversized #names_itself #hooks)
     }
 
     /// Only an output that is not generic has a summary. A set of tools is never surveyed whole,
@@ -120,12 +125,18 @@ impl ShapeWriter<'_> {
             None => shape_of(&parse_quote!(__private::Unknown)),
         };
         let names = names(name, &ident, &field.aliases);
-        let description = description(&field.description);
         let (rules, generic_rules) = self.rules.of(field).unzip();
         let generic_rules = generic_rules == Some(true);
-        let rules = rules
-            .filter(|_| !generic_rules || self.view == View::Instance)
-            .map(|rules| quote!(.rules(#rules)));
+        let rules = rules.filter(|_| !generic_rules || self.view == View::Instance);
+        // One call compiles faster than a chain, and most fields have nothing else.
+        let new = match (&field.description, rules) {
+            (None, None) => quote!(__private::Field::new(#name, #link)),
+            (Some(text), None) => quote!(__private::Field::described(#name, #link, #text)),
+            (None, Some(rules)) => quote!(__private::Field::ruled(#name, #link, "", #rules)),
+            (Some(text), Some(rules)) => {
+                quote!(__private::Field::ruled(#name, #link, #text, #rules))
+            }
+        };
         let flags = [
             flag!(field.default.is_some(), with_default),
             flag!(is_keyed && is_twice_optional(field), twice_optional),
@@ -136,7 +147,7 @@ impl ShapeWriter<'_> {
         let serialized = serialized(name, &field.serialized);
         let hooks = Hooks { item: self.item };
         let (default, hooks) = (is_keyed.then(|| hooks.default(field)), hooks.of_field(field));
-        quote!(__private::Field::new(#name, #link) #names #description #rules #(#flags)* #serialized #hooks #default)
+        quote!(#new #names #(#flags)* #serialized #hooks #default)
     }
 
     fn link(&self, ty: &Type, is_wire: bool) -> TokenStream {

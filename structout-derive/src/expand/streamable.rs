@@ -12,7 +12,7 @@ use crate::tokens::mentions;
 
 pub(crate) fn streamable(item: &Item<'_>) -> TokenStream {
     let Item { ident, crate_path, .. } = item;
-    let generics = Params::of(item).bounded(&parse_quote!(__structout::Streamable));
+    let generics = Params::of(item).bounded(&quote!(__structout::Streamable));
     let mut impl_generics = generics.clone();
     let mut like = |ty: &Type| like(item, ty, &mut impl_generics);
     let (partial, items) = match &item.body {

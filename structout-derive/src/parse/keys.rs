@@ -55,7 +55,13 @@ const KEYS: &[(&str, &[Position])] = &[
 const TYPE_KEYS: [&str; 4] = ["wire", "from", "try_from", "into"];
 
 fn name_of(example: &str) -> &str {
-    example.split(['(', ' ']).next().unwrap_or(example)
+    let end = example.bytes().position(|byte| byte == b'(' || byte == b' ');
+    &example[..end.unwrap_or(example.len())]
+}
+
+/// The cheap test comes first, as a macro is built without optimisation and this runs for each key.
+fn is_example_of(example: &str, name: &str) -> bool {
+    example.starts_with(name) && name_of(example) == name
 }
 
 impl Position {
@@ -194,7 +200,7 @@ fn key(tokens: TokenStream, position: Position) -> syn::Result<Key> {
 
 fn example(ident: &Ident, position: Position) -> syn::Result<&'static str> {
     let name = ident.to_string();
-    let message = match KEYS.iter().find(|(example, _)| name_of(example) == name) {
+    let message = match KEYS.iter().find(|(example, _)| is_example_of(example, &name)) {
         Some((example, places)) if places.contains(&position) => return Ok(example),
         Some((_, places)) => {
             // Few types can take a rule, so the help does not suggest moving one to the type.

@@ -25,6 +25,12 @@ impl Constant {
         Self { exact: Number::signed(value), float: value as f64 }
     }
 
+    /// As [`integer`](Self::integer), which costs the const evaluator three more calls.
+    pub(crate) const fn unsigned(value: u64) -> Self {
+        let exact = Number { negative: false, digits: value as u128, exponent: 0 };
+        Self { exact, float: value as f64 }
+    }
+
     /// The shortest decimal that reads as `value`.
     pub const fn float(value: f64) -> Self {
         let bits = value.to_bits();

@@ -251,6 +251,13 @@ impl Rules {
     setters! {
         length_min(length: Constant) => min_length = Some(length);
         length_max(length: Constant) => max_length = Some(length);
+        min_u64(bound: u64) => min = Some(Constant::unsigned(bound));
+        exclusive_min_u64(bound: u64) => exclusive_min = Some(Constant::unsigned(bound));
+        max_u64(bound: u64) => max = Some(Constant::unsigned(bound));
+        exclusive_max_u64(bound: u64) => exclusive_max = Some(Constant::unsigned(bound));
+        multiple_of_u64(bound: u64) => multiple_of = Some(Constant::unsigned(bound));
+        length_min_u64(bound: u64) => min_length = Some(Constant::unsigned(bound));
+        length_max_u64(bound: u64) => max_length = Some(Constant::unsigned(bound));
         choice(name: &'static str) => choice = Some(name);
         enforced() => enforced = true;
         demands(demands: &'static [Demand]) => demands = demands;

@@ -109,7 +109,11 @@ pub fn variant_name<T: StructuredOutput>(value: &T) -> Option<String> {
 /// `compare`, which is not generic.
 pub fn of<T: StructuredOutput + DeserializeOwned>() -> Result<Reader, String> {
     fn ask<T: DeserializeOwned>(asking: Asking<'_>) {
-        _ = T::deserialize(asking);
+        // Dropping the whole `Result` would be one more function to compile for each type.
+        match T::deserialize(asking) {
+            Ok(_value) => {}
+            Err(_error) => {}
+        }
     }
     fn read_variant<T: StructuredOutput + DeserializeOwned>(
         json: Json<'_>,

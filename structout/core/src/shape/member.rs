@@ -98,6 +98,24 @@ impl Field {
         }
     }
 
+    pub const fn described(name: &'static str, link: Link, description: &'static str) -> Self {
+        let mut field = Self::new(name, link);
+        field.description = description;
+        field
+    }
+
+    pub const fn ruled(
+        name: &'static str,
+        link: Link,
+        description: &'static str,
+        rules: &'static Rules,
+    ) -> Self {
+        let mut field = Self::new(name, link);
+        field.description = description;
+        field.rules = Some(rules);
+        field
+    }
+
     setters! {
         ident(ident: &'static str) => ident = ident;
         aliases(aliases: &'static [&'static str]) => aliases = aliases;

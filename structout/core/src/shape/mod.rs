@@ -363,6 +363,21 @@ impl Shape {
         self
     }
 
+    /// As `derived`, for an output that is not generic, and whose derive is at `line`.
+    pub const fn summarized(
+        mut self,
+        schema_name: &'static str,
+        family: u64,
+        line: u32,
+        summary: &'static Summary,
+    ) -> Self {
+        self.schema_name = schema_name;
+        self.family = family;
+        self.checked_at = Some(line);
+        self.summary = Some(Unfollowed(summary));
+        self
+    }
+
     /// `streamed` is what the type's `Streamable` says, if it has one.
     pub const fn shown(mut self, streamed: Option<&'static Showing>, serializes: bool) -> Self {
         self.showing = match streamed {
@@ -374,7 +389,6 @@ impl Shape {
 
     setters! {
         checked_at(line: u32) => checked_at = Some(line);
-        summary(summary: &'static Summary) => summary = Some(Unfollowed(summary));
         providers(keys: &'static [&'static str]) => providers = Some(keys);
         max_depth(max_depth: u8) => max_depth = max_depth;
         oversized() => oversized = true;

@@ -6,24 +6,26 @@ use super::{Member, field, field_rules};
 use crate::shape::{Kind, Link};
 use crate::text::same;
 
-/// Checks a field that has a plain name, and is spelled as a scalar or as `Option`s and lists of one.
+/// Checks a struct's field that has a plain name, and is spelled as a scalar or as `Option`s and
+/// lists of one.
 #[track_caller]
-pub const fn plain_field(owner: Link, variant: Option<usize>, index: usize) {
-    let mut shape = Member::at(owner, variant, index).field.link.shape();
-    while let Kind::Optional(inner) | Kind::List(inner) = shape.kind {
+pub const fn plain_field(owner: Link, index: usize) {
+    let mut shape = owner.shape().fields()[index].link.shape();
+    while let Kind::Optional(inner) | Kind::List(inner) = &shape.kind {
         shape = inner.shape();
     }
-    // A variant's field gets the full check, as serde may buffer it and its buffer cannot hold
-    // 128-bit integers.
-    if shape.has_edges() || matches!(shape.providers, Some(_)) || matches!(variant, Some(_)) {
-        field(owner, variant, index);
+    if shape.has_edges() || matches!(shape.providers, Some(_)) {
+        field(owner, None, index);
     }
 }
 
 /// Checks bounds that suit the standard type called `spelled`.
 #[track_caller]
 pub const fn bounds(owner: Link, variant: Option<usize>, index: usize, spelled: &str) {
-    let mut shape = Member::at(owner, variant, index).field.link.shape();
+    let mut shape = match (variant, &owner.shape().kind) {
+        (None, Kind::Struct(fields)) => fields[index].link.shape(),
+        _ => Member::at(owner, variant, index).field.link.shape(),
+    };
     if let Kind::Optional(inner) = shape.kind {
         shape = inner.shape();
     }
