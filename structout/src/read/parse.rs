@@ -33,7 +33,14 @@ pub fn parse<T: StructuredOutput + DeserializeOwned>(
     #[cfg(doc)] text: &str,
     #[cfg(not(doc))] text: &Str<T, impl Proof<T>>,
 ) -> Result<T, Error> {
-    alone(T::SHAPE, text, || read(text, &Context::alone::<T>()))
+    // This is `alone` without its closures, each of which would be compiled for every output.
+    if let Err(how) = agreement::check(T::SHAPE) {
+        return Err(Error::disagreement(how));
+    }
+    match read(text, &Context::alone::<T>()) {
+        Ok(value) => Ok(value),
+        Err(violations) => Err(Error::invalid_text(violations, text)),
+    }
 }
 
 /// Runs `read` on a text that comes with no request. It first checks that the type's `Deserialize`

@@ -1,4 +1,9 @@
 //! From JSON to a validated value, by the fast path or the guided one.
+//!
+//! The generic functions are compiled for each output. So they have no closure, adapter or `?`,
+//! which would each be one more function, and they hand over to code that knows no type.
+
+#![allow(clippy::question_mark, reason = "it would be compiled for each output")]
 
 use serde::de::DeserializeOwned;
 use structout_core::json::{self, Document, Json, Step, Value};
@@ -37,19 +42,52 @@ impl<T: StructuredOutput> Inspect<T> {
     };
 }
 
+/// A value with its [`Inspect`], for code that does not know its type.
+trait Inspected {
+    fn validate(&self, rules: &Rules, validator: &mut Validator);
+    fn count(&self, census: &mut Census<'_>);
+}
+
+impl<T> Inspected for (&T, &Inspect<T>) {
+    fn validate(&self, rules: &Rules, validator: &mut Validator) {
+        (self.1.validate)(self.0, rules, validator);
+    }
+
+    fn count(&self, census: &mut Census<'_>) {
+        (self.1.count)(self.0, census);
+    }
+}
+
 pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     context: &Context<'_>,
 ) -> Result<T, Violations> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = without_byte_order_mark(text);
     if let Some(outcome) = read_fast(text, context) {
         return outcome;
     }
+    match parse_output(text, const { is_wrapped(T::SHAPE) }) {
+        Ok(output) => read_guided(output.document.at(output.index), output.wrapped, context),
+        Err(faults) => Err(faults),
+    }
+}
+
+fn without_byte_order_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// A document, and where the output is in it.
+struct ParsedOutput {
+    document: Document,
+    index: usize,
+    wrapped: bool,
+}
+
+fn parse_output(text: &str, is_wrapped: bool) -> Result<ParsedOutput, Violations> {
     let document = json::parse(text)?;
-    let json = document.root();
-    let (json, wrapped) =
-        if const { is_wrapped(T::SHAPE) } { unwrap(json)? } else { (json, false) };
-    read_guided(json, wrapped, context)
+    let root = document.root();
+    let (json, wrapped) = if is_wrapped { unwrap(root)? } else { (root, false) };
+    Ok(ParsedOutput { index: json.index(), document, wrapped })
 }
 
 /// Reads `text` by the fast path, or returns `None` if the guided path must decide.
@@ -58,14 +96,28 @@ pub(super) fn read_fast<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     context: &Context<'_>,
 ) -> Option<Result<T, Violations>> {
-    if context.purpose != Purpose::Answer || Table::has_own_reader(T::SHAPE) {
+    if !may_read_fast(T::SHAPE, context) {
         return None;
     }
-    let value: T = fast::read(text)?;
+    let Some(value) = fast::read::<T>(text) else { return None };
     let mut validator = Validator::new();
     value.inspect(&Rules::NONE, &mut validator);
-    let checked = finish(validator, const { is_wrapped(T::SHAPE) });
-    Some(checked.or_else(|faults| context.refuse(faults)).map(|()| value))
+    Some(match conclude_fast(validator, const { is_wrapped(T::SHAPE) }, context) {
+        Ok(()) => Ok(value),
+        Err(faults) => Err(faults),
+    })
+}
+
+fn may_read_fast(output: Link, context: &Context<'_>) -> bool {
+    context.purpose == Purpose::Answer && !Table::has_own_reader(output)
+}
+
+fn conclude_fast(
+    validator: Validator,
+    wrapped: bool,
+    context: &Context<'_>,
+) -> Result<(), Violations> {
+    finish(validator, wrapped).or_else(|faults| context.refuse(faults))
 }
 
 /// Reads `json` by the guided path. If it was `wrapped`, pointers start with the wrapper's key.
@@ -76,7 +128,7 @@ pub(super) fn read_guided<T: StructuredOutput + DeserializeOwned>(
 ) -> Result<T, Violations> {
     let reading =
         Reading { json, link: T::SHAPE, rules: Layers::NONE, embeds: false, wrapped, context };
-    reading.value(|_| None, &Inspect::OUTPUT)
+    reading.value(None, &Inspect::OUTPUT)
 }
 
 /// Reads a value in a larger document, with the rules and the `reshape` that reach it there.
@@ -88,7 +140,7 @@ pub(super) fn part<T: StructuredOutput + DeserializeOwned>(
     let document = json::parse(text)?;
     let reading =
         Reading { json: document.root(), link: T::SHAPE, rules, embeds, wrapped: false, context };
-    reading.value(|_| None, &Inspect::OUTPUT)
+    reading.value(None, &Inspect::OUTPUT)
 }
 
 /// Reads a tool's arguments as the variant at `index` of the enum `tools`.
@@ -110,7 +162,7 @@ pub(crate) fn arguments<K: DeserializeOwned>(
         wrapped: false,
         context,
     };
-    reading.value(|object| Some(as_variant(object, tools, index)), inspect)
+    reading.value(Some((tools, index)), inspect)
 }
 
 /// Reads a shape that has no Rust type. `judge` gets the value as it was written and in its plain
@@ -123,7 +175,7 @@ pub(crate) fn judged<T>(
     context: &Context<'_>,
     judge: impl FnOnce(Json<'_>, Json<'_>, &mut Validator) -> T,
 ) -> Result<T, Violations> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = without_byte_order_mark(text);
     let read = |json: Json<'_>, wrapped| {
         let reading = Reading { json, link, rules: Layers::NONE, embeds: false, wrapped, context };
         let mut guide = reading.rewrite(Pass::Quick);
@@ -213,31 +265,63 @@ struct Reading<'a> {
     context: &'a Context<'a>,
 }
 
+/// A value that the guide has rewritten with no fault.
+struct Rewritten<'a> {
+    guide: Guide<'a>,
+    /// The variant around a tool's arguments.
+    whole: Option<Document>,
+}
+
+impl Rewritten<'_> {
+    /// The JSON that serde is to read.
+    fn plain(&self) -> Json<'_> {
+        self.whole.as_ref().unwrap_or(&self.guide.out).root()
+    }
+}
+
 impl<'a> Reading<'a> {
-    /// Reads and validates the value. `surround` can put the rewritten JSON inside more before
-    /// serde reads it, as a tool's arguments go inside their variant.
+    /// Reads and validates the value. With a `variant`, which is an enum and an index, the JSON goes
+    /// inside that variant before serde reads it, as a tool's arguments do.
     fn value<T: DeserializeOwned>(
         &self,
-        surround: impl FnOnce(Json<'_>) -> Option<Document>,
+        variant: Option<(Link, usize)>,
         inspect: &Inspect<T>,
     ) -> Result<T, Violations> {
+        let rewritten = match self.prepare(variant) {
+            Ok(rewritten) => rewritten,
+            Err(faults) => return Err(faults),
+        };
+        match T::deserialize(rewritten.plain()) {
+            Ok(value) => match self.check(rewritten, &(&value, inspect)) {
+                Ok(()) => Ok(value),
+                Err(faults) => Err(faults),
+            },
+            Err(error) => Err(self.refusal(&error, rewritten.plain())),
+        }
+    }
+
+    fn prepare(&self, variant: Option<(Link, usize)>) -> Result<Rewritten<'a>, Violations> {
         let guide = self.rewrite(Pass::Quick);
         if guide.validator.mark() > 0 {
             return Err(self.diagnose(guide.validator));
         }
-        let whole = surround(guide.out.root());
-        let plain = whole.as_ref().unwrap_or(&guide.out).root();
-        let value = T::deserialize(plain).map_err(|error| self.refusal(&error, plain))?;
+        let whole = variant.map(|(owner, index)| as_variant(guide.out.root(), owner, index));
+        Ok(Rewritten { guide, whole })
+    }
+
+    /// Validates the value that serde has made.
+    fn check(&self, rewritten: Rewritten<'_>, value: &dyn Inspected) -> Result<(), Violations> {
+        let guide = rewritten.guide;
         let mut validator = Validator::after_reading();
         for rules in self.rules.iter().chain(self.rules.is_empty().then_some(&Rules::NONE)) {
-            (inspect.validate)(&value, rules, &mut validator);
+            value.validate(rules, &mut validator);
         }
-        let outline = |outline: &mut Validator| (inspect.validate)(&value, &Rules::NONE, outline);
+        let outline = |outline: &mut Validator| value.validate(&Rules::NONE, outline);
         compare_variants(guide.out.root(), &outline, &mut validator);
         if guide.needs_census {
-            validator.census(guide.out.root(), |census| (inspect.count)(&value, census));
+            validator.census(guide.out.root(), |census| value.count(census));
         }
-        self.conclude(guide, validator).map(|()| value)
+        self.conclude(guide, validator)
     }
 
     /// Checks the quotes and returns all faults. If there are none, it stores the repairs and the

@@ -1,6 +1,7 @@
 //! Takes the values of a text in order, and notes each in an outline if one is wanted.
 //!
-//! Nothing here is generic, so it is compiled once and not for each of the user's types.
+//! Nothing here is generic, so it is compiled once and not for each of the user's types. Only an
+//! optimised build inlines it, as any other would just compile it again in the user's crate.
 
 use structout_core::json::{Content, Cursor, DEEPEST};
 
@@ -58,19 +59,19 @@ impl<'de> Reader<'de> {
         serde::de::Error::custom("")
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn peek(&mut self) -> Option<u8> {
         self.cursor.peek()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn note(&mut self, node: Node<'de>) {
         if let Some(outline) = &mut self.outline {
             outline.push(node);
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn null(&mut self) -> bool {
         let is_null = self.cursor.take_word("null");
         if is_null {
@@ -79,14 +80,14 @@ impl<'de> Reader<'de> {
         is_null
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn bool(&mut self) -> Option<bool> {
         self.note(Node::Bool);
         let value = self.cursor.take_word("true");
         (value || self.cursor.take_word("false")).then_some(value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn string(&mut self) -> Option<Content<'de, '_>> {
         let content = self.cursor.string()?;
         if let Some(outline) = &mut self.outline {
@@ -99,7 +100,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Takes a number. The caller notes one that is not an integer, by making a float of it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn number(&mut self) -> Option<Number<'de>> {
         let digits = self.cursor.number()?;
         let integer = match digits.parse() {
@@ -127,7 +128,7 @@ impl<'de> Reader<'de> {
     }
 
     /// The value of a [`Number::Float`].
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn double(&mut self, digits: &str) -> Option<f64> {
         let value: f64 = digits.parse().ok()?;
         self.note(Node::Float(value));
@@ -142,7 +143,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Takes the bracket that opens a list or an object. Returns the index to `close` it with.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn open(&mut self, bracket: u8) -> Option<usize> {
         if self.depth == DEEPEST || !self.cursor.take(bracket) {
             return None;
@@ -154,7 +155,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Takes the closing bracket, or fails if the visitor has stopped before it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn close(&mut self, bracket: u8, index: usize) {
         if !self.cursor.take(bracket) {
             return self.fail();
@@ -167,7 +168,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Moves to the next item of a list. If there is none, `close` checks that the list ends.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn has_item(&mut self) -> bool {
         if std::mem::take(&mut self.is_at_start) {
             !matches!(self.peek(), Some(b']') | None)
@@ -177,7 +178,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Moves to the next key of an object. If there is none, `close` checks that the object ends.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn has_key(&mut self) -> bool {
         let is_first = std::mem::take(&mut self.is_at_start);
         if !is_first && !self.cursor.take(b',') {
@@ -191,7 +192,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Moves from a key to its value, or fails.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn colon(&mut self) {
         if !self.cursor.take(b':') {
             self.fail();
