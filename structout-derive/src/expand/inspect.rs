@@ -62,17 +62,20 @@ fn inspect_fields(
     let mut tokens = TokenStream::new();
     for (field, value) in fields.list.iter().zip(values) {
         let Field { ty, name, .. } = field;
-        let aimed = aimed(ty);
-        let inspect = quote!(<#aimed as __structout::StructuredOutput>::inspect);
         let own_rules = table.of(field).map(|(rules, _)| rules);
         let rules = own_rules.clone().unwrap_or_else(|| quote!(__private::NO_RULES));
         let is_keyed = fields.style != Style::Newtype && !field.flatten;
+        let is_plain = is_keyed && is_from_prelude(ty);
+        let inspect = (!is_plain).then(|| {
+            let aimed = aimed(ty);
+            quote!(<#aimed as __structout::StructuredOutput>::inspect)
+        });
         let shown = match field.source {
             Source::Faulty => continue,
             Source::Wire(_) => quote!(__inspector.converted();),
             // A single call compiles faster. Other types do not get it, as it would report a type
             // with no schema a second time.
-            _ if is_keyed && is_from_prelude(ty) => {
+            _ if is_plain => {
                 quote!(__I::field::<#ty>(__inspector, #name, #value, #rules);)
             }
             _ if is_keyed => quote! {

@@ -43,8 +43,13 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
         tools::check(input, &mut body, borrowing.as_ref(), errors);
     }
     let numbered = numbering::variants(input, &body, attributes.wire.is_some(), &conversion);
+    let tokens = input.to_token_stream();
+    let source = tokens.to_string();
     let mut hasher = DefaultHasher::new();
-    input.to_token_stream().to_string().hash(&mut hasher);
+    source.hash(&mut hasher);
+    // A search of the text is much faster than one of the tokens, and rules out most items.
+    let mentions_deprecated =
+        source.contains("deprecated") && mentions(tokens, &|ident| ident == "deprecated");
     Item {
         role,
         ident: &input.ident,
@@ -67,7 +72,7 @@ pub(crate) fn item<'a>(input: &'a DeriveInput, role: Role, errors: &mut Errors) 
         numbered,
         customs,
         conversion,
-        mentions_deprecated: mentions(input.to_token_stream(), &|ident| ident == "deprecated"),
+        mentions_deprecated,
         body,
         withheld,
         borrowing,

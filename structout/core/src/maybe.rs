@@ -12,8 +12,8 @@ use serde::ser::{Error as _, Serialize, Serializer};
 use crate::StructuredOutput;
 use crate::json::Json;
 use crate::output::Cloner;
-use crate::schema::agreement;
-use crate::shape::{Agreement, Link, Misreading, Probe, Redebug, Reserialize, Showing, probe};
+use crate::schema::agreement::{self, Agreement};
+use crate::shape::{Link, Misreading, Probe, Redebug, Reserialize, Showing, probe};
 use crate::validate::comparison::if_faithful;
 use crate::validate::custom::Items;
 

@@ -24,6 +24,17 @@ const DEEPEST: usize = 8;
 /// The most copies of a label that a reader is tried with.
 const MOST_LABELS: usize = 4096;
 
+/// Says which type's `Deserialize` stands for a shape's, and runs it on `Asking` if one is given.
+pub type Agreement = fn(Option<Asking<'_>>) -> Subject;
+
+/// The type whose `Deserialize` is compared with its shape.
+pub struct Subject {
+    link: Link,
+    path: &'static str,
+    /// Only an enum has this.
+    read_variant: Option<ReadVariant>,
+}
+
 /// Checks a type and all that it holds.
 pub fn check(output: Link) -> Result<(), String> {
     thread_local!(static AGREED: RefCell<BTreeSet<u64>> = const { RefCell::new(BTreeSet::new()) });
@@ -31,7 +42,7 @@ pub fn check(output: Link) -> Result<(), String> {
         return Ok(());
     }
     for shape in output.reachable() {
-        shape.agrees.map(|agrees| agrees()).transpose()?;
+        shape.agrees.map(compare).transpose()?;
         if let Some(how) = shape.numbering.and_then(misread_number) {
             return Err(format!("the `Deserialize` of `{}` {how}", shape.name));
         }
@@ -83,7 +94,7 @@ fn is_enum(shape: &Shape) -> bool {
 pub fn reader_of(shape: &Shape) -> Reader {
     let is_derived = shape.family != 0 && shape.memo.is_none();
     match shape.agrees {
-        Some(agrees) => agrees().unwrap_or(Reader::ByHand),
+        Some(agreement) => compare(agreement).unwrap_or(Reader::ByHand),
         None if is_derived && !shape.is_conversion() => Reader::Unknown,
         None => Reader::Proven,
     }
@@ -105,16 +116,9 @@ pub fn variant_name<T: StructuredOutput>(value: &T) -> Option<String> {
     Fingerprint::variant_name(value)
 }
 
-/// Checks `T` without its parts. This is compiled for every derived type, so it leaves the work to
-/// `compare`, which is not generic.
-pub fn of<T: StructuredOutput + DeserializeOwned>() -> Result<Reader, String> {
-    fn ask<T: DeserializeOwned>(asking: Asking<'_>) {
-        // Dropping the whole `Result` would be one more function to compile for each type.
-        match T::deserialize(asking) {
-            Ok(_value) => {}
-            Err(_error) => {}
-        }
-    }
+/// The [`Agreement`] of `T`. This is compiled for every derived type, so it is a single function, and
+/// leaves the work to `compare`.
+pub fn of<T: StructuredOutput + DeserializeOwned>(asking: Option<Asking<'_>>) -> Subject {
     fn read_variant<T: StructuredOutput + DeserializeOwned>(
         json: Json<'_>,
     ) -> Option<Option<String>> {
@@ -123,21 +127,25 @@ pub fn of<T: StructuredOutput + DeserializeOwned>() -> Result<Reader, String> {
             Err(_) => None,
         }
     }
+    if let Some(asking) = asking {
+        // Dropping the whole `Result` would be one more function to compile.
+        match T::deserialize(asking) {
+            Ok(_value) => {}
+            Err(_error) => {}
+        }
+    }
     let read_variant = const {
         match T::SHAPE.shape().kind {
             Kind::Enum(..) => Some(read_variant::<T> as ReadVariant),
             _ => None,
         }
     };
-    compare(T::SHAPE, type_name::<T>(), ask::<T>, read_variant)
+    Subject { link: T::SHAPE, path: type_name::<T>(), read_variant }
 }
 
-fn compare(
-    link: Link,
-    path: &str,
-    ask: fn(Asking<'_>),
-    read_variant: Option<ReadVariant>,
-) -> Result<Reader, String> {
+/// Checks a type without its parts.
+fn compare(agreement: Agreement) -> Result<Reader, String> {
+    let Subject { link, path, read_variant } = agreement(None);
     let shape = link.shape();
     let misread = read_variant.and_then(|read| misread_variant(shape, read, &[]));
     if read_variant.is_some() && misread.is_none() && !has_content(shape) {
@@ -146,7 +154,7 @@ fn compare(
     let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
     // A reader that unwraps its result panics here, yet works on every valid reply.
     _ = catch_unwind(AssertUnwindSafe(|| {
-        ask(Asking { asked: &asked, visitor: &visitor, depth: 0 })
+        agreement(Some(Asking { asked: &asked, visitor: &visitor, depth: 0 }))
     }));
     if let Some(how) = difference(link, asked.get()).or(misread) {
         return Err(format!("the `Deserialize` of `{}` {how}", shape.name));

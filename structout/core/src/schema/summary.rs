@@ -2,7 +2,7 @@
 
 use super::survey::{Sizes, Survey};
 use super::{need, tally};
-use crate::shape::{Kind, Link, Slots, Summary};
+use crate::shape::{Kind, Link, Slots, Summary, scalar};
 use crate::text::each;
 
 /// The const evaluator's stack has room for this many links, which is more than a schema can nest.
@@ -77,7 +77,7 @@ impl Search {
             | Kind::Wire(inner, _) => return self.may_return(inner, steps + 1),
             Kind::Newtype([field]) => return self.may_return(&field.link, steps + 1),
             Kind::Struct(fields) | Kind::Tuple(fields) => each!(field in fields => {
-                if self.may_return(&field.link, steps + 1) {
+                if !matches!(field.link.shape().kind, scalar!()) && self.may_return(&field.link, steps + 1) {
                     return true;
                 }
             }),
@@ -87,15 +87,7 @@ impl Search {
                 }
             }),
             Kind::Enclosing { family, .. } => return *family == self.owner.shape().family,
-            Kind::Null
-            | Kind::Bool
-            | Kind::Integer { .. }
-            | Kind::Float { .. }
-            | Kind::Text
-            | Kind::Parsed
-            | Kind::Decimal
-            | Kind::Any
-            | Kind::Unknown => {}
+            scalar!() | Kind::Parsed | Kind::Decimal | Kind::Any | Kind::Unknown => {}
         }
         false
     }

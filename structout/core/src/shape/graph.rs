@@ -1,6 +1,6 @@
 //! Searches through the shapes that a type contains.
 
-use super::{Field, Kind, Link, Shape, Slots, Summary, Tagging, Variant};
+use super::{Field, Kind, Link, Shape, Slots, Summary, Tagging, Variant, scalar};
 use crate::StructuredOutput;
 use crate::rule::Rules;
 use crate::text::{each, lists};
@@ -62,10 +62,7 @@ impl Shape {
 
     #[doc(hidden)]
     pub const fn has_edges(&self) -> bool {
-        !matches!(
-            self.kind,
-            Kind::Null | Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } | Kind::Text
-        )
+        !matches!(self.kind, scalar!())
     }
 }
 

@@ -33,6 +33,7 @@ pub use self::summary::{Part, Summary};
 use crate::StructuredOutput;
 use crate::json::Json;
 use crate::rule::{Number, Rules, setters};
+use crate::schema::agreement::Agreement;
 use crate::validate::Validator;
 use crate::validate::comparison::compare_variants;
 
@@ -114,7 +115,7 @@ pub struct Shape {
     pub probe: Option<Probe>,
     #[doc(hidden)]
     pub customs: Option<Check>,
-    /// Says how the type's `Deserialize` differs from this shape, if it does.
+    /// Runs the type's `Deserialize`, so that it can be compared with this shape.
     #[doc(hidden)]
     pub agrees: Option<Agreement>,
     /// The readers' cache, which only a shape that is made at run time has.
@@ -137,8 +138,6 @@ pub type Reserialize = fn(Json<'_>) -> Option<String>;
 
 /// Deserializes a set or a map alone, and counts what it has kept.
 pub type Size = fn(Json<'_>) -> Option<usize>;
-
-pub type Agreement = fn() -> Result<Reader, String>;
 
 /// What is known of a `Deserialize` that shows no difference from its shape, from the most trusted
 /// to the least.
@@ -201,6 +200,15 @@ pub enum Kind {
         link: fn() -> Link,
     },
 }
+
+/// The kinds that [`Shape::has_edges`] is false for, as a pattern. It spares the const evaluator a
+/// call.
+macro_rules! scalar {
+    () => {
+        Kind::Null | Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } | Kind::Text
+    };
+}
+pub(crate) use scalar;
 
 impl Shape {
     /// The shape of a type called `name` that is written in JSON as `W` is.

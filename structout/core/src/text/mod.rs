@@ -30,6 +30,18 @@ macro_rules! skip {
     };
 }
 
+/// A string's `as_bytes`, without the call.
+macro_rules! bytes_of {
+    ($text:ident) => {{
+        let text: *const str = $text;
+        // SAFETY: this cast is what `as_bytes` does.
+        #[allow(unsafe_code)]
+        unsafe {
+            &*(text as *const [u8])
+        }
+    }};
+}
+
 /// A string of fixed capacity. It goes on counting bytes once it is full, so one with no capacity
 /// can measure a text.
 pub struct Text<B: ?Sized = [u8]> {
@@ -122,8 +134,7 @@ impl Text {
     /// Pushes `text` as the inside of a JSON string.
     pub(crate) const fn push_escaped(&mut self, mut text: &str) {
         loop {
-            // SAFETY: this cast is what `as_bytes` does, without the call.
-            let mut rest = unsafe { &*(text as *const str as *const [u8]) };
+            let mut rest = bytes_of!(text);
             skip!(rest, b']'..|b' '| b'#'..=b'[' | b'!');
             let [byte, tail @ ..] = rest else { return self.push(text) };
             let run = std::ptr::slice_from_raw_parts(
@@ -233,7 +244,8 @@ pub const fn same(a: &str, b: &str) -> bool {
     if left != byte_count(b) {
         return false;
     }
-    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let a = bytes_of!(a);
+    let b = bytes_of!(b);
     while left > 0 {
         left -= 1;
         if a[left] != b[left] {
@@ -245,7 +257,8 @@ pub const fn same(a: &str, b: &str) -> bool {
 
 /// The number of Unicode code points.
 pub const fn characters(text: &str) -> u64 {
-    let (mut count, mut rest) = (byte_count(text) as u64, text.as_bytes());
+    let mut count = byte_count(text) as u64;
+    let mut rest = bytes_of!(text);
     loop {
         skip!(rest, ..0x80 | 0xc0..);
         let [_continuation, tail @ ..] = rest else { return count };

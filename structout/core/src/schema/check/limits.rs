@@ -1,7 +1,7 @@
 //! The sizes past which a provider rejects a schema.
 
 use super::{Audience, Member, fail, split};
-use crate::schema::dialect::{Dialect, LARGE_ENUM};
+use crate::schema::dialect::{ANY, Dialect, LARGE_ENUM, TARGETS};
 use crate::schema::survey::{DEEPEST, Survey};
 use crate::schema::totals::{Measure, Totals};
 use crate::shape::graph::{Goal, reaches};
@@ -18,6 +18,26 @@ pub(super) const fn check(output: Link, audience: Audience, once: bool, out: &mu
     {
         check_sizes(output, None, audience, once, out);
     }
+}
+
+/// The lowest of all providers' limits, and structout's own.
+static STRICTEST: Totals = {
+    let mut strictest = Totals::all(ANY);
+    strictest.set(Measure::Tangles, 0);
+    strictest.set(Measure::Depth, DEEPEST);
+    each!(dialect in &TARGETS => {
+        each!(measure in Measure::ALL => {
+            if dialect.limits.get(*measure) < strictest.get(*measure) {
+                strictest.set(*measure, dialect.limits.get(*measure));
+            }
+        });
+    });
+    strictest
+};
+
+/// Whether a type's summary shows that [`check`] has nothing to report, as it does for most types.
+pub(super) const fn fits_every_provider(output: Link) -> bool {
+    matches!(output.summary(), Some(Summary { as_output: Some(totals), .. }) if totals.is_within(&STRICTEST))
 }
 
 /// Whether the totals are within every limit, so that no survey is needed to explain an excess.

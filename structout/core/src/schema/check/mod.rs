@@ -129,6 +129,9 @@ pub const fn twins(owner: Link, first: &str, second: &str) {
 /// Checks a derived type's size.
 #[track_caller]
 pub const fn size(owner: Link) {
+    if limits::fits_every_provider(owner) {
+        return;
+    }
     report!(|out| limits::check(owner, Audience::of(owner.shape()), true, out));
 }
 

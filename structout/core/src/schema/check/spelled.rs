@@ -3,7 +3,7 @@
 
 use super::rules::ANY_TYPE;
 use super::{Member, field, field_rules};
-use crate::shape::{Kind, Link};
+use crate::shape::{Kind, Link, Shape, scalar};
 use crate::text::same;
 
 /// Checks a struct's field that has a plain name, and is spelled as a scalar or as `Option`s and
@@ -14,7 +14,7 @@ pub const fn plain_field(owner: Link, index: usize) {
     while let Kind::Optional(inner) | Kind::List(inner) = &shape.kind {
         shape = inner.shape();
     }
-    if shape.has_edges() || matches!(shape.providers, Some(_)) {
+    if !matches!(shape, Shape { kind: scalar!(), providers: None, .. }) {
         field(owner, None, index);
     }
 }
