@@ -38,21 +38,12 @@ impl<'a> RuleTable<'a> {
         Self { entries: entries.collect() }
     }
 
-    /// One constant holds the rules of all fields, as each constant is slow to compile. They are
-    /// borrowed together, as the compiler makes another constant of each borrowed value.
+    /// One constant holds the rules of all fields, as each constant is slow to compile.
     pub(super) fn constants(&self) -> Option<TokenStream> {
         let shared = self.entries.iter().filter(|entry| !entry.is_generic);
         let values = Vec::from_iter(shared.map(|entry| &entry.value));
         let types = values.iter().map(|_| quote!(__private::Rules));
-        let places = (0..values.len()).map(Index::from);
-        (!values.is_empty()).then(|| {
-            quote! {
-                const __RULES: (#(&#types,)*) = {
-                    let __all = &(#(#values,)*);
-                    (#(&__all.#places,)*)
-                };
-            }
-        })
+        (!values.is_empty()).then(|| quote!(const __RULES: (#(&#types,)*) = (#(&#values,)*);))
     }
 
     /// A `&'static Rules` for the field, and whether it uses a generic parameter.
