@@ -55,6 +55,7 @@ pub struct Text<B: ?Sized = [u8]> {
 }
 
 impl<const N: usize> Text<[u8; N]> {
+    #[expect(clippy::new_without_default, reason = "it is made in constants")]
     pub const fn new() -> Self {
         Self { filled: 0, capacity: N, lost: 0, bytes: [0; N] }
     }

@@ -27,6 +27,12 @@ pub struct Validator {
     is_outline: bool,
 }
 
+impl Default for Validator {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Validator {
     #[inline]
     pub fn new() -> Self {

@@ -50,10 +50,7 @@ pub struct Client<A> {
 impl<A: Api> Client<A> {
     builder_methods!("Client", std::convert::identity);
 
-    /// Sends `request` and resolves to its validated value, retrying and asking again where that can help.
-    ///
-    /// With a token limit above 21,333 it streams underneath, as such a reply can take too long.
-    ///
+    #[doc = include_str!("../docs/send.md")]
     /// ```
     /// use structout::{Client, Request, api, testing::Script};
     /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
@@ -61,7 +58,13 @@ impl<A: Api> Client<A> {
     ///
     /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     /// # runtime.unwrap().block_on(async {
-    #[doc = include_str!("../docs/send.md")]
+    /// // The first answer does not fit the type, so the model is asked again.
+    /// let script = Script::new().answer(r#"{"stars":"five"}"#).answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let reply = client.send(&Request::<Review>::new("claude-opus-5").user("Superb.")).await?;
+    /// assert_eq!((reply.value.stars, reply.attempts), (5, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
     pub async fn send<T, K, M>(
         &self,
@@ -75,10 +78,7 @@ impl<A: Api> Client<A> {
         update.map(Update::into_last)
     }
 
-    /// Sends `request`, and yields its reply as it arrives, with a typed [partial](Stream::partial) of it.
-    ///
-    /// It is retried only until it has yielded output. After that, any fault is its last item.
-    ///
+    #[doc = include_str!("../docs/stream.md")]
     /// ```no_run
     /// use structout::stream::Update;
     /// # #[derive(serde::Deserialize, structout::StructuredOutput, structout::Streamable)]
@@ -88,7 +88,11 @@ impl<A: Api> Client<A> {
     /// let mut stream = client.stream(&structout::Request::<Report>::new("claude-opus-5").user("Report."));
     /// while let Some(update) = stream.next().await {
     ///     match update? {
-    #[doc = include_str!("../docs/stream.md")]
+    ///         Update::Event(_) => println!("so far: {:?}", stream.partial().title),
+    ///         Update::Done(reply) => println!("{}", reply.value.title),
+    ///     }
+    /// }
+    /// # Ok(()) }
     /// ```
     pub fn stream<T, K, M>(&self, request: &Request<T, K, M>) -> Stream<T, K::Outcome<T>>
     where

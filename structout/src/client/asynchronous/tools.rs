@@ -16,13 +16,7 @@ use crate::request::tools::{Call, Callable, IntoToolOutput, OfferedTo, ToolError
 use crate::{Error, Reply, Request, Streamable};
 
 impl<A: Api> Client<A> {
-    /// Sends `request`, gives each valid tool call to `handler`, sends the results back, and so on
-    /// until the model answers.
-    ///
-    /// Calls are handled one at a time, in order, and each exactly once. An output that is a string
-    /// is sent as it is, and any other as JSON; see [`ToolOutput`](crate::tools::ToolOutput) for images.
-    /// If the request resumes a history, the calls that wait in it come first.
-    ///
+    #[doc = include_str!("../docs/run.md")]
     /// ```no_run
     /// # #[derive(serde::Deserialize, structout::Tools)]
     /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
@@ -43,7 +37,13 @@ impl<A: Api> Client<A> {
     /// # fn run(client: structout::Client<structout::api::Anthropic>) {
     /// # let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Help.");
     /// let handler = async |_| {
-    #[doc = include_str!("../docs/run.md")]
+    ///     let local = std::rc::Rc::new(1);
+    ///     std::future::ready(()).await;
+    ///     Ok(*local)
+    /// };
+    /// fn spawn(_: impl Send) {}
+    /// spawn(async move { client.run(&request, handler).await });
+    /// # }
     /// ```
     pub async fn run<T, K, M, O>(
         &self,
@@ -100,13 +100,7 @@ impl<A: Api> Client<A> {
         self.start(request, false, concurrency).next_parallel(&handler).await.map(Update::into_last)
     }
 
-    /// Runs the loop as [`run`](Self::run) does, and yields what happens in it: each call as it is
-    /// written, its [result](crate::stream::Event::ToolResult), and the answer with its typed
-    /// [partial](Stream::partial).
-    ///
-    /// The handler runs only while the stream is being read. A turn is retried only until it has
-    /// yielded output. Dropping the stream ends the loop, and gives no history.
-    ///
+    #[doc = include_str!("../docs/run_stream.md")]
     /// ```
     /// use structout::stream::{Event, Update};
     /// use structout::{Client, Request, api, testing::Script};
@@ -124,7 +118,13 @@ impl<A: Api> Client<A> {
     /// let mut log = Vec::new();
     /// while let Some(update) = stream.next().await {
     ///     match update? {
-    #[doc = include_str!("../docs/run_stream.md")]
+    ///         Update::Event(Event::ToolCall { name, .. }) => log.push(name),
+    ///         Update::Event(_) => {}
+    ///         Update::Done(reply) => log.push(reply.value),
+    ///     }
+    /// }
+    /// assert_eq!(log, ["find_account", "Yes."]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
     pub fn run_stream<T, K, M, O, H>(
         &self,

@@ -72,10 +72,7 @@ impl<A: Api> Client<A> {
         update.map(Update::into_last)
     }
 
-    /// Sends `request`, and yields its reply as it arrives, with a typed [partial](Stream::partial) of it.
-    ///
-    /// It is retried only until it has yielded output. After that, any fault is its last item.
-    ///
+    #[doc = include_str!("../docs/stream.md")]
     /// ```no_run
     /// use structout::stream::Update;
     /// # #[derive(serde::Deserialize, structout::StructuredOutput, structout::Streamable)]
@@ -85,7 +82,11 @@ impl<A: Api> Client<A> {
     /// let mut stream = client.stream(&structout::Request::<Report>::new("claude-opus-5").user("Report."));
     /// while let Some(update) = stream.next() {
     ///     match update? {
-    #[doc = include_str!("../docs/stream.md")]
+    ///         Update::Event(_) => println!("so far: {:?}", stream.partial().title),
+    ///         Update::Done(reply) => println!("{}", reply.value.title),
+    ///     }
+    /// }
+    /// # Ok(()) }
     /// ```
     pub fn stream<T, K, M>(&self, request: &Request<T, K, M>) -> Stream<T, K::Outcome<T>>
     where

@@ -13,20 +13,16 @@ use crate::request::tools::{Callable, IntoToolOutput, OfferedTo, ToolError, Turn
 use crate::{Error, Reply, Request, Streamable};
 
 impl<A: Api> Client<A> {
-    /// Sends `request`, gives each valid tool call to `handler`, sends the results back, and so on
-    /// until the model answers.
-    ///
-    /// Calls are handled one at a time, in order, and each exactly once. An output that is a string
-    /// is sent as it is, and any other as JSON; see [`ToolOutput`](crate::tools::ToolOutput) for images.
-    /// If the request resumes a history, the calls that wait in it come first.
-    ///
+    #[doc = include_str!("../docs/run.md")]
     /// ```no_run
     /// # #[derive(serde::Deserialize, structout::Tools)]
     /// # enum Desk { /** Find an account. */ FindAccount { email: String } }
     /// # fn run(client: structout::blocking::Client<structout::api::Anthropic>) -> Result<(), structout::Error> {
     /// let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Is a@example.com on Pro?");
     /// let reply = client.run(&request, |tool| match tool {
-    #[doc = include_str!("../docs/run.md")]
+    ///     Desk::FindAccount { email } => Ok(format!("{email}: Pro")),
+    /// })?;
+    /// # Ok(()) }
     /// ```
     pub fn run<T, K, M, O>(
         &self,
@@ -41,13 +37,7 @@ impl<A: Api> Client<A> {
         self.start(request, false).next(&mut handler).map(Update::into_last)
     }
 
-    /// Runs the loop as [`run`](Self::run) does, and yields what happens in it: each call as it is
-    /// written, its [result](crate::stream::Event::ToolResult), and the answer with its typed
-    /// [partial](Stream::partial).
-    ///
-    /// The handler runs only while the stream is being read. A turn is retried only until it has
-    /// yielded output. Dropping the stream ends the loop, and gives no history.
-    ///
+    #[doc = include_str!("../docs/run_stream.md")]
     /// ```
     /// use structout::stream::{Event, Update};
     /// use structout::{Request, api, blocking::Client, testing::Script};
@@ -62,7 +52,13 @@ impl<A: Api> Client<A> {
     /// let mut log = Vec::new();
     /// for update in client.run_stream(&request, |_| Ok("Pro")) {
     ///     match update? {
-    #[doc = include_str!("../docs/run_stream.md")]
+    ///         Update::Event(Event::ToolCall { name, .. }) => log.push(name),
+    ///         Update::Event(_) => {}
+    ///         Update::Done(reply) => log.push(reply.value),
+    ///     }
+    /// }
+    /// assert_eq!(log, ["find_account", "Yes."]);
+    /// # Ok::<(), structout::Error>(())
     /// ```
     pub fn run_stream<T, K, M, O, H>(
         &self,
