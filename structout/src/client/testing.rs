@@ -25,14 +25,18 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use http::header::CONTENT_TYPE;
+use serde::Deserialize;
+use serde_json::Value;
 
+use crate::call::Responder;
 use crate::providers::protocol::script::{Expected, Said, ScriptedCall};
 
 /// A transport that gives one scripted response to each request, in order, and never sleeps.
 ///
 /// Responses are written in the format of whichever API asks, and go through the same decoding,
 /// validation and retries as real ones. Each reports 10 input and 5 output tokens. Clones share the
-/// script. A request past its end fails with the status 400.
+/// script. A request past its end fails with the status 400. For requests that come in no fixed order,
+/// see [`from_fn`](Self::from_fn).
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Script(Arc<Mutex<State>>);
@@ -40,14 +44,20 @@ pub struct Script(Arc<Mutex<State>>);
 #[derive(Default)]
 struct State {
     steps: VecDeque<Step>,
+    route: Option<Arc<Route>>,
     requests: Vec<http::Request<String>>,
     sleeps: Vec<Duration>,
     calls: usize,
 }
 
+/// Picks the script that responds to a request.
+type Route = dyn Fn(&Received) -> Script + Send + Sync;
+
 enum Step {
     Model(Said),
     Pieces(Vec<String>),
+    /// The name and the arguments of each call. The script that sends them gives them their ids.
+    Calls(Vec<(String, String)>),
     Response(http::Response<Vec<u8>>),
     Failure(io::ErrorKind),
 }
@@ -56,6 +66,34 @@ impl Script {
     /// An empty script.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A script whose responses depend on the request, and so not on the order of concurrent calls.
+    ///
+    /// Each request gets the next response of the script that `route` returns for it. That is the
+    /// first response of a new script. To give one input several in turn, as for a retry, return
+    /// clones of one script. Responses that you add to this script itself are used up first.
+    ///
+    /// ```
+    /// # #[cfg(feature = "blocking")] {
+    /// use structout::{Request, api, blocking::Client, testing::Script};
+    ///
+    /// let flaky = Script::new().status(529, "Overloaded.").answer("Rome.");
+    /// let script = Script::from_fn(move |request| match request.last_user_text() {
+    ///     "France?" => Script::new().answer("Paris."),
+    ///     "Italy?" => flaky.clone(),
+    ///     _ => Script::new().refusal("I don't know."),
+    /// });
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let reply = client.send(&Request::text("model").user("Italy?")).unwrap();
+    /// assert_eq!((&*reply.value, reply.attempts), ("Rome.", 2));
+    /// # }
+    /// ```
+    pub fn from_fn(route: impl Fn(&Received) -> Script + Send + Sync + 'static) -> Self {
+        let script = Self::new();
+        script.state().route = Some(Arc::new(route));
+        script
     }
 
     /// The model answers with this text, which is usually JSON.
@@ -71,17 +109,8 @@ impl Script {
 
     /// The model calls tools, each given as its name and the JSON of its arguments.
     pub fn calls<'a>(self, calls: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        let first_id = self.state().calls;
-        let calls: Vec<_> = (first_id..)
-            .zip(calls)
-            .map(|(id, (name, arguments))| ScriptedCall {
-                id: format!("call_{id}"),
-                name: name.into(),
-                arguments: arguments.into(),
-            })
-            .collect();
-        self.state().calls += calls.len();
-        self.then(Step::Model(Said::Calls(calls)))
+        let owned = |(name, arguments): (&str, &str)| (name.to_owned(), arguments.to_owned());
+        self.then(Step::Calls(calls.into_iter().map(owned).collect()))
     }
 
     /// The model refuses, in these words.
@@ -138,22 +167,120 @@ impl Script {
     }
 
     fn respond(&self, request: http::Request<Vec<u8>>) -> io::Result<http::Response<Vec<u8>>> {
-        let mut state = self.state();
-        let response = match (state.steps.pop_front(), request.extensions().get()) {
+        let request = request.map(|body| String::from_utf8_lossy(&body).into_owned());
+        match (self.next_step(&request), request.extensions().get()) {
             (Some(Step::Response(response)), _) => Ok(response),
             (Some(Step::Failure(kind)), _) => Err(kind.into()),
             (Some(Step::Model(said)), Some(expected)) => Ok(reply(expected, &said, None)),
             (Some(Step::Pieces(pieces)), Some(expected)) => {
                 Ok(reply(expected, &Said::Answer(pieces.concat()), Some(&pieces)))
             }
+            (Some(Step::Calls(calls)), Some(expected)) => {
+                Ok(reply(expected, &Said::Calls(self.with_ids(calls)), None))
+            }
             (Some(_), None) => {
                 Ok(failure(400, "the request has lost the extensions that encode gave it"))
             }
             (None, _) => Ok(failure(400, "the script has no response left")),
-        };
-        state.requests.push(request.map(|body| String::from_utf8_lossy(&body).into_owned()));
-        response
+        }
     }
+
+    fn next_step(&self, request: &http::Request<String>) -> Option<Step> {
+        let mut state = self.state();
+        state.requests.push(request.clone());
+        if let Some(step) = state.steps.pop_front() {
+            return Some(step);
+        }
+        let route = state.route.clone()?;
+        // The user's function may block, or look at this script, so it runs without the lock.
+        drop(state);
+        route(&Received::new(request.clone())).next_step(request)
+    }
+
+    fn with_ids(&self, calls: Vec<(String, String)>) -> Vec<ScriptedCall> {
+        let mut state = self.state();
+        let first_id = state.calls;
+        state.calls += calls.len();
+        let call =
+            |(id, (name, arguments))| ScriptedCall { id: format!("call_{id}"), name, arguments };
+        (first_id..).zip(calls).map(call).collect()
+    }
+}
+
+/// A request as the function of [`Script::from_fn`] gets it, which reads the same for every API.
+#[derive(Clone)]
+pub struct Received {
+    http: http::Request<String>,
+    user_texts: Vec<String>,
+}
+
+impl Received {
+    fn new(http: http::Request<String>) -> Self {
+        let user_texts = user_texts(http.body());
+        Self { http, user_texts }
+    }
+
+    /// The last of the [`user_texts`](Self::user_texts), or `""` if there is none. When the client
+    /// asks again after an invalid answer, it is the list of violations.
+    pub fn last_user_text(&self) -> &str {
+        self.user_texts.last().map_or("", String::as_str)
+    }
+
+    /// The text of each turn of the user that has any, with a blank line between its parts. The
+    /// inputs of few-shot examples are among them, and the results of tools are not.
+    pub fn user_texts(&self) -> &[String] {
+        &self.user_texts
+    }
+
+    /// The model as the request or the fallback names it. A call to a batch service names none.
+    pub fn model(&self) -> Option<&str> {
+        self.http.extensions().get::<Responder>().map(|responder| &*responder.model)
+    }
+
+    /// The body, in the format of the API that asks.
+    pub fn body(&self) -> &str {
+        self.http.body()
+    }
+
+    /// The whole HTTP request, with its URL and its headers.
+    pub fn http(&self) -> &http::Request<String> {
+        &self.http
+    }
+}
+
+impl fmt::Debug for Received {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Received").field("model", &self.model()).finish_non_exhaustive()
+    }
+}
+
+/// Reads the user's turns from a body of any API, as the APIs differ only in the names of two keys.
+fn user_texts(body: &str) -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Conversation {
+        #[serde(alias = "input", alias = "contents")]
+        messages: Vec<Turn>,
+    }
+
+    #[derive(Deserialize)]
+    struct Turn {
+        role: Option<String>,
+        #[serde(default, alias = "parts")]
+        content: Value,
+    }
+
+    let Ok(Conversation { messages }) = serde_json::from_str(body) else { return Vec::new() };
+    let mut texts = Vec::new();
+    for turn in messages.iter().filter(|turn| turn.role.as_deref() == Some("user")) {
+        let parts = match &turn.content {
+            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+            content => Vec::from_iter(content.as_str()),
+        };
+        if !parts.is_empty() {
+            texts.push(parts.join("\n\n"));
+        }
+    }
+    texts
 }
 
 fn reply(expected: &Expected, said: &Said, pieces: Option<&[String]>) -> http::Response<Vec<u8>> {

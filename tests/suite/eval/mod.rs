@@ -5,6 +5,7 @@ mod page;
 mod recording;
 mod samples;
 mod scoring;
+mod script;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
