@@ -62,6 +62,7 @@ async fn examples_help_a_small_model_and_a_replay_gives_the_same_report() {
         let ask = |input: &String| request(examples, input);
         let report = eval.clone().record(&recording).run(scored, ask).await.unwrap();
         println!("\n# {} examples\n\n{report}", examples.len());
+        assert_eq!(report.unscored().count(), 0);
         let name = folder.join(format!("{}-examples", examples.len()));
         fs::write(name.with_extension("html"), report.to_html()).unwrap();
         fs::write(name.with_extension("json"), serde_json::to_string(&report).unwrap()).unwrap();

@@ -6,8 +6,7 @@ mod dice;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use structout::client::Options;
-use structout::eval::{Eval, Report, Sample};
+use structout::eval::{Eval, FieldScore, Report, Sample};
 use structout::testing::Script;
 use structout::{Client, Request, StructuredOutput, api};
 
@@ -53,51 +52,100 @@ fn answer(expected: &Value, percent_wrong: usize, dice: &mut Dice) -> Value {
         if dice.below(100) >= percent_wrong {
             *value = expected[key].clone();
         }
-        value.as_array_mut().into_iter().for_each(|items| items.reverse());
+        if let Some(items) = value.as_array_mut() {
+            items.reverse();
+        }
     }
     if dice.below(1000) < percent_wrong { Value::Null } else { answer }
 }
 
+/// The answers of one run, with 529 where the server fails. It never fails the first, so that two runs
+/// share a sample.
+fn answers(expected: &[Value], percent_wrong: usize, dice: &mut Dice) -> Vec<Value> {
+    let mut answers = Vec::from_iter(expected.iter().map(|it| answer(it, percent_wrong, dice)));
+    for answer in &mut answers[1..] {
+        if dice.one_in(15) {
+            *answer = json!(529);
+        }
+    }
+    answers
+}
+
 async fn run(expected: &[Value], answers: &[Value]) -> Report {
-    let line = |(id, expected)| {
-        format!("{}\n", json!({"id": id, "input": "Read it.", "expected": expected}))
-    };
-    let samples =
-        Sample::<Order>::parse_all(&String::from_iter(expected.iter().enumerate().map(line)));
-    let script = answers.iter().fold(Script::new(), |script, answer| match answer {
-        Value::Null => script.refusal("No."),
-        answer => script.answer(answer.to_string()),
+    let sample = |(id, expected): (usize, _)| json!({"id": id, "input": id.to_string(), "expected": expected});
+    let samples = Value::from_iter(expected.iter().enumerate().map(sample));
+    let samples = Sample::<Order>::parse_all(&samples.to_string()).unwrap();
+    let answers = answers.to_vec();
+    let script = Script::from_fn(move |request| {
+        match &answers[request.last_user_text().parse::<usize>().unwrap()] {
+            Value::Null => Script::new().refusal("No."),
+            Value::Number(_) => Script::new().status(529, "Overloaded."),
+            answer => Script::new().answer(answer.to_string()),
+        }
     });
-    let client = Client::with_options(api::Anthropic::new("key"), Options::new()).transport(script);
-    let eval = Eval::new(&client).concurrency(1);
-    eval.run(&samples.unwrap(), |input| Request::new("model").user(input)).await.unwrap()
+    let client = Client::new(api::Anthropic::new("key")).transport(script);
+    Eval::new(&client).run(&samples, |input| Request::new("model").user(input)).await.unwrap()
+}
+
+/// Two runs and their comparison. The baseline lacks the last tenth of the samples.
+async fn case(expected: &[Value], before: &[Value], after: &[Value]) -> Value {
+    let shared = expected.len() - expected.len() / 10;
+    let baseline = run(&expected[..shared], before).await;
+    let report = run(expected, after).await;
+    assert_eq!(report.samples.len(), expected.len());
+    let comparison = report.compare(&baseline).unwrap();
+    let shares =
+        Value::from_iter(report.fields.iter().map(|FieldScore { field, counts, .. }| {
+            (field.clone(), json!([counts.accuracy(), counts.precision(), counts.recall()]))
+        }));
+    json!({
+        "expected": expected, "answers": after, "baseline_answers": before[..shared],
+        "report": report, "baseline": baseline, "shares": shares, "score": report.score(),
+        "before": comparison.before, "after": comparison.after, "compared": comparison.compared,
+        "better": comparison.better, "worse": comparison.worse, "p_value": comparison.p_value,
+    })
 }
 
 #[tokio::test]
 async fn export() {
+    let counts = [1, 2, 5, 6, 7, 10, 14, 18, 20, 30, 40, 50, 100, 140, 200, 300, 2500];
     let mut lines = String::new();
-    for ((_, mut dice), count) in
-        dice::seeds().zip([1, 2, 5, 6, 7, 10, 20, 30, 50, 100, 200, 300, 2500])
-    {
+    for ((_, mut dice), count) in dice::seeds().zip(counts) {
         let dice = &mut dice;
         let expected = Vec::from_iter((0..count).map(|_| order(dice)));
-        let [before, after] = [40, 25 + dice.below(30)]
-            .map(|percent| Vec::from_iter(expected.iter().map(|it| answer(it, percent, dice))));
-        let (baseline, report) = (run(&expected, &before).await, run(&expected, &after).await);
-        let comparison = report.compare(&baseline).unwrap();
-        let shares = Value::from_iter(report.fields.iter().map(|it| {
-            (
-                it.field.clone(),
-                json!([it.counts.accuracy(), it.counts.precision(), it.counts.recall()]),
-            )
-        }));
-        let case = json!({
-            "expected": expected, "answers": after, "report": report, "baseline": baseline, "shares": shares,
-            "score": report.score(), "better": comparison.better, "worse": comparison.worse,
-            "p_value": comparison.p_value,
-        });
-        lines += &format!("{case}\n");
-        assert_eq!(report.samples.len(), count);
+        let before = answers(&expected, 40, dice);
+        let after = answers(&expected, 25 + dice.below(30), dice);
+        lines += &format!("{}\n", case(&expected, &before, &after).await);
+        // With one field, the test is McNemar's, whose exact value is known for any count.
+        let kinds = Vec::from_iter(expected.iter().map(|order| json!({"kind": order["kind"]})));
+        lines += &format!("{}\n", case(&kinds, &before, &after).await);
     }
     std::fs::write(std::env::var("STRUCTOUT_EXPORT_SCORES").unwrap(), lines).unwrap();
+}
+
+/// scikit-learn knows no schema, so this rule is checked here.
+#[cfg(feature = "dynamic")]
+#[tokio::test]
+async fn a_misspelt_null_earns_nothing_where_a_run_time_schema_allows_other_keys() {
+    let schema = json!({
+        "type": "object",
+        "properties": {"vendor": {"type": "string"}, "total": {"type": "integer"}},
+        "additionalProperties": {"type": "string"},
+    });
+    let schema = structout::DynamicSchema::new(schema.to_string()).unwrap();
+    let run = async |expected: Value| {
+        let line = json!({"id": 0, "input": "Read it.", "expected": expected}).to_string();
+        let script = Script::new().answer(r#"{"vendor":"Acme","total":2,"other_properties":[]}"#);
+        let client = Client::new(api::Anthropic::new("key")).transport(script);
+        let ask = |text: &String| Request::dynamic("model", &schema).user(text);
+        Eval::new(&client).run(&Sample::parse_all(&line).unwrap(), ask).await
+    };
+    for nothing in [json!({}), json!({"vendr": null})] {
+        let error = run(nothing).await.unwrap_err();
+        assert_eq!(error.problem(), r#"the sample "0" expects no value of any field"#);
+    }
+    let total = run(json!({"vendr": null, "total": 1})).await.unwrap().total;
+    assert_eq!((total.right, total.wrong), (0, 1));
+    let total = run(json!({"vendr": "Acme"})).await.unwrap().total;
+    assert_eq!((total.right, total.missed), (0, 1));
 }

@@ -8,11 +8,16 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment  # type: ignore[import-untyped]
-from scipy.stats import binomtest  # type: ignore[import-untyped]
+from scipy.stats import binomtest, permutation_test  # type: ignore[import-untyped]
 from sklearn import metrics, preprocessing  # type: ignore[import-untyped]
 
 Case = dict[str, Any]
 NULL, NO_ANSWER = "(null)", "(no answer)"
+OVERLOADED = 529
+# A comparison is exact for up to 32 samples that changed, and otherwise resamples.
+MAX_EXACT, RESAMPLES = 32, 100_000
+# SciPy lists every choice of signs, which is too slow for more than this many.
+SCIPY_MAX_EXACT, SCIPY_RESAMPLES = 18, 50_000
 
 
 def agree(what: str, ours: float | None, theirs: float) -> None:
@@ -79,34 +84,89 @@ def check_matching(case: Case) -> None:
         assert sum(it["verdict"] == "right" for it in values) == best, sample["id"]
 
 
-def scores(report: Any) -> Any:
-    return np.array(
-        [
-            np.mean([value["verdict"] == "right" for value in sample["values"]])
-            for sample in report["samples"]
-        ]
+def scores(report: Any, answers: list[Any]) -> dict[str, float]:
+    """The score of each sample that the server did not fail, by its id."""
+    return {
+        sample["id"]: float(
+            np.mean([it["verdict"] == "right" for it in sample["values"]])
+        )
+        for sample, answer in zip(report["samples"], answers, strict=True)
+        if answer != OVERLOADED
+    }
+
+
+def reference_p_value(changes: Any) -> tuple[float, int | None]:
+    """SciPy's p-value, and the number of its resamples unless it is exact."""
+    if len(changes) < 2:
+        return 1.0, None
+    if np.all(np.abs(changes) == 1):
+        return binomtest(int((changes > 0).sum()), len(changes)).pvalue, None
+    resamples = None if len(changes) <= SCIPY_MAX_EXACT else SCIPY_RESAMPLES
+    result = permutation_test(
+        (changes,),
+        # Rounding lets sums that are equal as fractions tie.
+        lambda signed, axis: np.abs(signed.sum(axis=axis)).round(9),
+        permutation_type="samples",
+        alternative="greater",
+        n_resamples=resamples or np.inf,
+        batch=2_000,
+        rng=0,
     )
+    return result.pvalue, resamples
+
+
+def check_p_value(ours: float, changes: Any) -> None:
+    theirs, resamples = reference_p_value(changes)
+    draws = [resamples] if resamples else []
+    if len(changes) > MAX_EXACT:
+        draws.append(RESAMPLES)
+    if draws:
+        # Each estimate has a binomial error, and is never below one in its draws.
+        share = sum(1 / count for count in draws)
+        tolerance = 4 * math.sqrt(theirs * (1 - theirs) * share) + 2 * share
+        assert abs(ours - theirs) <= tolerance, f"p: {ours}, where {theirs} is right"
+    else:
+        agree("p", ours, theirs)
+    how = "resampled" if draws else "exact"
+    print(f"{len(changes)} changed, {how}: p = {ours:.6g}, SciPy {theirs:.6g}")
 
 
 def check_comparison(case: Case) -> None:
-    before, after = scores(case["baseline"]), scores(case["report"])
-    better, worse = int((after > before).sum()), int((after < before).sum())
-    assert (case["better"], case["worse"]) == (better, worse)
-    agree("score", case["score"], after.mean())
-    p_value = binomtest(better, better + worse).pvalue if better + worse else 1.0
-    agree("p", case["p_value"], p_value)
-    print(f"{len(after)} samples: {better} better, {worse} worse, p = {p_value:.3g}")
+    before = scores(case["baseline"], case["baseline_answers"])
+    after = scores(case["report"], case["answers"])
+    agree("score", case["score"], float(np.mean(list(after.values()))))
+    shared = [key for key in after if key in before]
+    old = np.array([before[key] for key in shared])
+    new = np.array([after[key] for key in shared])
+    assert case["compared"] == len(shared)
+    assert case["better"] == (new > old).sum()
+    assert case["worse"] == (new < old).sum()
+    agree("before", case["before"], old.mean())
+    agree("after", case["after"], new.mean())
+    check_p_value(case["p_value"], (new - old)[new != old])
+
+
+def without_server_failures(case: Case) -> Case:
+    kept = [at for at, answer in enumerate(case["answers"]) if answer != OVERLOADED]
+    samples = [case["report"]["samples"][at] for at in kept]
+    return case | {
+        "expected": [case["expected"][at] for at in kept],
+        "answers": [case["answers"][at] for at in kept],
+        "report": case["report"] | {"samples": samples},
+    }
 
 
 def main() -> None:
     cases = [json.loads(line) for line in Path(sys.argv[1]).read_text().splitlines()]
     assert cases
     for case in cases:
-        check_enum(case)
-        check_option(case)
-        check_set(case)
-        check_matching(case)
         check_comparison(case)
+        scored = without_server_failures(case)
+        check_enum(scored)
+        if "vendor" in case["expected"][0]:
+            check_option(scored)
+            check_set(scored)
+            check_matching(scored)
 
 
 if __name__ == "__main__":

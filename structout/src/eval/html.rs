@@ -22,7 +22,8 @@ const CONTEXT: usize = 1000;
 
 impl Report {
     /// One self-contained HTML page, with the sums, each sample's two values side by side, and its
-    /// quotes marked in their source. The samples with the lowest scores come first.
+    /// quotes marked in their source. The samples with the lowest scores come first, and those that
+    /// are not scored come last.
     ///
     /// ```no_run
     /// # fn show(report: structout::eval::Report) -> std::io::Result<()> {
@@ -36,15 +37,20 @@ impl Report {
     }
 
     fn write_page(&self, out: &mut String) -> fmt::Result {
-        let lines = self.headlines().map(|line| format!("<li>{}</li>", Text(&line)));
-        writeln!(out, "<ul>{}</ul>\n<h2>Fields</h2>", lines.concat())?;
+        write!(out, "<ul>")?;
+        for line in self.headlines() {
+            write!(out, "<li>{}</li>", Text(&line))?;
+        }
+        writeln!(out, "</ul>\n<h2>Fields</h2>")?;
         for table in [self.field_table()].into_iter().chain(self.confusion_tables()) {
             write_table(&table, out)?;
         }
         writeln!(out, "<h2>Samples</h2>")?;
-        let mut samples = Vec::from_iter(&self.samples);
+        let mut samples = Vec::from_iter(self.scored());
         samples.sort_by(|a, b| a.score().total_cmp(&b.score()));
-        samples.into_iter().try_for_each(|sample| self.write_sample(sample, out))?;
+        for sample in samples.into_iter().chain(self.unscored()) {
+            self.write_sample(sample, out)?;
+        }
         writeln!(out, "</html>")
     }
 
@@ -52,15 +58,19 @@ impl Report {
         let open = if sample.counts.mistakes() > 0 { " open" } else { "" };
         let id = Text(&sample.id);
         let score = percent(sample.score());
-        let tokens = sample.usage.total();
         write!(out, "<details{open}><summary><b><bdi>{id}</bdi></b>: {score}")?;
-        writeln!(out, ", {tokens} tokens, {} ms</summary>", sample.latency_ms)?;
+        if sample.usage.total() > 0 {
+            write!(out, ", {} tokens", sample.usage.total())?;
+        }
+        writeln!(out, ", {} ms</summary>", sample.latency_ms)?;
         if let Some(failure) = &sample.failure {
             let kind = Text(&failure.kind);
             let message = Text(&failure.message);
             writeln!(out, "<p class=\"unanswered\">No answer ({kind}): {message}</p>")?;
         }
-        write_values(sample, out)?;
+        if sample.is_scored() {
+            write_values(sample, out)?;
+        }
 
         let mut by_source = BTreeMap::<_, Vec<_>>::new();
         for quote in &sample.quotes {

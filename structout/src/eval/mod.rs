@@ -21,37 +21,54 @@
 //! ```
 
 mod assignment;
+mod comparators;
 mod comparison;
 mod html;
+mod pairing;
 mod recording;
 mod report;
 mod run;
+mod runner;
 mod sample;
 mod score;
+mod significance;
+mod stored_report;
 mod table;
 mod tape;
+mod unicode;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
+use self::comparators::Comparators;
 pub use self::comparison::{Change, Comparison};
+pub use self::pairing::LeftOut;
 pub use self::report::{Counts, Failure, FieldScore, Report, Scored, ScoredValue, Verdict};
 pub use self::sample::Sample;
 use crate::api::Api;
 use crate::{Client, Error, ErrorKind};
 
-/// Runs samples as a [job](crate::job), and scores the answers. [The module](self) has an example.
+/// Runs samples at the same time, and scores the answers. [The module](self) has an example.
 #[derive(Clone)]
 #[must_use]
 pub struct Eval<A> {
-    client: Client<A>,
-    concurrency: Option<usize>,
-    comparisons: Comparisons,
+    client: Option<Client<A>>,
+    settings: Settings,
+}
+
+#[derive(Clone)]
+struct Settings {
+    concurrency: usize,
+    comparators: Comparators,
     source: Source,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { concurrency: 8, comparators: Comparators::default(), source: Source::Live }
+    }
 }
 
 /// Where the answers come from.
@@ -62,25 +79,24 @@ enum Source {
     Replayed(PathBuf),
 }
 
-/// The user's own comparisons of two JSON texts, by field. A comparison gives `None` if it cannot
-/// deserialize either text.
-type Comparisons = BTreeMap<String, Arc<dyn Fn(&str, &str) -> Option<bool> + Send + Sync>>;
-
-impl<A: Api> Eval<A> {
-    /// An evaluation that sends with `client`.
-    pub fn new(client: &Client<A>) -> Self {
-        let comparisons = Comparisons::new();
-        Self { client: client.clone(), concurrency: None, comparisons, source: Source::Live }
+impl Eval<()> {
+    /// An evaluation for [`run_fn`](Self::run_fn), whose function needs no client from it.
+    pub fn without_client() -> Self {
+        Self { client: None, settings: Settings::default() }
     }
+}
 
-    /// Limits how many calls run at a time, as for a [job](crate::job::Job::concurrency).
-    pub fn concurrency(self, calls: usize) -> Self {
-        Self { concurrency: Some(calls), ..self }
+impl<A> Eval<A> {
+    /// Limits how many samples run at a time. The default is 8, and a run with 0 is an error.
+    pub fn concurrency(mut self, samples: usize) -> Self {
+        self.settings.concurrency = samples;
+        self
     }
 
     /// Decides by `is_right(expected, answer)` wherever `field` has a value on both sides.
     ///
     /// A field is named as in the report, such as `/lines/*/amount`. It can be a whole list or struct.
+    /// Its text comes in Unicode's composed form (NFC).
     ///
     /// ```
     /// # let client = structout::Client::new(structout::api::Anthropic::new("key"));
@@ -93,11 +109,17 @@ impl<A: Api> Eval<A> {
         field: &str,
         is_right: impl Fn(&V, &V) -> bool + Send + Sync + 'static,
     ) -> Self {
-        let read = |text: &str| serde_json::from_str::<V>(text).ok();
-        let compare =
-            move |expected: &str, answer: &str| Some(is_right(&read(expected)?, &read(answer)?));
-        self.comparisons.insert(field.to_owned(), Arc::new(compare));
+        self.settings.comparators.insert(field, is_right);
         self
+    }
+}
+
+impl<A: Api> Eval<A> {
+    /// An evaluation that sends with `client`, and shares its pace with the client's other calls.
+    pub fn new(client: &Client<A>) -> Self {
+        // The run's own calls make the queue, so waiting in it is no reason to give one up.
+        let client = client.clone().map_options(|options| options.deadline_excludes_queue(true));
+        Self { client: Some(client), settings: Settings::default() }
     }
 
     /// Asks the model, and adds its responses to the file at `path`. They take the place of any that
@@ -123,8 +145,9 @@ impl<A: Api> Eval<A> {
     /// assert_eq!(std::fs::read_to_string(&path)?.lines().count(), samples.len());
     /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
-    pub fn record(self, path: impl Into<PathBuf>) -> Self {
-        Self { source: Source::Recorded(path.into()), ..self }
+    pub fn record(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.source = Source::Recorded(path.into());
+        self
     }
 
     /// Takes every response from the file that [`record`](Self::record) wrote. Nothing is sent, so the
@@ -153,14 +176,15 @@ impl<A: Api> Eval<A> {
     /// assert_eq!(replayed.score(), live.score());
     /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
-    pub fn replay(self, path: impl Into<PathBuf>) -> Self {
-        Self { source: Source::Replayed(path.into()), ..self }
+    pub fn replay(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.source = Source::Replayed(path.into());
+        self
     }
 }
 
 impl<A> fmt::Debug for Eval<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Eval").field("source", &self.source).finish_non_exhaustive()
+        f.debug_struct("Eval").field("source", &self.settings.source).finish_non_exhaustive()
     }
 }
 

@@ -1,15 +1,17 @@
 //! What a run gives: each sample's verdicts, and their sums. `docs/stored-formats.md` describes its stored form.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::ops::Range;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Usage;
+use super::comparators::Comparators;
+use super::stored_report::StoredReport;
+use crate::{ErrorKind, Usage};
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// The headings in a confusion table for a field with no value, for a sample with no answer, and for
 /// a value that is no label.
 const NULL: &str = "(null)";
@@ -41,14 +43,14 @@ const OTHER: &str = "(other)";
 /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
 /// ```
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[serde(from = "StoredReport")]
 pub struct Report {
-    #[serde(deserialize_with = "known_version")]
     version: u32,
     /// The counts over all fields.
     pub total: Counts,
     /// Each field that was scored, in the order in which the samples name them.
     pub fields: Vec<FieldScore>,
-    /// How many samples have no answer, by [`ErrorKind::as_str`](crate::ErrorKind::as_str).
+    /// How many samples have no answer, by [`ErrorKind::as_str`], whether they are scored or not.
     pub failures: BTreeMap<String, u64>,
     /// The tokens of all attempts.
     pub usage: Usage,
@@ -56,6 +58,11 @@ pub struct Report {
     pub samples: Vec<Scored>,
     /// The texts that are quoted, each once.
     pub(super) sources: Vec<String>,
+    /// The fields that had a `compare_field`. A report of version 1 does not say.
+    pub(super) custom_fields: Option<BTreeSet<String>>,
+    /// The comparators of those fields, which a report that was read from a file lacks.
+    #[serde(skip)]
+    pub(super) comparators: Comparators,
 }
 
 /// The scores of one field over all samples.
@@ -105,7 +112,7 @@ pub enum Verdict {
     Missed,
     /// The answer has a value where null was expected, or has an item that was not expected.
     Invented,
-    /// The sample has no answer.
+    /// The model gave no usable answer, as when it refused.
     Unanswered,
 }
 
@@ -125,11 +132,12 @@ pub struct Scored {
     pub failure: Option<Failure>,
     /// How many of `values` have each verdict.
     pub counts: Counts,
-    /// The verdict on each value.
+    /// The verdict on each value. A sample that is not [scored](Self::is_scored) has none.
     pub values: Vec<ScoredValue>,
-    /// The tokens of all its attempts.
+    /// The tokens of all its attempts. Those of a function are not known, and are zero here.
     pub usage: Usage,
-    /// How long the server took over its responses, without the waits between them.
+    /// How long the server took over its responses, without the waits between them. With
+    /// [`run_fn`](super::Eval::run_fn), it is how long the function took.
     pub latency_ms: u64,
     pub(super) quotes: Vec<Marked>,
 }
@@ -173,10 +181,14 @@ pub(super) struct Marked {
     pub(super) range: Range<usize>,
 }
 
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        _ => Err(de::Error::custom("the report is from a later release of structout")),
+impl Failure {
+    /// Whether the model's own output is why there is no answer. Only such a failure is scored.
+    pub(super) fn is_model_failure(&self) -> bool {
+        use ErrorKind::{Invalid, Refused, StepLimit, TooLarge, Truncated};
+        let is = |kind: ErrorKind| self.kind == kind.as_str();
+        // Of all that can be too large, only an output that nests too deeply comes with its text.
+        [Refused, Truncated, Invalid, StepLimit].into_iter().any(is)
+            || is(TooLarge) && self.output.is_some()
     }
 }
 
@@ -197,13 +209,14 @@ impl Counts {
     }
 
     pub(super) fn add(&mut self, more: Self) {
-        self.right += more.right;
-        self.wrong += more.wrong;
-        self.missed += more.missed;
-        self.invented += more.invented;
-        self.unanswered += more.unanswered;
-        self.right_values += more.right_values;
-        self.expected_values += more.expected_values;
+        // A report that was read from a file can hold any number.
+        self.right = self.right.saturating_add(more.right);
+        self.wrong = self.wrong.saturating_add(more.wrong);
+        self.missed = self.missed.saturating_add(more.missed);
+        self.invented = self.invented.saturating_add(more.invented);
+        self.unanswered = self.unanswered.saturating_add(more.unanswered);
+        self.right_values = self.right_values.saturating_add(more.right_values);
+        self.expected_values = self.expected_values.saturating_add(more.expected_values);
     }
 
     pub(super) fn mistakes(self) -> u64 {
@@ -245,14 +258,27 @@ impl ScoredValue {
 }
 
 impl Scored {
-    /// The share of its values that are right, from 0 to 1. With no answer it is 0.
+    /// Whether the sample counts toward the run's scores.
+    ///
+    /// It does if it has an answer, or if the model refused, was cut off, stayed invalid or reached a
+    /// tool loop's limit. Any other failure, such as an overloaded server, says nothing of the model.
+    pub fn is_scored(&self) -> bool {
+        self.counts.accuracy().is_some()
+    }
+
+    /// The share of its values that are right, from 0 to 1. It is 0 if the model gave no usable
+    /// answer, and NaN if the sample is not [scored](Self::is_scored).
     pub fn score(&self) -> f64 {
-        self.counts.accuracy().unwrap_or(1.0)
+        self.counts.accuracy().unwrap_or(f64::NAN)
     }
 }
 
 impl Report {
-    pub(super) fn new(samples: Vec<Scored>, sources: Vec<String>) -> Self {
+    pub(super) fn new(
+        samples: Vec<Scored>,
+        sources: Vec<String>,
+        custom_fields: Option<BTreeSet<String>>,
+    ) -> Self {
         let mut total = Counts::default();
         let mut usage = Usage::default();
         let mut failures = BTreeMap::new();
@@ -271,12 +297,23 @@ impl Report {
             usage,
             samples,
             sources,
+            custom_fields,
+            comparators: Comparators::default(),
         }
     }
 
-    /// The mean [score](Scored::score) of the samples, from 0 to 1.
+    /// The mean [score](Scored::score) of the samples that are [scored](Scored::is_scored), from 0 to 1.
     pub fn score(&self) -> f64 {
-        self.samples.iter().map(Scored::score).sum::<f64>() / self.samples.len() as f64
+        self.scored().map(Scored::score).sum::<f64>() / self.scored().count() as f64
+    }
+
+    /// The samples that are not [scored](Scored::is_scored), and so are in no score or count of verdicts.
+    pub fn unscored(&self) -> impl Iterator<Item = &Scored> {
+        self.samples.iter().filter(|sample| !sample.is_scored())
+    }
+
+    pub(super) fn scored(&self) -> impl Iterator<Item = &Scored> {
+        self.samples.iter().filter(|sample| sample.is_scored())
     }
 
     /// The scores of one field, such as `/lines/*/amount`.
@@ -294,8 +331,8 @@ fn by_field(samples: &[Scored]) -> Vec<FieldScore> {
         groups[place].push(value);
     }
     let sum = |values: Vec<&ScoredValue>| {
-        let (counts, confusion) = Default::default();
-        let mut score = FieldScore { field: values[0].field.clone(), counts, confusion };
+        let field = values[0].field.clone();
+        let mut score = FieldScore { field, counts: Counts::default(), confusion: BTreeMap::new() };
         let has_labels = values.iter().any(|value| value.is_label);
         for value in values {
             score.counts.add(value.counts());

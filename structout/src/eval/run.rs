@@ -1,19 +1,17 @@
-//! One run: from samples, through a job, to a report.
+//! What an evaluation can score: a request, or an async function.
 
-use std::collections::{HashMap, HashSet};
+use serde::Serialize;
+use tokio::time::Instant;
 
-use super::recording::{self, Writer};
-use super::report::{Failure, Marked, Report, Scored};
-use super::sample::{Case, Sample};
-use super::score::{Rubric, to_value};
-use super::tape::{Origin, SampleIndex, Tape};
+use super::report::Report;
+use super::runner::{Outcome, Runner};
+use super::sample::Sample;
 use super::{Eval, Source, fault};
 use crate::api::Api;
-use crate::job::{Job, Outcome};
 use crate::mode::Mode;
 use crate::tools::NoTools;
 use crate::tree::Tree;
-use crate::{Error, ErrorKind, Quote, Request, StructuredOutput, Usage};
+use crate::{Client, Error, ErrorKind, Request, StructuredOutput, Usage};
 
 impl<A: Api> Eval<A> {
     /// Sends the request that `request` makes of each sample's input, and scores the answers.
@@ -41,10 +39,14 @@ impl<A: Api> Eval<A> {
     ///
     /// # Errors
     ///
-    /// [`Eval`](ErrorKind::Eval) if there are no samples, a comparison fits none of them, one does
-    /// not fit its request's run-time schema, or the recording cannot be used or lacks a request. The
-    /// error of a request that cannot be encoded, and whatever [stops a job](crate::job::Stopped). Any
-    /// other failure of a sample is in the report.
+    /// [`Eval`](ErrorKind::Eval) if there are no samples, a comparison fits none of them, one expects
+    /// nothing or does not fit its request's run-time schema, or the recording cannot be used or lacks
+    /// a request.
+    ///
+    /// The error of a call, if it would meet every sample: a request that cannot be encoded, a bad
+    /// key, a spent quota, a refused schema, a model that is not found, or a check that cannot be
+    /// made. The last error, if no sample is [scored](super::Scored::is_scored). Any other failure of
+    /// a sample is in the report.
     pub async fn run<T: StructuredOutput, I, M: Mode<T, A::Provider>>(
         &self,
         samples: &[Sample<T, I>],
@@ -53,143 +55,156 @@ impl<A: Api> Eval<A> {
         let requests = Vec::from_iter(samples.iter().map(|sample| request(sample.input())));
         let cases = samples.iter().zip(&requests);
         let cases = cases.map(|(sample, request)| sample.case.as_expected_by(request));
-        let mut run = Run::new(self, cases.collect::<Result<_, _>>()?)?;
-        let recording = match &self.source {
-            Source::Replayed(path) => Some(recording::read(path)?),
-            Source::Live | Source::Recorded(_) => None,
-        };
-        let client = self.client.clone().wrap_transport(|server| {
-            run.tape.playing(recording.map_or(Origin::Server(server), Origin::Recording))
-        });
-        let mut job = Job::new(&client);
-        if let Some(calls) = self.concurrency {
-            job = job.concurrency(calls);
-        }
-        let mut stop = Ok(());
-        let each = |Outcome { id, result, tree, usage, quotes, .. }| {
-            if let Err(error) = run.score(id, result.map(|_| tree), usage, quotes)
-                && stop.is_ok()
-            {
-                stop = Err(error);
-                job.cancel();
-            }
-        };
-        let inputs = Vec::from_iter(requests.iter().enumerate().map(|(sample, request)| {
-            (sample, request.clone().with_tree().extension(SampleIndex(sample)))
-        }));
-        let ended = job.run(inputs, each).await;
-        if let Some(id) = run.tape.unrecorded() {
-            let problem = format!("the recording lacks a request of the sample {id:?}");
+        let mut runner = Runner::new(&self.settings, cases.collect::<Result<_, _>>()?)?;
+        let client = self.client();
+        runner.run(|index, tape| send(tape.attach(client), requests[index].clone())).await?;
+        Ok(runner.into_report(&|index, name| requests[index].source_text(name)))
+    }
+
+    /// Like [`run_fn`](Self::run_fn), but gives `function` a client too. The calls that it makes with
+    /// that client can be [recorded](Self::record) and [replayed](Self::replay).
+    ///
+    /// ```
+    /// use structout::eval::{Eval, Sample};
+    /// use structout::{Client, Request, api, testing::Script};
+    /// # #[derive(serde::Deserialize, serde::Serialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
+    /// let samples = Sample::<Review>::parse_all(r#"{"id":"a","input":"Toll!","expected":{"stars":5}}"#)?;
+    /// let script = Script::new().answer("Superb!").answer(r#"{"stars":5}"#);
+    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
+    ///
+    /// let report = Eval::new(&client).run_with_client(&samples, async |client, text| {
+    ///     let translate = Request::text("claude-opus-5").system("Translate into English.").user(text);
+    ///     let english = client.send(&translate).await?.value;
+    ///     Ok(client.send(&Request::<Review>::new("claude-opus-5").user(english)).await?.value)
+    /// }).await?;
+    /// assert_eq!(report.score(), 1.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`run`](Self::run), and [`Eval`](ErrorKind::Eval) if a value does not serialize as
+    /// the JSON that a `T` is read from.
+    pub async fn run_with_client<'a, T, I, F>(
+        &self,
+        samples: &'a [Sample<T, I>],
+        mut function: impl FnMut(Client<A>, &'a I) -> F,
+    ) -> Result<Report, Error>
+    where
+        T: StructuredOutput + Serialize,
+        F: Future<Output = Result<T, Error>>,
+    {
+        let mut runner = Runner::new(&self.settings, Sample::cases(samples))?;
+        let client = self.client();
+        runner
+            .run(|index, tape| call(function(tape.attach(client), samples[index].input())))
+            .await?;
+        Ok(runner.into_report(&|_, _| None))
+    }
+
+    fn client(&self) -> &Client<A> {
+        self.client.as_ref().expect("only an `Eval<()>` has no client")
+    }
+}
+
+impl<A> Eval<A> {
+    /// Scores what an async function makes of each sample's input, such as an agent or a pipeline.
+    ///
+    /// The kind of the function's error says [whether the sample is scored](super::Scored::is_scored).
+    /// For a failure of your own, use [`Error::new`] with [`Invalid`](ErrorKind::Invalid) if it counts
+    /// as a mistake, and with [`Transport`](ErrorKind::Transport) if it says nothing of the answer.
+    ///
+    /// ```
+    /// use structout::eval::{Eval, Sample};
+    /// # #[derive(serde::Deserialize, serde::Serialize, structout::StructuredOutput)]
+    /// # struct Review { stars: u8 }
+    ///
+    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    /// # runtime.unwrap().block_on(async {
+    /// let samples = Sample::<Review>::parse_all(r#"{"id":"a","input":"Superb!","expected":{"stars":5}}"#)?;
+    ///
+    /// let report = Eval::without_client()
+    ///     .run_fn(&samples, async |text| Ok(Review { stars: if text.ends_with('!') { 5 } else { 3 } }))
+    ///     .await?;
+    /// assert_eq!(report.score(), 1.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`run_with_client`](Self::run_with_client), and [`Eval`](ErrorKind::Eval) if the
+    /// evaluation is to record or replay, as it does not see this function's calls.
+    pub async fn run_fn<'a, T, I, F>(
+        &self,
+        samples: &'a [Sample<T, I>],
+        mut function: impl FnMut(&'a I) -> F,
+    ) -> Result<Report, Error>
+    where
+        T: StructuredOutput + Serialize,
+        F: Future<Output = Result<T, Error>>,
+    {
+        if !matches!(self.settings.source, Source::Live) {
             return Err(fault(
-                problem,
-                "record it again, as its model, prompt, type or checks have changed",
+                "`run_fn` cannot record or replay the calls of its function".into(),
+                "use `run_with_client`, and send with the client that it gives",
             ));
         }
-        stop.and(ended.map_err(|stopped| stopped.reason))?;
-        Ok(run.into_report(&|sample, name| requests[sample].source_text(name)))
+        let mut runner = Runner::new(&self.settings, Sample::cases(samples))?;
+        runner.run(|index, _| timed(call(function(samples[index].input())))).await?;
+        Ok(runner.into_report(&|_, _| None))
     }
 }
 
-/// The state of a run. It does not depend on the output type, and so is compiled once.
-struct Run<'a> {
-    cases: Vec<Case>,
-    rubric: Rubric<'a>,
-    tape: Tape,
-    writer: Option<Writer<'a>>,
-    /// Each sample that has ended, with its quotes.
-    scored: Vec<Option<(Scored, Vec<Quote>)>>,
-}
-
-impl<'a> Run<'a> {
-    fn new<A>(eval: &'a Eval<A>, cases: Vec<Case>) -> Result<Self, Error> {
-        let mut ids = HashSet::new();
-        if cases.is_empty() {
-            return Err(fault("there are no samples".into(), "give at least one"));
-        } else if let Some(Case { id, .. }) = cases.iter().find(|case| !ids.insert(&case.id)) {
-            return Err(fault(format!("two samples have the id {id:?}"), "give each its own"));
-        }
-        let rubric = Rubric::new(&cases, &eval.comparisons)?;
-        let writer = match &eval.source {
-            Source::Recorded(path) => Some(Writer::open(path)?),
-            Source::Live | Source::Replayed(_) => None,
-        };
-        let tape = Tape::new(cases.iter().map(|case| case.id.clone()).collect());
-        let scored = vec![None; cases.len()];
-        Ok(Self { cases, rubric, tape, writer, scored })
-    }
-
-    /// Scores a sample that has ended. An error means that the whole run must stop.
-    fn score(
-        &mut self,
-        sample: usize,
-        result: Result<Option<Tree>, Error>,
-        usage: Usage,
-        quotes: Vec<Quote>,
-    ) -> Result<(), Error> {
-        let case = &self.cases[sample];
-        let (answer, failure) = match result {
-            Ok(tree) => (tree, None),
-            // The request could not be encoded. That is the user's mistake, and must not lower the
-            // model's score.
-            Err(error) if error.kind() == ErrorKind::BadRequest && error.attempts() == 0 => {
-                let problem = format!("sample {:?}: {}", case.id, error.problem());
-                let next_step = error.next_step();
-                return Err(error.reworded(problem, next_step));
-            }
-            Err(error) => {
-                let output = error.refusal().or(error.raw_output());
-                let failure = Failure {
-                    kind: error.kind().as_str().to_owned(),
-                    message: error.to_string(),
-                    output: output.map(|text| self.tape.without_keys(sample, text)),
-                };
-                (None, Some(failure))
-            }
-        };
-        let exchanges = self.tape.take(sample);
-        let latency_ms = exchanges.iter().map(|it| it.latency_ms).fold(0, u64::saturating_add);
-        if let Some(writer) = &mut self.writer {
-            writer.add(&case.id, exchanges)?;
-        }
-
-        let (values, counts) = self.rubric.score(&case.expected, answer.as_ref());
-        let scored = Scored {
-            id: case.id.clone(),
-            fingerprint: case.fingerprint.clone(),
-            input: serde_json::from_str(&case.input).unwrap_or_else(|_| case.input.clone().into()),
-            expected: to_value(&case.expected),
-            answer: answer.as_ref().map(to_value).unwrap_or_default(),
-            failure,
-            counts,
-            values,
-            usage,
-            latency_ms,
+async fn send<A: Api, T, M: Mode<T, A::Provider>>(
+    client: Client<A>,
+    request: Request<T, NoTools, M>,
+) -> Outcome {
+    match client.send(&request.with_tree()).await {
+        Ok(reply) => Outcome {
+            result: Ok(reply.tree().expect("the request asks for a tree").clone()),
+            usage: reply.usage,
+            quotes: reply.quotes,
+            elapsed: None,
+        },
+        Err(error) => Outcome {
+            usage: error.usage().unwrap_or_default(),
+            result: Err(error),
             quotes: Vec::new(),
-        };
-        self.scored[sample] = Some((scored, quotes));
-        Ok(())
+            elapsed: None,
+        },
     }
+}
 
-    /// `source_text` gives the text of a sample's source by its name.
-    fn into_report<'t>(self, source_text: &dyn Fn(usize, &str) -> Option<&'t str>) -> Report {
-        let mut texts = Vec::new();
-        let mut places = HashMap::new();
-        let mut samples = Vec::new();
-        for (sample, scored) in self.scored.into_iter().enumerate() {
-            let (mut scored, quotes) = scored.expect("a job that ends gives every outcome");
-            let mut own = HashMap::new();
-            for Quote { pointer, source: name, range, .. } in quotes {
-                let source = *own.entry(name).or_insert_with(|| {
-                    let text = source_text(sample, name).expect("the quote was found in it");
-                    *places.entry(text).or_insert_with(|| {
-                        texts.push(text.to_owned());
-                        texts.len() - 1
-                    })
-                });
-                scored.quotes.push(Marked { pointer, name: name.to_owned(), source, range });
-            }
-            samples.push(scored);
-        }
-        Report::new(samples, texts)
-    }
+async fn call<T: StructuredOutput + Serialize>(
+    value: impl Future<Output = Result<T, Error>>,
+) -> Outcome {
+    let result = value.await.and_then(|value| tree_of(&value));
+    Outcome { result, usage: Usage::default(), quotes: Vec::new(), elapsed: None }
+}
+
+async fn timed(outcome: impl Future<Output = Outcome>) -> Outcome {
+    let began = Instant::now();
+    let outcome = outcome.await;
+    Outcome { elapsed: Some(began.elapsed()), ..outcome }
+}
+
+/// The tree of a function's value. One that breaks a rule is invalid, as a model's answer would be.
+fn tree_of<T: StructuredOutput + Serialize>(value: &T) -> Result<Tree, Error> {
+    value.validate().map_err(|violations| {
+        Error::new(ErrorKind::Invalid, "the value breaks a rule", "correct the function")
+            .with_violations(violations)
+    })?;
+    let json = serde_json::to_string(value).map_err(|source| {
+        fault("the value cannot be serialized".into(), "correct its `Serialize`")
+            .with_source(source)
+    })?;
+    Tree::expected::<T>(&json).map_err(|violations| {
+        let problem = "the value does not serialize as its type is read".into();
+        fault(problem, "make its `Serialize` agree with its `Deserialize`")
+            .with_violations(violations)
+    })
 }

@@ -1,4 +1,4 @@
-//! Inputs with what is expected of them, from JSON Lines.
+//! Inputs with what is expected of them, from JSON Lines or a JSON array.
 
 use std::collections::HashMap;
 use std::marker::PhantomData;
@@ -12,7 +12,8 @@ use crate::stored::StableHash;
 use crate::tree::{Tree, expected_value};
 use crate::{Error, Request, StructuredOutput, Violations};
 
-const FORM: &str = r#"write each line as {"id":…,"input":…,"expected":…}"#;
+const FORM: &str =
+    r#"write each sample as {"id":…,"input":…,"expected":…}, on a line of its own or in one array"#;
 
 /// An input of the type `I`, and the fields that the `T` for it should have. `Debug` prints only its id.
 ///
@@ -60,31 +61,51 @@ impl<T: StructuredOutput, I: DeserializeOwned> Sample<T, I> {
         })?)
     }
 
-    /// Reads JSON Lines of `id`, `input` and `expected`. Other keys and blank lines are passed over.
+    /// Reads objects of `id`, `input` and `expected`, as JSON Lines or as one JSON array. Other keys
+    /// and blank lines are passed over.
     ///
     /// # Errors
     ///
-    /// [`Eval`](crate::ErrorKind::Eval), with the line, if one is not such an object, repeats an id,
-    /// or expects what a `T` cannot be.
+    /// [`Eval`](crate::ErrorKind::Eval), with the line or the item, if one is not such an object,
+    /// repeats an id, or expects what a `T` cannot be.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, Error> {
-        let mut lines_of_ids = HashMap::new();
-        let read = |(number, line)| {
-            let case = Case::parse(line, number, Tree::expected::<T>)?;
-            if let Some(first) = lines_of_ids.insert(case.id.clone(), number) {
-                let problem = format!("line {number} has the same id as line {first}");
+        let mut places_of_ids = HashMap::new();
+        let mut samples = Vec::new();
+        for (place, record) in records(text)? {
+            let case = Case::new(&record, &place, Tree::expected::<T>)?;
+            if let Some(first) = places_of_ids.insert(case.id.clone(), place.clone()) {
+                let problem = format!("{place} has the same id as {first}");
                 return Err(fault(problem, "give each sample its own"));
             }
             let input = serde_json::from_str(&case.input).map_err(|source| {
-                let problem = format!(
-                    "line {number} has an input that is no `{}`",
-                    std::any::type_name::<I>()
-                );
+                let problem =
+                    format!("{place} has an input that is no `{}`", std::any::type_name::<I>());
                 fault(problem, "correct it, or name its type in Sample<T, I>").with_source(source)
             })?;
-            Ok(Self { case, input, output: PhantomData })
-        };
-        numbered_lines(text).map(read).collect()
+            samples.push(Self { case, input, output: PhantomData });
+        }
+        Ok(samples)
     }
+}
+
+/// The JSON of each sample, after its place in words, such as `line 3` or `item 3`.
+fn records(text: &str) -> Result<Vec<(String, Tree)>, Error> {
+    let whole = text.trim_start_matches('\u{feff}');
+    if whole.trim_start().starts_with('[') {
+        let array = Tree::parse(whole).map_err(|violations| {
+            fault("the samples start with [ but are not one JSON array".into(), FORM)
+                .with_violations(violations)
+        })?;
+        let items = (1..).zip(array.parts());
+        return Ok(items.map(|(number, (_, it))| (format!("item {number}"), it.clone())).collect());
+    }
+    let parse = |(number, line)| {
+        let record = Tree::parse(line).map_err(|violations| {
+            fault(format!("line {number} is not JSON by itself"), FORM).with_violations(violations)
+        })?;
+        Ok((format!("line {number}"), record))
+    };
+    numbered_lines(text).map(parse).collect()
 }
 
 impl<T, I> Sample<T, I> {
@@ -113,23 +134,25 @@ impl<T, I> Sample<T, I> {
             fault(problem, "name all of its fields").with_source(source)
         })
     }
+
+    pub(super) fn cases(samples: &[Self]) -> Vec<Case> {
+        samples.iter().map(|sample| sample.case.clone()).collect()
+    }
 }
 
 impl Case {
-    fn parse(
-        line: &str,
-        number: usize,
+    fn new(
+        record: &Tree,
+        place: &str,
         expected_tree: fn(&str) -> Result<Tree, Violations>,
     ) -> Result<Self, Error> {
-        let at_line = |what: &str, next_step| fault(format!("line {number} {what}"), next_step);
-        let record =
-            Tree::parse(line).map_err(|it| at_line("is not JSON", FORM).with_violations(it))?;
+        let at_place = |what: &str, next_step| fault(format!("{place} {what}"), next_step);
         let member = |key: &str| {
             let mut found = record.parts().iter().filter(|(own, _)| own == key);
             match (found.next(), found.next()) {
                 (Some((_, value)), None) => Ok(value),
-                (None, _) => Err(at_line(&format!("has no \"{key}\""), FORM)),
-                _ => Err(at_line(&format!("has \"{key}\" twice"), FORM)),
+                (None, _) => Err(at_place(&format!("has no \"{key}\""), FORM)),
+                _ => Err(at_place(&format!("has \"{key}\" twice"), FORM)),
             }
         };
         let id = member("id")?.to_string();
@@ -139,14 +162,14 @@ impl Case {
         let id = if is_number { Ok(id) } else { serde_json::from_str(&id) };
         let expected_json = expected.to_string();
         Ok(Self {
-            id: id.map_err(|_| at_line("has an id that is no string or number", FORM))?,
+            id: id.map_err(|_| at_place("has an id that is no string or number", FORM))?,
             input: input.to_string(),
             fingerprint: StableHash::default()
                 .text(&input.meaning())
                 .text(&expected.meaning())
                 .to_string(),
             expected: expected_tree(&expected_json).map_err(|violations| {
-                at_line("expects what does not fit the type", "correct it")
+                at_place("expects what does not fit the type", "correct it")
                     .with_violations(violations)
             })?,
             expected_json,

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use super::comparators::Comparators;
 use super::report::{Counts, ScoredValue, Verdict};
 use super::sample::Case;
-use super::{Comparisons, assignment, fault};
+use super::unicode::normalized;
+use super::{assignment, fault};
 use crate::Error;
 use crate::tree::{Container, Tree};
 
@@ -19,20 +21,23 @@ type Parts = [(String, Tree)];
 
 /// How the samples of one run are scored.
 pub(super) struct Rubric<'a> {
-    comparisons: &'a Comparisons,
+    comparators: &'a Comparators,
     /// The fields that any sample names. The others are not scored, even in an item that was invented.
     named: BTreeSet<String>,
 }
 
 impl<'a> Rubric<'a> {
-    /// Collects the fields that the samples name. It fails if a comparison is for none of them, or
-    /// cannot read what a sample expects.
-    pub(super) fn new(cases: &[Case], comparisons: &'a Comparisons) -> Result<Self, Error> {
-        let mut rubric = Self { comparisons, named: BTreeSet::new() };
+    /// Collects the fields that the samples name. It fails if a sample expects nothing, or if a
+    /// comparator is for none of the fields or cannot read what a sample expects.
+    pub(super) fn new(cases: &[Case], comparators: &'a Comparators) -> Result<Self, Error> {
+        let mut rubric = Self { comparators, named: BTreeSet::new() };
         for case in cases {
-            rubric.learn(&case.expected, String::new(), &case.id)?;
+            if !rubric.learn(&normalized(&case.expected), String::new(), &case.id)? {
+                let problem = format!("the sample {:?} expects no value of any field", case.id);
+                return Err(fault(problem, "name at least one field in \"expected\""));
+            }
         }
-        match comparisons.keys().find(|field| !rubric.named.contains(*field)) {
+        match comparators.fields().find(|field| !rubric.named.contains(*field)) {
             Some(field) => Err(fault(
                 format!("no sample expects the field {field:?}, which has a comparison"),
                 "name it as the report does, such as /lines/*/amount",
@@ -41,8 +46,9 @@ impl<'a> Rubric<'a> {
         }
     }
 
-    fn learn(&mut self, tree: &Tree, field: String, id: &str) -> Result<(), Error> {
-        if let Some(compare) = self.comparisons.get(&field).filter(|_| !matches!(tree, Tree::Null))
+    /// Collects the fields of `tree`, and returns whether a right answer would get any verdict for it.
+    fn learn(&mut self, tree: &Tree, field: String, id: &str) -> Result<bool, Error> {
+        if let Some(compare) = self.comparators.get(&field).filter(|_| !matches!(tree, Tree::Null))
             && compare(&tree.to_string(), &tree.to_string()).is_none()
         {
             return Err(fault(
@@ -50,13 +56,20 @@ impl<'a> Rubric<'a> {
                 "give its closure a type that reads it, even with fields left out",
             ));
         }
+        let mut has_verdict = match tree {
+            _ if self.comparators.get(&field).is_some() => true,
+            Tree::Branch { kind, label: None, parts, .. } => {
+                parts.is_empty() && matches!(kind, Container::List | Container::Map)
+            }
+            _ => true,
+        };
         for (key, part) in tree.parts() {
             let mut inner = field.clone();
             push_step(&mut inner, field_step(tree.container_of(key), key));
-            self.learn(part, inner, id)?;
+            has_verdict |= self.learn(part, inner, id)? && !is_unlisted_null(tree, key, part);
         }
         self.named.insert(field);
-        Ok(())
+        Ok(has_verdict)
     }
 
     /// Scores each value, and counts the verdicts. With no `answer`, every expected value is
@@ -73,9 +86,10 @@ impl<'a> Rubric<'a> {
             counts: Counts::default(),
             values: Some(Vec::new()),
         };
+        let expected = normalized(expected);
         match answer {
-            Some(answer) => scorer.both(expected, answer),
-            None => scorer.alone(expected, Verdict::Unanswered),
+            Some(answer) => scorer.both(&expected, &normalized(answer)),
+            None => scorer.alone(&expected, Verdict::Unanswered),
         }
         (scorer.values.unwrap_or_default(), scorer.counts)
     }
@@ -91,6 +105,14 @@ fn field_step(kind: Container, key: &str) -> &str {
     if matches!(kind, Container::List | Container::Map) { ANY } else { key }
 }
 
+/// Whether `part` is null under a key that an object's run-time schema allows, but does not list. An
+/// answer earns nothing by lacking such a key, or a misspelt name would always be right.
+fn is_unlisted_null(object: &Tree, key: &str, part: &Tree) -> bool {
+    matches!(object, Tree::Branch { kind: Container::Struct, .. })
+        && object.container_of(key) == Container::Map
+        && matches!(part, Tree::Null)
+}
+
 struct Scorer<'a> {
     rubric: &'a Rubric<'a>,
     field: String,
@@ -103,7 +125,7 @@ struct Scorer<'a> {
 
 impl Scorer<'_> {
     fn both(&mut self, expected: &Tree, answer: &Tree) {
-        let is_right = match (expected, answer, self.rubric.comparisons.get(&self.field)) {
+        let is_right = match (expected, answer, self.rubric.comparators.get(&self.field)) {
             (Tree::Null, Tree::Null, _) => true,
             (_, Tree::Null, _) => return self.alone(expected, Verdict::Missed),
             (Tree::Null, ..) => return self.alone(answer, Verdict::Invented),
@@ -143,7 +165,11 @@ impl Scorer<'_> {
     fn by_key<'t>(&mut self, expected: &Tree, answer: &'t Tree) -> BTreeMap<&'t str, &'t Tree> {
         let mut left = BTreeMap::from_iter(answer.parts().iter().map(|(key, part)| (&**key, part)));
         for (key, part) in expected.parts() {
-            let other = left.remove(&**key).unwrap_or(&Tree::Null);
+            let other = match left.remove(&**key) {
+                Some(other) => other,
+                None if is_unlisted_null(expected, key, part) => continue,
+                None => &Tree::Null,
+            };
             self.under(expected.container_of(key), key, |scorer| scorer.both(part, other));
         }
         left
@@ -212,7 +238,7 @@ impl Scorer<'_> {
     }
 
     fn each_value(&mut self, tree: &Tree, verdict: Verdict) {
-        let is_one_value = self.rubric.comparisons.contains_key(&self.field);
+        let is_one_value = self.rubric.comparators.get(&self.field).is_some();
         match tree {
             _ if !self.rubric.named.contains(&self.field) => {}
             Tree::Branch { label, parts, .. } if !is_one_value && !parts.is_empty() => {

@@ -1,15 +1,15 @@
 //! A report's sums as lines and tables, for a terminal and for a page alike.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::report::{Counts, FieldScore, Report};
+use super::report::{Counts, FieldScore, Report, Scored};
 
 /// Rows of cells. The first row and the first column are headings.
 pub(super) type Table = Vec<Vec<String>>;
 
 pub(super) fn percent(share: f64) -> String {
-    format!("{:.1}%", share * 100.0)
+    if share.is_nan() { "not scored".into() } else { format!("{:.1}%", share * 100.0) }
 }
 
 /// A pointer as it is displayed. That of the whole value is empty, and so gets a name.
@@ -17,31 +17,43 @@ pub(super) fn shown(pointer: &str) -> &str {
     if pointer.is_empty() { "(the value)" } else { pointer }
 }
 
+/// How many of `samples` have failed with each kind of error, as in `2 refused, 1 truncated`.
+fn failures<'a>(samples: impl Iterator<Item = &'a Scored>) -> String {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for failure in samples.filter_map(|sample| sample.failure.as_ref()) {
+        *counts.entry(&failure.kind).or_default() += 1;
+    }
+    let kinds = Vec::from_iter(counts.iter().map(|(kind, count)| format!("{count} {kind}")));
+    if kinds.is_empty() { "none".into() } else { kinds.join(", ") }
+}
+
 impl Report {
     /// The score, the failures, the tokens and the latency.
-    pub(super) fn headlines(&self) -> [String; 4] {
-        let all_right = self.samples.iter().filter(|sample| sample.counts.mistakes() == 0).count();
-        let failures =
-            Vec::from_iter(self.failures.iter().map(|(kind, count)| format!("{count} {kind}")));
-        let mut latencies = Vec::from_iter(self.samples.iter().map(|sample| sample.latency_ms));
+    pub(super) fn headlines(&self) -> Vec<String> {
+        let score = percent(self.score());
+        let scored = self.scored().count();
+        let all_right = self.scored().filter(|sample| sample.counts.mistakes() == 0).count();
+        let mut lines =
+            vec![format!("Score: {score}, with {all_right} of {scored} samples all right")];
+        let total = self.samples.len();
+        if scored < total {
+            let causes = failures(self.unscored());
+            lines.push(format!("Not scored: {} of {total} samples ({causes})", total - scored));
+        }
+        lines.push(format!("No answer: {}", failures(self.scored())));
+        lines.push(match self.usage {
+            usage if usage.total() == 0 => "Tokens: not reported".into(),
+            usage => format!("Tokens: {} in, {} out", usage.input_tokens, usage.output_tokens),
+        });
+
+        let mut latencies = Vec::from_iter(self.scored().map(|sample| sample.latency_ms));
         latencies.sort_unstable();
-        let percentile = |rank: usize| {
+        let [median, high] = [50, 95].map(|rank| {
             let place = (latencies.len() * rank).div_ceil(100).saturating_sub(1);
             latencies.get(place).copied().unwrap_or_default()
-        };
-        [
-            format!(
-                "Score: {}, with {all_right} of {} samples all right",
-                percent(self.score()),
-                self.samples.len()
-            ),
-            format!(
-                "No answer: {}",
-                if failures.is_empty() { "none".into() } else { failures.join(", ") }
-            ),
-            format!("Tokens: {} in, {} out", self.usage.input_tokens, self.usage.output_tokens),
-            format!("Latency: median {} ms, 95th percentile {} ms", percentile(50), percentile(95)),
-        ]
+        });
+        lines.push(format!("Latency: median {median} ms, 95th percentile {high} ms"));
+        lines
     }
 
     pub(super) fn field_table(&self) -> Table {
@@ -96,7 +108,8 @@ pub(super) fn printable(text: &str) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.headlines().map(|line| printable(&line)).join("\n"))?;
+        let lines = Vec::from_iter(self.headlines().iter().map(|line| printable(line)));
+        f.write_str(&lines.join("\n"))?;
         for table in [self.field_table()].into_iter().chain(self.confusion_tables()) {
             let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
             let widths = Vec::from_iter((0..table[0].len()).filter_map(width));

@@ -1,6 +1,8 @@
 //! Scored runs, on a scripted model.
 
 mod comparing;
+mod failures;
+mod functions;
 mod page;
 mod recording;
 mod samples;

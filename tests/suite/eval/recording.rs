@@ -4,9 +4,9 @@ use std::{fs, io};
 
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, stream};
-use serde_json::json;
+use serde_json::{Value, json};
 use structout::client::{Body, Transport};
-use structout::eval::{Eval, Report, Sample};
+use structout::eval::{Counts, Eval, Report, Sample};
 use structout::testing::Script;
 use structout::{Client, Error, ErrorKind, Request, api};
 
@@ -14,7 +14,7 @@ use super::{Bill, request, samples};
 
 const KEY: &str = "sk-test-0123456789";
 
-fn new_file(name: &str) -> PathBuf {
+pub(super) fn new_file(name: &str) -> PathBuf {
     let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("recording-{name}.jsonl"));
     _ = fs::remove_file(&path);
     path
@@ -113,21 +113,62 @@ async fn recording_again_takes_over_and_loses_nothing() {
     }
 }
 
+fn stored(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name)
+}
+
+/// The run that the stored report of version 2 was made from.
+async fn replay_stored() -> Report {
+    let eval = replaying(&stored("recording-1/bills.jsonl"))
+        .compare_field("/vendor", |expected: &String, answer| {
+            expected.eq_ignore_ascii_case(answer)
+        });
+    eval.run(&bills(4), request).await.unwrap()
+}
+
 #[tokio::test(start_paused = true)]
-async fn version_1_of_a_recording_and_of_a_report_opens_whole() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
-    let text = fs::read_to_string(folder.join("report-1/bills.json")).unwrap();
-    let stored: Report = serde_json::from_str(&text).unwrap();
-    assert_eq!(serde_json::to_string_pretty(&stored).unwrap(), text.trim_end());
+async fn version_1_of_a_report_opens_whole_with_its_timeout_not_scored() {
+    let text = fs::read_to_string(stored("report-1/bills.json")).unwrap();
+    let report: Report = serde_json::from_str(&text).unwrap();
+    let old: Value = serde_json::from_str(&text).unwrap();
+    let new = json!(report);
+    for key in ["failures", "usage", "sources"] {
+        assert_eq!(new[key], old[key]);
+    }
+    let mut samples = old["samples"].clone();
+    samples[3]["values"] = json!([]);
+    samples[3]["counts"] = json!(Counts::default());
+    assert_eq!(new["samples"], samples);
+    assert_eq!((report.total.unanswered, report.score()), (2, 1.0 / 3.0));
+    assert_eq!(serde_json::from_value::<Report>(new).unwrap(), report);
 
-    let replayed =
-        replaying(&folder.join("recording-1/bills.jsonl")).run(&bills(4), request).await.unwrap();
-    assert_eq!((replayed.total, &replayed.failures), (stored.total, &stored.failures));
-    assert_eq!(replayed.compare(&stored).unwrap().changes, []);
+    let replayed = replay_stored().await;
+    assert_eq!((replayed.total, &replayed.fields), (report.total, &report.fields));
+    let comparison = replayed.compare(&report).unwrap();
+    assert_eq!((comparison.compared, comparison.changes.len()), (3, 0));
 
-    let later =
-        serde_json::from_str::<Report>(&text.replacen("\"version\": 1", "\"version\": 2", 1));
-    assert!(later.unwrap_err().to_string().contains("later release"));
+    // Version 1 does not list its rules, but its verdicts show that these are others.
+    let eval = replaying(&stored("recording-1/bills.jsonl"));
+    for field in ["/vendor", ""] {
+        let lax = eval.clone().compare_field(field, |_: &Value, _| true);
+        let error = lax.run(&bills(4), request).await.unwrap().compare(&report).unwrap_err();
+        assert!(error.problem().contains("different rules"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn version_2_of_a_report_and_version_1_of_a_recording_open_whole() {
+    let text = fs::read_to_string(stored("report-2/bills.json")).unwrap();
+    let report: Report = serde_json::from_str(&text).unwrap();
+    assert_eq!(serde_json::to_string_pretty(&report).unwrap(), text.trim_end());
+
+    let replayed = replay_stored().await;
+    assert_eq!((replayed.total, &replayed.failures), (report.total, &report.failures));
+    assert_eq!(replayed.compare(&report).unwrap().changes, []);
+
+    let later = text.replacen("\"version\": 2", "\"version\": 3", 1);
+    let error = serde_json::from_str::<Report>(&later).unwrap_err();
+    assert!(error.to_string().contains("later release"));
 }
 
 #[tokio::test(start_paused = true)]

@@ -82,3 +82,22 @@ fn an_expected_value_is_read_as_an_answer_is() {
     assert_eq!((edit.owner, &*edit.team, edit.extra), (Some(None), "web", "5".into()));
     assert_eq!(samples[1].expected().err().unwrap().kind(), ErrorKind::Eval);
 }
+
+#[test]
+fn a_file_can_be_one_json_array() {
+    let read = |rest: &str| {
+        let first = r#"{"id": 1, "input": "a", "expected": {"vendor": "Acme"}}"#;
+        Sample::<Bill>::parse_all(&format!("\u{feff}\r\n[\r\n  {first},\r\n  {rest}\r\n"))
+    };
+    let samples = read(r#"{"id": "b", "input": "c", "expected": {"vendor": null}}]"#).unwrap();
+    assert_eq!(Vec::from_iter(samples.iter().map(Sample::id)), ["1", "b"]);
+    assert_eq!(samples[0].expected().unwrap().vendor.unwrap(), "Acme");
+    for (rest, problem) in [
+        (r#"{"id": 1, "input": "a", "expected": {}}]"#, "item 2 has the same id as item 1"),
+        (r#"{"id": 2, "input": "a"}]"#, r#"item 2 has no "expected""#),
+        ("7]", r#"item 2 has no "id""#),
+        ("{}", "the samples start with [ but are not one JSON array"),
+    ] {
+        assert_eq!(read(rest).unwrap_err().problem(), problem);
+    }
+}

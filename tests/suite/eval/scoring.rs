@@ -341,3 +341,40 @@ async fn a_sample_counts_each_verdict_once_and_no_trial_pairing() {
     assert_eq!([counts.precision(), counts.recall()], [Some(0.5); 2]);
     assert_eq!(report.total, counts);
 }
+
+#[tokio::test]
+async fn one_text_in_two_unicode_forms_is_right() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Menu {
+        name: String,
+        owner: String,
+        dishes: Vec<String>,
+        #[structout(reshape)]
+        prices: BTreeMap<String, u8>,
+    }
+
+    let menu =
+        |text: &str| json!({"name": text, "owner": text, "dishes": [text], "prices": {text: 1}});
+    let composed = menu("Caf\u{e9} \u{d55c}");
+    let decomposed = menu("Cafe\u{301} \u{1112}\u{1161}\u{11ab}");
+    for (expected, answer) in [(&composed, &decomposed), (&decomposed, &composed)] {
+        let eval = answering(std::slice::from_ref(answer))
+            .compare_field("/owner", |expected: &String, answer| expected == answer);
+        let samples = samples::<Menu>(std::slice::from_ref(expected));
+        let report = eval.run(&samples, |page| request(page).prompted()).await.unwrap();
+        assert_eq!((report.total.right, report.score()), (4, 1.0));
+        assert_eq!(&report.samples[0].answer, answer);
+    }
+    // Characters that only look alike, as a superscript does, stay different.
+    assert_eq!(
+        score::<Bill>(json!({"vendor": "m2"}), json!({"vendor": "m\u{b2}"})).await,
+        ["/vendor Wrong"]
+    );
+
+    let mut twice = composed;
+    twice["prices"] = json!({"\u{e9}": 1, "e\u{301}": 1});
+    assert_eq!(
+        score::<Menu>(json!({"prices": {"\u{e9}": 1}}), twice).await,
+        ["/prices/\u{e9} Right", "/prices/e\u{301} Invented"]
+    );
+}
