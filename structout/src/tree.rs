@@ -49,6 +49,18 @@ impl Tree {
     pub fn expected<T: StructuredOutput>(text: &str) -> Result<Self, Violations> {
         Self::of_expectation(json::parse(text)?.root(), T::SHAPE)
     }
+
+    /// The tree of a whole `T`. It is as [`expected`](Self::expected), but a field that `text` leaves
+    /// out has its default, as in an answer.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`expected`](Self::expected).
+    pub fn of_value<T: StructuredOutput>(text: &str) -> Result<Self, Violations> {
+        let document = json::parse(text)?;
+        Self::of_expectation(document.root(), T::SHAPE)?;
+        Ok(Self::of_answer(document.root(), T::SHAPE))
+    }
 }
 
 /// The value that an [expectation](Tree::expected) stands for.

@@ -202,7 +202,7 @@ fn tree_of<T: StructuredOutput + Serialize>(value: &T) -> Result<Tree, Error> {
         fault("the value cannot be serialized".into(), "correct its `Serialize`")
             .with_source(source)
     })?;
-    Tree::expected::<T>(&json).map_err(|violations| {
+    Tree::of_value::<T>(&json).map_err(|violations| {
         let problem = "the value does not serialize as its type is read".into();
         fault(problem, "make its `Serialize` agree with its `Deserialize`")
             .with_violations(violations)

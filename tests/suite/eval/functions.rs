@@ -152,3 +152,18 @@ async fn an_agent_is_recorded_and_replayed_with_its_concurrent_calls() {
     let error = eval.run_fn(&samples, |text| rate(text)).await.unwrap_err();
     assert!(error.problem().starts_with("`run_fn` cannot record or replay"));
 }
+
+#[tokio::test]
+async fn a_field_that_is_not_serialized_is_scored_as_its_default() {
+    #[derive(Deserialize, Serialize, StructuredOutput)]
+    struct Tagged {
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        tags: Vec<String>,
+    }
+
+    let samples = Sample::<Tagged>::parse_all(r#"{"id":1,"input":"a","expected":{"tags":[]}}"#);
+    let samples = samples.unwrap();
+    let eval = Eval::without_client();
+    let report = eval.run_fn(&samples, async |_| Ok(Tagged { tags: Vec::new() })).await.unwrap();
+    assert_eq!(report.score(), 1.0);
+}
