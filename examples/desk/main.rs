@@ -25,9 +25,9 @@ use structout::{Error, ErrorKind, Request, api};
 
 use crate::support::model::Model;
 use crate::support::{INSTRUCTIONS, SupportTicket};
-use crate::tools::{Decision, Desk, FirstStep};
+use crate::tools::{Desk, FirstStep};
 
-type Failure = Box<dyn std::error::Error>;
+type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 const REPORT: &str =
     "This is shop@example.com. You charged my card twice for May: 49 euros each time.";
@@ -91,24 +91,23 @@ fn begin(arguments: &Arguments) -> Result<(), Failure> {
             request = request.with_results(results);
         }
     }
-    work(&client, &request, None, &arguments.file).map(drop)
+    work(&client, request, &arguments.file).map(drop)
 }
 
 fn go_on(arguments: &Arguments, is_approved: bool) -> Result<(), Failure> {
     let file = &arguments.file;
     let saved = fs::read(file).map_err(|error| format!("{}: {error}", file.display()))?;
     let mut history: History = serde_json::from_slice(&saved)?;
-    let paused = history.calls().find(|call| call.is_waiting()).map(|call| call.id().to_owned());
-    if let Some(id) = paused {
+    if let Some(call) = history.calls().find(|call| call.needs_approval()) {
         let script = Script::new().answer(
             r#"{"summary":"Charged twice for May.","category":"billing","severity":2,"account_id":"acct_8842"}"#,
         );
         let request = arguments.request(Request::new).tools().resume(&history);
-        // The person has judged the call that paused. If a newer rule refuses it, nothing is decided.
-        let mut valid = request.waiting_calls().into_iter().flat_map(|(calls, _)| calls);
-        let judged = valid.find(|call| call.id == id);
-        let decision = judged.map(|call| Decision { refund: call.tool, is_approved });
-        match work(&arguments.client(script)?, &request, decision, file)? {
+        let request = match is_approved {
+            true => request.approve(call.id()),
+            false => request.reject(call.id(), "The refund was not approved."),
+        };
+        match work(&arguments.client(script)?, request, file)? {
             Some(finished) => history = finished,
             None => return Ok(()),
         }
@@ -132,12 +131,14 @@ fn go_on(arguments: &Arguments, is_approved: bool) -> Result<(), Failure> {
 /// Runs the loop, and returns the history if it ended in a ticket.
 fn work(
     client: &Client<api::Any>,
-    request: &Request<SupportTicket, Desk>,
-    mut decision: Option<Decision>,
+    request: Request<SupportTicket, Desk>,
     file: &Path,
 ) -> Result<Option<History>, Failure> {
-    let outcome = client.run(request, |tool| tool.call(&mut decision));
-    // Tools may have run, so the history is saved whatever the outcome.
+    let path = file.to_owned();
+    let request = request
+        .needs_approval(|tool| matches!(tool, Desk::Refund { .. }))
+        .save_with(move |history| save(history, &path));
+    let outcome = client.run(&request, Desk::call);
     let history = outcome.as_ref().map_or_else(Error::history, |reply| Some(reply.history()));
     let history = history.expect("a loop's error has its history").clone();
     save(&history, file)?;
@@ -147,7 +148,7 @@ fn work(
             Ok(Some(history))
         }
         Err(error) if error.kind() == ErrorKind::Paused => {
-            for call in history.calls().filter(|call| call.is_waiting()) {
+            for call in history.calls().filter(|call| call.needs_approval()) {
                 println!("waiting: {} {}", call.name(), call.arguments());
             }
             println!("Saved to {}. Run it again with --approve or --deny.", file.display());

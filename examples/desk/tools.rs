@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use structout::tools::{ToolError, ToolOutput};
 use structout::{StructuredOutput, Tools};
 
-#[derive(Deserialize, PartialEq, Tools)]
+#[derive(Deserialize, Tools)]
 pub enum Desk {
     /// Find the customer's account. Call this when a report gives an address but no account id.
     FindAccount(Owner),
@@ -24,17 +24,11 @@ pub enum FirstStep {
     FindAccount(Owner),
 }
 
-#[derive(Deserialize, PartialEq, StructuredOutput)]
+#[derive(Deserialize, StructuredOutput)]
 pub struct Owner {
     /// The owner's email address.
     #[structout(length(min = 1, max = 60))]
     email: String,
-}
-
-/// What a person has said about one refund.
-pub struct Decision {
-    pub refund: Desk,
-    pub is_approved: bool,
 }
 
 #[derive(Serialize)]
@@ -57,19 +51,13 @@ impl Owner {
 }
 
 impl Desk {
-    /// A decision holds only for the refund that it names, and only once. Any other has to wait for its own.
-    pub fn call(self, decision: &mut Option<Decision>) -> Result<ToolOutput, ToolError> {
-        let is_approved = decision.take_if(|it| it.refund == self).map(|it| it.is_approved);
-        match (self, is_approved) {
-            (Self::FindAccount(owner), _) => owner
+    pub fn call(self) -> Result<ToolOutput, ToolError> {
+        match self {
+            Self::FindAccount(owner) => owner
                 .account()
                 .map(ToolOutput::new)
                 .ok_or(ToolError::tell("No account has this address.")),
-            (Self::Refund { .. }, None) => Err(ToolError::pause()),
-            (Self::Refund { .. }, Some(false)) => {
-                Err(ToolError::tell("The refund was not approved."))
-            }
-            (Self::Refund { account_id, cents }, Some(true)) => {
+            Self::Refund { account_id, cents } => {
                 println!("refund: {cents} cents to {account_id}");
                 Ok(ToolOutput::new("Refunded."))
             }

@@ -47,6 +47,15 @@ struct Arguments {
     /// Cancel the batches that are open, and keep what they have done
     #[arg(long)]
     cancel: bool,
+    /// Keep the tickets of reports whose text, model or settings have changed since
+    #[arg(long)]
+    keep_changed: bool,
+    /// Ask again for those reports
+    #[arg(long)]
+    ask_changed: bool,
+    /// Ask again for every report that has failed
+    #[arg(long)]
+    retry_failures: bool,
     /// Lines of {"report": "text"}, each with an optional "id"
     #[arg(requires = "provider")]
     input: PathBuf,
@@ -74,12 +83,21 @@ async fn run(arguments: &Arguments) -> Result<Summary, Box<dyn Error>> {
     if let Some(limit) = arguments.tokens_per_minute {
         options = options.tokens_per_minute(limit.get());
     }
-    let job = Job::new(&Client::with_options(model.api()?, options))
+    let mut job = Job::new(&Client::with_options(model.api()?, options))
         .concurrency(arguments.concurrency.get())
         .max_total_tokens(arguments.max_total_tokens.unwrap_or(u64::MAX))
         .journal(&arguments.output)
         .answer_key("ticket")
         .batch(arguments.batch);
+    if arguments.keep_changed {
+        job = job.keep_changed_answers();
+    }
+    if arguments.ask_changed {
+        job = job.ask_changed_again();
+    }
+    if arguments.retry_failures {
+        job = job.retry_failures();
+    }
     if arguments.cancel {
         job.cancel();
     }
@@ -118,7 +136,9 @@ async fn run(arguments: &Arguments) -> Result<Summary, Box<dyn Error>> {
 fn print(summary: &Summary) {
     let mut counts = summary.failed.clone();
     counts.extend((summary.answered > 0).then_some(("ticket", summary.answered)));
-    counts.iter().for_each(|(outcome, count)| println!("{outcome}: {count}"));
+    for (outcome, count) in &counts {
+        println!("{outcome}: {count}");
+    }
     println!("total: {}", counts.values().sum::<u64>());
     println!("tokens: {} in, {} out", summary.usage.input_tokens, summary.usage.output_tokens);
     for (count, note) in [

@@ -35,7 +35,7 @@ pub use self::builder::Batch;
 pub use self::reader::{Outcome, Outcomes, Reader};
 #[cfg(feature = "batches")]
 pub use self::service::{
-    Call, CreateError, Draft, Line, Results, Rounds, Search, Service, Status, Step, Upload,
+    Call, Counts, CreateError, Draft, Line, Results, Rounds, Search, Service, Status, Step, Upload,
 };
 
 /// An API with a batch format: [`Anthropic`](crate::api::Anthropic), [`OpenAiChat`](crate::api::OpenAiChat)

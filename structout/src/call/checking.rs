@@ -26,11 +26,15 @@ pub(super) struct Accepted {
 }
 
 impl Query<'_> {
+    pub(crate) fn can_await(&self) -> bool {
+        !matches!(self.checking, Checking::AtOnce)
+    }
+
     /// Finds what would keep an answer from being checked, before the answer is paid for: an async
     /// check that nothing can await, or a missing source.
     pub(super) fn can_check(&self) -> Result<(), Error> {
         let conversation = &*self.conversation;
-        if conversation.checks.has_async() && matches!(self.checking, Checking::AtOnce) {
+        if conversation.checks.has_async() && !self.can_await() {
             return Err(Error::cannot_await());
         }
         let mut shapes = self.output.shapes.into_iter().flatten();

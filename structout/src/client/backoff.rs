@@ -25,7 +25,7 @@ impl Backoff {
     /// The next wait. A server's [`retry_after`](crate::Error::retry_after) takes its place.
     pub fn next_wait(&mut self, retry_after: Option<Duration>) -> Duration {
         let own = Duration::from_secs(2u64.saturating_pow(self.waits)).min(LONGEST_WAIT);
-        let wait = retry::spread(retry_after.unwrap_or(own), Duration::MAX);
+        let wait = retry::spread(retry_after.unwrap_or(own), Duration::MAX, retry::random());
         self.waits += 1;
         self.waited = self.waited.saturating_add(wait);
         wait

@@ -18,6 +18,8 @@ mod secrets;
 pub mod testing;
 
 #[cfg(feature = "client")]
+pub use self::asynchronous::handling::call_sendable;
+#[cfg(feature = "client")]
 pub use self::asynchronous::stream::Stream;
 #[cfg(feature = "client")]
 pub use self::asynchronous::transport::{Body, Reqwest, Transport};

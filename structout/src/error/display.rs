@@ -15,7 +15,7 @@ const SHOWN_CHARS: usize = 200;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", Excerpt::of(self.problem()))?;
+        write!(f, "{}", Excerpt { text: self.problem(), most_chars: 2 * SHOWN_CHARS })?;
         #[cfg(feature = "request")]
         if let Some(status) = self.status().filter(|status| !status.is_success()) {
             write!(f, " (HTTP {})", status.as_u16())?;

@@ -43,9 +43,9 @@ pub enum ErrorKind {
     /// The request is over the provider's size limit, or the response is over our limit of size or
     /// of nesting.
     TooLarge,
-    /// A tool's handler stopped the loop.
+    /// A tool's handler stopped the loop, or the loop's history could not be saved.
     Tool,
-    /// A tool's handler paused the loop. The waiting calls are in the error's history.
+    /// A tool call needs approval, or its handler paused the loop. The waiting calls are in the error's history.
     Paused,
     /// The model was still calling tools when the loop reached its limit.
     StepLimit,

@@ -1,198 +1,239 @@
-//! Downloads the results of batches, and matches them to their inputs.
+//! Gives the results of batches to their inputs.
 
-use std::fs::File;
-use std::io::{self, BufReader, Seek, SeekFrom};
 use std::pin::pin;
 
 use futures_util::{Stream, TryStreamExt};
 
 use super::Outcome;
-use super::index::Index;
-use super::input::Item;
-use super::record::{BatchStep, Plan, Record};
-use super::resume::progress;
-use super::run::{Progress, Run, is_fatal};
-use super::submit::Batches;
+use super::blame::Blame;
+use super::cost::{self, Cost};
+use super::download::{Download, Response};
+use super::input::{Hashes, Item};
+use super::journal::Entry;
+use super::poll::line_to_give_up;
+use super::record::{BatchStep, Record};
+use super::resume::change;
+use super::run::{Progress, Run};
+use super::streak::{MOST_FAILURES, in_a_row};
 use crate::api::Api;
-use crate::batch::{Call, Line, Results, Service, Step};
+use crate::batch::{Call, Service, Step};
 use crate::mode::Mode;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Reply, Request, Usage};
 
-/// A batch that has ended.
-pub(super) struct Finished {
-    pub(super) tag: String,
-    pub(super) id: String,
-    pub(super) results: Results,
+/// The failures of a job that has no answer yet. They become final only if one follows.
+struct Unproven<I, T, M> {
+    held: Vec<(Item<I, T, M>, Error, Cost)>,
+    count: usize,
+    /// Why the job stops if none does.
+    last: Option<Error>,
 }
 
-/// A batch whose results have been downloaded.
-struct Downloaded {
-    plan: Plan,
-    /// The offset of its plan in the journal.
-    planned_at: u64,
-    is_from_version_1: bool,
-    results: Results,
-}
-
-/// Rewords a 404 for a batch to say how to give the batch up, since every later run would meet the
-/// same 404. Giving up pays for the requests again, so it is left to the user.
-pub(super) fn if_gone(error: Error, id: &str, tag: &str) -> Error {
-    if error.status() != Some(http::StatusCode::NOT_FOUND) {
-        return error;
-    }
-    let closed = Record { batch: Some(BatchStep::Closed { tag: tag.to_owned() }), ..Record::new() };
-    let problem = format!(
-        "the provider does not have the batch {id} or its results, which the line {} would give up",
-        closed.to_line().trim_end()
-    );
-    error.reworded(problem, "use the account that created it, or add that line to the journal")
-}
-
-type Response = http::Response<Vec<u8>>;
+/// An input's outcome, or `None` if it goes into another batch.
+type Received<T> = (Option<Result<Reply<T>, Error>>, Progress);
 
 impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
-    /// Gives each input of the `finished` batches its result. Results come in any order and inputs
-    /// can only be read in theirs, so the results wait in a temporary file.
+    /// Records each result of the `downloads`, and closes the batches whose results are all there.
     pub(super) async fn collect<I>(
         &mut self,
-        batches: &mut Batches<A>,
-        finished: Vec<Finished>,
+        service: &Service<A>,
+        mut downloads: Vec<Download>,
         inputs: impl Stream<Item = Result<Item<I, T, M>, Error>>,
     ) -> Result<(), Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        let service = &batches.service;
-        let journal = self.journal();
-        let mut spool = tempfile::tempfile_in(journal.folder()).map_err(no_room)?;
-        let mut index = Index::new(journal.folder()).map_err(no_room)?;
-        let mut ended = Vec::new();
-        for Finished { tag, id, results } in finished {
-            let batch = journal.batch(&tag);
-            let downloaded =
-                service.with_headers(&batch.headers).download(&results, &mut spool).await;
-            downloaded.map_err(|error| if_gone(error, &id, &tag))?;
-            ended.push(Downloaded {
-                plan: batch.plan.clone(),
-                planned_at: batch.offset,
-                is_from_version_1: batch.is_from_version_1,
-                results,
-            });
-        }
-        let plans = Vec::from_iter(ended.iter().map(|batch| &batch.plan));
-        self.index_results(service, &mut spool, &plans, &mut index).map_err(no_room)?;
-
         let mut inputs = pin!(inputs);
-        let mut stop = Ok(());
-        let mut left: u64 = plans.iter().map(|plan| plan.len()).sum();
-        while let Some(mut item) = inputs.try_next().await? {
-            let line = item.line;
-            let holders = || ended.iter().filter(|batch| batch.plan.holds(line));
-            left -= holders().count() as u64;
-            let Some(batch) = holders().next_back() else { continue };
-            // An earlier run that was killed while collecting has recorded this result already.
-            let (offset, record) = self.record(&item)?.unzip();
-            if offset > Some(batch.planned_at) {
+        let mut unproven = Unproven { held: Vec::new(), count: 0, last: None };
+        let mut ended = Ok(());
+        let mut count = 0;
+        while let Some(item) = inputs.try_next().await? {
+            count += 1;
+            self.stop.check()?;
+            let Some(Entry { record, .. }) = self.journal().last_of(&item.key)? else { continue };
+            let Some(request) = &record.in_batch else { continue };
+            let Some(download) = downloads.iter_mut().find(|it| it.tag == request.tag) else {
                 continue;
-            }
-            let result = match result_of(line, service, &spool, &mut index).map_err(no_room)? {
-                Some(result) => result.response,
-                None => Err(batch.results.missing()),
             };
-            let progress = progress(record, &item);
-            if batch.is_from_version_1 {
-                item.is_from_version_1 = true;
-                item.request = item.request.map(|request| request.sent_by_version_1());
+            if self.refused_change(&item, &record)?.is_none()
+                && let Some(result) = download.result(service, request.number)?
+            {
+                let has_success = download.has_success();
+                let taken = self.take_result(item, &record, result, has_success, &mut unproven);
+                ended = ended.and(taken.await?);
             }
-            if let Some(reason) = self.take_result(item, progress, result).await? {
-                stop = stop.and(Err(reason));
+        }
+        self.passed(count)?;
+        self.release(&mut unproven)?;
+
+        for mut download in downloads {
+            self.keep_unclaimed(service, &mut download)?;
+            self.summary.repeated_results += download.repeated;
+            self.summary.stray_results += download.stray;
+            match download.shortfall() {
+                None => self.journal().append_step(BatchStep::Closed { tag: download.tag })?,
+                Some(found) => ended = ended.and(Err(incomplete(&download, &found))),
             }
         }
-        if left > 0 {
-            return self.passed(0);
-        }
-        for Downloaded { plan, .. } in ended {
-            self.journal().append_step(BatchStep::Closed { tag: plan.tag })?;
-        }
-        stop
+        let most_failures = self.settings.max_failures_in_a_row.unwrap_or(MOST_FAILURES);
+        let has_failed = !self.has_answers && unproven.count >= most_failures;
+        ended.and(unproven.last.filter(|_| has_failed).map_or(Ok(()), Err))
     }
 
-    fn index_results(
+    /// Decodes and records one result. The inner error stops the job once the batch is recorded.
+    async fn take_result<I>(
         &mut self,
-        service: &Service<A>,
-        spool: &mut File,
-        plans: &[&Plan],
-        index: &mut Index,
-    ) -> io::Result<()> {
-        spool.rewind()?;
-        let mut source = BufReader::new(spool);
-        let mut offset = 0;
-        while let Some(Line { custom_id: id, .. }) = service.read_line(0, &mut source)? {
-            let own = |(at, plan): (usize, &&Plan)| Some((at, plan.line_of(id.as_ref()?)?));
-            match plans.iter().enumerate().find_map(own) {
-                // The input is in a later batch too, so a run that was killed has used this result
-                // already.
-                Some((at, input)) if plans[at + 1..].iter().any(|it| it.holds(input)) => {}
-                Some((_, input)) if index.get(input)?.is_none() => index.set(input, offset)?,
-                Some(_) => self.summary.repeated_results += 1,
-                None => self.summary.stray_results += 1,
+        mut item: Item<I, T, M>,
+        record: &Record,
+        result: Result<Response, Error>,
+        batch_has_success: bool,
+        unproven: &mut Unproven<I, T, M>,
+    ) -> Result<Result<(), Error>, Error>
+    where
+        E: FnMut(Outcome<I, T>),
+    {
+        let (outcome, mut progress, usage) = self.receive_result(&item, record, result).await?;
+        self.add_attempt(&mut progress.cost, usage);
+        let error = match outcome {
+            Some(Ok(reply)) => {
+                let has_cap = self.settings.max_total_tokens < u64::MAX;
+                let is_uncounted = has_cap && !reply.is_usage_complete;
+                // The record is to say what was asked, which the input may no longer do.
+                item.hashes = Hashes::of_record(record);
+                item.is_from_version_1 = record.is_sent_by_version_1();
+                self.finish(item, Ok(reply), progress.cost, false)?;
+                self.release(unproven)?;
+                return Ok(if is_uncounted { Err(cost::cap_cannot_be_kept()) } else { Ok(()) });
             }
-            offset = source.stream_position()?;
+            // What went wrong for the input as it was says nothing of it as it is.
+            _ if change(record, &item).is_some() => {
+                let progress = Progress { cost: progress.cost, ..Progress::default() };
+                return self.postpone(&item, progress).map(Ok);
+            }
+            None => return self.postpone(&item, progress).map(Ok),
+            Some(Err(error)) => error,
+        };
+
+        let blame = Blame::of(&error);
+        if blame == Blame::Account
+            || blame == Blame::Setup && !batch_has_success && !self.has_answers
+        {
+            self.postpone(&item, progress)?;
+            return Ok(Err(in_a_row(error, 1, &item.key.id)));
+        }
+        if !self.has_answers {
+            unproven.count += 1;
+            let copy = Error::new(error.kind(), error.problem().to_owned(), error.next_step());
+            unproven.last = Some(in_a_row(copy, unproven.count, &item.key.id));
+        }
+        if blame != Blame::Output {
+            self.finish(item, Err(error), progress.cost, batch_has_success)?;
+            return Ok(Ok(()));
+        }
+        unproven.held.push((item, error, progress.cost));
+        if self.has_answers || unproven.held.len() >= MOST_FAILURES {
+            self.release(unproven)?;
+        }
+        Ok(Ok(()))
+    }
+
+    fn release<I>(&mut self, unproven: &mut Unproven<I, T, M>) -> Result<(), Error>
+    where
+        E: FnMut(Outcome<I, T>),
+    {
+        for (item, error, cost) in unproven.held.drain(..) {
+            self.finish(item, Err(error), cost, self.has_answers)?;
         }
         Ok(())
     }
 
-    /// Decodes and records one result. Returns the result's error if that must stop the job.
-    async fn take_result<I>(
+    /// Decodes the result of the request that `record` is for, and returns its usage too.
+    async fn receive_result<I>(
         &mut self,
-        item: Item<I, T, M>,
-        mut progress: Progress,
+        item: &Item<I, T, M>,
+        record: &Record,
         result: Result<Response, Error>,
-    ) -> Result<Option<Error>, Error>
-    where
-        E: FnMut(Outcome<I, T>),
-    {
-        let Ok(request) = &item.request else { return self.passed(0).map(|()| None) };
-        let mut call = Call::new(&self.client, request, progress.rounds);
-        let step = match call.receive(result).await {
-            // A check could not be made. The batch stays open, so the next run checks its results and
-            // does not pay again.
-            Step::Done(Err(error)) if error.kind() == ErrorKind::Check => return Err(error),
-            step => step,
+    ) -> Result<(Option<Result<Reply<T>, Error>>, Progress, Usage), Error> {
+        let request = item.request.as_ref().expect("an unusable input gets no result");
+        let rounds = record.rounds.clone().unwrap_or_default();
+        let mut call = match record.is_sent_by_version_1() {
+            true => Call::new(&self.client, &request.clone().sent_by_version_1(), rounds),
+            false => Call::new(&self.client, request, rounds),
         };
-        let usage = match &step {
-            Step::Done(Ok(reply)) => reply.usage,
-            Step::Done(Err(error)) => error.usage().unwrap_or_default(),
-            Step::Again(usage) => *usage,
-        };
-        self.summary.usage += usage;
-        progress.usage += usage;
-        progress.rounds = call.rounds().clone();
-        match step {
-            Step::Again(_) => self.postpone(&item, progress).map(|()| None),
-            // As in a live call, a fatal error is not the input's fault, so the input gets no
-            // outcome.
-            Step::Done(Err(error)) if is_fatal(&error) => {
-                self.postpone(&item, progress).map(|()| Some(error))
+        let (outcome, usage) = match call.receive(result).await {
+            // The batch stays open, so the next run checks its results and does not pay again.
+            Step::Done(Err(error)) if error.kind() == ErrorKind::Check => {
+                return Err(in_a_row(error, 1, &item.key.id));
             }
-            Step::Done(reply) => self.finish(item, reply, progress.usage).map(|()| None),
+            Step::Done(result) => {
+                let usage = result.as_ref().map_or_else(Error::usage, |reply| Some(reply.usage));
+                (Some(result), usage.unwrap_or_default())
+            }
+            Step::Again(usage) => (None, usage),
+        };
+        let progress =
+            Progress { rounds: call.rounds().clone(), cost: record.cost(), has_failed: false };
+        Ok((outcome, progress, usage))
+    }
+
+    /// Counts a result for the model that its request named.
+    fn add_attempt(&mut self, cost: &mut Cost, usage: Usage) {
+        let mut attempt = Cost::default();
+        attempt.add_attempt(cost.model.as_deref().unwrap_or_default(), usage);
+        self.summary.add_cost(&attempt);
+        cost.extend(attempt);
+    }
+
+    /// Puts the answers for inputs that have been removed or changed into the journal as they came. They
+    /// have been paid for, and their inputs may come back.
+    fn keep_unclaimed(
+        &mut self,
+        service: &Service<A>,
+        download: &mut Download,
+    ) -> Result<(), Error> {
+        let mut next = self.journal().waiting_from(&download.tag);
+        while let Some(Entry { offset, end, mut record }) = self.journal().entry_at(next)? {
+            next = Some(end);
+            let Some(request) = record.in_batch.take().filter(|it| it.tag == download.tag) else {
+                continue;
+            };
+            if self.journal().last_of(&record.key())?.is_some_and(|last| last.offset == offset)
+                && let Some(Ok(response)) = download.result(service, request.number)?
+                && response.status().is_success()
+            {
+                let mut cost = record.cost();
+                let as_text = Request::text(cost.model.clone().unwrap_or_default());
+                let decoded = self.client.api().decode(&as_text, &response);
+                let usage = decoded.map_or_else(|error| error.usage(), |reply| Some(reply.usage));
+                self.add_attempt(&mut cost, usage.unwrap_or_default());
+                let body = String::from_utf8_lossy(response.body()).into_owned();
+                record.batch_response = Some((response.status().as_u16(), body));
+                self.journal().append(record.with_cost(&cost))?;
+            }
         }
+        Ok(())
+    }
+
+    /// Decodes a result that was kept so. Its cost has been counted.
+    pub(super) async fn read_kept_result<I>(
+        &mut self,
+        item: &Item<I, T, M>,
+        record: &Record,
+    ) -> Result<Received<T>, Error> {
+        let (status, body) = record.batch_response.clone().unwrap_or_default();
+        let mut response = Response::new(body.into_bytes());
+        *response.status_mut() = status.try_into().unwrap_or_default();
+        let (outcome, progress, _) = self.receive_result(item, record, Ok(response)).await?;
+        Ok((outcome, progress))
     }
 }
 
-/// The result for the input with this `line`, if the spool has one.
-fn result_of<A: Api>(
-    line: u64,
-    service: &Service<A>,
-    mut spool: &File,
-    index: &mut Index,
-) -> io::Result<Option<Line>> {
-    let Some(offset) = index.get(line)? else { return Ok(None) };
-    spool.seek(SeekFrom::Start(offset))?;
-    service.read_line(line, &mut BufReader::with_capacity(1024, spool))
-}
-
-fn no_room(error: io::Error) -> Error {
-    let problem = format!("a batch's results cannot be kept beside the journal ({error})");
-    Error::new(ErrorKind::Journal, problem, "check its folder and the disk").with_source(error)
+fn incomplete(download: &Download, found: &str) -> Error {
+    let problem = format!(
+        "only {found} could be read for the batch {}, whose others the line {} would give up",
+        download.id,
+        line_to_give_up(&download.tag)
+    );
+    let next_step =
+        "run it again to download them, or add that line to the journal to buy them again";
+    Error::new(ErrorKind::Protocol, problem, next_step)
 }

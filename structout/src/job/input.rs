@@ -1,14 +1,18 @@
 //! A job's inputs, and the hashes by which a journal recognizes them.
 
 use std::fmt;
+use std::path::Path;
 
 use futures_util::{Stream, StreamExt};
 use serde::Serialize;
 
 use self::sealed::Sealed;
+use super::index::Index;
+use super::journal::no_room;
+use super::record::Record;
 use crate::api::Api;
 use crate::mode::{Mode, Strict};
-use crate::stored::{Fingerprint, StableHash};
+use crate::stored::Fingerprint;
 use crate::tools::NoTools;
 use crate::{Error, ErrorKind, Request};
 
@@ -16,7 +20,7 @@ mod sealed {
     pub trait Sealed {}
 }
 
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
+pub(super) type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// One request of a job with its id, where the pair `(id, request)` does not say enough.
 ///
@@ -35,7 +39,7 @@ pub struct Input<I, T, M = Strict> {
 
 impl<I, T, M> Input<I, T, M> {
     /// An input with this id, which is any value that serializes. The id comes back in the outcome,
-    /// and need not be unique.
+    /// and a journal knows the input by it. Inputs that share an id are told apart by their order.
     pub fn new(id: I, request: Request<T, NoTools, M>) -> Self {
         Self { id, request: Ok(request), line: None }
     }
@@ -45,8 +49,8 @@ impl<I, T, M> Input<I, T, M> {
         Self { id, request: Err(problem.to_string()), line: None }
     }
 
-    /// Sets the input's line number, by which the journal knows it. Numbers must ascend from 1, and
-    /// by default each is one more than the last.
+    /// Sets the line number that a journal's records have for the input. By default each is one more
+    /// than the last, from 1.
     pub fn line(self, line: u64) -> Self {
         Self { line: Some(line), ..self }
     }
@@ -115,87 +119,85 @@ impl<X: IntoInput, E: Into<BoxError>> IntoInput for Result<X, E> {
     }
 }
 
-/// An input with its line.
+/// What a journal knows an input by.
+#[derive(Hash)]
+pub(super) struct Key {
+    /// The JSON of its id.
+    pub(super) id: String,
+    /// How many inputs before it have that id.
+    pub(super) occurrence: u64,
+}
+
+/// An input, with what a journal needs of it.
 pub(super) struct Item<I, T, M> {
     pub(super) line: u64,
     pub(super) id: I,
-    pub(super) id_json: String,
+    pub(super) key: Key,
     pub(super) request: Result<Request<T, NoTools, M>, String>,
-    /// This is there if the request is.
-    fingerprint: Option<Fingerprint>,
-    /// The request is in a batch that version 1 of the journal has open.
+    /// These are there if the request and a journal are.
+    pub(super) hashes: Option<Hashes>,
+    /// The request was in a batch that version 1 of the journal had open.
     pub(super) is_from_version_1: bool,
 }
 
-pub(super) fn items<A: Api, I: Serialize, T, M: Mode<T, A::Provider>>(
-    api: &A,
-    inputs: impl Stream<Item: IntoInput<Id = I, Value = T, Mode = M>>,
-) -> impl Stream<Item = Result<Item<I, T, M>, Error>> {
-    let mut last = 0;
-    inputs.map(move |input| {
-        let Input { id, request, line } = input.into_input().map_err(|source| {
-            Error::new(
-                ErrorKind::BadRequest,
-                format!("the inputs cannot be read ({source})"),
-                "correct that, and run it again",
-            )
-            .with_source(source)
-        })?;
-        let line = line.unwrap_or(last + 1);
-        if !(last + 1..=u32::MAX.into()).contains(&line) {
-            let problem = format!("an input has the line {line}, after {last}");
-            return Err(Error::new(
-                ErrorKind::BadRequest,
-                problem,
-                "number them from 1 upwards, within 32 bits",
-            ));
-        }
-        last = line;
-        let id_json = serde_json::to_string(&id).map_err(|error| {
-            Error::new(
-                ErrorKind::BadRequest,
-                format!("the id of input {line} is not JSON: {error}"),
-                "give it another",
-            )
-        })?;
-        Ok(Item {
-            line,
-            id,
-            id_json: id_json.replace(['\n', '\r'], ""),
-            fingerprint: request.as_ref().ok().map(|request| request.fingerprint(api)),
-            request,
-            is_from_version_1: false,
-        })
-    })
-}
-
-/// The request's hashes as a journal holds them. They are empty for an input with no request.
-impl<I, T, M> Item<I, T, M> {
-    pub(super) fn input_hash(&self) -> String {
-        self.fingerprint.map(|it| it.prompt.to_string()).unwrap_or_default()
-    }
-
-    pub(super) fn output_hash(&self) -> String {
-        self.fingerprint.map(|it| it.output.to_string()).unwrap_or_default()
-    }
-
-    pub(super) fn settings_hash(&self) -> String {
-        self.fingerprint.map(|it| format!("{:08x}", it.settings.0 >> 32)).unwrap_or_default()
-    }
-}
-
-/// The hashes of a batch's inputs, of their outputs and of their settings.
-#[derive(Clone, Copy, Default)]
+/// A request's fingerprint, as a journal holds it.
 pub(super) struct Hashes {
-    pub(super) inputs: StableHash,
-    pub(super) outputs: StableHash,
-    pub(super) settings: StableHash,
+    pub(super) input: String,
+    pub(super) output: String,
+    pub(super) model: String,
+    pub(super) settings: String,
 }
 
 impl Hashes {
-    pub(super) fn add<I, T, M>(&mut self, item: &Item<I, T, M>) {
-        self.inputs = self.inputs.number(item.line).text(&item.id_json).text(&item.input_hash());
-        self.outputs = self.outputs.text(&item.output_hash());
-        self.settings = self.settings.text(&item.settings_hash());
+    fn new(fingerprint: Fingerprint) -> Self {
+        Self {
+            input: fingerprint.prompt.to_string(),
+            output: fingerprint.output.to_string(),
+            model: fingerprint.model.to_string(),
+            settings: format!("{:08x}", fingerprint.settings.0 >> 32),
+        }
     }
+
+    pub(super) fn of_record(record: &Record) -> Option<Self> {
+        Some(Self {
+            input: record.input_hash.clone()?,
+            output: record.output_hash.clone()?,
+            model: record.model_hash.clone()?,
+            settings: record.settings_hash.clone()?,
+        })
+    }
+}
+
+/// One pass over the `inputs`. `folder` is that of the journal, if there is one.
+pub(super) fn items<'a, A: Api, I: Serialize, T, M: Mode<T, A::Provider>, S>(
+    api: &'a A,
+    inputs: S,
+    folder: Option<&Path>,
+) -> impl Stream<Item = Result<Item<I, T, M>, Error>> + use<'a, A, I, T, M, S>
+where
+    S: Stream<Item: IntoInput<Id = I, Value = T, Mode = M>>,
+{
+    let mut last_line: u64 = 0;
+    let mut occurrences = folder.map(Index::new);
+    inputs.map(move |input| {
+        let Input { id, request, line } = input.into_input().map_err(|source| {
+            let problem = format!("the inputs cannot be read ({source})");
+            Error::new(ErrorKind::BadRequest, problem, "correct that, and run it again")
+                .with_source(source)
+        })?;
+        let line = line.unwrap_or(last_line.saturating_add(1));
+        last_line = line;
+        let json = serde_json::to_string(&id).map_err(|error| {
+            let problem = format!("the id of input {line} is not JSON: {error}");
+            Error::new(ErrorKind::BadRequest, problem, "give it another")
+        })?;
+        let mut key = Key { id: json.replace(['\n', '\r'], ""), occurrence: 0 };
+        let mut hashes = None;
+        if let Some(occurrences) = &mut occurrences {
+            let earlier = occurrences.update(&key.id, |count| count.unwrap_or(0) + 1);
+            key.occurrence = earlier.map_err(no_room)?.unwrap_or(0);
+            hashes = request.as_ref().ok().map(|request| Hashes::new(request.fingerprint(api)));
+        }
+        Ok(Item { line, id, key, request, hashes, is_from_version_1: false })
+    })
 }

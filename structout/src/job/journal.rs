@@ -1,29 +1,41 @@
 //! The journal's file: locked, read once, and then only appended to.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use http::HeaderMap;
 use serde::de::IgnoredAny;
+use tempfile::SpooledTempFile;
 
+use super::cost::{self, ByModel};
 use super::index::{Index, line_at};
-use super::record::{BatchStep, Plan, Record};
-use crate::{Error, ErrorKind, Usage};
+use super::input::Key;
+use super::record::{BatchStep, MigrationStep, Plan, Record};
+use crate::{Error, ErrorKind};
 
 pub(super) struct Journal {
     file: File,
     path: PathBuf,
-    index: Index,
+    /// The offset of each input's last record, by the input's key.
+    by_key: Index,
+    /// The same for the records of earlier versions, by line.
+    by_line: Index,
+    pub(super) needs_migration: bool,
+    /// The records of a migration. They wait for the next other record, so that a run that only
+    /// reads the journal leaves it as it was.
+    unwritten: Option<SpooledTempFile>,
     length: u64,
     /// The file's length when this run began.
     pub(super) start: u64,
-    /// How many inputs have a record.
-    pub(super) inputs: u64,
-    pub(super) usage: Usage,
+    pub(super) usage: ByModel,
     pub(super) batches: Vec<OpenBatch>,
-    /// The provider's id for each batch that the journal has ever recorded.
+    /// The tag of each batch that has ever been planned, and the provider's id for each that has one.
+    batch_tags: HashSet<String>,
     pub(super) batch_ids: Vec<String>,
+    /// The inputs that wait for a result, by their batch's tag.
+    waiting: HashMap<String, Waiting>,
 }
 
 pub(super) struct OpenBatch {
@@ -32,11 +44,23 @@ pub(super) struct OpenBatch {
     /// The provider's id for the batch, or `None` while it is not known whether the batch was
     /// created.
     pub(super) id: Option<String>,
-    /// The offset of the batch's plan in the journal. An input with a later record has had its
-    /// result.
+    /// The offset of the batch's plan in the journal.
     pub(super) offset: u64,
     /// The headers of the batch's requests. Polls need them too, as they can choose the account.
     pub(super) headers: HeaderMap,
+}
+
+struct Waiting {
+    count: u64,
+    /// None of their records comes before this offset.
+    from: u64,
+}
+
+/// A record, and where its line starts and ends in the file.
+pub(super) struct Entry {
+    pub(super) offset: u64,
+    pub(super) end: u64,
+    pub(super) record: Record,
 }
 
 impl Journal {
@@ -54,13 +78,17 @@ impl Journal {
         let mut journal = Self {
             file,
             path: path.to_owned(),
-            index: Index::new(folder(path)).map_err(failed)?,
+            by_key: Index::new(folder(path)),
+            by_line: Index::new(folder(path)),
+            needs_migration: false,
+            unwritten: None,
             length: 0,
             start: 0,
-            inputs: 0,
-            usage: Usage::default(),
+            usage: ByModel::new(),
             batches: Vec::new(),
+            batch_tags: HashSet::new(),
             batch_ids: Vec::new(),
+            waiting: HashMap::new(),
         };
         journal.load()?;
         journal.start = journal.length;
@@ -85,7 +113,7 @@ impl Journal {
             }
             number += 1;
             let is_whole = line.ends_with(b"\n");
-            match Record::parse(&line) {
+            match Record::parse(&line).and_then(|record| self.in_order(record)) {
                 Ok(record) => self.note(record)?,
                 Err(_) if line.trim_ascii().is_empty() => {}
                 Err(_) if !is_whole && is_torn(&line) => {
@@ -103,36 +131,84 @@ impl Journal {
         }
     }
 
-    /// Updates the index, the usage and the open batches for a record at the offset `self.length`.
-    fn note(&mut self, record: Record) -> Result<(), Error> {
-        let offset = self.length;
-        let is_from_version_1 = record.is_before_version_2();
-        match record.batch {
-            Some(BatchStep::Planned(plan)) => {
+    /// Refuses a step that comes before what it follows from, as in a file that has been sorted.
+    fn in_order(&self, record: Record) -> Result<Record, &'static str> {
+        let is_planned = |tag| self.batch_tags.contains(tag);
+        let is_in_order = match &record.batch {
+            Some(BatchStep::Planned(plan)) => !is_planned(&plan.tag),
+            Some(BatchStep::Created { tag, .. } | BatchStep::Closed { tag }) => is_planned(tag),
+            None => record.migration_step.is_none() || self.needs_migration,
+        };
+        if is_in_order { Ok(record) } else { Err("is out of the order in which it was written") }
+    }
+
+    /// Updates the indexes, the usage and the open batches for a record at the offset `self.length`.
+    fn note(&mut self, mut record: Record) -> Result<(), Error> {
+        match (record.batch.take(), record.migration_step, record.line) {
+            (Some(step), ..) => self.note_step(step, &record),
+            (_, Some(MigrationStep::Link), Some(line)) => {
+                let offset = self.by_line.get(line).map_err(|error| self.unusable(error))?;
+                let linked = offset.map(|offset| self.by_key.insert(record.key(), offset));
+                linked.transpose().map_err(|error| self.unusable(error))?;
+            }
+            (_, None, Some(line)) => self.note_input(&record, line)?,
+            _ => self.needs_migration = false,
+        }
+        Ok(())
+    }
+
+    fn note_step(&mut self, step: BatchStep, record: &Record) {
+        match step {
+            BatchStep::Planned(plan) => {
+                self.needs_migration |= record.is_known_by_line();
+                self.batch_tags.insert(plan.tag.clone());
                 self.batches.push(OpenBatch {
                     plan,
-                    is_from_version_1,
+                    is_from_version_1: record.is_sent_by_version_1(),
                     id: None,
-                    offset,
+                    offset: self.length,
                     headers: HeaderMap::new(),
                 });
             }
-            Some(BatchStep::Created { tag, id }) => {
+            BatchStep::Created { tag, id } => {
                 for batch in self.batches.iter_mut().filter(|batch| batch.plan.tag == tag) {
                     batch.id = Some(id.clone());
                 }
                 self.batch_ids.push(id);
             }
-            Some(BatchStep::Closed { tag }) => self.batches.retain(|batch| batch.plan.tag != tag),
-            None => {}
+            BatchStep::Closed { tag } => self.batches.retain(|batch| batch.plan.tag != tag),
         }
-        let Some(line) = record.line else { return Ok(()) };
-        let earlier = self.record(line)?;
-        self.inputs += u64::from(earlier.is_none());
-        // The usage in a record includes that of the rounds before it.
-        let counted = earlier.and_then(|(_, earlier)| earlier.rounds.and(earlier.usage));
-        self.usage += record.usage.unwrap_or_default().saturating_sub(counted.unwrap_or_default());
-        self.index.set(line, offset).map_err(|error| self.unusable(error))
+    }
+
+    fn note_input(&mut self, record: &Record, line: u64) -> Result<(), Error> {
+        self.needs_migration |= record.is_known_by_line();
+        let earlier = match record.is_known_by_line() {
+            true => self.by_line.insert(line, self.length),
+            false => self.by_key.insert(record.key(), self.length),
+        };
+        let earlier = earlier.map_err(|error| self.unusable(error))?;
+        let earlier = self.entry_at(earlier)?.map(|entry| entry.record).unwrap_or_default();
+
+        // The usage in a record includes that of the records before it that have no outcome.
+        let counted =
+            if earlier.outcome.is_none() { earlier.cost().by_model } else { ByModel::new() };
+        for (model, usage) in record.cost().by_model {
+            // Earlier versions name the model only beside an answer.
+            let counted = match record.is_known_by_line() {
+                true => counted.values().copied().sum(),
+                false => counted.get(&model).copied().unwrap_or_default(),
+            };
+            cost::add(&mut self.usage, &model, usage.saturating_sub(counted));
+        }
+
+        if let Some(waiting) = earlier.in_batch.and_then(|it| self.waiting.get_mut(&it.tag)) {
+            waiting.count -= 1;
+        }
+        if let Some(request) = &record.in_batch {
+            let first = Waiting { count: 0, from: self.length };
+            self.waiting.entry(request.tag.clone()).or_insert(first).count += 1;
+        }
+        Ok(())
     }
 
     /// The open batch with this `tag`.
@@ -140,26 +216,68 @@ impl Journal {
         self.batches.iter().find(|batch| batch.plan.tag == tag).expect("it is open")
     }
 
+    /// The open batch in which the input of `record` waits for its result.
+    pub(super) fn batch_of(&mut self, record: &Record) -> Option<&mut OpenBatch> {
+        let request = record.in_batch.as_ref()?;
+        self.batches.iter_mut().find(|batch| batch.plan.tag == request.tag)
+    }
+
+    /// The offset from which to look for the inputs that still wait for this batch, if any does.
+    pub(super) fn waiting_from(&self, tag: &str) -> Option<u64> {
+        self.waiting.get(tag).filter(|waiting| waiting.count > 0).map(|waiting| waiting.from)
+    }
+
     /// How many requests are in open batches.
     pub(super) fn queued(&self) -> u64 {
         self.batches.iter().map(|batch| batch.plan.len()).sum()
     }
 
-    /// The offset and the content of an input's last record.
-    pub(super) fn record(&mut self, line: u64) -> Result<Option<(u64, Record)>, Error> {
-        let Some(offset) = self.index.get(line).map_err(|error| self.unusable(error))? else {
-            return Ok(None);
-        };
-        let text = line_at(&self.file, offset).map_err(|error| self.unusable(error))?;
-        let changed =
-            |_| self.fault("was changed during the run", "leave it alone while a job runs");
-        Ok(Some((offset, Record::parse(&text).map_err(changed)?)))
+    /// The last record of the input with this `key`.
+    pub(super) fn last_of(&mut self, key: &Key) -> Result<Option<Entry>, Error> {
+        let offset = self.by_key.get(key).map_err(|error| self.unusable(error))?;
+        self.entry_at(offset)
+    }
+
+    /// The last record that an earlier version has written for this `line`.
+    pub(super) fn last_of_line(&mut self, line: u64) -> Result<Option<Entry>, Error> {
+        let offset = self.by_line.get(line).map_err(|error| self.unusable(error))?;
+        self.entry_at(offset)
+    }
+
+    /// The first record at or after `offset`.
+    pub(super) fn entry_at(&self, offset: Option<u64>) -> Result<Option<Entry>, Error> {
+        let Some(mut offset) = offset else { return Ok(None) };
+        loop {
+            let text = line_at(&self.file, offset).map_err(|error| self.unusable(error))?;
+            let end = offset + text.len() as u64;
+            match Record::parse(&text) {
+                Ok(record) => return Ok(Some(Entry { offset, end, record })),
+                Err(_) if offset >= self.length => return Ok(None),
+                Err(_) if !text.is_empty() && text.trim_ascii().is_empty() => offset = end,
+                Err(_) => {
+                    let problem = "was changed during the run";
+                    return Err(self.fault(problem, "leave it alone while a job runs"));
+                }
+            }
+        }
     }
 
     pub(super) fn append(&mut self, record: Record) -> Result<(), Error> {
+        if let Some(mut unwritten) = self.unwritten.take() {
+            let copied = unwritten.rewind().and_then(|()| io::copy(&mut unwritten, &mut self.file));
+            self.grow(copied)?;
+        }
         let line = record.to_line();
         self.note(record)?;
         self.write(&line)
+    }
+
+    /// Takes a step of the migration into account now, and writes it before the next other record.
+    pub(super) fn append_later(&mut self, record: Record) -> Result<(), Error> {
+        let new = || SpooledTempFile::new_in(1 << 19, folder(&self.path));
+        let written = self.unwritten.get_or_insert_with(new).write_all(record.to_line().as_bytes());
+        written.map_err(|error| self.unusable(error))?;
+        self.note(record)
     }
 
     /// Appends a batch's step and syncs the file. A batch costs too much to lose in a power cut.
@@ -172,12 +290,16 @@ impl Journal {
     /// Appends `text` with no buffer, so that a killed process loses no outcome that it has
     /// reported.
     fn write(&mut self, text: &str) -> Result<(), Error> {
-        if let Err(error) = self.file.write_all(text.as_bytes()) {
+        let written = self.file.write_all(text.as_bytes());
+        self.grow(written.map(|()| text.len() as u64))
+    }
+
+    fn grow(&mut self, written: io::Result<u64>) -> Result<(), Error> {
+        self.length += written.map_err(|error| {
             // The partial line is removed, as it would spoil the next one too.
             _ = self.file.set_len(self.length);
-            return Err(self.unusable(error));
-        }
-        self.length += text.len() as u64;
+            self.unusable(error)
+        })?;
         Ok(())
     }
 
@@ -209,7 +331,7 @@ fn is_torn(line: &[u8]) -> bool {
     !has_a_whole_record && (starts_as(br#"{"version":"#) || starts_as(br#"{"line":"#))
 }
 
-fn folder(path: &Path) -> &Path {
+pub(super) fn folder(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -221,4 +343,9 @@ fn unusable(path: &Path, error: io::Error) -> Error {
 fn fault(path: &Path, problem: &str, next_step: &'static str) -> Error {
     let name = path.file_name().unwrap_or(path.as_os_str());
     Error::new(ErrorKind::Journal, format!("the journal {} {problem}", name.display()), next_step)
+}
+
+pub(super) fn no_room(error: io::Error) -> Error {
+    let problem = format!("a temporary file cannot be kept beside the journal ({error})");
+    Error::new(ErrorKind::Journal, problem, "check its folder and the disk").with_source(error)
 }

@@ -3,206 +3,277 @@
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::pin::pin;
+use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{Stream, StreamExt};
+use tokio::sync::OwnedSemaphorePermit;
 
-use super::Outcome;
+use super::cost::{Budget, Cost};
+use super::gate::{Gate, Traffic};
 use super::input::Item;
-use super::run::{Run, Task, is_fatal};
+use super::run::{Run, Task};
+use super::streak::{Failed, Streak, Verdict, Verdicts, in_a_row};
+use super::window::Window;
+use super::{Outcome, stop};
 use crate::api::Api;
-use crate::client::Backoff;
 use crate::mode::Mode;
 use crate::{Client, Error, ErrorKind, Reply};
 
-/// After this many failures in a row, the server is blamed and not the inputs, which are tried
-/// again.
-const OUTAGE: usize = 16;
-/// After this many failures in a row beyond the concurrency, the job waits for the server or gives
-/// up.
-const LONG_OUTAGE: usize = 50;
+/// For each call that may run, this many may be waiting after a 429.
+const MOST_PARKED: u64 = 16;
 
 struct Ended<I, T, M> {
     task: Task<I, T, M>,
-    result: Result<Reply<T>, Error>,
-    is_second_try: bool,
+    number: u64,
+    /// This is `None` if the run stopped before the call could end.
+    result: Option<Result<Reply<T>, Error>>,
+    cost: Cost,
 }
 
 #[expect(clippy::large_enum_variant, reason = "It is matched as soon as it is made.")]
-enum Next<I, T, M> {
+enum Event<I, T, M> {
     Input(Option<Result<Item<I, T, M>, Error>>),
+    Place(OwnedSemaphorePermit),
     Ended(Ended<I, T, M>),
+    /// No call is running, and none can start.
+    Idle,
 }
 
-/// The calls that have failed since a model last answered.
-struct Streak<I, T, M> {
-    length: usize,
-    /// The calls that cost nothing and may yet succeed. They get no outcome until the streak ends.
-    held: Vec<Ended<I, T, M>>,
-    backoff: Backoff,
+/// The inputs on their way through live calls.
+struct Queue<I, T, M> {
+    traffic: Arc<Traffic>,
+    window: Window,
+    streak: Streak<I, T, M>,
+    /// The input that is to start next.
+    next: Option<Task<I, T, M>>,
+    /// The failed calls that are to be made once more, before it.
+    repeats: VecDeque<Failed<I, T, M>>,
+    /// The next call is to find out, after this wait, whether the server is back.
+    probe: Option<Duration>,
+    started: u64,
+    /// The run has stopped with an input left undone.
+    is_cut_short: bool,
 }
 
-impl<I, T, M> Streak<I, T, M> {
-    fn new() -> Self {
-        Self { length: 0, held: Vec::new(), backoff: Backoff::default() }
+impl<I, T, M> Queue<I, T, M> {
+    fn first(&self) -> Option<&Task<I, T, M>> {
+        self.repeats.front().map(|failed| &failed.task).or(self.next.as_ref())
+    }
+
+    fn take_first(&mut self) -> Option<Task<I, T, M>> {
+        self.repeats.pop_front().map(|failed| failed.task).or_else(|| self.next.take())
+    }
+
+    /// Whether the first task may start once there is a place for it.
+    fn may_start(&self) -> bool {
+        let Some(task) = self.first() else { return false };
+        let traffic = self.traffic.state();
+        let prompt_tokens = traffic.prompt_tokens + task.request.estimated_input_tokens();
+        (traffic.calls == 0 || traffic.budget.has_room(traffic.calls + 1, prompt_tokens))
+            && traffic.parked < MOST_PARKED.saturating_mul(self.window.most() as u64)
+            && (self.probe.is_some()
+                || self.streak.has_room((traffic.calls - traffic.parked) as usize))
     }
 }
 
 async fn send<A: Api, I, T, M: Mode<T, A::Provider>>(
     client: Client<A>,
+    gate: Arc<Gate>,
     task: Task<I, T, M>,
-    is_second_try: bool,
-    delay: Duration,
+    number: u64,
+    delay: Option<Duration>,
 ) -> Ended<I, T, M> {
-    if !delay.is_zero() {
-        client.sleep(delay).await;
-    }
-    // A journal would take a fallback's rejection as final, though the host before it may answer later.
-    let result = client.send(&task.request).await.map_err(|mut error| match error.kind() {
-        ErrorKind::BadRequest | ErrorKind::TooLarge => error.take_fallback_cause().unwrap_or(error),
-        _ => error,
-    });
-    Ended { task, result, is_second_try }
+    let call = async {
+        if let Some(delay) = delay {
+            client.sleep(delay).await;
+        }
+        // A fallback's rejection could become final, though the host before it may answer later.
+        client.send(&task.request).await.map_err(|mut error| match error.kind() {
+            ErrorKind::BadRequest | ErrorKind::TooLarge => {
+                error.take_fallback_cause().unwrap_or(error)
+            }
+            _ => error,
+        })
+    };
+    let (result, cost) = gate.run(call).await;
+    Ended { task, number, result, cost }
 }
 
 impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
-    pub(super) async fn live<I>(
-        &mut self,
-        inputs: impl Stream<Item = Result<Item<I, T, M>, Error>>,
-    ) -> Result<(), Error>
+    /// Asks for each input that needs it. Those that failed in an earlier run come in a second pass, so
+    /// that they cannot keep the job from the others.
+    pub(super) async fn live<I, S>(&mut self, inputs: &mut impl FnMut() -> S) -> Result<(), Error>
     where
+        S: Stream<Item = Result<Item<I, T, M>, Error>>,
         E: FnMut(Outcome<I, T>),
     {
-        let mut inputs = pin!(inputs);
+        let window = Window::new(self.settings.concurrency.get());
+        let budget = Budget::new(self.settings.max_total_tokens, self.summary.usage.total());
+        let mut queue = Queue {
+            traffic: Traffic::new(&self.stop, window.size(), budget),
+            window,
+            streak: Streak::new(self.settings.max_failures_in_a_row),
+            next: None,
+            repeats: VecDeque::new(),
+            probe: None,
+            started: 0,
+            is_cut_short: false,
+        };
+        let stop = self.stop.clone();
+        let mut stopping = pin!(stop.wait());
         let mut calls = FuturesUnordered::new();
-        let mut again = VecDeque::new();
-        let mut streak = Streak::new();
+        let mut pass = Some(Box::pin(inputs()));
+        let mut is_first_pass = true;
+        let mut has_old_failures = false;
         let mut count = 0;
-        let mut has_more = true;
-        let mut has_answers = false;
-        // The calls that are on their way when the job stops have been paid for, so they are finished.
-        let mut ended: Result<(), Error> = Ok(());
-        let concurrency = self.limits.concurrency.get();
         loop {
-            let is_down = streak.length >= concurrency.saturating_add(LONG_OUTAGE);
-            let has_room = ended.is_ok() && calls.len() < if is_down { 1 } else { concurrency };
-            let task = match has_room.then(|| again.pop_front()).flatten() {
-                Some(task) => Some((task, true)),
-                None if calls.is_empty() && !(has_room && has_more) => break,
-                None => {
-                    let next = poll_fn(|context| match calls.poll_next_unpin(context) {
-                        Poll::Ready(Some(ended)) => Poll::Ready(Next::Ended(ended)),
-                        _ if has_room && has_more => {
-                            inputs.poll_next_unpin(context).map(Next::Input)
-                        }
-                        _ => Poll::Pending,
-                    });
-                    let taken = match next.await {
-                        Next::Input(Some(item)) => {
-                            count += 1;
-                            item.and_then(|item| self.take_up(item, true))
-                        }
-                        Next::Input(None) => {
-                            has_more = false;
-                            self.passed(count).map(|()| None)
-                        }
-                        Next::Ended(call) => self
-                            .receive(call, &mut streak, &mut again, &mut has_answers)
-                            .map(|()| None),
-                    };
-                    match taken {
-                        Ok(task) => task.map(|task| (task, false)),
-                        Err(reason) => {
-                            ended = ended.and(Err(reason));
-                            None
-                        }
+            // Places come free only while the calls are polled, so nothing else has to wake this.
+            let event = poll_fn(|context| {
+                if let Poll::Ready(Some(ended)) = calls.poll_next_unpin(context) {
+                    return Poll::Ready(Event::Ended(ended));
+                }
+                let is_stopped = stop.is_due() || stopping.as_mut().poll(context).is_ready();
+                if !is_stopped
+                    && queue.may_start()
+                    && let Poll::Ready(place) =
+                        queue.window.poll_place(&queue.traffic.places, context)
+                {
+                    return Poll::Ready(Event::Place(place));
+                }
+                // A canceled job still gives what its journal has, up to the first input that it would send.
+                let wants_input = queue.next.is_none() && !stop.has_reason();
+                match pass.as_mut().filter(|_| wants_input).map(|it| it.poll_next_unpin(context)) {
+                    Some(Poll::Ready(input)) => Poll::Ready(Event::Input(input)),
+                    Some(Poll::Pending) if !is_stopped => Poll::Pending,
+                    _ if calls.is_empty() => Poll::Ready(Event::Idle),
+                    _ => Poll::Pending,
+                }
+            });
+            let handled = match event.await {
+                Event::Input(Some(Err(error))) => Err(error),
+                Event::Input(Some(Ok(item))) => {
+                    count += 1;
+                    self.take_up(item, is_first_pass).await.map(|task| {
+                        let has_failed = task.as_ref().is_some_and(|it| it.progress.has_failed);
+                        has_old_failures |= has_failed;
+                        queue.next = task.filter(|_| has_failed != is_first_pass);
+                    })
+                }
+                Event::Input(None) => {
+                    pass = (is_first_pass && has_old_failures).then(|| Box::pin(inputs()));
+                    is_first_pass = false;
+                    self.passed(std::mem::take(&mut count))
+                }
+                Event::Place(place) => {
+                    let task = queue.take_first().expect("it may start");
+                    let gate =
+                        Gate::new(&queue.traffic, place, task.request.estimated_input_tokens());
+                    queue.started += 1;
+                    let client = gate.client(&self.client);
+                    calls.push(send(client, gate, task, queue.started, queue.probe.take()));
+                    Ok(())
+                }
+                Event::Ended(ended) => self.receive(ended, &mut queue),
+                Event::Idle => {
+                    queue.probe = queue.streak.next_probe().filter(|_| !stop.is_due());
+                    if queue.probe.is_none() {
+                        break;
                     }
+                    if queue.first().is_none() {
+                        queue.repeats.extend(queue.streak.take_last());
+                    }
+                    Ok(())
                 }
             };
-            let Some((task, is_second_try)) = task else { continue };
-            ended = self.may_start(0);
-            if ended.is_ok() {
-                let delay = if is_down { streak.backoff.next_wait(None) } else { Duration::ZERO };
-                calls.push(send(self.client.clone(), task, is_second_try, delay));
+            // The calls that are on their way have been paid for, so they are finished first.
+            if let Err(reason) = handled {
+                stop.set(reason);
             }
         }
-        let recorded = streak.held.into_iter().try_for_each(|call| self.conclude(call));
-        ended.and(recorded)
+        queue.is_cut_short |= pass.is_some() || queue.first().is_some();
+        self.conclude(queue)
     }
 
-    /// Handles a call that has ended. An error means that the job must stop.
-    fn receive<I>(
+    fn receive<I>(&mut self, ended: Ended<I, T, M>, queue: &mut Queue<I, T, M>) -> Result<(), Error>
+    where
+        E: FnMut(Outcome<I, T>),
+    {
+        let Ended { mut task, number, result, cost } = ended;
+        self.summary.add_cost(&cost);
+        task.progress.cost.extend(cost);
+        let verdicts = match result {
+            None => {
+                queue.is_cut_short = true;
+                return self.leave_undone(task);
+            }
+            Some(Err(error)) if error.kind() == ErrorKind::Check => {
+                self.stop.set(in_a_row(error, 1, &task.item.key.id));
+                return self.leave_undone(task);
+            }
+            Some(Err(error)) => {
+                queue.streak.add_failure(Failed { task, error, number }, self.has_answers)
+            }
+            Some(Ok(reply)) => {
+                queue.window.add_answer(&queue.traffic.places);
+                self.finish(task.item, Ok(reply), task.progress.cost, false)?;
+                queue.streak.add_success(number)
+            }
+        };
+        self.carry_out(verdicts, &mut queue.repeats)
+    }
+
+    fn carry_out<I>(
         &mut self,
-        mut call: Ended<I, T, M>,
-        streak: &mut Streak<I, T, M>,
-        again: &mut VecDeque<Task<I, T, M>>,
-        has_answers: &mut bool,
+        verdicts: Verdicts<I, T, M>,
+        repeats: &mut VecDeque<Failed<I, T, M>>,
     ) -> Result<(), Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        let usage = call.result.as_ref().map_or_else(Error::usage, |reply| Some(reply.usage));
-        self.summary.usage += usage.unwrap_or_default();
-        call.task.progress.usage += usage.unwrap_or_default();
-        let error = match &call.result {
-            Err(error) if is_fatal(error) => {
-                // A fatal error is not the input's fault, so the input gets no outcome. Only its
-                // cost is recorded.
-                if usage.is_some() && self.journal.is_some() {
-                    self.postpone(&call.task.item, call.task.progress)?;
+        for (mut failed, verdict) in verdicts {
+            match verdict {
+                Verdict::Repeat => {
+                    failed.task.is_repeat = true;
+                    repeats.push_back(failed);
                 }
-                return call.result.map(drop);
-            }
-            Err(error)
-                if error.is_transient()
-                    || usage.is_none() && error.attempts() > 0 && !is_about_the_output(error) =>
-            {
-                error
-            }
-            Err(error) if error.attempts() == 0 => return self.conclude(call),
-            _ => {
-                *has_answers = true;
-                let Streak { length, held, .. } = std::mem::replace(streak, Streak::new());
-                self.conclude(call)?;
-                for call in held {
-                    let was_limited =
-                        call.result.as_ref().is_err_and(|it| it.kind() == ErrorKind::RateLimited);
-                    match length >= OUTAGE || was_limited {
-                        true => again.push_back(call.task),
-                        false => self.conclude(call)?,
-                    }
+                Verdict::Shared => self.leave_undone(failed.task)?,
+                Verdict::Own | Verdict::Unproven => {
+                    let Failed { task, error, .. } = failed;
+                    self.finish(
+                        task.item,
+                        Err(error),
+                        task.progress.cost,
+                        verdict == Verdict::Own,
+                    )?;
                 }
-                return Ok(());
             }
-        };
-        // An input that has failed before says little of the server.
-        let is_first_failure = !call.task.progress.has_failed && !call.is_second_try;
-        streak.length += usize::from(is_first_failure);
-        let is_down = streak.length >= self.limits.concurrency.get().saturating_add(LONG_OUTAGE);
-        if is_down && (!*has_answers || streak.backoff.is_exhausted()) {
-            let Err(error) = call.result else { unreachable!("it has failed") };
-            let problem = format!("{} calls in a row failed: {}", streak.length, error.problem());
-            let next_step = error.next_step();
-            return Err(error.reworded(problem, next_step));
         }
-        let is_free = error.is_transient() && error.kind() != ErrorKind::Timeout && usage.is_none();
-        if is_free && is_first_failure {
-            streak.held.push(call);
-            return Ok(());
-        }
-        self.conclude(call)
+        Ok(())
     }
 
-    fn conclude<I>(&mut self, call: Ended<I, T, M>) -> Result<(), Error>
+    /// Records the failures that are still held, and says how the run has ended.
+    fn conclude<I>(&mut self, queue: Queue<I, T, M>) -> Result<(), Error>
     where
         E: FnMut(Outcome<I, T>),
     {
-        self.finish(call.task.item, call.result, call.task.progress.usage)
+        let (mut verdicts, failure) = queue.streak.end(self.has_answers);
+        verdicts.extend(queue.repeats.into_iter().map(|failed| (failed, Verdict::Unproven)));
+        self.carry_out(verdicts, &mut VecDeque::new())?;
+        match failure {
+            Some(reason) => Err(reason),
+            None if queue.is_cut_short => Err(stop::canceled()),
+            None => Ok(()),
+        }
     }
-}
 
-fn is_about_the_output(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Refused | ErrorKind::Truncated | ErrorKind::Invalid)
+    /// Gives an input no outcome, but records what it has cost.
+    fn leave_undone<I>(&mut self, task: Task<I, T, M>) -> Result<(), Error> {
+        if self.journal.is_none() || task.progress.cost.by_model.is_empty() {
+            return Ok(());
+        }
+        self.postpone(&task.item, task.progress)
+    }
 }

@@ -18,33 +18,37 @@
 //! # Ok(()) }
 //! ```
 
+mod blame;
 mod collect;
+mod cost;
+mod download;
+mod gate;
 mod index;
 mod input;
 mod journal;
 mod live;
+mod migration;
+mod outbox;
 mod outcome;
 mod poll;
 mod record;
 mod recorded;
 mod resume;
 mod run;
+mod start;
+mod stop;
+mod streak;
 mod submit;
+mod window;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use futures_util::{Stream, stream};
-use serde::Serialize;
 
 pub use self::input::{Input, IntoInput};
 pub use self::outcome::{Outcome, Stopped, Summary};
-use self::run::Run;
+use self::stop::Canceled;
 use crate::Client;
 use crate::api::Api;
-use crate::mode::Mode;
 
 /// Runs many requests on one client. [`run`](Self::run) sends them, and with a
 /// [`journal`](Self::journal) a job that stops can resume.
@@ -59,21 +63,16 @@ use crate::mode::Mode;
 #[must_use]
 pub struct Job<A, J = ()> {
     client: Client<A>,
-    limits: Limits,
+    settings: Settings,
     journal: J,
 }
 
 #[derive(Clone, Debug)]
-struct Limits {
+struct Settings {
     concurrency: NonZeroUsize,
     max_total_tokens: u64,
-    is_canceled: Arc<AtomicBool>,
-}
-
-impl Limits {
-    fn is_canceled(&self) -> bool {
-        self.is_canceled.load(Ordering::Relaxed)
-    }
+    max_failures_in_a_row: Option<usize>,
+    canceled: Canceled,
 }
 
 /// Marks a [`Job`] that keeps a [journal](Job::journal).
@@ -82,44 +81,70 @@ pub struct Journaled {
     path: PathBuf,
     answer_key: String,
     in_batches: bool,
+    keeps_changed: bool,
+    asks_again: bool,
+    retries_failures: bool,
 }
 
 impl<A: Api, J> Job<A, J> {
-    /// Limits how many calls run at a time. The default is 8. Fewer run while a server is rate
-    /// limiting.
+    /// Limits how many calls run at a time. The default is 8.
+    ///
+    /// A run starts with at most 25, and doubles that within three seconds each time. A call that waits
+    /// after a 429 does not count.
     ///
     /// # Panics
     ///
     /// If `calls` is 0.
     #[track_caller]
     pub fn concurrency(mut self, calls: usize) -> Self {
-        self.limits.concurrency = NonZeroUsize::new(calls).expect("a job needs at least one call");
+        self.settings.concurrency =
+            NonZeroUsize::new(calls).expect("a job needs at least one call");
         self
     }
 
-    /// Starts nothing more once this many tokens are spent, counting those in the journal. What is
-    /// under way then is finished, so the total can end a little higher.
+    /// Stops the job at this many tokens, counting those in the journal.
+    ///
+    /// A request goes out only if it is expected to fit beside those on their way, or is the only one.
+    /// So the total can end higher, by about one request. The job stops too if a server reports no usage.
     pub fn max_total_tokens(mut self, tokens: u64) -> Self {
-        self.limits.max_total_tokens = tokens;
+        self.settings.max_total_tokens = tokens;
         self
     }
 
-    /// Ends the runs of this job and of its clones, now or as soon as they start. Live calls are
-    /// finished, open batches are canceled, and what was paid for is recorded.
+    /// Stops the job once this many calls in a row have failed. None of those failures is final.
+    ///
+    /// The default is 20. It is 3 for a bad key or a spent quota, and for a 403, a 404 or a refused
+    /// schema in a job that has no answer yet. Raise it if your inputs have long runs of bad ones.
+    ///
+    /// # Panics
+    ///
+    /// If `calls` is 0.
+    #[track_caller]
+    pub fn max_failures_in_a_row(mut self, calls: usize) -> Self {
+        assert!(calls > 0, "a job stops after a failure at the earliest");
+        self.settings.max_failures_in_a_row = Some(calls);
+        self
+    }
+
+    /// Ends the runs of this job and of its clones, now or as soon as they start. No new request is
+    /// sent. Those on their way are finished, open batches are canceled, and what was paid for is recorded.
     ///
     /// To stop and leave batches running, drop the run's future.
     pub fn cancel(&self) {
-        self.limits.is_canceled.store(true, Ordering::Relaxed);
+        self.settings.canceled.send_replace(true);
     }
 }
 
 impl<A: Api> Job<A> {
     /// A job that sends with `client`, and shares its pace with the client's other calls.
     pub fn new(client: &Client<A>) -> Self {
-        let concurrency = NonZeroUsize::new(8).expect("it is not zero");
-        let limits =
-            Limits { concurrency, max_total_tokens: u64::MAX, is_canceled: Arc::default() };
-        Self { client: client.clone(), limits, journal: () }
+        let settings = Settings {
+            concurrency: NonZeroUsize::new(8).expect("it is not zero"),
+            max_total_tokens: u64::MAX,
+            max_failures_in_a_row: None,
+            canceled: Canceled::default(),
+        };
+        Self { client: client.clone(), settings, journal: () }
     }
 
     /// Appends each outcome to a JSON Lines file as it ends. A later run resumes from that file,
@@ -145,61 +170,15 @@ impl<A: Api> Job<A> {
     /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
     pub fn journal(self, path: impl Into<PathBuf>) -> Job<A, Journaled> {
-        let journal =
-            Journaled { path: path.into(), answer_key: "answer".to_owned(), in_batches: false };
-        Job { client: self.client, limits: self.limits, journal }
-    }
-
-    /// Sends each of `inputs`, such as `(id, request)`, and gives its outcome to `each` as it ends.
-    ///
-    /// ```
-    /// use structout::{Client, Request, api, job::Job, testing::Script};
-    /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
-    /// # struct Review { stars: u8 }
-    ///
-    /// # let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
-    /// # runtime.unwrap().block_on(async {
-    /// let script = Script::new().answer(r#"{"stars":5}"#).refusal("I can't rate that.");
-    /// let client = Client::new(api::Anthropic::new("key")).transport(script);
-    /// let ask = |text| Request::<Review>::new("claude-opus-5").user(text);
-    ///
-    /// let inputs = [("a", ask("Superb.")), ("b", ask("Unprintable."))];
-    /// let mut stars = Vec::new();
-    /// let job = Job::new(&client).concurrency(1);
-    /// let summary = job.run(inputs, |outcome| {
-    ///     stars.push((outcome.id, outcome.result.ok().map(|review| review.stars)));
-    /// }).await?;
-    /// assert_eq!(stars, [("a", Some(5)), ("b", None)]);
-    /// assert_eq!((summary.answered, summary.failed["refused"]), (1, 1));
-    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Stopped`] if no later call could succeed, the tokens are spent or the job was canceled. A
-    /// failure of one input is in its outcome.
-    pub async fn run<X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
-        &self,
-        inputs: impl IntoIterator<Item = X>,
-        each: impl FnMut(Outcome<X::Id, X::Value>),
-    ) -> Result<Summary, Stopped> {
-        self.run_stream(stream::iter(inputs), each).await
-    }
-
-    /// As [`run`](Self::run), with inputs from a stream.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`run`](Self::run).
-    pub async fn run_stream<X: IntoInput<Mode: Mode<X::Value, A::Provider>>>(
-        &self,
-        inputs: impl Stream<Item = X>,
-        each: impl FnMut(Outcome<X::Id, X::Value>),
-    ) -> Result<Summary, Stopped> {
-        let to_json = |_: &_| unreachable!("only a journal holds values");
-        let mut run = Run::new(&self.client, self.limits.clone(), to_json, each);
-        let ended = run.live(input::items(self.client.api(), inputs)).await;
-        run.end(ended)
+        let journal = Journaled {
+            path: path.into(),
+            answer_key: "answer".to_owned(),
+            in_batches: false,
+            keeps_changed: false,
+            asks_again: false,
+            retries_failures: false,
+        };
+        Job { client: self.client, settings: self.settings, journal }
     }
 }
 
@@ -218,45 +197,28 @@ impl<A: Api> Job<A, Journaled> {
         self
     }
 
-    /// Sends each input that the journal has no final outcome for, and gives every input's outcome to
-    /// `each`, those from the journal too.
+    /// Takes the journal's answers as they are, even for inputs whose prompt, model, fields or output
+    /// type have changed since, and runs no [check](crate::Request::check) on them. Without this or
+    /// [`ask_changed_again`](Self::ask_changed_again), such an input stops the job before it sends.
     ///
-    /// `inputs` is called for each pass over them, and must give the same ones in the same order. So
-    /// they are checked against the journal before anything is sent, and never held in memory.
-    ///
-    /// # Errors
-    ///
-    /// [`Stopped`] as without a journal, and with the kind [`Journal`](crate::ErrorKind::Journal) if
-    /// the file is in use, is damaged, cannot be written or is for other inputs.
-    pub async fn run<X, Inputs>(
-        &self,
-        mut inputs: impl FnMut() -> Inputs,
-        each: impl FnMut(Outcome<X::Id, X::Value>),
-    ) -> Result<Summary, Stopped>
-    where
-        Inputs: IntoIterator<Item = X>,
-        X: IntoInput<Mode: Mode<X::Value, A::Provider>, Value: Serialize>,
-    {
-        self.run_stream(move || stream::iter(inputs()), each).await
+    /// An answer must still be valid for today's type. The journal goes on saying what it was for, so
+    /// each later run needs this too.
+    pub fn keep_changed_answers(mut self) -> Self {
+        self.journal.keeps_changed = true;
+        self
     }
 
-    /// As [`run`](Self::run), with inputs from a stream.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`run`](Self::run).
-    pub async fn run_stream<X, Inputs>(
-        &self,
-        mut inputs: impl FnMut() -> Inputs,
-        each: impl FnMut(Outcome<X::Id, X::Value>),
-    ) -> Result<Summary, Stopped>
-    where
-        Inputs: Stream<Item = X>,
-        X: IntoInput<Mode: Mode<X::Value, A::Provider>, Value: Serialize>,
-    {
-        let mut run = Run::new(&self.client, self.limits.clone(), serde_json::to_string, each);
-        let api = self.client.api();
-        let ended = run.journaled(&self.journal, move || input::items(api, inputs())).await;
-        run.end(ended)
+    /// Asks again for each input whose prompt, model, fields or output type have changed since its
+    /// answer, or whose answer a [check](crate::Request::check) now refuses. With
+    /// [`keep_changed_answers`](Self::keep_changed_answers), it asks only where the answer cannot be kept.
+    pub fn ask_changed_again(mut self) -> Self {
+        self.journal.asks_again = true;
+        self
+    }
+
+    /// Asks again for every input that has failed, even finally, as after you have mended a check.
+    pub fn retry_failures(mut self) -> Self {
+        self.journal.retries_failures = true;
+        self
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::cost::{self, Cost};
 use crate::{Error, Quote, Usage};
 
 /// How one input ended. `Debug` prints no value.
@@ -14,10 +15,11 @@ pub struct Outcome<I, T> {
     pub result: Result<T, Error>,
     /// Where each of the answer's strings with a `quote` rule stands in its source.
     pub quotes: Vec<Quote>,
-    /// The answer as a tree, if its request [asked for that](crate::Request::with_tree). One from the
-    /// journal has none.
-    #[cfg(feature = "tree")]
-    pub tree: Option<crate::tree::Tree>,
+    /// The model that answered, as the request or a fallback names it. For a failure it is the last
+    /// that was asked, if any was.
+    pub model: Option<String>,
+    /// How many requests it took. It is 0 for a record of version 1 or 2 of a journal, which has no count.
+    pub attempts: u32,
     /// The tokens of all its attempts.
     pub usage: Usage,
     /// Whether the outcome comes from the journal of an earlier run.
@@ -45,10 +47,22 @@ pub struct Summary {
     pub can_retry: u64,
     /// The tokens of this run, and of all before it in the journal.
     pub usage: Usage,
+    /// Those tokens by the model that was asked. Versions 1 and 2 of a journal name it only for an
+    /// answer, and their other tokens are under `unknown`.
+    pub usage_by_model: BTreeMap<String, Usage>,
     /// How many results a batch gave for a request that had one already. The first one counts.
     pub repeated_results: u64,
     /// How many lines in batches' results were for none of their requests.
     pub stray_results: u64,
+}
+
+impl Summary {
+    pub(super) fn add_cost(&mut self, cost: &Cost) {
+        for (model, usage) in &cost.by_model {
+            self.usage += *usage;
+            cost::add(&mut self.usage_by_model, model, *usage);
+        }
+    }
 }
 
 /// A job ended before every input had an outcome. With a journal, running it again resumes from

@@ -3,31 +3,47 @@
 use serde_json::Value;
 
 use super::record::Record;
-use crate::Request;
+use super::resume::Change;
 use crate::api::Api;
 use crate::mode::Mode;
 use crate::stored::Reread;
 use crate::tools::NoTools;
+use crate::{Client, Error, ErrorKind, Request};
 
 /// Serializes an answer's value. Only a job with a journal asks that of its type.
 pub(super) type ToJson<T> = fn(&T) -> serde_json::Result<String>;
 
-/// The answer to `request` that `record` holds, if the request's type takes it as it is.
-pub(super) fn answer<A: Api, T, M: Mode<T, A::Provider>>(
+/// The answer to `request` that `record` holds, if the request takes it as it is. The outer error is
+/// that of a check that could not be made.
+pub(super) async fn answer<A: Api, T, M: Mode<T, A::Provider>>(
     record: &Record,
-    api: &A,
+    client: &Client<A>,
     request: &Request<T, NoTools, M>,
     to_json: ToJson<T>,
-) -> Option<Reread<T>> {
-    let text = record.raw_output.as_ref().or(record.value.as_ref())?;
+    runs_checks: bool,
+) -> Result<Result<Reread<T>, Change>, Error> {
+    let text = record.raw_output.as_ref().or(record.value.as_ref()).expect("it has an answer");
+    let old = record.is_sent_by_version_1().then(|| request.clone().sent_by_version_1());
+    let request = old.as_ref().unwrap_or(request);
     let is_meant = |value: &T| to_json(value).ok() == record.value;
-    let answer = match record.is_before_version_2() {
-        true => request.clone().sent_by_version_1().reread(api, text, is_meant),
-        false => request.reread(api, text, is_meant),
+    let reread = || request.reread(client.api(), text, is_meant);
+    let is_unchanged = |answer: &Reread<T>| {
+        let has_same_words =
+            || to_json(&answer.value).ok().is_none_or(|it| has_its_words(record, &it));
+        record.output_hash.is_some() || has_same_words()
     };
-    let is_unchanged =
-        |value: &T| to_json(value).ok().is_none_or(|own| has_its_words(record, &own));
-    answer.ok().filter(|answer| record.output_hash.is_some() || is_unchanged(&answer.value))
+    let Some(mut answer) = reread().ok().filter(is_unchanged) else {
+        return Ok(Err(Change::Unreadable));
+    };
+    if runs_checks {
+        let copy = || reread().ok().map(|answer| answer.value);
+        answer.value = match client.check(request, answer.value, copy).await {
+            Ok(value) => value,
+            Err(error) if error.kind() == ErrorKind::Check => return Err(error),
+            Err(_) => return Ok(Err(Change::Check)),
+        };
+    }
+    Ok(Ok(answer))
 }
 
 /// Whether `json` has the keys and strings of the recorded value. Where a record has no hash of its

@@ -1,167 +1,226 @@
-//! What the journal says of each input: whether it is the same one, and what it still needs.
+//! What the journal says of each input: whether its answer still holds, and what it needs.
 
+use std::collections::BTreeMap;
 use std::pin::pin;
 
 use futures_util::{Stream, TryStreamExt};
-use serde_json::value::RawValue;
 
-use super::input::{Hashes, Item};
-use super::journal::OpenBatch;
-use super::record::{BAD_INPUT, Record};
+use super::input::{Item, Key};
+use super::journal::Entry;
+use super::record::Record;
 use super::recorded;
 use super::run::{Progress, Run};
+use super::streak::in_a_row;
 use crate::Error;
 use crate::api::Api;
 use crate::mode::Mode;
 use crate::stored::Reread;
 
-const OTHER_INPUTS: &str = "give the inputs that it was written for, or name a new journal";
-const OTHER_OUTPUT: &str = "for another output type or other choices";
-const OWN_TYPE: &str = "use the type that it was written for, or a new journal";
-
 /// What an input still needs.
-pub(super) enum Standing {
+pub(super) enum Standing<T> {
     /// The input needs nothing now, as this run has given its outcome or it waits in a batch.
     Nothing,
-    /// An earlier run has recorded the input's final outcome.
-    Replay(Box<Record>),
+    /// An earlier run has recorded its answer, or a failure that is final.
+    Answered(Box<Record>, Reread<T>),
+    Failed(Box<Record>),
+    /// A batch has given its result while the input was away.
+    Unread(Box<Record>),
     Asking(Progress),
 }
 
+/// Why an answer that has been paid for does not hold for its input any more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Change {
+    Prompt,
+    /// As `Prompt`, for one of several inputs with an id. The answer may be another one's.
+    PromptOfSharedId,
+    Model,
+    Output,
+    Unreadable,
+    Check,
+}
+
+impl Change {
+    fn can_be_kept(self) -> bool {
+        !matches!(self, Self::PromptOfSharedId | Self::Unreadable)
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Self::Prompt => "for another prompt",
+            Self::PromptOfSharedId => "for another prompt under an id that inputs share",
+            Self::Model => "for another model or other settings",
+            Self::Output => "for another output type or other choices",
+            Self::Unreadable => {
+                "that the output's type does not take as it is, or with a false quote"
+            }
+            Self::Check => "that a check refuses",
+        }
+    }
+}
+
+/// The number of inputs with each kind of change, and the id of the first.
+type Changes = BTreeMap<Change, (u64, String)>;
+
 impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
-    /// Checks that every record and every open batch is about these very inputs.
+    /// Checks, before anything is sent, that each answer and each request in a batch holds for its input.
     pub(super) async fn verify<I>(
         &mut self,
         inputs: impl Stream<Item = Result<Item<I, T, M>, Error>>,
     ) -> Result<(), Error> {
         let mut inputs = pin!(inputs);
         let mut count = 0;
-        let mut recorded = 0;
-        let mut hashes = vec![Hashes::default(); self.journal().batches.len()];
+        let mut changes = Changes::new();
         while let Some(item) = inputs.try_next().await? {
             count += 1;
-            if let Some((_, record)) = self.record(&item)? {
-                recorded += 1;
-                if record.value.is_some() {
-                    self.answer(&item, &record)?;
-                }
-            }
-            for (batch, hash) in self.journal().batches.iter_mut().zip(&mut hashes) {
-                if batch.plan.holds(item.line)
-                    && let Ok(request) = &item.request
-                {
-                    hash.add(&item);
-                    batch.headers.clone_from(request.http_headers());
-                }
+            let (Ok(request), Some(Entry { record, .. })) =
+                (&item.request, self.journal().last_of(&item.key)?)
+            else {
+                continue;
+            };
+            let change = if let Some(batch) = self.journal().batch_of(&record) {
+                batch.headers.clone_from(request.http_headers());
+                self.refused_change(&item, &record)?
+            } else if record.value.is_some() {
+                // An answer that is to be asked again if a check refuses it is checked then.
+                let answer = self.answer(&item, &record, !self.options().asks_again).await?;
+                self.has_answers |= answer.is_ok();
+                answer.err()
+            } else {
+                None
+            };
+            if let Some(change) = change.filter(|_| !self.options().asks_again) {
+                changes.entry(change).or_insert_with(|| (0, item.key.id.clone())).0 += 1;
             }
         }
         self.passed(count)?;
-        let journal = self.journal();
-        for (OpenBatch { plan, .. }, hash) in journal.batches.iter().zip(hashes) {
-            if plan.input_hash != hash.inputs.to_string() {
-                return Err(journal.fault("has an open batch of other inputs", OTHER_INPUTS));
-            } else if plan.output_hash != hash.outputs.to_string() {
-                return Err(journal.fault(&format!("has an open batch {OTHER_OUTPUT}"), OWN_TYPE));
-            } else if plan.settings_hash != hash.settings.to_string() {
-                // The batch's results would be recorded as the new model's, and its failures as
-                // final.
-                return Err(journal.fault(
-                    "has an open batch for another model or other settings",
-                    "finish or cancel it with those first",
-                ));
-            }
-        }
-        if recorded < journal.inputs {
-            return Err(
-                journal.fault("has records for inputs that are no longer there", OTHER_INPUTS)
-            );
-        }
-        Ok(())
+        if changes.is_empty() { Ok(()) } else { Err(self.outdated(&changes)) }
     }
 
-    /// The offset and the content of an input's last record. It fails if that record was written
-    /// for another id or prompt.
-    pub(super) fn record<I>(
+    fn outdated(&mut self, changes: &Changes) -> Error {
+        let count: u64 = changes.values().map(|(count, _)| count).sum();
+        let kinds = changes.iter().map(|(change, (count, id))| {
+            format!("{count} {} (such as for the input {id})", change.words())
+        });
+        let kinds = Vec::from_iter(kinds).join(", and ");
+        let inputs = if count == 1 { "input" } else { "inputs" };
+        let next_step = match changes.keys().all(|change| change.can_be_kept()) {
+            true => "use keep_changed_answers() to take them as they are, or ask_changed_again()",
+            false => "use ask_changed_again(), or the requests that it was written for",
+        };
+        let problem = format!("has outdated answers for {count} {inputs}: {kinds}");
+        self.journal().fault(&problem, next_step)
+    }
+
+    /// Outcomes from the journal are given only by the pass that `replays` them.
+    pub(super) async fn standing<I>(
         &mut self,
         item: &Item<I, T, M>,
-    ) -> Result<Option<(u64, Record)>, Error> {
-        let Some(journal) = &mut self.journal else { return Ok(None) };
-        let Some((offset, record)) = journal.record(item.line)? else { return Ok(None) };
-        let has_same_id = record.id.as_deref().map_or("null", RawValue::get) == item.id_json;
-        let is_same = (has_same_id || record.rounds.is_some())
-            && item.request.is_ok()
-            && !differs(&record.input_hash, || item.input_hash());
-        // Nothing was sent for a bad input, so the user may correct it between runs.
-        if is_same || record.outcome.as_deref() == Some(BAD_INPUT) {
-            return Ok(Some((offset, record)));
-        }
-        let what = if has_same_id || record.rounds.is_some() { "prompt" } else { "id" };
-        Err(journal.fault(&format!("has another {what} for input {}", item.line), OTHER_INPUTS))
-    }
-
-    pub(super) fn standing<I>(&mut self, item: &Item<I, T, M>) -> Result<Standing, Error> {
-        let (offset, record) = self.record(item)?.unzip();
-        let Some(journal) = &self.journal else { return Ok(Standing::Asking(Progress::default())) };
-        if journal.batches.iter().any(|it| it.plan.holds(item.line) && offset < Some(it.offset)) {
+        replays: bool,
+    ) -> Result<Standing<T>, Error> {
+        let Some(journal) = &mut self.journal else {
+            return Ok(Standing::Asking(Progress::default()));
+        };
+        let Some(Entry { offset, record, .. }) = journal.last_of(&item.key)? else {
+            return Ok(Standing::Asking(Progress::default()));
+        };
+        let is_given = record.outcome.is_some() && offset >= journal.start;
+        if is_given || journal.batch_of(&record).is_some() {
             return Ok(Standing::Nothing);
         }
-        let is_final = |record: &Record| match record.outcome.as_deref() {
-            None => false,
-            Some(BAD_INPUT) => item.request.is_err(),
-            _ => record.error.is_none() || (!record.can_retry() && is_asked_alike(record, item)),
-        };
-        Ok(match record {
-            Some(Record { outcome: Some(_), .. }) if offset >= Some(journal.start) => {
-                Standing::Nothing
+        if record.value.is_some() {
+            let asks_again = self.options().asks_again;
+            if !replays && !asks_again {
+                return Ok(Standing::Nothing);
             }
-            Some(record) if is_final(&record) => Standing::Replay(Box::new(record)),
-            record => Standing::Asking(progress(record, item)),
+            return match self.answer(item, &record, asks_again).await? {
+                Ok(_) if !replays => Ok(Standing::Nothing),
+                Ok(answer) => Ok(Standing::Answered(Box::new(record), answer)),
+                Err(_) if asks_again => Ok(Standing::Asking(Progress::default())),
+                Err(change) => Err(self.outdated(&[(change, (1, item.key.id.clone()))].into())),
+            };
+        }
+        let is_final =
+            record.error.is_some() && !record.can_retry() && !self.options().retries_failures;
+        Ok(match is_asked_alike(&record, item) {
+            true if is_final && !replays => Standing::Nothing,
+            true if is_final => Standing::Failed(Box::new(record)),
+            true if record.batch_response.is_some() => Standing::Unread(Box::new(record)),
+            _ => Standing::Asking(progress(Some(&record), item)),
         })
     }
 
-    /// The answer that `record` holds for `item`.
-    pub(super) fn answer<I>(
+    /// The answer that `record` holds for `item`, or why it holds none.
+    async fn answer<I>(
         &mut self,
         item: &Item<I, T, M>,
         record: &Record,
-    ) -> Result<Reread<T>, Error> {
-        let problem = if differs(&record.output_hash, || item.output_hash()) {
-            OTHER_OUTPUT
-        } else if let Ok(request) = &item.request
-            && let Some(answer) = recorded::answer(record, self.client.api(), request, self.to_json)
-        {
-            return Ok(answer);
-        } else {
-            "that the output's type does not take as it is, or with a false quote"
-        };
-        let problem = format!("has an answer for input {} {problem}", item.line);
-        Err(self.journal().fault(&problem, OWN_TYPE))
+        runs_checks: bool,
+    ) -> Result<Result<Reread<T>, Change>, Error> {
+        let Ok(request) = &item.request else { return Ok(Err(Change::Unreadable)) };
+        if let Some(change) = self.refused_change(item, record)? {
+            return Ok(Err(change));
+        }
+        let runs_checks = runs_checks && !self.options().keeps_changed;
+        let answer = recorded::answer(record, &self.client, request, self.to_json, runs_checks);
+        answer.await.map_err(|error| in_a_row(error, 1, &item.key.id))
+    }
+
+    /// How `item` has changed since `record` was written, unless the user has said to keep its answer.
+    pub(super) fn refused_change<I>(
+        &mut self,
+        item: &Item<I, T, M>,
+        record: &Record,
+    ) -> Result<Option<Change>, Error> {
+        let mut change = change(record, item);
+        if change == Some(Change::Prompt) {
+            let second = Key { id: item.key.id.clone(), occurrence: 1 };
+            if item.key.occurrence > 0 || self.journal().last_of(&second)?.is_some() {
+                change = Some(Change::PromptOfSharedId);
+            }
+        }
+        Ok(change.filter(|change| !(self.options().keeps_changed && change.can_be_kept())))
     }
 }
 
-/// What an input has had so far, by its last record.
-pub(super) fn progress<I, T, M>(record: Option<Record>, item: &Item<I, T, M>) -> Progress {
-    match record {
-        Some(record) if record.rounds.is_some() => {
-            // Another model, API or output type starts again from the first question.
-            let goes_on = is_asked_alike(&record, item);
-            Progress {
-                rounds: record.rounds.filter(|_| goes_on).unwrap_or_default(),
-                usage: record.usage.unwrap_or_default(),
-                has_failed: false,
-            }
-        }
-        other => Progress { has_failed: other.is_some(), ..Progress::default() },
+pub(super) fn change<I, T, M>(record: &Record, item: &Item<I, T, M>) -> Option<Change> {
+    let Some(own) = &item.hashes else { return Some(Change::Unreadable) };
+    // Earlier versions have one hash for the model and all settings.
+    let has_other_model = match record.model_hash {
+        Some(_) => differs(&record.model_hash, &own.model),
+        None => differs(&record.settings_hash, &own.settings),
+    };
+    if differs(&record.input_hash, &own.input) {
+        Some(Change::Prompt)
+    } else if differs(&record.output_hash, &own.output) {
+        Some(Change::Output)
+    } else {
+        has_other_model.then_some(Change::Model)
+    }
+}
+
+/// What an input has had so far, by its last record. If its request has changed, only the cost stays.
+pub(super) fn progress<I, T, M>(record: Option<&Record>, item: &Item<I, T, M>) -> Progress {
+    let Some(record) = record else { return Progress::default() };
+    let is_alike = is_asked_alike(record, item);
+    match &record.rounds {
+        Some(rounds) => Progress {
+            rounds: if is_alike { rounds.clone() } else { Default::default() },
+            cost: record.cost(),
+            has_failed: false,
+        },
+        None => Progress { has_failed: is_alike && !record.is_bad_input(), ..Progress::default() },
     }
 }
 
 fn is_asked_alike<I, T, M>(record: &Record, item: &Item<I, T, M>) -> bool {
-    !differs(&record.settings_hash, || item.settings_hash())
-        && !differs(&record.output_hash, || item.output_hash())
+    let has_same_settings =
+        item.hashes.as_ref().is_some_and(|own| !differs(&record.settings_hash, &own.settings));
+    has_same_settings && change(record, item).is_none() && !record.is_bad_input()
 }
 
 /// Whether a recorded hash differs from `own`. The first `triage` recorded none, which counts as
 /// the same.
-fn differs(recorded: &Option<String>, own: impl FnOnce() -> String) -> bool {
-    recorded.as_ref().is_some_and(|recorded| *recorded != own())
+fn differs(recorded: &Option<String>, own: &str) -> bool {
+    recorded.as_ref().is_some_and(|recorded| recorded != own)
 }

@@ -3,70 +3,104 @@
 use std::marker::PhantomData;
 
 use futures_util::Stream;
-use http::StatusCode;
-use serde_json::value::RawValue;
 
+use super::blame::Blame;
+use super::cost::{self, Cost};
 use super::input::Item;
 use super::journal::Journal;
-use super::record::{BAD_INPUT, Record, VERSION, kind_named};
+use super::migration::migrate;
+use super::record::{BAD_INPUT, Record, kind_named};
 use super::recorded::{ToJson, is_same_json};
 use super::resume::Standing;
-use super::{Journaled, Limits, Outcome, Stopped, Summary};
+use super::stop::{self, Stop};
+use super::{Journaled, Outcome, Settings, Summary};
 use crate::api::Api;
 use crate::batch::{Call, Rounds};
 use crate::mode::Mode;
 use crate::tools::NoTools;
-use crate::{Client, Error, ErrorKind, Reply, Request, Usage};
+use crate::{Client, Error, ErrorKind, Quote, Reply, Request};
 
 pub(super) struct Run<A, T, M, E> {
     pub(super) client: Client<A>,
-    pub(super) limits: Limits,
+    pub(super) settings: Settings,
+    pub(super) stop: Stop,
     pub(super) to_json: ToJson<T>,
     each: E,
     pub(super) journal: Option<Journal>,
-    answer_key: String,
+    options: Option<Journaled>,
     pub(super) summary: Summary,
-    /// The number of inputs in the longest pass over them so far.
-    inputs: u64,
+    /// Whether any input has an answer, from this run or an earlier one.
+    pub(super) has_answers: bool,
+    /// Whether a pass over the inputs has found any.
+    has_inputs: bool,
     mode: PhantomData<fn() -> M>,
 }
 
-/// The rounds and the tokens that one input has taken so far.
+/// What one input has had so far.
 #[derive(Default)]
 pub(super) struct Progress {
     pub(super) rounds: Rounds,
-    pub(super) usage: Usage,
-    /// Whether the input failed in an earlier run.
+    pub(super) cost: Cost,
+    /// The same request has failed in an earlier run.
     pub(super) has_failed: bool,
 }
 
-/// Whether `error` would meet every other input too, as a bad key would, and so stops the job.
-pub(super) fn is_fatal(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Auth | ErrorKind::SchemaRejected | ErrorKind::Check)
-        || error.is_quota_spent()
-        || error.status() == Some(StatusCode::NOT_FOUND)
+/// An input that has to be asked.
+pub(super) struct Task<I, T, M> {
+    pub(super) item: Item<I, T, M>,
+    /// The input's request, with the turns that earlier rounds of asking again have added.
+    pub(super) request: Request<T, NoTools, M>,
+    pub(super) progress: Progress,
+    /// Its call has failed in this run, and is being made once more.
+    pub(super) is_repeat: bool,
 }
 
 impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
-    pub(super) fn new(client: &Client<A>, limits: Limits, to_json: ToJson<T>, each: E) -> Self {
+    pub(super) fn new(
+        client: &Client<A>,
+        settings: &Settings,
+        stop: &Stop,
+        to_json: ToJson<T>,
+        each: E,
+    ) -> Self {
         Self {
             // The job's own calls make the queue, so waiting in it is no reason to give one up.
             client: client.clone().map_options(|options| options.deadline_excludes_queue(true)),
-            limits,
+            settings: settings.clone(),
+            stop: stop.clone(),
             to_json,
             each,
             journal: None,
-            answer_key: String::new(),
+            options: None,
             summary: Summary::default(),
-            inputs: 0,
+            has_answers: false,
+            has_inputs: false,
             mode: PhantomData,
         }
     }
 
-    pub(super) async fn journaled<I, S>(
+    /// Does the whole run. Without a journal, `inputs` is called only once.
+    pub(super) async fn complete<I, S>(
+        mut self,
+        journal: Option<&Journaled>,
+        mut inputs: impl FnMut() -> S,
+    ) -> (Summary, Result<(), Error>)
+    where
+        S: Stream<Item = Result<Item<I, T, M>, Error>>,
+        E: FnMut(Outcome<I, T>),
+    {
+        let ended = match journal {
+            Some(options) => self.journaled(options, &mut inputs).await,
+            None => self.live(&mut inputs).await,
+        };
+        let synced = self.journal.as_ref().map_or(Ok(()), Journal::sync);
+        (self.summary, ended.and(synced))
+    }
+
+    async fn journaled<I, S>(
         &mut self,
         options: &Journaled,
-        mut inputs: impl FnMut() -> S,
+        inputs: &mut impl FnMut() -> S,
     ) -> Result<(), Error>
     where
         S: Stream<Item = Result<Item<I, T, M>, Error>>,
@@ -77,168 +111,58 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 format!("a record uses the key `{}` for something else", options.answer_key);
             return Err(Error::new(ErrorKind::BadRequest, problem, "choose another answer_key"));
         }
-        self.answer_key.clone_from(&options.answer_key);
+        self.options = Some(options.clone());
         let journal = self.journal.insert(Journal::open(&options.path)?);
-        self.summary.usage = journal.usage;
-        let is_new = journal.start == 0;
+        self.summary.add_cost(&Cost { by_model: journal.usage.clone(), ..Cost::default() });
         let has_batches = !journal.batches.is_empty();
-        if !is_new {
+        if journal.needs_migration {
+            self.has_inputs = migrate(journal, inputs).await?;
+        }
+        if journal.start > 0 {
             self.verify(inputs()).await?;
         }
         // Open batches have been paid for, so they are collected even if the job now makes live
         // calls.
         if options.in_batches || has_batches {
-            self.in_batches(&mut inputs, options.in_batches).await?;
+            self.in_batches(inputs, options.in_batches).await?;
         }
-        if options.in_batches { Ok(()) } else { self.live(inputs()).await }
-    }
-
-    pub(super) fn end(self, ended: Result<(), Error>) -> Result<Summary, Stopped> {
-        match ended.and(self.journal.as_ref().map_or(Ok(()), Journal::sync)) {
-            Ok(()) => Ok(self.summary),
-            Err(reason) => Err(Stopped { reason, summary: Box::new(self.summary) }),
-        }
+        if options.in_batches { Ok(()) } else { self.live(inputs).await }
     }
 
     pub(super) fn journal(&mut self) -> &mut Journal {
         self.journal.as_mut().expect("only a job with a journal gets here")
     }
 
-    /// Notes the end of a pass over the inputs. It fails if there were fewer than before, as when
-    /// they come from a pipe that the first pass emptied.
+    pub(super) fn options(&self) -> &Journaled {
+        self.options.as_ref().expect("only a job with a journal gets here")
+    }
+
+    /// Notes the end of a pass over `count` inputs. It fails if an earlier pass has used them up.
     pub(super) fn passed(&mut self, count: u64) -> Result<(), Error> {
-        if count < self.inputs {
-            let problem = format!("there were {} inputs, and are now {count}", self.inputs);
-            return Err(Error::new(
-                ErrorKind::BadRequest,
-                problem,
-                "give the same inputs each time, from a file and not a pipe",
-            ));
+        if count == 0 && self.has_inputs {
+            return Err(used_up());
         }
-        self.inputs = count;
+        self.has_inputs = count > 0;
         Ok(())
     }
 
     /// Fails if the job is canceled or its tokens are spent. `promised` counts the tokens that open
     /// batches are expected to cost.
-    pub(super) fn may_start(&self, promised: u64) -> Result<(), Error> {
+    pub(super) fn may_submit(&self, promised: u64) -> Result<(), Error> {
         let spent = self.summary.usage.total();
-        let most = self.limits.max_total_tokens;
-        if self.limits.is_canceled() {
-            Err(Error::new(ErrorKind::Canceled, "it was canceled", "run it again to go on"))
-        } else if spent.saturating_add(promised) >= most {
-            let problem = format!("{spent} tokens are spent, of at most {most}");
-            Err(Error::new(ErrorKind::TokenLimit, problem, "raise max_total_tokens to go on"))
+        let cap = self.settings.max_total_tokens;
+        if self.stop.is_due() {
+            Err(stop::canceled())
+        } else if spent.saturating_add(promised) >= cap {
+            Err(cost::cap_reached(spent, cap))
         } else {
             Ok(())
         }
     }
 
-    pub(super) fn replay<I>(&mut self, item: Item<I, T, M>, record: &Record) -> Result<(), Error>
-    where
-        E: FnMut(Outcome<I, T>),
-    {
-        let kind = record.outcome.as_deref().and_then(kind_named).unwrap_or(ErrorKind::BadRequest);
-        let (result, quotes) = match &record.error {
-            Some(text) => {
-                (Err(Error::new(kind, text.clone(), "this is from the journal")), Vec::new())
-            }
-            None => self.answer(&item, record).map(|answer| (Ok(answer.value), answer.quotes))?,
-        };
-        self.count(&item, result.as_ref().err());
-        (self.each)(Outcome {
-            id: item.id,
-            result,
-            quotes,
-            #[cfg(feature = "tree")]
-            tree: None,
-            usage: record.usage.unwrap_or_default(),
-            is_from_journal: true,
-        });
-        Ok(())
-    }
-
-    /// Records an input that goes into another batch.
-    pub(super) fn postpone<I>(
-        &mut self,
-        item: &Item<I, T, M>,
-        progress: Progress,
-    ) -> Result<(), Error> {
-        let record =
-            Record { rounds: Some(progress.rounds), usage: Some(progress.usage), ..about(item) };
-        self.journal().append(record)
-    }
-
-    /// Records an outcome, and gives it to the user. `usage` is that of all its attempts.
-    pub(super) fn finish<I>(
-        &mut self,
-        item: Item<I, T, M>,
-        result: Result<Reply<T>, Error>,
-        usage: Usage,
-    ) -> Result<(), Error>
-    where
-        E: FnMut(Outcome<I, T>),
-    {
-        let can_retry = result.as_ref().is_err_and(|error| {
-            error.is_transient()
-                || is_fatal(error)
-                || matches!(error.kind(), ErrorKind::Canceled | ErrorKind::Protocol)
-        });
-        if let Some(journal) = &mut self.journal {
-            let id = RawValue::from_string(item.id_json.clone()).ok();
-            let mut record =
-                Record { id, usage: Some(usage).filter(|it| it.total() > 0), ..about(&item) };
-            match &result {
-                Ok(reply) => {
-                    // A value that fails to serialize is recorded as null. The model's text is then
-                    // kept, so the answer is not lost.
-                    let value = (self.to_json)(&reply.value).unwrap_or_else(|_| "null".to_owned());
-                    let is_same = is_same_json(&value, reply.raw_output());
-                    record.raw_output = (!is_same).then(|| reply.raw_output().to_owned());
-                    record.outcome = Some(self.answer_key.clone());
-                    record.value = Some(value);
-                    record.model = Some(reply.answered_by.model.clone());
-                }
-                Err(error) => {
-                    record.outcome = Some(label(&item, error).to_owned());
-                    record.error = Some(
-                        item.request.as_ref().err().cloned().unwrap_or_else(|| error.to_string()),
-                    );
-                    record.can_retry = Some(can_retry);
-                }
-            }
-            journal.append(record)?;
-        }
-        self.summary.can_retry += u64::from(can_retry);
-        self.count(&item, result.as_ref().err());
-        #[cfg(feature = "tree")]
-        let tree = result.as_ref().ok().and_then(Reply::tree).cloned();
-        let (result, quotes) = match result {
-            Ok(reply) => (Ok(reply.value), reply.quotes),
-            Err(error) => (Err(error), Vec::new()),
-        };
-        (self.each)(Outcome {
-            id: item.id,
-            result,
-            quotes,
-            #[cfg(feature = "tree")]
-            tree,
-            usage,
-            is_from_journal: false,
-        });
-        Ok(())
-    }
-
-    fn count<I>(&mut self, item: &Item<I, T, M>, error: Option<&Error>) {
-        match error {
-            None => self.summary.answered += 1,
-            Some(error) => *self.summary.failed.entry(label(item, error)).or_default() += 1,
-        }
-    }
-
-    /// Returns the task for an input that must be sent. Any other input is skipped or gets its
-    /// outcome here.
-    pub(super) fn take_up<I>(
+    /// Returns the task for an input that must be sent. Any other input gets its outcome here, if this
+    /// is the pass that `replays` those.
+    pub(super) async fn take_up<I>(
         &mut self,
         item: Item<I, T, M>,
         replays: bool,
@@ -246,43 +170,154 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
     where
         E: FnMut(Outcome<I, T>),
     {
-        match (self.standing(&item)?, &item.request) {
-            (Standing::Replay(record), _) if replays => self.replay(item, &record)?,
-            (Standing::Replay(_) | Standing::Nothing, _) => {}
-            (Standing::Asking(_), Err(problem)) => {
-                let error = Error::new(ErrorKind::BadRequest, problem.clone(), "correct the input");
-                self.finish(item, Err(error), Usage::default())?;
+        let Ok(first) = &item.request else {
+            return if replays { self.reject(item).map(|()| None) } else { Ok(None) };
+        };
+        let progress = match self.standing(&item, replays).await? {
+            Standing::Nothing => return Ok(None),
+            Standing::Answered(record, answer) => {
+                self.give(item, Ok(answer.value), answer.quotes, record.cost(), true);
+                return Ok(None);
             }
-            (Standing::Asking(progress), Ok(first)) => {
-                let request = Call::new(&self.client, first, progress.rounds.clone()).request();
-                return Ok(Some(Task { item, request, progress }));
+            Standing::Failed(record) => {
+                let kind = record.outcome.as_deref().and_then(kind_named);
+                let text = record.error.clone().unwrap_or_default();
+                let kind = kind.unwrap_or(ErrorKind::BadRequest);
+                let error = Error::new(kind, text, "this is from the journal");
+                self.give(item, Err(error), Vec::new(), record.cost(), true);
+                return Ok(None);
+            }
+            Standing::Unread(record) => match self.read_kept_result(&item, &record).await? {
+                (Some(result), progress) => {
+                    return self.finish(item, result, progress.cost, false).map(|()| None);
+                }
+                (None, progress) => progress,
+            },
+            Standing::Asking(progress) => progress,
+        };
+        let request = Call::new(&self.client, first, progress.rounds.clone()).request();
+        Ok(Some(Task { item, request, progress, is_repeat: false }))
+    }
+
+    /// Gives an unusable input its outcome. That replaces no record, as the input may be mended.
+    fn reject<I>(&mut self, item: Item<I, T, M>) -> Result<(), Error>
+    where
+        E: FnMut(Outcome<I, T>),
+    {
+        let problem = item.request.as_ref().err().cloned().unwrap_or_default();
+        let mut is_from_journal = false;
+        if let Some(journal) = &mut self.journal {
+            match journal.last_of(&item.key)? {
+                Some(entry) => is_from_journal = entry.record.is_bad_input(),
+                None => journal.append(Record {
+                    outcome: Some(BAD_INPUT.to_owned()),
+                    error: Some(problem.clone()),
+                    can_retry: Some(false),
+                    ..about(&item)
+                })?,
             }
         }
-        Ok(None)
+        let error = Error::new(ErrorKind::BadRequest, problem, "correct the input");
+        self.give(item, Err(error), Vec::new(), Cost::default(), is_from_journal);
+        Ok(())
+    }
+
+    /// Records an input that has no outcome yet.
+    pub(super) fn postpone<I>(
+        &mut self,
+        item: &Item<I, T, M>,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let record = about(item).with_cost(&progress.cost);
+        self.journal().append(Record { rounds: Some(progress.rounds), ..record })
+    }
+
+    /// Records an outcome, and gives it to the user. A failure can be final only if it `is_own`.
+    pub(super) fn finish<I>(
+        &mut self,
+        item: Item<I, T, M>,
+        result: Result<Reply<T>, Error>,
+        cost: Cost,
+        is_own: bool,
+    ) -> Result<(), Error>
+    where
+        E: FnMut(Outcome<I, T>),
+    {
+        let can_retry = result.as_ref().is_err_and(|it| !(is_own && Blame::of(it).can_be_final()));
+        if self.journal.is_some() {
+            let mut record = about(&item).with_cost(&cost);
+            match &result {
+                Ok(reply) => {
+                    // A value that fails to serialize is recorded as null. The model's text is then
+                    // kept, so the answer is not lost.
+                    let value = (self.to_json)(&reply.value).unwrap_or_else(|_| "null".to_owned());
+                    let is_same = is_same_json(&value, reply.raw_output());
+                    record.raw_output = (!is_same).then(|| reply.raw_output().to_owned());
+                    record.outcome = Some(self.options().answer_key.clone());
+                    record.value = Some(value);
+                }
+                Err(error) => {
+                    record.outcome = Some(error.kind().as_str().to_owned());
+                    record.error = Some(error.to_string());
+                    record.can_retry = Some(can_retry);
+                }
+            }
+            self.journal().append(record)?;
+        }
+        self.summary.can_retry += u64::from(can_retry);
+        match result {
+            Ok(reply) => self.give(item, Ok(reply.value), reply.quotes, cost, false),
+            Err(error) => self.give(item, Err(error), Vec::new(), cost, false),
+        }
+        Ok(())
+    }
+
+    fn give<I>(
+        &mut self,
+        item: Item<I, T, M>,
+        result: Result<T, Error>,
+        quotes: Vec<Quote>,
+        cost: Cost,
+        is_from_journal: bool,
+    ) where
+        E: FnMut(Outcome<I, T>),
+    {
+        match &result {
+            Ok(_) => self.summary.answered += 1,
+            Err(error) => {
+                let label = if item.request.is_err() { BAD_INPUT } else { error.kind().as_str() };
+                *self.summary.failed.entry(label).or_default() += 1;
+            }
+        }
+        self.has_answers |= result.is_ok();
+        let usage = cost.usage();
+        let Cost { attempts, model, .. } = cost;
+        (self.each)(Outcome {
+            id: item.id,
+            result,
+            quotes,
+            model,
+            attempts,
+            usage,
+            is_from_journal,
+        });
     }
 }
 
-/// An input that has to be asked.
-pub(super) struct Task<I, T, M> {
-    pub(super) item: Item<I, T, M>,
-    /// The input's request, with the turns that earlier rounds of asking again have added.
-    pub(super) request: Request<T, NoTools, M>,
-    pub(super) progress: Progress,
+pub(super) fn used_up() -> Error {
+    let next_step = "give the inputs each time, from a file and not a pipe";
+    Error::new(ErrorKind::BadRequest, "there were inputs, and are now none", next_step)
 }
 
-fn about<I, T, M>(item: &Item<I, T, M>) -> Record {
-    let hash = |hash: String| Some(hash).filter(|hash| !hash.is_empty());
+/// A record that says what `item` asks.
+pub(super) fn about<I, T, M>(item: &Item<I, T, M>) -> Record {
+    let hashes = item.hashes.as_ref();
     Record {
-        // The text of such an answer has the markers of that version.
-        version: Some(if item.is_from_version_1 { 1 } else { VERSION }),
-        line: Some(item.line),
-        input_hash: hash(item.input_hash()),
-        output_hash: hash(item.output_hash()),
-        settings_hash: hash(item.settings_hash()),
-        ..Record::new()
+        input_hash: hashes.map(|it| it.input.clone()),
+        output_hash: hashes.map(|it| it.output.clone()),
+        model_hash: hashes.map(|it| it.model.clone()),
+        settings_hash: hashes.map(|it| it.settings.clone()),
+        sent_by_version: item.is_from_version_1.then_some(1),
+        ..Record::of(&item.key, item.line)
     }
-}
-
-fn label<I, T, M>(item: &Item<I, T, M>, error: &Error) -> &'static str {
-    if item.request.is_err() { BAD_INPUT } else { error.kind().as_str() }
 }

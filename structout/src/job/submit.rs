@@ -8,9 +8,9 @@ use futures_util::{Stream, TryStreamExt};
 use http::HeaderMap;
 
 use super::Outcome;
-use super::input::{Hashes, Item};
-use super::record::{BatchStep, Plan};
-use super::run::{Run, Task};
+use super::input::Item;
+use super::record::{BatchRequest, BatchStep, Plan, Record};
+use super::run::{Run, Task, about};
 use crate::api::Api;
 use crate::batch::{CreateError, Draft, Service};
 use crate::mode::Mode;
@@ -21,28 +21,25 @@ use crate::{Error, ErrorKind};
 const LARGEST_BATCH: usize = 64 << 20;
 /// What an answer is taken to cost until its batch has ended, if the request has no limit.
 const USUAL_OUTPUT_TOKENS: u32 = 1000;
-/// How often in a row a batch may turn out not to have been created.
-const MOST_LOST: u32 = 5;
 
 pub(super) struct Batches<A> {
     pub(super) service: Service<A>,
     /// The most requests that may be in open batches at a time. It is set once the provider has
     /// refused a batch because its queue is full.
     pub(super) most_requests: Option<u64>,
-    pub(super) lost: u32,
     /// The total time slept between polls. It stands in for a clock, as a transport need not really
     /// sleep.
     pub(super) rested: Duration,
-    /// The value of `rested` when each missing batch was first looked for, by the batch's tag.
+    /// The value of `rested` when a batch or its results were first missed, by its tag or its id.
     pub(super) missed: HashMap<String, Duration>,
     pub(super) canceled: HashSet<String>,
+    has_dropped_a_draft: bool,
 }
 
 /// A batch that is being filled, with what the journal will say of it.
 struct Planned<A> {
     draft: Draft<A>,
     plan: Plan,
-    hashes: Hashes,
     headers: HeaderMap,
 }
 
@@ -68,10 +65,10 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         let batches = &mut Batches {
             service: service?,
             most_requests: None,
-            lost: 0,
             rested: Duration::ZERO,
             missed: HashMap::new(),
             canceled: HashSet::new(),
+            has_dropped_a_draft: false,
         };
         let mut is_first_pass = true;
         loop {
@@ -80,16 +77,14 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             if self.journal().batches.is_empty() {
                 // After canceling, no batch is open and yet the job is not done, so it ends as
                 // canceled.
-                let was_cut_short = !is_first_pass && self.limits.is_canceled();
-                return if was_cut_short { self.may_start(0) } else { held_back };
+                let was_cut_short =
+                    (!is_first_pass || batches.has_dropped_a_draft) && self.stop.is_canceled();
+                return if was_cut_short { self.may_submit(0) } else { held_back };
             }
             is_first_pass = false;
-            let finished = self.await_any(batches).await?;
-            if !finished.is_empty() {
-                // The inputs are checked again, as they may have been edited in the hours that the
-                // batch took.
-                self.verify(inputs()).await?;
-                self.collect(batches, finished, inputs()).await?;
+            let downloads = self.await_any(batches).await?;
+            if !downloads.is_empty() {
+                self.collect(&batches.service, downloads, inputs()).await?;
             }
         }
     }
@@ -111,23 +106,22 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         let mut held_back = Ok(());
         while let Some(item) = inputs.try_next().await? {
             count += 1;
-            let Some(task) = self.take_up(item, replays)? else { continue };
+            self.stop.check()?;
+            let Some(task) = self.take_up(item, replays).await? else { continue };
+            let is_unsure = self.has_unconfirmed_batch();
             let plans = || self.journal.iter().flat_map(|it| &it.batches).map(|batch| &batch.plan);
             let plans = || plans().chain(drafts.iter().map(|draft| &draft.plan));
             let is_full = batches
                 .most_requests
                 .is_some_and(|most| plans().map(Plan::len).sum::<u64>() >= most);
             held_back =
-                held_back.and_then(|()| self.may_start(plans().map(|plan| plan.tokens).sum()));
-            if held_back.is_ok() && !is_full {
+                held_back.and_then(|()| self.may_submit(plans().map(|plan| plan.tokens).sum()));
+            if held_back.is_ok() && !is_full && !is_unsure {
                 self.add(batches, &mut drafts, task).await?;
             }
         }
         self.passed(count)?;
         for draft in drafts {
-            if self.limits.is_canceled() {
-                return Ok(self.may_start(0));
-            }
             self.submit(batches, draft).await?;
         }
         Ok(held_back)
@@ -142,7 +136,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
     where
         E: FnMut(Outcome<I, T>),
     {
-        let Task { item, request, progress } = task;
+        let Task { item, request, mut progress, .. } = task;
         let own = drafts.iter().position(|planned| planned.draft.is_for(&request));
         let mut planned = own.map(|index| drafts.swap_remove(index));
         if let Some(full) = planned.take_if(|planned| planned.draft.is_full()) {
@@ -153,21 +147,25 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             let service = batches.service.name().to_owned();
             let plan = Plan { tag: draft.tag().to_owned(), service, ..Plan::default() };
             let headers = request.http_headers().clone();
-            Planned { draft, plan, hashes: Hashes::default(), headers }
+            Planned { draft, plan, headers }
         });
-        match planned.draft.push(item.line, &request) {
+        let number = planned.plan.len() + 1;
+        match planned.draft.push(number, &request) {
             Ok(()) => {
-                match planned.plan.lines.last_mut() {
-                    Some((_, last)) if *last + 1 == item.line => *last = item.line,
-                    _ => planned.plan.lines.push((item.line, item.line)),
-                }
                 let output = request.token_limit().unwrap_or(USUAL_OUTPUT_TOKENS);
                 planned.plan.tokens += request.estimated_input_tokens() + u64::from(output);
-                planned.hashes.add(&item);
+                planned.plan.numbers = vec![(1, number)];
+                progress.cost.model = Some(request.model().to_owned());
+                self.journal().append(Record {
+                    rounds: Some(progress.rounds),
+                    in_batch: Some(BatchRequest { tag: planned.plan.tag.clone(), number }),
+                    ..about(&item).with_cost(&progress.cost)
+                })?;
             }
-            Err(error) => self.finish(item, Err(error), progress.usage)?,
+            // Nothing was sent, so it costs nothing to try again.
+            Err(error) => self.finish(item, Err(error), progress.cost, false)?,
         }
-        if !planned.plan.lines.is_empty() {
+        if !planned.plan.numbers.is_empty() {
             drafts.push(planned);
         }
         if drafts.iter().map(|planned| planned.draft.bytes()).sum::<usize>() >= LARGEST_BATCH {
@@ -178,26 +176,26 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         Ok(())
     }
 
+    /// Has a batch created, unless the job is stopping or does not know what became of the last one.
     async fn submit(&mut self, batches: &mut Batches<A>, planned: Planned<A>) -> Result<(), Error> {
-        let Planned { draft, mut plan, hashes, headers } = planned;
+        let Planned { draft, plan, headers } = planned;
         let tag = plan.tag.clone();
-        plan.input_hash = hashes.inputs.to_string();
-        plan.output_hash = hashes.outputs.to_string();
-        plan.settings_hash = hashes.settings.to_string();
+        if self.stop.is_due() || self.has_unconfirmed_batch() {
+            batches.has_dropped_a_draft = true;
+            return Ok(());
+        }
         let upload = batches.service.upload(draft).await?;
+        if self.stop.is_due() {
+            batches.has_dropped_a_draft = true;
+            return Ok(());
+        }
         let journal = self.journal();
         journal.append_step(BatchStep::Planned(plan))?;
         journal.batches.last_mut().expect("it has been planned").headers = headers;
         match batches.service.create(&upload).await {
-            Ok(id) => {
-                batches.lost = 0;
-                journal.append_step(BatchStep::Created { tag, id })
-            }
+            Ok(id) => journal.append_step(BatchStep::Created { tag, id }),
             // The batch stays planned, so it is searched for and not sent again.
-            Err(CreateError::Unconfirmed(error)) => {
-                batches.lost += 1;
-                if batches.lost < MOST_LOST { Ok(()) } else { Err(error) }
-            }
+            Err(CreateError::Unconfirmed(_)) => Ok(()),
             Err(CreateError::Refused(error)) => {
                 journal.append_step(BatchStep::Closed { tag })?;
                 // The provider's queue may be full of this job's own batches, which will make room.

@@ -344,6 +344,11 @@ impl<T, K, M> Request<T, K, M> {
         self.conversation.token_limit()
     }
 
+    /// The name of the model that the request is for.
+    pub fn model(&self) -> &str {
+        &self.conversation.model
+    }
+
     /// A rough count of the prompt's tokens, for a budget: four bytes of text make a token, and an
     /// attachment makes 1,500. The schema is not counted.
     pub fn estimated_input_tokens(&self) -> u64 {

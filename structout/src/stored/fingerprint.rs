@@ -45,7 +45,7 @@ impl fmt::Display for StableHash {
     }
 }
 
-/// What a request asks, as three hashes. They leave out how this library words a schema, which a later
+/// What a request asks, as four hashes. They leave out how this library words a schema, which a later
 /// release may change, and the request's headers, sources and checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -54,7 +54,10 @@ pub struct Fingerprint {
     pub prompt: StableHash,
     /// Of the answer's type with its docs and rules, and the names of its lists of choices.
     pub output: StableHash,
-    /// Of the host, the model and the settings. A change to these can turn a failure into an answer.
+    /// Of the model's name and the body's [fields](Request::field), which can hold a prompt. A token
+    /// limit among them is left out, as it does not change an answer that fits.
+    pub model: StableHash,
+    /// Of the host, the model and all settings. A change to these can turn a failure into an answer.
     pub settings: StableHash,
 }
 
@@ -65,7 +68,12 @@ impl<T, M> Request<T, NoTools, M> {
         M: Mode<T, A::Provider>,
     {
         let query = &query(api, self);
-        Fingerprint { prompt: prompt(query), output: output(query), settings: settings(query) }
+        Fingerprint {
+            prompt: prompt(query),
+            output: output(query),
+            model: model(query),
+            settings: settings(query),
+        }
     }
 }
 
@@ -118,6 +126,12 @@ fn settings(Query { conversation, endpoint, output, .. }: &Query<'_>) -> StableH
         hash = hash.number(temperature.to_bits());
     }
     with_fields(hash, &conversation.fields)
+}
+
+fn model(Query { conversation, .. }: &Query<'_>) -> StableHash {
+    let mut fields = conversation.fields.clone();
+    fields.remove_token_limit();
+    with_fields(StableHash::default().text(&conversation.model), &fields)
 }
 
 fn with_fields(hash: StableHash, fields: &Fields) -> StableHash {

@@ -7,6 +7,7 @@ mod loops;
 mod moving;
 mod replies;
 mod resuming;
+mod steps;
 mod stored;
 
 use serde::Deserialize;

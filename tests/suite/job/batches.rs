@@ -8,9 +8,11 @@ use serde_json::{Value, json};
 use structout::client::Options;
 use structout::job::Job;
 use structout::{CheckError, ErrorKind, Request};
+use tokio::time::Instant;
 
 use super::{
-    Response, Server, check, failure, inputs, message, new_journal, number_in, records, request,
+    Response, Server, assert_refused, check, failure, inputs, message, new_journal, number_in,
+    records, request,
 };
 
 #[derive(Default)]
@@ -21,6 +23,10 @@ struct Service {
     /// So many creates work but are not answered, and then so many fail.
     lost_answers: u32,
     lost_requests: u32,
+    /// A create whose answer was lost is listed only from this time on.
+    listed_from: Option<Instant>,
+    /// What the next downloads give in place of the results, from those.
+    bad_downloads: Vec<fn(&str) -> String>,
     /// A create is refused while another batch is running.
     has_short_queue: bool,
     /// A batch has ended by its first poll.
@@ -43,10 +49,18 @@ fn serve(service: &Shared, results: fn(i64, &Value) -> Vec<Value>) -> Server {
             let (requests, polls) = &mut service.batches[at];
             *polls += 1;
             let status = if *polls > 5 || service.is_quick { "ended" } else { "in_progress" };
-            json!({"id": format!("b{at}"), "processing_status": status, "request_counts": {"processing": requests.len()}, "results_url": "https://elsewhere.example/"})
+            let ran = requests.iter().filter(|it| !results(number_in(it), it).is_empty()).count();
+            let counts = match status {
+                "ended" => json!({"errored": ran, "processing": requests.len() - ran}),
+                _ => json!({"processing": requests.len()}),
+            };
+            json!({"id": format!("b{at}"), "processing_status": status, "request_counts": counts, "results_url": "https://elsewhere.example/"})
         };
         let path = request.uri().path().strip_prefix("/v1/messages/batches").unwrap();
         let body = match *path.split('/').skip(1).collect::<Vec<_>>() {
+            [] if request.method() == "GET" && Some(Instant::now()) < service.listed_from => {
+                json!({"data": []})
+            }
             [] if request.method() == "GET" => {
                 json!({"data": Vec::from_iter((0..service.batches.len()).rev().map(|at| view(service, at)))})
             }
@@ -82,7 +96,9 @@ fn serve(service: &Shared, results: fn(i64, &Value) -> Vec<Value>) -> Server {
                         format!("{}\n", json!({"custom_id": it["custom_id"], "result": result}))
                     })
                 });
-                return Ok(Response::new(lines.collect()));
+                let whole: String = lines.collect();
+                let spoil = service.bad_downloads.pop();
+                return Ok(Response::new(spoil.map_or(whole.clone(), |spoil| spoil(&whole))));
             }
             _ => panic!("{path}"),
         };
@@ -121,16 +137,19 @@ async fn a_journal_that_is_cut_after_any_record_submits_nothing_twice() {
     let job = Job::new(&server.client(Options::new())).journal(&path);
     job.clone().batch(true).run(|| inputs(3), check).await.unwrap();
     let whole = std::fs::read_to_string(&path).unwrap();
+    // The first three records say what the batch is to hold, and nothing is bought by then.
     for ((end, _), in_batches) in
-        whole.match_indices('\n').flat_map(|end| [(end, true), (end, false)])
+        whole.match_indices('\n').skip(3).flat_map(|end| [(end, true), (end, false)])
     {
         std::fs::write(&path, &whole[..=end]).unwrap();
         let summary = job.clone().batch(in_batches).run(|| inputs(3), check).await.unwrap();
         assert_eq!((summary.answered, summary.usage.total(), sizes(&service)), (3, 45, vec![3]));
     }
-    std::fs::write(&path, whole.split_inclusive('\n').next().unwrap()).unwrap();
+    std::fs::write(&path, String::from_iter(whole.split_inclusive('\n').rev())).unwrap();
+    assert_refused(job.run(|| inputs(3), check).await.unwrap_err(), "out of the order");
+    std::fs::write(&path, String::from_iter(whole.split_inclusive('\n').take(4))).unwrap();
     let changed = job.run(|| inputs(2).chain([(2, request(7))]), check).await.unwrap_err();
-    assert!(changed.to_string().contains("an open batch of other inputs"));
+    assert_refused(changed, "1 for another prompt");
 }
 
 #[tokio::test(start_paused = true)]
@@ -144,31 +163,129 @@ async fn two_rounds_that_end_together_keep_their_own_results() {
     job.run(|| inputs(2), check).await.unwrap();
     // This leaves the first batch open, with one of its results taken.
     let whole = std::fs::read_to_string(&path).unwrap();
-    std::fs::write(&path, String::from_iter(whole.split_inclusive('\n').take(3))).unwrap();
+    std::fs::write(&path, String::from_iter(whole.split_inclusive('\n').take(5))).unwrap();
     let summary = job.run(|| inputs(2), check).await.unwrap();
     assert_eq!((summary.answered, summary.repeated_results, summary.usage.total()), (2, 0, 4 * 15));
     assert_eq!(sizes(&service), [2, 2, 1, 1]);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_lost_create_is_repeated_only_if_it_is_not_there() {
-    for (lost_answers, lost_requests) in [(1, 0), (0, 2)] {
+async fn a_create_whose_answer_is_lost_is_found_however_late_it_lands() {
+    for (seconds, runs) in [(0, 1), (55, 1), (250, 2)] {
         // Somebody else's batch has the same size.
         let other = vec![json!({"custom_id": "theirs", "params": "Number 9."}); 3];
         let service = Shared::new(Mutex::new(Service {
             batches: vec![(other, 0)],
-            lost_answers,
-            lost_requests,
+            lost_answers: 1,
+            listed_from: Some(Instant::now() + Duration::from_secs(seconds)),
             ..Service::default()
         }));
         let client = serve(&service, |number, _| vec![succeeded(number)]).client(Options::new());
-        let summary = Job::new(&client)
-            .journal(new_journal("lost"))
-            .batch(true)
-            .run(|| inputs(3), check)
-            .await
-            .unwrap();
+        let job = Job::new(&client).journal(new_journal("lost")).batch(true);
+        for _ in 1..runs {
+            let stopped = job.run(|| inputs(3), check).await.unwrap_err();
+            assert!(stopped.to_string().contains("console"), "{stopped}");
+        }
+        let summary = job.run(|| inputs(3), check).await.unwrap();
         assert_eq!((summary.answered, sizes(&service)), (3, vec![3, 3]));
+    }
+}
+
+/// Adds the line that a stopped job has named to its journal.
+fn give_up(path: &std::path::Path, stopped: &structout::job::Stopped) {
+    let text = stopped.to_string();
+    let line = &text[text.find('{').unwrap()..=text.rfind('}').unwrap()];
+    std::fs::write(path, std::fs::read_to_string(path).unwrap() + line + "\n").unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_create_that_is_never_confirmed_is_made_again_only_when_the_user_says() {
+    let service = Shared::new(Mutex::new(Service { lost_requests: 1, ..Service::default() }));
+    let client = serve(&service, |number, _| vec![succeeded(number)]).client(Options::new());
+    let path = new_journal("unconfirmed");
+    let job = Job::new(&client).journal(&path).batch(true);
+    let of_two_models = || inputs(2).chain([(2, Request::new("claude-haiku-5").user("Number 2."))]);
+    job.run(of_two_models, check).await.unwrap_err();
+    let stopped = job.run(of_two_models, check).await.unwrap_err();
+    assert_eq!(sizes(&service), [0; 0]);
+    give_up(&path, &stopped);
+    let summary = job.run(of_two_models, check).await.unwrap();
+    assert_eq!((summary.answered, sizes(&service)), (3, vec![2, 1]));
+}
+
+const BAD_DOWNLOADS: [fn(&str) -> String; 4] = [
+    |_| "<html>\n<body>Sign in</body>\n</html>".to_owned(),
+    |_| String::new(),
+    |whole| whole[..whole.len() - 9].to_owned(),
+    |whole| whole.split_inclusive('\n').skip(1).collect(),
+];
+
+#[tokio::test(start_paused = true)]
+async fn a_bad_download_never_buys_a_batch_again() {
+    for (spoil, times) in BAD_DOWNLOADS.into_iter().flat_map(|it| [(it, 1), (it, 100)]) {
+        let bad_downloads = vec![spoil; times];
+        let service = Shared::new(Mutex::new(Service { bad_downloads, ..Service::default() }));
+        let client = serve(&service, |number, _| vec![succeeded(number)]).client(Options::new());
+        let job = Job::new(&client).journal(new_journal("bad-download")).batch(true);
+        if times > 1 {
+            let stopped = job.run(|| inputs(5), check).await.unwrap_err();
+            assert!(stopped.to_string().contains("of its 5 results"), "{stopped}");
+            assert!(stopped.summary.failed.is_empty());
+            service.lock().unwrap().bad_downloads.clear();
+        }
+        let summary = job.run(|| inputs(5), check).await.unwrap();
+        assert_eq!((summary.answered, summary.usage.total(), sizes(&service)), (5, 75, vec![5]));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn giving_up_a_batch_buys_only_the_results_that_never_came() {
+    let bad_downloads = vec![BAD_DOWNLOADS[2]; 100];
+    let service = Shared::new(Mutex::new(Service { bad_downloads, ..Service::default() }));
+    let client = serve(&service, |number, _| vec![succeeded(number)]).client(Options::new());
+    let path = new_journal("given-up");
+    let job = Job::new(&client).journal(&path).batch(true);
+    give_up(&path, &job.run(|| inputs(5), check).await.unwrap_err());
+    service.lock().unwrap().bad_downloads.clear();
+    let summary = job.run(|| inputs(5), check).await.unwrap();
+    assert_eq!((summary.answered, sizes(&service)), (5, vec![5, 1]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn inputs_can_change_while_their_batch_runs() {
+    let service = Shared::default();
+    let client = serve(&service, |number, _| vec![succeeded(number)]).client(Options::new());
+    let job = Job::new(&client).journal(new_journal("edited")).batch(true);
+    let run = job.run(|| inputs(4), check);
+    tokio::time::timeout(Duration::from_millis(200), run).await.unwrap_err();
+
+    // 0 is removed, 1 is changed and 9 is new.
+    let edited =
+        || [(9, request(9)), (3, request(3)), (2, request(2)), (1, request(1).user("So?"))];
+    assert_refused(job.run(edited, check).await.unwrap_err(), "1 for another prompt");
+    let summary = job.clone().ask_changed_again().run(edited, check).await.unwrap();
+    assert_eq!((summary.answered, summary.usage.total()), (4, 6 * 15));
+    assert_eq!(sizes(&service), [4, 1, 1]);
+
+    let summary = job.run(|| edited().into_iter().chain(inputs(1)), check).await.unwrap();
+    assert_eq!((summary.answered, summary.usage.total(), sizes(&service).len()), (5, 6 * 15, 3));
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_meets_every_request_of_a_batch_is_not_final() {
+    let rejected = |_, _: &Value| {
+        let error = json!({"type": "invalid_request_error", "message": "Not in your region."});
+        vec![json!({"type": "errored", "error": {"type": "error", "error": error}})]
+    };
+    let invalid = |_, _: &Value| vec![succeeded(-1)];
+    for results in [rejected as fn(i64, &Value) -> Vec<Value>, invalid] {
+        let path = new_journal("all-rejected");
+        let run = async |results| {
+            let client = serve(&Shared::default(), results).client(Options::new());
+            Job::new(&client).journal(&path).batch(true).run(|| inputs(30), check).await
+        };
+        assert_eq!(run(results).await.unwrap_err().summary.can_retry, 30);
+        assert_eq!(run(|number, _| vec![succeeded(number)]).await.unwrap().answered, 30);
     }
 }
 

@@ -5,20 +5,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use structout::client::Options;
-use structout::job::{Job, Stopped};
-use structout::{Attachment, ErrorKind, Request, StructuredOutput, api};
+use structout::job::Job;
+use structout::{Attachment, Request, StructuredOutput, api};
 
 use super::{
-    Echo, Response, Server, check, echo, failure, inputs, message, new_journal, records, request,
+    Echo, Response, Server, assert_refused, check, echo, failure, inputs, message, new_journal,
+    records, request,
 };
-
-#[track_caller]
-fn assert_refused(stopped: Stopped, cause: &str) {
-    assert!(
-        stopped.reason.kind() == ErrorKind::Journal && stopped.to_string().contains(cause),
-        "{stopped}"
-    );
-}
 
 #[tokio::test(start_paused = true)]
 async fn a_journal_that_is_cut_anywhere_is_finished_with_no_second_payment() {
@@ -66,16 +59,8 @@ async fn other_inputs_another_run_and_another_file_are_refused_before_anything_i
     let without_first = whole.split_once('\n').unwrap().1;
     fs::write(&path, without_first).unwrap();
     log.take();
-    let ending = |last: fn() -> (i64, Request<Echo>)| move || inputs(2).chain([last()]);
-    assert_refused(
-        job.run(ending(|| (2, request(7))), check).await.unwrap_err(),
-        "another prompt for input 3",
-    );
-    assert_refused(
-        job.run(ending(|| (7, request(2))), check).await.unwrap_err(),
-        "another id for input 3",
-    );
-    assert_refused(job.run(|| inputs(2), check).await.unwrap_err(), "no longer there");
+    let changed = || inputs(2).chain([(2, request(7))]);
+    assert_refused(job.run(changed, check).await.unwrap_err(), "1 for another prompt");
     assert_eq!(
         (log.take(), fs::read_to_string(&path).unwrap()),
         (vec![], without_first.to_owned())
@@ -91,7 +76,7 @@ async fn other_inputs_another_run_and_another_file_are_refused_before_anything_i
         ("{\"id\":1,\"report\":\"An input.\"}\n", "line 1 is not a record"),
         (&whole.replace('\n', "\r"), "line 1 is not a record"),
         (&whole.replacen("\n{", "\n", 1), "line 2 is not a record"),
-        (whole.replace("\"version\":2", "\"version\":3").lines().next().unwrap(), "later release"),
+        (whole.replace("\"version\":3", "\"version\":4").lines().next().unwrap(), "later release"),
         (&whole.replace("\"number\":1", "\"number\":-1"), "does not take"),
     ] {
         fs::write(&path, text).unwrap();

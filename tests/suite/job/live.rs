@@ -57,6 +57,7 @@ async fn it_stops_on_what_no_later_call_can_survive() {
             .await
             .unwrap_err();
         assert_eq!((stopped.reason.kind(), log.take().len()), (kind, 8));
+        assert!(stopped.to_string().contains("for the input 7"), "{stopped}");
     }
 }
 

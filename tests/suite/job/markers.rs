@@ -93,17 +93,8 @@ async fn version_2_has_objects_as_markers() {
 async fn a_batch_that_version_1_left_open_is_read_with_its_markers() {
     let path = new_journal("markers-open-batch");
     let inputs = || [(0, ask(0))];
-    let stopping = Server::new(|request| match request.method().as_str() {
-        "POST" => Ok(Response::new(r#"{"id":"b0","processing_status":"in_progress"}"#.into())),
-        _ => Ok(http::Response::builder().status(401).body(String::new()).unwrap()),
-    });
-    let job = Job::new(&stopping.client(Options::new())).journal(&path).batch(true);
-    job.run(inputs, drop).await.unwrap_err();
-
-    let journal = fs::read_to_string(&path).unwrap();
-    fs::write(&path, journal.replace(r#""version":2"#, r#""version":1"#)).unwrap();
-    let plan: serde_json::Value = serde_json::from_str(journal.lines().next().unwrap()).unwrap();
-    let id = format!("{}-1", plan["batch"]["tag"].as_str().unwrap());
+    fs::write(&path, include_str!("../../stored/journal-1-markers/batch.jsonl")).unwrap();
+    let id = "s5733dbddad4274e4-1";
     let ended = Server::new(move |request| {
         let answer = r#"{"note":"(clear)","due":null,"labels":[],"proof":"Take"}"#;
         let result = json!({"type": "succeeded", "message": message(answer, "end_turn")});

@@ -1,13 +1,16 @@
 //! Jobs, against servers in memory and on a clock that does not wait.
 
 mod batches;
+mod changes;
+mod failures;
 mod journal;
 mod live;
 mod markers;
 mod pace;
 mod service;
+mod simulation;
+mod stopping;
 mod stored;
-mod strays;
 
 use std::io;
 use std::path::PathBuf;
@@ -19,8 +22,8 @@ use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use structout::client::{Body, Options, Transport};
-use structout::job::Outcome;
-use structout::{Client, Request, StructuredOutput, api};
+use structout::job::{Outcome, Stopped};
+use structout::{Client, ErrorKind, Request, StructuredOutput, api};
 
 /// The number that the prompt had.
 #[derive(Debug, Deserialize, PartialEq, Serialize, StructuredOutput)]
@@ -127,4 +130,12 @@ fn new_journal(name: &str) -> PathBuf {
 fn records(path: &PathBuf) -> Vec<Value> {
     let text = std::fs::read_to_string(path).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_refused(stopped: Stopped, cause: &str) {
+    assert!(
+        stopped.reason.kind() == ErrorKind::Journal && stopped.to_string().contains(cause),
+        "{stopped}"
+    );
 }

@@ -10,7 +10,7 @@ use structout::client::Options;
 use structout::job::{Input, Job};
 use structout::{Request, StructuredOutput};
 
-use super::{Response, Server, check, echo, inputs, message, new_journal, request};
+use super::{Response, Server, assert_refused, check, echo, inputs, message, new_journal, request};
 
 #[tokio::test(start_paused = true)]
 async fn the_records_of_the_first_triage_are_continued() {
@@ -102,4 +102,82 @@ async fn the_faults_of_a_check_are_told_as_they_were_stored() {
     });
     let job = Job::new(&server.client(Options::new())).journal(&path);
     assert_eq!(job.run(|| inputs(1), check).await.unwrap().answered, 1);
+}
+
+/// It has answers for 0, 1 and 3, a final failure for 2, and an open batch for 4 and 5.
+const VERSION_1: &str = include_str!("../../stored/journal-1/numbers.jsonl");
+
+/// A service whose batch `b0` has ended with the answers for these requests, and that answers live calls.
+fn ended_batch(journal: &str, requests: [(u64, i64); 2]) -> Server {
+    let tag = journal.rsplit_once(r#""tag":""#).unwrap().1.split_once('"').unwrap().0.to_owned();
+    Server::new(move |request| {
+        let line = |(place, number)| {
+            let message = message(&json!({"number": number}).to_string(), "end_turn");
+            let result = json!({"type": "succeeded", "message": message});
+            format!("{}\n", json!({"custom_id": format!("{tag}-{place}"), "result": result}))
+        };
+        Ok(Response::new(match request.uri().path() {
+            "/v1/messages/batches/b0" => r#"{"id":"b0","processing_status":"ended"}"#.to_owned(),
+            "/v1/messages/batches/b0/results" => requests.map(line).concat(),
+            _ => {
+                return Ok(echo(super::number_in(&serde_json::from_slice(request.body()).unwrap())));
+            }
+        }))
+    })
+}
+
+fn of<const N: usize>(numbers: [i64; N]) -> impl Fn() -> [(i64, Request<super::Echo>); N] {
+    move || numbers.map(|number| (number, request(number)))
+}
+
+#[tokio::test(start_paused = true)]
+async fn version_1_goes_on_from_any_point_of_its_migration() {
+    let path = new_journal("migrated");
+    fs::write(&path, VERSION_1).unwrap();
+    let job =
+        Job::new(&ended_batch(VERSION_1, [(5, 4), (6, 5)]).client(Options::new())).journal(&path);
+    let moved = job.run(of([5, 4, 3, 2, 1, 0]), check).await.unwrap_err();
+    assert_refused(moved, "run it once with the inputs that it was written for");
+    assert_eq!(fs::read_to_string(&path).unwrap(), VERSION_1);
+
+    let summary = job.run(|| inputs(6), check).await.unwrap();
+    assert_eq!((summary.answered, summary.failed["refused"], summary.usage.total()), (5, 1, 90));
+    let whole = fs::read_to_string(&path).unwrap();
+    for (end, _) in whole.match_indices('\n').filter(|(end, _)| *end >= VERSION_1.len()) {
+        fs::write(&path, &whole[..=end]).unwrap();
+        assert_eq!(job.run(|| inputs(6), check).await.unwrap(), summary);
+        assert_eq!(job.run(of([5, 4, 3, 2, 1, 0]), check).await.unwrap(), summary);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn version_1_takes_inputs_that_have_moved_since() {
+    let path = new_journal("migrated-moved");
+    let outcomes = String::from_iter(VERSION_1.split_inclusive('\n').take(4));
+    fs::write(&path, &outcomes).unwrap();
+    let (server, log) = Server::live(echo);
+    let job = Job::new(&server.client(Options::new())).journal(&path);
+    assert_eq!(job.run(of([3, 1]), check).await.unwrap().answered, 2);
+    assert_eq!(fs::read_to_string(&path).unwrap(), outcomes);
+
+    let other_model = || [(0, Request::<super::Echo>::new("claude-haiku-5").user("Number 0."))];
+    assert_refused(job.run(other_model, check).await.unwrap_err(), "another model");
+    assert_eq!(job.run(of([9, 3, 1]), check).await.unwrap().answered, 3);
+    assert_eq!((job.run(of([2, 0, 9]), check).await.unwrap().answered, log.take()), (2, vec![9]));
+}
+
+/// That journal after its migration, with an input that was removed from its batch, a second input with
+/// the id 0, and an open batch for 6 and 7.
+#[tokio::test(start_paused = true)]
+async fn version_3_opens_whole() {
+    let journal = include_str!("../../stored/journal-3/numbers.jsonl");
+    let path = new_journal("version-3");
+    fs::write(&path, journal).unwrap();
+    let job =
+        Job::new(&ended_batch(journal, [(1, 6), (2, 7)]).client(Options::new())).journal(&path);
+    let summary = job.run(of([7, 6, 5, 4, 3, 2, 1, 0, 0]), check).await.unwrap();
+    assert_eq!(
+        (summary.answered, summary.failed["refused"], summary.usage.total()),
+        (8, 1, 9 * 15)
+    );
 }

@@ -20,7 +20,6 @@ const HEAD: &str = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n";
 const MOST_UPDATES: usize = 100;
 
 /// Each holds its client, so that it is not the pool's end that closes a connection.
-#[expect(clippy::large_enum_variant)]
 enum Either<T: Streamable, V> {
     Blocking(blocking::Stream<T, V>, blocking::Client<structout::api::Any>),
     Async(client::Stream<T, V>, Runtime, Client<structout::api::Any>),

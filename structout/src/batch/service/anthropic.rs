@@ -3,7 +3,8 @@
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::dialect::{Dialect, State, page_after};
+use super::Counts;
+use super::dialect::{Dialect, State, counts, page_after};
 use super::remote::{Exchange, Remote};
 use crate::Error;
 use crate::providers::endpoint::segment;
@@ -41,6 +42,10 @@ impl Dialect for Anthropic {
             "ended" => State::Ended(vec![self.path(self.id(batch)?) + "/results"], None),
             _ => State::Running,
         })
+    }
+
+    fn counts(&self, batch: &Value) -> Option<Counts> {
+        counts(&batch["request_counts"], "succeeded", &["errored", "canceled", "expired"])
     }
 
     fn next_page(&self, page: Option<&Value>) -> Option<String> {

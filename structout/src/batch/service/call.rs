@@ -139,8 +139,8 @@ impl<T, M> Call<T, M> {
             self.rounds.add(response, &failure.error);
             return true;
         }
-        let is_retried =
-            failure.error.is_transient() && self.turn.retry(self.options.retries, false).is_some();
+        let is_retried = failure.error.is_transient()
+            && self.turn.retry(&failure.error, self.options.retries, false).is_some();
         self.rounds.retries = self.turn.retries;
         is_retried
     }

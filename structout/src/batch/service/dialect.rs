@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use super::remote::{Exchange, Remote};
-use super::{anthropic, gemini, openai};
+use super::{Counts, anthropic, gemini, openai};
 use crate::providers::endpoint::{Batches, Endpoint};
 use crate::providers::protocol::batch::Format;
 use crate::providers::protocol::completion::Cause;
@@ -40,6 +40,9 @@ pub(super) trait Dialect: Send + Sync {
 
     /// Reads a batch's state, or returns `None` if the object has none.
     fn state(&self, batch: &Value) -> Option<State>;
+
+    /// What the provider says of the results of a batch that has ended.
+    fn counts(&self, batch: &Value) -> Option<Counts>;
 
     /// The path of the next page in the list of all batches, or of the first if there is no `page`.
     /// Returns `None` after the last.
@@ -80,6 +83,17 @@ pub(super) fn of(endpoint: &Endpoint) -> Result<Arc<dyn Dialect>, Error> {
             ));
         }
     })
+}
+
+/// Reads counts from the members of an object. Gemini writes its numbers as strings, and leaves out a zero.
+pub(super) fn counts(object: &Value, successes: &str, others: &[&str]) -> Option<Counts> {
+    let count = |key: &str| {
+        let number = &object[key];
+        number.as_u64().or_else(|| number.as_str()?.parse().ok()).unwrap_or(0)
+    };
+    let successes = count(successes);
+    let results = others.iter().map(|key| count(key)).fold(successes, u64::saturating_add);
+    object.is_object().then_some(Counts { results, successes })
 }
 
 pub(super) fn unreadable(what: &str) -> Error {

@@ -3,7 +3,8 @@
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, State, unreadable};
+use super::Counts;
+use super::dialect::{Dialect, State, counts, unreadable};
 use super::remote::{Exchange, Remote};
 use crate::Error;
 use crate::client::Backoff;
@@ -113,6 +114,10 @@ impl Dialect for Gemini {
             "CANCELLED" => State::Ended(files, Some(CANCELED)),
             _ => State::Running,
         })
+    }
+
+    fn counts(&self, batch: &Value) -> Option<Counts> {
+        counts(&batch["metadata"]["batchStats"], "successfulRequestCount", &["failedRequestCount"])
     }
 
     fn next_page(&self, page: Option<&Value>) -> Option<String> {

@@ -106,6 +106,16 @@ pub enum Status {
 pub struct Results {
     files: Vec<String>,
     unfinished: Option<Cause>,
+    counts: Option<Counts>,
+}
+
+/// How many results a batch has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// The requests that have a result of any kind.
+    pub results: u64,
+    /// Those whose result is a model's reply.
+    pub successes: u64,
 }
 
 /// What a [search](Service::find) for a batch has shown.
@@ -206,7 +216,10 @@ impl<A: Api> Service<A> {
         let state = self.dialect.state(batch.body());
         Ok(match state.ok_or_else(|| unreadable("state for the batch"))? {
             State::Running => Status::Running,
-            State::Ended(files, unfinished) => Status::Ended(Results { files, unfinished }),
+            State::Ended(files, unfinished) => {
+                let counts = self.dialect.counts(batch.body());
+                Status::Ended(Results { files, unfinished, counts })
+            }
             State::Failed(fault) => {
                 let code = &fault["code"];
                 let code = code.as_str().map_or_else(|| code.to_string(), str::to_owned);
@@ -311,6 +324,20 @@ impl<A: Api> Service<A> {
 }
 
 impl Results {
+    /// What a whole download of a batch of this many `requests` holds at least, by the provider's own
+    /// counts. A download can be cut short, or be some other page, with no error.
+    ///
+    /// It is `None` if the batch has not run to its end, and the provider does not say how far it got.
+    pub fn expected(&self, requests: u64) -> Option<Counts> {
+        match (self.counts, self.unfinished) {
+            (Some(counts), Some(_)) | (Some(counts @ Counts { results: 1.., .. }), None) => {
+                Some(counts)
+            }
+            (_, None) => Some(Counts { results: requests, successes: 0 }),
+            (None, Some(_)) => self.files.is_empty().then(Counts::default),
+        }
+    }
+
     /// The error for a request of the batch that has no line in its results, such as that it expired.
     pub fn missing(&self) -> Error {
         self.unfinished.unwrap_or(MISSING).into()

@@ -3,7 +3,8 @@
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, State, page_after, unreadable};
+use super::Counts;
+use super::dialect::{Dialect, State, counts, page_after, unreadable};
 use super::remote::{Exchange, Remote};
 use crate::Error;
 use crate::providers::endpoint::segment;
@@ -68,6 +69,10 @@ impl Dialect for OpenAi {
             "cancelled" => State::Ended(files, Some(CANCELED)),
             _ => State::Running,
         })
+    }
+
+    fn counts(&self, batch: &Value) -> Option<Counts> {
+        counts(&batch["request_counts"], "completed", &["failed"])
     }
 
     fn next_page(&self, page: Option<&Value>) -> Option<String> {

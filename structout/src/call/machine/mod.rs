@@ -10,7 +10,6 @@ mod fallback;
 mod options;
 mod pace;
 mod proxy;
-mod queue;
 pub(crate) mod retry;
 #[cfg(feature = "tracing")]
 mod span;
@@ -31,9 +30,8 @@ use self::attempt::{Ended, OpenAttempt, Progress};
 use self::fallback::{Fallback, Route};
 pub(crate) use self::options::Opaque;
 pub use self::options::{Attempt, Options};
-use self::pace::Pace;
+use self::pace::{Pace, Place};
 pub(crate) use self::proxy::Via;
-use self::queue::Place;
 pub(crate) use self::tool_loop::{Next, ToolLoop};
 pub(crate) use self::turn::Turn;
 pub use self::update::Update;
@@ -118,7 +116,7 @@ impl Machine {
         Self {
             options: shared.options.clone(),
             route: Route::new(query.clone(), &shared.fallbacks),
-            place: Place::new(&shared.pace),
+            place: Place::new(&shared.pace, &query, &shared.options),
             turn: Turn::new(query),
             started: None,
             fallback_cause: None,
@@ -214,7 +212,7 @@ impl Machine {
         self.turn = Turn::new(self.route.next_turn(&self.turn.query, add_results));
         self.started = None;
         self.fallback_cause = None;
-        self.place.leave();
+        self.place.move_to(&self.turn.query, &self.options);
     }
 
     /// Starts an attempt, or a wait for one. Returns `None` if a fallback is to be tried at once.
@@ -251,23 +249,24 @@ impl Machine {
     /// pass the deadline, or is long and a fallback can be asked instead.
     fn wait_for_slot(&mut self, now: Instant) -> Result<Duration, Error> {
         let query = &self.turn.query;
-        if self.place.take_slot(query, now) {
+        if self.place.take_slot(&self.options, now) {
             return Ok(Duration::ZERO);
         }
-        let queue = self.place.queue(query, now);
-        let is_too_late = !queue.is_zero()
-            && !self.options.deadline_excludes_queue
-            && queue >= self.time_to_deadline(now);
-        if is_too_late || queue > retry::LONGEST_DELAY {
+        let time_left = self.time_to_deadline(now);
+        let accept = |wait: Duration| {
+            let is_too_late =
+                !wait.is_zero() && wait >= time_left && !self.options.deadline_excludes_queue;
+            if !is_too_late && wait <= retry::LONGEST_DELAY {
+                return Ok(());
+            }
             let problem =
                 "the client is keeping to a rate limit, and this call's turn is too far off";
             let mut error = Error::new(ErrorKind::RateLimited, problem, "wait, then send it again");
-            error.0.response.retry_after = Some(queue);
-            if is_too_late || self.next_fallback(&error).is_some() {
-                return Err(error);
-            }
-        }
-        match self.place.reserve(query, &self.options, now) {
+            error.0.response.retry_after = Some(wait);
+            let has_fallback = || self.route.next_fallback(query, &error, &self.options).is_some();
+            if is_too_late || !self.turn.has_shown && has_fallback() { Err(error) } else { Ok(()) }
+        };
+        match self.place.reserve(query.conversation.input_tokens(), &self.options, now, accept)? {
             Duration::ZERO => self.wait_for_slot(now),
             wait => Ok(wait),
         }
@@ -292,10 +291,10 @@ impl Machine {
         if let Some(usage) = usage {
             *self.totals.usage.get_or_insert_default() += usage;
         }
-        let is_free = self.place.report(&self.turn.query, result, &self.options, clock.steady);
+        let is_bad_luck = self.place.report(result, &headers, &self.options, clock);
 
         let failure = outcome.as_ref().err();
-        let wait = failure.and_then(|failure| self.recover(failure, &headers, is_free));
+        let wait = failure.and_then(|failure| self.recover(failure, &headers, is_bad_luck));
         let wait = wait.filter(|wait| *wait < left);
         // Asking a fallback is quicker than a long wait for the same host.
         let may_fall_back = wait.is_none_or(|wait| wait > retry::LONGEST_DELAY) && !left.is_zero();
@@ -322,7 +321,7 @@ impl Machine {
             }
             (_, None, Some(Duration::ZERO)) => None,
             (_, None, Some(wait)) => {
-                let wait = retry::spread(wait, left);
+                let wait = retry::spread(wait, left, self.options.random());
                 self.place.rest(wait, clock.steady);
                 Some(Step::Do(Io::Sleep(wait)))
             }
@@ -336,12 +335,12 @@ impl Machine {
     }
 
     /// Prepares another attempt at the same host if one can help, and returns how long to wait before
-    /// it. With `is_free`, a retry does not count against the limit.
+    /// it. A 429 that `is_bad_luck` is retried beyond the limit.
     fn recover(
         &mut self,
         failure: &Failure,
         headers: &HeaderMap,
-        is_free: bool,
+        is_bad_luck: bool,
     ) -> Option<Duration> {
         if self.turn.amend(failure, self.options.reasks) {
             return Some(Duration::ZERO);
@@ -351,7 +350,7 @@ impl Machine {
         if is_too_long || !retry::is_worth_it(error, headers) {
             return None;
         }
-        let backoff = self.turn.retry(self.options.retries, is_free)?;
+        let backoff = self.turn.retry(error, self.options.retries, is_bad_luck)?;
         Some(error.retry_after().unwrap_or(backoff))
     }
 
@@ -366,7 +365,7 @@ impl Machine {
     fn fall_back(&mut self, position: usize) {
         let query = self.route.fall_back(&self.turn.query, position);
         self.turn.move_to(query);
-        self.place.leave();
+        self.place.move_to(&self.turn.query, &self.options);
     }
 
     fn totalled(&self, mut reply: Reply<()>) -> Reply<()> {

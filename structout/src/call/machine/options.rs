@@ -1,9 +1,12 @@
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use http::StatusCode;
+use structout_core::text::mix;
 
+use super::retry;
 use crate::{Error, Usage};
 
 /// The limits of a client, async or blocking.
@@ -34,7 +37,8 @@ pub struct Options {
     pub(super) requests_per_minute: Option<u32>,
     pub(super) tokens_per_minute: Option<u64>,
     pub(super) deadline_excludes_queue: bool,
-    on_attempt: Option<Observer>,
+    jitter: Option<Arc<AtomicU64>>,
+    observers: Vec<Observer>,
 }
 
 /// Anthropic's SDK expects its longest reply, of 128,000 tokens, to take this long.
@@ -62,7 +66,8 @@ impl Default for Options {
             requests_per_minute: None,
             tokens_per_minute: None,
             deadline_excludes_queue: false,
-            on_attempt: None,
+            jitter: None,
+            observers: Vec::new(),
         }
     }
 }
@@ -129,7 +134,7 @@ impl Options {
     }
 
     /// Limits a whole call, streamed or not, with its retries, its waits and its asking again. In a
-    /// tool loop each of the model's turns is a call. The default is one hour, or the
+    /// tool loop it holds for each of the model's turns, and for each run of the handler. The default is one hour, or the
     /// [`read_timeout`](Self::read_timeout) if that is longer.
     pub fn deadline(self, deadline: Duration) -> Self {
         Self { deadline: Some(deadline), ..self }
@@ -178,13 +183,24 @@ impl Options {
         Self { tokens_per_minute: Some(limit), ..self }
     }
 
+    /// Makes the random part of each wait before a retry repeatable, for a test or a simulation.
+    pub fn jitter_seed(self, seed: u64) -> Self {
+        Self { jitter: Some(Arc::new(AtomicU64::new(mix(0, seed)))), ..self }
+    }
+
+    pub(super) fn random(&self) -> u64 {
+        let next =
+            |counter: &Arc<AtomicU64>| mix(mix(0, counter.fetch_add(1, Ordering::Relaxed)), 0);
+        self.jitter.as_ref().map_or_else(retry::random, next)
+    }
+
     pub(crate) fn observe(&self, attempt: &Attempt<'_>) {
-        if let Some(Opaque(observer)) = &self.on_attempt {
+        for Opaque(observer) in &self.observers {
             observer(attempt);
         }
     }
 
-    /// Calls `observer` as each attempt ends, for metrics.
+    /// Calls `observer` as each attempt ends, for metrics. It comes after any that the options have.
     ///
     /// ```
     /// # #[cfg(feature = "blocking")] {
@@ -203,8 +219,9 @@ impl Options {
     /// # }
     /// # Ok::<(), structout::Error>(())
     /// ```
-    pub fn on_attempt(self, observer: impl Fn(&Attempt<'_>) + Send + Sync + 'static) -> Self {
-        Self { on_attempt: Some(Opaque(Arc::new(observer))), ..self }
+    pub fn on_attempt(mut self, observer: impl Fn(&Attempt<'_>) + Send + Sync + 'static) -> Self {
+        self.observers.push(Opaque(Arc::new(observer)));
+        self
     }
 }
 

@@ -38,15 +38,21 @@ fn hint(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
             text(headers, name)?.parse::<f64>().ok().filter(|value| *value > 0.0)? / per_second;
         Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
     };
-    let date = |name| httpdate::parse_http_date(text(headers, name)?).ok();
     number("retry-after-ms", 1000.0)
         .or_else(|| number(RETRY_AFTER.as_str(), 1.0))
-        // A date is compared with the server's own `Date` header if there is one, as our clock may
-        // differ.
         .or_else(|| {
-            date(RETRY_AFTER.as_str())?.duration_since(date(DATE.as_str()).unwrap_or(now)).ok()
+            date(headers, RETRY_AFTER.as_str())?.duration_since(server_time(headers, now)).ok()
         })
         .filter(|wait| !wait.is_zero())
+}
+
+/// The time in the server's own `Date` header if there is one, as our clock may differ.
+pub(super) fn server_time(headers: &HeaderMap, now: SystemTime) -> SystemTime {
+    date(headers, DATE.as_str()).unwrap_or(now)
+}
+
+fn date(headers: &HeaderMap, name: &str) -> Option<SystemTime> {
+    httpdate::parse_http_date(text(headers, name)?).ok()
 }
 
 /// The wait before a retry, which doubles each time. It is four fifths of the SDKs' wait, so that
@@ -55,11 +61,16 @@ pub(super) fn backoff(retries_so_far: u32) -> Duration {
     FIRST_DELAY.saturating_mul(2u32.saturating_pow(retries_so_far)).min(LONGEST_DELAY).mul_f64(0.8)
 }
 
-/// Adds up to a quarter at random, and at most five seconds, so that clients do not return together.
-pub(crate) fn spread(wait: Duration, time_left: Duration) -> Duration {
-    let chance = (RandomState::new().hash_one(()) % 1000) as f64 / 1000.0;
+/// Adds up to a quarter, and at most five seconds, so that clients do not return together. `random`
+/// chooses how much.
+pub(crate) fn spread(wait: Duration, time_left: Duration, random: u64) -> Duration {
+    let chance = (random >> 11) as f64 / (1u64 << 53) as f64;
     let most = (wait / 4).min(Duration::from_secs(5)).min(time_left.saturating_sub(wait) / 2);
     wait.saturating_add(most.mul_f64(chance))
+}
+
+pub(crate) fn random() -> u64 {
+    RandomState::new().hash_one(())
 }
 
 pub(crate) fn reported_usage<T>(outcome: Result<&Reply<T>, &Error>) -> Option<Usage> {
@@ -85,6 +96,6 @@ pub(crate) fn is_perhaps_billed(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Transport) && !was_refused
 }
 
-fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(super) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     Some(headers.get(name)?.to_str().ok()?.trim())
 }

@@ -7,11 +7,7 @@ use std::time::Duration;
 use super::{Attempt, retry};
 use crate::call::{Failure, Query};
 use crate::request::conversation::Recovery;
-use crate::{Error, Reply};
-
-/// A 429 uses up no retry while other calls get through, but only this many times. After that, the
-/// request itself is taken to be the cause.
-const MOST_FREE_RETRIES: u32 = 6;
+use crate::{Error, ErrorKind, Reply};
 
 pub(crate) struct Turn {
     /// What the next attempt asks.
@@ -19,6 +15,7 @@ pub(crate) struct Turn {
     pub(crate) attempts: u32,
     /// This count and the next two start again from zero at each fallback.
     pub(crate) retries: u32,
+    /// The retries after 429s that were bad luck. They leave the others for other failures.
     free_retries: u32,
     reasks: u32,
     /// The caller has seen output, which another attempt would contradict.
@@ -53,20 +50,26 @@ impl Turn {
         true
     }
 
-    /// Counts a retry of the same query and returns its backoff, unless `most_retries` are used up.
-    /// With `is_free`, the retry does not count against those.
-    pub(crate) fn retry(&mut self, most_retries: u32, is_free: bool) -> Option<Duration> {
-        let is_free = is_free && self.free_retries < MOST_FREE_RETRIES;
-        if self.has_shown || (self.retries >= most_retries && !is_free) {
+    /// Counts a retry of the same query after `error` and returns its backoff, unless `most_retries`
+    /// are used up. After a 429 that `is_bad_luck` there is one all the same, if there may be any.
+    pub(crate) fn retry(
+        &mut self,
+        error: &Error,
+        most_retries: u32,
+        is_bad_luck: bool,
+    ) -> Option<Duration> {
+        let is_rate_limit = error.kind() == ErrorKind::RateLimited;
+        let used = self.retries + if is_rate_limit { self.free_retries } else { 0 };
+        let is_free = is_bad_luck && most_retries > 0;
+        if self.has_shown || used >= most_retries && !is_free {
             return None;
         }
-        let backoff = retry::backoff(self.retries);
         if is_free {
             self.free_retries += 1;
         } else {
             self.retries += 1;
         }
-        Some(backoff)
+        Some(retry::backoff(used))
     }
 
     /// The record of the last attempt, as far as its result tells.

@@ -9,7 +9,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-pub(super) struct Handling<'h, R, Proof> {
+pub struct Handling<'h, R, Proof> {
     future: Pin<Box<dyn Future<Output = R> + 'h>>,
     proof: PhantomData<fn() -> Proof>,
 }
@@ -29,7 +29,25 @@ impl<R, Proof> Future for Handling<'_, R, Proof> {
     }
 }
 
-pub(super) fn exclusive<'h, K: 'h, R, H: AsyncFnMut(K) -> R>(
+/// Calls an async closure that may borrow, in a future that is `Send` if the closure is.
+///
+/// Awaiting `handler(tool)` in a generic function does the same, but rustc then refuses to spawn that
+/// function with "implementation of `Send` is not general enough".
+///
+/// ```
+/// async fn twice(mut step: impl AsyncFnMut(u32)) {
+///     for number in [1, 2] {
+///         structout::client::call_sendable(&mut step, number).await;
+///     }
+/// }
+///
+/// fn spawn(_: impl Future + Send) {}
+/// spawn(async {
+///     let mut sum = 0;
+///     twice(async |number| sum += number).await;
+/// });
+/// ```
+pub fn call_sendable<'h, K: 'h, R, H: AsyncFnMut(K) -> R>(
     handler: &'h mut H,
     tool: K,
 ) -> Handling<'h, R, impl Sized + use<K, R, H>> {

@@ -1,5 +1,5 @@
 mod driver;
-mod handling;
+pub(super) mod handling;
 pub(super) mod stream;
 mod tools;
 pub(super) mod transport;
@@ -17,6 +17,7 @@ use super::progress::Progress;
 use crate::api::{Any, Api, decoder, query};
 use crate::call::machine::{Machine, Opaque, Shared, Update};
 use crate::call::{Checking, Query};
+use crate::read::Slot;
 use crate::request::mode::Mode;
 use crate::request::tools::OfferedTo;
 use crate::{Error, Reply, Request, Streamable};
@@ -119,6 +120,34 @@ impl<A: Api> Client<A> {
             ..query(&*self.api, request)
         };
         Driver::new(Machine::new(query, &self.shared, wants_events), &self.transport.0)
+    }
+
+    /// Runs the [checks](Request::check) of `request` on a `value` that you have kept, and gives it back
+    /// if it passes. An async check takes a value of its own, which `copy` makes if the type is not `Clone`.
+    ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::ErrorKind::Invalid) with the faults, or [`Check`](crate::ErrorKind::Check) if a
+    /// check could not be made within the client's deadline.
+    pub async fn check<T, K, M>(
+        &self,
+        request: &Request<T, K, M>,
+        value: T,
+        copy: impl Fn() -> Option<T>,
+    ) -> Result<T, Error> {
+        let checks = &request.conversation.checks;
+        let mut value = Some(value);
+        let mut verdict = checks.run(&mut Slot::new(&mut value));
+        let held = checks.hold(&mut Slot::new(&mut value));
+        if let Some(held) = held {
+            let awaited = checks.start(verdict, &held, &mut |take| take(Slot::new(&mut copy())));
+            verdict = driver::verdict_within(self.shared.options.call_limit(), awaited).await;
+            checks.restore(&mut Slot::new(&mut value), held);
+        }
+        match Error::faults_of(verdict)? {
+            Some(faults) => Err(Error::invalid(faults)),
+            None => Ok(value.expect("checks only borrow it")),
+        }
     }
 
     /// Waits as the client does between attempts, by its transport's [`sleep`](Transport::sleep). With a

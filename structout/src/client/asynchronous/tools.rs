@@ -1,9 +1,14 @@
 //! The tool loop.
 
+use std::future::ready;
 use std::ops::ControlFlow;
+use std::time::Duration;
 
-use futures_util::future::join_all;
-use futures_util::stream::unfold;
+use futures_util::future::join;
+use futures_util::stream::{FuturesUnordered, unfold};
+use futures_util::{FutureExt, StreamExt};
+use tokio::time::error::Elapsed;
+use tokio::time::timeout;
 
 use super::driver::Driver;
 use super::{Client, Stream, handling};
@@ -11,6 +16,7 @@ use crate::api::Api;
 use crate::call::Decode;
 use crate::call::machine::{Next, ToolLoop, Update};
 use crate::client::progress::Progress;
+use crate::request::conversation::Saving;
 use crate::request::mode::Mode;
 use crate::request::tools::{Call, Callable, IntoToolOutput, OfferedTo, ToolError, Turn};
 use crate::{Error, Reply, Request, Streamable};
@@ -55,13 +61,14 @@ impl<A: Api> Client<A> {
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
-        self.start(request, false, 1).next(&mut handler).await.map(Update::into_last)
+        self.start(request, false).next(&mut handler).await.map(Update::into_last)
     }
 
     /// Like [`run`](Self::run), but the calls of one turn are handled at the same time, on this task.
     ///
-    /// Their results go back in the order of the calls. If one pauses or stops the loop, the others
-    /// still finish, and their results are in the history.
+    /// They start in order, and their results go back in that order. Once one has paused or stopped the
+    /// loop, no other starts. Those that have started finish, and their results are in the history. To hold
+    /// back a whole turn, use [`needs_approval`](Request::needs_approval).
     /// [`max_parallel_calls`](crate::client::Options::max_parallel_calls) limits how many run at once.
     ///
     /// ```
@@ -96,8 +103,7 @@ impl<A: Api> Client<A> {
         M: Mode<T, A::Provider>,
         O: IntoToolOutput,
     {
-        let concurrency = self.shared.options.max_parallel_calls;
-        self.start(request, false, concurrency).next_parallel(&handler).await.map(Update::into_last)
+        self.start(request, false).next_parallel(&handler).await.map(Update::into_last)
     }
 
     #[doc = include_str!("../docs/run_stream.md")]
@@ -142,12 +148,10 @@ impl<A: Api> Client<A> {
         T: Streamable,
         H: AsyncFnMut(K) -> Result<O, ToolError>,
     {
-        let updates = unfold(
-            (self.start(request, true, 1), handler),
-            |(mut state, mut handler)| async move {
+        let updates =
+            unfold((self.start(request, true), handler), |(mut state, mut handler)| async move {
                 Some((state.next(&mut handler).await, (state, handler)))
-            },
-        );
+            });
         Stream::new(Box::pin(updates), Progress::new(request, M::KIND))
     }
 
@@ -168,28 +172,26 @@ impl<A: Api> Client<A> {
         T: Streamable,
         H: AsyncFn(K) -> Result<O, ToolError>,
     {
-        let state = self.start(request, true, self.shared.options.max_parallel_calls);
+        let state = self.start(request, true);
         let updates = unfold((state, handler), |(mut state, handler)| async move {
             Some((state.next_parallel(&handler).await, (state, handler)))
         });
         Stream::new(Box::pin(updates), Progress::new(request, M::KIND))
     }
 
-    fn start<T, K, M>(
-        &self,
-        request: &Request<T, K, M>,
-        wants_events: bool,
-        concurrency: usize,
-    ) -> Loop<T, K>
+    fn start<T, K, M>(&self, request: &Request<T, K, M>, wants_events: bool) -> Loop<T, K>
     where
         K: Callable + OfferedTo<A::Provider>,
         M: Mode<T, A::Provider>,
     {
         let driver = self.driver(request, wants_events);
-        let tools = ToolLoop::new(&driver.machine, request.waiting_calls(), concurrency);
+        let tools = ToolLoop::new(&driver.machine, request.waiting_calls());
         Loop { driver, tools, decode: Decode::with_tools::<A::Provider, M>() }
     }
 }
+
+/// What a handler has given, unless it has passed the deadline.
+type Handled<O> = Result<Result<O, ToolError>, Elapsed>;
 
 struct Loop<T, K> {
     driver: Driver,
@@ -198,19 +200,36 @@ struct Loop<T, K> {
 }
 
 impl<T, K> Loop<T, K> {
-    /// Goes on until there is an update for the caller, or calls for the handler.
-    async fn advance(&mut self) -> ControlFlow<Result<Update<T>, Error>, Vec<Call<K>>> {
-        let Self { driver, tools, decode } = self;
+    /// Goes on until there is an update for the caller, or a call for the handler.
+    async fn advance(&mut self) -> ControlFlow<Result<Update<T>, Error>, Call<K>> {
         loop {
-            match tools.next(&mut driver.machine) {
+            match self.tools.next(&mut self.driver.machine) {
                 Next::Yield(event) => return ControlFlow::Break(event.map(Update::Event)),
-                Next::Run(calls) => return ControlFlow::Continue(calls),
-                Next::Ask => {}
+                Next::Save(saving) => self.save(saving).await,
+                Next::Run(call) => return ControlFlow::Continue(call),
+                Next::Ask => {
+                    let update = self.driver.next(self.decode).await;
+                    if let Some(update) = self.tools.receive(&self.driver.machine, update) {
+                        return ControlFlow::Break(update);
+                    }
+                }
             }
-            let update = driver.next(*decode).await;
-            if let Some(update) = tools.receive(&driver.machine, update) {
-                return ControlFlow::Break(update);
-            }
+        }
+    }
+
+    fn deadline(&self) -> Duration {
+        self.driver.machine.options.call_limit()
+    }
+
+    async fn save(&mut self, saving: Saving) {
+        let saved = timeout(self.deadline(), saving).await;
+        self.tools.saved(saved.unwrap_or_else(|elapsed| Err(elapsed.into())));
+    }
+
+    fn record<O: IntoToolOutput>(&mut self, id: &str, result: Handled<O>) {
+        match result {
+            Ok(result) => self.tools.record(&self.driver.machine, id, result),
+            Err(_) => self.tools.time_out(&self.driver.machine),
         }
     }
 
@@ -219,14 +238,13 @@ impl<T, K> Loop<T, K> {
         handler: &mut impl AsyncFnMut(K) -> Result<O, ToolError>,
     ) -> Result<Update<T>, Error> {
         loop {
-            let calls = match self.advance().await {
+            let call = match self.advance().await {
                 ControlFlow::Break(update) => return update,
-                ControlFlow::Continue(calls) => calls,
+                ControlFlow::Continue(call) => call,
             };
-            for call in calls {
-                let result = handling::exclusive(handler, call.tool).await;
-                self.tools.record(&self.driver.machine, &call.id, result);
-            }
+            let result =
+                timeout(self.deadline(), handling::call_sendable(handler, call.tool)).await;
+            self.record(&call.id, result);
         }
     }
 
@@ -234,20 +252,37 @@ impl<T, K> Loop<T, K> {
         &mut self,
         handler: &impl AsyncFn(K) -> Result<O, ToolError>,
     ) -> Result<Update<T>, Error> {
+        let most = self.driver.machine.options.max_parallel_calls;
+        let mut running = FuturesUnordered::new();
         loop {
-            let calls = match self.advance().await {
-                ControlFlow::Break(update) => return update,
-                ControlFlow::Continue(calls) => calls,
+            // Each call is polled before the next one starts, so one that pauses at once holds that back.
+            let call = match running.next().now_or_never() {
+                Some(None) => match self.advance().await {
+                    ControlFlow::Break(update) => return update,
+                    ControlFlow::Continue(call) => call,
+                },
+                Some(Some(ended)) => {
+                    self.record_and_save(ended).await;
+                    continue;
+                }
+                None => match (running.len() < most).then(|| self.tools.take_call()).flatten() {
+                    Some(call) => call,
+                    None => {
+                        let ended = running.next().await.expect("a call is running");
+                        self.record_and_save(ended).await;
+                        continue;
+                    }
+                },
             };
-            let mut ids = Vec::new();
-            let mut running = Vec::new();
-            for call in calls {
-                ids.push(call.id);
-                running.push(handling::shared(handler, call.tool));
-            }
-            for (id, result) in ids.iter().zip(join_all(running).await) {
-                self.tools.record(&self.driver.machine, id, result);
-            }
+            let handled = timeout(self.deadline(), handling::shared(handler, call.tool));
+            running.push(join(ready(call.id), handled));
+        }
+    }
+
+    async fn record_and_save<O: IntoToolOutput>(&mut self, (id, result): (String, Handled<O>)) {
+        self.record(&id, result);
+        if let Some(saving) = self.tools.save(&self.driver.machine) {
+            self.save(saving).await;
         }
     }
 }

@@ -1,6 +1,9 @@
 //! The tool loop.
 
 use std::marker::PhantomData;
+use std::time::Instant;
+
+use futures_util::FutureExt;
 
 use super::driver::Driver;
 use super::{Client, Stream};
@@ -86,7 +89,7 @@ impl<A: Api> Client<A> {
         M: Mode<T, A::Provider>,
     {
         let driver = self.driver(request, wants_events);
-        let tools = ToolLoop::new(&driver.machine, request.waiting_calls(), 1);
+        let tools = ToolLoop::new(&driver.machine, request.waiting_calls());
         Loop { driver, tools, decode: Decode::with_tools::<A::Provider, M>() }
     }
 }
@@ -106,9 +109,13 @@ impl<T, K> Loop<T, K> {
         loop {
             match tools.next(&mut driver.machine) {
                 Next::Yield(event) => return event.map(Update::Event),
-                Next::Run(calls) => {
-                    for call in calls {
-                        tools.record(&driver.machine, &call.id, handler(call.tool));
+                Next::Save(saving) => tools.saved(saving.now_or_never().expect("it is not async")),
+                Next::Run(call) => {
+                    let began = Instant::now();
+                    tools.record(&driver.machine, &call.id, handler(call.tool));
+                    // Nothing can interrupt the handler, so the loop ends once it has returned.
+                    if began.elapsed() > driver.machine.options.call_limit() {
+                        tools.time_out(&driver.machine);
                     }
                 }
                 Next::Ask => {

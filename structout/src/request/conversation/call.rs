@@ -23,6 +23,10 @@ pub struct CallRecord {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Outcome {
     Waiting,
+    /// This and the next two are kinds of waiting too.
+    Paused,
+    NeedsApproval,
+    Approved,
     Text(String),
     /// The JSON of an output that is not a string.
     Json(String),
@@ -50,21 +54,31 @@ impl CallRecord {
     /// The output or the error that the model is told, once there is one.
     pub fn result(&self) -> Option<Result<&str, &str>> {
         match &self.outcome {
-            Outcome::Waiting => None,
+            Outcome::Waiting | Outcome::Paused | Outcome::NeedsApproval | Outcome::Approved => None,
             Outcome::Text(output) | Outcome::Json(output) => Some(Ok(output)),
             Outcome::Error(message) | Outcome::NotRun(message) => Some(Err(message)),
         }
     }
 
-    /// Whether the call has no result yet, as when a handler
-    /// [paused](crate::tools::ToolError::pause).
+    /// Whether the call has no result yet.
     pub fn is_waiting(&self) -> bool {
-        self.outcome == Outcome::Waiting
+        self.result().is_none()
+    }
+
+    /// Whether it waits because its handler [paused](crate::tools::ToolError::pause), and not only
+    /// because it came after such a call.
+    pub fn is_paused(&self) -> bool {
+        self.outcome == Outcome::Paused
+    }
+
+    /// Whether it waits for a [decision](crate::Request::needs_approval).
+    pub fn needs_approval(&self) -> bool {
+        self.outcome == Outcome::NeedsApproval
     }
 
     /// Whether the result came from your code, so that the call may have had an effect.
     pub fn was_run(&self) -> bool {
-        !matches!(self.outcome, Outcome::Waiting | Outcome::NotRun(_))
+        matches!(self.outcome, Outcome::Text(_) | Outcome::Json(_) | Outcome::Error(_))
     }
 
     /// The result as text. An error starts with `Error: `, for the APIs that have no flag for one.

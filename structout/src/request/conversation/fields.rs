@@ -7,6 +7,15 @@ use serde_json::value::RawValue;
 /// Objects that nest more deeply than this are not merged but replaced, which bounds the recursion.
 const MERGED_LEVELS: usize = 16;
 
+/// Where the APIs have the limit on an answer's tokens.
+const TOKEN_LIMITS: [&[&str]; 5] = [
+    &["generationConfig", "maxOutputTokens"],
+    &["inferenceConfig", "maxTokens"],
+    &["max_tokens"],
+    &["max_completion_tokens"],
+    &["max_output_tokens"],
+];
+
 /// The body fields that the user set. Not a `serde_json::Value`, which sorts keys: a field may
 /// hold a tool's schema, whose order matters.
 #[derive(Clone, Default)]
@@ -69,6 +78,28 @@ impl Fields {
             Field::Other(json) if rest.is_empty() => serde_json::from_str(json.get()).ok(),
             Field::Other(_) => None,
         }
+    }
+
+    pub(crate) fn token_limit(&self) -> Option<u32> {
+        TOKEN_LIMITS.into_iter().find_map(|path| self.value_at(path))
+    }
+
+    pub(crate) fn remove_token_limit(&mut self) {
+        for path in TOKEN_LIMITS {
+            self.remove(path);
+        }
+    }
+
+    /// Removes the field at `path`, and any object that this leaves empty.
+    fn remove(&mut self, path: &[&str]) {
+        self.0.retain_mut(|(name, field)| match (path, field) {
+            ([key], _) => name != key,
+            ([key, rest @ ..], Field::Object(inner)) if name == key => {
+                inner.remove(rest);
+                !inner.0.is_empty()
+            }
+            _ => true,
+        });
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Field)> {

@@ -8,6 +8,7 @@ mod document;
 mod effort;
 mod fields;
 mod history;
+mod hooks;
 mod message;
 #[cfg(feature = "quote")]
 mod presence;
@@ -31,6 +32,8 @@ pub use self::call::{CallRecord, ToolChoice};
 pub use self::effort::Effort;
 pub(crate) use self::fields::{Field, Fields};
 pub use self::history::History;
+#[cfg(any(feature = "blocking", feature = "client"))]
+pub(crate) use self::hooks::{Saver, Saving};
 pub use self::message::Cache;
 pub(crate) use self::message::{Content, Message, ModelTurn, Original, Part, Paused};
 pub(crate) use self::recovery::Recovery;
@@ -51,6 +54,7 @@ pub struct Conversation {
     pub(crate) choices: Choices,
     pub(crate) sources: Sources,
     pub(crate) checks: Checks,
+    pub(crate) hooks: hooks::Hooks,
     pub(crate) examples: Examples,
     #[cfg(feature = "dynamic")]
     pub(crate) dynamic_output: Option<Arc<crate::dynamic::Wanted>>,
@@ -211,15 +215,7 @@ impl Conversation {
 
     /// The limit from `max_tokens`, or from a `field` with any API's name for it.
     pub(crate) fn token_limit(&self) -> Option<u32> {
-        let number = |fields: &Fields, key| fields.json(key)?.parse().ok();
-        let configs = ["generationConfig", "inferenceConfig"].map(|key| self.fields.get(key));
-        self.max_tokens.or_else(|| match configs {
-            [Some(Field::Object(config)), _] => number(config, "maxOutputTokens"),
-            [_, Some(Field::Object(config))] => number(config, "maxTokens"),
-            _ => ["max_tokens", "max_completion_tokens", "max_output_tokens"]
-                .into_iter()
-                .find_map(|key| number(&self.fields, key)),
-        })
+        self.max_tokens.or_else(|| self.fields.token_limit())
     }
 
     /// Every text that the turns put in a request.

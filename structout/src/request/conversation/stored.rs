@@ -12,8 +12,8 @@ use serde_json::value::RawValue;
 
 use super::{CallRecord, Content, File, History, Message, ModelTurn, Outcome, Part, Source};
 
-/// Version 1 differs only in the markers that a call's arguments can hold.
-const VERSION: u32 = 2;
+/// Version 2 does not say why a call waits. Version 1 also has other markers in a call's arguments.
+const VERSION: u32 = 3;
 const OTHER_VERSION: &str = "the history has format version";
 
 #[derive(Serialize, Deserialize)]

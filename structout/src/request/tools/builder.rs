@@ -4,6 +4,7 @@ use structout_core::schema::check;
 
 use super::offer::valid_calls;
 use crate::read::Markers;
+use crate::request::conversation::Outcome;
 use crate::request::mode::Budget;
 use crate::request::tools::{Call, Callable, NoTools, Results, ToolChoice};
 use crate::{Request, Tools};
@@ -65,6 +66,24 @@ impl<T, K: Callable, M> Request<T, K, M> {
     /// Adds the model's turn as it came, thinking and signatures included, and the results of its calls.
     pub fn with_results(mut self, results: Results) -> Self {
         results.add_to(&mut self.conversation);
+        self
+    }
+
+    /// Gives the last call with this `id` another output, and drops its files. Use it after
+    /// [`resume`](Self::resume), where a result has made the conversation too long for the model.
+    pub fn replace_result(mut self, id: &str, text: impl Into<String>) -> Self {
+        let mut calls = self.conversation.history.turns_mut().flat_map(|turn| &mut turn.calls);
+        let call = calls.rfind(|call| call.id == id && !call.is_waiting());
+        let is_found = call.is_some();
+        if let Some(call) = call {
+            call.outcome = Outcome::Text(text.into());
+            call.attachments.clear();
+        }
+        drop(calls);
+        if !is_found {
+            self.conversation
+                .note_mistake("replace_result() names no call that has a result".to_owned());
+        }
         self
     }
 

@@ -7,7 +7,8 @@ use structout_core::schema::variety::{Dialects, Variety};
 use structout_core::shape::Link;
 
 use super::{
-    Callable, Definition, DynamicTool, NoTools, Offer, OfferedTo, Results, ToolChoice, Tools, Turn,
+    CallRecord, Callable, Definition, DynamicTool, NoTools, Offer, OfferedTo, Results, ToolChoice,
+    Tools, Turn,
 };
 use crate::read::Context;
 use crate::request::conversation::Conversation;
@@ -123,12 +124,12 @@ impl Offer for DynamicCall {
 impl Callable for DynamicCall {
     fn read(
         index: usize,
-        arguments: &str,
+        call: &CallRecord,
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Result<Self, Violations> {
         let tool = &conversation.dynamic_tools[index];
-        match tool.schema().read(arguments, context)? {
+        match tool.schema().read(&call.arguments, context)? {
             Value::Object(arguments) => Ok(Self { name: tool.name().to_owned(), arguments }),
             _ => Err(Violations::one(String::new(), Rule::Type, "must be an object")),
         }
@@ -173,15 +174,13 @@ impl<K: Tools> Offer for Mixed<K> {
 impl<K: Tools> Callable for Mixed<K> {
     fn read(
         index: usize,
-        arguments: &str,
+        call: &CallRecord,
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Result<Self, Violations> {
         match index.checked_sub(K::NAMES.len()) {
-            None => K::read(index, arguments, conversation, context).map(Self::Typed),
-            Some(index) => {
-                DynamicCall::read(index, arguments, conversation, context).map(Self::Dynamic)
-            }
+            None => K::read(index, call, conversation, context).map(Self::Typed),
+            Some(index) => DynamicCall::read(index, call, conversation, context).map(Self::Dynamic),
         }
     }
 }

@@ -47,7 +47,8 @@ impl ToolError {
         Self::Tell(message.to_string())
     }
 
-    /// Ends the loop and leaves this call waiting, as for a person's approval.
+    /// Ends the loop and leaves this call waiting, as for something that is not ready yet. For a person's
+    /// decision, [`needs_approval`](crate::Request::needs_approval) is simpler.
     ///
     /// Save the error's [history](crate::Error::history). When a request
     /// [resumes](crate::Request::resume) it, the handler gets this call again, and those of the turn
@@ -71,9 +72,9 @@ impl ToolError {
     /// let paused = client.run(&request, |_| Err::<(), _>(ToolError::pause())).unwrap_err();
     /// assert_eq!(paused.kind(), ErrorKind::Paused);
     ///
-    /// // Once a person has approved, the handler gets the same call again.
-    /// let approved = request.resume(paused.history().unwrap());
-    /// assert_eq!(client.run(&approved, |_| Ok("Done."))?.value, "It is refunded.");
+    /// // Later, the handler gets the same call again.
+    /// let resumed = request.resume(paused.history().unwrap());
+    /// assert_eq!(client.run(&resumed, |_| Ok("Done."))?.value, "It is refunded.");
     /// # }
     /// # Ok::<(), structout::Error>(())
     /// ```

@@ -35,13 +35,17 @@
 //!
 //! The clients' `run` does this in a loop.
 
+mod approval;
 mod builder;
+mod call_ids;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 mod handler;
 mod offer;
 mod output;
 mod results;
+#[cfg(any(feature = "blocking", feature = "client"))]
+mod saving;
 
 #[cfg(feature = "dynamic")]
 pub use self::dynamic::{DynamicCall, Mixed};
@@ -92,7 +96,7 @@ pub enum Turn<T, K> {
     /// [`Request::with_results`](crate::Request::with_results).
     ///
     /// A call with an unknown name or invalid arguments is not in the list: its error is already
-    /// among the results.
+    /// among the results. Nor is one that [needs approval](crate::Request::needs_approval).
     Calls(Vec<Call<K>>, Results),
 }
 

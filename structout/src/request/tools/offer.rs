@@ -94,7 +94,7 @@ pub trait Callable: Offer {
     #[doc(hidden)]
     fn read(
         index: usize,
-        arguments: &str,
+        call: &CallRecord,
         conversation: &Conversation,
         context: &Context<'_>,
     ) -> Result<Self, Violations>;
@@ -180,13 +180,13 @@ impl<K: Tools> Offer for K {
 impl<K: Tools> Callable for K {
     fn read(
         index: usize,
-        arguments: &str,
+        call: &CallRecord,
         _: &Conversation,
         context: &Context<'_>,
     ) -> Result<K, Violations> {
         let inspect =
             Inspect { validate: K::inspect, count: |tool, it| K::inspect(tool, &Rules::NONE, it) };
-        read::arguments(arguments, K::SHAPE, index, context, &inspect)
+        read::arguments(&call.arguments, K::SHAPE, index, context, &inspect)
     }
 }
 
@@ -200,7 +200,8 @@ impl<T, K: Callable> Turn<T, K> {
     }
 }
 
-/// Returns the waiting calls that are valid. Each of the others gets an error as its result.
+/// Returns the waiting calls that may run. One that is not valid gets an error as its result, and one
+/// that needs approval is marked so.
 pub(super) fn valid_calls<K: Callable>(
     results: &mut Results,
     conversation: &Conversation,
@@ -210,18 +211,29 @@ pub(super) fn valid_calls<K: Callable>(
     let mut valid = Vec::new();
     for call in results.records().to_vec().into_iter().filter(CallRecord::is_waiting) {
         let tool = match tool_named(&names, &call.name) {
-            Some(index) => K::read(index, &call.arguments, conversation, context)
+            Some(index) => K::read(index, &call, conversation, context)
                 .map_err(|violations| rejection(&call.arguments, &violations)),
             None => {
                 Err(format!("There is no tool of this name. The tools are: {}.", names.join(", ")))
             }
         };
         match tool {
+            Ok(_) if needs_approval(&call, conversation, context) => {
+                results.mark(&call.id, Outcome::NeedsApproval);
+            }
             Ok(tool) => valid.push(Call { id: call.id, tool }),
             Err(reason) => results.set(&call.id, Outcome::NotRun(reason), Vec::new()),
         }
     }
     valid
+}
+
+fn needs_approval(call: &CallRecord, conversation: &Conversation, context: &Context<'_>) -> bool {
+    match call.outcome {
+        Outcome::Approved => false,
+        Outcome::NeedsApproval => true,
+        _ => conversation.hooks.approval_rules.iter().any(|rule| rule(call, conversation, context)),
+    }
 }
 
 /// The result for a call with invalid arguments. It quotes arguments that are not JSON, since those
@@ -249,6 +261,6 @@ pub(crate) fn listing(violations: &Violations) -> String {
 }
 
 /// The tool that `name` names: as spelled, or else in another letter case.
-fn tool_named(tools: &[&str], name: &str) -> Option<usize> {
+pub(super) fn tool_named(tools: &[&str], name: &str) -> Option<usize> {
     names::find(tools.iter().copied().zip(0..), name, Likeness::Case).one()
 }

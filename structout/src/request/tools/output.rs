@@ -38,6 +38,15 @@ impl ToolOutput {
         self
     }
 
+    /// The bytes of its text.
+    #[cfg(any(feature = "blocking", feature = "client"))]
+    pub(crate) fn text_len(&self) -> usize {
+        match &self.outcome {
+            Ok(Outcome::Text(text) | Outcome::Json(text)) => text.len(),
+            _ => 0,
+        }
+    }
+
     pub(super) fn checked(self) -> Result<(Outcome, Vec<File>), Failure> {
         match self.attachments.iter().find_map(File::mistake) {
             Some(mistake) => Err(mistake.into()),

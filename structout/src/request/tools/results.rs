@@ -88,6 +88,13 @@ impl Results {
         }
     }
 
+    /// Says why a call goes on waiting.
+    pub(crate) fn mark(&mut self, id: &str, reason: Outcome) {
+        if let Some(index) = self.waiting.get(id) {
+            self.turn.calls[*index].outcome = reason;
+        }
+    }
+
     #[cfg(any(feature = "blocking", feature = "client"))]
     pub(crate) fn set_rest(&mut self, outcome: &Outcome) {
         for (_, index) in self.waiting.drain() {
