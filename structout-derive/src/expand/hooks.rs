@@ -42,18 +42,23 @@ impl Hooks<'_> {
         let hides = self.hides().map(|hides| quote!(.hides(#hides)));
         let probe = (conversion.is_fallible && self.item.generics.params.is_empty())
             .then(|| quote!(.read_by::<#ident>()));
-        let agrees = self.checked_instance().filter(|_| !matches!(body, Body::Faulty));
-        let agrees = agrees.map(|instance| quote!(.agrees(#instance::AGREEMENT)));
         let Some(own) = self.own() else {
             let plain = self.is_plain().then(|| quote!(.plain()));
             let showing = quote!(.showing(&const { __private::Showing::UNKNOWN #plain }));
-            return quote!(#converted #transparent #hides #showing #probe #agrees);
+            return quote!(#converted #transparent #hides #showing #probe);
         };
         let shown = quote!(.shown(#own::SHOWING, #own::SERIALIZES));
         let checks = self.item.customs.iter().map(|function| custom(function, &quote!(__value)));
         let checks = (!self.item.customs.is_empty())
             .then(|| self.check(&quote!(#own::read(__json)), &checks.collect()));
-        quote!(#converted #transparent #hides #shown #probe #agrees #checks)
+        quote!(#converted #transparent #hides #shown #probe #checks)
+    }
+
+    /// The builder call of the item's `Link`.
+    pub(super) fn of_link(&self) -> Option<TokenStream> {
+        let instance =
+            self.checked_instance().filter(|_| !matches!(self.item.body, Body::Faulty))?;
+        Some(quote!(.agrees(#instance::AGREEMENT)))
     }
 
     /// The path `Maybe::<Item>` whose reader stands for the item's. A generic reader asks for the

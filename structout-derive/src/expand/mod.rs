@@ -18,6 +18,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::parse_quote;
 
 use self::generics::Params;
+use self::hooks::Hooks;
 use self::rules::RuleTable;
 pub(crate) use self::rules::pattern;
 use self::shape::{ShapeWriter, View};
@@ -43,6 +44,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     } else {
         quote!(__LINK)
     };
+    let agrees = Hooks { item }.of_link();
     let constants = rules.constants();
     let checks = checks::all(item, &params);
     let inspect = inspect::body(item, &rules);
@@ -77,7 +79,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
 
             #[automatically_derived]
             impl #impl_generics __structout::#implemented for #ident #type_generics #where_clause {
-                const SHAPE: __private::Link = #link;
+                const SHAPE: __private::Link = #link #agrees;
                 #members
 
                 #[inline]

@@ -125,7 +125,7 @@ impl Table {
 
     /// What is known of the shape's own reader.
     pub(super) fn reader(link: Link) -> Reader {
-        *Self::of(link).reader.get_or_init(|| agreement::reader_of(link.shape()))
+        *Self::of(link).reader.get_or_init(|| agreement::reader_of(link))
     }
 
     fn new(link: Link) -> Self {

@@ -311,7 +311,8 @@ impl<'a> Pairing<'a> {
     /// A field that the last level of an unrolled type leaves out, although it holds something.
     fn beyond_max_depth(&self, node: &Node) -> Option<&'static Field> {
         let owners = self.properties.iter().filter_map(|(property, _)| property.owner);
-        let unrolled = owners.chain([node.link]).map(Link::shape).filter(|it| it.max_depth > 0);
+        let unrolled =
+            owners.chain([node.link]).map(|link| link.shape()).filter(|it| it.max_depth > 0);
         let mut fields = unrolled.take_while(|_| !self.leftovers.is_empty()).flat_map(|shape| {
             let in_variants = shape.variants().iter().flat_map(|it| it.link().shape().fields());
             shape.fields().iter().chain(in_variants)

@@ -41,8 +41,9 @@ pub fn check(output: Link) -> Result<(), String> {
     if AGREED.with_borrow(|agreed| agreed.contains(&output.id)) {
         return Ok(());
     }
-    for shape in output.reachable() {
-        shape.agrees.map(compare).transpose()?;
+    for link in output.reachable_links() {
+        let shape = link.shape();
+        link.agreement.map(compare).transpose()?;
         if let Some(how) = shape.numbering.and_then(misread_number) {
             return Err(format!("the `Deserialize` of `{}` {how}", shape.name));
         }
@@ -60,7 +61,8 @@ pub fn check(output: Link) -> Result<(), String> {
 /// Whether a reader that may be written by hand gets a variant, or a value that a rule is about. The
 /// type's values are then compared with their JSON.
 pub fn has_own_reader(output: Link) -> bool {
-    let readers = Vec::from_iter(output.reachable().map(|shape| (shape, reader_of(shape))));
+    let readers =
+        Vec::from_iter(output.reachable_links().map(|link| (link.shape(), reader_of(link))));
     let with_reader = |reader| readers.iter().filter(move |it| it.1 == reader).map(|it| it.0);
     let is_by_hand =
         |shape: &Shape| with_reader(Reader::ByHand).any(|other| std::ptr::eq(other, shape));
@@ -90,10 +92,11 @@ fn is_enum(shape: &Shape) -> bool {
     matches!(shape.kind, Kind::Enum(..))
 }
 
-/// What is known of a shape's own reader.
-pub fn reader_of(shape: &Shape) -> Reader {
+/// What is known of a type's own reader.
+pub fn reader_of(link: Link) -> Reader {
+    let shape = link.shape();
     let is_derived = shape.family != 0 && shape.memo.is_none();
-    match shape.agrees {
+    match link.agreement {
         Some(agreement) => compare(agreement).unwrap_or(Reader::ByHand),
         None if is_derived && !shape.is_conversion() => Reader::Unknown,
         None => Reader::Proven,
@@ -116,7 +119,7 @@ pub fn variant_name<T: StructuredOutput>(value: &T) -> Option<String> {
     Fingerprint::variant_name(value)
 }
 
-/// The [`Agreement`] of `T`. This is compiled for every derived type, so it is a single function, and
+/// The [`Agreement`] of `T`. This is compiled for every derived type in use, so it is a single function, and
 /// leaves the work to `compare`.
 pub fn of<T: StructuredOutput + DeserializeOwned>(asking: Option<Asking<'_>>) -> Subject {
     fn read_variant<T: StructuredOutput + DeserializeOwned>(

@@ -89,6 +89,7 @@ impl Arena {
         Reserved(Link {
             shape: Unfollowed(self.own(Shape { memo, ..shape }).as_ptr()),
             id: self.last_id,
+            agreement: None,
         })
     }
 

@@ -17,13 +17,18 @@ impl Link {
     /// This shape and every shape in it, each once.
     #[doc(hidden)]
     pub fn reachable(self) -> impl Iterator<Item = &'static Shape> {
+        self.reachable_links().map(|link| link.shape())
+    }
+
+    /// A link to each of the [`reachable`](Self::reachable) shapes.
+    pub(crate) fn reachable_links(self) -> impl Iterator<Item = Self> {
         let mut seen = std::collections::HashSet::new();
-        let mut waiting = vec![self.shape()];
+        let mut waiting = vec![self];
         std::iter::from_fn(move || {
-            let shape = std::iter::from_fn(|| waiting.pop())
-                .find(|shape| seen.insert(std::ptr::from_ref(*shape)))?;
-            waiting.extend((0..).map_while(|index| Some(shape.edge(index)?.link.shape())));
-            Some(shape)
+            let link = std::iter::from_fn(|| waiting.pop())
+                .find(|link| seen.insert(std::ptr::from_ref(link.shape())))?;
+            waiting.extend((0..).map_while(|index| Some(link.shape().edge(index)?.link)));
+            Some(link)
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Kind, Shape, Summary};
+use crate::schema::agreement::Agreement;
 use crate::text::{each, mix, mix_text};
 
 /// A reference to a type's [`Shape`]: the value of
@@ -13,6 +14,9 @@ pub struct Link {
     // Identifies the type, since pointers cannot be compared in a constant.
     #[doc(hidden)]
     pub id: u64,
+    /// Runs the type's `Deserialize`, so that it can be compared with the shape. All that a static
+    /// points to is compiled, so in the shape this would cost even a type that nothing uses.
+    pub(crate) agreement: Option<Agreement>,
 }
 
 /// A `&'static T` as a pointer. The compiler follows a reference when it checks a constant, so
@@ -43,18 +47,24 @@ impl<T> Copy for Unfollowed<T> {}
 impl Link {
     /// Links to `shape`. See [`Shape::like`] for an example.
     pub const fn new(shape: &'static Shape) -> Self {
-        Self { shape: Unfollowed(shape), id: identity(shape) }
+        Self { shape: Unfollowed(shape), id: identity(shape), agreement: None }
     }
 
     /// Links to a static without reading it, as it may be the one that is being defined.
     #[doc(hidden)]
     pub const fn declared(shape: &'static Shape, place: &str, family: u64) -> Self {
-        Self { shape: Unfollowed(shape), id: mix_text(family, place) }
+        Self { shape: Unfollowed(shape), id: mix_text(family, place), agreement: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn agrees(mut self, agreement: Option<Agreement>) -> Self {
+        self.agreement = agreement;
+        self
     }
 
     #[allow(unsafe_code)]
     #[doc(hidden)]
-    pub const fn shape(self) -> &'static Shape {
+    pub const fn shape(&self) -> &'static Shape {
         // SAFETY: both constructors take a `&'static Shape`, and an `Arena` outlives its links.
         unsafe { &*self.shape.0 }
     }
@@ -63,7 +73,7 @@ impl Link {
     /// static.
     #[allow(unsafe_code)]
     #[doc(hidden)]
-    pub const fn summary(self) -> Option<&'static Summary> {
+    pub const fn summary(&self) -> Option<&'static Summary> {
         match self.shape().summary {
             // SAFETY: the pointer was made from a `&'static Summary`.
             Some(summary) => Some(unsafe { &*summary.0 }),

@@ -33,7 +33,6 @@ pub use self::summary::{Part, Summary};
 use crate::StructuredOutput;
 use crate::json::Json;
 use crate::rule::{Number, Rules, setters};
-use crate::schema::agreement::Agreement;
 use crate::validate::Validator;
 use crate::validate::comparison::compare_variants;
 
@@ -115,9 +114,6 @@ pub struct Shape {
     pub probe: Option<Probe>,
     #[doc(hidden)]
     pub customs: Option<Check>,
-    /// Runs the type's `Deserialize`, so that it can be compared with this shape.
-    #[doc(hidden)]
-    pub agrees: Option<Agreement>,
     /// The readers' cache, which only a shape that is made at run time has.
     #[doc(hidden)]
     pub memo: Option<&'static Memo>,
@@ -282,7 +278,6 @@ impl Shape {
             reserialize: None,
             probe: None,
             customs: None,
-            agrees: None,
             memo: None,
         }
     }
@@ -413,7 +408,6 @@ impl Shape {
         hides(hides: bool) => hides = hides;
         reserialize(function: Option<Reserialize>) => reserialize = function;
         customs(check: Check) => customs = Some(check);
-        agrees(agreement: Option<Agreement>) => agrees = agreement;
     }
 }
 

@@ -93,12 +93,12 @@ pub fn compare_variants(json: Json<'_>, inspect: &dyn Fn(&mut Validator), faults
 /// Whether a map's key is sure to be spelled in the value as it is in the JSON. A key's own reader
 /// may change it, and a key that is a variant shows only what its reader made of it.
 pub(super) fn keeps_its_spelling(key: Link) -> bool {
-    key.reachable().all(|shape| match shape.kind {
-        Kind::Text | Kind::Integer { .. } => !shape.converted,
+    key.reachable_links().all(|link| match link.shape().kind {
+        Kind::Text | Kind::Integer { .. } => !link.shape().converted,
         Kind::Newtype([field]) => {
-            !shape.converted && !field.converted && reader_of(shape) != Reader::ByHand
+            !link.shape().converted && !field.converted && reader_of(link) != Reader::ByHand
         }
-        Kind::Enum(..) => reader_of(shape) == Reader::Proven,
+        Kind::Enum(..) => reader_of(link) == Reader::Proven,
         _ => false,
     })
 }
