@@ -42,6 +42,14 @@ impl<T: StructuredOutput> Inspect<T> {
     };
 }
 
+/// Has serde read a value that the guide has rewritten.
+type Deserialize<T> = fn(Json<'_>) -> serde_json::Result<T>;
+
+/// The [`Deserialize`] of an output. One that has a fast path may share that path's code.
+const fn deserialize<T: StructuredOutput + DeserializeOwned>() -> Deserialize<T> {
+    if needs_guide::<T>() { |json| T::deserialize(json) } else { fast::read_document }
+}
+
 /// A value with its [`Inspect`], for code that does not know its type.
 trait Inspected {
     fn validate(&self, rules: &Rules, validator: &mut Validator);
@@ -128,7 +136,7 @@ pub(super) fn read_guided<T: StructuredOutput + DeserializeOwned>(
 ) -> Result<T, Violations> {
     let reading =
         Reading { json, link: T::SHAPE, rules: Layers::NONE, embeds: false, wrapped, context };
-    reading.value(None, &Inspect::OUTPUT)
+    reading.value(None, const { deserialize::<T>() }, &Inspect::OUTPUT)
 }
 
 /// Reads a value in a larger document, with the rules and the `reshape` that reach it there.
@@ -140,7 +148,7 @@ pub(super) fn part<T: StructuredOutput + DeserializeOwned>(
     let document = json::parse(text)?;
     let reading =
         Reading { json: document.root(), link: T::SHAPE, rules, embeds, wrapped: false, context };
-    reading.value(None, &Inspect::OUTPUT)
+    reading.value(None, const { deserialize::<T>() }, &Inspect::OUTPUT)
 }
 
 /// Reads a tool's arguments as the variant at `index` of the enum `tools`.
@@ -162,7 +170,7 @@ pub(crate) fn arguments<K: DeserializeOwned>(
         wrapped: false,
         context,
     };
-    reading.value(Some((tools, index)), inspect)
+    reading.value(Some((tools, index)), |json| K::deserialize(json), inspect)
 }
 
 /// Reads a shape that has no Rust type. `judge` gets the value as it was written and in its plain
@@ -282,16 +290,17 @@ impl Rewritten<'_> {
 impl<'a> Reading<'a> {
     /// Reads and validates the value. With a `variant`, which is an enum and an index, the JSON goes
     /// inside that variant before serde reads it, as a tool's arguments do.
-    fn value<T: DeserializeOwned>(
+    fn value<T>(
         &self,
         variant: Option<(Link, usize)>,
+        deserialize: Deserialize<T>,
         inspect: &Inspect<T>,
     ) -> Result<T, Violations> {
         let rewritten = match self.prepare(variant) {
             Ok(rewritten) => rewritten,
             Err(faults) => return Err(faults),
         };
-        match T::deserialize(rewritten.plain()) {
+        match deserialize(rewritten.plain()) {
             Ok(value) => match self.check(rewritten, &(&value, inspect)) {
                 Ok(()) => Ok(value),
                 Err(faults) => Err(faults),

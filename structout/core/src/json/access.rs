@@ -9,7 +9,7 @@ use serde_json::Error;
 use super::document::Json;
 
 /// What is left of a list's items, or of an object's keys and values in turn.
-pub(super) struct Children<'de> {
+pub struct Children<'de> {
     parent: Json<'de>,
     next: usize,
     end: usize,
@@ -32,25 +32,25 @@ impl<'de> Children<'de> {
     }
 
     #[inline]
-    fn item(&mut self) -> Option<Json<'de>> {
+    pub fn item(&mut self) -> Option<Json<'de>> {
         self.child().inspect(|_| self.taken += 1)
     }
 
     #[inline]
-    fn key(&mut self) -> Option<Json<'de>> {
+    pub fn key(&mut self) -> Option<Json<'de>> {
         let key = self.item();
         self.value = self.child();
         key
     }
 
     #[inline]
-    fn value(&mut self) -> Json<'de> {
+    pub fn value(&mut self) -> Json<'de> {
         self.value.take().expect("serde asks for a key before its value")
     }
 
     /// Fails if the visitor has stopped before the end.
     #[inline]
-    pub(super) fn finish(&self) -> Option<Error> {
+    pub fn finish(&self) -> Option<Error> {
         if self.next < self.end {
             return Some(self.too_many());
         }

@@ -38,11 +38,40 @@ impl<'de> Json<'de> {
     }
 }
 
+/// The errors of these do not ask a visitor what it expects, as that would compile two more
+/// functions for each visitor.
+impl<'de> Json<'de> {
+    #[inline]
+    pub fn open_struct(self, name: &str) -> Result<Children<'de>, Error> {
+        match self.visited().kind() {
+            Kind::Object => Ok(Children::of(self)),
+            _ => Err(self.not_a_struct(name)),
+        }
+    }
+
+    #[inline]
+    pub fn open_list(self) -> Result<Children<'de>, Error> {
+        match self.visited().kind() {
+            Kind::List => Ok(Children::of(self)),
+            _ => Err(self.unexpected(&"a sequence")),
+        }
+    }
+
+    /// The name of a field or a variant.
+    #[inline]
+    pub fn identifier(self) -> Result<&'de str, Error> {
+        match self.visited().kind() {
+            Kind::Text | Kind::Key => Ok(self.text()),
+            _ => Err(self.unexpected(&"a name")),
+        }
+    }
+}
+
 /// Gives the children of a list or an object to a visitor. It is a macro because each function
 /// here is compiled for every type that is read.
 macro_rules! visit {
-    ($json:expr, $visitor:ident.$method:ident) => {{
-        let mut children = Children::of($json);
+    ($children:expr, $visitor:ident.$method:ident) => {{
+        let mut children = $children;
         let value = $visitor.$method(&mut children);
         if let Ok(_) = &value
             && let Some(error) = children.finish()
@@ -101,8 +130,8 @@ impl<'de> Deserializer<'de> for Json<'de> {
                 _ => digits.parse::<serde_json::Number>()?.deserialize_any(visitor),
             },
             Value::Text(text) | Value::Word(text) => visitor.visit_borrowed_str(text),
-            Value::List => visit!(self, visitor.visit_seq),
-            Value::Object => visit!(self, visitor.visit_map),
+            Value::List => visit!(Children::of(self), visitor.visit_seq),
+            Value::Object => visit!(Children::of(self), visitor.visit_map),
         }
     }
 
@@ -153,16 +182,14 @@ impl<'de> Deserializer<'de> for Json<'de> {
     }
 
     only! {
-        Kind::Object => |json, visitor| visit!(json, visitor.visit_map),
+        Kind::Object => |json, visitor| visit!(Children::of(json), visitor.visit_map),
         for deserialize_map();
-        Kind::List => |json, visitor| visit!(json, visitor.visit_seq),
-        for deserialize_seq() deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize);
+        Kind::List => |json, visitor| visit!(Children::of(json), visitor.visit_seq),
+        for deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize);
         Kind::Text | Kind::Key => |json, visitor| visitor.visit_borrowed_str(json.text()),
         for deserialize_str() deserialize_string() deserialize_char();
     }
 
-    /// The errors here and in `deserialize_identifier` do not ask the visitor what it expects, as
-    /// that would compile four more functions for each struct.
     #[inline]
     fn deserialize_struct<V: Visitor<'de>>(
         self,
@@ -170,17 +197,25 @@ impl<'de> Deserializer<'de> for Json<'de> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        match self.visited().kind() {
-            Kind::Object => visit!(self, visitor.visit_map),
-            _ => Err(self.not_a_struct(name)),
+        match self.open_struct(name) {
+            Ok(children) => visit!(children, visitor.visit_map),
+            Err(error) => Err(error),
+        }
+    }
+
+    #[inline]
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.open_list() {
+            Ok(children) => visit!(children, visitor.visit_seq),
+            Err(error) => Err(error),
         }
     }
 
     #[inline]
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.visited().kind() {
-            Kind::Text | Kind::Key => visitor.visit_borrowed_str(self.text()),
-            _ => Err(self.unexpected(&"a name")),
+        match self.identifier() {
+            Ok(name) => visitor.visit_borrowed_str(name),
+            Err(error) => Err(error),
         }
     }
 

@@ -305,6 +305,10 @@ impl<'a> Json<'a> {
         }
     }
 
+    pub fn is_null(self) -> bool {
+        matches!(self.kind(), Kind::Null | Kind::SomeNull)
+    }
+
     /// Whether it is a null that serde is to read as `Some(None)`.
     pub fn is_some_null(self) -> bool {
         self.kind() == Kind::SomeNull

@@ -15,6 +15,7 @@ mod pointer;
 mod repair;
 mod serializer;
 
+pub use self::access::Children;
 pub use self::cursor::{Content, Cursor};
 pub use self::document::{Document, Json, Label, Mark, Value};
 pub use self::lexer::{DEEPEST, Lexer, Problem, Token, is_number, plain_length, unquote};

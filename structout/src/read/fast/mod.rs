@@ -3,13 +3,18 @@
 //! Most types only need a strict `deserializer`. But serde reads a tagged or flattened value from a
 //! buffer of its own, where nothing can make it strict. For those types the `reader` notes what
 //! serde is given, and the value counts only if that `outline` is exactly what the shape asks for.
+//!
+//! A debug build reads an output through a `source`, so that the guided path can share its visitors.
 
+#[macro_use]
 mod deserializer;
 mod outline;
 mod reader;
+#[cfg(debug_assertions)]
+mod source;
 
 use serde::de::DeserializeOwned;
-use structout_core::json::Content;
+use structout_core::json::{Content, Json};
 use structout_core::schema::{WRAPPER, is_wrapped};
 use structout_core::shape::Link;
 use structout_core::shape::graph::{Care, care_of};
@@ -34,10 +39,20 @@ fn read_strictly<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<T
     if is_wrapped {
         open_wrapper(&mut reader);
     }
-    match T::deserialize(&mut reader) {
+    let deserializer = &mut reader;
+    #[cfg(debug_assertions)]
+    let deserializer = source::Source::Text(deserializer);
+    match T::deserialize(deserializer) {
         Ok(value) if finish(&mut reader, T::SHAPE, is_wrapped) => Some(value),
         _ => None,
     }
+}
+
+/// Reads a document. A debug build does so with the visitors that [`read`] has compiled.
+pub(super) fn read_document<T: DeserializeOwned>(json: Json<'_>) -> serde_json::Result<T> {
+    #[cfg(debug_assertions)]
+    let json = source::Source::Document(json);
+    T::deserialize(json)
 }
 
 /// Takes all that comes before the output in its wrapper.
