@@ -103,6 +103,7 @@ pub(super) fn spanned_call(
     let first = spans.next().unwrap_or_else(Span::call_site);
     let mut arguments = Group::new(Delimiter::Parenthesis, arguments);
     arguments.set_span(spans.last().unwrap_or(first));
-    let (module, function) = (Ident::new("__private", first), Ident::new(function, first));
+    let module = Ident::new("__private", first);
+    let function = Ident::new(function, first);
     quote!(#module::#function #arguments)
 }

@@ -46,7 +46,8 @@ impl<'a> Params<'a> {
             fn visit_type_mut(&mut self, ty: &mut Type) {
                 if matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|last| spelling(last) == self.spelling))
                 {
-                    (*ty, self.found) = (self.replacement.clone(), true);
+                    *ty = self.replacement.clone();
+                    self.found = true;
                 } else {
                     visit_mut::visit_type_mut(self, ty);
                 }
@@ -56,7 +57,8 @@ impl<'a> Params<'a> {
         if !self.is_generic() {
             return None;
         }
-        let (ident, (_, arguments, _)) = (self.item.ident, self.item.generics.split_for_impl());
+        let ident = self.item.ident;
+        let (_, arguments, _) = self.item.generics.split_for_impl();
         let mut replace =
             Replace { spelling: spelling(&quote!(#ident #arguments)), replacement, found: false };
         let mut ty = ty.clone();

@@ -107,7 +107,8 @@ impl Hooks<'_> {
         let ty = &field.ty;
         let converted = field.deserialize_with.as_ref().map(|_| quote!(.converted()));
         let omits = field.skip_serializing_if.as_ref().filter(|test| is_emptiness(test));
-        let (omits, guarded) = (omits.map(|_| quote!(.omits_empty())), self.field_guard(field));
+        let omits = omits.map(|_| quote!(.omits_empty()));
+        let guarded = self.field_guard(field);
         let guarded = guarded.map(|guarded| quote!(.guarded(#guarded)));
         if !self.can_run(field) {
             return quote!(#converted #omits #guarded);
@@ -156,8 +157,9 @@ impl Hooks<'_> {
             is_of_type && is_from_prelude(ty) && !is_converted(field) && !field.rules.has_data();
         let can_run = self.can_run(field) && (is_of_type || self.item.generics.params.is_empty());
         let write = if can_run && !is_plain {
-            let (value, read, serialize) =
-                (naming_self(value, self.item.ident), read(field), serializer(field));
+            let value = naming_self(value, self.item.ident);
+            let read = read(field);
+            let serialize = serializer(field);
             let label = matches!(field.source, Source::OwnType)
                 .then(|| quote!(.or_else(|| __private::Maybe::<#ty>::label(&__value))));
             quote!(::core::option::Option::Some(|__json| {
@@ -269,7 +271,8 @@ pub(super) fn has_a_lifetime(tokens: TokenStream) -> bool {
 
 /// The module or the type that the field's `with` names.
 fn with_of(field: &Field) -> Option<syn::Path> {
-    let (reader, writer) = (field.deserialize_with.as_ref()?, field.serialize_with.as_ref()?);
+    let reader = field.deserialize_with.as_ref()?;
+    let writer = field.serialize_with.as_ref()?;
     let mut owner = writer.path.clone();
     let is_pair = reader.path.segments.last()?.ident == "deserialize"
         && owner.segments.pop()?.ident == "serialize";
@@ -280,7 +283,8 @@ fn with_of(field: &Field) -> Option<syn::Path> {
 /// The function that serializes a field. The module or type in `with` may have no `serialize`, and
 /// the generated code must compile all the same.
 fn serializer(field: &Field) -> TokenStream {
-    let (Field { ty, serialize_with, .. }, owner) = (field, with_of(field));
+    let Field { ty, serialize_with, .. } = field;
+    let owner = with_of(field);
     let Some((owner, last)) =
         owner.as_ref().and_then(|owner| Some((owner, owner.segments.last()?)))
     else {
@@ -293,7 +297,8 @@ fn serializer(field: &Field) -> TokenStream {
         (PathArguments::AngleBracketed(generics), root)
             if root == "serde_with" && last.ident == "As" =>
         {
-            let (colon, adapter) = (owner.leading_colon, &generics.args);
+            let colon = owner.leading_colon;
+            let adapter = &generics.args;
             let wrapper = quote!(#colon #root::ser::SerializeAsWrap::<#ty, #adapter>);
             quote!(|__value, __serializer| __private::Maybe::<#wrapper>::write(&#wrapper::new(__value), __serializer))
         }

@@ -97,7 +97,8 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
 
 /// A call of a builder method that takes a list, or `None` if the list is empty.
 fn list(method: &str, items: impl IntoIterator<Item: ToTokens>) -> Option<TokenStream> {
-    let (method, items) = (format_ident!("{method}"), Vec::from_iter(items));
+    let method = format_ident!("{method}");
+    let items = Vec::from_iter(items);
     (!items.is_empty()).then(|| quote!(.#method(&[#(#items),*])))
 }
 
@@ -112,7 +113,8 @@ fn assume_for_faulty_tools(item: &Item<'_>, generics: &mut syn::Generics, bound:
 
 fn tools(item: &Item<'_>) -> TokenStream {
     let variants = if let Body::Enum(_, variants) = &item.body { variants.as_slice() } else { &[] };
-    let (names, indices) = (variants.iter().map(|variant| &variant.tool), 0..variants.len());
+    let names = variants.iter().map(|variant| &variant.tool);
+    let indices = 0..variants.len();
     quote! {
         const NAMES: &'static [&'static ::core::primitive::str] = &[#(#names),*];
 

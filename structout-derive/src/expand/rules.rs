@@ -115,7 +115,8 @@ fn bound(method: &str, values: &[&Expr]) -> TokenStream {
         let name = format_ident!("{method}_u64");
         return quote!(.#name(#digits));
     }
-    let (is_lower, name) = (method.ends_with("min"), format_ident!("{method}"));
+    let is_lower = method.ends_with("min");
+    let name = format_ident!("{method}");
     let values = values.iter().map(|value| constant(value));
     let value = values.reduce(|first, second| quote!(#first.tighter(#second, #is_lower)));
     quote!(.#name(#value))
@@ -130,7 +131,8 @@ fn demand(demand: &Demand) -> TokenStream {
             (&"Pattern", quote!((#pattern)))
         }
         Demand::Length(variant, unit, bound) => {
-            let (unit, bound) = (format_ident!("{unit}"), constant(bound));
+            let unit = format_ident!("{unit}");
+            let bound = constant(bound);
             (variant, quote!((__private::Unit::#unit, #bound)))
         }
     };
@@ -146,7 +148,8 @@ fn constant(value: &Expr) -> TokenStream {
             quote!(__private::constant!(#digits))
         }
         Some((negative, digits)) => {
-            let (sign, digits) = (negative.then(|| quote!(-)), Literal::u128_unsuffixed(digits));
+            let sign = negative.then(|| quote!(-));
+            let digits = Literal::u128_unsuffixed(digits);
             quote!(__private::Constant::integer(#sign #digits))
         }
         None if is_bare_float(value) => quote!(__private::Constant::float(#value)),

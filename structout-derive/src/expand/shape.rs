@@ -93,13 +93,15 @@ impl ShapeWriter<'_> {
             quote!(.content(__private::Link::new(&#shape)))
         });
         let serialized = serialized(name, &variant.serialized);
-        let (untagged, other) = (flag!(variant.untagged, untagged), flag!(variant.other, other));
+        let untagged = flag!(variant.untagged, untagged);
+        let other = flag!(variant.other, other);
         let default = flag!(variant.is_default, default);
         quote!(__private::Variant::new(#name) #names #description #content #untagged #other #default #serialized)
     }
 
     fn fields(&self, name: &str, fields: &Fields) -> TokenStream {
-        let (hidden, collects) = (list("hidden", &fields.hidden), flag!(fields.collects, collects));
+        let hidden = list("hidden", &fields.hidden);
+        let collects = flag!(fields.collects, collects);
         let list = fields.list.iter().map(|field| self.field(field, fields));
         let constructor = match fields.style {
             Style::Unit => return quote!(__private::Shape::unit(#name)),
@@ -107,8 +109,8 @@ impl ShapeWriter<'_> {
             Style::Tuple => quote!(tuple),
             Style::Named => quote!(object),
         };
-        let (reshape, denies) =
-            (flag!(fields.reshape, reshape), flag!(fields.denies_unknown, deny_unknown_fields));
+        let reshape = flag!(fields.reshape, reshape);
+        let denies = flag!(fields.denies_unknown, deny_unknown_fields);
         let fills = flag!(fields.fills_skipped, fills_skipped);
         quote!(__private::Shape::#constructor(#name, &[#(#list),*]) #fills #reshape #denies #hidden #collects)
     }
@@ -146,7 +148,8 @@ impl ShapeWriter<'_> {
         ];
         let serialized = serialized(name, &field.serialized);
         let hooks = Hooks { item: self.item };
-        let (default, hooks) = (is_keyed.then(|| hooks.default(field)), hooks.of_field(field));
+        let default = is_keyed.then(|| hooks.default(field));
+        let hooks = hooks.of_field(field);
         quote!(#new #names #(#flags)* #serialized #hooks #default)
     }
 

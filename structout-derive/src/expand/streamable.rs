@@ -133,10 +133,13 @@ impl<'a> Partial<'a> {
 
     /// Returns the partial type with its impls, and the body of the `Streamable` impl.
     fn expand(&self) -> (TokenStream, TokenStream) {
-        let (name, hooks) = (&self.name, Hooks { item: self.item });
+        let name = &self.name;
+        let hooks = Hooks { item: self.item };
         let (_, type_generics, _) = self.generics.split_for_impl();
-        let (mut starts, mut updates, mut duplicates, mut views) =
-            (quote!(), quote!(), quote!(), quote!());
+        let mut starts = quote!();
+        let mut updates = quote!();
+        let mut duplicates = quote!();
+        let mut views = quote!();
         for (index, &(variant, fields)) in self.forms.iter().enumerate() {
             let path = variant.map_or_else(|| quote!(#name), |variant| quote!(#name::#variant));
             let members = members(fields);
@@ -161,7 +164,8 @@ impl<'a> Partial<'a> {
                 None => (quote!(Open), quote!(fields::<Self>)),
             };
             let shown = fields.list.iter().enumerate().map(|(position, field)| {
-                let (ty, binding) = (&types[position], &bindings[position]);
+                let ty = &types[position];
+                let binding = &bindings[position];
                 let view = quote!(__private::view::<#ty>(#binding));
                 let Some(code) = hooks.show_field(field) else { return view };
                 let variant = match variant {
@@ -170,7 +174,8 @@ impl<'a> Partial<'a> {
                 };
                 quote!(__private::View::guard_field::<Self>(#view, (#variant, #position), #code))
             });
-            let (positions, index) = (0..types.len(), variant.map(|_| quote!(#index,)));
+            let positions = 0..types.len();
+            let index = variant.map(|_| quote!(#index,));
             starts.extend(quote! {
                 __private::Edit::#edit => ::core::option::Option::Some(#path { #(#members: ::core::option::Option::None,)* #blank }),
             });
@@ -222,7 +227,8 @@ impl<'a> Partial<'a> {
         let doc = format!("As much of a `{ident}` as has arrived.");
         let definition = if self.is_enum() {
             let variants = self.forms.iter().map(|(variant, fields)| {
-                let (variant, fields) = (variant.map(generated), declare(fields, self.item, None));
+                let variant = variant.map(generated);
+                let fields = declare(fields, self.item, None);
                 quote!(#[doc = #doc] #variant #fields)
             });
             let marker = self

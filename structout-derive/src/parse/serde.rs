@@ -144,7 +144,8 @@ fn with_rules(body: Body, rules: Rules, errors: &mut Errors) -> Body {
 }
 
 fn conversion(container: &serde::Container<'_>, on_reading: bool) -> Conversion {
-    let (attrs, data) = (&container.attrs, &container.data);
+    let attrs = &container.attrs;
+    let data = &container.data;
     let is_fallible = attrs.type_try_from().is_some();
     let hides = |field: &serde::Field<'_>| {
         field.attrs.skip_serializing() || field.attrs.serialize_with().is_some()
@@ -408,7 +409,9 @@ impl Reader<'_> {
         self.ignored.truncate(outer);
         if attrs.deserialize_with().is_some() {
             self.errors.at(&variant.ident, "`deserialize_with` hides what this variant looks like in JSON\nhelp: move it to a field, where `wire` can say what it reads");
-            fields.list.iter_mut().for_each(|field| field.source = Source::Faulty);
+            for field in &mut fields.list {
+                field.source = Source::Faulty;
+            }
         }
         if !untagged && self.is_taken(&name, &aliases, names, &variant.ident) {
             return None;
@@ -435,7 +438,8 @@ impl Reader<'_> {
         reshape: bool,
     ) -> Fields {
         self.bind(fields);
-        let (mut names, mut all) = (HashSet::new(), Fields::default());
+        let mut names = HashSet::new();
+        let mut all = Fields::default();
         let mut list: Vec<Field> = fields
             .iter()
             .filter_map(|field| self.field(field, style, &mut names, &mut all))
@@ -451,7 +455,9 @@ impl Reader<'_> {
             reshape |= list.iter().any(|field| field.reshape);
             for (position, field) in list.iter_mut().enumerate() {
                 field.name = position.to_string();
-                field.serialized.iter_mut().for_each(|name| name.clone_from(&field.name));
+                if let Some(name) = &mut field.serialized {
+                    name.clone_from(&field.name);
+                }
             }
         }
         let denies_unknown = style == Style::Named && self.container.attrs.deny_unknown_fields();

@@ -64,7 +64,8 @@ pub(super) fn check(
     }
     let mut names = HashSet::new();
     for variant in variants {
-        let (ident, name) = (&variant.ident, variant.tool.value());
+        let ident = &variant.ident;
+        let name = variant.tool.value();
         if variant.description.as_ref().is_none_or(is_blank) {
             errors.at(ident, format_args!("the tool `{name}` has no description, which is how a model knows when to call it\nhelp: add a doc comment to the variant"));
         }

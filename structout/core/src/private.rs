@@ -41,7 +41,8 @@ pub const NO_VARIANT: Option<usize> = None;
 
 /// The bytes of `parts`, one after another. `N` is their length together.
 pub const fn join<const N: usize>(parts: &[&str]) -> [u8; N] {
-    let (mut bytes, mut len) = ([0; N], 0);
+    let mut bytes = [0; N];
+    let mut len = 0;
     crate::text::each!(part in parts => {
         bytes.split_at_mut(len).1.split_at_mut(part.len()).0.copy_from_slice(part.as_bytes());
         len += part.len();

@@ -164,7 +164,8 @@ impl Table {
     }
 
     fn resolve(&mut self, link: Link, is_merged: bool, outer: &mut Vec<*const Shape>) -> Group {
-        let (shape, mut group) = (link.shape(), Group::new(link, None));
+        let shape = link.shape();
+        let mut group = Group::new(link, None);
         // A type that is merged into itself adds no key that it does not have.
         if outer.contains(&ptr::from_ref(shape)) {
             return group;
@@ -179,7 +180,9 @@ impl Table {
             // A flattened type gives only its keys to the object, so its other forms are not added.
             let forms = is_flat.then(|| Forms { is_object: true, ..table.forms.clone() });
             let group = table.resolve(link, is_merged || is_flat, outer);
-            forms.into_iter().for_each(|forms| table.forms = forms);
+            if let Some(forms) = forms {
+                table.forms = forms;
+            }
             group
         };
         if let Kind::Optional(inner) | Kind::Wire(inner, _) = shape.kind {
@@ -203,7 +206,8 @@ impl Table {
                 group.parts.push(self.key(tag, &[], String::SHAPE, Holds::Tag));
             }
             for (index, variant) in variants.iter().enumerate() {
-                let (content, holds) = (variant.link(), Holds::Content(variant));
+                let content = variant.link();
+                let holds = Holds::Content(variant);
                 let keyed = |key| Group::new(<()>::SHAPE, Some(key));
                 group.variants.push(match tagging {
                     _ if variant.untagged => Group {
@@ -252,7 +256,9 @@ impl Forms {
             Kind::Integer { .. } | Kind::Float { .. } => self.takes_number = true,
             Kind::Text | Kind::Parsed | Kind::Decimal => self.takes_text = true,
             Kind::Any => {
-                (self.takes_text, self.takes_number, self.takes_bool) = (true, true, true);
+                self.takes_text = true;
+                self.takes_number = true;
+                self.takes_bool = true;
                 self.takes_null |= !link.shape().is_any_object();
                 self.has_free_keys = true;
                 self.items.push(link);

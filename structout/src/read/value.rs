@@ -219,7 +219,8 @@ pub(crate) fn says_nothing(text: &str) -> bool {
 /// The JSON of a variant, given the object that is its content.
 #[cfg(feature = "request")]
 fn as_variant(object: Json<'_>, owner: Link, index: usize) -> Document {
-    let (group, mut whole) = (&Table::of(owner).group, Document::default());
+    let group = &Table::of(owner).group;
+    let mut whole = Document::default();
     whole.push(Value::Object);
     if let Some(tag) = group.key() {
         whole.push_key(tag.name);
@@ -228,7 +229,11 @@ fn as_variant(object: Json<'_>, owner: Link, index: usize) -> Document {
     match group.variants[index].key().inspect(|key| whole.push_key(key.name)) {
         Some(_) if group.variant(index).content.is_none() => _ = whole.push(Value::Null),
         Some(_) => whole.copy(object),
-        None => object.children().for_each(|member| whole.copy(member)),
+        None => {
+            for member in object.children() {
+                whole.copy(member);
+            }
+        }
     }
     whole.close(0, 0);
     whole
@@ -384,7 +389,8 @@ impl<'a> Reading<'a> {
     /// The faults of a value that the quick pass took and serde refused. If the thorough pass finds
     /// none, the place where serde stopped is blamed.
     fn refusal(&self, error: &serde_json::Error, plain: Json<'_>) -> Violations {
-        let (mut known, (pointer, last)) = (Validator::new(), plain.last_read());
+        let mut known = Validator::new();
+        let (pointer, last) = plain.last_read();
         let reason = reason(error, Some(last.value()));
         known.report_at(pointer, Rule::Type, format_args!("is not valid: {reason}"));
         self.diagnose(known)

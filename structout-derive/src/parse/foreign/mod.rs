@@ -160,10 +160,14 @@ pub(super) fn adopt(
                 (Some(_), _) => continue,
                 (None, None) => {}
             }
-            entries.iter().for_each(|entry| reader.schemars(entry, attributes, &mut texts, ours));
+            for entry in &entries {
+                reader.schemars(entry, attributes, &mut texts, ours);
+            }
         // An adapter replaces each of garde's rules with the user's own code.
         } else if flag("skip").or(flag("adapt")).is_none() {
-            entries.iter().for_each(|entry| reader.rule_on_field(entry, ours));
+            for entry in &entries {
+                reader.rule_on_field(entry, ours);
+            }
         }
     }
     texts.add_to(ours);
@@ -212,7 +216,8 @@ impl Reader<'_> {
     }
 
     fn unknown(&mut self, entry: &Entry) {
-        let (name, attribute) = (&entry.name, self.origin.attribute());
+        let name = &entry.name;
+        let attribute = self.origin.attribute();
         let is_word = syn::parse_str::<Ident>(name).is_ok();
         let problem = format!(
             "structout does not know `{name}` in this #[{attribute}(…)], so a model would not be told of it"

@@ -160,10 +160,10 @@ impl Reader<'_> {
         // through an `Option`.
         while let Some((Wrapper::Option, value)) = inside {
             if self.origin == Origin::Garde {
-                return entry
-                    .nested()
-                    .iter()
-                    .for_each(|entry| self.rule(entry, (Some(value), options + 1), rules));
+                for entry in &entry.nested() {
+                    self.rule(entry, (Some(value), options + 1), rules);
+                }
+                return;
             }
             inside = unwrapped(value);
         }

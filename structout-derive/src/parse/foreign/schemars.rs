@@ -76,7 +76,8 @@ impl Reader<'_> {
         texts: &mut Texts,
         ours: &mut Attributes,
     ) {
-        let (name, on_type) = (&*entry.name, self.position == Position::Type);
+        let name = &*entry.name;
+        let on_type = self.position == Position::Type;
         match name {
             _ if self.origin.own_keys().contains(&name) => {}
             // `!default` and `!with` change nothing here: every field is asked for, and `wire`
@@ -87,7 +88,9 @@ impl Reader<'_> {
             "title" | "description" => self.text(entry, name, texts, ours),
             "example" => self.example(entry, texts),
             "extend" => {
-                entry.nested().iter().for_each(|keyword| self.keyword(keyword, texts, ours))
+                for keyword in &entry.nested() {
+                    self.keyword(keyword, texts, ours);
+                }
             }
             "with" | "schema_with" if ours.has_own_form(on_type) => {}
             "with" if on_type || self.position == Position::Field => match entry.code::<Type>() {

@@ -215,7 +215,9 @@ impl Document {
         let node = json.node();
         if let Kind::List | Kind::Object = node.kind {
             let index = self.add(node.kind, "");
-            json.children().for_each(|child| self.copy(child));
+            for child in json.children() {
+                self.copy(child);
+            }
             self.close(index, node.start());
         } else {
             self.add(node.kind, json.text());
@@ -226,7 +228,9 @@ impl Document {
     pub fn members_since(&self, mark: Mark) -> Self {
         let mut object = Self::default();
         object.push(Value::Object);
-        self.siblings(mark.index, self.nodes.len()).for_each(|child| object.copy(child));
+        for child in self.siblings(mark.index, self.nodes.len()) {
+            object.copy(child);
+        }
         object.close(0, 0);
         for label in &self.labels[mark.labels..] {
             let index = (label.index + 1).saturating_sub(mark.index);
@@ -385,7 +389,8 @@ impl<'a> Json<'a> {
             let (inside, rest) = rest.split_at(rest.partition_point(|at| *at < child.end()));
             found.extend(own.iter().map(|_| (String::new(), self)));
             if !inside.is_empty() {
-                let (prefix, inner) = (pointer_of([step]), child.locate(inside));
+                let prefix = pointer_of([step]);
+                let inner = child.locate(inside);
                 found.extend(inner.into_iter().map(|(rest, it)| (format!("{prefix}{rest}"), it)));
             }
             wanted = rest;

@@ -20,6 +20,8 @@ impl Eq for Json<'_> {}
 
 impl Hash for Json<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.outline().for_each(|node| node.hash(state));
+        for node in self.outline() {
+            node.hash(state);
+        }
     }
 }

@@ -90,7 +90,9 @@ impl Lexer {
                 (State::ValueOrClose, b']') | (State::KeyOrClose, b'}') => return Ok(self.close()),
                 (State::Value | State::ValueOrClose, _) => return self.begin(byte),
                 (State::Key | State::KeyOrClose, b'"') => {
-                    (self.state, self.start, self.has_escapes) = (State::InKey, self.at, false);
+                    self.state = State::InKey;
+                    self.start = self.at;
+                    self.has_escapes = false;
                 }
                 (State::Key | State::KeyOrClose, _) => {
                     return Err(Problem::Expected("a key in double quotes"));
@@ -140,7 +142,8 @@ impl Lexer {
 
     #[inline]
     pub(super) fn end(&mut self, at: usize) -> Option<Token> {
-        (self.state, self.at) = (State::AfterValue, at);
+        self.state = State::AfterValue;
+        self.at = at;
         Some(Token::End(at))
     }
 
@@ -172,7 +175,8 @@ impl Lexer {
                 _ => return Ok(None),
             }
         }
-        (self.state, self.at) = (State::Colon, self.at + 1);
+        self.state = State::Colon;
+        self.at += 1;
         Ok(Some(Token::Key(self.start..self.at, self.has_escapes)))
     }
 
@@ -256,7 +260,8 @@ pub fn unquote(quoted: &str, has_escapes: bool) -> Cow<'_, str> {
     if !has_escapes {
         return Cow::Borrowed(&quoted[1..quoted.len() - 1]);
     }
-    let (mut lexer, mut text) = (Lexer::at(0), String::new());
+    let mut lexer = Lexer::at(0);
+    let mut text = String::new();
     while let Ok(Some(token)) = lexer.next(quoted.as_bytes()) {
         match token {
             Token::Run(span) => text.push_str(&quoted[span]),

@@ -79,7 +79,8 @@ pub(super) fn mend<'a>(
             (Mended::Key(key), kind)
         }
         (Value | ValueOrClose, _) => {
-            let (word, start) = (bare(rest), lexer.at);
+            let word = bare(rest);
+            let start = lexer.at;
             let read = if let Some((text, raw)) = quoted(lexer, text)? {
                 (Mended::Text(text), [Some(RepairKind::OtherQuotes), raw])
             } else if word.starts_with(|first: char| first.is_alphabetic() || first == '_') {
@@ -160,7 +161,8 @@ fn may_be_text(comment: &str, before: &str) -> bool {
 fn quoted(lexer: &mut Lexer, text: &str) -> Result<Option<(String, Option<RepairKind>)>, Problem> {
     let starts = |(opening, _): &&(char, char)| text[lexer.at..].starts_with(*opening);
     let Some(&(opening, closing)) = QUOTES.iter().find(starts) else { return Ok(None) };
-    let (mut content, mut repair) = (String::new(), None);
+    let mut content = String::new();
+    let mut repair = None;
     lexer.at += opening.len_utf8();
     while let Some(letter) = text[lexer.at..].chars().next() {
         if let Some((more, length, kind)) = raw(&text[lexer.at..]) {

@@ -72,7 +72,8 @@ struct Open {
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, lexer: Lexer, repairs: Option<Repairs>) -> Self {
-        let (document, open) = (Document::default(), Vec::new());
+        let document = Document::default();
+        let open = Vec::new();
         Self {
             text,
             lexer,
@@ -126,7 +127,8 @@ impl<'a> Parser<'a> {
             }
             // The lexer would take the start of `false_alarm` or of `5.` for a value.
             _ if self.repairs.is_some() && !loose::is_strict_scalar(&self.text[start..]) => {
-                (self.lexer.at, self.lexer.state) = (start, State::Value);
+                self.lexer.at = start;
+                self.lexer.state = State::Value;
                 return self.mend(Problem::Expected("a value"));
             }
             _ => self.scalar = Some(start),

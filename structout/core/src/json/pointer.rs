@@ -21,6 +21,8 @@ pub fn push_step(pointer: &mut String, step: Step<'_>) {
 
 pub fn pointer_of<'a>(steps: impl IntoIterator<Item = Step<'a>>) -> String {
     let mut pointer = String::new();
-    steps.into_iter().for_each(|step| push_step(&mut pointer, step));
+    for step in steps {
+        push_step(&mut pointer, step);
+    }
     pointer
 }

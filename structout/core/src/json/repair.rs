@@ -93,7 +93,9 @@ impl Repairs {
     }
 
     pub fn append(&mut self, others: Self) {
-        others.0.into_iter().for_each(|Repair { kind, pointer }| self.add_at(kind, || pointer));
+        for Repair { kind, pointer } in others.0 {
+            self.add_at(kind, || pointer);
+        }
     }
 
     /// Prefixes `step` to the pointers of the repairs after the first `mark`.

@@ -86,7 +86,8 @@ const fn shortest(negative: bool, fraction: u64, biased: i32, bits: i32, bias: i
         _ => ((fraction | 1 << bits) as u128, biased - bias - bits),
     };
     // Trade powers of two for powers of ten. Over 30 digits are kept, far more than are needed.
-    let (mut digits, mut exponent) = (mantissa, 0);
+    let mut digits = mantissa;
+    let mut exponent = 0;
     loop {
         while digits < 1 << 112 {
             digits *= 10;
@@ -194,7 +195,8 @@ mod tests {
         });
         let edges = [f64::MAX, f64::MIN_POSITIVE, f64::EPSILON, 5e-324, 1e23].map(f64::to_bits);
         for bits in random.take(5000).chain(edges) {
-            let (double, single) = (f64::from_bits(bits), f32::from_bits(bits as u32));
+            let double = f64::from_bits(bits);
+            let single = f32::from_bits(bits as u32);
             if double.is_finite() {
                 assert_eq!(Constant::float(double).exact.to_string().parse(), Ok(double));
             }

@@ -154,7 +154,8 @@ fn compare(agreement: Agreement) -> Result<Reader, String> {
     if read_variant.is_some() && misread.is_none() && !has_content(shape) {
         return Ok(Reader::Proven);
     }
-    let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
+    let asked = Cell::new(Asked::Anything);
+    let visitor = Cell::new("");
     // A reader that unwraps its result panics here, yet works on every valid reply.
     _ = catch_unwind(AssertUnwindSafe(|| {
         agreement(Some(Asking { asked: &asked, visitor: &visitor, depth: 0 }))
@@ -315,9 +316,11 @@ fn unproven(shape: &Shape, asked: Asked) -> Option<String> {
 /// `read` returns true if the reader made a value although it was given none, as a forgiving reader
 /// does. A reader that asks for any value reveals nothing, and passes.
 pub fn misreading(link: Link, read: fn(Asking<'_>) -> bool) -> Option<String> {
-    let (mut node, mut place) = (Node::root(link), "");
+    let mut node = Node::root(link);
+    let mut place = "";
     for depth in 0..DEEPEST {
-        let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
+        let asked = Cell::new(Asked::Anything);
+        let visitor = Cell::new("");
         // A reader that unwraps its result panics on this probe, yet works on every valid reply. So
         // the panic is caught.
         let ask = AssertUnwindSafe(|| read(Asking { asked: &asked, visitor: &visitor, depth }));
@@ -340,7 +343,8 @@ pub fn misreading(link: Link, read: fn(Asking<'_>) -> bool) -> Option<String> {
         if node.nullable && !forgives {
             return Some(format!("does not read null, but its schema offers it{place}"));
         }
-        (node, place) = (node.item().filter(|_| kind == LIST)?, " in the list");
+        node = node.item().filter(|_| kind == LIST)?;
+        place = " in the list";
     }
     None
 }
@@ -388,7 +392,8 @@ mod tests {
             }
         }
         fn is_known<T: DeserializeOwned>() -> bool {
-            let (asked, visitor) = (Cell::new(Asked::Anything), Cell::new(""));
+            let asked = Cell::new(Asked::Anything);
+            let visitor = Cell::new("");
             _ = T::deserialize(Asking { asked: &asked, visitor: &visitor, depth: 0 });
             is_derived(visitor.get(), type_name::<T>())
         }

@@ -139,7 +139,8 @@ impl<'a> Branches<'a> {
     /// make one branch. Returns whether this is the enum's first such run.
     const fn skip_labels(&mut self, variants: &[Variant]) -> bool {
         let taken = &mut self.choices[self.made - 1].0;
-        let (start, count) = (*taken, variants.len());
+        let start = *taken;
+        let count = variants.len();
         while *taken + 1 < count && variants[*taken + 1].is_label(Tagging::External) {
             *taken += 1;
         }

@@ -32,8 +32,8 @@ impl Budget {
     pub fn take(&mut self, template: &Template, is_tool: bool) -> bool {
         let totals = template.totals;
         let dialect = if self.is_relayed_claude { &ANTHROPIC } else { template.dialect };
-        let (unions, tools) =
-            (self.unions + totals.get(Measure::Unions), self.tools + u64::from(is_tool));
+        let unions = self.unions + totals.get(Measure::Unions);
+        let tools = self.tools + u64::from(is_tool);
         let [in_all, in_one_object, most_tools] = if self.is_lifted {
             [ANY, ANY, MOST_TOOLS_OF_LATER_CLAUDE]
         } else {

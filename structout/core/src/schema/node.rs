@@ -182,7 +182,8 @@ impl Node {
                 self.rules.add(rules);
             }
             if shape.reshape {
-                (self.reshape, self.embeds) = (true, true);
+                self.reshape = true;
+                self.embeds = true;
             }
             if let Some(_) = shape.probe {
                 self.fallible |= !shape.is_any_object();

@@ -107,7 +107,8 @@ impl Object {
         loop {
             if let fields @ [Field { flatten: false, .. }, ..] = rest {
                 let Node { scope, last_level, reshape, embeds, rules, .. } = *node;
-                let (reshape, embeds) = (reshape && is_tuple, embeds && is_tuple);
+                let reshape = reshape && is_tuple;
+                let embeds = embeds && is_tuple;
                 self.push(
                     Part::Fields { fields, scope, last_level, reshape, embeds, rules },
                     branches,

@@ -28,7 +28,8 @@ impl<'a> RuleWriter<'a> {
         let mut placements = [Placement::Description; Constraints::CAPACITY];
         let mut index = 0;
         while index < all.len {
-            let (constraint, keyword) = (&all.items[index], all.keywords[index]);
+            let constraint = &all.items[index];
+            let keyword = all.keywords[index];
             // A newtype and a field can each have a pattern, but a keyword occurs once.
             if (index == 0 || all.keywords[index - 1] as u8 != keyword as u8)
                 && node.takes(keyword)
@@ -108,7 +109,8 @@ impl Placed<'_> {
         let mut starts_a_line = true;
         while index < self.all.len {
             if !matches!(self.placements[index], Placement::Keyword) {
-                let (constraint, out) = (&self.all.items[index], description.must(starts_a_line));
+                let constraint = &self.all.items[index];
+                let out = description.must(starts_a_line);
                 let ending = constraint.requirement(out);
                 if byte_count(ending) > 0 {
                     out.push_escaped(ending);

@@ -273,7 +273,9 @@ impl Surveyor {
                 }
             }
             Form::Object(object) => {
-                let (mut count, mut length, mut unions) = (0, 0, 0);
+                let mut count = 0;
+                let mut length = 0;
+                let mut unions = 0;
                 let mut properties = object.properties();
                 let in_other_branches = totals.get(Measure::NestedObjects);
                 totals.set(Measure::NestedObjects, 0);
@@ -320,7 +322,8 @@ pub(super) const fn is_large(totals: &Totals) -> bool {
 }
 
 const fn count_labels(variants: &[Variant], totals: &mut Totals) {
-    let (mut values, mut length) = (0, 0);
+    let mut values = 0;
+    let mut length = 0;
     each!(variant in variants => {
         if variant.is_label(Tagging::External) {
             values += 1;

@@ -122,7 +122,8 @@ impl Writer<'_> {
     }
 
     const fn fits_markers(&self) -> bool {
-        let (totals, limits) = (&self.survey.totals, &self.dialect.limits);
+        let totals = &self.survey.totals;
+        let limits = &self.dialect.limits;
         let count = Marker::ALL.len() as u64 * totals.get(Measure::Absences);
         let characters = count * Marker::Unchanged.key().len() as u64;
         totals.get(Measure::Properties) + count <= limits.get(Measure::Properties)

@@ -101,8 +101,10 @@ impl Arena {
 impl Drop for Arena {
     #[allow(unsafe_code)]
     fn drop(&mut self) {
-        // SAFETY: each part came from a box, and is freed once. No part reads another as it is
-        // dropped.
-        self.parts.drain(..).for_each(|part| drop(unsafe { Box::from_raw(part.as_ptr()) }));
+        for part in self.parts.drain(..) {
+            // SAFETY: each part came from a box, and is freed once. No part reads another as it is
+            // dropped.
+            drop(unsafe { Box::from_raw(part.as_ptr()) });
+        }
     }
 }

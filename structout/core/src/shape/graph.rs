@@ -315,7 +315,8 @@ impl Route {
 
 /// Searches depth first. It keeps a stack of its own, as the const evaluator allows few frames.
 pub const fn find(start: Link, goal: Goal) -> Option<Route> {
-    let (mut link, mut shape) = (start, start.shape());
+    let mut link = start;
+    let mut shape = start.shape();
     if !shape.has_edges() && !goal.is_met(link, shape) {
         return None;
     }
@@ -340,7 +341,8 @@ pub const fn find(start: Link, goal: Goal) -> Option<Route> {
                 return None;
             }
             let (Some(from), taken) = &mut route.steps[route.len - 1] else { unreachable!() };
-            let (from, index) = (from.shape(), *taken);
+            let from = from.shape();
+            let index = *taken;
             *taken = index + 1;
             let Some(edge) = &from.edge(index) else {
                 route.len -= 1;

@@ -89,7 +89,9 @@ impl Text {
     }
 
     pub const fn clear(&mut self) {
-        (self.filled, self.capacity, self.lost) = (0, self.bytes.len(), 0);
+        self.filled = 0;
+        self.capacity = self.bytes.len();
+        self.lost = 0;
     }
 
     const fn lose(&mut self, len: usize) {
@@ -263,7 +265,8 @@ pub const fn characters(text: &str) -> u64 {
     loop {
         skip!(rest, ..0x80 | 0xc0..);
         let [_continuation, tail @ ..] = rest else { return count };
-        (count, rest) = (count - 1, tail);
+        count -= 1;
+        rest = tail;
     }
 }
 

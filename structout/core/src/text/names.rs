@@ -63,7 +63,8 @@ pub fn letters(name: &str, likeness: Likeness) -> impl Iterator<Item = char> {
 }
 
 pub const fn same_but_for_case(a: &str, b: &str) -> bool {
-    let (mut a, mut b) = (Folded::of(a), Folded::of(b));
+    let mut a = Folded::of(a);
+    let mut b = Folded::of(b);
     loop {
         match (a.next(), b.next()) {
             (Some(x), Some(y)) if x == y => {}
@@ -100,7 +101,8 @@ impl<'a> Folded<'a> {
         }
         let mut code = (*first & 0x7f >> first.leading_ones()) as u32;
         while let [byte @ 0x80..0xc0, rest @ ..] = self.rest {
-            (code, self.rest) = (code << 6 | (*byte & 0x3f) as u32, rest);
+            code = code << 6 | (*byte & 0x3f) as u32;
+            self.rest = rest;
         }
         self.owes_an_s = matches!(code, 0xdf | 0x1e9e);
         char::from_u32(if self.owes_an_s { 's' as u32 } else { lower(code) })

@@ -84,7 +84,9 @@ impl Inspector for Census<'_> {
         if !ordered {
             const WHAT: &str = "must have unique items, but two of them mean the same";
             return self.unordered(items.len(), WHAT, |census| {
-                items.for_each(|item| item.inspect(rules, census));
+                for item in items {
+                    item.inspect(rules, census);
+                }
             });
         }
         self.entries += items.len();
@@ -105,7 +107,9 @@ impl Inspector for Census<'_> {
     {
         const WHAT: &str = "must have unique keys, but two of them mean the same";
         self.unordered(entries.len(), WHAT, |census| {
-            entries.for_each(|(_, value)| value.inspect(rules, census));
+            for (_, value) in entries {
+                value.inspect(rules, census);
+            }
         });
     }
 

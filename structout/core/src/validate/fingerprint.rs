@@ -61,7 +61,8 @@ impl Fingerprint {
     /// Whether two values are equal, or `None` if that depends on converted parts, which cannot be
     /// compared.
     pub fn are_equal<T: StructuredOutput>(one: &T, other: &T) -> Option<bool> {
-        let (one, other) = (Self::taken(one), Self::taken(other));
+        let one = Self::taken(one);
+        let other = Self::taken(other);
         let is_equal = one.bytes == other.bytes;
         (!is_equal || !one.incomparable).then_some(is_equal)
     }

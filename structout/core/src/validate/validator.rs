@@ -329,9 +329,12 @@ impl Inspector for Validator {
         if rules.unique {
             self.unique(Fingerprint::of_each(items.clone()));
         }
-        // The index is counted by hand, as `enumerate` and a closure would compile several more
-        // functions for each type in a list.
-        let (rules, mut index) = (rules.for_items(), 0);
+        let rules = rules.for_items();
+        let mut index = 0;
+        #[allow(
+            clippy::explicit_counter_loop,
+            reason = "`enumerate` would be compiled for each type"
+        )]
         for item in items {
             let mark = self.mark();
             item.inspect(rules, self);
@@ -365,7 +368,8 @@ impl Inspector for Validator {
         V: StructuredOutput + 'a,
     {
         self.count(entries.len(), rules);
-        let (mut first, mut count) = (Vec::new(), 0);
+        let mut first = Vec::new();
+        let mut count = 0;
         for (index, (key, value)) in entries.enumerate() {
             let mut own = Self { found: Vec::new(), count: 0, ..*self };
             own.entry(index, key, |validator| {
@@ -427,7 +431,8 @@ impl Inspector for Validator {
 fn is_multiple<F: Float>(value: F, step: Number) -> bool {
     // This shortcut is exact, as no two decimals of up to 15 digits give the same `f64`.
     if size_of::<F>() == size_of::<f64>() && (-15..=0).contains(&step.exponent) {
-        let (value, scale) = (value.into().abs(), 10u64.pow(step.exponent.unsigned_abs()) as f64);
+        let value = value.into().abs();
+        let scale = 10u64.pow(step.exponent.unsigned_abs()) as f64;
         if value * scale < 1e15 {
             let units = (value * scale + 0.5) as u64;
             return units as f64 / scale == value && u128::from(units).is_multiple_of(step.digits);

@@ -179,7 +179,9 @@ impl Violations {
 
     #[doc(hidden)]
     pub fn under(mut self, pointer: &str) -> Self {
-        self.listed.iter_mut().for_each(|violation| violation.pointer.insert_str(0, pointer));
+        for violation in &mut self.listed {
+            violation.pointer.insert_str(0, pointer);
+        }
         self
     }
 

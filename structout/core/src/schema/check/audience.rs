@@ -12,7 +12,8 @@ pub(super) struct Audience(pub(super) [Option<&'static Dialect>; TARGETS.len()])
 /// Splits an [`Audience`] into those that fail a test and those that pass.
 macro_rules! split {
     ($audience:expr, |$dialect:ident| $accepts:expr) => {{
-        let (mut refusing, mut accepting) = ($audience, $audience);
+        let mut refusing = $audience;
+        let mut accepting = $audience;
         let mut index = 0;
         while index < refusing.0.len() {
             if let Some($dialect) = refusing.0[index] {
@@ -27,7 +28,8 @@ pub(super) use split;
 
 impl Audience {
     const ALL: Self = {
-        let (mut all, mut index) = ([None; TARGETS.len()], 0);
+        let mut all = [None; TARGETS.len()];
+        let mut index = 0;
         while index < all.len() {
             all[index] = Some(TARGETS[index]);
             index += 1;

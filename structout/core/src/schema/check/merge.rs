@@ -66,7 +66,8 @@ pub(super) const fn flattened(member: &Member, out: &mut Text) {
 }
 
 pub(super) const fn tagged(owner: Link, variant: &Variant, tag: &str, out: &mut Text) {
-    let (name, link) = (owner.shape().name, variant.link());
+    let name = owner.shape().name;
+    let link = variant.link();
     if let Some(obstacle) = obstacle(link, 0) {
         fail!(
             out,

@@ -58,7 +58,8 @@ macro_rules! report {
 #[track_caller]
 pub const fn field(owner: Link, variant: Option<usize>, index: usize) {
     let may_recur = !matches!(owner.summary(), Some(Summary { may_recur: false, .. }));
-    let (member, audience) = (Member::at(owner, variant, index), Audience::of(owner.shape()));
+    let member = Member::at(owner, variant, index);
+    let audience = Audience::of(owner.shape());
     report!(|out| {
         member.check(audience, 0, may_recur, out);
         reshape::merge_errors(owner, Place::Field(variant, index), audience, out);

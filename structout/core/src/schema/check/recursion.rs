@@ -22,7 +22,8 @@ pub(super) const fn check(member: &Member, audience: Audience, out: &mut Text) {
 /// Checks that serde can read a type without the fields or variants that the last level of
 /// `max_depth` leaves out.
 const fn last_level(member: &Member, out: &mut Text) {
-    let (owner, field) = (member.owner, member.field);
+    let owner = member.owner;
+    let field = member.field;
     if member.variant.is_none() {
         if !field.is_omittable() && reaches(field.link, Goal::Type(owner)) {
             fail!(
@@ -84,7 +85,8 @@ impl Cycle {
         if !omittable
             && let Some(stricter) = find(member.field.link, Goal::RequiredCycle(member.owner))
         {
-            (route, required) = (stricter, true);
+            route = stricter;
+            required = true;
         }
         let (refusing, accepting) = split!(audience, |dialect| match dialect.recursion {
             Recursion::Refused => false,

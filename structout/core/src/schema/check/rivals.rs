@@ -15,7 +15,8 @@ use crate::text::{Text, each};
 /// A key that `rival` reads and `meant` does not. The guide writes this key twice at the start of
 /// an object for `meant`, so that serde gives up on the rival before it reads anything else.
 pub const fn decoy(rival: &Variant, meant: &Variant) -> Option<&'static str> {
-    let (own, other) = (rival.link().bare(), meant.link().bare());
+    let own = rival.link().bare();
+    let other = meant.link().bare();
     if let (Kind::Struct(fields), Kind::Struct(_), false) =
         (own.kind, other.kind, other.denies_unknown_fields || collects(other))
     {

@@ -197,7 +197,8 @@ const fn number(value: &Constant, node: &Node, out: &mut Text) {
     if !matches!(value.float, f64::MIN..=f64::MAX) {
         fail!(out, "a bound must be a finite number\nhelp: leave out a side that has no bound");
     }
-    let (exact, name) = (value.exact, node.shape.name);
+    let exact = value.exact;
+    let name = node.shape.name;
     match node.shape.kind {
         Kind::Integer { .. } if !exact.is_integer() => {
             fail!(
@@ -273,7 +274,8 @@ const fn satisfiable(own: &Constraints, all: &Constraints, node: &Node, out: &mu
 const fn conflict(low: &Constraint, high: &Constraint, step: Option<Number>, out: &mut Text) {
     let Constraint::Limit(from, min) = *low else { return };
     let Constraint::Limit(to, max) = *high else { return };
-    let (from_exclusive, to_exclusive) = (from.is_exclusive(), to.is_exclusive());
+    let from_exclusive = from.is_exclusive();
+    let to_exclusive = to.is_exclusive();
     let order = min.compare(max) as i8;
     let is_empty = order > 0 || (order == 0 && (from_exclusive || to_exclusive));
     let step = match step {

@@ -63,7 +63,8 @@ pub(super) const fn takes_name(dialect: &Dialect, name: &str) -> bool {
 
 /// Checks the budgets that tools share with each other, and with the output if there is one.
 pub(super) const fn budgets(tools: Link, output: Option<Link>, audience: Audience, out: &mut Text) {
-    let (name, variants) = (tools.shape().name, tools.shape().variants());
+    let name = tools.shape().name;
+    let variants = tools.shape().variants();
     if reaches(tools, Goal::Oversized)
         || matches!(output, Some(output) if reaches(output, Goal::Oversized))
     {
@@ -87,7 +88,8 @@ pub(super) const fn budgets(tools: Link, output: Option<Link>, audience: Audienc
         say!(out, limits::OVERSIZED_TOOLS, "\nhelp: or offer fewer at a time");
         return accepting.offer(out);
     }
-    let (mut sum, mut most) = (0, 0);
+    let mut sum = 0;
+    let mut most = 0;
     each!(variant in variants => {
         let own = unions(variant.parameters());
         sum += own;

@@ -158,7 +158,8 @@ const fn forms(reader: &Branch, written: &Branch, depth: usize) -> Reads {
     if is_null(reader) || is_null(written) {
         return if is_null(reader) && is_null(written) { Reads::All } else { Reads::None };
     }
-    let (own, other) = (reader.node.shape, written.node.shape);
+    let own = reader.node.shape;
+    let other = written.node.shape;
     match (&reader.form, own.kind, &written.form, other.kind) {
         (_, Kind::Unknown, ..) | (.., Kind::Unknown) => Reads::None,
         (_, Kind::Any, Form::Object(_), Kind::Struct(_) | Kind::Enum(..))
@@ -334,7 +335,8 @@ const fn reads_label(variant: &Variant, label: &str) -> Reads {
 }
 
 const fn label_sets(known: &[Variant], labels: &[Variant]) -> Reads {
-    let (mut any, mut all) = (Reads::None, true);
+    let mut any = Reads::None;
+    let mut all = true;
     each!(label in labels => {
         let mut reads = Reads::None;
         each!(variant in known => {
@@ -356,7 +358,8 @@ const fn is_omittable(property: &Property) -> bool {
 }
 
 const fn objects(reader: &Object, written: &Object, depth: usize) -> Reads {
-    let (mut reads, mut matched) = (Reads::All, 0);
+    let mut reads = Reads::All;
+    let mut matched = 0;
     let mut known = reader.properties();
     while let Some(property) = known.next() {
         let mut found = if is_omittable(&property) { Reads::All } else { Reads::None };
@@ -405,7 +408,8 @@ pub(super) const fn answers_to(property: &Property, key: &str) -> bool {
 }
 
 const fn count(object: &Object) -> usize {
-    let (mut properties, mut count) = (object.properties(), 0);
+    let mut properties = object.properties();
+    let mut count = 0;
     while properties.next().is_some() {
         count += 1;
     }
@@ -414,7 +418,8 @@ const fn count(object: &Object) -> usize {
 
 /// How `reader` reads all the properties of an object, as a map's value type must.
 const fn each_property(reader: &Node, written: &Object, depth: usize) -> Reads {
-    let (mut properties, mut reads) = (written.properties(), Reads::All);
+    let mut properties = written.properties();
+    let mut reads = Reads::All;
     while let Some(property) = properties.next() {
         reads = reads.and(match &property.value {
             Value::Node(node) => values(reader, node, depth),
@@ -440,10 +445,9 @@ const fn by_position(reader: &Branch, written: &Branch, depth: usize) -> Reads {
     if !is_tuple && !is_struct {
         return Reads::None;
     }
-    let (mut reads, item) = (
-        if is_tuple { Reads::when(written.node.item().is_none()) } else { Reads::Wrongly },
-        written.node.item(),
-    );
+    let mut reads =
+        if is_tuple { Reads::when(written.node.item().is_none()) } else { Reads::Wrongly };
+    let item = written.node.item();
     let mut elements = match &written.form {
         Form::Object(tuple) if count(tuple) != count(known) => return Reads::None,
         Form::Object(tuple) => Some(tuple.properties()),
