@@ -217,7 +217,6 @@ pub(crate) fn says_nothing(text: &str) -> bool {
 }
 
 /// The JSON of a variant, given the object that is its content.
-#[cfg(feature = "request")]
 fn as_variant(object: Json<'_>, owner: Link, index: usize) -> Document {
     let group = &Table::of(owner).group;
     let mut whole = Document::default();
