@@ -62,8 +62,9 @@ class Anthropic(Service):
         else:
             status, results = "ended", dict(batch.results)
             url = f"{self.elsewhere or self.url}{BATCHES}/{batch.id}/results"
-            for name in batch.questions:
-                counts[self.result(results.get(name, 500))["type"]] += 1
+            for result in results.values():
+                counts[self.result(result)["type"]] += 1
+            counts["processing"] = len(batch.questions) - len(results)
         return {
             "id": batch.id,
             "type": "message_batch",

@@ -1,5 +1,6 @@
 """What `triage --batch` must get through."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -103,13 +104,37 @@ def a_batch_fails_as_a_whole(job: Triage) -> None:
     assert not isinstance(service, OpenAi) or job.batches()[2:] == [[1, 2], [3, 4]]
 
 
-def an_open_batch_keeps_its_settings(job: Triage) -> None:
+def an_open_batch_keeps_its_model(job: Triage) -> None:
     job.give(["plain"] * 2)
     job.leave_a_batch_open()
-    for flag in ("--model=another", "--max-tokens=50"):
-        assert "other settings" in job.run(2, "--batch", flag)
+    assert "2 for another model" in job.run(2, "--batch", "--model=another")
+    job.check_bill(job.run(0, "--batch", "--model=another", "--keep-changed"))
+    job.check_bill(job.run(0, "--batch", "--max-tokens=50"))
+    job.check()
+
+
+def results_that_are_late_or_spoiled_are_fetched_again(job: Triage) -> None:
+    """A sign-in page, an empty file and an ended batch that names no file."""
+    downloads = [b"<html>Sign in</html>", b""]
+    has_hidden_files = False
+
+    def hook(step: Step, _: Request, do: Do) -> Response:
+        nonlocal has_hidden_files
+        response = do()
+        if step == "download" and downloads:
+            return Response(downloads.pop())
+        has_ended = any(it.results for it in job.service.batches.values())
+        if step == "poll" and has_ended and not has_hidden_files:
+            has_hidden_files = True
+            text = re.sub("responsesFile|output_file_id", "x", json.dumps(response.body))
+            return Response(json.loads(text))
+        return response
+
+    job.service.hook = hook
+    job.give(["plain"] * 4)
     job.check_bill(job.run(0, "--batch"))
     job.check()
+    assert not downloads and job.batches() == [[1, 2, 3, 4]]
 
 
 def an_input_that_is_no_file_is_refused(job: Triage) -> None:
@@ -167,10 +192,8 @@ def a_batch_that_is_gone_can_be_given_up(job: Triage) -> None:
         job.service.end(batch := [*job.service.batches.values()][-1])
         usual, job.service.hook = job.service.hook, hook
         output = job.run(2, "--batch")
-        [line] = re.findall(r"\{.*\}", output)
         assert batch.id in output
-        with job.journal.open("a") as journal:
-            print(line, file=journal)
+        job.give_up(output)
         job.service.hook = usual
     job.run(0, "--batch")
     job.check()
@@ -215,7 +238,8 @@ CASES = [
     each_step_fails_once,
     what_expired_is_sent_again,
     a_batch_fails_as_a_whole,
-    an_open_batch_keeps_its_settings,
+    an_open_batch_keeps_its_model,
+    results_that_are_late_or_spoiled_are_fetched_again,
     an_input_that_is_no_file_is_refused,
     canceling_keeps_what_was_done,
     a_batch_ends_as_it_is_canceled,

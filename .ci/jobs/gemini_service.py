@@ -83,6 +83,10 @@ class Gemini(Service):
             view["error"] = {"code": 3, "message": "No."}
         elif batch.results is not None:
             metadata["output"] = {"responsesFile": f"files/batch-{batch.id}"}
+        names = ("successfulRequestCount", "failedRequestCount")
+        # Google's JSON has long numbers as strings, and leaves out a zero.
+        counts = zip(names, batch.counts(), strict=True)
+        metadata["batchStats"] = {name: str(it) for name, it in counts if it}
         metadata["state"] = f"BATCH_STATE_{state}"
         return view
 

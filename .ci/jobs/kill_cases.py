@@ -21,7 +21,7 @@ FATES: list[Fate] = ["plain", "plain", "plain", "invalid", "hopeless", "rejected
 class Run:
     key: str
     output: str
-    # The lines that had an outcome when it had ended.
+    # The lines that had a final outcome when it had ended.
     lines: set[int]
 
 
@@ -41,12 +41,19 @@ def run_once(job: Triage, key: str, at: int, delay: float, *flags: str) -> Run:
         return None
 
     job.service.hook = hook
+    if job.journal.exists():
+        # A batch that an old journal has only planned is not waited for.
+        os.utime(job.journal, (0, 0))
     with job.service.lock:
         process = job.start(*flags, key=key)
         timer = threading.Timer(delay, process.kill)
     output = finish(process)
-    assert process.returncode in (-9, 1), output
-    lines = {record["line"] for record in job.outcomes()}
+    if "has not said whether it has created" in output:
+        # It was killed just before a create. If there is a batch, the bill will show it.
+        job.give_up(output)
+    else:
+        assert process.returncode in (-9, 1), output
+    lines = {it["line"] for it in job.outcomes() if not it.get("can_retry")}
     return Run(key, output if process.returncode == 1 else "", lines)
 
 
@@ -60,7 +67,10 @@ def run_to_the_end(job: Triage, most_requests: int, *flags: str) -> list[Run]:
         delay = dice.choice([0, dice.uniform(0, 0.05)]) if runs else 0
         runs.append(run_once(job, f"{KEY}-{len(runs)}", at, delay, *flags))
     assert len(runs) > 1
-    job.check()
+    outcomes = job.outcomes()
+    last = {it["line"]: it for it in outcomes}
+    unproven = [it for it in outcomes if it.get("can_retry")]
+    job.check(retried=[it["line"] for it in unproven if it is not last[it["line"]]])
     return runs
 
 
@@ -70,7 +80,9 @@ def killed_in_live_calls(job: Triage) -> None:
         paid = [question for question, key in job.service.paid if key == run.key]
         lines = {question.number for question in paid}
         assert len(paid) == len(set(paid)) and not lines & done
-        assert len(lines - run.lines) <= CONCURRENCY and done <= run.lines
+        # A failure is recorded only once a success has followed it.
+        lost = [line for line in lines - run.lines if job.fates[line - 1] != "hopeless"]
+        assert len(lost) <= CONCURRENCY and done <= run.lines
         done = run.lines
 
 

@@ -14,7 +14,7 @@ def every_kind_of_reply(job: Triage) -> None:
     for _ in range(2):
         job.check_bill(job.run(1))
         job.check()
-        assert len(job.service.steps) == 1 + 2 + 3 + 1 + 2
+        assert len(job.service.steps) == 1 + 2 + 3 + 2 + 2
 
 
 def a_wrong_key_stops_it(job: Triage) -> None:

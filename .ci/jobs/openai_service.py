@@ -66,7 +66,10 @@ class OpenAi(Service):
                 if own:
                     files[key] = f"file-{batch.id}-{key}"
                     self.files[files[key]] = to_lines(self.line(*it) for it in own)
-        return view | batch.own | files | {"status": status}
+        completed, failed = batch.counts()
+        total = len(batch.questions)
+        counts = {"total": total, "completed": completed, "failed": failed}
+        return view | batch.own | files | {"status": status, "request_counts": counts}
 
     def upload(self, request: Request) -> Response:
         head = f"content-type: {request.headers['content-type']}\r\n\r\n"

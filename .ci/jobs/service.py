@@ -39,6 +39,12 @@ class Batch:
     ending: Ending = "done"
     results: list[tuple[str, Result]] | None = None
 
+    def counts(self) -> tuple[int, int]:
+        """How many of its requests have succeeded, and how many have failed."""
+        results = dict(self.results or []).values()
+        failed = sum(isinstance(it, int) for it in results)
+        return len(results) - failed, failed
+
 
 @dataclass
 class Service(ABC):

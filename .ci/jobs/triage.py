@@ -1,5 +1,6 @@
 """Runs the example `triage` against a service, and reads what it leaves."""
 
+import re
 import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -74,6 +75,12 @@ class Triage:
         usual, self.service.hook = self.service.hook, hook
         self.run(-9, "--batch")
         self.service.hook = usual
+
+    def give_up(self, output: str) -> None:
+        """Adds the line that a run has printed to the journal."""
+        [line] = re.findall(r"\{.*\}", output)
+        with self.journal.open("a") as journal:
+            print(line, file=journal)
 
     def outcomes(self) -> list[Json]:
         whole = self.journal.read_bytes().rpartition(b"\n")[0]

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use http::HeaderMap;
 use serde::de::IgnoredAny;
@@ -29,6 +30,8 @@ pub(super) struct Journal {
     length: u64,
     /// The file's length when this run began.
     pub(super) start: u64,
+    /// How long before this run it was last written.
+    pub(super) age: Duration,
     pub(super) usage: ByModel,
     pub(super) batches: Vec<OpenBatch>,
     /// The tag of each batch that has ever been planned, and the provider's id for each that has one.
@@ -75,7 +78,9 @@ impl Journal {
             }
             fs4::TryLockError::Error(error) => failed(error),
         })?;
+        let modified = file.metadata().and_then(|it| it.modified()).ok();
         let mut journal = Self {
+            age: modified.and_then(|time| time.elapsed().ok()).unwrap_or_default(),
             file,
             path: path.to_owned(),
             by_key: Index::new(folder(path)),

@@ -65,8 +65,13 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         let batches = &mut Batches {
             service: service?,
             most_requests: None,
-            rested: Duration::ZERO,
-            missed: HashMap::new(),
+            // A batch that an earlier run has planned has had all the time since then to appear.
+            rested: journal.age,
+            missed: journal
+                .batches
+                .iter()
+                .map(|it| (it.plan.tag.clone(), Duration::ZERO))
+                .collect(),
             canceled: HashSet::new(),
             has_dropped_a_draft: false,
         };

@@ -182,13 +182,17 @@ async fn parallel_calls_overlap_and_their_results_keep_their_order() {
     assert_eq!([&sent[0]["content"], &sent[1]["content"]], ["5", "1"]);
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn parallel_calls_that_ran_keep_their_results_beside_a_pause_or_a_failure() {
     let client = client(&Script::new().calls([REFUND, MAIL]).calls([REFUND, FIND, MAIL]));
-    let handler = async |tool| match tool {
-        Desk::Refund { .. } => Err(ToolError::pause()),
-        Desk::Find { .. } => Err(ToolError::stop("down")),
-        Desk::Mail => Ok("Sent."),
+    let handler = async |tool| {
+        // All calls have started by the time that one ends.
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        match tool {
+            Desk::Refund { .. } => Err(ToolError::pause()),
+            Desk::Find { .. } => Err(ToolError::stop("down")),
+            Desk::Mail => Ok("Sent."),
+        }
     };
     let paused = client.run_parallel(&request(), handler).await.unwrap_err();
     assert_eq!(

@@ -70,15 +70,15 @@ fn a_history_holds_no_key_header_or_field() {
 #[test]
 fn a_newer_version_says_so_wherever_its_number_stands() {
     let mut newer = sample();
-    newer["version"] = json!(3);
-    for text in [newer.to_string(), r#"{"version":3,"turns":{"new":true}}"#.into()] {
+    newer["version"] = json!(4);
+    for text in [newer.to_string(), r#"{"version":4,"turns":{"new":true}}"#.into()] {
         assert!(
             refusal(&text).starts_with(
-                "the history has format version 3, and this reads up to 2; it is newer"
+                "the history has format version 4, and this reads up to 3; it is newer"
             )
         );
     }
-    assert!(refusal(r#"{"turns":{"new":true},"version":3}"#).contains("from a newer structout"));
+    assert!(refusal(r#"{"turns":{"new":true},"version":4}"#).contains("from a newer structout"));
 }
 
 #[test]

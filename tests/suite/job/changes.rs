@@ -41,10 +41,10 @@ async fn a_changed_request_stops_the_job_until_its_answer_is_kept_or_asked_again
         (|it| request(it).user("Quickly."), "another prompt"),
         (|it| Request::new("claude-haiku-5").user(format!("Number {it}.")), "another model"),
         (|it| request(it).field("system", "Be brief."), "another model"),
-        (|it| request(it).check(|echo| refuse_once(echo)), "a check refuses"),
-        (|it| request(it).check_async(async |echo| refuse_once(&echo)), "a check refuses"),
+        (|it| request(it).check(is_large), "a check refuses"),
+        (|it| request(it).check_async(async |echo| is_large(&echo)), "a check refuses"),
     ];
-    fn refuse_once(echo: &Echo) -> Result<(), &'static str> {
+    fn is_large(echo: &Echo) -> Result<(), &'static str> {
         if echo.number < 100 { Err("is too small") } else { Ok(()) }
     }
     for (changed, cause) in changes {

@@ -120,7 +120,9 @@ fn ended_batch(journal: &str, requests: [(u64, i64); 2]) -> Server {
             "/v1/messages/batches/b0" => r#"{"id":"b0","processing_status":"ended"}"#.to_owned(),
             "/v1/messages/batches/b0/results" => requests.map(line).concat(),
             _ => {
-                return Ok(echo(super::number_in(&serde_json::from_slice(request.body()).unwrap())));
+                return Ok(echo(super::number_in(
+                    &serde_json::from_slice(request.body()).unwrap(),
+                )));
             }
         }))
     })

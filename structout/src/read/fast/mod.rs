@@ -4,13 +4,12 @@
 //! buffer of its own, where nothing can make it strict. For those types the `reader` notes what
 //! serde is given, and the value counts only if that `outline` is exactly what the shape asks for.
 //!
-//! A debug build reads an output through a `source`, so that the guided path can share its visitors.
+//! An output is read through a `source`, so that the guided path can share its visitors.
 
 #[macro_use]
 mod deserializer;
 mod outline;
 mod reader;
-#[cfg(debug_assertions)]
 mod source;
 
 use serde::de::DeserializeOwned;
@@ -20,6 +19,7 @@ use structout_core::shape::Link;
 use structout_core::shape::graph::{Care, care_of};
 
 use self::reader::Reader;
+use self::source::Source;
 use crate::StructuredOutput;
 
 pub(super) fn read<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<T> {
@@ -39,20 +39,15 @@ fn read_strictly<T: StructuredOutput + DeserializeOwned>(text: &str) -> Option<T
     if is_wrapped {
         open_wrapper(&mut reader);
     }
-    let deserializer = &mut reader;
-    #[cfg(debug_assertions)]
-    let deserializer = source::Source::Text(deserializer);
-    match T::deserialize(deserializer) {
+    match T::deserialize(Source::Text(&mut reader)) {
         Ok(value) if finish(&mut reader, T::SHAPE, is_wrapped) => Some(value),
         _ => None,
     }
 }
 
-/// Reads a document. A debug build does so with the visitors that [`read`] has compiled.
+/// Reads a document with the visitors that [`read`] has compiled.
 pub(super) fn read_document<T: DeserializeOwned>(json: Json<'_>) -> serde_json::Result<T> {
-    #[cfg(debug_assertions)]
-    let json = source::Source::Document(json);
-    T::deserialize(json)
+    T::deserialize(Source::Document(json))
 }
 
 /// Takes all that comes before the output in its wrapper.

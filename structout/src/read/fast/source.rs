@@ -3,8 +3,6 @@
 //! The visitors that serde derives are the largest functions in a user's crate, and each is compiled
 //! once for every type of deserializer. This way the fast path and the guided one share those of
 //! structs, lists and options. Any other value is left to the deserializer of its source.
-//!
-//! Asking which source it is makes parsing about 3% slower, so only a debug build has this module.
 
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor,

@@ -54,9 +54,13 @@ impl Limit {
             None if is_confirmed => cycle.rate,
             None => cycle.rate.max(LEAST_FIRST_RATE),
         };
+        // If the limit is on tokens after all, a minute with large requests shows far too low a rate.
+        let is_rough =
+            tokens.is_none() && log.last_minute().any(|(_, tokens)| log.is_large(tokens));
+        let most_requests = if is_rough { 40.0 } else { 200.0 };
         Some(Self {
             rate,
-            steady_requests: (2.0 * cycle.requests as f64).clamp(4.0, 200.0),
+            steady_requests: (2.0 * cycle.requests as f64).clamp(4.0, most_requests),
             steady_time: (2 * cycle.duration).clamp(MINUTE / 12, MINUTE / 2),
             is_confirmed,
             budget: tokens.map(|tokens| Budget { tokens, booked: log.last_minute().collect() }),

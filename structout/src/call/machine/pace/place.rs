@@ -172,7 +172,9 @@ impl Refusals {
 
         let has_tripped = slot.trips != host.trips;
         if !has_tripped && (self.is_singled_out || self.count == 1) {
-            self.chance *= host.log.refused_share().clamp(0.01, 0.5);
+            // Near a limit, 429s come in clusters, so the next is likelier than their share says.
+            let least = if host.limit.is_some() { 0.15 } else { 0.01 };
+            self.chance *= host.log.refused_share().clamp(least, 0.5);
         }
         let is_served = self.others_get_through || has_tripped && host.answers > 0;
         is_served && self.chance > LEAST_CHANCE && self.count < MOST_REFUSALS
