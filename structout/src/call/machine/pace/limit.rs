@@ -17,6 +17,8 @@ const LEAST_FIRST_RATE: f64 = 2.0;
 const BURST: f64 = 3.0;
 /// A trip lowers the tokens of a minute to this share at most.
 const DECREASE: f64 = 0.9;
+/// A server counts a request from when it arrives, which is up to this much later than it was sent.
+const TRANSIT: Duration = Duration::from_millis(500);
 /// A limit that has grown by this factor with no trip is no longer there.
 const OUTGROWN: f64 = 4.0;
 
@@ -93,7 +95,7 @@ impl Limit {
             room -= *booked as f64;
             room < 0.0
         });
-        must_expire.map_or(spaced, |(at, _)| spaced.max(*at + MINUTE))
+        must_expire.map_or(spaced, |(at, _)| spaced.max(*at + MINUTE + TRANSIT))
     }
 
     pub(super) fn is_outgrown(&self, pause: &Pause, last: Instant, now: Instant) -> bool {
@@ -104,7 +106,7 @@ impl Limit {
 
     pub(super) fn book(&mut self, at: Instant, tokens: u64) {
         if let Some(Budget { booked, .. }) = &mut self.budget {
-            let expired = booked.partition_point(|(earlier, _)| *earlier + MINUTE <= at);
+            let expired = booked.partition_point(|(earlier, _)| *earlier + MINUTE + TRANSIT <= at);
             booked.drain(..expired);
             booked.push_back((at, tokens));
         }

@@ -38,8 +38,8 @@ struct Refusals {
     /// Other calls have been answered between two of them.
     others_get_through: bool,
     is_singled_out: bool,
-    /// The chance of meeting all those that no trip of the breaker explains.
-    chance: f64,
+    /// How many of them no trip of the breaker explains.
+    unexplained: i32,
 }
 
 impl Place {
@@ -150,7 +150,7 @@ impl Refusals {
             trips: host.trips,
             others_get_through: false,
             is_singled_out: false,
-            chance: 1.0,
+            unexplained: 0,
         }
     }
 
@@ -171,12 +171,11 @@ impl Refusals {
         host.refused(slot, &refusal);
 
         let has_tripped = slot.trips != host.trips;
-        if !has_tripped && (self.is_singled_out || self.count == 1) {
-            // Near a limit, 429s come in clusters, so the next is likelier than their share says.
-            let least = if host.limit.is_some() { 0.15 } else { 0.01 };
-            self.chance *= host.log.refused_share().clamp(least, 0.5);
-        }
+        self.unexplained += i32::from(!has_tripped && (self.is_singled_out || self.count == 1));
+        // Near a limit, 429s come in clusters, so the next is likelier than their share says.
+        let least = if host.limit.is_some() { 0.15 } else { 0.01 };
+        let chance = host.log.refused_share().clamp(least, 0.5).powi(self.unexplained);
         let is_served = self.others_get_through || has_tripped && host.answers > 0;
-        is_served && self.chance > LEAST_CHANCE && self.count < MOST_REFUSALS
+        is_served && chance > LEAST_CHANCE && self.count < MOST_REFUSALS
     }
 }
