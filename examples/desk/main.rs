@@ -98,7 +98,8 @@ fn go_on(arguments: &Arguments, is_approved: bool) -> Result<(), Failure> {
     let file = &arguments.file;
     let saved = fs::read(file).map_err(|error| format!("{}: {error}", file.display()))?;
     let mut history: History = serde_json::from_slice(&saved)?;
-    if let Some(call) = history.calls().find(|call| call.needs_approval()) {
+    let waiting = history.calls().find(|call| call.needs_approval());
+    if let Some(call) = waiting {
         let script = Script::new().answer(
             r#"{"summary":"Charged twice for May.","category":"billing","severity":2,"account_id":"acct_8842"}"#,
         );

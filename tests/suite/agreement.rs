@@ -534,3 +534,54 @@ fn an_item_that_is_not_shown_moves_no_other() {
     parser.push(br#"{"pair":["Low",1]"#).unwrap();
     assert_eq!(serde_json::to_string(parser.partial()).unwrap(), r#"{"pair":[null,1]}"#);
 }
+
+/// A reader that puts a default in place of an error.
+macro_rules! forgiving {
+    ($name:ident($inner:ty)) => {
+        #[derive(Debug, PartialEq, StructuredOutput)]
+        struct $name($inner);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                Ok(Self(<$inner>::deserialize(from).unwrap_or_default()))
+            }
+        }
+    };
+}
+
+#[test]
+fn an_error_that_a_reader_swallows_gives_no_value() {
+    forgiving!(Count(u8));
+    forgiving!(Pair([u8; 2]));
+    forgiving!(Letter(char));
+    forgiving!(Address(Option<std::net::Ipv4Addr>));
+
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    struct Plain {
+        count: Count,
+        pair: Pair,
+        letter: Letter,
+        address: Address,
+    }
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    struct Flat {
+        #[serde(flatten)]
+        plain: Plain,
+    }
+
+    let good = r#"{"count":7,"pair":[1,2],"letter":"a","address":"10.0.0.1"}"#;
+    let Plain { count, pair, letter, address } = parse::<Flat>(good).unwrap().plain;
+    assert_eq!((count, pair, letter), (Count(7), Pair([1, 2]), Letter('a')));
+    assert_eq!(address.0.unwrap().octets(), [10, 0, 0, 1]);
+    for (right, wrong) in [
+        ("7", "300"),
+        ("7", "-1"),
+        ("[1,2]", "[1]"),
+        ("[1,2]", "[1,2,3]"),
+        ("\"a\"", "\"ab\""),
+        ("10.0.0.1", "10.0.1"),
+    ] {
+        let text = good.replace(right, wrong);
+        assert!(parse::<Plain>(&text).is_err() && parse::<Flat>(&text).is_err(), "{text}");
+    }
+}

@@ -102,7 +102,10 @@ impl Library {
         let variants = variants.map(|(name, first, rule, second)| {
             let fields = self.field("What it is about.", first, rule)
                 + &self.field("How to go about it.", second, "");
-            format!("    /// The step {name}.\n    {name} {{\n{}    }},\n", fields.replace("pub ", ""))
+            format!(
+                "    /// The step {name}.\n    {name} {{\n{}    }},\n",
+                fields.replace("pub ", "")
+            )
         });
         let head = format!("enum Action{index}");
         let item = self.item(&format!("Step {index}."), &head, &variants.concat());

@@ -58,29 +58,20 @@ pub fn check(output: Link) -> Result<(), String> {
     Ok(())
 }
 
-/// Whether a reader that may be written by hand gets a variant, or a value that a rule is about. The
-/// type's values are then compared with their JSON.
+/// Whether a reader that is written by hand takes part, or one that may be gets a variant. The type's
+/// values are then compared with their JSON, as such a reader can put a default in place of any error.
 pub fn has_own_reader(output: Link) -> bool {
-    let readers =
-        Vec::from_iter(output.reachable_links().map(|link| (link.shape(), reader_of(link))));
-    let with_reader = |reader| readers.iter().filter(move |it| it.1 == reader).map(|it| it.0);
-    let is_by_hand =
-        |shape: &Shape| with_reader(Reader::ByHand).any(|other| std::ptr::eq(other, shape));
-    let holds = |shape: &Shape, is_wanted: fn(&Shape) -> bool| {
-        is_wanted(shape) || shape.fields().iter().any(|field| field.link.reachable().any(is_wanted))
+    let is_doubted = |link: Link| {
+        let shape = link.shape();
+        let holds_enum = |field: &Field| field.link.reachable().any(is_enum);
+        match reader_of(link) {
+            Reader::ByHand => true,
+            Reader::Unknown => is_enum(shape) || shape.fields().iter().any(holds_enum),
+            Reader::Proven => false,
+        }
     };
-    let is_at_stake = |shape: &Shape| {
-        is_enum(shape)
-            || (shape.family != 0 && shape.rules.is_some())
-            || shape.fields().iter().any(|field| field.rules.is_some())
-    };
-    let may_be_changed = |field: &Field| {
-        may_change_a_variant(field)
-            || (field.rules.is_some() && field.link.reachable().any(is_by_hand))
-    };
-    with_reader(Reader::ByHand).any(|shape| holds(shape, is_at_stake))
-        || with_reader(Reader::Unknown).any(|shape| holds(shape, is_enum))
-        || output.reachable().flat_map(Shape::fields).any(may_be_changed)
+    output.reachable_links().any(is_doubted)
+        || output.reachable().flat_map(Shape::fields).any(may_change_a_variant)
 }
 
 /// Whether a field has a reader of its own that is given an enum, and is not proven.

@@ -149,3 +149,57 @@ impl Tally {
         rules.inner
     }
 }
+
+#[cfg(test)]
+#[expect(dead_code, reason = "only the types' shapes are used")]
+mod tests {
+    use super::super::summary::by_survey;
+    use super::*;
+    use crate::StructuredOutput;
+
+    #[derive(serde::Deserialize, StructuredOutput)]
+    #[structout(crate = "crate")]
+    enum Level {
+        Low,
+        High,
+    }
+
+    #[derive(serde::Deserialize, StructuredOutput)]
+    #[structout(crate = "crate")]
+    struct Line {
+        #[structout(length(min = 1, max = 80))]
+        title: String,
+        #[serde(default)]
+        count: u8,
+        #[structout(length(max = 30))]
+        prices: Vec<Option<f64>>,
+        level: Option<Level>,
+    }
+
+    #[derive(serde::Deserialize, StructuredOutput)]
+    #[structout(crate = "crate")]
+    struct Order {
+        is_paid: Option<bool>,
+        #[structout(length(max = 5))]
+        lines: Option<Vec<Line>>,
+        level: Level,
+    }
+
+    #[test]
+    fn a_tally_equals_the_survey() {
+        let figures = |it: Summary| {
+            let as_part = it.as_part.map(|part| (part.totals, part.is_union));
+            (
+                it.as_output,
+                as_part,
+                it.has_large_part,
+                it.need as u8,
+                it.care.map(|care| care as u8),
+            )
+        };
+        for link in [Line::SHAPE, Order::SHAPE] {
+            let tallied = of_plain_struct(link.shape()).expect("it is plain");
+            assert_eq!(figures(tallied), figures(by_survey(link)));
+        }
+    }
+}

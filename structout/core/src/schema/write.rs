@@ -40,7 +40,7 @@ pub const fn write(
     writer.root(output);
 }
 
-/// Writes a request's schema, or returns `None` if it is longer than [`LARGEST`].
+/// Writes a request's schema, or returns `None` if it is longer than `LARGEST`.
 pub fn write_at_run_time(
     output: Link,
     is_tool: bool,

@@ -15,6 +15,7 @@ macro_rules! measures {
 
         /// A number for each [`Measure`].
         #[derive(Clone, Copy)]
+        #[cfg_attr(test, derive(Debug, PartialEq))]
         pub struct Totals {
             $($field: u64,)*
         }

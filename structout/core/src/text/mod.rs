@@ -191,7 +191,7 @@ impl Text {
     }
 }
 
-/// One argument of [`say!`]. Inherent methods stand in for a trait, which `const fn`s cannot call.
+/// One argument of `say!`. Inherent methods stand in for a trait, which `const fn`s cannot call.
 pub struct Piece<T>(pub(crate) T);
 
 impl Piece<&str> {

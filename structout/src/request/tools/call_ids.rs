@@ -12,7 +12,7 @@ use crate::{Request, Violations};
 impl<T, K: Callable, M> Request<T, K, M> {
     /// Has the handler get a [`Call`], which is the tool with its call's id.
     ///
-    /// A call keeps its id when a [saved](Self::save_with) history is resumed. So with the id of your
+    /// A call keeps its id when a saved history is resumed. So with the id of your
     /// conversation, it makes an idempotency key for an effect that must not happen twice.
     ///
     /// ```no_run
