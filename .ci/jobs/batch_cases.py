@@ -126,7 +126,9 @@ def results_that_are_late_or_spoiled_are_fetched_again(job: Triage) -> None:
         has_ended = any(it.results for it in job.service.batches.values())
         if step == "poll" and has_ended and not has_hidden_files:
             has_hidden_files = True
-            text = re.sub("responsesFile|output_file_id", "x", json.dumps(response.body))
+            text = re.sub(
+                "responsesFile|output_file_id", "x", json.dumps(response.body)
+            )
             return Response(json.loads(text))
         return response
 

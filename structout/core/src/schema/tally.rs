@@ -151,7 +151,6 @@ impl Tally {
 }
 
 #[cfg(test)]
-#[expect(dead_code, reason = "only the types' shapes are used")]
 mod tests {
     use super::super::summary::by_survey;
     use super::*;
