@@ -37,7 +37,8 @@ async fn an_input_with_no_answer_can_be_changed() {
 
 #[tokio::test(start_paused = true)]
 async fn a_changed_request_stops_the_job_until_its_answer_is_kept_or_asked_again() {
-    let changes: [(fn(i64) -> Request<Echo>, &str); 5] = [
+    type Changed = fn(i64) -> Request<Echo>;
+    let changes: [(Changed, &str); 5] = [
         (|it| request(it).user("Quickly."), "another prompt"),
         (|it| Request::new("claude-haiku-5").user(format!("Number {it}.")), "another model"),
         (|it| request(it).field("system", "Be brief."), "another model"),

@@ -168,7 +168,7 @@ async fn meets_the_goal(case: Case) -> bool {
             .transport(Simulated { case, start, state: state.clone() });
     let inputs = (0..case.inputs).map(|input| {
         let text = "word".repeat(case.tokens(input) as usize - 1);
-        (input, Request::text("claude-opus-5").header("x-input", &input.to_string()).user(text))
+        (input, Request::text("claude-opus-5").header("x-input", input.to_string()).user(text))
     });
     let mut last_answer = Duration::ZERO;
     let job = Job::new(&client).concurrency(case.concurrency);
