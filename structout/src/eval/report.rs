@@ -182,13 +182,12 @@ pub(super) struct Marked {
 }
 
 impl Failure {
-    /// Whether the model's own output is why there is no answer. Only such a failure is scored.
+    /// Whether the model's output, or what the pipeline did with it, is why there is no answer. Only such a
+    /// failure is scored.
     pub(super) fn is_model_failure(&self) -> bool {
-        use ErrorKind::{Invalid, Refused, StepLimit, TooLarge, Truncated};
-        let is = |kind: ErrorKind| self.kind == kind.as_str();
-        // Of all that can be too large, only an output that nests too deeply comes with its text.
-        [Refused, Truncated, Invalid, StepLimit].into_iter().any(is)
-            || is(TooLarge) && self.output.is_some()
+        use ErrorKind::{Invalid, Paused, Refused, StepLimit, TooLarge, Tool, Truncated};
+        let kinds = [Refused, Truncated, Invalid, StepLimit, Tool, Paused, TooLarge];
+        kinds.iter().any(|kind| self.kind == kind.as_str())
     }
 }
 

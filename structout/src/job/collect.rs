@@ -15,6 +15,7 @@ use super::record::{BatchStep, Record};
 use super::resume::change;
 use super::run::{Progress, Run};
 use super::streak::{MOST_FAILURES, in_a_row};
+use super::submit::Batches;
 use crate::api::Api;
 use crate::batch::{Call, Service, Step};
 use crate::mode::Mode;
@@ -28,6 +29,15 @@ struct Unproven<I, T, M> {
     last: Option<Error>,
 }
 
+/// What is known of the batch request that a result is for.
+#[derive(Clone, Copy)]
+struct Origin {
+    /// The provider has taken some request of the batch.
+    has_success: bool,
+    /// An earlier run has sent it, for the input as it was then.
+    is_outdated: bool,
+}
+
 /// An input's outcome, or `None` if it goes into another batch.
 type Received<T> = (Option<Result<Reply<T>, Error>>, Progress);
 
@@ -35,7 +45,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
     /// Records each result of the `downloads`, and closes the batches whose results are all there.
     pub(super) async fn collect<I>(
         &mut self,
-        service: &Service<A>,
+        batches: &mut Batches<A>,
         mut downloads: Vec<Download>,
         inputs: impl Stream<Item = Result<Item<I, T, M>, Error>>,
     ) -> Result<(), Error>
@@ -43,22 +53,33 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         E: FnMut(Outcome<I, T>),
     {
         let mut inputs = pin!(inputs);
-        let mut unproven = Unproven { held: Vec::new(), count: 0, last: None };
+        let mut unproven = Unproven { held: Vec::new(), count: batches.failures, last: None };
+        let service = &batches.service;
         let mut ended = Ok(());
         let mut count = 0;
         while let Some(item) = inputs.try_next().await? {
             count += 1;
             self.stop.check()?;
-            let Some(Entry { record, .. }) = self.journal().last_of(&item.key)? else { continue };
+            let Some(Entry { offset, record, .. }) = self.journal().last_of(&item.key)? else {
+                continue;
+            };
             let Some(request) = &record.in_batch else { continue };
             let Some(download) = downloads.iter_mut().find(|it| it.tag == request.tag) else {
                 continue;
             };
-            if self.refused_change(&item, &record)?.is_none()
-                && let Some(result) = download.result(service, request.number)?
-            {
-                let has_success = download.has_success();
-                let taken = self.take_result(item, &record, result, has_success, &mut unproven);
+            let is_from_this_run = offset >= self.journal().start;
+            match self.refused_change(&item, &record)? {
+                // Buying it again would have no end if its request differs each time.
+                Some(change) if is_from_this_run && item.request.is_ok() => {
+                    return Err(self.changed_during_run(change, &item.key));
+                }
+                Some(_) => continue,
+                None => {}
+            }
+            if let Some(result) = download.result(service, request.number)? {
+                let is_outdated = !is_from_this_run && change(&record, &item).is_some();
+                let batch = Origin { has_success: download.has_success(), is_outdated };
+                let taken = self.take_result(item, &record, result, batch, &mut unproven);
                 ended = ended.and(taken.await?);
             }
         }
@@ -74,9 +95,14 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 Some(found) => ended = ended.and(Err(incomplete(&download, &found))),
             }
         }
-        let most_failures = self.settings.max_failures_in_a_row.unwrap_or(MOST_FAILURES);
-        let has_failed = !self.has_answers && unproven.count >= most_failures;
+        batches.failures = unproven.count;
+        batches.has_collected = true;
+        let has_failed = !self.has_answers && unproven.count >= self.most_failures();
         ended.and(unproven.last.filter(|_| has_failed).map_or(Ok(()), Err))
+    }
+
+    pub(super) fn most_failures(&self) -> usize {
+        self.settings.max_failures_in_a_row.unwrap_or(MOST_FAILURES)
     }
 
     /// Decodes and records one result. The inner error stops the job once the batch is recorded.
@@ -85,7 +111,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         mut item: Item<I, T, M>,
         record: &Record,
         result: Result<Response, Error>,
-        batch_has_success: bool,
+        origin: Origin,
         unproven: &mut Unproven<I, T, M>,
     ) -> Result<Result<(), Error>, Error>
     where
@@ -105,7 +131,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 return Ok(if is_uncounted { Err(cost::cap_cannot_be_kept()) } else { Ok(()) });
             }
             // What went wrong for the input as it was says nothing of it as it is.
-            _ if change(record, &item).is_some() => {
+            _ if origin.is_outdated => {
                 let progress = Progress { cost: progress.cost, ..Progress::default() };
                 return self.postpone(&item, progress).map(Ok);
             }
@@ -115,7 +141,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
 
         let blame = Blame::of(&error);
         if blame == Blame::Account
-            || blame == Blame::Setup && !batch_has_success && !self.has_answers
+            || blame == Blame::Setup && !origin.has_success && !self.has_answers
         {
             self.postpone(&item, progress)?;
             return Ok(Err(in_a_row(error, 1, &item.key.id)));
@@ -126,7 +152,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             unproven.last = Some(in_a_row(copy, unproven.count, &item.key.id));
         }
         if blame != Blame::Output {
-            self.finish(item, Err(error), progress.cost, batch_has_success)?;
+            self.finish(item, Err(error), progress.cost, origin.has_success)?;
             return Ok(Ok(()));
         }
         unproven.held.push((item, error, progress.cost));
@@ -171,7 +197,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             Step::Again(usage) => (None, usage),
         };
         let progress =
-            Progress { rounds: call.rounds().clone(), cost: record.cost(), has_failed: false };
+            Progress { rounds: call.rounds().clone(), cost: record.cost(), failure: None };
         Ok((outcome, progress, usage))
     }
 

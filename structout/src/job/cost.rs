@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Error, ErrorKind, Usage};
+use crate::{Error, ErrorKind, Request, Usage};
 
-/// What a request is taken to cost beyond its prompt, until one has been answered.
-const FIRST_ALLOWANCE: u64 = 16_384;
+/// What an answer is taken to cost if its request has no limit, unless one has been longer.
+const USUAL_TOKEN_LIMIT: u64 = 16_384;
 
 pub(super) type ByModel = BTreeMap<String, Usage>;
 
@@ -44,40 +44,67 @@ pub(super) fn add(by_model: &mut ByModel, model: &str, usage: Usage) {
     }
 }
 
-/// Keeps live calls to [`max_total_tokens`](super::Job::max_total_tokens).
+/// What is known of a request's size before it is sent.
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    prompt_tokens: u64,
+    token_limit: Option<u32>,
+}
+
+impl Size {
+    pub(super) fn of<T, K, M>(request: &Request<T, K, M>) -> Self {
+        Self { prompt_tokens: request.estimated_input_tokens(), token_limit: request.token_limit() }
+    }
+}
+
+/// Keeps live calls to [`max_total_tokens`](super::Job::max_total_tokens), by reserving the most that
+/// each request can cost. A mean would not do, as the short answers come back first.
 pub(super) struct Budget {
     cap: u64,
     spent: u64,
-    /// What the answered requests have cost beyond the estimates of their prompts, and their number.
-    overhead: u64,
-    answers: u64,
+    reserved: u64,
+    /// The most that any request has read beyond the estimate of its prompt, and that any has written.
+    most_extra_input: u64,
+    most_output: u64,
 }
 
 impl Budget {
     pub(super) fn new(cap: u64, spent: u64) -> Self {
-        Self { cap, spent, overhead: 0, answers: 0 }
+        Self { cap, spent, reserved: 0, most_extra_input: 0, most_output: 0 }
     }
 
-    fn estimate(&self, requests: u64, prompt_tokens: u64) -> u64 {
-        let allowance = self.overhead.checked_div(self.answers).unwrap_or(FIRST_ALLOWANCE);
-        prompt_tokens.saturating_add(requests.saturating_mul(allowance))
+    fn estimate(&self, size: Size) -> u64 {
+        let output = size.token_limit.map_or(USUAL_TOKEN_LIMIT.max(self.most_output), u64::from);
+        size.prompt_tokens.saturating_add(self.most_extra_input).saturating_add(output).max(1)
     }
 
-    /// Whether this many `requests`, whose prompts have `prompt_tokens` in all, are expected to fit.
-    pub(super) fn has_room(&self, requests: u64, prompt_tokens: u64) -> bool {
-        self.spent.saturating_add(self.estimate(requests, prompt_tokens)) <= self.cap
+    /// Whether a request fits beside those on their way, or would be the only one.
+    pub(super) fn has_room(&self, size: Size) -> bool {
+        let promised = self.spent.saturating_add(self.reserved);
+        self.reserved == 0 || promised.saturating_add(self.estimate(size)) <= self.cap
     }
 
-    pub(super) fn add_answer(&mut self, prompt_tokens: u64, usage: Usage) {
+    /// Returns the tokens to [`release`](Self::release) once the request has ended.
+    pub(super) fn reserve(&mut self, size: Size) -> u64 {
+        let tokens = self.estimate(size).min(u64::MAX - self.reserved);
+        self.reserved += tokens;
+        tokens
+    }
+
+    pub(super) fn release(&mut self, tokens: u64) {
+        self.reserved -= tokens;
+    }
+
+    pub(super) fn add_usage(&mut self, size: Size, usage: Usage) {
+        let extra_input = usage.input_tokens.saturating_sub(size.prompt_tokens);
         self.spent = self.spent.saturating_add(usage.total());
-        self.overhead = self.overhead.saturating_add(usage.total().saturating_sub(prompt_tokens));
-        self.answers += 1;
+        self.most_extra_input = self.most_extra_input.max(extra_input);
+        self.most_output = self.most_output.max(usage.output_tokens);
     }
 
     /// Counts a request that broke off, and may have been billed all the same.
-    pub(super) fn add_unknown(&mut self, prompt_tokens: u64) {
-        let mean = self.overhead.checked_div(self.answers).unwrap_or(0);
-        self.spent = self.spent.saturating_add(prompt_tokens).saturating_add(mean);
+    pub(super) fn add_unknown(&mut self, size: Size) {
+        self.spent = self.spent.saturating_add(size.prompt_tokens).saturating_add(self.most_output);
     }
 
     pub(super) fn is_spent(&self) -> bool {

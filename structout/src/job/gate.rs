@@ -12,7 +12,7 @@ use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 
 use super::blame::Blame;
-use super::cost::{self, Budget, Cost};
+use super::cost::{self, Budget, Cost, Size};
 use super::stop::Stop;
 use crate::api::Api;
 use crate::client::{Attempt, Body, Transport};
@@ -27,25 +27,32 @@ pub(super) struct Traffic {
     /// A permit for each call that may be running.
     pub(super) places: Arc<Semaphore>,
     stop: Stop,
+    /// Tokens that were reserved have come free.
+    has_room: Notify,
     state: Mutex<TrafficState>,
 }
 
 pub(super) struct TrafficState {
     pub(super) budget: Budget,
-    /// The number of calls that have not ended, and the estimate of their prompts' tokens.
+    /// The number of calls that have not ended.
     pub(super) calls: u64,
-    pub(super) prompt_tokens: u64,
     /// How many of those calls have given up their place for a while.
     pub(super) parked: u64,
     /// How many calls have their first request on its way.
     first_requests: u64,
-    has_answer: bool,
+    /// The number of the last request.
+    requests: u64,
+    /// The number of the last request that had gone out when a model last answered.
+    answered_at: Option<u64>,
     silence: Option<Silence>,
 }
 
 /// A time in which requests have failed and no model has answered.
 struct Silence {
     since: Instant,
+    /// When the last call ended. The time in which none runs is not counted.
+    idle_since: Option<Instant>,
+    /// How many calls have both started and failed in it.
     calls: u64,
 }
 
@@ -54,14 +61,19 @@ impl Traffic {
         let state = TrafficState {
             budget,
             calls: 0,
-            prompt_tokens: 0,
+            requests: 0,
             parked: 0,
             first_requests: 0,
-            has_answer: false,
+            answered_at: None,
             silence: None,
         };
         let places = Arc::new(Semaphore::new(places));
-        Arc::new(Self { places, stop: stop.clone(), state: Mutex::new(state) })
+        Arc::new(Self {
+            places,
+            stop: stop.clone(),
+            has_room: Notify::new(),
+            state: Mutex::new(state),
+        })
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, TrafficState> {
@@ -72,7 +84,7 @@ impl Traffic {
 /// One call's part in the [`Traffic`].
 pub(super) struct Gate {
     traffic: Arc<Traffic>,
-    prompt_tokens: u64,
+    size: Size,
     /// The call is waiting for ever, as the run has stopped.
     is_held: Notify,
     state: Mutex<GateState>,
@@ -82,28 +94,41 @@ struct GateState {
     place: Option<OwnedSemaphorePermit>,
     cost: Cost,
     is_rate_limited: bool,
-    /// The start of the silence that this call has been counted in.
-    silence: Option<Instant>,
+    /// The tokens that are reserved for its next request.
+    reserved: Option<u64>,
+    sent: Sent,
+    has_failed: bool,
+}
+
+/// The numbers of a call's first and last request, in the order in which the run sent them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sent {
+    pub(super) first: u64,
+    pub(super) last: u64,
 }
 
 impl Gate {
     pub(super) fn new(
         traffic: &Arc<Traffic>,
         place: OwnedSemaphorePermit,
-        prompt_tokens: u64,
+        size: Size,
     ) -> Arc<Self> {
         let mut shared = traffic.state();
         shared.calls += 1;
-        shared.prompt_tokens += prompt_tokens;
+        if let Some(silence) = &mut shared.silence {
+            silence.since += silence.idle_since.take().map_or(Duration::ZERO, |it| it.elapsed());
+        }
         let state = GateState {
             place: Some(place),
             cost: Cost::default(),
             is_rate_limited: false,
-            silence: None,
+            reserved: Some(shared.budget.reserve(size)),
+            sent: Sent { first: shared.requests, last: shared.requests },
+            has_failed: false,
         };
         Arc::new(Self {
             traffic: Arc::clone(traffic),
-            prompt_tokens,
+            size,
             is_held: Notify::new(),
             state: Mutex::new(state),
         })
@@ -123,7 +148,7 @@ impl Gate {
     }
 
     /// Runs the call. Its result is `None` if the run stopped while it had no request on its way.
-    pub(super) async fn run<R>(&self, call: impl Future<Output = R>) -> (Option<R>, Cost) {
+    pub(super) async fn run<R>(&self, call: impl Future<Output = R>) -> (Option<R>, Cost, Sent) {
         let result = match select(pin!(call), pin!(self.is_held.notified())).await {
             Either::Left((result, _)) => Some(result),
             Either::Right(_) => None,
@@ -131,9 +156,20 @@ impl Gate {
         let mut own = self.state();
         let mut shared = self.traffic.state();
         shared.calls -= 1;
-        shared.prompt_tokens -= self.prompt_tokens;
         shared.parked -= u64::from(own.place.take().is_none());
-        (result, std::mem::take(&mut own.cost))
+        self.release(&mut own, &mut shared);
+        let is_idle = shared.calls == 0;
+        if let Some(silence) = shared.silence.as_mut().filter(|_| is_idle) {
+            silence.idle_since = Some(Instant::now());
+        }
+        (result, std::mem::take(&mut own.cost), own.sent)
+    }
+
+    fn release(&self, own: &mut GateState, shared: &mut TrafficState) {
+        if let Some(tokens) = own.reserved.take() {
+            shared.budget.release(tokens);
+            self.traffic.has_room.notify_waiters();
+        }
     }
 
     async fn hold<Never>(&self) -> Never {
@@ -141,18 +177,37 @@ impl Gate {
         pending().await
     }
 
-    /// Whether a request may go out. It stops the run if the tokens are spent.
-    fn admit(&self) -> bool {
-        let own = self.state();
+    /// Waits until the budget has room for a request, and for ever if the run stops.
+    async fn admit(&self) {
+        loop {
+            let has_room = self.traffic.has_room.notified();
+            match self.try_admit() {
+                _ if self.traffic.stop.is_due() => self.hold().await,
+                true => return,
+                false => _ = select(pin!(has_room), pin!(self.traffic.stop.wait())).await,
+            }
+        }
+    }
+
+    fn try_admit(&self) -> bool {
+        let mut own = self.state();
         let mut shared = self.traffic.state();
-        // Room was left for one answer to each call, and not for asking again.
-        let others_fit =
-            shared.budget.has_room(shared.calls - 1, shared.prompt_tokens - self.prompt_tokens);
-        if shared.budget.is_spent() || !own.cost.by_model.is_empty() && !others_fit {
+        if shared.budget.is_spent() {
             self.traffic.stop.set(shared.budget.reached());
         }
-        shared.first_requests += u64::from(own.cost.attempts == 0);
-        !self.traffic.stop.is_due()
+        if own.reserved.is_none() {
+            if !shared.budget.has_room(self.size) {
+                return false;
+            }
+            own.reserved = Some(shared.budget.reserve(self.size));
+        }
+        shared.requests += 1;
+        own.sent.last = shared.requests;
+        if own.cost.attempts == 0 {
+            shared.first_requests += 1;
+            own.sent.first = shared.requests;
+        }
+        true
     }
 
     fn observe(&self, attempt: &Attempt<'_>) {
@@ -161,29 +216,45 @@ impl Gate {
         shared.first_requests -= u64::from(own.cost.attempts == 0);
         own.cost.add_attempt(attempt.model, attempt.usage);
         own.is_rate_limited = attempt.error.is_some_and(|it| it.kind() == ErrorKind::RateLimited);
+        self.release(&mut own, &mut shared);
+        shared.budget.add_usage(self.size, attempt.usage);
 
-        let Some(error) = attempt.error.filter(|error| Blame::of(error) != Blame::Output) else {
-            shared.budget.add_answer(self.prompt_tokens, attempt.usage);
-            shared.has_answer = true;
-            shared.silence = None;
-            if shared.budget.has_cap() && attempt.usage.total() == 0 && attempt.is_perhaps_billed {
-                self.traffic.stop.set(cost::cap_cannot_be_kept());
+        let is_uncounted = attempt.usage.total() == 0 && attempt.is_perhaps_billed;
+        match attempt.error.filter(|error| Blame::of(error) != Blame::Output) {
+            None => {
+                shared.answered_at = Some(shared.requests);
+                shared.silence = None;
+                if is_uncounted && shared.budget.has_cap() {
+                    self.traffic.stop.set(cost::cap_cannot_be_kept());
+                }
             }
-            return;
-        };
-        if attempt.usage.total() > 0 {
-            shared.budget.add_answer(self.prompt_tokens, attempt.usage);
-        } else if attempt.is_perhaps_billed {
-            shared.budget.add_unknown(self.prompt_tokens);
+            Some(error) => {
+                if is_uncounted {
+                    shared.budget.add_unknown(self.size);
+                }
+                self.note_silence(&mut own, &mut shared, error, attempt.duration);
+            }
         }
+    }
 
-        let patience = if shared.has_answer { PATIENCE } else { FIRST_PATIENCE };
+    /// Stops the run if calls have failed for too long. Those that began before the last answer do not
+    /// count, as inputs that always fail would pile up among them.
+    fn note_silence(
+        &self,
+        own: &mut GateState,
+        shared: &mut TrafficState,
+        error: &Error,
+        took: Duration,
+    ) {
+        let patience = if shared.answered_at.is_some() { PATIENCE } else { FIRST_PATIENCE };
+        let is_new = !std::mem::replace(&mut own.has_failed, true)
+            && Some(own.sent.first) > shared.answered_at;
         // A call that has not failed yet may only be slow.
         let have_all_failed = shared.first_requests == 0;
-        let began = Instant::now() - attempt.duration;
-        let silence = shared.silence.get_or_insert(Silence { since: began, calls: 0 });
-        silence.calls += u64::from(own.silence.replace(silence.since) != Some(silence.since));
-        if have_all_failed && silence.calls > 1 && silence.since.elapsed() >= patience {
+        let first = Silence { since: Instant::now() - took, idle_since: None, calls: 0 };
+        let silence = shared.silence.get_or_insert(first);
+        silence.calls += u64::from(is_new);
+        if have_all_failed && silence.calls >= 3 && silence.since.elapsed() >= patience {
             let minutes = silence.since.elapsed().as_secs() / 60;
             let calls = silence.calls;
             let problem =
@@ -219,7 +290,10 @@ impl Transport for Gated {
         &self,
         request: http::Request<Vec<u8>>,
     ) -> BoxFuture<'_, io::Result<http::Response<Body>>> {
-        if self.gate.admit() { self.inner.send(request) } else { Box::pin(self.gate.hold()) }
+        Box::pin(async {
+            self.gate.admit().await;
+            self.inner.send(request).await
+        })
     }
 
     fn sleep(&self, duration: Duration) -> BoxFuture<'_, ()> {

@@ -21,7 +21,9 @@ pub(super) struct Journal {
     path: PathBuf,
     /// The offset of each input's last record, by the input's key.
     by_key: Index,
-    /// The same for the records of earlier versions, by line.
+    /// The offset of an input's last answer, where a record with none has followed it.
+    answers: Index,
+    /// The last records of earlier versions, by line.
     by_line: Index,
     pub(super) needs_migration: bool,
     /// The records of a migration. They wait for the next other record, so that a run that only
@@ -84,6 +86,7 @@ impl Journal {
             file,
             path: path.to_owned(),
             by_key: Index::new(folder(path)),
+            answers: Index::new(folder(path)),
             by_line: Index::new(folder(path)),
             needs_migration: false,
             unwritten: None,
@@ -191,8 +194,11 @@ impl Journal {
             true => self.by_line.insert(line, self.length),
             false => self.by_key.insert(record.key(), self.length),
         };
-        let earlier = earlier.map_err(|error| self.unusable(error))?;
-        let earlier = self.entry_at(earlier)?.map(|entry| entry.record).unwrap_or_default();
+        let offset = earlier.map_err(|error| self.unusable(error))?;
+        let earlier = self.entry_at(offset)?.map(|entry| entry.record).unwrap_or_default();
+        if let Some(offset) = offset.filter(|_| earlier.value.is_some() && record.value.is_none()) {
+            self.answers.insert(record.key(), offset).map_err(|error| self.unusable(error))?;
+        }
 
         // The usage in a record includes that of the records before it that have no outcome.
         let counted =
@@ -240,6 +246,12 @@ impl Journal {
     /// The last record of the input with this `key`.
     pub(super) fn last_of(&mut self, key: &Key) -> Result<Option<Entry>, Error> {
         let offset = self.by_key.get(key).map_err(|error| self.unusable(error))?;
+        self.entry_at(offset)
+    }
+
+    /// The last answer for the input with this `key`, if its last record has none.
+    pub(super) fn earlier_answer(&mut self, key: &Key) -> Result<Option<Entry>, Error> {
+        let offset = self.answers.get(key).map_err(|error| self.unusable(error))?;
         self.entry_at(offset)
     }
 

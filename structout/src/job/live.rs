@@ -11,8 +11,8 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{Stream, StreamExt};
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::cost::{Budget, Cost};
-use super::gate::{Gate, Traffic};
+use super::cost::{Budget, Cost, Size};
+use super::gate::{Gate, Sent, Traffic};
 use super::input::Item;
 use super::run::{Run, Task};
 use super::streak::{Failed, Streak, Verdict, Verdicts, in_a_row};
@@ -27,7 +27,7 @@ const MOST_PARKED: u64 = 16;
 
 struct Ended<I, T, M> {
     task: Task<I, T, M>,
-    number: u64,
+    sent: Sent,
     /// This is `None` if the run stopped before the call could end.
     result: Option<Result<Reply<T>, Error>>,
     cost: Cost,
@@ -53,7 +53,6 @@ struct Queue<I, T, M> {
     repeats: VecDeque<Failed<I, T, M>>,
     /// The next call is to find out, after this wait, whether the server is back.
     probe: Option<Duration>,
-    started: u64,
     /// The run has stopped with an input left undone.
     is_cut_short: bool,
 }
@@ -71,8 +70,7 @@ impl<I, T, M> Queue<I, T, M> {
     fn may_start(&self) -> bool {
         let Some(task) = self.first() else { return false };
         let traffic = self.traffic.state();
-        let prompt_tokens = traffic.prompt_tokens + task.request.estimated_input_tokens();
-        (traffic.calls == 0 || traffic.budget.has_room(traffic.calls + 1, prompt_tokens))
+        traffic.budget.has_room(Size::of(&task.request))
             && traffic.parked < MOST_PARKED.saturating_mul(self.window.most() as u64)
             && (self.probe.is_some()
                 || self.streak.has_room((traffic.calls - traffic.parked) as usize))
@@ -83,7 +81,6 @@ async fn send<A: Api, I, T, M: Mode<T, A::Provider>>(
     client: Client<A>,
     gate: Arc<Gate>,
     task: Task<I, T, M>,
-    number: u64,
     delay: Option<Duration>,
 ) -> Ended<I, T, M> {
     let call = async {
@@ -98,8 +95,8 @@ async fn send<A: Api, I, T, M: Mode<T, A::Provider>>(
             _ => error,
         })
     };
-    let (result, cost) = gate.run(call).await;
-    Ended { task, number, result, cost }
+    let (result, cost, sent) = gate.run(call).await;
+    Ended { task, sent, result, cost }
 }
 
 impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
@@ -119,7 +116,6 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             next: None,
             repeats: VecDeque::new(),
             probe: None,
-            started: 0,
             is_cut_short: false,
         };
         let stop = self.stop.clone();
@@ -157,7 +153,8 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 Event::Input(Some(Ok(item))) => {
                     count += 1;
                     self.take_up(item, is_first_pass).await.map(|task| {
-                        let has_failed = task.as_ref().is_some_and(|it| it.progress.has_failed);
+                        let has_failed =
+                            task.as_ref().is_some_and(|it| it.progress.failure.is_some());
                         has_old_failures |= has_failed;
                         queue.next = task.filter(|_| has_failed != is_first_pass);
                     })
@@ -169,11 +166,9 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 }
                 Event::Place(place) => {
                     let task = queue.take_first().expect("it may start");
-                    let gate =
-                        Gate::new(&queue.traffic, place, task.request.estimated_input_tokens());
-                    queue.started += 1;
+                    let gate = Gate::new(&queue.traffic, place, Size::of(&task.request));
                     let client = gate.client(&self.client);
-                    calls.push(send(client, gate, task, queue.started, queue.probe.take()));
+                    calls.push(send(client, gate, task, queue.probe.take()));
                     Ok(())
                 }
                 Event::Ended(ended) => self.receive(ended, &mut queue),
@@ -201,7 +196,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
     where
         E: FnMut(Outcome<I, T>),
     {
-        let Ended { mut task, number, result, cost } = ended;
+        let Ended { mut task, sent, result, cost } = ended;
         self.summary.add_cost(&cost);
         task.progress.cost.extend(cost);
         let verdicts = match result {
@@ -214,12 +209,12 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 return self.leave_undone(task);
             }
             Some(Err(error)) => {
-                queue.streak.add_failure(Failed { task, error, number }, self.has_answers)
+                queue.streak.add_failure(Failed { task, error, sent }, self.has_answers)
             }
             Some(Ok(reply)) => {
                 queue.window.add_answer(&queue.traffic.places);
                 self.finish(task.item, Ok(reply), task.progress.cost, false)?;
-                queue.streak.add_success(number)
+                queue.streak.add_success(sent.last)
             }
         };
         self.carry_out(verdicts, &mut queue.repeats)

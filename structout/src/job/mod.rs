@@ -104,8 +104,9 @@ impl<A: Api, J> Job<A, J> {
 
     /// Stops the job at this many tokens, counting those in the journal.
     ///
-    /// A request goes out only if it is expected to fit beside those on their way, or is the only one.
-    /// So the total can end higher, by about one request. The job stops too if a server reports no usage.
+    /// A live request goes out only if it is the only one, or fits beside those on their way were all to
+    /// reach their [`max_tokens`](crate::Request::max_tokens), or 16,384 if they have none. So the total
+    /// can end higher by about one request, and fewer calls run near the cap. The job stops too if a server reports no usage.
     pub fn max_total_tokens(mut self, tokens: u64) -> Self {
         self.settings.max_total_tokens = tokens;
         self

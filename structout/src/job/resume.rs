@@ -5,9 +5,10 @@ use std::pin::pin;
 
 use futures_util::{Stream, TryStreamExt};
 
+use super::index::Index;
 use super::input::{Item, Key};
-use super::journal::Entry;
-use super::record::Record;
+use super::journal::{Entry, no_room};
+use super::record::{Record, kind_named};
 use super::recorded;
 use super::run::{Progress, Run};
 use super::streak::in_a_row;
@@ -59,6 +60,25 @@ impl Change {
     }
 }
 
+/// What the pass that verifies the inputs has found, for the passes after it.
+pub(super) struct Findings(Index);
+
+#[derive(Hash)]
+enum Finding<'a> {
+    /// More than one input has this id.
+    SharedId(&'a str),
+    /// The first input with this id is to keep an answer that was for another prompt.
+    KeptPrompt(&'a str),
+    /// This input's answer is to be asked again.
+    Outdated(&'a Key),
+}
+
+impl Findings {
+    fn add(&mut self, finding: Finding<'_>) -> Result<(), Error> {
+        self.0.insert(finding, 0).map(drop).map_err(no_room)
+    }
+}
+
 /// The number of inputs with each kind of change, and the id of the first.
 type Changes = BTreeMap<Change, (u64, String)>;
 
@@ -71,30 +91,78 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         let mut inputs = pin!(inputs);
         let mut count = 0;
         let mut changes = Changes::new();
+        self.findings = Some(Findings(Index::new(self.journal().folder())));
         while let Some(item) = inputs.try_next().await? {
             count += 1;
-            let (Ok(request), Some(Entry { record, .. })) =
-                (&item.request, self.journal().last_of(&item.key)?)
-            else {
-                continue;
-            };
-            let change = if let Some(batch) = self.journal().batch_of(&record) {
-                batch.headers.clone_from(request.http_headers());
-                self.refused_change(&item, &record)?
-            } else if record.value.is_some() {
-                // An answer that is to be asked again if a check refuses it is checked then.
-                let answer = self.answer(&item, &record, !self.options().asks_again).await?;
-                self.has_answers |= answer.is_ok();
-                answer.err()
-            } else {
-                None
-            };
-            if let Some(change) = change.filter(|_| !self.options().asks_again) {
-                changes.entry(change).or_insert_with(|| (0, item.key.id.clone())).0 += 1;
+            let id = &item.key.id;
+            let mut outdated = Vec::new();
+            if item.key.occurrence == 1 {
+                self.note(Finding::SharedId(id))?;
+                let was_kept = self.has_found(Finding::KeptPrompt(id))?;
+                outdated.extend(was_kept.then_some(Change::PromptOfSharedId));
+            }
+            outdated.extend(self.verify_one(&item).await?);
+            for change in outdated.into_iter().filter(|_| !self.options().asks_again) {
+                changes.entry(change).or_insert_with(|| (0, id.clone())).0 += 1;
             }
         }
         self.passed(count)?;
         if changes.is_empty() { Ok(()) } else { Err(self.outdated(&changes)) }
+    }
+
+    async fn verify_one<I>(&mut self, item: &Item<I, T, M>) -> Result<Option<Change>, Error> {
+        let (Ok(request), Some(Entry { record, .. })) = (&item.request, self.entry_for(item)?)
+        else {
+            return Ok(None);
+        };
+        let refused = if let Some(batch) = self.journal().batch_of(&record) {
+            batch.headers.clone_from(request.http_headers());
+            self.refused_change(item, &record)?
+        } else if record.value.is_some() {
+            let refused = self.answer(item, &record, true).await?.err();
+            self.has_answers |= refused.is_none();
+            refused
+        } else {
+            return Ok(None);
+        };
+        match (refused, change(&record, item)) {
+            (Some(Change::Check), _) => self.note(Finding::Outdated(&item.key))?,
+            (None, Some(Change::Prompt)) => self.note(Finding::KeptPrompt(&item.key.id))?,
+            _ => {}
+        }
+        Ok(refused)
+    }
+
+    fn note(&mut self, finding: Finding<'_>) -> Result<(), Error> {
+        self.findings.as_mut().expect("the inputs are being verified").add(finding)
+    }
+
+    fn has_found(&mut self, finding: Finding<'_>) -> Result<bool, Error> {
+        let Some(Findings(index)) = &mut self.findings else { return Ok(false) };
+        Ok(index.get(finding).map_err(no_room)?.is_some())
+    }
+
+    /// The input's last record. But if that is for another request and has no answer, an answer from
+    /// before it still holds for an input that has been changed back.
+    fn entry_for<I>(&mut self, item: &Item<I, T, M>) -> Result<Option<Entry>, Error> {
+        let journal = self.journal();
+        let last = journal.last_of(&item.key)?;
+        let is_for_item = |entry: &Entry| change(&entry.record, item).is_none();
+        if last.as_ref().is_none_or(|last| last.record.value.is_some() || is_for_item(last)) {
+            return Ok(last);
+        }
+        Ok(journal.earlier_answer(&item.key)?.filter(is_for_item).or(last))
+    }
+
+    /// The error for an input that has changed since this run began.
+    pub(super) fn changed_during_run(&mut self, change: Change, key: &Key) -> Error {
+        let problem = format!(
+            "has an answer {} for the input {}, which has changed during the run",
+            change.words(),
+            key.id
+        );
+        let next_step = "make the same request each time, or use keep_changed_answers()";
+        self.journal().fault(&problem, next_step)
     }
 
     fn outdated(&mut self, changes: &Changes) -> Error {
@@ -118,14 +186,13 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         item: &Item<I, T, M>,
         replays: bool,
     ) -> Result<Standing<T>, Error> {
-        let Some(journal) = &mut self.journal else {
+        let entry = if self.journal.is_some() { self.entry_for(item)? } else { None };
+        let Some(Entry { offset, record, .. }) = entry else {
             return Ok(Standing::Asking(Progress::default()));
         };
-        let Some(Entry { offset, record, .. }) = journal.last_of(&item.key)? else {
-            return Ok(Standing::Asking(Progress::default()));
-        };
-        let is_given = record.outcome.is_some() && offset >= journal.start;
-        if is_given || journal.batch_of(&record).is_some() {
+        let is_from_this_run = offset >= self.journal().start;
+        let is_given = record.outcome.is_some() && is_from_this_run;
+        if is_given || self.journal().batch_of(&record).is_some() {
             return Ok(Standing::Nothing);
         }
         if record.value.is_some() {
@@ -133,12 +200,20 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             if !replays && !asks_again {
                 return Ok(Standing::Nothing);
             }
-            return match self.answer(item, &record, asks_again).await? {
+            if asks_again && self.has_found(Finding::Outdated(&item.key))? {
+                return Ok(Standing::Asking(Progress::default()));
+            }
+            return match self.answer(item, &record, false).await? {
                 Ok(_) if !replays => Ok(Standing::Nothing),
                 Ok(answer) => Ok(Standing::Answered(Box::new(record), answer)),
                 Err(_) if asks_again => Ok(Standing::Asking(Progress::default())),
-                Err(change) => Err(self.outdated(&[(change, (1, item.key.id.clone()))].into())),
+                Err(change) => Err(self.changed_during_run(change, &item.key)),
             };
+        }
+        // Rounds that started again with each change would never end for a prompt that holds the time.
+        if is_from_this_run && record.batch_response.is_none() {
+            let rounds = record.rounds.clone().unwrap_or_default();
+            return Ok(Standing::Asking(Progress { rounds, cost: record.cost(), failure: None }));
         }
         let is_final =
             record.error.is_some() && !record.can_retry() && !self.options().retries_failures;
@@ -175,7 +250,10 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         let mut change = change(record, item);
         if change == Some(Change::Prompt) {
             let second = Key { id: item.key.id.clone(), occurrence: 1 };
-            if item.key.occurrence > 0 || self.journal().last_of(&second)?.is_some() {
+            if item.key.occurrence > 0
+                || self.journal().last_of(&second)?.is_some()
+                || self.has_found(Finding::SharedId(&item.key.id))?
+            {
                 change = Some(Change::PromptOfSharedId);
             }
         }
@@ -207,9 +285,12 @@ pub(super) fn progress<I, T, M>(record: Option<&Record>, item: &Item<I, T, M>) -
         Some(rounds) => Progress {
             rounds: if is_alike { rounds.clone() } else { Default::default() },
             cost: record.cost(),
-            has_failed: false,
+            failure: None,
         },
-        None => Progress { has_failed: is_alike && !record.is_bad_input(), ..Progress::default() },
+        None => {
+            let failure = record.outcome.as_deref().and_then(kind_named).filter(|_| is_alike);
+            Progress { failure, ..Progress::default() }
+        }
     }
 }
 

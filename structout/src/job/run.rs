@@ -11,7 +11,7 @@ use super::journal::Journal;
 use super::migration::migrate;
 use super::record::{BAD_INPUT, Record, kind_named};
 use super::recorded::{ToJson, is_same_json};
-use super::resume::Standing;
+use super::resume::{Findings, Standing};
 use super::stop::{self, Stop};
 use super::{Journaled, Outcome, Settings, Summary};
 use crate::api::Api;
@@ -28,6 +28,7 @@ pub(super) struct Run<A, T, M, E> {
     each: E,
     pub(super) journal: Option<Journal>,
     options: Option<Journaled>,
+    pub(super) findings: Option<Findings>,
     pub(super) summary: Summary,
     /// Whether any input has an answer, from this run or an earlier one.
     pub(super) has_answers: bool,
@@ -41,8 +42,8 @@ pub(super) struct Run<A, T, M, E> {
 pub(super) struct Progress {
     pub(super) rounds: Rounds,
     pub(super) cost: Cost,
-    /// The same request has failed in an earlier run.
-    pub(super) has_failed: bool,
+    /// How the same request has failed in an earlier run.
+    pub(super) failure: Option<ErrorKind>,
 }
 
 /// An input that has to be asked.
@@ -72,6 +73,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             each,
             journal: None,
             options: None,
+            findings: None,
             summary: Summary::default(),
             has_answers: false,
             has_inputs: false,

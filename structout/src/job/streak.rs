@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::blame::Blame;
+use super::gate::Sent;
 use super::run::Task;
 use crate::client::Backoff;
 use crate::{Error, ErrorKind};
@@ -16,14 +17,15 @@ pub(super) const MOST_FAILURES: usize = 20;
 const MOST_SHARED_FAILURES: usize = 3;
 /// Any more are given up, to be tried again by a later run.
 const MOST_HELD: usize = 1000;
+/// A call that has met fewer 429s may have met them all within one pause of the server's.
+const ENOUGH_REFUSALS: u32 = 5;
 /// This many waits of a [`Backoff`] outlast the minute that most rate limits count in.
 const WAITS_IN_A_MINUTE: u32 = 7;
 
 pub(super) struct Failed<I, T, M> {
     pub(super) task: Task<I, T, M>,
     pub(super) error: Error,
-    /// The call's place in the order in which calls started.
-    pub(super) number: u64,
+    pub(super) sent: Sent,
 }
 
 /// What is to become of a failed call.
@@ -48,7 +50,7 @@ pub(super) struct Streak<I, T, M> {
     /// The length at which the job stops, for the kinds of failure so far.
     limit: usize,
     stated_limit: Option<usize>,
-    /// The number of the last call to start that has succeeded.
+    /// The number of the last request to go out that has succeeded.
     last_success: Option<u64>,
     backoff: Backoff,
 }
@@ -62,7 +64,7 @@ impl<I, T, M> Failed<I, T, M> {
         self.error.usage().is_none() && self.error.kind() != ErrorKind::Timeout
     }
 
-    /// The verdict once a call that started later has succeeded.
+    /// The verdict once a request that went out later has succeeded.
     fn judged(self) -> (Self, Verdict) {
         let may_pass = self.blame() != Blame::Output && self.is_free() && !self.task.is_repeat;
         (self, if may_pass { Verdict::Repeat } else { Verdict::Own })
@@ -93,7 +95,7 @@ impl<I, T, M> Streak<I, T, M> {
     pub(super) fn add_success(&mut self, number: u64) -> Verdicts<I, T, M> {
         let held = std::mem::take(&mut self.held).into_iter();
         let (judged, held): (VecDeque<_>, _) =
-            held.partition(|failed| failed.number < number || failed.blame() == Blame::Output);
+            held.partition(|failed| failed.sent.last < number || failed.blame() == Blame::Output);
         let last_success = self.last_success.max(Some(number));
         *self = Self { held, last_success, ..Self::new(self.stated_limit) };
         judged.into_iter().map(Failed::judged).collect()
@@ -106,16 +108,19 @@ impl<I, T, M> Streak<I, T, M> {
         has_answers: bool,
     ) -> Verdicts<I, T, M> {
         let blame = failed.blame();
-        if self.last_success > Some(failed.number) {
-            // The client has retried a server's failure while that other call got through.
-            return vec![if blame == Blame::Server {
-                (failed, Verdict::Own)
-            } else {
-                failed.judged()
-            }];
+        // The client has retried a server's failure while another call got through.
+        if blame == Blame::Server && self.last_success > Some(failed.sent.first) {
+            let is_limit = failed.error.kind() == ErrorKind::RateLimited;
+            let may_be_bad_luck = is_limit && failed.error.attempts() < ENOUGH_REFUSALS;
+            return vec![if may_be_bad_luck { failed.judged() } else { (failed, Verdict::Own) }];
         }
-        // An input that has failed before, where others have not, says little of those others.
-        let is_expected = (failed.task.is_repeat || failed.task.progress.has_failed) && has_answers;
+        let request = if blame == Blame::Output { failed.sent.first } else { failed.sent.last };
+        if self.last_success > Some(request) {
+            return vec![failed.judged()];
+        }
+        // An input that has failed so before, where others have not, says little of those others.
+        let is_as_before = failed.task.progress.failure == Some(failed.error.kind());
+        let is_expected = (failed.task.is_repeat || is_as_before) && has_answers;
         if !is_expected || blame == Blame::Account {
             let is_shared = blame == Blame::Account || blame == Blame::Setup && !has_answers;
             let usual = if is_shared { MOST_SHARED_FAILURES } else { MOST_FAILURES };

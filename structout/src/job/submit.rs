@@ -34,6 +34,9 @@ pub(super) struct Batches<A> {
     pub(super) missed: HashMap<String, Duration>,
     pub(super) canceled: HashSet<String>,
     has_dropped_a_draft: bool,
+    pub(super) has_collected: bool,
+    /// How many inputs have failed while the job had no answer.
+    pub(super) failures: usize,
 }
 
 /// A batch that is being filled, with what the journal will say of it.
@@ -74,6 +77,8 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 .collect(),
             canceled: HashSet::new(),
             has_dropped_a_draft: false,
+            has_collected: false,
+            failures: 0,
         };
         let mut is_first_pass = true;
         loop {
@@ -89,7 +94,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             is_first_pass = false;
             let downloads = self.await_any(batches).await?;
             if !downloads.is_empty() {
-                self.collect(&batches.service, downloads, inputs()).await?;
+                self.collect(batches, downloads, inputs()).await?;
             }
         }
     }
@@ -116,9 +121,11 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             let is_unsure = self.has_unconfirmed_batch();
             let plans = || self.journal.iter().flat_map(|it| &it.batches).map(|batch| &batch.plan);
             let plans = || plans().chain(drafts.iter().map(|draft| &draft.plan));
-            let is_full = batches
-                .most_requests
-                .is_some_and(|most| plans().map(Plan::len).sum::<u64>() >= most);
+            // After a batch with no answer, a few inputs show whether the others are worth buying.
+            let trial =
+                (batches.has_collected && !self.has_answers).then(|| self.most_failures() as u64);
+            let most = batches.most_requests.into_iter().chain(trial).min();
+            let is_full = most.is_some_and(|most| plans().map(Plan::len).sum::<u64>() >= most);
             held_back =
                 held_back.and_then(|()| self.may_submit(plans().map(|plan| plan.tokens).sum()));
             if held_back.is_ok() && !is_full && !is_unsure {

@@ -111,7 +111,7 @@ fn ids_names_and_arguments_that_the_new_api_would_refuse_are_replaced() {
     let blocks = |parity: usize| {
         (0..4).map(move |at| 2 * at + parity).map(|at| &sent["messages"][at]["content"][0])
     };
-    let ids = ["call00000", "same", "call00001", "call00002"];
+    let ids = ["call00000", "same", "call_2", "call00001"];
     assert_eq!(Vec::from_iter(blocks(1).map(|block| &block["id"])), ids);
     assert_eq!(Vec::from_iter(blocks(2).map(|block| &block["tool_use_id"])), ids);
     assert!(blocks(2).all(|block| block["is_error"] == true));

@@ -233,3 +233,31 @@ fn version_3_of_a_history_says_why_each_call_waits() {
     let ran = resumed(decided.needs_approval(|Bank::Refund { cents }| *cents > 50));
     assert_eq!(Vec::from_iter(ran.into_iter().map(|(_, cents)| cents)), [1, 98, 2]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn parallel_calls_and_saving_can_share_a_connection() {
+    let connection = Arc::new(tokio::sync::Mutex::new(()));
+    let own = Arc::clone(&connection);
+    let saving = request().save_with_async(async move |_| {
+        drop(own.lock().await);
+        Ok(())
+    });
+    let handler = async |_| {
+        let _held = connection.lock().await;
+        sleep(Duration::from_secs(1)).await;
+        Ok("Sent.")
+    };
+    let client = client(refunds(&[1, 2, 3]).answer("Done."));
+    assert_eq!(client.run_parallel(&saving, handler).await.unwrap().value, "Done.");
+}
+
+#[test]
+fn an_id_that_a_server_uses_in_every_turn_names_one_call() {
+    let call = r#"{"type":"tool_use","id":"call_1","name":"refund","input":{"cents":1}}"#;
+    let turn =
+        || http::Response::new(format!(r#"{{"content":[{call}],"stop_reason":"tool_use"}}"#));
+    let script = Script::new().response(turn()).response(turn()).response(turn()).answer("Done.");
+    let reply = blocking_client(script).run(&request(), |_| Ok("Sent.")).unwrap();
+    let ids = Vec::from_iter(reply.history().calls().map(CallRecord::id));
+    assert_eq!(ids, ["call_1", "call_2", "call_3"]);
+}

@@ -26,7 +26,6 @@ async fn a_failure_that_is_not_the_models_is_not_scored() {
     for (script, kind) in [
         (after_an_answer().status(529, "Overloaded."), "server"),
         (after_an_answer().status(429, "Slow down."), "rate_limited"),
-        (after_an_answer().status(413, "Too long."), "too_large"),
         (after_an_answer().status(400, "No."), "bad_request"),
         (after_an_answer().timeout(), "timeout"),
         (after_an_answer().disconnect(), "transport"),
@@ -53,6 +52,7 @@ async fn a_failure_of_the_model_scores_nothing() {
     for (script, kind) in [
         (after_an_answer().refusal("No."), "refused"),
         (after_an_answer().truncated("{"), "truncated"),
+        (after_an_answer().status(413, "Too long."), "too_large"),
         (after_an_answer().answer("[]").answer("[]"), "invalid"),
         (after_an_answer().answer(&deep).answer(&deep), "too_large"),
     ] {

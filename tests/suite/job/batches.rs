@@ -284,7 +284,8 @@ async fn what_meets_every_request_of_a_batch_is_not_final() {
             let client = serve(&Shared::default(), results).client(Options::new());
             Job::new(&client).journal(&path).batch(true).run(|| inputs(30), check).await
         };
-        assert_eq!(run(results).await.unwrap_err().summary.can_retry, 30);
+        let summary = run(results).await.unwrap_err().summary;
+        assert!(summary.can_retry >= 20 && summary.usage.total() <= (30 + 2 * 20) * 15);
         assert_eq!(run(|number, _| vec![succeeded(number)]).await.unwrap().answered, 30);
     }
 }
@@ -374,4 +375,41 @@ async fn a_check_sends_an_answer_round_again_and_its_failure_costs_no_result() {
     );
     assert_eq!(*look_ups.lock().unwrap(), 7);
     assert!(service.lock().unwrap().batches[1].0[0].to_string().contains("at look-up 1"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_prompt_that_differs_each_time_is_not_bought_without_end() {
+    let service = Shared::default();
+    let client = serve(&service, |it, _| vec![succeeded(if it == 1 { -1 } else { it })])
+        .client(Options::new());
+    let job = Job::new(&client).journal(new_journal("with-clock")).batch(true);
+    let timed = || {
+        inputs(2).map(|(id, request)| (id, request.user(format!("It is {:?}.", Instant::now()))))
+    };
+    assert_refused(job.run(timed, check).await.unwrap_err(), "changed during the run");
+    let summary = job.keep_changed_answers().run(timed, check).await.unwrap();
+    assert_eq!(
+        (summary.answered, summary.failed["invalid"], sizes(&service)),
+        (1, 1, vec![2, 1, 1, 1])
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stored_answer_is_checked_once_however_many_passes_batches_take() {
+    let service = Shared::default();
+    let client = serve(&service, |number, _| vec![succeeded(number)]).client(Options::new());
+    let job =
+        Job::new(&client).journal(new_journal("checked-once")).batch(true).ask_changed_again();
+    job.run(|| inputs(3), check).await.unwrap();
+    let seen = Arc::new(Mutex::new(std::collections::HashSet::new()));
+    let checked = || {
+        inputs(4).map(|(id, request)| {
+            let seen = Arc::clone(&seen);
+            let is_new = move |it: &super::Echo| {
+                seen.lock().unwrap().insert(it.number).then_some(()).ok_or("is taken")
+            };
+            (id, request.check(is_new))
+        })
+    };
+    assert_eq!((job.run(checked, check).await.unwrap().answered, sizes(&service)), (4, vec![3, 1]));
 }

@@ -153,3 +153,34 @@ async fn an_outcome_says_who_answered_and_what_it_took() {
         assert_eq!(Vec::from_iter(totals), [("claude-opus-5", 60), ("second", 15)]);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_new_input_does_not_take_the_answer_of_one_with_its_id() {
+    let job =
+        Job::new(&Server::live(echo).0.client(Options::new())).journal(new_journal("in-front"));
+    job.run(|| [("same", request(1))], drop).await.unwrap();
+    let both = || [("same", request(2)), ("same", request(1))];
+    let job = job.keep_changed_answers();
+    assert_refused(job.run(both, drop).await.unwrap_err(), "an id that inputs share");
+    let mut numbers = Vec::new();
+    job.ask_changed_again().run(both, |it| numbers.push(it.result.unwrap().number)).await.unwrap();
+    assert_eq!(numbers, [2, 1]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_outdated_answer_stays_until_a_new_one_has_come() {
+    let path = new_journal("changed-back");
+    let (server, log) = Server::live(echo);
+    let job = Job::new(&server.client(Options::new())).journal(&path);
+    job.run(|| inputs(30), check).await.unwrap();
+    log.take();
+    let rejecting = Server::new(|_| Ok(failure(400, "No."))).client(Options::new());
+    for in_batches in [false, true] {
+        let asking = Job::new(&rejecting).journal(&path).batch(in_batches).ask_changed_again();
+        asking.run(|| inputs(30).map(|(id, it)| (id, it.user("Again."))), check).await.unwrap_err();
+        assert_eq!(
+            (job.run(|| inputs(30), check).await.unwrap().answered, log.take()),
+            (30, vec![])
+        );
+    }
+}

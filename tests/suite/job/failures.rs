@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use structout::ErrorKind;
-use structout::client::Options;
+use structout::client::{Body, Options, Transport};
 use structout::job::Job;
 use tokio::time::Instant;
 
@@ -123,4 +124,39 @@ async fn a_server_that_hangs_or_refuses_all_holds_a_job_for_minutes() {
             assert!(start.elapsed().as_secs() < 21 * 60, "{:?}", start.elapsed());
         }
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wave_that_meets_only_calls_that_had_to_wait_is_not_final() {
+    let start = Instant::now();
+    let (server, _) = Server::live(move |number| {
+        let mut limited = failure(429, "Slow down.");
+        limited.headers_mut().insert("retry-after", 30.into());
+        match start.elapsed().as_secs() {
+            30.. => FOR_EVERY_INPUT[0](),
+            _ if number % 8 == 0 => limited,
+            _ => echo(number),
+        }
+    });
+    let summary = Job::new(&server.client(Options::new())).run(inputs(80), check).await.unwrap();
+    assert_eq!((summary.answered, summary.can_retry), (70, 10));
+}
+
+#[tokio::test(start_paused = true)]
+async fn inputs_that_always_hang_do_not_stop_the_others() {
+    struct Hanging(Server);
+
+    impl Transport for Hanging {
+        fn send(
+            &self,
+            request: http::Request<Vec<u8>>,
+        ) -> BoxFuture<'_, std::io::Result<http::Response<Body>>> {
+            let hangs = String::from_utf8_lossy(request.body()).contains("07.");
+            if hangs { Box::pin(std::future::pending()) } else { self.0.send(request) }
+        }
+    }
+    let server = Server::live(echo).0;
+    let client = server.client(Options::new()).transport(Hanging(server));
+    let summary = Job::new(&client).run(inputs(2000), check).await.unwrap();
+    assert_eq!((summary.answered, summary.failed["timeout"]), (1981, 19));
 }

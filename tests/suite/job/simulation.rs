@@ -36,6 +36,8 @@ enum Refusing {
     SomeInputs,
     /// Beyond this many requests in so many seconds.
     Requests(Counting, f64, f64),
+    /// As that, for a minute, and a twentieth of the others at random.
+    RequestsAndStrays(Counting, f64),
     /// Beyond 30,000 tokens in a minute. This share of the inputs has so many, and the others 200 to 600.
     Tokens(Counting, f64, u64),
 }
@@ -72,6 +74,7 @@ impl Case {
         let inputs = self.inputs as f64;
         let by_limit = match self.refusing {
             Refusing::Requests(_, limit, period) => (inputs - limit) / limit * period,
+            Refusing::RequestsAndStrays(_, limit) => (inputs - limit) / limit * 60.0,
             Refusing::Tokens(..) => {
                 ((0..self.inputs).map(|it| self.tokens(it)).sum::<u64>() as f64 - 30_000.0) / 500.0
             }
@@ -132,6 +135,10 @@ impl Transport for Simulated {
                 !(from..to).contains(&now) || chance(case.seed, state.requests) >= share
             }
             Refusing::SomeInputs => input % 20 != 7,
+            Refusing::RequestsAndStrays(counting, limit) => {
+                chance(case.seed, state.requests) >= 0.05
+                    && state.takes(counting, limit, 60.0, 1.0, now)
+            }
             Refusing::Requests(counting, limit, period) => {
                 state.takes(counting, limit, period, 1.0, now)
             }
@@ -159,8 +166,8 @@ impl Transport for Simulated {
     }
 }
 
-/// Prints the case's figures, and returns whether they meet the goal.
-async fn meets_the_goal(case: Case) -> bool {
+/// Returns the time as a multiple of the ideal, the share of extra requests and the inputs that are lost.
+async fn measure(case: Case) -> (f64, f64, u64) {
     let start = Instant::now();
     let state = Arc::<Mutex<State>>::default();
     let client =
@@ -182,6 +189,12 @@ async fn meets_the_goal(case: Case) -> bool {
     let lost = case.inputs - hopeless - answered;
     let time = last_answer.as_secs_f64() / case.ideal_seconds();
     let extra = state.lock().unwrap().requests as f64 / case.inputs as f64 - 1.0;
+    (time, extra, lost)
+}
+
+/// Prints the case's figures, and returns whether they meet the goal.
+async fn meets_the_goal(case: Case) -> bool {
+    let (time, extra, lost) = measure(case).await;
     let is_met = lost == 0 && time <= 1.5 && extra <= 0.25;
     let verdict = if is_met { "met" } else { "MISSED" };
     println!("{verdict}: {time:.2} times, {:.1}% extra, {lost} lost: {case:?}", 100.0 * extra);
@@ -236,4 +249,25 @@ async fn twenty_requests_a_second() {
 #[tokio::test(start_paused = true)]
 async fn a_limit_on_tokens_with_some_large_inputs() {
     simulate(COUNTINGS.map(|it| Refusing::Tokens(it, 0.05, 10_000)), |_| 1000).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_limit_among_strays() {
+    simulate([Refusing::RequestsAndStrays(Counting::Sliding, 600.0)], |at_once| {
+        50 * at_once.min(80)
+    })
+    .await;
+}
+
+/// Such a server costs over 25% extra requests at any pace, but slowing down must not go on for ever.
+#[tokio::test(start_paused = true)]
+async fn very_many_strays_are_no_limit() {
+    for (share, concurrency) in [(0.33, 64), (0.4, 8), (0.4, 200), (0.5, 64)] {
+        let refusing = Refusing::AtRandom(share, 0.0, f64::MAX);
+        let inputs = 25 * concurrency.max(40) as u64;
+        let case = Case { refusing, inputs, concurrency, is_slow_to_refuse: false, seed: 1 };
+        let (time, _, lost) = measure(case).await;
+        println!("{time:.2} times: {case:?}");
+        assert!(lost == 0 && time < 3.0, "{time} times, {lost} lost: {case:?}");
+    }
 }

@@ -121,3 +121,12 @@ async fn a_callbacks_failure_stops_the_job_and_loses_no_answer() {
     job.try_run(|| inputs(500), count).await.unwrap();
     assert_eq!((given, log.take()), (500, Vec::from_iter(0..500)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_cap_holds_when_long_answers_follow_short_ones() {
+    let (server, _) =
+        Server::live(|number| if number < 50 { echo(number) } else { costly(number, true) });
+    let job = Job::new(&server.client(Options::new())).concurrency(200).max_total_tokens(30_000);
+    let stopped = job.run(inputs(500), check).await.unwrap_err();
+    assert!((30_000..31_000).contains(&stopped.summary.usage.total()), "{:?}", stopped.summary);
+}

@@ -1,7 +1,9 @@
 //! The tool loop.
 
-use std::future::ready;
+use std::future::{poll_fn, ready};
 use std::ops::ControlFlow;
+use std::pin::pin;
+use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::future::join;
@@ -223,6 +225,10 @@ impl<T, K> Loop<T, K> {
 
     async fn save(&mut self, saving: Saving) {
         let saved = timeout(self.deadline(), saving).await;
+        self.saved(saved);
+    }
+
+    fn saved(&mut self, saved: Result<<Saving as Future>::Output, Elapsed>) {
         self.tools.saved(saved.unwrap_or_else(|elapsed| Err(elapsed.into())));
     }
 
@@ -262,14 +268,14 @@ impl<T, K> Loop<T, K> {
                     ControlFlow::Continue(call) => call,
                 },
                 Some(Some(ended)) => {
-                    self.record_and_save(ended).await;
+                    self.record_and_save(ended, &mut running).await;
                     continue;
                 }
                 None => match (running.len() < most).then(|| self.tools.take_call()).flatten() {
                     Some(call) => call,
                     None => {
                         let ended = running.next().await.expect("a call is running");
-                        self.record_and_save(ended).await;
+                        self.record_and_save(ended, &mut running).await;
                         continue;
                     }
                 },
@@ -279,10 +285,23 @@ impl<T, K> Loop<T, K> {
         }
     }
 
-    async fn record_and_save<O: IntoToolOutput>(&mut self, (id, result): (String, Handled<O>)) {
+    /// The calls that are `running` go on while the history is saved, as one may hold a lock that saving needs.
+    async fn record_and_save<O: IntoToolOutput>(
+        &mut self,
+        (id, result): (String, Handled<O>),
+        running: &mut FuturesUnordered<impl Future<Output = (String, Handled<O>)>>,
+    ) {
         self.record(&id, result);
-        if let Some(saving) = self.tools.save(&self.driver.machine) {
-            self.save(saving).await;
+        while let Some(saving) = self.tools.save(&self.driver.machine) {
+            let mut saving = pin!(timeout(self.deadline(), saving));
+            let saved = poll_fn(|context| {
+                while let Poll::Ready(Some((id, result))) = running.poll_next_unpin(context) {
+                    self.record(&id, result);
+                }
+                saving.as_mut().poll(context)
+            });
+            let saved = saved.await;
+            self.saved(saved);
         }
     }
 }

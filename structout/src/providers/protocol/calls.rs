@@ -45,8 +45,8 @@ impl Arguments {
     }
 }
 
-/// Mends doubled arguments, drops repeated calls, and gives each call an id that no other call of
-/// the turn has.
+/// Mends doubled arguments, drops repeated calls, and gives each call an id that no other call
+/// has.
 pub(crate) fn settle(calls: &mut Vec<RawCall<'_>>, history: &History) {
     for call in calls.iter_mut() {
         if let Some(once) = said_once(&call.arguments) {
@@ -91,12 +91,12 @@ fn drop_repeats(calls: &mut Vec<RawCall<'_>>) {
     });
 }
 
-/// Gives a new id to each call that has none or shares one. The ids are numbered through the whole
-/// conversation, as some servers want them unique across turns.
+/// Gives a new id to each call that has none, or shares one with any call of the conversation. An
+/// approval and an idempotency key rest on that.
 fn give_ids(calls: &mut [RawCall<'_>], history: &History) {
     let mut taken: HashSet<_> = history.calls().map(|record| record.id().to_owned()).collect();
+    let mut seen = taken.clone();
     taken.extend(calls.iter().map(|call| call.id.to_string()));
-    let mut seen = HashSet::new();
     let mut number = 0;
     for (place, call) in (history.calls().count()..).zip(calls) {
         if !call.has_own_id || !seen.insert(call.id.to_string()) {

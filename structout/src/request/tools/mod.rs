@@ -105,8 +105,7 @@ pub enum Turn<T, K> {
 #[non_exhaustive]
 pub struct Call<K> {
     /// The provider's id for the call. If there is none, as on older Gemini models, or another call
-    /// of the turn has the same, it is `call_0`, `call_1` and so on, by position in the
-    /// conversation.
+    /// of the conversation has the same, it is `call_0`, `call_1` and so on, by its position there.
     pub id: String,
     /// The tool, with its arguments.
     pub tool: K,

@@ -31,6 +31,8 @@ pub(super) struct Limit {
     steady_time: Duration,
     /// The breaker has tripped more than once.
     is_confirmed: bool,
+    /// How many trips in a row have been for scattered refusals, and the least share of those.
+    scattered: Option<(u32, f64)>,
     budget: Option<Budget>,
 }
 
@@ -50,10 +52,17 @@ impl Limit {
             Some(budget) => Some((DECREASE * budget.tokens).max(accepted as f64)),
             None => pause.starved_tokens.map(|starved| (accepted + starved) as f64),
         };
+        let scattered =
+            cycle.scattered.map(|share| match earlier.as_ref().and_then(|it| it.scattered) {
+                Some((trips, least)) => (trips + 1, share.min(least)),
+                None => (1, share),
+            });
         let is_confirmed = earlier.is_some() || tokens.is_some();
         let rate = match tokens {
             Some(tokens) => BURST * (tokens / log.mean_tokens()).max(1.0) / MINUTE.as_secs_f64(),
-            None if is_confirmed => cycle.rate,
+            // A short cycle can have fallen in the time when a minute's limit was used up. No
+            // server takes more than twice its limit in a minute.
+            None if is_confirmed => cycle.rate.max(log.last_minute().count() as f64 / 120.0),
             None => cycle.rate.max(LEAST_FIRST_RATE),
         };
         // If the limit is on tokens after all, a minute with large requests shows far too low a rate.
@@ -65,8 +74,20 @@ impl Limit {
             steady_requests: (2.0 * cycle.requests as f64).clamp(4.0, most_requests),
             steady_time: (2 * cycle.duration).clamp(MINUTE / 12, MINUTE / 2),
             is_confirmed,
+            scattered,
             budget: tokens.map(|tokens| Budget { tokens, booked: log.last_minute().collect() }),
         })
+    }
+
+    /// The share of requests that the server refuses, if slowing down twice has not changed that. There
+    /// is then no limit to keep to.
+    pub(super) fn strays(&self) -> Option<f64> {
+        self.scattered.filter(|(trips, _)| *trips >= 3).map(|(_, share)| share)
+    }
+
+    /// In requests a second.
+    pub(super) fn rate(&self) -> f64 {
+        self.rate / if self.counts_tokens() { BURST } else { 1.0 }
     }
 
     pub(super) fn counts_tokens(&self) -> bool {

@@ -20,7 +20,9 @@ struct Test {
 /// Under a third of the requests can be refused at random, and hardly ever trip this.
 const TOLERANT: Test = Test { drift: 0.5, threshold: 9.0 };
 /// This is for a server that is known to have a limit, and to refuse little below it.
-const SENSITIVE: Test = Test { drift: 0.11, threshold: 2.0 };
+const SENSITIVE: Test = Test { drift: 0.15, threshold: 4.0 };
+/// As that, for a limit so low that each refusal counts, and a server that refuses nothing below it.
+const STRICT: Test = Test { drift: 0.11, threshold: 2.0 };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
@@ -57,6 +59,8 @@ pub(super) struct Cycle {
     pub(super) duration: Duration,
     /// In requests a second, over the last minute at most.
     pub(super) rate: f64,
+    /// The share that it refused, if that was large and spread among what it accepted, as strays are.
+    pub(super) scattered: Option<f64>,
 }
 
 impl Log {
@@ -137,12 +141,21 @@ impl Log {
 
     /// Whether the refusals since the last trip are too dense to be strays. They are taken in the
     /// order of sending, as a refusal comes back sooner than an answer does.
-    pub(super) fn has_run_of_refusals(&self, has_limit: bool) -> bool {
+    ///
+    /// `rate` is the limit that is known, and `strays` the share that is known to be refused at any rate.
+    pub(super) fn has_run_of_refusals(&self, rate: Option<f64>, strays: f64) -> bool {
         let start = self.index(self.since_trip).max(self.entries.len().saturating_sub(RECENT));
         let recent = self.entries.range(start..);
         let half = recent.len() / 2;
         let early = recent.clone().take(half).filter(|entry| entry.fate == Fate::Refused).count();
-        let test = if has_limit && half >= 5 && 10 * early <= half { SENSITIVE } else { TOLERANT };
+        let test = match rate.filter(|_| half >= 5 && 10 * early <= half) {
+            Some(..1.0) if early == 0 => STRICT,
+            Some(_) => SENSITIVE,
+            None => {
+                let scale = (4.0 * strays / (1.0 - strays)).max(1.0);
+                Test { drift: scale * TOLERANT.drift, threshold: scale * TOLERANT.threshold }
+            }
+        };
         let mut sum: f64 = 0.0;
         recent.into_iter().any(|entry| {
             sum = match entry.fate {
@@ -174,12 +187,20 @@ impl Log {
             start = self.entries.front()?.at;
         }
         let entries = self.entries.range(self.index(self.cycle_numbers.0)..);
-        let accepted = entries.filter(|entry| entry.fate == Fate::Accepted);
+        let accepted = entries.clone().filter(|entry| entry.fate == Fate::Accepted);
         let duration = end.saturating_duration_since(start);
         let recent = accepted.clone().filter(|entry| entry.at + MINUTE > end).count();
         let seconds = duration.as_secs_f64().clamp(1.0, MINUTE.as_secs_f64());
         let requests = accepted.count();
-        (requests > 0).then(|| Cycle { requests, duration, rate: recent.max(1) as f64 / seconds })
+        let fates = entries.map(|entry| entry.fate).filter(|fate| *fate != Fate::SingledOut);
+        let refused = fates.clone().count() - requests;
+        let runs =
+            fates.clone().zip(fates.skip(1)).filter(|it| *it == (Fate::Refused, Fate::Accepted));
+        let share = refused as f64 / (refused + requests) as f64;
+        let scattered =
+            ((0.2..0.75).contains(&share) && 4 * runs.count() >= refused).then_some(share);
+        let rate = recent.max(1) as f64 / seconds;
+        (requests > 0).then_some(Cycle { requests, duration, rate, scattered })
     }
 
     /// The time and the tokens of each request that was accepted in the minute up to the last one.

@@ -93,6 +93,8 @@ struct Host {
     log: Log,
     quota: Quota,
     limit: Option<Limit>,
+    /// The share of requests that is refused whatever the rate, and until when that is believed.
+    strays: (f64, Instant),
     pause: Option<Pause>,
     trips: u64,
     answers: u64,
@@ -125,6 +127,7 @@ impl Host {
             log: Log::new(now),
             quota: Quota::default(),
             limit: None,
+            strays: (0.0, now),
             pause: None,
             trips: 0,
             answers: 0,
@@ -143,6 +146,10 @@ impl Host {
             }
             if std::mem::take(&mut pause.needs_measuring) {
                 self.limit = Limit::measure(self.limit.take(), &self.log, pause);
+                if let Some(share) = self.limit.as_ref().and_then(Limit::strays) {
+                    self.limit = None;
+                    self.strays = (share, self.now + 5 * MEMORY);
+                }
             }
             if pause.slots_since == 1 {
                 at = at.max(self.last_slot + pause.probe_time);
@@ -210,7 +217,6 @@ impl Host {
     /// Notes that the model has answered, validly or not. `tokens` is 0 if the server reported none.
     fn answered(&mut self, slot: Slot, prompt_tokens: u64, tokens: u64, options: &Options) {
         self.answers += 1;
-        self.log.answered();
         if tokens == 0 {
             return;
         }
@@ -231,8 +237,9 @@ impl Host {
         let is_starved =
             refusal.is_singled_out && refusal.count >= 3 && self.log.is_large(slot.tokens);
         let spent_until = self.quota.spent_until(self.now, slot.tokens);
-        let is_limited =
-            !refusal.is_singled_out && self.log.has_run_of_refusals(self.limit.is_some());
+        let rate = self.limit.as_ref().map(Limit::rate);
+        let strays = if self.now < self.strays.1 { self.strays.0 } else { 0.0 };
+        let is_limited = !refusal.is_singled_out && self.log.has_run_of_refusals(rate, strays);
         if !(slot.is_probe || is_starved || is_limited || spent_until.is_some()) {
             return;
         }

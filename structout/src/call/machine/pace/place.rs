@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Reply, Usage};
 const LONGEST_HINT: Duration = Duration::from_secs(86_400);
 /// A call's 429s are taken for bad luck until so many in a row are less likely than this.
 const LEAST_CHANCE: f64 = 1e-6;
-const MOST_REFUSALS: u32 = 16;
+const MOST_REFUSALS: u32 = 20;
 
 pub(crate) struct Place {
     pace: Arc<Pace>,
@@ -115,10 +115,15 @@ impl Place {
         let is_limit =
             |error: &&Error| error.kind() == ErrorKind::RateLimited && error.is_transient();
         let usage = retry::reported_usage(result).or(result.is_ok().then(Usage::default));
+        let is_singled_out = self.refusals.as_ref().is_some_and(|it| it.is_singled_out);
         let mut refusals = self.refusals.take().filter(|_| usage.is_none());
         let is_bad_luck = self.at_host(clock.steady, |host| {
             host.quota.update(slot.number, headers, clock.wall, host.now);
             if let Some(usage) = usage {
+                // The 429s of such a call are left out of the share, so its answer must be too.
+                if !is_singled_out {
+                    host.log.answered();
+                }
                 host.answered(slot, self.prompt_tokens, usage.total(), options);
             }
             result.err().filter(is_limit).is_some_and(|error| {
