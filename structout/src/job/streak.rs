@@ -156,9 +156,11 @@ impl<I, T, M> Streak<I, T, M> {
         let Some(culprit) = fatal.or(last) else {
             let rejected = self.held.iter().filter(|it| it.blame() != Blame::Output).count();
             let judge = |failed: Failed<I, T, M>| {
+                // A call that had to be retried was rejected long after the others were answered.
+                let is_alone = rejected == 1 && failed.sent.first == failed.sent.last;
                 let is_own = match failed.blame() {
                     Blame::Output => has_answers,
-                    _ => self.last_success.is_some() && (rejected == 1 || failed.task.is_repeat),
+                    _ => self.last_success.is_some() && (is_alone || failed.task.is_repeat),
                 };
                 (failed, if is_own { Verdict::Own } else { Verdict::Unproven })
             };
