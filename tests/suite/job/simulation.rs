@@ -271,3 +271,8 @@ async fn very_many_strays_are_no_limit() {
         assert!(lost == 0 && time < 3.0, "{time} times, {lost} lost: {case:?}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_low_limit_among_strays() {
+    simulate([Refusing::RequestsAndStrays(Counting::Fixed, 30.0)], |_| 1000).await;
+}

@@ -15,7 +15,7 @@ const MARGIN: f64 = 0.95;
 const LEAST_FIRST_RATE: f64 = 2.0;
 /// Where tokens are the limit, small requests may go this much faster than requests of the mean size.
 const BURST: f64 = 3.0;
-/// A trip lowers the tokens of a minute to this share at most.
+/// A trip lowers a limit to this share at most, unless the server took less in the last minute.
 const DECREASE: f64 = 0.9;
 /// A server counts a request from when it arrives, which is up to this much later than it was sent.
 const TRANSIT: Duration = Duration::from_millis(500);
@@ -31,7 +31,7 @@ pub(super) struct Limit {
     steady_time: Duration,
     /// The breaker has tripped more than once.
     is_confirmed: bool,
-    /// How many trips in a row have been for scattered refusals, and the least share of those.
+    /// How many trips have been for scattered refusals since a calm cycle, and the least share of those.
     scattered: Option<(u32, f64)>,
     budget: Option<Budget>,
 }
@@ -52,17 +52,22 @@ impl Limit {
             Some(budget) => Some((DECREASE * budget.tokens).max(accepted as f64)),
             None => pause.starved_tokens.map(|starved| (accepted + starved) as f64),
         };
-        let scattered =
-            cycle.scattered.map(|share| match earlier.as_ref().and_then(|it| it.scattered) {
-                Some((trips, least)) => (trips + 1, share.min(least)),
-                None => (1, share),
-            });
+        // A cycle with few refusals shows that slowing down has helped.
+        let share = cycle.refused_share;
+        let scattered = match earlier.as_ref().and_then(|it| it.scattered) {
+            _ if share < 0.2 => None,
+            Some((trips, least)) if cycle.is_scattered => Some((trips + 1, share.min(least))),
+            None if cycle.is_scattered => Some((1, share)),
+            unchanged => unchanged,
+        };
+        // A short cycle can have fallen in the time when a minute's limit was used up.
+        let by_minute = log.last_minute().count() as f64 / MINUTE.as_secs_f64();
+        let confirmed = earlier.as_ref().filter(|it| it.is_confirmed);
+        let least_rate = confirmed.map_or(0.0, |it| by_minute.min(DECREASE * it.rate));
         let is_confirmed = earlier.is_some() || tokens.is_some();
         let rate = match tokens {
             Some(tokens) => BURST * (tokens / log.mean_tokens()).max(1.0) / MINUTE.as_secs_f64(),
-            // A short cycle can have fallen in the time when a minute's limit was used up. No
-            // server takes more than twice its limit in a minute.
-            None if is_confirmed => cycle.rate.max(log.last_minute().count() as f64 / 120.0),
+            None if is_confirmed => cycle.rate.max(least_rate),
             None => cycle.rate.max(LEAST_FIRST_RATE),
         };
         // If the limit is on tokens after all, a minute with large requests shows far too low a rate.

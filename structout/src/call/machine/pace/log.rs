@@ -8,6 +8,8 @@ use super::{MEMORY, MINUTE};
 const MOST_ENTRIES: usize = 4096;
 /// A run of refusals is looked for among this many requests, and averages are over as many.
 const RECENT: usize = 400;
+/// A minute with fewer requests than this gives a rough rate.
+const FEW: usize = 30;
 /// A request is large from this multiple of the mean.
 const LARGE: f64 = 3.0;
 
@@ -59,8 +61,9 @@ pub(super) struct Cycle {
     pub(super) duration: Duration,
     /// In requests a second, over the last minute at most.
     pub(super) rate: f64,
-    /// The share that it refused, if that was large and spread among what it accepted, as strays are.
-    pub(super) scattered: Option<f64>,
+    pub(super) refused_share: f64,
+    /// The refusals were spread among the accepted requests, as strays are.
+    pub(super) is_scattered: bool,
 }
 
 impl Log {
@@ -196,11 +199,15 @@ impl Log {
         let refused = fates.clone().count() - requests;
         let runs =
             fates.clone().zip(fates.skip(1)).filter(|it| *it == (Fate::Refused, Fate::Accepted));
-        let share = refused as f64 / (refused + requests) as f64;
-        let scattered =
-            ((0.2..0.75).contains(&share) && 4 * runs.count() >= refused).then_some(share);
-        let rate = recent.max(1) as f64 / seconds;
-        (requests > 0).then_some(Cycle { requests, duration, rate, scattered })
+        let refused_share = refused as f64 / (refused + requests) as f64;
+        let is_scattered = refused_share < 0.75 && 4 * runs.count() >= refused;
+        let mut rate = recent.max(1) as f64 / seconds;
+        if recent < FEW {
+            // A server's spare capacity can be much of so few, and it counts for less in the whole cycle.
+            let whole = requests as f64 / duration.as_secs_f64().max(1.0);
+            rate = whole.clamp(0.8 * rate, rate);
+        }
+        (requests > 0).then_some(Cycle { requests, duration, rate, refused_share, is_scattered })
     }
 
     /// The time and the tokens of each request that was accepted in the minute up to the last one.
