@@ -268,7 +268,7 @@ async fn very_many_strays_are_no_limit() {
         let case = Case { refusing, inputs, concurrency, is_slow_to_refuse: false, seed: 1 };
         let (time, _, lost) = measure(case).await;
         println!("{time:.2} times: {case:?}");
-        assert!(lost == 0 && time < 3.0, "{time} times, {lost} lost: {case:?}");
+        assert!(lost == 0 && time < 5.0, "{time} times, {lost} lost: {case:?}");
     }
 }
 

@@ -111,20 +111,15 @@ impl Log {
         }
     }
 
-    pub(super) fn answered(&mut self) {
-        self.count_response(0.0);
-    }
-
     pub(super) fn refused(&mut self, number: u64, is_singled_out: bool) {
         if let Some(entry) = self.entry(number) {
             entry.fate = if is_singled_out { Fate::SingledOut } else { Fate::Refused };
         }
-        if !is_singled_out {
-            self.count_response(1.0);
-        }
     }
 
-    fn count_response(&mut self, refusals: f64) {
+    /// Only a call's first response counts toward the share, as its later ones may be refused for itself.
+    pub(super) fn count_first_response(&mut self, is_refused: bool) {
+        let refusals = f64::from(is_refused);
         self.responses = RECENT.min(self.responses + 1);
         self.refused_share += (refusals - self.refused_share) / self.responses as f64;
     }

@@ -115,15 +115,15 @@ impl Place {
         let is_limit =
             |error: &&Error| error.kind() == ErrorKind::RateLimited && error.is_transient();
         let usage = retry::reported_usage(result).or(result.is_ok().then(Usage::default));
-        let is_singled_out = self.refusals.as_ref().is_some_and(|it| it.is_singled_out);
+        let is_first = self.refusals.is_none();
         let mut refusals = self.refusals.take().filter(|_| usage.is_none());
         let is_bad_luck = self.at_host(clock.steady, |host| {
             host.quota.update(slot.number, headers, clock.wall, host.now);
+            let is_refused = result.err().filter(is_limit).is_some();
+            if is_first && (is_refused || usage.is_some()) {
+                host.log.count_first_response(is_refused);
+            }
             if let Some(usage) = usage {
-                // The 429s of such a call are left out of the share, so its answer must be too.
-                if !is_singled_out {
-                    host.log.answered();
-                }
                 host.answered(slot, self.prompt_tokens, usage.total(), options);
             }
             result.err().filter(is_limit).is_some_and(|error| {
