@@ -27,6 +27,7 @@ enum Members<'a, 'de> {
 }
 
 impl<'a, 'de> Source<'a, 'de> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open_struct(self, name: &str) -> Result<Members<'a, 'de>, Error> {
         match self {
             Self::Text(reader) => Members::open(reader, b'{'),
@@ -34,6 +35,7 @@ impl<'a, 'de> Source<'a, 'de> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open_list(self) -> Result<Members<'a, 'de>, Error> {
         match self {
             Self::Text(reader) => Members::open(reader, b'['),
@@ -43,6 +45,7 @@ impl<'a, 'de> Source<'a, 'de> {
 }
 
 impl<'a, 'de> Members<'a, 'de> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(reader: &'a mut Reader<'de>, bracket: u8) -> Result<Self, Error> {
         match reader.open(bracket) {
             Some(index) => Ok(Self::Text { reader, index }),
@@ -52,6 +55,7 @@ impl<'a, 'de> Members<'a, 'de> {
 
     /// Ends the list or object once its visitor has returned. It gives an error for the visitor's
     /// value if that has left members of a document unread.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn close(&mut self, bracket: u8, has_value: bool) -> Option<Error> {
         match self {
             Self::Text { reader, index } if has_value => reader.close(bracket, *index),
@@ -62,6 +66,7 @@ impl<'a, 'de> Members<'a, 'de> {
         None
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn item(&mut self) -> Option<Source<'_, 'de>> {
         match self {
             Self::Text { reader, .. } => reader.has_item().then_some(Source::Text(reader)),
@@ -69,6 +74,7 @@ impl<'a, 'de> Members<'a, 'de> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&mut self) -> Option<Source<'_, 'de>> {
         match self {
             Self::Text { reader, .. } => reader.has_key().then_some(Source::Text(reader)),
@@ -76,6 +82,7 @@ impl<'a, 'de> Members<'a, 'de> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self) -> Source<'_, 'de> {
         match self {
             Self::Text { reader, .. } => {
@@ -106,7 +113,7 @@ macro_rules! visit_members {
 /// Defines methods that call the one of the same name on the source.
 macro_rules! forward {
     ($($method:ident($($argument:ident: $ty:ty),*))*) => {$(
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn $method<V: Visitor<'de>>(self, $($argument: $ty,)* visitor: V) -> Result<V::Value, Error> {
             match self {
                 Self::Text(reader) => reader.$method($($argument,)* visitor),
@@ -122,7 +129,7 @@ type Name = &'static str;
 impl<'de> Deserializer<'de> for Source<'_, 'de> {
     type Error = Error;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: Name,
@@ -132,12 +139,12 @@ impl<'de> Deserializer<'de> for Source<'_, 'de> {
         visit_members!(self.open_struct(name), b'}', visitor.visit_map)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         visit_members!(self.open_list(), b']', visitor.visit_seq)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self {
             Self::Text(reader) => visit!(
@@ -155,7 +162,7 @@ impl<'de> Deserializer<'de> for Source<'_, 'de> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self {
             Self::Text(reader) => {
@@ -202,12 +209,12 @@ macro_rules! read_if_any {
 impl<'de> SeqAccess<'de> for &mut Members<'_, 'de> {
     type Error = Error;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>, Error> {
         read_if_any!(self.item(), |item| T::deserialize(item))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
@@ -219,12 +226,12 @@ impl<'de> SeqAccess<'de> for &mut Members<'_, 'de> {
 impl<'de> MapAccess<'de> for &mut Members<'_, 'de> {
     type Error = Error;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_key<K: Deserialize<'de>>(&mut self) -> Result<Option<K>, Error> {
         read_if_any!(self.key(), |key| K::deserialize(key))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
@@ -232,12 +239,12 @@ impl<'de> MapAccess<'de> for &mut Members<'_, 'de> {
         read_if_any!(self.key(), |key| seed.deserialize(key))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_value<V: Deserialize<'de>>(&mut self) -> Result<V, Error> {
         V::deserialize(self.value())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         seed.deserialize(self.value())
     }
