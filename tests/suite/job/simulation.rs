@@ -32,8 +32,8 @@ const COUNTINGS: [Counting; 3] = [Counting::Bucket, Counting::Fixed, Counting::S
 enum Refusing {
     /// This share of the requests, between two times.
     AtRandom(f64, f64, f64),
-    /// Every twentieth input, with `retry-after: 60`.
-    SomeInputs,
+    /// Every twentieth input, with `retry-after: 60`. Those have this many tokens.
+    SomeInputs(u64),
     /// Beyond this many requests in so many seconds.
     Requests(Counting, f64, f64),
     /// As that, for a minute, and a twentieth of the others at random.
@@ -65,6 +65,7 @@ impl Case {
         match self.refusing {
             Refusing::Tokens(_, share, large) if chance(self.seed + 100, input) < share => large,
             Refusing::Tokens(..) => 200 + (400.0 * chance(self.seed + 200, input)) as u64,
+            Refusing::SomeInputs(tokens) if input % 20 == 7 => tokens,
             _ => 4,
         }
     }
@@ -134,7 +135,7 @@ impl Transport for Simulated {
             Refusing::AtRandom(share, from, to) => {
                 !(from..to).contains(&now) || chance(case.seed, state.requests) >= share
             }
-            Refusing::SomeInputs => input % 20 != 7,
+            Refusing::SomeInputs(_) => input % 20 != 7,
             Refusing::RequestsAndStrays(counting, limit) => {
                 chance(case.seed, state.requests) >= 0.05
                     && state.takes(counting, limit, 60.0, 1.0, now)
@@ -156,7 +157,7 @@ impl Transport for Simulated {
         } else if !case.is_slow_to_refuse {
             latency = 0.05;
         }
-        if !is_taken && matches!(case.refusing, Refusing::SomeInputs) {
+        if !is_taken && matches!(case.refusing, Refusing::SomeInputs(_)) {
             response.headers_mut().insert("retry-after", 60.into());
         }
         Box::pin(async move {
@@ -185,7 +186,7 @@ async fn measure(case: Case) -> (f64, f64, u64) {
         }
     });
     let answered = ended.await.map_or_else(|stopped| stopped.summary.answered, |it| it.answered);
-    let hopeless = if let Refusing::SomeInputs = case.refusing { case.inputs / 20 } else { 0 };
+    let hopeless = if let Refusing::SomeInputs(_) = case.refusing { case.inputs / 20 } else { 0 };
     let lost = case.inputs - hopeless - answered;
     let time = last_answer.as_secs_f64() / case.ideal_seconds();
     let extra = state.lock().unwrap().requests as f64 / case.inputs as f64 - 1.0;
@@ -232,7 +233,7 @@ async fn a_fifth_is_refused_for_a_minute() {
 
 #[tokio::test(start_paused = true)]
 async fn some_inputs_are_always_refused() {
-    simulate([Refusing::SomeInputs], |at_once| 20 * at_once.max(50)).await;
+    simulate([4, 2000].map(Refusing::SomeInputs), |at_once| 20 * at_once.max(50)).await;
 }
 
 #[tokio::test(start_paused = true)]

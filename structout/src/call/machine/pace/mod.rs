@@ -12,6 +12,7 @@ mod limit;
 mod log;
 mod place;
 mod quota;
+mod sizes;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -22,6 +23,7 @@ use self::limit::Limit;
 use self::log::Log;
 pub(super) use self::place::Place;
 use self::quota::Quota;
+use self::sizes::{Sizes, is_about_as_large};
 use super::Options;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -30,6 +32,8 @@ const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 /// The longest that a probe's 429 is waited for, before the other calls follow it.
 const LONGEST_PROBE: Duration = Duration::from_secs(5);
+/// How long after its pause the trial of a large request is waited for.
+const LONGEST_TRIAL: Duration = Duration::from_secs(10);
 /// After this long with no request, what was learned from 429s is forgotten.
 const MEMORY: Duration = Duration::from_secs(120);
 
@@ -92,6 +96,7 @@ struct Host {
     after_last_sent: (Instant, Instant),
     log: Log,
     quota: Quota,
+    sizes: Sizes,
     limit: Option<Limit>,
     /// The share of requests that is refused whatever the rate, and until when that is believed.
     strays: (f64, Instant),
@@ -113,6 +118,14 @@ struct Pause {
     needs_measuring: bool,
     /// The trip was for a large request that was refused while small ones got through.
     starved_tokens: Option<u64>,
+    /// The probe is to be a request of that size, as none has been taken yet.
+    is_trial: bool,
+}
+
+impl Pause {
+    fn is_trial_for(&self, tokens: u64) -> bool {
+        self.is_trial && self.starved_tokens.is_some_and(|size| is_about_as_large(tokens, size))
+    }
 }
 
 impl Host {
@@ -126,6 +139,7 @@ impl Host {
             after_last_sent: (now, now),
             log: Log::new(now),
             quota: Quota::default(),
+            sizes: Sizes::UNKNOWN,
             limit: None,
             strays: (0.0, now),
             pause: None,
@@ -139,10 +153,16 @@ impl Host {
     /// more will be known then.
     fn earliest(&mut self, prompt_tokens: u64) -> Result<Instant, Instant> {
         let tokens = prompt_tokens + self.overhead;
+        let tokens = if self.sizes.is_impossible(tokens) { 0 } else { tokens };
         let mut at = self.now.max(self.last_slot);
         if let Some(pause) = &mut self.pause {
             if self.now < pause.until {
                 return Err(pause.until);
+            }
+            let is_awaited =
+                pause.is_trial && pause.slots_since == 0 && !pause.is_trial_for(tokens);
+            if is_awaited && self.now < pause.until + LONGEST_TRIAL {
+                return Err(pause.until + LONGEST_TRIAL);
             }
             if std::mem::take(&mut pause.needs_measuring) {
                 self.limit = Limit::measure(self.limit.take(), &self.log, pause);
@@ -174,7 +194,7 @@ impl Host {
         self.reserved += 1;
         self.next_request = at + request_interval(options);
         self.next_tokens = at + time_for(tokens, options);
-        if let Some(limit) = &mut self.limit {
+        if let Some(limit) = self.limit.as_mut().filter(|_| !self.sizes.is_impossible(tokens)) {
             limit.book(at, tokens);
         }
         let is_probe = self.pause.as_ref().is_some_and(|pause| pause.slots_since == 0);
@@ -217,9 +237,12 @@ impl Host {
     /// Notes that the model has answered, validly or not. `tokens` is 0 if the server reported none.
     fn answered(&mut self, slot: Slot, prompt_tokens: u64, tokens: u64, options: &Options) {
         self.answers += 1;
+        self.sizes.accepted(slot.tokens);
         if tokens == 0 {
             return;
         }
+        // No sum of such counts can overflow, whatever a server reports.
+        let tokens = tokens.min(u32::MAX.into());
         self.overhead = tokens.saturating_sub(prompt_tokens);
         self.log.set_tokens(slot.number, tokens);
         self.next_tokens += time_for(tokens.saturating_sub(slot.tokens), options);
@@ -229,9 +252,17 @@ impl Host {
 
     /// Notes a 429, and trips the breaker if it shows a limit.
     fn refused(&mut self, slot: Slot, refusal: &Refusal) {
-        self.log.refused(slot.number, refusal.is_singled_out);
+        let is_own = refusal.is_singled_out || self.sizes.is_impossible(slot.tokens);
+        self.log.refused(slot.number, is_own);
         // The breaker has tripped since this request was sent.
         if slot.trips != self.trips {
+            return;
+        }
+        let is_trial = self.pause.as_ref().is_some_and(|pause| pause.is_trial_for(slot.tokens));
+        if slot.is_probe && is_trial {
+            self.sizes.failed_its_trial(slot.tokens);
+        }
+        if self.sizes.is_impossible(slot.tokens) {
             return;
         }
         let is_starved =
@@ -243,21 +274,32 @@ impl Host {
         if !(slot.is_probe || is_starved || is_limited || spent_until.is_some()) {
             return;
         }
+        self.trip(
+            slot,
+            refusal.retry_after.map(|wait| self.now + wait).or(spent_until),
+            is_starved,
+        );
+    }
+
+    /// Pauses all calls after the 429 for `slot`, until the time that the server has `asked_for`.
+    fn trip(&mut self, slot: Slot, asked_for: Option<Instant>, is_starved: bool) {
         // After a refused probe nothing new has been accepted, so there is nothing to measure.
         let counts_tokens = self.limit.as_ref().is_some_and(Limit::counts_tokens);
         let earlier =
             self.pause.as_ref().filter(|_| slot.is_probe && (counts_tokens || !is_starved));
+        let is_trial = is_starved && !self.sizes.is_possible(slot.tokens);
+        let needs_measuring = earlier.is_none() && !is_trial;
         let backoff = earlier.map_or(FIRST_PAUSE, |it| LONGEST_PAUSE.min(2 * it.backoff));
-        let needs_measuring = earlier.is_none();
         let probe_time = (self.now - slot.at).mul_f64(1.25).min(LONGEST_PROBE);
-        let asked_for = refusal.retry_after.map(|wait| self.now + wait).or(spent_until);
+        let least = if is_trial { MINUTE + FIRST_PAUSE } else { probe_time };
         self.pause = Some(Pause {
-            until: asked_for.unwrap_or(self.now + backoff).max(self.now + probe_time),
+            until: asked_for.unwrap_or(self.now + backoff).max(self.now + least),
             backoff,
             probe_time,
             slots_since: 0,
             needs_measuring,
             starved_tokens: is_starved.then_some(slot.tokens),
+            is_trial,
         });
         self.trips += 1;
         self.log.trip(needs_measuring);
