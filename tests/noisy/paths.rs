@@ -145,28 +145,43 @@ fn serde_takes_no_liberty_with_an_enum_at_the_root() {
 
 thread_local!(static READINGS: Cell<usize> = const { Cell::new(0) });
 
-/// Counts how often it is read, and takes any failure for zero.
-#[derive(Debug, StructuredOutput)]
-struct Counted(u8);
+/// Counts how often it is read. A conversion, or a reader that is written by hand, would always take
+/// the guided path.
+#[derive(Debug, Deserialize, StructuredOutput)]
+struct Counted {
+    #[serde(skip, default = "count_a_reading")]
+    reading: usize,
+    is_here: bool,
+}
 
-impl<'de> Deserialize<'de> for Counted {
+fn count_a_reading() -> usize {
+    READINGS.set(READINGS.get() + 1);
+    READINGS.get()
+}
+
+/// Takes any failure for zero.
+#[derive(Debug, StructuredOutput)]
+struct Forgiving(u8);
+
+impl<'de> Deserialize<'de> for Forgiving {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        READINGS.set(READINGS.get() + 1);
         Ok(Self(u8::deserialize(deserializer).unwrap_or(0)))
     }
 }
 
 outputs! {
     struct Watched { counts: Vec<Counted>, step: Step }
+    struct Lenient { counts: Vec<Forgiving>, step: Step }
 }
 
 #[test]
 fn only_a_text_that_is_not_exact_is_read_twice() {
     let readings = |step: &str| {
         READINGS.set(0);
-        let text = format!(r#"{{"counts":[1],"step":{step}}}"#);
-        assert_eq!(structout::parse::<Watched>(&text).unwrap().counts[0].0, 1);
-        READINGS.get()
+        let text = format!(r#"{{"counts":[{{"is_here":true}}],"step":{step}}}"#);
+        let counted = structout::parse::<Watched>(&text).unwrap().counts.remove(0);
+        assert!(counted.is_here);
+        counted.reading
     };
     // The first call also checks the type's readers.
     readings(STEPS[0]);
@@ -181,7 +196,7 @@ fn only_a_text_that_is_not_exact_is_read_twice() {
 fn an_error_that_a_type_swallows_is_still_a_fault() {
     for count in ["300", r#""one""#] {
         let text = format!(r#"{{"counts":[{count}],"step":{{"kind":"stop"}}}}"#);
-        let error = structout::parse::<Watched>(&text).unwrap_err();
+        let error = structout::parse::<Lenient>(&text).unwrap_err();
         assert_eq!(error.violations().unwrap().iter().next().unwrap().pointer(), "/counts/0");
     }
 }
