@@ -203,8 +203,21 @@ pub(crate) struct WireCheck {
     pub(crate) span: Span,
 }
 
-/// An expression for a constant `&str`, or `None` if there is no description.
-pub(crate) type Description = Option<TokenStream>;
+pub(crate) type Description = Option<Wording>;
+
+/// Expressions for a constant `&str`.
+#[derive(Clone)]
+pub(crate) struct Wording {
+    pub(crate) sent: TokenStream,
+    /// The text with the whole doc comment, if a part of that is not sent.
+    pub(crate) written: Option<TokenStream>,
+}
+
+impl From<TokenStream> for Wording {
+    fn from(sent: TokenStream) -> Self {
+        Self { sent, written: None }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Rules {

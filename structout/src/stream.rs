@@ -10,7 +10,7 @@ pub use crate::call::stream_decoder::Decoder;
 #[cfg(feature = "request")]
 pub use crate::providers::protocol::stream::Event;
 pub use crate::read::stream::partial::Whole;
-pub use crate::read::stream::{Change, ChangeKind, Parser};
+pub use crate::read::stream::{Change, ChangeKind, Parser, Patch};
 #[cfg(feature = "request")]
 use crate::{Request, Streamable};
 

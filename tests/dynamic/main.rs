@@ -5,6 +5,7 @@ mod faults;
 mod fitting;
 mod jobs;
 mod lookalikes;
+mod mending;
 mod patterns;
 mod requests;
 mod scoring;

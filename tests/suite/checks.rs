@@ -191,17 +191,12 @@ fn what_cannot_await_refuses_an_async_check_before_it_pays() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_stream_ends_in_the_faults_and_can_be_asked_again() {
+async fn a_stream_is_asked_again_after_a_checks_fault() {
     for request in [checked(), awaiting(Database(Ok("Acme")))] {
         let script =
             Script::new().answer_in_pieces([&UNKNOWN[..9], &UNKNOWN[9..]]).answer_in_pieces([GOOD]);
-        let error = client(&script).stream(&request).finish().await.unwrap_err();
-        assert_eq!(
-            error.violations().unwrap().iter().next().unwrap().rule(),
-            structout::Rule::Check
-        );
-        let again = request.ask_again(&error).unwrap();
-        assert_eq!(client(&script).stream(&again).finish().await.unwrap().value.vendor, "Acme");
+        let reply = client(&script).stream(&request).finish().await.unwrap();
+        assert_eq!((&*reply.value.vendor, reply.attempts), ("Acme", 2));
     }
 }
 

@@ -72,13 +72,13 @@ fn value(schema: structout::Schema) -> Value {
 fn a_request_tells_each_default_or_lets_the_model_leave_it() {
     let properties = &sent::<Search>()["properties"];
     let told = ["is_exact", "offset", "tags", "order", "limit", "then"]
-        .map(|it| &properties[it]["description"]);
+        .map(|it| properties[it]["description"].as_str().unwrap_or_default());
     assert_eq!(
         told,
         [
             "Default: false.",
             "How many to skip.\nDefault: 0.",
-            "Default: empty.",
+            "",
             "Default: newest.",
             "Default: 10.",
             "Default: \"oldest\"."

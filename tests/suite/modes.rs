@@ -53,7 +53,7 @@ fn prompted_json_takes_any_type_to_any_api() {
             (Kind::Prompted, 1, json!([1]))
         );
         let sent = script.requests().remove(0).into_body();
-        assert!(sent.contains(r#"\"maxLength\":80"#) && sent.contains("#/$defs/comment"), "{sent}");
+        assert!(sent.contains("<= 80 characters") && sent.contains("replies: Comment[]"), "{sent}");
         assert!(!sent.contains("json_schema") && !sent.contains("responseJsonSchema"), "{sent}");
     }
 }

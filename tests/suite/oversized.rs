@@ -53,7 +53,7 @@ fn mode(api: impl Into<Any>, model: &str) -> Kind {
     let reply =
         scripted(api, &script).send(&Request::<Invoice>::new(model).user("Read it.")).unwrap();
     assert_eq!((reply.value.a, reply.attempts), (Some(1), 2));
-    let is_prompted = script.requests()[0].body().contains("It must follow this JSON Schema");
+    let is_prompted = script.requests()[0].body().contains("Its type:");
     assert_eq!(is_prompted, reply.mode == Kind::Prompted);
     assert!(!is_prompted || body(&script, 0).get("output_config").is_none());
     reply.mode

@@ -10,7 +10,9 @@ use super::generics::{Params, with_static_lifetimes};
 use super::hooks::Hooks;
 use super::list;
 use super::rules::RuleTable;
-use crate::ast::{Body, Description, Field, Fields, Item, Role, Source, Style, Tagging, Variant};
+use crate::ast::{
+    Body, Description, Field, Fields, Item, Role, Source, Style, Tagging, Variant, Wording,
+};
 use crate::tokens::optional;
 
 /// Where the expression stands, which decides what it can name.
@@ -131,7 +133,7 @@ impl ShapeWriter<'_> {
         let generic_rules = generic_rules == Some(true);
         let rules = rules.filter(|_| !generic_rules || self.view == View::Instance);
         // One call compiles faster than a chain, and most fields have nothing else.
-        let new = match (&field.description, rules) {
+        let new = match (field.description.as_ref().map(|text| &text.sent), rules) {
             (None, None) => quote!(__private::Field::new(#name, #link)),
             (Some(text), None) => quote!(__private::Field::described(#name, #link, #text)),
             (None, Some(rules)) => quote!(__private::Field::ruled(#name, #link, "", #rules)),
@@ -150,7 +152,8 @@ impl ShapeWriter<'_> {
         let hooks = Hooks { item: self.item };
         let default = is_keyed.then(|| hooks.default(field));
         let hooks = hooks.of_field(field);
-        quote!(#new #names #(#flags)* #serialized #hooks #default)
+        let written = field.description.as_ref().and_then(written);
+        quote!(#new #written #names #(#flags)* #serialized #hooks #default)
     }
 
     fn link(&self, ty: &Type, is_wire: bool) -> TokenStream {
@@ -184,20 +187,21 @@ impl ShapeWriter<'_> {
 fn numbering(item: &Item<'_>) -> Option<TokenStream> {
     let Item { ident, numbered, .. } = item;
     numbered.first()?;
-    let own = item.description.clone().unwrap_or_else(|| quote!(""));
+    let Wording { sent: own, written } = item.description.clone().unwrap_or(quote!("").into());
+    let written = written.as_ref().unwrap_or(&own);
     let heading = if item.description.is_some() { "\nOne of:" } else { "One of:" };
     let numbers = Vec::from_iter(numbered.iter().map(|variant| variant.number.to_string()));
     let names = Vec::from_iter(numbered.iter().map(|variant| variant.ident.unraw().to_string()));
     let lines = numbered.iter().zip(&names).map(|(variant, name)| {
         let label = format!("\n- {}: {name}", variant.number);
-        let description = variant.description.iter();
+        let description = variant.description.iter().map(|text| &text.sent);
         quote!(#label #(, ". ", #description)*)
     });
     let variants = numbered.iter().map(|variant| &variant.ident);
     Some(quote! {
         .description(__private::joined!(#own, #heading, #(#lines),*))
+        .written_description(#written)
         .numbering(&__private::Numbering {
-            own_description: #own,
             variants: &[#((#numbers, #names)),*],
             read: |__json| {
                 let __name = match __private::Maybe::<#ident>::read(__json)? { #(#ident::#variants => #names,)* };
@@ -235,5 +239,12 @@ fn serialized(name: &str, serialized: &Option<String>) -> Option<TokenStream> {
 }
 
 fn description(description: &Description) -> Option<TokenStream> {
-    description.as_ref().map(|text| quote!(.description(#text)))
+    let text = description.as_ref()?;
+    let sent = &text.sent;
+    let written = written(text);
+    Some(quote!(.description(#sent) #written))
+}
+
+fn written(text: &Wording) -> Option<TokenStream> {
+    text.written.as_ref().map(|written| quote!(.written_description(#written)))
 }

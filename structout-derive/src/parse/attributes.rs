@@ -71,7 +71,8 @@ impl Attributes {
                 }
                 "description" => {
                     parsed.has_own_description = true;
-                    parsed.description = key.value::<Expr>(errors).map(ToTokens::into_token_stream)
+                    parsed.description =
+                        key.value::<Expr>(errors).map(|it| it.into_token_stream().into())
                 }
                 "name" if position == Position::Tool => parsed.tool = key.value(errors),
                 "name" => parsed.name = name(&key, errors),

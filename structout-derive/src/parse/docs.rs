@@ -3,7 +3,8 @@
 use quote::{ToTokens, quote};
 use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
-use crate::ast::Description;
+use super::rustdoc;
+use crate::ast::{Description, Wording};
 
 pub(super) fn description(attributes: &[Attribute]) -> Description {
     let values: Vec<&Expr> = attributes
@@ -15,11 +16,16 @@ pub(super) fn description(attributes: &[Attribute]) -> Description {
         .collect();
     match values.iter().map(|value| literal(value)).collect::<Option<Vec<_>>>() {
         Some(comments) => {
-            Some(tidy(&comments)).filter(|text| !text.is_empty()).map(ToTokens::into_token_stream)
+            let written = Some(tidy(&comments)).filter(|text| !text.is_empty())?;
+            let sent = rustdoc::strip(&written);
+            Some(Wording {
+                written: (written != sent).then(|| written.into_token_stream()),
+                sent: sent.into_token_stream(),
+            })
         }
         // A doc attribute holds a macro, such as `include_str!`, which only the compiler can
         // expand.
-        None => Some(quote!(::core::concat!(#(#values, "\n"),*).trim_ascii())),
+        None => Some(quote!(::core::concat!(#(#values, "\n"),*).trim_ascii()).into()),
     }
 }
 

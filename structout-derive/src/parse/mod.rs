@@ -7,6 +7,7 @@ mod foreign;
 mod keys;
 mod numbering;
 mod rules;
+mod rustdoc;
 mod serde;
 mod serde_keys;
 mod tools;

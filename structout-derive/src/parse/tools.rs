@@ -66,7 +66,7 @@ pub(super) fn check(
     for variant in variants {
         let ident = &variant.ident;
         let name = variant.tool.value();
-        if variant.description.as_ref().is_none_or(is_blank) {
+        if variant.description.as_ref().is_none_or(|text| is_blank(&text.sent)) {
             errors.at(ident, format_args!("the tool `{name}` has no description, which is how a model knows when to call it\nhelp: add a doc comment to the variant"));
         }
         if !names.insert(name.clone()) {

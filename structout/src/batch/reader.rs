@@ -16,6 +16,7 @@ use crate::api::{decoder, query};
 use crate::call::{Decode, Failure, Query};
 use crate::providers::protocol::model::names_its_version;
 use crate::read::Context;
+use crate::request::conversation::History;
 use crate::request::mode::{Kind, Mode};
 use crate::request::tools::{Offer, OfferedTo};
 use crate::{Error, Reply, Request, Targets};
@@ -93,7 +94,10 @@ impl<T> Reader<T> {
     {
         let lines = LineReader { format: A::FORMAT, max_bytes: DEFAULT_MAX_LINE_BYTES };
         let mut query = query(api, request).into_owned();
-        (query.conversation.to_mut().history, query.given_turns) = Default::default();
+        let conversation = query.conversation.to_mut();
+        conversation.history = History::default();
+        conversation.draft = None;
+        query.given_turns = 0;
         let model = ModelSource::of(&query);
         Self { lines, query, by_id: None, decode: decoder::<A, O, K, M>(), model }
     }
@@ -170,11 +174,16 @@ impl<T> Reader<T> {
         query: &Query<'static>,
         response: &http::Response<Vec<u8>>,
     ) -> Result<Reply<T>, Error> {
-        let decode = |query| self.decode.at_once(query, response).map_err(Failure::into_error);
+        // The reader of the next batch need not have the request that asks again, and so no draft.
+        let decode = |query: &Query<'_>| {
+            self.decode.at_once(query, response).map_err(|Failure { error, recovery }| {
+                Failure { error, recovery: recovery.without_draft() }.into_error()
+            })
+        };
         match self.model {
             ModelSource::Request => decode(query),
             ModelSource::Line => match of_its_model(query, response) {
-                Some(own) => self.decode.at_once(&own, response).map_err(Failure::into_error),
+                Some(own) => decode(&own),
                 None => decode(query),
             },
             ModelSource::Unknown => {

@@ -7,15 +7,15 @@ use super::checking::Accepted;
 use super::enforcement::Enforcement;
 use super::transcript::{Origin, Transcript, body_text};
 use super::written_call::Finder;
-use super::{Failure, Query, Reader, Reply, Response};
+use super::{Failure, Query, Reader, Reply, Response, mend};
 use crate::providers::endpoint::Endpoint;
 use crate::providers::protocol::calls::{self, RawCall};
 use crate::providers::protocol::completion::{self, Completion, Stop, Text};
 use crate::providers::protocol::failure;
 use crate::providers::protocol::nesting::is_object;
-use crate::read::{Awaited, Context, Filling, Held};
-use crate::request::conversation::{ModelTurn, Paused, Recovery, Refused};
-use crate::request::mode::Kind;
+use crate::read::{Awaited, Context, Held};
+use crate::request::conversation::{History, ModelTurn, Paused, Recovery, Refused};
+use crate::request::mode::{Asking, Kind};
 use crate::request::tools::Results;
 use crate::{Error, ErrorKind, Rule, Violations};
 
@@ -63,7 +63,7 @@ impl Unchecked {
         };
         let received = Received::new(query, &self.response);
         let mut completion = query.protocol().read_body(&received.body).unwrap_or_default();
-        received.select_answer(&mut completion);
+        received.select_answer(&mut completion, &query.context(received.enforcement.mode));
         let failure = match violations {
             Ok(violations) => received.invalid(&completion, violations),
             Err(not_checked) => not_checked.into(),
@@ -101,10 +101,7 @@ impl<'a> Received<'a> {
         let Ok(mut completion) = query.protocol().read_body(&self.body) else {
             return Decoded::Failure(self.rejected().map(|error| self.annotate(error)));
         };
-        let mut context = query.conversation.context().answering(query.endpoint.service.variety);
-        if self.enforcement.mode == Kind::Prompted || query.may_ignore_schema() {
-            context = context.lenient();
-        }
+        let context = query.context(self.enforcement.mode);
         let mut turn = None;
         let accepted = match completion.stop {
             Stop::Failed => Err(failure::rejection(response).into()),
@@ -143,6 +140,7 @@ impl<'a> Received<'a> {
         let query = self.query;
         let findings = context.findings.take();
         let is_answer = turn.is_none();
+        let mended = completion.is_mended.then(|| ModelTurn::saying(completion.text.to_string()));
         let unenforced_tools = self.enforcement.tools.iter().filter(|(_, is_strict)| !is_strict);
         Reply {
             value: (),
@@ -162,17 +160,22 @@ impl<'a> Received<'a> {
             answered_by: query.responder(),
             transcript: Arc::new(Transcript {
                 origin: self.origin(),
-                asked: query.conversation.history.clone(),
+                asked: self.history_before_answer(completion.is_mended),
                 response: self.whole_response(),
                 #[cfg(feature = "tree")]
                 tree: (query.conversation)
                     .tree(query.output.shapes[0], findings.plain, &completion.text)
                     .filter(|_| is_answer),
                 text: completion.text.into_owned(),
-                turn,
+                turn: turn.or(mended),
                 history: OnceLock::new(),
             }),
         }
+    }
+
+    fn history_before_answer(&self, is_mended: bool) -> History {
+        let conversation = &self.query.conversation;
+        if is_mended { conversation.history_before_draft() } else { conversation.history.clone() }
     }
 
     /// The failure of a response that holds no completion.
@@ -180,6 +183,11 @@ impl<'a> Received<'a> {
         let Self { query, response, .. } = *self;
         let rejection = failure::rejection(response);
         let lacked = Endpoint::lacked(&query.conversation, query.used_abilities(), response);
+        let may_be_the_schema =
+            rejection.error.kind() == ErrorKind::SchemaRejected || rejection.is_unexplained;
+        let has_patch_schema = query.draft().is_some_and(|draft| draft.schema.is_some());
+        let lacked =
+            lacked.or((has_patch_schema && may_be_the_schema).then_some(Recovery::ForgetDraft));
         match lacked.or_else(|| query.next_to_give_up(&rejection).map(Recovery::DoWithout)) {
             Some(recovery) => Failure { error: rejection.error, recovery },
             None => rejection.into(),
@@ -214,13 +222,23 @@ impl<'a> Received<'a> {
             refused if *position == 0 => refused,
             Refused { thinking, .. } => Refused { thinking, ..Refused::default() },
         };
-        Ok(Results::new(&conversation.history.messages[*given_turns..], turn, refused))
+        let earlier = conversation.history.messages.get(*given_turns..).unwrap_or_default();
+        let mut results = Results::new(earlier, turn, refused);
+        results.draft = self.query.draft().cloned();
+        Ok(results)
     }
 
-    /// Leaves only the answer in the completion's text, where a model can write drafts before it.
-    fn select_answer(&self, completion: &mut Completion<'_>) {
+    /// Leaves only the answer in the completion's text, where a model can write drafts before it. A
+    /// patch becomes the whole answer.
+    fn select_answer(&self, completion: &mut Completion<'_>, context: &Context<'_>) {
         if self.enforcement.mode.is_json() {
             completion.keep_last_json();
+        }
+        if let Some(draft) = self.query.draft()
+            && let Some(whole) = mend::apply(draft, &completion.text, context)
+        {
+            completion.text = whole.into();
+            completion.is_mended = true;
         }
     }
 
@@ -231,18 +249,16 @@ impl<'a> Received<'a> {
         reader: &mut dyn Reader,
         context: &Context<'_>,
     ) -> Result<Accepted, Failure> {
-        self.select_answer(completion);
+        self.select_answer(completion, context);
         let tools = &*self.query.tool_names();
         let is_json = self.enforcement.mode.is_json();
         let says_calls = matches!(completion.stop, Stop::Calls);
         if !tools.is_empty() {
-            let asked = self
-                .query
-                .asking(self.enforcement.mode, &mut Filling::new(Some(context.choices), 0))
-                .unwrap_or_default();
-            let schema = asked.format.map(|format| format.schema);
-            let instructions = schema.or(asked.instructions.map(Cow::from)).unwrap_or_default();
-            let instructions = &instructions.to_ascii_lowercase();
+            let instructions = &match self.query.asking() {
+                Ok(Asking::Schema(template)) => template.json.to_ascii_lowercase(),
+                Ok(Asking::Instructions(text)) => text.to_ascii_lowercase(),
+                Ok(Asking::Nothing) | Err(_) => String::new(),
+            };
             if (Finder { tools, instructions, is_json, says_calls }).finds_call_in(&completion.text)
             {
                 return Err(written_call(self.turn(completion)));
@@ -284,11 +300,25 @@ impl<'a> Received<'a> {
         // schema, and the server is at fault.
         let recovery = match is_ignored && !self.query.may_ignore_schema() {
             true => Recovery::Unchanged,
-            false => {
-                Recovery::Reask(self.turn(completion).filter(|_| !text.is_empty()).map(Box::new))
-            }
+            false if text.is_empty() => Recovery::Reask(None),
+            false => self.reask(completion, error.violations().expect("it was made with them")),
         };
         Failure { error, recovery }
+    }
+
+    /// Asks for the faulty places of an answer if that is worth it, and otherwise for all of it.
+    fn reask(&self, completion: &Completion<'_>, violations: &Violations) -> Recovery {
+        let Completion { text, is_mended, usage, .. } = completion;
+        let turn = match is_mended {
+            true => Some(ModelTurn::saying(text.to_string())),
+            false => self.turn(completion),
+        };
+        let Some(turn) = turn.map(Box::new) else { return Recovery::Reask(None) };
+        let earlier_turns = self.history_before_answer(*is_mended).messages.len();
+        match self.query.plan_mending(text, violations, usage.unwrap_or_default(), earlier_turns) {
+            Some((draft, question)) => Recovery::Mend(turn, Arc::new(draft), question),
+            None => Recovery::Reask(Some(turn)),
+        }
     }
 
     /// llama.cpp calls a cut-off Responses reply `completed`; only the token count tells.

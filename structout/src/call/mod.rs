@@ -4,12 +4,14 @@
 //! [`Receiver`] gathers the response, and [`decode`] says what follows from it. The `machine` repeats
 //! those steps for the clients until there is a value or a last error.
 
+mod asking;
 mod checking;
 pub(crate) mod decode;
 mod enforcement;
 mod failure;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub(crate) mod machine;
+mod mend;
 mod query;
 mod reader;
 mod receiver;

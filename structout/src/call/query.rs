@@ -15,7 +15,6 @@ use crate::read::Filling;
 use crate::request::Output;
 use crate::request::conversation::{Ability, Conversation, File, ToolChoice};
 use crate::request::examples::restate;
-use crate::request::mode::{Asking, Kind, schema_instructions};
 use crate::request::tools::Definition;
 
 /// What is asked, and of whom.
@@ -74,18 +73,6 @@ impl Query<'_> {
         (self.output.tool_names)(&self.conversation)
     }
 
-    pub(super) fn asking(&self, mode: Kind, filling: &mut Filling<'_>) -> Result<Asking, Error> {
-        let prompted = self.output.prompted.filter(|_| self.conversation.refused.schema);
-        let ask = prompted.unwrap_or(self.output.ask);
-        let Asking { format, mut instructions } =
-            ask(self.endpoint.service.variety, &self.conversation, filling)?;
-        let is_enforced = mode == Kind::Strict;
-        if let Some(format) = format.as_ref().filter(|_| !is_enforced || self.may_ignore_schema()) {
-            instructions = Some(schema_instructions(&format.schema));
-        }
-        Ok(Asking { format: format.filter(|_| is_enforced), instructions })
-    }
-
     /// Who is asked.
     pub(super) fn responder(&self) -> Responder {
         let model = self.conversation.model.clone();
@@ -119,12 +106,9 @@ impl Query<'_> {
         shapes.try_for_each(agreement::check).map_err(Error::disagreement)?;
         self.can_check()?;
         let Enforcement { mode, tools, spare_unions } = self.enforcement();
-        let filling = &mut Filling::new(Some(&conversation.choices), spare_unions);
+        let filling = &mut self.filling(spare_unions);
         let abilities = self.endpoint.abilities(conversation);
-        // A batch would report a refusal of the bounds only hours later.
-        let is_doubted = self.is_batched && !abilities.has(Ability::SchemasInBatches);
-        filling.describes_list_bounds = is_doubted || !abilities.has(Ability::ListBounds);
-        let Asking { format, instructions } = self.asking(mode, filling)?;
+        let (format, instructions) = self.format_and_instructions(mode, filling)?;
         let tools = self.tools(tools, filling)?;
         let examples = &conversation.examples;
         let notation = examples.notation.sent_to(self.endpoint.service.variety);

@@ -3,6 +3,7 @@
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 
+use super::mend::Mending;
 use super::{Failure, Query, Response};
 use crate::providers::protocol::loose::marking_damage;
 use crate::providers::protocol::nesting::is_object;
@@ -22,6 +23,8 @@ pub(crate) struct Receiver {
     stream: Option<(Box<dyn Framing>, Box<dyn Assembler>)>,
     flow: Flow,
     so_far: Events,
+    /// This is there if the response may be a patch.
+    mending: Option<Mending>,
     /// The events that the last bytes completed.
     pub(crate) events: Vec<Event>,
 }
@@ -51,6 +54,7 @@ impl Receiver {
             body: Vec::new(),
             flow: Flow::Open,
             so_far: Events::new(query.output.kind.is_json()),
+            mending: Mending::of(query),
             events: Vec::new(),
         }
     }
@@ -76,6 +80,9 @@ impl Receiver {
                     {
                         self.flow = flow;
                     }
+                    if self.so_far.has_run_away() && matches!(self.flow, Flow::Open) {
+                        self.flow = Flow::Damaged(completion::RUNAWAY);
+                    }
                     matches!(self.flow, Flow::Open | Flow::Whole)
                 });
                 if let Err(cause) = framed {
@@ -83,11 +90,15 @@ impl Receiver {
                 }
             }
         }
-        if matches!(self.flow, Flow::Whole | Flow::Ended) {
+        let is_whole = matches!(self.flow, Flow::Whole | Flow::Ended);
+        if is_whole {
             self.so_far.keep_last_json();
         }
         self.received += kept.len() + usize::from(!excess.is_empty() && !self.is_over());
         self.events.append(&mut self.so_far.new);
+        if let Some(mending) = &mut self.mending {
+            mending.revise(&mut self.events, is_whole.then(|| self.so_far.text()));
+        }
     }
 
     /// Makes events of a reply that was not streamed, for a caller who wants a stream.
@@ -96,8 +107,11 @@ impl Receiver {
         let body = marking_damage(&self.body);
         self.events.clear();
         let Ok(mut completion) = self.protocol.read_body(&body) else { return };
-        let text = completion.text.into_owned();
-        self.events.extend((!text.is_empty()).then_some(Event::Text(text)));
+        let text = completion.text;
+        self.events.extend((!text.is_empty()).then(|| Event::Text(text.to_string())));
+        if let Some(mending) = &mut self.mending {
+            mending.revise(&mut self.events, Some(&text));
+        }
         crate::providers::protocol::calls::settle(&mut completion.calls, &Default::default());
         for (index, call) in completion.calls.into_iter().enumerate() {
             self.events.push(Event::ToolCall { index, name: call.name.into_owned() });

@@ -1,6 +1,6 @@
 //! Finds the place in what the model wrote for a finding about the value.
 
-use structout_core::json::{Json, Step, Value, pointer_of};
+use structout_core::json::{Json, Step, Value, pointer_of, unescape_step};
 use structout_core::text::names::{self, Likeness};
 use structout_core::validate::Validator;
 
@@ -15,7 +15,7 @@ const LONGEST: usize = 300;
 /// is what the model wrote.
 pub(super) fn report(finding: Finding, written: Json<'_>, plain: Json<'_>, out: &mut Validator) {
     let Finding { pointer, rule, mut message, .. } = finding;
-    let path = pointer.split('/').skip(1).map(|it| it.replace("~1", "/").replace("~0", "~"));
+    let path = pointer.split('/').skip(1).map(unescape_step);
     let (pointer, inside) = trace(&Vec::from_iter(path), written, plain);
     if let Some((end, _)) = message.char_indices().nth(LONGEST) {
         message.replace_range(end.., "…");

@@ -6,7 +6,7 @@ use structout_core::schema::dialect::{
 };
 use structout_core::schema::node::Node;
 use structout_core::schema::rules::RuleWriter;
-use structout_core::schema::survey::Survey;
+use structout_core::schema::survey::{Sharing, Survey};
 use structout_core::schema::totals::{Measure, Totals};
 use structout_core::schema::variety::Variety;
 use structout_core::schema::write::write_at_run_time;
@@ -199,14 +199,13 @@ impl Fitter<'_> {
         if self.is_tool {
             link = respell_parameters(link, provider, self.arena).unwrap_or(link);
         }
-        let inlined = written(link, &Survey::of(link), self.is_tool, dialect);
+        let inlined = written(link, &Survey::for_writing(link, provider), self.is_tool, dialect);
         if inlined.as_ref().is_some_and(|inlined| inlined.size() <= self.budget(provider)) {
             return inlined;
         }
         // Each shared part goes in `$defs`, even in a tool for a server that may ignore them.
-        let shared = Survey::sharing_all(link);
-        let has_room = shared.totals.get(Measure::Tangles) == 0;
-        let shared = has_room.then(|| written(link, &shared, false, dialect)).flatten();
+        let shared = Survey::sharing(link, Sharing::All);
+        let shared = shared.and_then(|shared| written(link, &shared, false, dialect));
         match (shared, inlined) {
             (Some(shared), Some(inlined)) if !self.improves(&shared, &inlined, provider) => {
                 Some(inlined)

@@ -144,6 +144,24 @@ impl DynamicSchema {
         read.map_err(|violations| Error::invalid_text(violations, text))
     }
 
+    /// Whether a condition or a union that no shape can hold may decide which rules a value has.
+    pub(super) fn relates_values(&self) -> bool {
+        const RELATING: [&str; 8] = [
+            "if",
+            "anyOf",
+            "oneOf",
+            "dependencies",
+            "dependentRequired",
+            "dependentSchemas",
+            "$dynamicRef",
+            "$recursiveRef",
+        ];
+        let document = json::parse(&self.0.original.text).ok().expect("it has been read before");
+        let operands = self.0.forms.iter().flat_map(|form| &form.unenforced).filter(|at| **at > 0);
+        let mut keywords = operands.map(|at| document.at(*at).key().value());
+        keywords.any(|key| matches!(key, json::Value::Text(key) if RELATING.contains(&key)))
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.0.original.text
     }

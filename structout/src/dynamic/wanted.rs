@@ -29,6 +29,10 @@ impl Untyped for Wanted {
         }
     }
 
+    fn relates_values(&self) -> bool {
+        self.schema.relates_values()
+    }
+
     #[cfg(feature = "tree")]
     fn tree(&self, json: Json<'_>) -> (Tree, Result<(), Violations>) {
         super::tree::of(&self.schema.source(), json)

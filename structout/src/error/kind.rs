@@ -94,3 +94,10 @@ impl fmt::Display for ErrorKind {
         f.pad(self.as_str())
     }
 }
+
+/// It serializes as [`as_str`](Self::as_str).
+impl serde::Serialize for ErrorKind {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}

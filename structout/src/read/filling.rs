@@ -27,6 +27,7 @@ pub(crate) enum Told {
 }
 
 /// What goes into the holes.
+#[derive(Clone, Copy)]
 pub struct Filling<'a> {
     /// The request's lists. If this is `None`, each choice has `<name>` as its only value.
     pub(crate) choices: Option<&'a Choices>,
@@ -52,6 +53,16 @@ impl Filling<'_> {
         } else {
             self.fill_holes(template, template.json).map(Cow::Owned)
         }
+    }
+
+    /// Returns the schema that a prompt shows. It takes the same values as that of [`fill`](Self::fill),
+    /// and has each rule as a keyword and each shared type once.
+    #[cfg(feature = "request")]
+    pub(crate) fn fill_for_prompt(&mut self, template: &Template) -> Result<String, Error> {
+        let dialect = template.dialect.for_prompt();
+        let survey = Survey::for_writing(template.link, &dialect);
+        let json = write_at_run_time(template.link, false, &dialect, &survey);
+        self.fill_holes(template, json.as_deref().unwrap_or(template.json))
     }
 
     fn fill_holes(&mut self, template: &Template, text: &str) -> Result<String, Error> {
@@ -102,7 +113,7 @@ fn with_list_bounds_in_words(template: &Template) -> Option<String> {
         return None;
     }
     let dialect = template.dialect.without_list_bounds();
-    write_at_run_time(template.link, false, &dialect, &Survey::of(template.link))
+    write_at_run_time(template.link, false, &dialect, &Survey::for_writing(template.link, &dialect))
 }
 
 /// What can be told of each default that is computed, by its field's id.

@@ -61,5 +61,5 @@ pub(crate) use self::{
     slot::Slot,
     thinking::{after_think_block, end_of_thinking},
     untyped::Untyped,
-    value::{DEFAULT_MAX_BYTES, Inspect, arguments, read, says_nothing},
+    value::{DEFAULT_MAX_BYTES, Inspect, arguments, faults_in, read, says_nothing, with_document},
 };

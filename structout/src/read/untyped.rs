@@ -19,6 +19,10 @@ pub(crate) trait Untyped: Send + Sync + RefUnwindSafe + UnwindSafe {
 
     fn read(&self, text: &str, context: &Context<'_>) -> Result<serde_json::Value, Violations>;
 
+    /// Whether the schema ties one value to another, so that a fault in one place can be due to any.
+    #[cfg(feature = "request")]
+    fn relates_values(&self) -> bool;
+
     /// The tree to score of a value in the schema's own form, and what in it does not fit the
     /// schema. Any property may be left out.
     #[cfg(feature = "tree")]

@@ -183,7 +183,6 @@ pub(crate) fn judged<T>(
     context: &Context<'_>,
     judge: impl FnOnce(Json<'_>, Json<'_>, &mut Validator) -> T,
 ) -> Result<T, Violations> {
-    let text = without_byte_order_mark(text);
     let read = |json: Json<'_>, wrapped| {
         let reading = Reading { json, link, rules: Layers::NONE, embeds: false, wrapped, context };
         let mut guide = reading.rewrite(Pass::Quick);
@@ -194,16 +193,43 @@ pub(crate) fn judged<T>(
         let validator = std::mem::replace(&mut guide.validator, Validator::new());
         reading.conclude(guide, validator).map(|()| value)
     };
-    let text = if is_arguments && says_nothing(text) { "{}" } else { text };
-    if context.is_lenient() && !is_arguments {
-        return super::lenient::find(text, link, is_wrapped(link), context, read);
+    if !is_arguments {
+        return with_document(text, link, is_wrapped(link), context, read);
     }
-    let document = json::parse(text)?;
-    match is_wrapped(link).then(|| unwrap(document.root())) {
-        Some(Err(_)) if is_arguments => read(document.root(), false),
-        Some(inside) => inside.and_then(|(json, wrapped)| read(json, wrapped)),
-        None => read(document.root(), false),
+    let text = without_byte_order_mark(text);
+    let document = json::parse(if says_nothing(text) { "{}" } else { text })?;
+    let inside = is_wrapped(link).then(|| unwrap(document.root()).ok()).flatten();
+    let (json, wrapped) = inside.unwrap_or((document.root(), false));
+    read(json, wrapped)
+}
+
+/// Finds the answer in `text`, and gives it to `read` with whether it was in its wrapper.
+#[cfg(feature = "request")]
+pub(crate) fn with_document<T>(
+    text: &str,
+    link: Link,
+    is_wrapped: bool,
+    context: &Context<'_>,
+    read: impl FnOnce(Json<'_>, bool) -> Result<T, Violations>,
+) -> Result<T, Violations> {
+    let text = without_byte_order_mark(text);
+    if context.is_lenient() {
+        return super::lenient::find(text, link, is_wrapped, context, read);
     }
+    let output = parse_output(text, is_wrapped)?;
+    read(output.document.at(output.index), output.wrapped)
+}
+
+/// The faults that show in `json` itself, by their places there.
+#[cfg(feature = "request")]
+pub(crate) fn faults_in(
+    json: Json<'_>,
+    link: Link,
+    wrapped: bool,
+    context: &Context<'_>,
+) -> Option<Violations> {
+    let reading = Reading { json, link, rules: Layers::NONE, embeds: false, wrapped, context };
+    reading.examine(Validator::new()).err()
 }
 
 /// Whether a call's arguments are empty. Servers write that as nothing, `{}`, `[]` or `null`, with
@@ -398,10 +424,14 @@ impl<'a> Reading<'a> {
     /// Finds every fault by a thorough pass. If that finds none, as when a `custom` check passes
     /// the second time, the `known` faults are returned.
     fn diagnose(&self, known: Validator) -> Violations {
+        self.examine(known).expect_err("one is known")
+    }
+
+    fn examine(&self, known: Validator) -> Result<(), Violations> {
         let Guide { validator: all, claims, .. } = self.rewrite(Pass::Thorough);
         let mut faults = if all.mark() > 0 { all } else { known };
         self.verify_quotes(&claims, &mut faults);
-        finish(faults, self.wrapped).expect_err("one is known")
+        finish(faults, self.wrapped)
     }
 }
 

@@ -11,7 +11,7 @@ use super::examples::restate;
 use super::mode::{Answer, Asking, Budget, Kind, Mode};
 use super::tools::NoTools;
 use crate::dynamic::Wanted;
-use crate::read::{Context, Filling, Untyped};
+use crate::read::{Context, Untyped};
 use crate::request::conversation::Conversation;
 use crate::write::Notation;
 use crate::{DynamicSchema, Error, Request, Violations};
@@ -37,7 +37,7 @@ impl Request<Value, NoTools, Dynamic> {
 }
 
 impl<K> Request<Value, K, Dynamic> {
-    /// Puts the schema in the system text, sends no format, and reads the answer
+    /// Puts the schema in the system text as a TypeScript type, sends no format, and reads the answer
     /// [leniently](crate::lenient).
     pub fn prompted(mut self) -> Self {
         let conversation = &mut self.conversation;
@@ -67,15 +67,11 @@ impl<P> Mode<Value, P> for Dynamic {
         (!is_prompted).then(|| schema.template(variety.dialect()))
     }
 
-    fn ask(
-        variety: Variety,
-        conversation: &Conversation,
-        filling: &mut Filling<'_>,
-    ) -> Result<Asking, Error> {
-        match <Self as Mode<Value, P>>::template(variety, conversation) {
-            Some(template) => Asking::enforcing(&template, filling),
-            None => Asking::showing(&wanted(conversation).schema.template(&STANDARD), filling),
-        }
+    fn ask(variety: Variety, conversation: &Conversation) -> Result<Asking, Error> {
+        let enforced = <Self as Mode<Value, P>>::template(variety, conversation);
+        Ok(Asking::Schema(
+            enforced.unwrap_or_else(|| wanted(conversation).schema.template(&STANDARD)),
+        ))
     }
 
     fn read(

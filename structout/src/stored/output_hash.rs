@@ -37,7 +37,7 @@ impl Hasher {
                 return self.count(place);
             }
             self.seen.insert(link.id, self.seen.len());
-            let description = shape.numbering.map_or(shape.description, |it| it.own_description);
+            let description = shape.written_description.unwrap_or(shape.description);
             self.texts([shape.schema_name, description]);
         }
         let (kind, inner) = match shape.kind {
@@ -72,7 +72,8 @@ impl Hasher {
             self.field(field, shape.family != 0 || is_variant);
         }
         for variant in shape.variants() {
-            self.texts([if variant.untagged { "" } else { variant.name }, variant.description]);
+            let description = variant.written_description.unwrap_or(variant.description);
+            self.texts([if variant.untagged { "" } else { variant.name }, description]);
             self.shape(variant.link(), true);
         }
     }
@@ -80,7 +81,7 @@ impl Hasher {
     fn field(&mut self, field: &Field, is_the_users: bool) {
         self.texts([if field.flatten { "" } else { field.name }]);
         if is_the_users {
-            self.texts([field.description]);
+            self.texts([field.written_description.unwrap_or(field.description)]);
             for rules in std::iter::successors(field.rules, |rules| rules.inner) {
                 self.rules(rules);
             }

@@ -150,7 +150,7 @@ impl<T: StructuredOutput + DeserializeOwned + Serialize + Debug> Case<T> {
             assert_fits(&self.write(sample));
         }
         for seed in 0..DOCUMENTS {
-            let document = Generator::new(&schema, seed).value(&schema);
+            let document = self.generator(&schema, seed).value(&schema);
             assert_fits(&document);
             let written = self.write(&self.read(&document));
             assert!(
@@ -163,6 +163,16 @@ impl<T: StructuredOutput + DeserializeOwned + Serialize + Debug> Case<T> {
         }
     }
 
+    /// An integer's width is in no description, so a type with a narrow one gets small numbers. The
+    /// standard schema shows whether it has one.
+    fn generator<'a>(&self, schema: &'a Value, seed: u64) -> Generator<'a> {
+        let standard =
+            self.schemas.iter().find(|it| it.dialect == STANDARD).map_or("", |it| it.text);
+        let has_bound = |most: &i32| standard.contains(&format!(r#""maximum":{most}"#));
+        let generator = Generator::new(schema, seed);
+        if [127, 255, 32767, 65535].iter().any(has_bound) { generator.narrow() } else { generator }
+    }
+
     fn check_variants(&self, schema: &Value) {
         let result = &schema["properties"]["result"];
         let definition =
@@ -171,7 +181,7 @@ impl<T: StructuredOutput + DeserializeOwned + Serialize + Debug> Case<T> {
         assert_eq!(branches.len(), self.variants.len());
         for (branch, variant) in branches.iter().zip(&self.variants) {
             for seed in 0..DOCUMENTS {
-                let document = json!({ "result": Generator::new(schema, seed).value(branch) });
+                let document = json!({ "result": self.generator(schema, seed).value(branch) });
                 let value = format!("{:?}", self.read(&document));
                 assert!(
                     value.starts_with(variant),

@@ -36,12 +36,16 @@ where
 
     let (mut parser, mut rest, mut pushed) = (Parser::<T>::new(), bytes, Ok(()));
     let mut appended = None;
+    let mut patched = Value::Null;
     for size in sizes.iter().cycle() {
         let Some(chunk) = rest.split_off(..rest.len().min(*size)) else { break };
         pushed = parser.push(chunk);
         parser.changes().for_each(|change| follow(change, &mut appended));
+        let patch = if size % 3 == 0 { parser.standard_patch() } else { parser.patch() };
         if let Some(value) = &value {
             let partial = json(parser.partial());
+            apply(&json(&patch), &mut patched);
+            assert_eq!(patched, partial, "the patches lead elsewhere");
             assert!(extends(value, &partial), "{partial} does not lead to {value}");
         }
         if rest.is_empty() {
@@ -65,6 +69,29 @@ where
         (finished, None) => assert!(finished.is_err(), "it is not UTF-8"),
     }
     value.is_some()
+}
+
+/// Applies a JSON Patch strictly, as a browser would.
+pub fn apply(patch: &Value, document: &mut Value) {
+    for operation in patch.as_array().unwrap() {
+        let path = operation["path"].as_str().unwrap();
+        let value = operation["value"].clone();
+        let (parent, step) = path.rsplit_once('/').unwrap_or_default();
+        let key = step.replace("~1", "/").replace("~0", "~");
+        match operation["op"].as_str().unwrap() {
+            "replace" => *document.pointer_mut(path).unwrap() = value,
+            "append" => match document.pointer_mut(path).unwrap() {
+                Value::String(text) => text.push_str(value.as_str().unwrap()),
+                other => panic!("{other} is no string"),
+            },
+            op => match (op, document.pointer_mut(parent).unwrap()) {
+                ("add", Value::Array(items)) => items.insert(key.parse().unwrap(), value),
+                ("add", Value::Object(members)) => drop(members.insert(key, value)),
+                ("remove", Value::Object(members)) => drop(members.remove(&key).unwrap()),
+                (_, other) => panic!("{operation} does not fit {other}"),
+            },
+        }
+    }
 }
 
 /// What is appended between a string's beginning and its end is that string.

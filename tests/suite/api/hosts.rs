@@ -118,8 +118,12 @@ fn a_compatible_server_is_shown_the_schema() {
     let sent = encode(Compatible::new("http://c.test/v1", ""));
     assert_eq!(sent.uri(), "http://c.test/v1/chat/completions");
     assert!(!sent.headers().contains_key("authorization"));
-    let schema = structout::schema::<Review, structout::provider::Compatible>();
-    assert!(sent.body()["messages"][0]["content"].as_str().unwrap().contains(schema.as_str()));
+    assert!(
+        sent.body()["messages"][0]["content"]
+            .as_str()
+            .unwrap()
+            .contains("stars: integer // 1 to 5")
+    );
     assert_eq!(sent.body()["max_tokens"], 9);
 }
 

@@ -237,7 +237,7 @@ fn a_host_of_converse_can_lack_schemas_and_strict_tools() {
         host.encode(&Request::<Place>::new("m").tools::<Atlas>().user("Where?")).unwrap();
     assert_eq!(outgoing.uri(), "https://llm.example.com/aws/model/m/converse");
     let body: Value = serde_json::from_slice(outgoing.body()).unwrap();
-    assert!(body["system"][0]["text"].as_str().unwrap().contains(r#""city""#));
+    assert!(body["system"][0]["text"].as_str().unwrap().contains("city: string"));
     assert_eq!(body.get("outputConfig"), None);
     assert_eq!(body["toolConfig"]["tools"][0]["toolSpec"].get("strict"), None);
 }

@@ -23,6 +23,8 @@ struct Bill {
     #[structout(quote = "page")]
     proof: Option<String>,
     kind: Option<Kind>,
+    // The stored recording was made with these words in its requests.
+    #[structout(description = "Default: empty.")]
     #[serde(default)]
     lines: Vec<Line>,
 }

@@ -207,11 +207,7 @@ fn a_failure_before_any_output_is_retried() {
 fn nothing_is_sent_again_after_output() {
     let wire = Wire::Anthropic;
     for start in both!(wire, Options::new().reasks(1), request()) {
-        for (tail, kind) in [
-            (String::new(), Transport),
-            (overloaded(), ErrorKind::Server),
-            (closing(wire, "end_turn"), Invalid),
-        ] {
+        for (tail, kind) in [(String::new(), Transport), (overloaded(), ErrorKind::Server)] {
             let server = Server::script([closed(&(begun(wire) + &tail)), closed(&whole(wire))]);
             let error = start(&server).finish().unwrap_err();
             assert_eq!(
@@ -220,6 +216,22 @@ fn nothing_is_sent_again_after_output() {
             );
             assert_eq!(error.usage().unwrap().input_tokens, 7);
         }
+    }
+}
+
+#[test]
+fn an_invalid_answer_is_taken_back_and_asked_for_again() {
+    let wire = Wire::Anthropic;
+    let invalid = || closed(&(begun(wire) + &closing(wire, "end_turn")));
+    for start in both!(wire, Options::new().reasks(1), request()) {
+        let mut events = Vec::new();
+        let server = Server::script([invalid(), closed(&whole(wire))]);
+        assert_eq!(start(&server).drain(|event, _| events.push(event)).unwrap().attempts, 2);
+        let texts = PIECES.map(|text| Event::Text(text.into()));
+        assert_eq!(events, [&texts[..1], &[Event::Restart], &texts].concat());
+
+        let error = start(&Server::script([invalid(), invalid()])).finish().unwrap_err();
+        assert_eq!((error.kind(), error.attempts()), (Invalid, 2));
     }
 }
 

@@ -24,8 +24,11 @@ mod masked {
 /// What the partial serializes as after each byte.
 fn stages<T: Streamable<Root: Serialize>>(text: &str) -> Vec<String> {
     let mut parser = Parser::<T>::new();
+    let mut patched = serde_json::Value::Null;
     let stage = |byte| {
         parser.push(&[byte]).unwrap();
+        super::properties::apply(&serde_json::json!(parser.patch()), &mut patched);
+        assert_eq!(patched, serde_json::json!(parser.partial()));
         serde_json::to_string(parser.partial()).unwrap()
     };
     text.bytes().map(stage).collect()

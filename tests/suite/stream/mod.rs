@@ -7,5 +7,6 @@ mod forms;
 mod hidden;
 mod own_code;
 mod parser;
+mod patches;
 mod properties;
 mod turns;

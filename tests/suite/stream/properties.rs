@@ -14,7 +14,7 @@ use structout::{Streamable, StructuredOutput};
 
 use self::outputs::{Flat, Host, Plain, Tables, Tagged};
 use self::promises::CHECKS;
-pub(super) use self::promises::check;
+pub(super) use self::promises::{apply, check};
 use crate::support::Random;
 
 impl Random {

@@ -6,6 +6,7 @@ use syn::{Attribute, Expr, LitStr, Path, Type};
 
 use super::values::{Needs, json, needs};
 use super::{Entry, Reader};
+use crate::ast::Wording;
 use crate::parse::attributes::{Attributes, is_schema_name};
 use crate::parse::keys::{Position, split};
 use crate::parse::wire::same_type;
@@ -49,22 +50,30 @@ pub(super) struct Texts {
 
 impl Texts {
     pub(super) fn add_to(self, ours: &mut Attributes) {
+        let own = self.description.clone().map(Wording::from).or(ours.description.take());
+        let (sent, written) = own.map(|own| (own.sent, own.written)).unzip();
+        let written = written.flatten().and_then(|written| self.around(Some(written)));
+        let sent = self.around(sent).or(written.as_ref().map(|_| quote!("")));
+        ours.description = sent.map(|sent| Wording { sent, written });
+    }
+
+    /// Joins the title, `description` and the examples.
+    fn around(&self, description: Option<TokenStream>) -> Option<TokenStream> {
         let examples =
             self.examples.iter().map(|example| format!("Example: {example}").into_token_stream());
-        let description = self.description.or(ours.description.take());
         let literal =
             |text: &TokenStream| syn::parse2::<LitStr>(text.clone()).ok().map(|it| it.value());
-        let texts = self.title.into_iter().chain(description).chain(examples);
+        let texts = self.title.clone().into_iter().chain(description).chain(examples);
         let texts: Vec<_> =
             texts.filter(|text| literal(text).is_none_or(|it| !it.is_empty())).collect();
-        ours.description = match (&*texts, texts.iter().map(literal).collect::<Option<Vec<_>>>()) {
+        match (&*texts, texts.iter().map(literal).collect::<Option<Vec<_>>>()) {
             ([], _) => None,
             ([only], _) => Some(only.clone()),
             (_, Some(lines)) => Some(lines.join("\n").into_token_stream()),
             ([first, rest @ ..], None) => {
                 Some(quote!(__private::joined!(#first #(, "\n", #rest)*)))
             }
-        };
+        }
     }
 }
 

@@ -21,5 +21,5 @@ pub use self::document::{Document, Json, Label, Mark, Value};
 pub use self::lexer::{DEEPEST, Lexer, Problem, Token, is_number, plain_length, unquote};
 pub use self::loose::Comments;
 pub use self::parser::{Fault, open_pointer, parse, parse_inside, parse_loosely};
-pub use self::pointer::{LONG_POINTER, Step, pointer_of, push_step};
+pub use self::pointer::{LONG_POINTER, Step, pointer_of, push_step, unescape_step};
 pub use self::repair::{Repair, RepairKind, Repairs};

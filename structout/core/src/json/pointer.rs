@@ -19,6 +19,11 @@ pub fn push_step(pointer: &mut String, step: Step<'_>) {
     };
 }
 
+/// The key or the index that one step of a pointer spells.
+pub fn unescape_step(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}
+
 pub fn pointer_of<'a>(steps: impl IntoIterator<Item = Step<'a>>) -> String {
     let mut pointer = String::new();
     for step in steps {

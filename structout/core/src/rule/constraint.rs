@@ -187,6 +187,24 @@ impl Layers {
         None
     }
 
+    /// Whether only an integer type's width sets `constraint`. Having no sign is no matter of width.
+    pub const fn is_of_width(&self, constraint: &Constraint) -> bool {
+        let is_upper = match constraint {
+            Constraint::Limit(Keyword::Maximum, _) => true,
+            Constraint::Limit(Keyword::Minimum, bound) if bound.compare(Number::ZERO).is_lt() => {
+                false
+            }
+            _ => return false,
+        };
+        each!(rules in &self.rules => {
+            let Some(rules) = rules else { break };
+            if !rules.is_of_width && (if is_upper { &rules.max } else { &rules.min }).is_some() {
+                return false;
+            }
+        });
+        true
+    }
+
     pub const fn is_enforced(&self) -> bool {
         each!(rules in &self.rules => {
             if let Some(Rules { enforced: true, .. }) = rules {

@@ -65,6 +65,8 @@ pub struct Rules {
     #[doc(hidden)]
     pub inner: Option<&'static Rules>,
     pub(crate) enforced: bool,
+    /// The bounds are those of an integer type, and no rule of the user's.
+    pub(crate) is_of_width: bool,
     #[doc(hidden)]
     pub demands: &'static [Demand],
     /// The keys of the rules that came from another crate's attribute, which `ignore` can leave out.
@@ -95,6 +97,7 @@ impl Rules {
         unique: false,
         inner: None,
         enforced: false,
+        is_of_width: false,
         demands: &[],
         foreign: &[],
         on_value: &[],
@@ -158,6 +161,7 @@ impl Rules {
                 demands: [],
                 foreign: _,
                 on_value: _,
+                is_of_width: _,
                 spelled_options: _
             }
         )
@@ -218,6 +222,7 @@ impl Rules {
             enforced: _,
             foreign: _,
             on_value: _,
+            is_of_width: _,
             spelled_options: _,
         } = *self;
         each!(value in &[min, exclusive_min, max, exclusive_max, multiple_of, min_length, max_length] => {

@@ -24,6 +24,10 @@ pub struct Dialect {
     pub(crate) description_beside_ref: bool,
     /// Whether the model gets to see what a `$ref` in a tool's parameters stands for.
     pub(crate) refs_in_tools: bool,
+    /// Whether a `$ref` is worth it just to spare a type's descriptions.
+    pub(crate) shares_descriptions: bool,
+    /// The schema only gives the type that a prompt shows.
+    pub(crate) is_for_prompt: bool,
     /// Whether an enum value comes back in the letter case that was sent.
     pub keeps_case: bool,
     /// Whether an enum value or a key may hold a quote or a line break.
@@ -100,6 +104,8 @@ pub const ANTHROPIC: Dialect = Dialect {
     description_beside_ref: true,
     keeps_case: false,
     refs_in_tools: true,
+    shares_descriptions: true,
+    is_for_prompt: false,
     most_tools: 20,
     // Anthropic allows 24, but each optional property makes a schema slower for it to compile.
     most_optional: 4,
@@ -148,6 +154,8 @@ pub(crate) const OPENAI: Dialect = Dialect {
     keeps_case: true,
     any_literal: false,
     refs_in_tools: true,
+    shares_descriptions: true,
+    is_for_prompt: false,
     most_tools: ANY,
     most_optional: 0,
     tool_names: ToolNames { longest: 64, dots_and_colons: false, any_first: true },
@@ -182,6 +190,8 @@ pub const COMPATIBLE: Dialect = Dialect {
     two_bounds_on_a_side: false,
     // Ollama drops `$ref` from a tool's parameters.
     refs_in_tools: false,
+    // A described `$ref` needs an `anyOf`, which a Claude behind a gateway counts as a union.
+    shares_descriptions: false,
     ..OPENAI
 };
 
@@ -207,6 +217,8 @@ pub const GEMINI: Dialect = Dialect {
     keeps_case: true,
     any_literal: true,
     refs_in_tools: true,
+    shares_descriptions: true,
+    is_for_prompt: false,
     most_tools: ANY,
     most_optional: ANY,
     tool_names: ToolNames { longest: 128, dots_and_colons: true, any_first: false },
@@ -253,6 +265,8 @@ pub enum Placement {
     Keyword,
     Description,
     Both,
+    /// Only reading checks it.
+    Nowhere,
 }
 
 impl Dialect {
@@ -261,6 +275,19 @@ impl Dialect {
         keywords[Keyword::MinItems as usize] = Support::Refused;
         keywords[Keyword::MaxItems as usize] = Support::Refused;
         Self { keywords, ..*self }
+    }
+
+    /// The dialect with the same values as this one, in which each rule is a keyword.
+    pub fn for_prompt(&self) -> Self {
+        Self {
+            keywords: STANDARD.keywords,
+            formats: STANDARD.formats,
+            pattern_syntax: STANDARD.pattern_syntax,
+            two_bounds_on_a_side: true,
+            description_beside_ref: true,
+            is_for_prompt: true,
+            ..*self
+        }
     }
 
     pub const fn place(&self, constraint: &Constraint) -> Placement {

@@ -235,6 +235,21 @@ impl Node {
         }
     }
 
+    /// The description of the type itself, unless the field's takes its place. That of a derived struct
+    /// or enum only says what the type is, while any other can give a unit or a format.
+    pub const fn type_description(&self) -> &'static str {
+        match self.field {
+            Some(field)
+                if byte_count(field.description) > 0
+                    && self.shape.is_definition()
+                    && matches!(self.shape.memo, None) =>
+            {
+                ""
+            }
+            _ => self.shape.description,
+        }
+    }
+
     pub const fn absence(&self) -> Absence {
         match self.field {
             Some(field @ (Field { default: Some(_), .. } | Field { twice_optional: true, .. })) => {

@@ -39,6 +39,14 @@ impl<'a> RuleWriter<'a> {
             {
                 placements[index] = self.dialect.place(constraint);
             }
+            // The model would take "at most 255" for a part of the task.
+            if node.rules.is_of_width(constraint) {
+                placements[index] = match placements[index] {
+                    _ if self.dialect.is_for_prompt => Placement::Nowhere,
+                    Placement::Description => Placement::Nowhere,
+                    _ => Placement::Keyword,
+                };
+            }
             index += 1;
         }
         Placed { node, choice: node.rules.choice(), all, placements }
@@ -86,7 +94,7 @@ impl Placed<'_> {
         }
         let mut index = 0;
         while index < self.all.len {
-            if !matches!(self.placements[index], Placement::Description) {
+            if let Placement::Keyword | Placement::Both = self.placements[index] {
                 out.push(self.all.keywords[index].as_next_key());
                 match self.all.items[index] {
                     Constraint::Limit(_, value) | Constraint::MultipleOf(value) => say!(out, value),
@@ -108,7 +116,7 @@ impl Placed<'_> {
         let mut index = 0;
         let mut starts_a_line = true;
         while index < self.all.len {
-            if !matches!(self.placements[index], Placement::Keyword) {
+            if let Placement::Description | Placement::Both = self.placements[index] {
                 let constraint = &self.all.items[index];
                 let out = description.must(starts_a_line);
                 let ending = constraint.requirement(out);

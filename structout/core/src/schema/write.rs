@@ -10,7 +10,7 @@ use super::survey::{MOST_DEFINITIONS, Survey};
 use super::template::{DEFAULT, FIELD, FIELD_END, HOLE, NULLABLE_FIELD};
 use super::totals::Measure;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::{Absence, Field, Kind, Link, Marker, Tagging};
+use crate::shape::{Absence, EMPTY, Field, Kind, Link, Marker, Tagging};
 use crate::text::{Text, byte_count, each, same, say};
 
 /// The most bytes that a schema can have.
@@ -139,7 +139,8 @@ impl Writer<'_> {
         description: &mut Description<'_>,
     ) {
         match (absence, marker) {
-            (Absence::Told(words), _) => {
+            // With nothing to put in a text or a list, a model leaves it empty unasked.
+            (Absence::Told(words), _) if !same(words, EMPTY) => {
                 let out = description.part("\\n");
                 out.push("Default: ");
                 out.push_escaped(words);
@@ -234,7 +235,7 @@ impl Writer<'_> {
         let mut description = Description::new(self.out);
         if let Some(node) = node {
             description.lines(&node.docs);
-            description.line(node.shape.description);
+            description.line(node.type_description());
         }
         if let Some(branch) = branch {
             if branch.node.docs.len > 0 {

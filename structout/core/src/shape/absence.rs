@@ -9,6 +9,9 @@ use crate::text::{each, mix};
 /// that value.
 pub type WriteDefault = fn(Option<Json<'_>>) -> Option<String>;
 
+/// The words for the default of a text or a collection.
+pub(crate) const EMPTY: &str = "<empty>";
+
 /// Where the default of a named field comes from.
 #[derive(Clone, Copy)]
 pub struct DefaultValue {
@@ -108,7 +111,7 @@ impl Field {
             Kind::Text | Kind::List(_) if shape.rules.is_some() => "",
             Kind::Bool => "false",
             Kind::Integer { .. } | Kind::Float { .. } => "0",
-            Kind::Text | Kind::List(_) | Kind::Set(_) | Kind::Map(_) => "empty",
+            Kind::Text | Kind::List(_) | Kind::Set(_) | Kind::Map(_) => EMPTY,
             Kind::Enum(tagging, variants) => {
                 let mut name = "";
                 each!(variant in variants => {

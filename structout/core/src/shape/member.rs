@@ -13,6 +13,8 @@ pub struct Field {
     pub ident: &'static str,
     pub aliases: &'static [&'static str],
     pub description: &'static str,
+    /// See [`Shape::written_description`].
+    pub written_description: Option<&'static str>,
     pub link: Link,
     pub rules: Option<&'static Rules>,
     pub has_default: bool,
@@ -77,6 +79,7 @@ impl Field {
             ident: name,
             aliases: &[],
             description: "",
+            written_description: None,
             link,
             rules: None,
             has_default: false,
@@ -120,6 +123,7 @@ impl Field {
         ident(ident: &'static str) => ident = ident;
         aliases(aliases: &'static [&'static str]) => aliases = aliases;
         description(description: &'static str) => description = description;
+        written_description(text: &'static str) => written_description = Some(text);
         rules(rules: &'static Rules) => rules = Some(rules);
         with_default() => has_default = true;
         twice_optional() => twice_optional = true;
@@ -156,6 +160,8 @@ pub struct Variant {
     pub ident: &'static str,
     pub aliases: &'static [&'static str],
     pub description: &'static str,
+    /// See [`Shape::written_description`].
+    pub written_description: Option<&'static str>,
     /// A newtype, tuple or struct. A unit variant has none.
     pub content: Option<Link>,
     pub untagged: bool,
@@ -201,6 +207,7 @@ impl Variant {
             ident: name,
             aliases: &[],
             description: "",
+            written_description: None,
             content: None,
             untagged: false,
             other: false,
@@ -213,6 +220,7 @@ impl Variant {
         ident(ident: &'static str) => ident = ident;
         aliases(aliases: &'static [&'static str]) => aliases = aliases;
         description(description: &'static str) => description = description;
+        written_description(text: &'static str) => written_description = Some(text);
         content(content: Link) => content = Some(content);
         untagged() => untagged = true;
         other() => other = true;

@@ -21,6 +21,7 @@ use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::absence::EMPTY;
 pub use self::absence::{Absence, Marker};
 pub use self::link::Link;
 use self::link::Unfollowed;
@@ -49,6 +50,9 @@ pub struct Shape {
     pub schema_name: &'static str,
     #[doc(hidden)]
     pub description: &'static str,
+    /// The description as the user wrote it, if another is sent. Stored hashes are made from this.
+    #[doc(hidden)]
+    pub written_description: Option<&'static str>,
     #[doc(hidden)]
     pub kind: Kind,
     /// What holds for every value of the type, such as the bounds of a `u8`.
@@ -254,6 +258,7 @@ impl Shape {
             name,
             schema_name: "output",
             description: "",
+            written_description: None,
             kind,
             rules: None,
             providers: None,
@@ -391,6 +396,7 @@ impl Shape {
     }
 
     setters! {
+        written_description(text: &'static str) => written_description = Some(text);
         checked_at(line: u32) => checked_at = Some(line);
         providers(keys: &'static [&'static str]) => providers = Some(keys);
         max_depth(max_depth: u8) => max_depth = max_depth;

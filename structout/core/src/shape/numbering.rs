@@ -4,8 +4,6 @@ use super::ReadVariant;
 
 /// The numbers that the shape's description lists, each with its variant.
 pub struct Numbering {
-    /// The description as the user wrote it, without that list.
-    pub own_description: &'static str,
     /// Each number as JSON, with the name of its variant in Rust.
     pub variants: &'static [(&'static str, &'static str)],
     /// Shows whether the type's reader agrees.

@@ -89,7 +89,7 @@ impl<T: ?Sized, P> Targets<P> for PhantomData<T> {}
 /// The bounds of an integer type that the schema states. Those of wider types would tell a model
 /// nothing and break some servers, so only reading checks them.
 const fn told(min: i128, max: u128) -> Rules {
-    let mut rules = Rules::NONE;
+    let mut rules = Rules { is_of_width: true, ..Rules::NONE };
     if min >= i16::MIN as i128 {
         rules = rules.min(Constant::integer(min));
     }

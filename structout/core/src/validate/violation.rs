@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use crate::json::{DEEPEST, Fault, Problem};
 
-/// The kind of rule that a value broke.
+/// The kind of rule that a value broke. It displays and serializes in snake case, as `multiple_of`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rule {
@@ -60,7 +62,14 @@ impl fmt::Display for Rule {
     }
 }
 
-/// One broken rule. It displays as its message, which does not repeat the value.
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// One broken rule. It displays as its message, which does not repeat the value, and serializes as
+/// its `pointer`, `rule` and `message`.
 ///
 /// ```
 /// use structout::{Rule, StructuredOutput};
@@ -77,7 +86,7 @@ impl fmt::Display for Rule {
 /// assert_eq!(violation.rule(), Rule::Range);
 /// assert_eq!(violation.message(), "must be at most 5");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Violation {
     #[doc(hidden)]
     pub pointer: String,
@@ -113,6 +122,8 @@ impl fmt::Display for Violation {
 
 /// The rules that a value broke, in the order of its fields: at least one, and at most 100.
 ///
+/// It serializes as an object with the list of `violations`, and `has_more`.
+///
 /// ```
 /// use structout::StructuredOutput;
 ///
@@ -126,8 +137,9 @@ impl fmt::Display for Violation {
 /// assert_eq!(violations.len(), 2);
 /// assert_eq!(violations.to_string(), "/stars/0: must be at most 5; /stars/2: must be at most 5");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Violations {
+    #[serde(rename = "violations")]
     listed: Vec<Violation>,
     has_more: bool,
 }

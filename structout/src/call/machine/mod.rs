@@ -107,6 +107,8 @@ pub(crate) struct Machine {
     attempt: Option<OpenAttempt>,
     /// The events that the caller has yet to get, or `None` if it wants none.
     events: Option<VecDeque<Event>>,
+    /// The caller holds an invalid answer, which a `Restart` has yet to take back.
+    has_stale_output: bool,
     totals: Totals,
 }
 
@@ -122,6 +124,7 @@ impl Machine {
             fallback_cause: None,
             attempt: None,
             events: wants_events.then(VecDeque::new),
+            has_stale_output: false,
             totals: Totals { attempts: 0, usage: None, is_usage_complete: true },
         }
     }
@@ -141,6 +144,7 @@ impl Machine {
         loop {
             if let Some(event) = self.events.as_mut().and_then(VecDeque::pop_front) {
                 self.turn.has_shown |= !matches!(event, Event::Usage(_) | Event::Restart);
+                self.has_stale_output &= event != Event::Restart;
                 return Step::Yield(Ok(Update::Event(event)));
             }
             let is_out_of_time = self.time_left(clock.steady).is_zero();
@@ -211,6 +215,7 @@ impl Machine {
     fn next_turn(&mut self, add_results: impl FnOnce(&mut Conversation)) {
         self.turn = Turn::new(self.route.next_turn(&self.turn.query, add_results));
         self.started = None;
+        self.has_stale_output = false;
         self.fallback_cause = None;
         self.place.move_to(&self.turn.query, &self.options);
     }
@@ -230,6 +235,10 @@ impl Machine {
         };
         match begun {
             Ok((attempt, outgoing)) => {
+                // A draft stays on show while it is mended.
+                if self.has_stale_output && self.turn.query.draft().is_none() {
+                    self.events.get_or_insert_default().push_back(Event::Restart);
+                }
                 self.attempt = Some(attempt);
                 self.turn.attempts += 1;
                 self.totals.attempts += 1;
@@ -294,6 +303,9 @@ impl Machine {
         let is_bad_luck = self.place.report(result, &headers, &self.options, clock);
 
         let failure = outcome.as_ref().err();
+        if failure.is_some_and(|failure| failure.recovery.is_reask()) {
+            self.has_stale_output |= std::mem::take(&mut self.turn.has_shown);
+        }
         let wait = failure.and_then(|failure| self.recover(failure, &headers, is_bad_luck));
         let wait = wait.filter(|wait| *wait < left);
         // Asking a fallback is quicker than a long wait for the same host.

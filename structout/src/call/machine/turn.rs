@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use super::{Attempt, retry};
 use crate::call::{Failure, Query};
-use crate::request::conversation::Recovery;
 use crate::{Error, ErrorKind, Reply};
 
 pub(crate) struct Turn {
@@ -18,7 +17,7 @@ pub(crate) struct Turn {
     /// The retries after 429s that were bad luck. They leave the others for other failures.
     free_retries: u32,
     reasks: u32,
-    /// The caller has seen output, which another attempt would contradict.
+    /// The caller has seen output that is not known to be invalid, and which a retry would contradict.
     pub(super) has_shown: bool,
 }
 
@@ -34,12 +33,9 @@ impl Turn {
 
     /// Changes the query as `failure` calls for, and returns whether it did. The model is asked again
     /// at most `most_reasks` times.
-    ///
-    /// Any other change is made even after output was shown, since a paused turn only goes on, and a
-    /// refused request gave no output to contradict.
     pub(crate) fn amend(&mut self, failure: &Failure, most_reasks: u32) -> bool {
-        let is_reask = matches!(failure.recovery, Recovery::Reask(_));
-        if is_reask && (self.has_shown || self.reasks >= most_reasks) {
+        let is_reask = failure.recovery.is_reask();
+        if is_reask && self.reasks >= most_reasks {
             return false;
         }
         let may_prompt = self.query.output.prompted.is_some();

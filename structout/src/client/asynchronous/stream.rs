@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use futures_util::{Stream as Updates, StreamExt};
 
 use crate::client::progress::{Progress, already_over};
-use crate::stream::{Parser, Update};
+use crate::stream::{Parser, Patch, Update};
 use crate::{Error, Reply, Streamable};
 
 type Item<V> = Result<Update<V>, Error>;
@@ -35,6 +35,16 @@ impl<T: Streamable, V, S: Updates<Item = Item<V>> + ?Sized> Stream<T, V, S> {
     /// What has arrived so far. It has not been validated.
     pub fn partial(&self) -> &T::Root {
         self.parser().partial()
+    }
+
+    /// What has changed in the serialized partial since the last call. See [`Parser::patch`].
+    pub fn patch(&mut self) -> Patch {
+        self.progress.parser.patch()
+    }
+
+    /// The same with no `append`. See [`Parser::standard_patch`].
+    pub fn standard_patch(&mut self) -> Patch {
+        self.progress.parser.standard_patch()
     }
 
     /// The stream's parser, which tells what the last update [changed](Parser::changes) and which

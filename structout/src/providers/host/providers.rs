@@ -12,10 +12,10 @@ use crate::providers::protocol::body;
 use crate::providers::protocol::chat::Chat;
 use crate::providers::protocol::gemini::GenerateContent;
 use crate::providers::protocol::messages::Messages;
+use crate::providers::protocol::plan::Format;
 use crate::providers::protocol::responses::Responses;
 use crate::read::Filling;
 use crate::request::conversation::{Abilities, Ability};
-use crate::request::mode::Format;
 use crate::{Error, Targets};
 
 macro_rules! provider_api {

@@ -17,6 +17,8 @@ pub(crate) struct Completion<'a> {
     pub(crate) stop_details: Option<&'a RawValue>,
     /// The answer alone: no thinking, no commentary.
     pub(crate) text: Cow<'a, str>,
+    /// The model gave a patch, and `text` is its earlier answer with that put in.
+    pub(crate) is_mended: bool,
     /// What the model said before the answer.
     pub(crate) commentary: String,
     /// The offsets in `text` of the blocks or messages after the first, but for blank ones.
@@ -62,6 +64,11 @@ pub(crate) const DISCARDED: Cause = Cause(
 );
 pub(crate) const CUT: Cause =
     Cause(ErrorKind::Transport, "the stream ended before the reply did", "send the request again");
+pub(crate) const RUNAWAY: Cause = Cause(
+    ErrorKind::Truncated,
+    "the model ran away into white space, so the stream was ended",
+    "send the request again, or check that the type has room for what the prompt asks",
+);
 pub(crate) const INTERRUPTED: Cause = Cause(
     ErrorKind::Truncated,
     "the provider ended the turn before the answer was whole",

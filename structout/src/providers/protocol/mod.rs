@@ -34,8 +34,8 @@ use self::model::Profile;
 use self::plan::Plan;
 use self::stream::{Assembler, Framing, Sse};
 use crate::Error;
+use crate::providers::protocol::plan::Format;
 use crate::request::conversation::{Abilities, File, ModelTurn};
-use crate::request::mode::Format;
 
 pub(crate) trait Protocol: Sync + RefUnwindSafe {
     /// The protocol's name. A turn is sent in its original bytes only to a protocol of the same

@@ -26,11 +26,21 @@ pub(crate) struct Nesting {
     has_opened: bool,
     is_in_string: bool,
     is_escaped: bool,
+    /// How many bytes of white space outside strings the text ends in.
+    blanks: usize,
+    has_run_away: bool,
 }
+
+/// No layout has this much white space in a row. A model that is held to a schema can write it until
+/// its token limit, as a grammar allows any amount.
+const MOST_BLANKS: usize = 1000;
 
 impl Nesting {
     pub(crate) fn push(&mut self, text: &str) {
         for byte in text.bytes() {
+            let is_blank = byte.is_ascii_whitespace() && !self.is_in_string;
+            self.blanks = if is_blank { self.blanks + 1 } else { 0 };
+            self.has_run_away |= self.blanks > MOST_BLANKS;
             match byte {
                 _ if self.is_escaped => self.is_escaped = false,
                 b'\\' => self.is_escaped = self.is_in_string,
@@ -41,6 +51,10 @@ impl Nesting {
                 _ => {}
             }
         }
+    }
+
+    pub(crate) fn has_run_away(&self) -> bool {
+        self.has_run_away
     }
 
     /// Whether the text ends inside an object.

@@ -8,7 +8,6 @@ use crate::Error;
 use crate::request::conversation::{
     Abilities, Ability, CallRecord, Conversation, History, Message, ModelTurn, Part,
 };
-use crate::request::mode::Format;
 
 pub(crate) struct Plan<'a> {
     pub(crate) conversation: &'a Conversation,
@@ -21,6 +20,12 @@ pub(crate) struct Plan<'a> {
     pub(crate) instructions: Option<String>,
     pub(crate) tools: Vec<Tool<'a>>,
     pub(crate) is_streamed: bool,
+}
+
+/// A schema for the provider to enforce.
+pub(crate) struct Format {
+    pub(crate) name: &'static str,
+    pub(crate) schema: Cow<'static, str>,
 }
 
 pub(crate) struct Tool<'a> {

@@ -5,6 +5,6 @@ mod answer;
 pub(crate) mod preamble;
 mod scan;
 
-#[cfg(feature = "dynamic")]
+#[cfg(feature = "request")]
 pub(super) use self::answer::find;
 pub(crate) use self::answer::read;

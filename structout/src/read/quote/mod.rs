@@ -16,8 +16,9 @@ pub(crate) use self::search::quoted_words;
 
 /// Where a string with `#[structout(quote = "…")]` stands in its source.
 ///
-/// [`Request::document`](crate::Request::document) has an example.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// [`Request::document`](crate::Request::document) has an example. It serializes as its fields, with
+/// `start` and `end` for the range. Those count UTF-8 bytes, where JavaScript counts UTF-16 units.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Quote {
     /// The string's JSON Pointer in the value, such as `/lines/2/proof`. The items of a set are

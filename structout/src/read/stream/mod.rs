@@ -6,8 +6,10 @@ mod guard;
 mod keys;
 mod parser;
 pub(crate) mod partial;
+mod patch;
 mod tracker;
 mod visibility;
 
 pub use self::changes::{Change, ChangeKind};
 pub use self::parser::Parser;
+pub use self::patch::Patch;

@@ -8,7 +8,8 @@ use structout_core::shape::graph::{Goal, reaches};
 use structout_core::validate::{Rule, Violations};
 
 use super::changes::{Change, Logged, Segment, Visibility};
-use super::partial::{Edit, Streamable, edit};
+use super::partial::{Edit, Streamable, View, edit};
+use super::patch::{Patch, Sent};
 use super::tracker::{Feed, Tracker};
 use super::visibility;
 use crate::read::context::Context;
@@ -57,6 +58,7 @@ struct Document {
     failure: Option<Failure>,
     /// The place of the string that the next plain text would extend.
     growing: Option<usize>,
+    sent: Sent,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +93,7 @@ impl<T: Streamable> Parser<T> {
             tracker,
             failure: None,
             growing: None,
+            sent: Sent::default(),
         };
         Self { partial: T::blank(), document: Box::new(document) }
     }
@@ -132,6 +135,36 @@ impl<T: Streamable> Parser<T> {
     /// [`Partial`](crate::Partial), and for any other output an `Option` of it.
     pub fn partial(&self) -> &T::Root {
         T::root(&self.partial)
+    }
+
+    /// What has changed in the serialized partial since the last call, to send to a browser. The first
+    /// patch replaces the whole document, and so does the first after a stream's restart.
+    ///
+    /// The patches of an answer, and the time to make them, are linear in its size, however often this
+    /// is called. [`Patch`] has an example.
+    pub fn patch(&mut self) -> Patch {
+        self.advance_patch(false)
+    }
+
+    /// As [`patch`](Self::patch), for a library that knows only RFC 6902. There is no `append`, so a
+    /// string is sent whole each time that it has grown. With long strings, call it less often.
+    ///
+    /// ```
+    /// let mut parser = structout::stream::Parser::<Vec<String>>::new();
+    /// parser.push(br#"["Du"#)?;
+    /// parser.standard_patch();
+    /// parser.push(b"ne")?;
+    /// let patch = parser.standard_patch();
+    /// assert_eq!(patch.to_string(), r#"[{"op":"replace","path":"/0","value":"Dune"}]"#);
+    /// # Ok::<(), structout::Error>(())
+    /// ```
+    pub fn standard_patch(&mut self) -> Patch {
+        self.advance_patch(true)
+    }
+
+    fn advance_patch(&mut self, is_standard: bool) -> Patch {
+        let view = self.partial.as_ref().map_or(View::Optional(None), T::view);
+        self.document.sent.advance(&view, is_standard)
     }
 
     /// What the last push changed, in order. It shows no more than the serialized partial does.

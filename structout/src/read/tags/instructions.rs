@@ -134,7 +134,7 @@ impl Outline<'_> {
                 is_referred_to: false,
             });
         }
-        self.notes([&[node.shape.description]]);
+        self.notes([&[node.type_description()]]);
         let several = Branches::several(node);
         if several {
             self.text.push_str(" Holds one of these forms:");
@@ -203,7 +203,8 @@ impl Outline<'_> {
             }
             _ => " Text.",
         });
-        for constraint in node.constraints().as_slice() {
+        let constraints = node.constraints();
+        for constraint in constraints.as_slice().iter().filter(|it| !node.rules.is_of_width(it)) {
             self.text.extend([
                 " Must ",
                 &constraint.in_words(),

@@ -84,6 +84,11 @@ impl Part {
         self.as_str().trim_start().is_empty()
     }
 
+    /// The length of the text, which is zero for an attachment.
+    pub(crate) fn text_len(&self) -> usize {
+        if let Content::Text(text) = &self.content { text.len() } else { 0 }
+    }
+
     /// The text, the data or the URL.
     pub(crate) fn as_str(&self) -> &str {
         match &self.content {

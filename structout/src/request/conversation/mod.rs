@@ -5,6 +5,7 @@ mod attachment;
 mod call;
 #[cfg(feature = "quote")]
 mod document;
+mod draft;
 mod effort;
 mod fields;
 mod history;
@@ -29,6 +30,7 @@ pub use self::attachment::Attachment;
 pub(crate) use self::attachment::{File, Source};
 pub(crate) use self::call::Outcome;
 pub use self::call::{CallRecord, ToolChoice};
+pub(crate) use self::draft::{Draft, Place};
 pub use self::effort::Effort;
 pub(crate) use self::fields::{Field, Fields};
 pub use self::history::History;
@@ -69,6 +71,8 @@ pub struct Conversation {
     /// The model's turn that the provider paused, and that the next response continues. Adding any
     /// new turn clears it.
     pub(crate) paused: Option<Paused>,
+    /// The invalid answer that the next response is asked to mend. Adding any new turn clears it.
+    pub(crate) draft: Option<Arc<Draft>>,
     /// The release with version 1 of the stored formats sent the request.
     pub(crate) was_sent_by_version_1: bool,
     system_came_last: bool,
@@ -130,12 +134,14 @@ impl Conversation {
     pub(crate) fn push(&mut self, message: Message) {
         self.system_came_last = false;
         self.paused = None;
+        self.draft = None;
         self.history.messages_mut().push(message);
     }
 
     pub(crate) fn push_user(&mut self, part: Part) {
         self.system_came_last = false;
         self.paused = None;
+        self.draft = None;
         match self.history.messages_mut().last_mut() {
             Some(Message::User(parts)) => parts.push(part),
             _ => self.push(Message::User(vec![part])),

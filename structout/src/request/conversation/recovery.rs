@@ -1,6 +1,8 @@
 //! How the request that follows a failed one differs from it.
 
-use super::{Ability, Conversation, Message, ModelTurn, Part, Paused};
+use std::sync::Arc;
+
+use super::{Ability, Conversation, Draft, Message, ModelTurn, Part, Paused};
 use crate::request::tools::listing;
 use crate::{Error, ErrorKind};
 
@@ -14,6 +16,10 @@ pub(crate) enum Recovery {
     Unchanged,
     /// Tell the model what was wrong with its output. This holds its turn, if that can be repeated.
     Reask(Option<Box<ModelTurn>>),
+    /// As `Reask`, but with this question, which asks for only the faulty places of the draft.
+    Mend(Box<ModelTurn>, Arc<Draft>, String),
+    /// Ask for the whole answer, as the server does not take the schema of the draft's patch.
+    ForgetDraft,
     /// Let the turn that the provider paused go on.
     Continue(Box<Paused>),
     /// Leave out what needs an ability that the server lacks.
@@ -30,6 +36,17 @@ impl Recovery {
         if error.kind() == ErrorKind::Invalid { Self::Reask(None) } else { Self::Unchanged }
     }
 
+    /// Whether the model is at fault, and is to answer again.
+    #[cfg(any(feature = "blocking", feature = "client"))]
+    pub(crate) fn is_reask(&self) -> bool {
+        matches!(self, Self::Reask(_) | Self::Mend(..))
+    }
+
+    /// The recovery that asks for a whole answer, for a reader that will not have the draft.
+    pub(crate) fn without_draft(self) -> Self {
+        if let Self::Mend(turn, ..) = self { Self::Reask(Some(turn)) } else { self }
+    }
+
     /// The conversation to send after `asked` has ended in `error`, or `None` if no other can help.
     /// `may_prompt` says whether the request allows a schema to move into the prompt.
     pub(crate) fn apply(
@@ -44,6 +61,12 @@ impl Recovery {
                 next.paused = None;
                 add_correction(&mut next, turn.as_deref(), error);
             }
+            Self::Mend(turn, draft, question) => {
+                add_answer(&mut next, turn);
+                next.push_user(Part::text(question.clone()));
+                next.draft = Some(Arc::clone(draft));
+            }
+            Self::ForgetDraft => next.draft = None,
             Self::Continue(turn) if turn.pauses <= MOST_PAUSES => {
                 next.paused = Some(Paused::clone(turn))
             }
@@ -65,11 +88,19 @@ impl Recovery {
     }
 }
 
+/// Adds an invalid answer. One that no API has sent as it is has been mended.
+fn add_answer(next: &mut Conversation, turn: &ModelTurn) {
+    if turn.original.is_none() {
+        next.history = next.history_before_draft();
+    }
+    next.push(Message::Model(turn.clone()));
+}
+
 /// Shows the model its invalid turn and the violations. If there is nothing to show, as after an
 /// empty answer, the same question is asked again.
 fn add_correction(next: &mut Conversation, turn: Option<&ModelTurn>, error: &Error) {
     if let (Some(turn), Some(violations)) = (turn, error.violations()) {
-        next.push(Message::Model(turn.clone()));
+        add_answer(next, turn);
         next.push_user(Part::text(format!(
             "Your answer is not valid:\n{}Give the whole answer again, corrected.",
             listing(violations)

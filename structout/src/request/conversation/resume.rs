@@ -12,6 +12,7 @@ impl Conversation {
         }
         self.system_came_last = false;
         self.paused = None;
+        self.draft = None;
         // A request with turns of its own is the one that began this history. If the history has a
         // call, any call that the request forces has been made.
         if !self.history.messages.is_empty() && history.calls().next().is_some() {

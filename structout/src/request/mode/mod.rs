@@ -8,10 +8,10 @@ use structout_core::schema::variety::{Dialects, Variety};
 use structout_core::schema::{Output, Template, Written};
 use structout_core::shape::Link;
 
-pub(crate) use self::private::{Answer, Asking, Format};
+pub(crate) use self::private::{Answer, Asking};
 #[cfg(feature = "dynamic")]
 pub use super::dynamic::Dynamic;
-use crate::read::{self, Choices, Context, Filling, tags};
+use crate::read::{self, Context, tags};
 use crate::request::conversation::Conversation;
 use crate::sealed::Sealed;
 use crate::{Error, StructuredOutput, Targets, Violations};
@@ -60,11 +60,7 @@ pub trait Mode<T, P>: Sealed {
     }
 
     #[doc(hidden)]
-    fn ask(
-        variety: Variety,
-        conversation: &Conversation,
-        filling: &mut Filling<'_>,
-    ) -> Result<Asking, Error>;
+    fn ask(variety: Variety, conversation: &Conversation) -> Result<Asking, Error>;
 
     #[doc(hidden)]
     fn read(
@@ -74,9 +70,8 @@ pub trait Mode<T, P>: Sealed {
     ) -> Result<Answer<T>, Violations>;
 }
 
-/// Gives the format and the instructions that ask for an output, or the reason why it cannot be
-/// asked for.
-pub(crate) type Ask = fn(Variety, &Conversation, &mut Filling<'_>) -> Result<Asking, Error>;
+/// Gives what asks for an output, or the reason why it cannot be asked for.
+pub(crate) type Ask = fn(Variety, &Conversation) -> Result<Asking, Error>;
 
 /// The share of a request's budgets that its answer takes.
 #[doc(hidden)]
@@ -86,19 +81,14 @@ pub trait Budget<T> {
 }
 
 mod private {
-    use std::borrow::Cow;
+    use structout_core::schema::Template;
 
-    #[derive(Default)]
-    pub struct Asking {
-        pub(crate) format: Option<Format>,
+    pub enum Asking {
+        /// The provider enforces this, or the prompt shows it, or both.
+        Schema(Template),
         /// A last paragraph of the system text, about the form of the answer.
-        pub(crate) instructions: Option<String>,
-    }
-
-    /// A schema for the provider to enforce.
-    pub struct Format {
-        pub(crate) name: &'static str,
-        pub(crate) schema: Cow<'static, str>,
+        Instructions(String),
+        Nothing,
     }
 
     pub struct Answer<T> {
@@ -111,18 +101,6 @@ mod private {
         fn from(value: T) -> Self {
             Self { value, prose: None }
         }
-    }
-}
-
-impl Asking {
-    #[inline]
-    pub(super) fn enforcing(template: &Template, filling: &mut Filling<'_>) -> Result<Self, Error> {
-        let schema = filling.fill(template)?;
-        Ok(Self { format: Some(Format { name: template.name, schema }), instructions: None })
-    }
-
-    pub(super) fn showing(template: &Template, filling: &mut Filling<'_>) -> Result<Self, Error> {
-        Ok(Self { format: None, instructions: Some(schema_instructions(&filling.fill(template)?)) })
     }
 }
 
@@ -145,8 +123,8 @@ impl<T: Targets<P> + DeserializeOwned, P: Dialects> Mode<T, P> for Strict {
     }
 
     #[inline]
-    fn ask(variety: Variety, _: &Conversation, filling: &mut Filling<'_>) -> Result<Asking, Error> {
-        Asking::enforcing(&P::template::<Output<T>>(variety), filling)
+    fn ask(variety: Variety, _: &Conversation) -> Result<Asking, Error> {
+        Ok(Asking::Schema(P::template::<Output<T>>(variety)))
     }
 
     #[inline]
@@ -160,14 +138,7 @@ impl<T: Targets<P> + DeserializeOwned, P: Dialects> Mode<T, P> for Strict {
     }
 }
 
-/// Tells a model of a schema that it would not see otherwise.
-pub(crate) fn schema_instructions(schema: &str) -> String {
-    format!(
-        "Answer with one JSON object and nothing else. It must follow this JSON Schema:\n{schema}"
-    )
-}
-
-/// The schema is in the system text, and nothing enforces it. See [`Request::prompted`](crate::Request::prompted).
+/// The type is in the system text, and nothing enforces it. See [`Request::prompted`](crate::Request::prompted).
 #[derive(Clone, Copy, Debug)]
 pub enum Prompted {}
 
@@ -177,9 +148,8 @@ impl Prompted {
     pub(crate) fn asking<T: StructuredOutput>(
         _: Variety,
         _: &Conversation,
-        filling: &mut Filling<'_>,
     ) -> Result<Asking, Error> {
-        Asking::showing(&Written::<Output<T>, Standard>::TEMPLATE, filling)
+        Ok(Asking::Schema(Written::<Output<T>, Standard>::TEMPLATE))
     }
 }
 
@@ -189,12 +159,8 @@ impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Prompted {
     const KIND: Kind = Kind::Prompted;
     const READS: Option<Link> = Some(T::SHAPE);
 
-    fn ask(
-        variety: Variety,
-        conversation: &Conversation,
-        filling: &mut Filling<'_>,
-    ) -> Result<Asking, Error> {
-        Self::asking::<T>(variety, conversation, filling)
+    fn ask(variety: Variety, conversation: &Conversation) -> Result<Asking, Error> {
+        Self::asking::<T>(variety, conversation)
     }
 
     fn read(text: &str, _: &Conversation, context: &Context<'_>) -> Result<Answer<T>, Violations> {
@@ -214,10 +180,9 @@ impl<T: StructuredOutput + DeserializeOwned, P> Mode<T, P> for Tags {
     const KIND: Kind = Kind::Tags;
     const READS: Option<Link> = Some(T::SHAPE);
 
-    fn ask(_: Variety, _: &Conversation, filling: &mut Filling<'_>) -> Result<Asking, Error> {
+    fn ask(_: Variety, conversation: &Conversation) -> Result<Asking, Error> {
         const { crate::assert_output::<T>() };
-        let instructions = tags::instructions(T::SHAPE, filling.choices.unwrap_or(Choices::NONE))?;
-        Ok(Asking { format: None, instructions: Some(instructions) })
+        tags::instructions(T::SHAPE, &conversation.choices).map(Asking::Instructions)
     }
 
     fn read(text: &str, _: &Conversation, context: &Context<'_>) -> Result<Answer<T>, Violations> {
@@ -237,8 +202,8 @@ impl Budget<String> for Text {}
 impl<P> Mode<String, P> for Text {
     const KIND: Kind = Kind::Text;
 
-    fn ask(_: Variety, _: &Conversation, _: &mut Filling<'_>) -> Result<Asking, Error> {
-        Ok(Asking::default())
+    fn ask(_: Variety, _: &Conversation) -> Result<Asking, Error> {
+        Ok(Asking::Nothing)
     }
 
     fn read(text: &str, _: &Conversation, _: &Context<'_>) -> Result<Answer<String>, Violations> {

@@ -30,8 +30,8 @@ impl Request<String, NoTools, Text> {
 }
 
 impl<T: StructuredOutput, K> Request<T, K, Strict> {
-    /// Puts the type's full JSON Schema in the system text, sends no format, and reads the answer
-    /// [leniently](crate::lenient). It works with any API, whatever the type's `providers(…)`.
+    /// Puts the type in the system text, in TypeScript's notation and with all its rules, sends no format,
+    /// and reads the answer [leniently](crate::lenient). It works with any API, whatever the type's `providers(…)`.
     ///
     /// ```
     /// use structout::api::{self, Api};

@@ -1,9 +1,10 @@
 use std::collections::HashMap;
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
 use super::{IntoToolOutput, ToolError, ToolOutput};
 use crate::request::conversation::{
-    CallRecord, Conversation, File, Message, ModelTurn, Outcome, Refused,
+    CallRecord, Conversation, Draft, File, Message, ModelTurn, Outcome, Refused,
 };
 
 /// The results of one turn's calls, to be sent back with
@@ -40,6 +41,8 @@ pub struct Results {
     earlier: Vec<Message>,
     pub(crate) turn: Box<ModelTurn>,
     refused: Refused,
+    /// The answer that the model was mending when it made the calls.
+    pub(crate) draft: Option<Arc<Draft>>,
     /// The index of each call that waits for a result, by the call's id.
     waiting: HashMap<String, usize>,
     mistake: Option<&'static str>,
@@ -72,7 +75,14 @@ impl Results {
     pub(crate) fn new(earlier: &[Message], turn: ModelTurn, refused: Refused) -> Self {
         let calls = turn.calls.iter().zip(0..).filter(|(call, _)| call.is_waiting());
         let waiting = calls.map(|(call, index)| (call.id.clone(), index)).collect();
-        Self { earlier: earlier.to_vec(), turn: Box::new(turn), refused, waiting, mistake: None }
+        Self {
+            earlier: earlier.to_vec(),
+            turn: Box::new(turn),
+            refused,
+            draft: None,
+            waiting,
+            mistake: None,
+        }
     }
 
     pub(crate) fn set(&mut self, id: &str, outcome: Outcome, attachments: Vec<File>) {
@@ -123,6 +133,7 @@ impl Results {
             conversation.push(Message::Model(*self.turn));
         }
         conversation.refused = Refused { thinking: false, ..self.refused };
+        conversation.draft = self.draft;
         conversation.stop_forcing();
     }
 }

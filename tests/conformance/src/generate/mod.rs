@@ -13,11 +13,18 @@ pub struct Generator<'a> {
     root: &'a Value,
     rng: Rng,
     depth: usize,
+    /// How far an integer goes on a side with no bound.
+    unbounded: i128,
 }
 
 impl<'a> Generator<'a> {
     pub fn new(root: &'a Value, seed: u64) -> Self {
-        Self { root, rng: Rng::with_seed(seed), depth: 0 }
+        Self { root, rng: Rng::with_seed(seed), depth: 0, unbounded: number::WIDE }
+    }
+
+    /// Keeps an integer with no bound to what any type can hold.
+    pub fn narrow(self) -> Self {
+        Self { unbounded: i8::MAX.into(), ..self }
     }
 
     pub fn value(&mut self, schema: &Value) -> Value {
@@ -47,7 +54,7 @@ impl<'a> Generator<'a> {
         let value = match kind.as_str() {
             Some("null") => Value::Null,
             Some("boolean") => self.rng.bool().into(),
-            Some("integer") => number::integer(schema, &mut self.rng),
+            Some("integer") => number::integer(schema, self.unbounded, &mut self.rng),
             Some("number") => number::float(schema, &mut self.rng),
             Some("string") => text::string(schema, description, &mut self.rng).into(),
             Some("array") => self.array(schema),

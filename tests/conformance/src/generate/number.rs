@@ -3,16 +3,16 @@
 use fastrand::Rng;
 use serde_json::Value;
 
-/// Stands for a bound that the schema leaves out. Every type that has none can hold it.
-const WIDE: i128 = 1_000_000;
+/// Stands for a bound that the schema leaves out. Every type of 32 bits or more can hold it.
+pub const WIDE: i128 = 1_000_000;
 
-pub fn integer(schema: &Value, rng: &mut Rng) -> Value {
+pub fn integer(schema: &Value, unbounded: i128, rng: &mut Rng) -> Value {
     let read = |keyword: &str| schema[keyword].as_number().and_then(|number| number.as_i128());
     let min = read("minimum").max(read("exclusiveMinimum").map(|bound| bound + 1));
     let max =
         read("maximum").into_iter().chain(read("exclusiveMaximum").map(|bound| bound - 1)).min();
-    let min = min.unwrap_or(max.unwrap_or(0).min(0) - WIDE);
-    let max = max.unwrap_or(min.max(0) + WIDE);
+    let min = min.unwrap_or(max.unwrap_or(0).min(0) - unbounded);
+    let max = max.unwrap_or(if min < unbounded { unbounded } else { min + unbounded });
     let step = read("multipleOf").unwrap_or(1);
     loop {
         let value = between(-(-min).div_euclid(step), max.div_euclid(step), rng) * step;
@@ -30,7 +30,7 @@ pub fn float(schema: &Value, rng: &mut Rng) -> Value {
     for keyword in ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"] {
         hundredths[keyword] = read(keyword).into();
     }
-    (integer(&hundredths, rng).as_f64().expect("a number") / 100.0).into()
+    (integer(&hundredths, WIDE, rng).as_f64().expect("a number") / 100.0).into()
 }
 
 fn between(min: i128, max: i128, rng: &mut Rng) -> i128 {

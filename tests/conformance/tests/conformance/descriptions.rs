@@ -12,7 +12,7 @@ types! {
     }
 }
 case!(a_documented_enum_field_is_inlined: Page, has(r#"{"description":"A wiki page.","#),
-    has(r#""tier":{"description":"Where it is kept.\nA storage class.","type":"string","enum":["Hot","Cold"]}"#));
+    has(r#""tier":{"description":"Where it is kept.","type":"string","enum":["Hot","Cold"]}"#));
 
 types! {
     enum Mode {

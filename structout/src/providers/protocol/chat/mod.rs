@@ -25,10 +25,10 @@ use crate::providers::protocol::loose::{First, Loose, Words, is_error};
 use crate::providers::protocol::model::{ChatTools, Profile};
 use crate::providers::protocol::nesting::is_object;
 use crate::providers::protocol::openai::EffortSetting;
+use crate::providers::protocol::plan::Format;
 use crate::providers::protocol::plan::Plan;
 use crate::providers::protocol::stream::Assembler;
 use crate::request::conversation::{Abilities, Ability, File, ModelTurn};
-use crate::request::mode::Format;
 use crate::{Error, Usage};
 
 pub(crate) struct Chat {

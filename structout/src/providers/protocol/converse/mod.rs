@@ -16,10 +16,10 @@ use crate::providers::protocol::calls::{self, RawCall};
 use crate::providers::protocol::completion::{self, Completion, Stop, Text};
 use crate::providers::protocol::loose::{Count, Loose};
 use crate::providers::protocol::model::{ConverseStyle, Profile, Temperature};
+use crate::providers::protocol::plan::Format;
 use crate::providers::protocol::plan::{Entry, Plan};
 use crate::providers::protocol::stream::{Assembler, Framing};
 use crate::request::conversation::{File, ModelTurn, ToolChoice};
-use crate::request::mode::Format;
 use crate::{Error, Usage};
 
 pub(crate) struct Converse;

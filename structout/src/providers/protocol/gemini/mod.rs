@@ -17,10 +17,10 @@ use crate::providers::protocol::calls::{self, RawCall, quoted, with_members};
 use crate::providers::protocol::completion::{self, Cause, Completion, Stop, Text};
 use crate::providers::protocol::loose::{Count, First, Loose};
 use crate::providers::protocol::model::Profile;
+use crate::providers::protocol::plan::Format;
 use crate::providers::protocol::plan::Plan;
 use crate::providers::protocol::stream::Assembler;
 use crate::request::conversation::{Abilities, Ability, File, ModelTurn};
-use crate::request::mode::Format;
 use crate::{Error, ErrorKind, Usage};
 
 pub(crate) struct GenerateContent;

@@ -19,10 +19,10 @@ use crate::providers::protocol::completion::{self, Completion, Stop, Text};
 use crate::providers::protocol::failure;
 use crate::providers::protocol::loose::{Count, Loose};
 use crate::providers::protocol::model::Profile;
+use crate::providers::protocol::plan::Format;
 use crate::providers::protocol::plan::Plan;
 use crate::providers::protocol::stream::Assembler;
 use crate::request::conversation::{Abilities, Ability, Cache, File, Source};
-use crate::request::mode::Format;
 use crate::{Error, Usage};
 
 pub(crate) struct Messages {

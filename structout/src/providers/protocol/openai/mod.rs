@@ -8,11 +8,11 @@ pub(crate) use self::reasoning::EffortSetting;
 pub(crate) use self::tokens::Tokens;
 use crate::providers::protocol::body::Object;
 use crate::providers::protocol::model::{Profile, Reasoning};
+use crate::providers::protocol::plan::Format;
 use crate::providers::protocol::plan::{Plan, Tool};
 use crate::request::conversation::{
     Abilities, Ability, Cache, CallRecord, File, Part, Source, ToolChoice,
 };
-use crate::request::mode::Format;
 
 /// The APIs want a name with a PDF's bytes, and give it no meaning.
 pub(crate) const PDF_NAME: &str = "document.pdf";

@@ -19,10 +19,10 @@ use crate::providers::protocol::failure;
 use crate::providers::protocol::loose::{Loose, is_error};
 use crate::providers::protocol::model::Profile;
 use crate::providers::protocol::openai::EffortSetting;
+use crate::providers::protocol::plan::Format;
 use crate::providers::protocol::plan::Plan;
 use crate::providers::protocol::stream::Assembler;
 use crate::request::conversation::Abilities;
-use crate::request::mode::Format;
 use crate::{Error, ErrorKind, Usage};
 
 pub(crate) struct Responses;

@@ -1,5 +1,7 @@
 //! Collects the events of a stream, and what they add up to.
 
+use std::collections::BTreeMap;
+
 use super::Event;
 use crate::providers::protocol::nesting::{Nesting, last_object, opens_object};
 use crate::{Error, Usage};
@@ -13,6 +15,9 @@ pub(crate) struct Events {
     is_answer_json: bool,
     text: String,
     nesting: Nesting,
+    /// The arguments of each tool call, by its index.
+    arguments: BTreeMap<usize, Nesting>,
+    has_run_away: bool,
     /// The offsets in `text` of the blocks that may be the answer or a part of what came before.
     later_passages: Vec<usize>,
     has_passage_ended: bool,
@@ -32,6 +37,12 @@ impl Events {
                 return;
             }
             Event::Text(text) => self.add_text(text),
+            Event::ToolCall { index, .. } => _ = self.arguments.remove(index),
+            Event::ToolArguments { index, text } => {
+                let nesting = self.arguments.entry(*index).or_default();
+                nesting.push(text);
+                self.has_run_away |= nesting.has_run_away();
+            }
             Event::Restart => {
                 self.text.clear();
                 self.nesting = Nesting::default();
@@ -65,7 +76,18 @@ impl Events {
             }
         }
         self.nesting.push(text);
+        self.has_run_away |= self.is_answer_json && self.nesting.has_run_away();
         self.text.push_str(text);
+    }
+
+    /// The answer so far.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether the JSON of the answer or of a tool call has run away into white space.
+    pub(crate) fn has_run_away(&self) -> bool {
+        self.has_run_away
     }
 
     /// Withdraws the text before a last block of JSON. After a brace that was never closed, only

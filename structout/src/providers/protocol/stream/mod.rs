@@ -43,8 +43,9 @@ pub enum Event {
     /// More of the answer. Thinking and commentary are left out.
     Text(String),
     /// Discard the text so far, which was not the answer. The model wrote it before it used a
-    /// hosted tool or began its JSON in a new block, or the provider took it back. In a tool loop,
-    /// this also comes before each later turn of the model's.
+    /// hosted tool or began its JSON in a new block, or the provider took it back. It also comes
+    /// before the answer that follows an invalid one, and in a tool loop before each later turn of
+    /// the model's.
     Restart,
     /// A tool call has begun. Run it only once the outcome hands it over.
     #[non_exhaustive]

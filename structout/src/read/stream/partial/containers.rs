@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::streamable::{Edit, Streamable, edit as edit_slot};
-use super::view::View;
+use super::view::{Items, View};
 use crate::{__root, streamable_like};
 
 #[diagnostic::do_not_recommend]
@@ -104,7 +104,7 @@ impl<T: Streamable> Streamable for Vec<T> {
     }
 
     fn view(items: &Self::Partial) -> View<'_> {
-        View::List(items.iter().map(T::view).collect())
+        View::List(Items::new(items, T::view))
     }
 }
 
@@ -139,12 +139,7 @@ impl<K: Streamable, V: Streamable> Streamable for BTreeMap<K, V> {
     }
 
     fn view(entries: &Self::Partial) -> View<'_> {
-        View::Map(
-            entries
-                .iter()
-                .filter_map(|(key, value)| Some((K::view(key.as_ref()?), V::view(value.as_ref()?))))
-                .collect(),
-        )
+        View::Map(Items::new(entries, <(K, V)>::view))
     }
 }
 

@@ -1,11 +1,11 @@
 //! A partial as plain data. Printing and serializing are written once, for this, so that they ask
 //! nothing of the user's types and add little to the derive's output.
 
-use std::{fmt, mem};
+use std::fmt;
 
 use serde::ser::{Serialize, Serializer};
-use structout_core::json::{self, Document, Value};
-use structout_core::shape::{Field, Kind, Link, Own, Redebug, Reserialize, Showing};
+use structout_core::json::Document;
+use structout_core::shape::{Kind, Link, Own, Redebug, Reserialize, Showing};
 
 use super::ended::{Ended, Written};
 use crate::StructuredOutput;
@@ -13,7 +13,6 @@ use crate::read::choices::Choices;
 use crate::read::context::{Context, Purpose};
 use crate::read::guide::{Holder, Pass, Place, plain};
 use crate::read::stream::guard::Redebugged;
-use crate::read::table::{Group, Holds, Table};
 
 #[doc(hidden)]
 pub enum View<'a> {
@@ -24,35 +23,55 @@ pub enum View<'a> {
     /// A whole value of a type that has no partial.
     Written(&'a Written),
     Optional(Option<Box<View<'a>>>),
-    List(Vec<View<'a>>),
-    Map(Vec<(View<'a>, View<'a>)>),
+    List(Items<'a>),
+    /// Each item has the two fields of an entry.
+    Map(Items<'a>),
     /// The fields of a type, or of its variant at this index.
     Fields(Link, Option<usize>, Vec<Option<View<'a>>>),
     Guarded(Box<Guarded<'a>>),
 }
 
+/// The items of a list, each of which is viewed only if it is needed.
+pub struct Items<'a> {
+    pub(super) len: usize,
+    view: Box<dyn Fn(usize) -> View<'a> + 'a>,
+}
+
+impl<'a> Items<'a> {
+    pub(super) fn new<P>(items: &'a [P], view: fn(&'a P) -> View<'a>) -> Self {
+        Self { len: items.len(), view: Box::new(move |index| view(&items[index])) }
+    }
+
+    pub(super) fn get(&self, index: usize) -> View<'a> {
+        (self.view)(index)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = View<'a>> {
+        (0..self.len).map(&self.view)
+    }
+}
+
 /// A value that the user's own code may show, which can run only once the value is whole.
 pub struct Guarded<'a> {
-    inner: View<'a>,
-    showing: Showing,
-    is_whole: bool,
+    pub(super) inner: View<'a>,
+    pub(super) showing: Showing,
+    pub(super) is_whole: bool,
     /// What the value must be read as first, for its rules or its variants, unless the stream has done that.
     unchecked: Option<Holder>,
     /// The text of a struct that is whole, or of a type with no partial.
-    written: Option<&'a Written>,
+    pub(super) written: Option<&'a Written>,
 }
 
 impl Guarded<'_> {
     /// The JSON to make the real value from.
-    fn json(&self) -> Option<Document> {
+    pub(super) fn json(&self) -> Option<Document> {
         if let Some(written) = self.written {
             return written.plain(Pass::Quick);
         }
-        let mut writer = Writer { as_read: true, ..Writer::default() };
-        writer.value(&self.inner)?;
-        let Some(holder) = self.unchecked else { return Some(writer.out) };
+        let json = self.inner.as_read()?;
+        let Some(holder) = self.unchecked else { return Some(json) };
         let context = Context::strict(Choices::NONE).meant_for(Purpose::ExpectedValue);
-        plain(writer.out.root(), holder, &context)
+        plain(json.root(), holder, &context)
     }
 }
 
@@ -120,203 +139,28 @@ impl<'a> View<'a> {
         }))
     }
 
-    fn is_empty(&self) -> bool {
+    /// The halves of a map's entry, if both have begun.
+    pub(super) fn key_and_value(&self) -> Option<(&Self, &Self)> {
+        let Self::Fields(_, _, halves) = self else { return None };
+        let [Some(key), Some(value)] = &**halves else { return None };
+        Some((key, value))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty(),
-            Self::List(items) => items.is_empty(),
-            Self::Map(entries) => entries.is_empty(),
+            Self::List(items) => items.len == 0,
+            Self::Map(entries) => entries.iter().all(|entry| entry.key_and_value().is_none()),
             Self::Guarded(guarded) => guarded.inner.is_empty(),
             other => matches!(other, Self::Optional(None)),
         }
     }
 }
 
-/// Writes views as JSON. Each method gives `None` for a value that must be left out.
-#[derive(Default)]
-struct Writer {
-    out: Document,
-    /// Whether to write the form that serde reads, and not the one that it would serialize.
-    as_read: bool,
-    /// A struct around this place is whole, and so everything in it is.
-    is_in_whole: bool,
-}
-
-impl Writer {
-    fn value(&mut self, view: &View<'_>) -> Option<()> {
-        match view {
-            View::Text(text) => _ = self.out.push(Value::Text(text)),
-            View::Single(value) => self.out.push_single(*value),
-            View::Json(text) => self.out.copy(json::parse(text).ok()?.root()),
-            View::Written(written) => self.out.copy(written.plain(Pass::Quick)?.root()),
-            View::Optional(None) => _ = self.out.push(Value::Null),
-            View::Optional(Some(inner)) if matches!(**inner, View::Optional(None)) => {
-                self.out.push_some_null();
-            }
-            View::Optional(Some(inner)) => self.value(inner)?,
-            View::List(items) => self.within(Value::List, |writer| {
-                for item in items {
-                    writer.or_nothing(|writer| writer.value(item));
-                }
-            }),
-            View::Map(entries) => self.within(Value::Object, |writer| {
-                for (key, value) in entries {
-                    writer.or_nothing(|writer| {
-                        let start = writer.out.mark().index;
-                        writer.value(key)?;
-                        let key = writer.out.at(start).value();
-                        matches!(key, Value::Text(_) | Value::Number(_) | Value::Bool(_))
-                            .then_some(())?;
-                        writer.out.make_key();
-                        writer.value(value)
-                    });
-                }
-            }),
-            View::Fields(link, None, values) => self.fields(*link, values)?,
-            View::Fields(link, Some(index), values) => {
-                self.variant(&Table::of(*link).group, *index, values)?
-            }
-            View::Guarded(guarded) if self.as_read => self.value(&guarded.inner)?,
-            View::Guarded(guarded) => self.guarded(guarded)?,
-        }
-        Some(())
-    }
-
-    fn guarded(&mut self, guarded: &Guarded<'_>) -> Option<()> {
-        let is_whole = guarded.is_whole || self.is_in_whole;
-        match guarded.showing.serialize {
-            Own::Absent => {
-                // An enum inside is rebuilt from its partial, which has all of it only if it is valid.
-                let is_valid = |written: &Written| written.plain(Pass::Thorough).is_some();
-                let is_whole =
-                    self.is_in_whole || (is_whole && guarded.written.is_none_or(is_valid));
-                let outer = mem::replace(&mut self.is_in_whole, is_whole);
-                let written = self.value(&guarded.inner);
-                self.is_in_whole = outer;
-                written
-            }
-            Own::Runs(reserialize) if is_whole => {
-                let serialize = || reserialize(guarded.json()?.root());
-                self.value(&View::Json(match guarded.written {
-                    Some(written) => written.serialized.get_or_init(serialize).clone()?,
-                    None => serialize()?,
-                }))
-            }
-            Own::Runs(_) | Own::Unknown => None,
-        }
-    }
-
-    fn within(&mut self, kind: Value<'_>, write: impl FnOnce(&mut Self)) {
-        let start = self.out.push(kind);
-        write(self);
-        self.out.close(start, 0);
-    }
-
-    /// Runs `write`, and takes back its output if it cannot finish.
-    fn or_nothing(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
-        let start = self.out.mark();
-        write(self).or_else(|| {
-            self.out.truncate(start);
-            None
-        })
-    }
-
-    fn name(&self, read: &'static str, written: Option<&'static str>) -> Option<&'static str> {
-        if self.as_read { Some(read) } else { written }
-    }
-
-    fn field(&mut self, field: &Field, view: Option<&View<'_>>) -> Option<()> {
-        self.value(view.filter(|view| self.as_read || !(field.omits_empty && view.is_empty()))?)
-    }
-
-    /// Writes the entries of a value into the object that is open.
-    fn merged(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
-        let mut own = Self { out: Document::default(), ..*self };
-        write(&mut own)?;
-        match own.out.root().value() {
-            Value::Object => {
-                for member in own.out.root().children() {
-                    self.out.copy(member);
-                }
-            }
-            // serde flattens a label as a key.
-            Value::Text(label) => _ = (self.out.push_key(label), self.out.push(Value::Null)),
-            _ => {}
-        }
-        Some(())
-    }
-
-    fn fields(&mut self, link: Link, values: &[Option<View<'_>>]) -> Option<()> {
-        let shown = link.shape().fields().iter().zip(values).filter_map(|(field, view)| {
-            Some((self.name(field.name, field.serialized)?, field, view.as_ref()))
-        });
-        let shown = Vec::from_iter(shown);
-        match (link.shape().kind, &*shown) {
-            (Kind::Struct(_), _) => self.within(Value::Object, |writer| {
-                for &(name, field, view) in &shown {
-                    writer.or_nothing(|writer| match field.flatten {
-                        true => writer.merged(|own| own.field(field, view)),
-                        false => {
-                            writer.out.push_key(name);
-                            writer.field(field, view)
-                        }
-                    });
-                }
-            }),
-            (Kind::Tuple(_), _) => self.within(Value::List, |writer| {
-                for &(_, field, view) in &shown {
-                    // An item that is not shown is null, so that later ones keep their places.
-                    let shown = writer.or_nothing(|writer| writer.field(field, view));
-                    if shown.is_none() && (view.is_none() || !field.omits_empty) {
-                        writer.out.push(Value::Null);
-                    }
-                }
-            }),
-            (_, &[(.., Some(view))]) => self.value(view)?,
-            _ => _ = self.out.push(Value::Null),
-        }
-        Some(())
-    }
-
-    fn variant(&mut self, group: &Group, index: usize, values: &[Option<View<'_>>]) -> Option<()> {
-        let variant = group.variant(index);
-        let content = group.variants[index].key();
-        let name = self.name(variant.name, variant.serialized)?;
-        let link = variant.link();
-        // serde writes a newtype variant whose field it skips as a unit variant.
-        let is_unit = match link.shape().kind {
-            Kind::Newtype([only]) => self.name(only.name, only.serialized).is_none(),
-            _ => variant.content.is_none(),
-        };
-        match group.key().filter(|key| matches!(key.holds, Holds::Tag)) {
-            _ if variant.untagged => self.fields(link, values)?,
-            None if is_unit => _ = self.out.push(Value::Text(name)),
-            tag => self.within(Value::Object, |writer| {
-                if let Some(tag) = tag {
-                    writer.out.push_key(tag.name);
-                    writer.out.push(Value::Text(name));
-                }
-                let has_begun = tag.is_none()
-                    || matches!(link.shape().kind, Kind::Struct(_))
-                    || values.iter().any(Option::is_some);
-                writer.or_nothing(|writer| match content {
-                    _ if is_unit || !has_begun => None,
-                    None => writer.merged(|own| own.fields(link, values)),
-                    Some(key) => {
-                        writer.out.push_key(if tag.is_some() { key.name } else { name });
-                        writer.fields(link, values)
-                    }
-                });
-            }),
-        }
-        Some(())
-    }
-}
-
 impl Serialize for View<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut writer = Writer::default();
-        match writer.value(self) {
-            Some(()) => writer.out.root().serialize(serializer),
+        match self.serialized() {
+            Some(json) => json.root().serialize(serializer),
             None => serializer.serialize_none(),
         }
     }
@@ -333,10 +177,14 @@ impl fmt::Debug for View<'_> {
                 return write!(f, "{}", plain.root());
             }
             Self::Optional(value) => return value.fmt(f),
-            Self::List(items) => return items.fmt(f),
+            Self::List(items) => return f.debug_list().entries(items.iter()).finish(),
             Self::Guarded(guarded) => return guarded.fmt(f),
             Self::Map(entries) => {
-                return f.debug_map().entries(entries.iter().map(|(key, it)| (key, it))).finish();
+                let entries = Vec::from_iter(entries.iter());
+                return f
+                    .debug_map()
+                    .entries(entries.iter().filter_map(Self::key_and_value))
+                    .finish();
             }
             Self::Fields(link, None, values) => {
                 let shape = link.shape();

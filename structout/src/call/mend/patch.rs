@@ -1,0 +1,82 @@
+//! Puts a model's patch into its draft.
+
+use std::collections::HashSet;
+
+use structout_core::json::{self, Comments, Document, Json, Repairs, Value};
+
+use crate::StructuredOutput;
+use crate::read::{self, Context};
+use crate::request::conversation::Draft;
+
+/// The whole answer with the patch in `text` put in, or `None` if `text` is no patch: an object whose
+/// keys are all among the draft's places. It is then read as a whole answer.
+pub(in crate::call) fn apply(draft: &Draft, text: &str, context: &Context<'_>) -> Option<String> {
+    let any_object = <serde_json::Map<String, serde_json::Value>>::SHAPE;
+    let own_context = context.anew();
+    let mend = |patch: Json<'_>, _| Ok(mended(draft, patch));
+    let whole = read::with_document(text, any_object, false, &own_context, mend).ok()??;
+    context.note(Repairs(draft.repairs.clone()));
+    context.note(own_context.take_repairs());
+    Some(whole)
+}
+
+/// Parses a draft, which can still have the bare words that lenient reading takes.
+pub(super) fn parse(draft: &str) -> Option<Document> {
+    Some(json::parse_loosely(draft, 0, 0, Comments::Unambiguous).ok()?.0)
+}
+
+/// A value for the place at the end of `steps`. With none, the item there is withdrawn.
+struct Edit<'a> {
+    steps: Vec<String>,
+    value: Option<Json<'a>>,
+}
+
+fn mended(draft: &Draft, patch: Json<'_>) -> Option<String> {
+    let mut edits = Vec::new();
+    let mut seen = HashSet::new();
+    for (key, value) in patch.entries() {
+        let place = draft.places.iter().find(|place| place.pointer == key && seen.insert(key))?;
+        let steps = key.split('/').skip(1).map(json::unescape_step).collect();
+        edits.push(Edit {
+            steps,
+            value: Some(value).filter(|it| !(place.may_be_withdrawn && it.is_null())),
+        });
+    }
+    // A comment can stand for what the model has left out.
+    if edits.is_empty() || patch.all().any(Json::has_comment) {
+        return None;
+    }
+    let mut whole = Document::default();
+    copy_edited(parse(&draft.json)?.root(), &Vec::from_iter(&edits), 0, &mut whole);
+    Some(whole.root().to_string())
+}
+
+/// Copies the list or object `old`, to which the first `depth` steps of each edit lead.
+fn copy_edited(old: Json<'_>, edits: &[&Edit<'_>], depth: usize, out: &mut Document) {
+    let copy_member = |step: &str, member: Json<'_>, out: &mut Document| {
+        let own = Vec::from_iter(edits.iter().copied().filter(|edit| edit.steps[depth] == step));
+        match &*own {
+            [] => out.copy(member),
+            [edit] if edit.steps.len() == depth + 1 => edit.value.map_or((), |new| out.copy(new)),
+            _ => copy_edited(member, &own, depth + 1, out),
+        }
+    };
+    let start = out.push(old.value());
+    if old.value() == Value::List {
+        for (index, item) in old.children().enumerate() {
+            copy_member(&index.to_string(), item, out);
+        }
+    } else {
+        for (key, member) in old.entries() {
+            out.push_key(key);
+            copy_member(key, member, out);
+        }
+        for edit in edits {
+            if let (None, Some(new)) = (old.get(&edit.steps[depth]), edit.value) {
+                out.push_key(&edit.steps[depth]);
+                out.copy(new);
+            }
+        }
+    }
+    out.close(start, 0);
+}
