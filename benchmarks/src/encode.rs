@@ -34,6 +34,10 @@ fn case<T: JsonSchema + Targets<OpenAi> + DeserializeOwned>(case: &str, name: &s
         let request = Request::<T>::new(MODEL).system(SYSTEM).user(black_box(prompt));
         api.encode(&request.max_tokens(4096)).unwrap()
     };
+    let prompted = || {
+        let request = Request::<T>::new(MODEL).prompted().system(SYSTEM).user(black_box(prompt));
+        api.encode(&request.max_tokens(4096)).unwrap()
+    };
     let by_hand = || with_json_macro(name, schema_for!(T).to_value(), black_box(prompt));
     let typed = || with_async_openai(name, schema_for!(T).to_value(), black_box(prompt));
     for theirs in [by_hand(), typed()] {
@@ -45,6 +49,7 @@ fn case<T: JsonSchema + Targets<OpenAi> + DeserializeOwned>(case: &str, name: &s
             Contender::new("schemars, async-openai", typed),
             Contender::new("schemars, json!", by_hand),
             Contender::new("structout", ours),
+            Contender::new("structout, prompted", prompted),
         ],
     );
 }

@@ -7,7 +7,7 @@ use structout_core::json;
 use super::Query;
 use crate::Error;
 use crate::providers::protocol::plan::Format;
-use crate::read::{Context, Filling};
+use crate::read::{Context, Filling, Shown};
 use crate::request::conversation::Ability;
 use crate::request::mode::{Asking, Kind};
 use crate::write::typescript;
@@ -49,9 +49,8 @@ impl Query<'_> {
             Asking::Instructions(text) => return Ok((None, Some(text))),
             Asking::Nothing => return Ok((None, None)),
         };
-        // Only an enforced schema spends the request's unions, so this fills from a copy.
-        let shown = self.shows_type(mode).then(|| { *filling }.fill_for_prompt(&template));
-        let instructions = shown.transpose()?.map(|schema| type_instructions(&schema));
+        let show = || Shown::of(&template).in_words(&template, *filling, type_instructions);
+        let instructions = self.shows_type(mode).then(show).transpose()?;
         let enforced = (mode == Kind::Strict).then(|| filling.fill(&template)).transpose()?;
         let of_patch = self.draft().and_then(|draft| draft.schema.clone());
         let enforced = enforced.map(|whole| of_patch.map_or(whole, Cow::Owned));

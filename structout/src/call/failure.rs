@@ -47,7 +47,8 @@ impl<T, K, M> Request<T, K, M> {
     /// The request that asks again after an invalid answer to this one, as the clients do.
     ///
     /// It repeats the model's turn as it came, thinking and signatures included, and adds the
-    /// violations, or the reason of a provider that discarded the output. After a turn that the
+    /// violations, or the reason of a provider that discarded the output. Of a long answer it can ask
+    /// for only the faulty places, so decode the response with the request that this returns. After a turn that the
     /// provider paused, it lets the turn go on, and after the server refused a field that structout
     /// added unasked, or earlier thinking, it leaves that out. It is `None` where nothing can help: after any other kind
     /// of error, and where the server ignored the schema. After a schema was refused as too

@@ -77,6 +77,7 @@ impl<T> Reply<T> {
     }
 
     /// The answer's text as the model wrote it, without what the API marks as thinking or commentary.
+    /// If its faulty places were asked for again, this is the whole answer with those put in.
     pub fn raw_output(&self) -> &str {
         &self.transcript.text
     }

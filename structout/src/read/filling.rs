@@ -55,17 +55,7 @@ impl Filling<'_> {
         }
     }
 
-    /// Returns the schema that a prompt shows. It takes the same values as that of [`fill`](Self::fill),
-    /// and has each rule as a keyword and each shared type once.
-    #[cfg(feature = "request")]
-    pub(crate) fn fill_for_prompt(&mut self, template: &Template) -> Result<String, Error> {
-        let dialect = template.dialect.for_prompt();
-        let survey = Survey::for_writing(template.link, &dialect);
-        let json = write_at_run_time(template.link, false, &dialect, &survey);
-        self.fill_holes(template, json.as_deref().unwrap_or(template.json))
-    }
-
-    fn fill_holes(&mut self, template: &Template, text: &str) -> Result<String, Error> {
+    pub(super) fn fill_holes(&mut self, template: &Template, text: &str) -> Result<String, Error> {
         let mut totals = *template.totals;
         let mut json = String::with_capacity(2 * text.len());
         let mut pieces = text.split(HOLE);

@@ -25,6 +25,8 @@ mod placement;
 mod prose;
 mod quote;
 #[cfg(feature = "request")]
+mod shown;
+#[cfg(feature = "request")]
 mod slot;
 pub(crate) mod stream;
 mod table;
@@ -58,6 +60,7 @@ pub(crate) use self::{
     context::Markers,
     given::{Given, parse_with, require_sources},
     quote::Sources,
+    shown::Shown,
     slot::Slot,
     thinking::{after_think_block, end_of_thinking},
     untyped::Untyped,

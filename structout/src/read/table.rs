@@ -25,6 +25,9 @@ pub(super) struct Table {
     pub(super) guard: OnceLock<Guard>,
     /// The names of the sources that the shape quotes at any depth. They are found on first use.
     pub(super) sources: OnceLock<Vec<&'static str>>,
+    /// The schema that a prompt shows, for each dialect that has been asked for.
+    #[cfg(feature = "request")]
+    pub(super) shown: std::sync::Mutex<Vec<std::sync::Arc<super::shown::Shown>>>,
     has_own_reader: OnceLock<bool>,
     reader: OnceLock<Reader>,
     /// The shape is an enum with untagged variants, or has one merged into it.
@@ -136,6 +139,8 @@ impl Table {
             hidden: Vec::new(),
             guard: OnceLock::new(),
             sources: OnceLock::new(),
+            #[cfg(feature = "request")]
+            shown: Default::default(),
             has_own_reader: OnceLock::new(),
             reader: OnceLock::new(),
             has_untagged: false,

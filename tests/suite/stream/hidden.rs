@@ -24,11 +24,8 @@ mod masked {
 /// What the partial serializes as after each byte.
 fn stages<T: Streamable<Root: Serialize>>(text: &str) -> Vec<String> {
     let mut parser = Parser::<T>::new();
-    let mut patched = serde_json::Value::Null;
     let stage = |byte| {
         parser.push(&[byte]).unwrap();
-        super::properties::apply(&serde_json::json!(parser.patch()), &mut patched);
-        assert_eq!(patched, serde_json::json!(parser.partial()));
         serde_json::to_string(parser.partial()).unwrap()
     };
     text.bytes().map(stage).collect()
@@ -42,6 +39,14 @@ fn assert_hides<T: Streamable<Root: Serialize> + Serialize + DeserializeOwned>(t
     assert_eq!(leak, None);
     let value: T = structout::parse(text).unwrap();
     assert_eq!(stages.last(), serde_json::to_string(&value).ok().as_ref());
+
+    let mut parser = Parser::<T>::new();
+    let mut patched = serde_json::Value::Null;
+    for byte in text.bytes() {
+        parser.push(&[byte]).unwrap();
+        super::properties::apply(&serde_json::json!(parser.patch()), &mut patched);
+        assert_eq!(patched, serde_json::json!(parser.partial()));
+    }
 }
 
 #[test]

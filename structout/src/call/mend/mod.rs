@@ -24,6 +24,7 @@ use super::Query;
 use super::asking::type_instructions;
 use super::enforcement::Enforcement;
 use crate::providers::protocol::model::is_claude;
+use crate::read::Shown;
 use crate::request::conversation::{Draft, Place};
 use crate::request::mode::{Asking, Kind};
 use crate::request::tools::listing;
@@ -67,19 +68,14 @@ impl Query<'_> {
             faults::as_written(self, text, template.link, violations, &context)?;
         let answer = patch::parse(&json)?;
         let filling = self.filling(enforcement.spare_unions);
-        let shown = json::parse(&{ filling }.fill_for_prompt(&template).ok()?).ok()?;
+        let shown = json::parse(&Shown::of(&template).filled(&template, filling).ok()?).ok()?;
         let opened = places::open(&faults, answer.root(), shown.root())?;
 
         let is_enforced = enforcement.mode == Kind::Strict;
-        let mut schema = None;
-        if is_enforced {
-            let sent = json::parse(&{ filling }.fill(&template).ok()?).ok()?;
-            let own = schema::of_patch(&opened, answer.root(), sent.root())?;
-            let most_unions = most_unions(&template, &enforcement);
-            schema::fits(json::parse(&own).ok()?.root(), template.dialect, most_unions)
-                .then_some(())?;
-            schema = Some(own);
-        }
+        let schema = match is_enforced {
+            true => Some(self.enforced_schema(&template, &enforcement, &opened, answer.root())?),
+            false => None,
+        };
         let instructions = match self.shows_type(enforcement.mode) {
             true => type_instructions(&schema::of_patch(&opened, answer.root(), shown.root())?),
             false => String::new(),
@@ -103,6 +99,20 @@ impl Query<'_> {
             earlier_turns,
         };
         Some((draft, question))
+    }
+
+    /// The schema of a patch for the provider, unless that would be past one of its limits.
+    fn enforced_schema(
+        &self,
+        template: &Template,
+        enforcement: &Enforcement<'_>,
+        opened: &[Opened<'_>],
+        answer: Json<'_>,
+    ) -> Option<String> {
+        let whole = self.filling(enforcement.spare_unions).fill(template).ok()?;
+        let own = schema::of_patch(opened, answer, json::parse(&whole).ok()?.root())?;
+        let most_unions = most_unions(template, enforcement);
+        schema::fits(json::parse(&own).ok()?.root(), template.dialect, most_unions).then_some(own)
     }
 
     /// How much of the prompt the next request would read from a cache, if its schema stayed the same.
