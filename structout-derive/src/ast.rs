@@ -211,11 +211,13 @@ pub(crate) struct Wording {
     pub(crate) sent: TokenStream,
     /// The text with the whole doc comment, if a part of that is not sent.
     pub(crate) written: Option<TokenStream>,
+    /// An attribute gave the text, or added to it.
+    pub(crate) is_from_attribute: bool,
 }
 
 impl From<TokenStream> for Wording {
     fn from(sent: TokenStream) -> Self {
-        Self { sent, written: None }
+        Self { sent, written: None, is_from_attribute: false }
     }
 }
 

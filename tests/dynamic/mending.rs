@@ -55,3 +55,19 @@ fn a_condition_can_blame_the_wrong_place_so_the_whole_is_asked_for() {
     );
     assert!(second.contains(r#"Must obey the JSON Schema keyword \"then\""#));
 }
+
+#[test]
+fn a_prompt_marks_what_is_optional_and_names_what_is_repeated() {
+    let nullable = json!({"type": ["string", "null"]});
+    let note = schema(json!({"type": "object", "required": ["d"], "properties": {
+        "a": {"type": "integer"}, "b": nullable, "c": {"type": ["number", "null"]}, "d": nullable,
+    }}));
+    let (api, model) = all_apis().next().unwrap();
+    let script = Script::new().answer(r#"{"b":{"set_to":null},"d":null}"#);
+    let reply = scripted(api, &script).send(&Request::dynamic(model, &note).prompted().user("Go."));
+    assert_eq!(reply.unwrap().value, json!({"b": null, "d": null}));
+    let body: Value = script.requests()[0].body().parse().unwrap();
+    let expected = "{a?: integer, b?: string|Part, c?: number|Part, d: string|null}\n\
+        type Part = {set_to: null} // This sets it to null. A plain null leaves it out.";
+    assert_eq!(body["system"].as_str().unwrap().split_once('\n').unwrap().1, expected);
+}

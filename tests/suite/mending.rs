@@ -136,6 +136,46 @@ fn a_whole_answer_is_taken_in_place_of_a_patch() {
 }
 
 #[test]
+fn a_part_of_the_answer_is_not_taken_for_the_whole() {
+    let part = json!({"lines": [good()["lines"][41]], "total": 700}).to_string();
+    let (reply, script) = send::<Invoice>(&request(), &[&faulty(), &part, &good().to_string()]);
+    assert_eq!(json!(reply.unwrap().value), good());
+    assert_eq!(asked(&script, 2), ["lines", "total"]);
+
+    let script = Script::new().answer_in_pieces([faulty()]).truncated(&PATCH[..9]);
+    let mut stream = scripted(api::Anthropic::new("key"), &script).stream(&request::<Invoice>());
+    assert_eq!(stream.by_ref().last().unwrap().unwrap_err().kind(), ErrorKind::Truncated);
+    assert_eq!(json!(stream.partial()).to_string(), faulty());
+}
+
+#[test]
+fn a_turn_that_may_hold_a_hosted_tools_results_stays_in_the_history() {
+    let mut first = Wire::Anthropic.reply(&faulty(), "end_turn");
+    let found =
+        json!({"type": "web_search_tool_result", "tool_use_id": "s", "content": ["Found."]});
+    first["content"].as_array_mut().unwrap().insert(0, found);
+    let script = Script::new().response(http::Response::new(first.to_string())).answer(PATCH);
+    let request = request::<Invoice>().field("tools", json!([{"name": "web_search"}]));
+    let reply = scripted(api::Anthropic::new("key"), &script).send(&request).unwrap();
+    let history = json!(reply.history()).to_string();
+    assert!(history.contains("Found.") && history.contains(&json!(good().to_string()).to_string()));
+}
+
+#[test]
+fn a_schema_that_grows_by_more_than_the_patch_saves_is_not_sent() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Routes {
+        #[structout(inner(choice = "teams"))]
+        teams: Vec<String>,
+    }
+    let teams = (0..400).map(|at| (format!("team {at}"), "A team that has a long description."));
+    let request = request::<Routes>().choices("teams", teams);
+    let routes = |wrong| json!({"teams": ([vec!["none"; wrong], vec!["team 7"; 100]].concat())});
+    assert_eq!(asked_after(&request, &routes(1)), ["/teams/0"]);
+    assert_eq!(asked_after(&request, &routes(3)), ["teams"]);
+}
+
+#[test]
 fn a_patch_changes_only_its_places_and_is_validated() {
     for patch in [
         r#"{"/lines/41/quantity":7,"/total":1}"#,
@@ -289,18 +329,25 @@ fn a_false_quote_opens_its_item_which_can_be_withdrawn() {
     assert_eq!((reply.value.duties.len(), &reply.value.title), (31, &None));
     assert_eq!(text[reply.quotes[1].range.clone()], reply.value.duties[1].proofs[0]);
 
+    let unproven = with(duties.clone(), "/duties/1/proofs", Value::Null);
+    let half_true = with(unproven, "/duties/3/proofs", json!(["Party 1 shall pay.", "No."]));
+    let (_, script) = send(&request, &[&half_true.to_string(), "{}"]);
+    let places = &body(&script, 1)["output_config"]["format"]["schema"]["properties"];
+    let can_be_null = ["/duties/1", "/duties/3"].map(|it| places[it].get("anyOf").is_some());
+    assert_eq!((can_be_null, &places["/duties/3"]["type"]), ([true, false], &json!("object")));
+
     let titled = with(duties, "/title", json!("Lease"));
     assert_eq!(asked_after(&request, &titled), ["duties", "title"]);
 }
 
 #[test]
 fn a_refused_schema_of_a_patch_gives_way_to_the_whole() {
-    let script = Script::new()
-        .answer(faulty())
-        .status(400, "Schema is too complex.")
-        .answer(good().to_string());
+    let script =
+        Script::new().answer(faulty()).status(400, "Bad request.").answer(good().to_string());
     let reply = scripted(api::Anthropic::new("key"), &script).send(&request::<Invoice>()).unwrap();
     assert_eq!((reply.attempts, asked(&script, 2)), (3, vec!["lines".into(), "total".into()]));
+    let third = script.requests().remove(2).into_body();
+    assert!(third.contains("Give the whole answer") && !third.contains("only these places"));
 }
 
 #[test]

@@ -149,6 +149,27 @@ fn a_schema_says_nothing_twice_and_nothing_of_an_integers_width() {
 }
 
 #[test]
+fn a_fields_comment_replaces_its_types_comment_but_not_its_description() {
+    #[derive(Deserialize, StructuredOutput)]
+    #[structout(description = "In cents.")]
+    struct Money {
+        amount: i32,
+    }
+    #[derive(Deserialize, StructuredOutput)]
+    struct Offer {
+        /// The price.
+        price: Money,
+        /// The shop.
+        shop: Address,
+    }
+    let sent = schema::<Offer, Anthropic>().as_str();
+    assert!(
+        sent.contains(r#""The price.\nIn cents.""#) && sent.contains(r#""The shop.""#),
+        "{sent}"
+    );
+}
+
+#[test]
 fn doctests_and_links_are_not_sent_and_stay_in_the_stored_hash() {
     /// A [`Note`].
     ///

@@ -61,6 +61,8 @@ impl ShapeWriter<'_> {
             Body::Faulty => newtype(&name, &shape_of(&parse_quote!(__private::Unknown))),
         };
         let description = numbering(self.item).or(description(&self.item.description));
+        let is_own = self.item.description.as_ref().is_some_and(|text| text.is_from_attribute);
+        let is_own = flag!(is_own, own_description);
         let origin = match self.view {
             _ if self.has_summary() => {
                 quote!(.summarized(#schema_name, #family, ::core::line!(), &__SUMMARY))
@@ -76,7 +78,7 @@ impl ShapeWriter<'_> {
         let oversized = flag!(self.item.oversized, oversized);
         let names_itself = flag!(self.params.names_itself(), names_itself);
         let hooks = Hooks { item: self.item }.of_item();
-        quote!(#kind #origin #description #providers #max_depth #oversized #names_itself #hooks)
+        quote!(#kind #origin #description #is_own #providers #max_depth #oversized #names_itself #hooks)
     }
 
     /// Only an output that is not generic has a summary. A set of tools is never surveyed whole,
@@ -187,7 +189,7 @@ impl ShapeWriter<'_> {
 fn numbering(item: &Item<'_>) -> Option<TokenStream> {
     let Item { ident, numbered, .. } = item;
     numbered.first()?;
-    let Wording { sent: own, written } = item.description.clone().unwrap_or(quote!("").into());
+    let Wording { sent: own, written, .. } = item.description.clone().unwrap_or(quote!("").into());
     let written = written.as_ref().unwrap_or(&own);
     let heading = if item.description.is_some() { "\nOne of:" } else { "One of:" };
     let numbers = Vec::from_iter(numbered.iter().map(|variant| variant.number.to_string()));

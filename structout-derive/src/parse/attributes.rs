@@ -10,7 +10,7 @@ use super::foreign::{self, Entry, Site};
 use super::keys::{Key, Position, keys, split, suggestion};
 use super::wire::same_type;
 use super::{docs, rules, serde_keys};
-use crate::ast::{Description, NO_PROVIDER, PROVIDERS, Provider, Rules};
+use crate::ast::{Description, NO_PROVIDER, PROVIDERS, Provider, Rules, Wording};
 use crate::errors::Errors;
 
 pub(super) const LONGEST_NAME: usize = 64;
@@ -71,8 +71,10 @@ impl Attributes {
                 }
                 "description" => {
                     parsed.has_own_description = true;
-                    parsed.description =
-                        key.value::<Expr>(errors).map(|it| it.into_token_stream().into())
+                    parsed.description = key.value::<Expr>(errors).map(|it| Wording {
+                        is_from_attribute: true,
+                        ..it.into_token_stream().into()
+                    })
                 }
                 "name" if position == Position::Tool => parsed.tool = key.value(errors),
                 "name" => parsed.name = name(&key, errors),

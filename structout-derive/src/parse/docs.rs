@@ -20,7 +20,7 @@ pub(super) fn description(attributes: &[Attribute]) -> Description {
             let sent = rustdoc::strip(&written);
             Some(Wording {
                 written: (written != sent).then(|| written.into_token_stream()),
-                sent: sent.into_token_stream(),
+                ..sent.into_token_stream().into()
             })
         }
         // A doc attribute holds a macro, such as `include_str!`, which only the compiler can

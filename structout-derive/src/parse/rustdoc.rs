@@ -29,34 +29,49 @@ pub(super) fn strip(comment: &str) -> String {
         label.is_none()
     });
 
-    let mut lines: Vec<String> = Vec::new();
+    let mut pieces: Vec<String> = Vec::new();
+    let mut is_in_paragraph = false;
+    let mut paragraphs = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
         match block {
             Block::Line(line) if is_heading(line) && has_only_doctests(&blocks[index + 1..]) => {}
-            Block::Line("") if lines.last().is_some_and(String::is_empty) => {}
-            Block::Line(line) => lines.push(without_links(line, &labels)),
-            Block::Verbatim(own) => lines.push(own.join("\n")),
+            Block::Line("") if pieces.last().is_some_and(String::is_empty) => {}
+            Block::Line("") => pieces.push(String::new()),
+            Block::Line(line) if is_in_paragraph => {
+                *pieces.last_mut().expect("it has begun") += &format!("\n{line}")
+            }
+            Block::Line(line) => {
+                paragraphs.push(pieces.len());
+                pieces.push((*line).to_owned());
+            }
+            Block::Verbatim(lines) => pieces.push(lines.join("\n")),
             Block::Doctest => {}
         }
+        is_in_paragraph =
+            matches!(block, Block::Line(line) if !line.is_empty() && !is_heading(line));
     }
-    lines.join("\n").trim().to_owned()
+    // A link can go over a line break.
+    for index in paragraphs {
+        pieces[index] = without_links(&pieces[index], &labels);
+    }
+    pieces.join("\n").trim().to_owned()
 }
 
 fn blocks(comment: &str) -> Vec<Block<'_>> {
     let mut blocks = Vec::new();
     let mut lines = comment.lines();
     while let Some(line) = lines.next() {
-        let Some((opening, language)) = fence(line) else {
+        // A fence that is never closed is more likely the line under a heading.
+        let block = fence(line).and_then(|(opening, language)| {
+            let closes =
+                |it| fence(it).is_some_and(|(it, rest)| it.starts_with(opening) && rest.is_empty());
+            Some((language, lines.clone().position(closes)? + 1))
+        });
+        let Some((language, length)) = block else {
             blocks.push(Block::Line(line));
             continue;
         };
-        let mut own = vec![line];
-        for line in lines.by_ref() {
-            own.push(line);
-            if fence(line).is_some_and(|(it, rest)| it.starts_with(opening) && rest.is_empty()) {
-                break;
-            }
-        }
+        let own = std::iter::once(line).chain(lines.by_ref().take(length)).collect();
         blocks.push(if is_doctest(language) { Block::Doctest } else { Block::Verbatim(own) });
     }
     blocks
@@ -72,7 +87,8 @@ fn fence(line: &str) -> Option<(&str, &str)> {
 }
 
 fn is_doctest(language: &str) -> bool {
-    language.split([',', ' ']).all(|word| {
+    // rustdoc takes what stands in parentheses for a comment.
+    language.split('(').next().unwrap_or(language).split([',', ' ']).all(|word| {
         let is_error_code = word.strip_prefix('E').is_some_and(|it| it.parse::<u16>().is_ok());
         DOCTEST_WORDS.contains(&word)
             || word.starts_with("edition")
@@ -92,59 +108,91 @@ fn has_only_doctests(blocks: &[Block<'_>]) -> bool {
     content.peek().is_some() && content.all(|block| matches!(block, Block::Doctest))
 }
 
-/// The label of a line such as `[label]: crate::Item`. A plain word after the colon is not taken for an
-/// item, as in `[redacted]: omit`.
+/// The label of a line such as `[label]: crate::Item`.
 fn defined_label(line: &str) -> Option<&str> {
     let (label, target) = line.strip_prefix('[')?.split_once("]: ")?;
-    let is_plain_word = target.chars().all(char::is_alphanumeric) && !label.starts_with('`');
-    (is_path(target) && !is_plain_word).then_some(label)
+    let is_item = target.contains("::") || label.starts_with('`');
+    (is_item && is_path(target)).then_some(label)
 }
 
-/// Whether `text` is spelled as rustdoc's name for an item, such as `struct@a::B<T>` or `f()`.
-fn is_path(text: &str) -> bool {
-    let text = text.trim_matches('`');
-    let path = text.split(['<', '#']).next().unwrap_or(text);
-    let path =
-        path.split_once('@').map_or(path, |(_, path)| path).trim_end_matches(['(', ')', '!']);
-    path.split("::").all(|name| {
+/// The names in `text`, if it is spelled as rustdoc's path to an item, such as `struct@a::B<T>` or `f()`.
+fn names(text: &str) -> Option<Vec<&str>> {
+    let path = text.trim_matches('`').trim_start_matches('&').split(['<', '#']).next()?;
+    let path = path.split_once('@').map_or(path, |(_, path)| path);
+    let is_name = |name: &&str| {
         name.starts_with(|first: char| first.is_alphabetic() || first == '_')
             && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-    })
-}
-
-fn without_links(mut line: &str, labels: &[&str]) -> String {
-    let mut plain = String::new();
-    while let Some(start) = line.find(['[', '`']) {
-        plain += &line[..start];
-        line = &line[start..];
-        // `items[i](x)` is code, and so is all that stands between backticks.
-        let is_index = plain.ends_with(|last: char| last.is_alphanumeric() || last == ']');
-        let code_end = line.strip_prefix('`').and_then(|rest| rest.find('`')).map(|end| end + 2);
-        let (kept, rest) = link(line, labels)
-            .filter(|_| !is_index)
-            .unwrap_or_else(|| line.split_at(code_end.unwrap_or(1)));
-        plain += kept;
-        line = rest;
-    }
-    plain + line
-}
-
-/// The text of the link to an item with which `line` starts, and the rest of the line.
-fn link<'a>(line: &'a str, labels: &[&str]) -> Option<(&'a str, &'a str)> {
-    let (text, rest) = line.strip_prefix('[')?.split_once(']')?;
-    let is_item = |name: &str| {
-        labels.contains(&name) || is_path(name) && (name.starts_with('`') || name.contains("::"))
     };
-    if let Some(target) = rest.strip_prefix('(') {
-        let end = target.find(')')?;
-        let end =
-            end + usize::from(target[..end].ends_with('(') && target[end..].starts_with("))"));
-        is_path(&target[..end]).then(|| (text, &target[end + 1..]))
-    } else if let Some((label, rest)) = rest.strip_prefix('[').and_then(|it| it.split_once(']')) {
-        is_item(if label.is_empty() { text } else { label }).then_some((text, rest))
-    } else {
-        is_item(text).then_some((text, rest))
+    let names = Vec::from_iter(path.trim_end_matches(['(', ')', '!']).split("::"));
+    names.iter().all(is_name).then_some(names)
+}
+
+fn is_path(text: &str) -> bool {
+    names(text).is_some()
+}
+
+/// Whether a path is unlike an ordinary word, such as the `url` of "cite it as `[title](url)`".
+fn is_plainly_rust(path: &str) -> bool {
+    let is_telling = |name: &&str| {
+        let is_camel_case =
+            name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        is_camel_case || ["crate", "self", "super", "std"].contains(name)
+    };
+    names(path).is_some_and(|names| names.iter().any(is_telling) || path.ends_with("()"))
+}
+
+/// The length of the code span with which `text` starts, or of its first character if there is none.
+fn first_token(text: &str) -> usize {
+    let rest = text.trim_start_matches('`');
+    let ticks = &text[..text.len() - rest.len()];
+    match ticks {
+        "" => text.chars().next().map_or(0, char::len_utf8),
+        _ => rest.find(ticks).map_or(ticks.len(), |end| end + 2 * ticks.len()),
     }
+}
+
+fn without_links(mut text: &str, labels: &[&str]) -> String {
+    let mut plain = String::new();
+    while !text.is_empty() {
+        // `items[i](x)` is code, and `![a](b)` an image.
+        let can_link = !plain.ends_with(|last: char| last.is_alphanumeric() || "]!".contains(last));
+        let link = link(text, labels).filter(|_| can_link);
+        let (kept, rest) = link.unwrap_or_else(|| text.split_at(first_token(text)));
+        plain += kept;
+        text = rest;
+    }
+    plain
+}
+
+/// What stands between the brackets with which `text` starts, and what follows them.
+fn bracketed(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix('[')?;
+    let mut end = 0;
+    while !inside[end..].starts_with(['[', ']']) && end < inside.len() {
+        end += first_token(&inside[end..]);
+    }
+    Some((&inside[..end], inside[end..].strip_prefix(']')?))
+}
+
+/// The words of the link to an item with which `text` starts, and what follows that link.
+fn link<'a>(text: &'a str, labels: &[&str]) -> Option<(&'a str, &'a str)> {
+    let (words, rest) = bracketed(text)?;
+    let is_code = words.starts_with('`');
+    if let Some(inside) = rest.strip_prefix('(') {
+        let mut end = inside.find(')')?;
+        end += usize::from(inside[..end].ends_with('(') && inside[end..].starts_with("))"));
+        let target = inside[..end].split(" \"").next()?;
+        let is_page = target.contains(".html") && !target.contains(':');
+        let is_item =
+            is_plainly_rust(target) || is_path(target) && (is_code || target.contains("::"));
+        return (is_item || is_page).then(|| (words, &inside[end + 1..]));
+    }
+    let (label, rest) = bracketed(rest).unwrap_or(("", rest));
+    let label = if label.is_empty() { words } else { label };
+    let is_item = labels.contains(&label)
+        || label.starts_with('`') && is_path(label)
+        || label.contains("::") && is_plainly_rust(label);
+    is_item.then_some((words, rest))
 }
 
 #[cfg(test)]
@@ -154,16 +202,20 @@ mod tests {
     #[test]
     fn doctests_go_with_the_headings_that_they_leave_empty() {
         let comment = "A sum.\n\n# Examples\n\n```\n# use a::B;\nB::new();\n```\n\n# Units\n\nCents.\n\
-            ~~~rust,no_run\n```\n~~~\n````compile_fail,E0277\n```\n````";
+            ~~~rust,ignore (needs a key)\n```\n~~~\n````compile_fail,E0277\n```\n````";
         assert_eq!(strip(comment), "A sum.\n\n# Units\n\nCents.");
     }
 
     #[test]
     fn links_to_items_keep_their_text() {
         for (comment, expected) in [
-            ("See [`Line`] and [a::B].", "See `Line` and a::B."),
+            ("See [`Line`], [`&str`] and [a::Bc].", "See `Line`, `&str` and a::Bc."),
             ("A [line](crate::Line), [é](Self::f()) or [`m`](macro@m).", "A line, é or `m`."),
             ("A [line][`Line`] or [`Vec<T>`][].", "A line or `Vec<T>`."),
+            (
+                "[The line\ntype](a::b \"c\") or [`x[0]`](../struct.X.html).",
+                "The line\ntype or `x[0]`.",
+            ),
             ("The [total].\n\n[total]: Self::total", "The total."),
         ] {
             assert_eq!(strip(comment), expected);
@@ -175,6 +227,9 @@ mod tests {
         for comment in [
             "In [0, 1], or [redacted], or [a-z](x|y), as a[i](x) or `[b](c)` is.",
             "See [ISO](https://example.com/4217) or [us](mailto:a@example.com).",
+            "Cite as [title](url) or ![alt](Src), never [fe80::abcd] or ``[x](Yz)``.",
+            "[blank]: not_stated",
+            "Summary\n~~~~~~~\nNever include names.",
             "[redacted]: omit\n[rfc]: https://example.com",
             "# Form\n\n```json\n# [`a`]\n\n\n{}\n```\n\n```text\nx\n```",
             "# Heading\n\n# Other\n\nAn ` alone, ```inline``` and [ open.",

@@ -63,7 +63,7 @@ impl Unchecked {
         };
         let received = Received::new(query, &self.response);
         let mut completion = query.protocol().read_body(&received.body).unwrap_or_default();
-        received.select_answer(&mut completion, &query.context(received.enforcement.mode));
+        _ = received.select_answer(&mut completion, &query.context(received.enforcement.mode));
         let failure = match violations {
             Ok(violations) => received.invalid(&completion, violations),
             Err(not_checked) => not_checked.into(),
@@ -184,7 +184,7 @@ impl<'a> Received<'a> {
         let rejection = failure::rejection(response);
         let lacked = Endpoint::lacked(&query.conversation, query.used_abilities(), response);
         let may_be_the_schema =
-            rejection.error.kind() == ErrorKind::SchemaRejected || rejection.is_unexplained;
+            matches!(rejection.error.kind(), ErrorKind::SchemaRejected | ErrorKind::BadRequest);
         let has_patch_schema = query.draft().is_some_and(|draft| draft.schema.is_some());
         let lacked =
             lacked.or((has_patch_schema && may_be_the_schema).then_some(Recovery::ForgetDraft));
@@ -229,17 +229,21 @@ impl<'a> Received<'a> {
     }
 
     /// Leaves only the answer in the completion's text, where a model can write drafts before it. A
-    /// patch becomes the whole answer.
-    fn select_answer(&self, completion: &mut Completion<'_>, context: &Context<'_>) {
+    /// patch becomes the whole answer. It fails if a patch was asked for, and the text is no answer.
+    fn select_answer(
+        &self,
+        completion: &mut Completion<'_>,
+        context: &Context<'_>,
+    ) -> Result<(), Violations> {
         if self.enforcement.mode.is_json() {
             completion.keep_last_json();
         }
-        if let Some(draft) = self.query.draft()
-            && let Some(whole) = mend::apply(draft, &completion.text, context)
-        {
+        let Some(draft) = self.query.draft() else { return Ok(()) };
+        if let Cow::Owned(whole) = mend::whole_answer(draft, &completion.text, context)? {
             completion.text = whole.into();
             completion.is_mended = true;
         }
+        Ok(())
     }
 
     /// Reads the completion as the final answer, and runs the checks.
@@ -249,7 +253,7 @@ impl<'a> Received<'a> {
         reader: &mut dyn Reader,
         context: &Context<'_>,
     ) -> Result<Accepted, Failure> {
-        self.select_answer(completion, context);
+        let selected = self.select_answer(completion, context);
         let tools = &*self.query.tool_names();
         let is_json = self.enforcement.mode.is_json();
         let says_calls = matches!(completion.stop, Stop::Calls);
@@ -272,6 +276,7 @@ impl<'a> Received<'a> {
             Err(only_thinking(thinking))
         } else {
             self.query.can_check()?;
+            selected.map_err(|violations| self.invalid(completion, violations))?;
             let checked = self.query.read_checked(&completion.text, reader, context)?;
             checked.map_err(|violations| self.invalid(completion, violations))
         }
@@ -316,7 +321,7 @@ impl<'a> Received<'a> {
         let Some(turn) = turn.map(Box::new) else { return Recovery::Reask(None) };
         let earlier_turns = self.history_before_answer(*is_mended).messages.len();
         match self.query.plan_mending(text, violations, usage.unwrap_or_default(), earlier_turns) {
-            Some((draft, question)) => Recovery::Mend(turn, Arc::new(draft), question),
+            Some(draft) => Recovery::Mend(turn, Arc::new(draft)),
             None => Recovery::Reask(Some(turn)),
         }
     }

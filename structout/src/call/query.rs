@@ -130,6 +130,9 @@ impl Query<'_> {
         }
         let mut history = conversation.history.clone();
         restate(examples, notation, &mut history);
+        if let Some(draft) = self.draft() {
+            draft.ask_in(&mut history);
+        }
         let plan = Plan {
             conversation,
             history,

@@ -24,9 +24,8 @@ pub fn restore_keywords(schema: &Value) -> Value {
     let mut restored = schema.clone();
     for found in subschemas(schema) {
         let description = found.schema["description"].as_str().unwrap_or_default();
-        for (keyword, value) in
-            description.lines().flat_map(|line| line.split("Must ").skip(1)).map(keyword)
-        {
+        let sentences = description.lines().flat_map(|line| line.split("Must ").skip(1));
+        for (keyword, value) in sentences.flat_map(one_for_each_bound).map(|it| keyword(&it)) {
             let mut target =
                 restored.pointer_mut(&found.pointer).expect("the copy has the same places");
             // A nullable value is described on its union.
@@ -41,6 +40,15 @@ pub fn restore_keywords(schema: &Value) -> Value {
         }
     }
     restored
+}
+
+fn one_for_each_bound(sentence: &str) -> Vec<String> {
+    match sentence.trim_end().split(' ').collect::<Vec<_>>()[..] {
+        ["have", least, "to", most, unit] | ["have", "exactly", least @ most, unit] => {
+            vec![format!("have at least {least} {unit}"), format!("have at most {most} {unit}")]
+        }
+        _ => vec![sentence.to_owned()],
+    }
 }
 
 fn keyword(sentence: &str) -> (&'static str, Value) {

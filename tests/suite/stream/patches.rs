@@ -95,3 +95,14 @@ fn a_stream_that_runs_away_into_white_space_ends_at_once() {
     assert!(error.problem().contains("white space") && error.raw_output().unwrap().len() < 1200);
     run(r#"{"rows":[],"secret":"","text":""#).unwrap();
 }
+
+#[test]
+fn a_key_that_comes_twice_is_sent_anew() {
+    let mut parser = Parser::<Report>::new();
+    let mut shown = Value::Null;
+    for chunk in [r#"{"text":"ab"#, r#"","text":"wxyz"#] {
+        parser.push(chunk.as_bytes()).unwrap();
+        apply(&json!(parser.patch()), &mut shown);
+    }
+    assert_eq!(shown, json!({"text": "wxyz"}));
+}

@@ -51,10 +51,14 @@ pub(super) struct Texts {
 impl Texts {
     pub(super) fn add_to(self, ours: &mut Attributes) {
         let own = self.description.clone().map(Wording::from).or(ours.description.take());
+        let is_from_attribute = self.title.is_some()
+            || self.description.is_some()
+            || !self.examples.is_empty()
+            || own.as_ref().is_some_and(|own| own.is_from_attribute);
         let (sent, written) = own.map(|own| (own.sent, own.written)).unzip();
         let written = written.flatten().and_then(|written| self.around(Some(written)));
         let sent = self.around(sent).or(written.as_ref().map(|_| quote!("")));
-        ours.description = sent.map(|sent| Wording { sent, written });
+        ours.description = sent.map(|sent| Wording { sent, written, is_from_attribute });
     }
 
     /// Joins the title, `description` and the examples.

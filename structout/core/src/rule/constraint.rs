@@ -50,6 +50,17 @@ impl Keyword {
         matches!(self, Self::Minimum | Self::ExclusiveMinimum | Self::MinLength | Self::MinItems)
     }
 
+    /// What follows `count` in a sentence on this limit.
+    pub const fn unit(self, count: Number) -> &'static str {
+        match (self, count.digits == 1 && count.exponent == 0) {
+            (Self::MinLength | Self::MaxLength, true) => " character",
+            (Self::MinLength | Self::MaxLength, false) => " characters",
+            (Self::MinItems | Self::MaxItems, true) => " item",
+            (Self::MinItems | Self::MaxItems, false) => " items",
+            _ => "",
+        }
+    }
+
     pub(crate) const fn is_exclusive(self) -> bool {
         matches!(self, Self::ExclusiveMinimum | Self::ExclusiveMaximum)
     }
@@ -103,17 +114,7 @@ impl Constraint {
                     _ => "have at most ",
                 });
                 say!(out, limit);
-                let is_one = limit.digits == 1 && limit.exponent == 0;
-                match keyword {
-                    Keyword::MinLength | Keyword::MaxLength => {
-                        out.push(if is_one { " character" } else { " characters" });
-                    }
-                    Keyword::MinItems | Keyword::MaxItems => {
-                        out.push(if is_one { " item" } else { " items" });
-                    }
-                    _ => {}
-                }
-                ""
+                keyword.unit(limit)
             }
             Self::MultipleOf(step) => {
                 say!(out, "be a multiple of ", step);

@@ -235,13 +235,14 @@ impl Node {
         }
     }
 
-    /// The description of the type itself, unless the field's takes its place. That of a derived struct
-    /// or enum only says what the type is, while any other can give a unit or a format.
+    /// The description of the type itself, unless the field's takes its place. The doc comment of a
+    /// struct or an enum only says what the type is, while any other can give a unit or a format.
     pub const fn type_description(&self) -> &'static str {
         match self.field {
             Some(field)
                 if byte_count(field.description) > 0
                     && self.shape.is_definition()
+                    && !self.shape.has_own_description
                     && matches!(self.shape.memo, None) =>
             {
                 ""

@@ -4,7 +4,7 @@ use super::dialect::{Dialect, Placement};
 use super::node::{Docs, Node};
 use super::template::{DESCRIPTIONS, HOLE, VALUES};
 use super::totals::{Measure, Totals};
-use crate::rule::{Constraint, Constraints, Keyword, Rules};
+use crate::rule::{Constraint, Constraints, Keyword, Number, Rules};
 use crate::text::{Text, byte_count, each, say};
 
 #[derive(Clone, Copy)]
@@ -107,6 +107,21 @@ impl Placed<'_> {
         }
     }
 
+    /// The two bounds on a length that start at `index`, with their unit, if one sentence can tell both.
+    const fn told_span(&self, index: usize) -> Option<(Number, Number, &'static str)> {
+        use Constraint::Limit;
+        if index + 1 == self.all.len || matches!(self.placements[index + 1], Placement::Keyword) {
+            return None;
+        }
+        match (&self.all.items[index], &self.all.items[index + 1]) {
+            (Limit(Keyword::MinLength, least), Limit(keyword @ Keyword::MaxLength, most))
+            | (Limit(Keyword::MinItems, least), Limit(keyword @ Keyword::MaxItems, most)) => {
+                Some((*least, *most, keyword.unit(*most)))
+            }
+            _ => None,
+        }
+    }
+
     /// Adds a sentence for each rule that the provider may not enforce.
     pub(crate) const fn sentences(&self, description: &mut Description<'_>) {
         if let Some(name) = self.choice {
@@ -119,7 +134,17 @@ impl Placed<'_> {
             if let Placement::Description | Placement::Both = self.placements[index] {
                 let constraint = &self.all.items[index];
                 let out = description.must(starts_a_line);
-                let ending = constraint.requirement(out);
+                let ending = match self.told_span(index) {
+                    Some((least, most, unit)) => {
+                        match least.compare(most).is_eq() {
+                            true => say!(out, "have exactly ", most),
+                            false => say!(out, "have ", least, " to ", most),
+                        }
+                        index += 1;
+                        unit
+                    }
+                    None => constraint.requirement(out),
+                };
                 if byte_count(ending) > 0 {
                     out.push_escaped(ending);
                 }

@@ -10,11 +10,14 @@ use super::survey::{MOST_DEFINITIONS, Survey};
 use super::template::{DEFAULT, FIELD, FIELD_END, HOLE, NULLABLE_FIELD};
 use super::totals::Measure;
 use crate::shape::graph::{Goal, reaches};
-use crate::shape::{Absence, EMPTY, Field, Kind, Link, Marker, Tagging};
+use crate::shape::{Absence, EMPTY, Field, Kind, Link, Marker, Presence, Tagging};
 use crate::text::{Text, byte_count, each, same, say};
 
 /// The most bytes that a schema can have.
 pub(crate) const LARGEST: usize = 768 << 10;
+
+/// A keyword of a prompt's schema. Null for a property that is not required only leaves it out.
+pub const NULL_IS_ABSENT: &str = "nullIsAbsent";
 
 const NULL: &str = "{\"type\":\"null\"}";
 
@@ -362,8 +365,14 @@ impl Writer<'_> {
         self.out.push("},\"required\":[");
         let mut properties = object.properties();
         let mut is_first = true;
+        let mut takes_null_for_absent = false;
         while let Some(key) = &properties.next_key() {
-            if !self.is_optional(key) {
+            if self.dialect.is_for_prompt
+                && self.dialect.is_standard()
+                && matches!(key.field, Some(Field { presence: Presence::Optional, .. }))
+            {
+                takes_null_for_absent = true;
+            } else if !self.is_optional(key) {
                 if !is_first {
                     self.out.push_ascii(b',');
                 }
@@ -372,6 +381,9 @@ impl Writer<'_> {
             }
         }
         self.out.push("],\"additionalProperties\":false");
+        if takes_null_for_absent {
+            say!(self.out, ",\"", NULL_IS_ABSENT, "\":true");
+        }
     }
 
     /// A property is left out of `required` where it has a default that the model cannot be told,

@@ -53,6 +53,9 @@ pub struct Shape {
     /// The description as the user wrote it, if another is sent. Stored hashes are made from this.
     #[doc(hidden)]
     pub written_description: Option<&'static str>,
+    /// The description was written for the model, and is not just the type's doc comment.
+    #[doc(hidden)]
+    pub has_own_description: bool,
     #[doc(hidden)]
     pub kind: Kind,
     /// What holds for every value of the type, such as the bounds of a `u8`.
@@ -259,6 +262,7 @@ impl Shape {
             schema_name: "output",
             description: "",
             written_description: None,
+            has_own_description: false,
             kind,
             rules: None,
             providers: None,
@@ -397,6 +401,7 @@ impl Shape {
 
     setters! {
         written_description(text: &'static str) => written_description = Some(text);
+        own_description() => has_own_description = true;
         checked_at(line: u32) => checked_at = Some(line);
         providers(keys: &'static [&'static str]) => providers = Some(keys);
         max_depth(max_depth: u8) => max_depth = max_depth;

@@ -122,7 +122,8 @@ impl fmt::Display for Violation {
 
 /// The rules that a value broke, in the order of its fields: at least one, and at most 100.
 ///
-/// It serializes as an object with the list of `violations`, and `has_more`.
+/// It serializes as an object with the list of `violations`, and `has_more`. A pointer can name a field
+/// that is never serialized, and a key of a map in it.
 ///
 /// ```
 /// use structout::StructuredOutput;

@@ -1,9 +1,9 @@
 //! What a stream shows of a response that may be a patch. A patch is no answer, so its text is held back
-//! until it is whole, and the mended answer is shown in its place.
+//! until it is whole, and the mended answer is shown in its place. If it is of no use, the draft stays.
 
 use std::sync::Arc;
 
-use super::apply;
+use super::whole_answer;
 use crate::call::Query;
 use crate::providers::protocol::stream::Event;
 use crate::read::{Choices, Context};
@@ -32,7 +32,8 @@ impl Mending {
         self.has_held_text = false;
         let context = Context::strict(Choices::NONE);
         let context = if self.is_lenient { context.lenient() } else { context };
-        let answer = apply(&self.draft, text, &context).unwrap_or_else(|| text.to_owned());
-        events.extend([Event::Restart, Event::Text(answer)]);
+        if let Ok(answer) = whole_answer(&self.draft, text, &context) {
+            events.extend([Event::Restart, Event::Text(answer.into_owned())]);
+        }
     }
 }

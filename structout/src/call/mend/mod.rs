@@ -13,12 +13,16 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use structout_core::json::{self, Json};
+use structout_core::rule::Rules;
 use structout_core::schema::Template;
 use structout_core::schema::totals::Measure;
+use structout_core::shape::graph::{Goal, reaches};
+use structout_core::shape::{Field, Link, Shape};
 
 pub(super) use self::events::Mending;
 use self::faults::Faulty;
-pub(super) use self::patch::apply;
+use self::patch::count_values;
+pub(super) use self::patch::whole_answer;
 use self::places::Opened;
 use super::Query;
 use super::asking::type_instructions;
@@ -49,7 +53,7 @@ impl Query<'_> {
         draft.filter(|draft| draft.variety == variety && self.output.kind.is_json())
     }
 
-    /// The draft to mend and the question that asks for its patch, or `None` if the whole answer is
+    /// The draft to mend, or `None` if the whole answer is
     /// cheaper or safer to ask for. `earlier_turns` come before the answer `text`.
     pub(super) fn plan_mending(
         &self,
@@ -57,7 +61,7 @@ impl Query<'_> {
         violations: &Violations,
         usage: Usage,
         earlier_turns: usize,
-    ) -> Option<(Draft, String)> {
+    ) -> Option<Draft> {
         let Asking::Schema(template) = self.asking().ok()? else { return None };
         if text.len() <= LEAST_SAVED_BYTES {
             return None;
@@ -67,52 +71,49 @@ impl Query<'_> {
         let Faulty { json, faults } =
             faults::as_written(self, text, template.link, violations, &context)?;
         let answer = patch::parse(&json)?;
-        let filling = self.filling(enforcement.spare_unions);
+        let mut filling = self.filling(enforcement.spare_unions);
         let shown = json::parse(&Shown::of(&template).filled(&template, filling).ok()?).ok()?;
-        let opened = places::open(&faults, answer.root(), shown.root())?;
-
-        let is_enforced = enforcement.mode == Kind::Strict;
-        let schema = match is_enforced {
-            true => Some(self.enforced_schema(&template, &enforcement, &opened, answer.root())?),
-            false => None,
-        };
+        let opened =
+            places::open(&faults, answer.root(), shown.root(), &proving_keys(template.link))?;
         let instructions = match self.shows_type(enforcement.mode) {
             true => type_instructions(&schema::of_patch(&opened, answer.root(), shown.root())?),
             false => String::new(),
         };
         let question = question(&faults, &opened, &instructions);
 
+        let mut extra_input = question.len();
+        let mut schema = None;
+        if enforcement.mode == Kind::Strict {
+            let whole = filling.fill(&template).ok()?;
+            let own = schema::of_patch(&opened, answer.root(), json::parse(&whole).ok()?.root())?;
+            let most_unions = most_unions(&template, &enforcement);
+            if !schema::fits(json::parse(&own).ok()?.root(), template.dialect, most_unions) {
+                return None;
+            }
+            let uncached =
+                usize::try_from(self.cached_tokens(usage)).ok()?.checked_mul(BYTES_PER_TOKEN)?;
+            extra_input =
+                uncached.checked_add(extra_input + own.len().saturating_sub(whole.len()))?;
+            schema = Some(own);
+        }
         let saved = json.len().saturating_sub(opened.iter().map(Opened::patch_bytes).sum());
-        let uncached = if is_enforced { self.cached_tokens(usage) } else { 0 };
-        let gain = (saved * OUTPUT_PRICE).saturating_sub(question.len()) / BYTES_PER_TOKEN;
-        if saved < LEAST_SAVED_BYTES || gain as u64 <= uncached {
+        if saved < LEAST_SAVED_BYTES || saved * OUTPUT_PRICE <= extra_input {
             return None;
         }
+
+        let opened_values: usize = opened.iter().filter_map(|it| it.value).map(count_values).sum();
         let place =
             |it: Opened<'_>| Place { pointer: it.pointer, may_be_withdrawn: it.may_be_withdrawn };
-        let draft = Draft {
+        Some(Draft {
+            kept_values: count_values(answer.root()) - opened_values,
             places: opened.into_iter().map(place).collect(),
             json,
             repairs: context.take_repairs().0,
+            question,
             variety: self.endpoint.service.variety,
             schema,
             earlier_turns,
-        };
-        Some((draft, question))
-    }
-
-    /// The schema of a patch for the provider, unless that would be past one of its limits.
-    fn enforced_schema(
-        &self,
-        template: &Template,
-        enforcement: &Enforcement<'_>,
-        opened: &[Opened<'_>],
-        answer: Json<'_>,
-    ) -> Option<String> {
-        let whole = self.filling(enforcement.spare_unions).fill(template).ok()?;
-        let own = schema::of_patch(opened, answer, json::parse(&whole).ok()?.root())?;
-        let most_unions = most_unions(template, enforcement);
-        schema::fits(json::parse(&own).ok()?.root(), template.dialect, most_unions).then_some(own)
+        })
     }
 
     /// How much of the prompt the next request would read from a cache, if its schema stayed the same.
@@ -131,6 +132,14 @@ impl Query<'_> {
         let reported = usage.cache_read_tokens.saturating_add(usage.cache_write_tokens);
         reported.max((marked / BYTES_PER_TOKEN) as u64).max(unmarked)
     }
+}
+
+/// The keys of the fields that are a quote or hold one.
+fn proving_keys(output: Link) -> Vec<&'static str> {
+    let is_proving = |field: &&Field| {
+        field.rules.is_some_and(Rules::has_quote) || reaches(field.link, Goal::Quote)
+    };
+    output.reachable().flat_map(Shape::fields).filter(is_proving).map(|field| field.name).collect()
 }
 
 /// How many unions a patch's schema can have in place of those of the output's.

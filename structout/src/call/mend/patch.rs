@@ -1,23 +1,44 @@
 //! Puts a model's patch into its draft.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use structout_core::json::{self, Comments, Document, Json, Repairs, Value};
 
-use crate::StructuredOutput;
 use crate::read::{self, Context};
 use crate::request::conversation::Draft;
+use crate::{Rule, StructuredOutput, Violations};
 
-/// The whole answer with the patch in `text` put in, or `None` if `text` is no patch: an object whose
-/// keys are all among the draft's places. It is then read as a whole answer.
-pub(in crate::call) fn apply(draft: &Draft, text: &str, context: &Context<'_>) -> Option<String> {
-    let any_object = <serde_json::Map<String, serde_json::Value>>::SHAPE;
+/// The answer that `text` gives to the question about `draft`: the draft with that patch put in, or
+/// `text` itself if it is a whole answer. A patch is an object whose keys are all among the draft's places.
+///
+/// The model was told to leave most of the answer out. So what has fewer values than the draft's valid
+/// part is not taken for a whole answer, though it may well be valid as one.
+pub(in crate::call) fn whole_answer<'a>(
+    draft: &Draft,
+    text: &'a str,
+    context: &Context<'_>,
+) -> Result<Cow<'a, str>, Violations> {
     let own_context = context.anew();
-    let mend = |patch: Json<'_>, _| Ok(mended(draft, patch));
-    let whole = read::with_document(text, any_object, false, &own_context, mend).ok()??;
-    context.note(Repairs(draft.repairs.clone()));
-    context.note(own_context.take_repairs());
-    Some(whole)
+    let any_value = serde_json::Value::SHAPE;
+    let answer = read::with_document(text, any_value, false, &own_context, |json, _| {
+        let whole = || (count_values(json) >= draft.kept_values).then_some(Cow::Borrowed(text));
+        let message = "must be the whole answer, but leaves out a part of it";
+        let neither = || Violations::one(String::new(), Rule::Required, message);
+        mended(draft, json).map(Cow::Owned).or_else(whole).ok_or_else(neither)
+    })?;
+    if let Cow::Owned(_) = answer {
+        context.note(Repairs(draft.repairs.clone()));
+        context.note(own_context.take_repairs());
+    }
+    Ok(answer)
+}
+
+/// How many strings, numbers and booleans `json` holds.
+pub(super) fn count_values(json: Json<'_>) -> usize {
+    let is_counted =
+        |it: &Json<'_>| !matches!(it.value(), Value::Null | Value::List | Value::Object);
+    json.all().filter(is_counted).count() - json.all_keys().count()
 }
 
 /// Parses a draft, which can still have the bare words that lenient reading takes.

@@ -11,7 +11,7 @@ pub(super) struct Opened<'a> {
     pub(super) pointer: String,
     pub(super) may_be_withdrawn: bool,
     /// What the model wrote there, if anything.
-    value: Option<Json<'a>>,
+    pub(super) value: Option<Json<'a>>,
     /// The list item that tells the model which place this is, with its pointer.
     pub(super) item: Option<(String, Json<'a>)>,
 }
@@ -33,25 +33,33 @@ pub(super) struct Level<'a, 's> {
     is_item: bool,
 }
 
-/// The places in the order of their faults, or `None` if one is the whole answer.
+/// The places in the order of their faults, or `None` if one is the whole answer. `proving_keys` are
+/// those of the fields that have a quote.
 pub(super) fn open<'a>(
     faults: &'a Violations,
     answer: Json<'a>,
     schema: Json<'_>,
+    proving_keys: &[&str],
 ) -> Option<Vec<Opened<'a>>> {
     let mut opened: Vec<Opened<'a>> = Vec::new();
     for fault in faults {
         let mut levels = follow(fault.pointer(), answer, schema);
-        let is_false_quote = fault.rule() == Rule::Quote;
-        if is_false_quote {
+        // A quote that is missing proves as little as a false one.
+        let mut steps = fault.pointer().rsplit('/').filter(|step| step.parse::<usize>().is_err());
+        let is_unproven = fault.rule() == Rule::Quote
+            || steps.next().is_some_and(|key| proving_keys.contains(&&*json::unescape_step(key)));
+        let mut may_be_withdrawn = false;
+        if is_unproven {
             // Which of the items around a quote it proves is not known, so the outermost is opened.
             // A bare quote, or one in no list, may prove anything.
             let item = levels.iter().position(|level| level.is_item);
-            levels.truncate(item.filter(|at| is_object(levels[*at].value))? + 1);
+            let item = item.filter(|at| is_object(levels[*at].value))?;
+            // Where null is a value, it cannot also stand for no item.
+            may_be_withdrawn = !takes_null(levels[item].schema, schema)
+                && !has_sound_items(&levels[item..], faults);
+            levels.truncate(item + 1);
         }
         let place = levels.last()?;
-        // Where null is a value, it cannot also stand for no item.
-        let may_be_withdrawn = is_false_quote && !takes_null(place.schema, schema);
         if let Some(known) = opened.iter_mut().find(|it| is_within(place.pointer, &it.pointer)) {
             known.may_be_withdrawn |= may_be_withdrawn && known.pointer == place.pointer;
             continue;
@@ -67,6 +75,18 @@ pub(super) fn open<'a>(
         });
     }
     Some(opened)
+}
+
+/// Whether a list among these levels has an item with no fault, which withdrawing the first level would
+/// lose. The model can leave the faulty ones out of that list instead.
+fn has_sound_items(levels: &[Level<'_, '_>], faults: &Violations) -> bool {
+    levels.windows(2).filter(|pair| pair[1].is_item).any(|pair| {
+        let is_sound = |index| {
+            let item = format!("{}/{index}", pair[0].pointer);
+            faults.iter().all(|fault| !is_within(fault.pointer(), &item))
+        };
+        pair[0].value.is_some_and(|list| (0..list.children().count()).any(is_sound))
+    })
 }
 
 /// Whether `pointer` is `outer` or leads through it.

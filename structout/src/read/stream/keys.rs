@@ -24,6 +24,7 @@ impl Tracker {
         let Some(object) = self.open.last_mut() else { return };
         let key = unquote(&feed.text[span.clone()], has_escapes);
         let role = object.role;
+        let own_keys = object.keys;
         let index = object.count;
         object.count += 1;
         self.path.truncate(object.depth);
@@ -42,6 +43,15 @@ impl Tracker {
             }
             _ => Target::Nowhere,
         };
+        let name = match (role, self.target) {
+            (Role::Map(_), _) => return,
+            (_, Target::Value(_, Segment::Field(field))) => field.name,
+            (_, Target::Value(_, Segment::Root)) => WRAPPER,
+            (_, Target::Content(variant, _)) => variant.name,
+            _ => return,
+        };
+        self.has_repeat |= self.keys[own_keys..].contains(&name);
+        self.keys.push(name);
     }
 
     #[inline]

@@ -163,6 +163,9 @@ impl<T: Streamable> Parser<T> {
     }
 
     fn advance_patch(&mut self, is_standard: bool) -> Patch {
+        if std::mem::take(&mut self.document.tracker.has_repeat) {
+            self.document.sent = Sent::default();
+        }
         let view = self.partial.as_ref().map_or(View::Optional(None), T::view);
         self.document.sent.advance(&view, is_standard)
     }

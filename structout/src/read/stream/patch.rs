@@ -13,7 +13,7 @@ use super::partial::{Cursors, Omission, View};
 ///
 /// It serializes and displays as a JSON Patch (RFC 6902): a list of `add`, `replace` and `remove`
 /// operations. That standard cannot add to a string, so there is one more, `append`, whose `value` is the
-/// text to put at the end of the string at `path`.
+/// text to put at the end of the string at `path`. A list only ever gets items at its end, or is replaced.
 ///
 /// ```
 /// let mut parser = structout::stream::Parser::<Vec<String>>::new();

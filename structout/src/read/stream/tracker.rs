@@ -109,9 +109,10 @@ pub(super) struct Open {
     pub(super) is_enclosed: bool,
     /// The value has a step of its own in the partial, which is told when it ends.
     has_an_end: bool,
-    /// Where the value's own entries start in the tracker's `picks` and `deferred`.
+    /// Where the value's own entries start in the tracker's `picks`, `deferred` and `keys`.
     pub(super) picks: usize,
     pub(super) deferred: usize,
+    pub(super) keys: usize,
 }
 
 pub(super) struct Tracker {
@@ -122,6 +123,10 @@ pub(super) struct Tracker {
     pub(super) picks: Vec<Pick>,
     /// The key of each member that has no place yet, and the start of its value.
     pub(super) deferred: Vec<(&'static str, usize)>,
+    /// The fields that the open objects have had.
+    pub(super) keys: Vec<&'static str>,
+    /// A key has come twice, so a value in the partial has begun anew.
+    pub(super) has_repeat: bool,
     pub(super) log: Log,
     /// What is being read is whole and has been checked, so nothing in it need be held back.
     pub(super) is_in_released: bool,
@@ -139,6 +144,8 @@ impl Tracker {
             path: Vec::new(),
             picks: Vec::new(),
             deferred: Vec::new(),
+            keys: Vec::new(),
+            has_repeat: false,
             log: Log::default(),
             is_in_released: false,
             is_released: false,
@@ -250,6 +257,7 @@ impl Tracker {
             has_an_end: false,
             picks,
             deferred,
+            keys: self.keys.len(),
         };
         let target = match self.take_target() {
             Target::Wrapped(link) if first != b'{' => Target::Value(link, Segment::Root),
@@ -426,6 +434,7 @@ impl Tracker {
         self.path.truncate(open.depth);
         self.picks.truncate(open.picks);
         self.deferred.truncate(open.deferred);
+        self.keys.truncate(open.keys);
         let json = &feed.text[open.start..end];
         let text = || unquote(json, json.contains('\\'));
         match open.role {

@@ -3,7 +3,7 @@
 use structout_core::json::Repair;
 use structout_core::schema::variety::Variety;
 
-use super::{Conversation, History, Message};
+use super::{Conversation, History, Message, Part};
 
 pub(crate) struct Draft {
     /// The whole answer, as compact JSON.
@@ -12,6 +12,10 @@ pub(crate) struct Draft {
     pub(crate) repairs: Vec<Repair>,
     /// None of them lies in another.
     pub(crate) places: Vec<Place>,
+    /// How many values that are not null lie outside those places.
+    pub(crate) kept_values: usize,
+    /// What asks for the patch. The history asks for the whole answer, so that it holds without the draft.
+    pub(crate) question: String,
     /// The variety of schema that the answer follows. The draft means nothing to a host with another.
     pub(crate) variety: Variety,
     /// The schema of the patch, if the provider is to enforce one.
@@ -27,12 +31,23 @@ pub(crate) struct Place {
     pub(crate) may_be_withdrawn: bool,
 }
 
+impl Draft {
+    /// Asks for the patch where `history` asks for the whole answer again.
+    pub(crate) fn ask_in(&self, history: &mut History) {
+        if let Some(turn) = history.messages_mut().get_mut(self.earlier_turns + 1) {
+            *turn = Message::User(vec![Part::text(self.question.clone())]);
+        }
+    }
+}
+
 impl Conversation {
     /// The history that a mended answer follows. That answer takes the place of the draft and of the
-    /// question about it, unless the model has called a tool since.
+    /// question about it, unless a tool's result would go with them. Any of the body's fields may have
+    /// turned on a hosted tool, whose results are in the draft's turn.
     pub(crate) fn history_before_draft(&self) -> History {
         let mut history = self.history.clone();
         if let Some(draft) = &self.draft
+            && self.fields.iter().next().is_none()
             && let Some(later) = history.messages.get(draft.earlier_turns..)
             && later.iter().map(Message::calls).all(<[_]>::is_empty)
         {

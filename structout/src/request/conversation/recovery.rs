@@ -16,8 +16,8 @@ pub(crate) enum Recovery {
     Unchanged,
     /// Tell the model what was wrong with its output. This holds its turn, if that can be repeated.
     Reask(Option<Box<ModelTurn>>),
-    /// As `Reask`, but with this question, which asks for only the faulty places of the draft.
-    Mend(Box<ModelTurn>, Arc<Draft>, String),
+    /// As `Reask`, but ask for only the faulty places of the draft.
+    Mend(Box<ModelTurn>, Arc<Draft>),
     /// Ask for the whole answer, as the server does not take the schema of the draft's patch.
     ForgetDraft,
     /// Let the turn that the provider paused go on.
@@ -61,9 +61,8 @@ impl Recovery {
                 next.paused = None;
                 add_correction(&mut next, turn.as_deref(), error);
             }
-            Self::Mend(turn, draft, question) => {
-                add_answer(&mut next, turn);
-                next.push_user(Part::text(question.clone()));
+            Self::Mend(turn, draft) => {
+                add_correction(&mut next, Some(turn), error);
                 next.draft = Some(Arc::clone(draft));
             }
             Self::ForgetDraft => next.draft = None,
@@ -88,19 +87,15 @@ impl Recovery {
     }
 }
 
-/// Adds an invalid answer. One that no API has sent as it is has been mended.
-fn add_answer(next: &mut Conversation, turn: &ModelTurn) {
-    if turn.original.is_none() {
-        next.history = next.history_before_draft();
-    }
-    next.push(Message::Model(turn.clone()));
-}
-
 /// Shows the model its invalid turn and the violations. If there is nothing to show, as after an
 /// empty answer, the same question is asked again.
 fn add_correction(next: &mut Conversation, turn: Option<&ModelTurn>, error: &Error) {
     if let (Some(turn), Some(violations)) = (turn, error.violations()) {
-        add_answer(next, turn);
+        // A turn that no API has sent as it is has been mended.
+        if turn.original.is_none() {
+            next.history = next.history_before_draft();
+        }
+        next.push(Message::Model(turn.clone()));
         next.push_user(Part::text(format!(
             "Your answer is not valid:\n{}Give the whole answer again, corrected.",
             listing(violations)

@@ -3,23 +3,25 @@
 //!
 //! It reads only what our own schema writer gives. Nothing is indented, as that would cost a token a line.
 
+mod names;
 mod notes;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use structout_core::json::{Json, Value};
+use structout_core::schema::write::NULL_IS_ABSENT;
 
+use self::names::Names;
 use self::notes::Notes;
 
 /// The type that `schema` describes, and after it each type that it names.
 pub(crate) fn of(schema: Json<'_>) -> String {
-    let definitions = Vec::from_iter(schema.get("$defs").into_iter().flat_map(Json::entries));
-    let writer = Writer { names: names(&definitions) };
-    let mut root = writer.value(schema);
+    let names = Names::of(schema);
+    let writer = Writer { names: &names };
+    let mut root = writer.in_place(schema);
     let mut declarations = String::new();
-    for (key, definition) in definitions {
-        let name = &writer.names[key];
-        let own = writer.value(definition);
+    for (name, definition) in names.declarations() {
+        let own = writer.in_place(definition);
         // A schema's root cannot be a `$ref`, so a recursive one is there twice.
         if own == root {
             root = Type::bare(name);
@@ -28,27 +30,6 @@ pub(crate) fn of(schema: Json<'_>) -> String {
         declarations += &own.line(&format!("type {name} = "));
     }
     root.line("") + &declarations
-}
-
-/// A name in Pascal case for each key of `$defs`. None can be taken for a built-in type.
-fn names<'a>(definitions: &[(&'a str, Json<'_>)]) -> HashMap<&'a str, String> {
-    let mut taken = HashSet::from(["Record".to_owned()]);
-    let mut names = HashMap::new();
-    for (key, _) in definitions {
-        let stem = key.split('.').next().unwrap_or(key);
-        let words = stem.split(|letter: char| !letter.is_ascii_alphanumeric());
-        let capitalized = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
-        let mut stem = String::from_iter(words.filter(|word| !word.is_empty()).map(capitalized));
-        if !stem.starts_with(|first: char| first.is_ascii_alphabetic()) {
-            stem.insert(0, 'T');
-        }
-        let numbered = (2..).map(|number| format!("{stem}{number}"));
-        let free = std::iter::once(stem.clone()).chain(numbered).find(|it| !taken.contains(it));
-        let name = free.expect("the numbers have no end");
-        taken.insert(name.clone());
-        names.insert(*key, name);
-    }
-    names
 }
 
 /// A type, with the comments that have no place in it yet.
@@ -66,6 +47,11 @@ impl Type {
 
     fn union(code: String) -> Self {
         Self { is_union: true, ..Self::bare(code) }
+    }
+
+    fn described(mut self, schema: Json<'_>) -> Self {
+        self.notes.put_first(Notes::of(schema));
+        self
     }
 
     fn is_short(&self) -> bool {
@@ -95,22 +81,31 @@ impl Type {
 }
 
 struct Writer<'a> {
-    names: HashMap<&'a str, String>,
+    names: &'a Names<'a>,
 }
 
 impl Writer<'_> {
     fn value(&self, schema: Json<'_>) -> Type {
-        let mut own = self.undescribed(schema);
-        own.notes.put_first(Notes::of(schema));
-        own
+        self.names.of_repeat(schema).map_or_else(|| self.in_place(schema), Type::bare)
+    }
+
+    fn in_place(&self, schema: Json<'_>) -> Type {
+        self.undescribed(schema).described(schema)
+    }
+
+    /// The type of a property that is left out in place of null.
+    fn without_null(&self, schema: Json<'_>) -> Type {
+        let Some(branches) = schema.get("anyOf") else { return self.value(schema) };
+        let others = branches.children().filter(|branch| text(*branch, "type") != Some("null"));
+        self.union(others).described(schema)
     }
 
     fn undescribed(&self, schema: Json<'_>) -> Type {
-        if let Some(key) = text(schema, "$ref").and_then(|it| it.strip_prefix("#/$defs/")) {
-            return Type::bare(&self.names[key]);
+        if let Some(name) = text(schema, "$ref").and_then(|it| self.names.of_reference(it)) {
+            return Type::bare(name);
         }
         if let Some(branches) = schema.get("anyOf") {
-            return self.union(branches);
+            return self.union(branches.children());
         }
         if let Some(values) = schema.get("enum") {
             let values = Vec::from_iter(values.children().map(|value| value.to_string()));
@@ -124,8 +119,8 @@ impl Writer<'_> {
         }
     }
 
-    fn union(&self, branches: Json<'_>) -> Type {
-        let mut branches = Vec::from_iter(branches.children().map(|branch| self.value(branch)));
+    fn union<'s>(&self, branches: impl Iterator<Item = Json<'s>>) -> Type {
+        let mut branches = Vec::from_iter(branches.map(|branch| self.value(branch)));
         let is_null = |branch: &Type| branch.code == "null" && branch.notes.is_empty();
         let mut notes = Notes::default();
         if let [first, rest @ ..] = &mut *branches
@@ -150,9 +145,11 @@ impl Writer<'_> {
         };
         let required = schema.get("required").into_iter().flat_map(Json::all_strings);
         let required = HashSet::<_>::from_iter(required);
-        let members = properties.entries().map(|(key, value)| {
-            let mark = if required.contains(key) { "" } else { "?" };
-            (format!("{}{mark}: ", spelled(key)), self.value(value))
+        let is_null_absent = schema.get(NULL_IS_ABSENT).is_some();
+        let members = properties.entries().map(|(key, value)| match required.contains(key) {
+            true => (format!("{}: ", spelled(key)), self.value(value)),
+            false if is_null_absent => (format!("{}?: ", spelled(key)), self.without_null(value)),
+            false => (format!("{}?: ", spelled(key)), self.value(value)),
         });
         enclosed(["{", "}"], "", members.collect())
     }

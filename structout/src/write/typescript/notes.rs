@@ -1,7 +1,7 @@
 //! The comments on a type: its description, and its rules in few words.
 
 use structout_core::json::Json;
-use structout_core::rule::{Format, Keyword};
+use structout_core::rule::{Format, Keyword, Number};
 
 use super::text;
 
@@ -46,8 +46,11 @@ impl Notes {
 
     /// Says what the notes are about.
     pub(super) fn about(mut self, subject: &str) -> Self {
-        if let Some(first) = self.0.first_mut() {
-            first.insert_str(0, &format!("{subject}: "));
+        for (index, line) in self.0.iter_mut().enumerate() {
+            // The lines on an enum's values are clear without it, and can be many.
+            if index == 0 || !line.starts_with("- ") {
+                line.insert_str(0, &format!("{subject}: "));
+            }
         }
         self
     }
@@ -58,21 +61,24 @@ const LINE_BREAKS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
 
 fn rules(schema: Json<'_>) -> Vec<String> {
     let operand = |keyword: Keyword| schema.get(keyword.name()).map(|it| it.to_string());
-    let range = |min, max, unit: &str| match (operand(min), operand(max)) {
-        (Some(min), Some(max)) if min == max => Some(format!("exactly {min}{unit}")),
-        (Some(min), Some(max)) => Some(format!("{min} to {max}{unit}")),
-        (Some(min), None) => Some(format!(">= {min}{unit}")),
-        (None, Some(max)) => Some(format!("<= {max}{unit}")),
-        (None, None) => None,
+    let range = |min, max: Keyword| {
+        let (words, last) = match (operand(min), operand(max)) {
+            (Some(min), Some(max)) if min == max => ("exactly".to_owned(), max),
+            (Some(min), Some(max)) => (format!("{min} to"), max),
+            (Some(min), None) => (">=".to_owned(), min),
+            (None, max) => ("<=".to_owned(), max?),
+        };
+        let unit = max.unit(Number::parse(&last).unwrap_or(Number::ZERO));
+        Some(format!("{words} {last}{unit}"))
     };
     let is_tuple = schema.get("prefixItems").is_some();
     let rules = [
         operand(Keyword::ExclusiveMinimum).map(|bound| format!("> {bound}")),
-        range(Keyword::Minimum, Keyword::Maximum, ""),
+        range(Keyword::Minimum, Keyword::Maximum),
         operand(Keyword::ExclusiveMaximum).map(|bound| format!("< {bound}")),
         operand(Keyword::MultipleOf).map(|step| format!("a multiple of {step}")),
-        range(Keyword::MinLength, Keyword::MaxLength, " characters"),
-        range(Keyword::MinItems, Keyword::MaxItems, " items").filter(|_| !is_tuple),
+        range(Keyword::MinLength, Keyword::MaxLength),
+        range(Keyword::MinItems, Keyword::MaxItems).filter(|_| !is_tuple),
         operand(Keyword::UniqueItems).map(|_| "no repeats".to_owned()),
         text(schema, Keyword::Format.name())
             .map(|name| Format::known(name).map_or(name, |format| format.in_words).to_owned()),

@@ -87,7 +87,7 @@ impl StructuredOutput for Sku {
 impl<P> Targets<P> for Sku {}
 
 types! { struct Line { #[structout(length(max = 5))] sku: Sku, others: Vec<Sku> } }
-case!(a_type_implemented_by_hand: Line, has(r"A stock keeping unit.\nMust have at least 3 characters. Must have at most 5 characters."));
+case!(a_type_implemented_by_hand: Line, has(r"A stock keeping unit.\nMust have 3 to 5 characters."));
 
 #[test]
 fn instants_take_every_spelling_of_their_format() {

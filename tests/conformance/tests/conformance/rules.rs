@@ -23,7 +23,7 @@ types! { struct Huge { #[structout(range(min = 1u64 << 60, max = u64::MAX - 1))]
 case!(bounds_past_a_double_are_only_described: Huge, has(r#"Must be at most 18446744073709551614.","type":"integer"}"#));
 
 types! { struct Texts { #[structout(length(min = 1, max = 20))] title: String, #[structout(length(max = 1001))] body: Option<String> } }
-case!(string_lengths_are_always_described: Texts, has("Must have at least 1 character. Must have at most 20 characters."));
+case!(string_lengths_are_always_described: Texts, has("Must have 1 to 20 characters."));
 
 types! {
     struct Lists {
@@ -32,7 +32,7 @@ types! {
         #[structout(inner(length(max = 2), inner(range(max = 1))))] grid: Vec<Vec<Option<u8>>>,
     }
 }
-case!(list_rules: Lists, has(r#""items":{"type":"boolean"},"minItems":1}"#), has_in(("Anthropic", "Must have at least 2 items.")));
+case!(list_rules: Lists, has(r#""items":{"type":"boolean"},"minItems":1}"#), has_in(("Anthropic", "Must have 2 to 4 items.")));
 
 types! { struct Long { #[structout(length(max = 500))] a: Vec<bool>, #[structout(length(max = 500))] b: Vec<bool> } }
 case!(max_items_past_geminis_budget_are_described: Long, has_in(("Gemini", r#"at most 500 items.","type":"array","items":{"type":"boolean"}}"#)));
@@ -51,7 +51,7 @@ types! {
     struct Slug(#[structout(pattern = "^[a-d]+$", length(max = 9))] String);
     struct Post { #[structout(pattern = "^a[a-f]*$", length(min = 2, max = 5))] slug: Slug }
 }
-case!(a_fields_rules_join_its_newtypes: Post, has("^[a-d]+$"), has("^a[a-f]*$"), has("at most 5 characters"));
+case!(a_fields_rules_join_its_newtypes: Post, has("^[a-d]+$"), has("^a[a-f]*$"), has("2 to 5 characters"));
 
 types! {
     struct Formats {
