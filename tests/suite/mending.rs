@@ -142,6 +142,16 @@ fn a_part_of_the_answer_is_not_taken_for_the_whole() {
     assert_eq!(json!(reply.unwrap().value), good());
     assert_eq!(asked(&script, 2), ["lines", "total"]);
 
+    #[derive(Debug, Deserialize, StructuredOutput)]
+    struct Note {
+        text: Option<String>,
+        #[structout(range(max = 5))]
+        stars: Option<u8>,
+    }
+    let draft = json!({"text": "n".repeat(900), "stars": 6}).to_string();
+    assert!(send::<Note>(&request(), &[&draft, r#"{"stars":5}"#]).0.is_err());
+    assert!(send::<Note>(&request(), &[&draft, r#"{"text":"n","stars":null}"#]).0.is_ok());
+
     let script = Script::new().answer_in_pieces([faulty()]).truncated(&PATCH[..9]);
     let mut stream = scripted(api::Anthropic::new("key"), &script).stream(&request::<Invoice>());
     assert_eq!(stream.by_ref().last().unwrap().unwrap_err().kind(), ErrorKind::Truncated);

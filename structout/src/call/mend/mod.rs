@@ -101,11 +101,12 @@ impl Query<'_> {
             return None;
         }
 
-        let opened_values: usize = opened.iter().filter_map(|it| it.value).map(count_values).sum();
-        let place =
-            |it: Opened<'_>| Place { pointer: it.pointer, may_be_withdrawn: it.may_be_withdrawn };
+        let place = |it: Opened<'_>| Place {
+            pointer: it.pointer,
+            may_be_withdrawn: it.may_be_withdrawn,
+            values: it.value.map_or(0, count_values),
+        };
         Some(Draft {
-            kept_values: count_values(answer.root()) - opened_values,
             places: opened.into_iter().map(place).collect(),
             json,
             repairs: context.take_repairs().0,

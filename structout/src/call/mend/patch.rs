@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use structout_core::json::{self, Comments, Document, Json, Repairs, Value};
+use structout_core::json::{self, Comments, Document, Json, Repairs, Step, Value, pointer_of};
+use structout_core::schema::WRAPPER;
 
+use super::places::is_within;
 use crate::read::{self, Context};
-use crate::request::conversation::Draft;
+use crate::request::conversation::{Draft, Place};
 use crate::{Rule, StructuredOutput, Violations};
 
 /// The answer that `text` gives to the question about `draft`: the draft with that patch put in, or
 /// `text` itself if it is a whole answer. A patch is an object whose keys are all among the draft's places.
 ///
-/// The model was told to leave most of the answer out. So what has fewer values than the draft's valid
+/// The model was told to leave most of the answer out. So what lacks any of the draft's valid
 /// part is not taken for a whole answer, though it may well be valid as one.
 pub(in crate::call) fn whole_answer<'a>(
     draft: &Draft,
@@ -22,7 +24,8 @@ pub(in crate::call) fn whole_answer<'a>(
     let own_context = context.anew();
     let any_value = serde_json::Value::SHAPE;
     let answer = read::with_document(text, any_value, false, &own_context, |json, _| {
-        let whole = || (count_values(json) >= draft.kept_values).then_some(Cow::Borrowed(text));
+        let is_whole = |old: Document| covers(Some(json), old.root(), "", &draft.places);
+        let whole = || parse(&draft.json).is_some_and(is_whole).then_some(Cow::Borrowed(text));
         let message = "must be the whole answer, but leaves out a part of it";
         let neither = || Violations::one(String::new(), Rule::Required, message);
         mended(draft, json).map(Cow::Owned).or_else(whole).ok_or_else(neither)
@@ -32,6 +35,22 @@ pub(in crate::call) fn whole_answer<'a>(
         context.note(own_context.take_repairs());
     }
     Ok(answer)
+}
+
+/// Whether `new` has a value under each key that `old` has one under, and as many values in each list.
+/// They need not be the same values. `old` is at `pointer` in the draft, whose `places` do not count.
+fn covers(new: Option<Json<'_>>, old: Json<'_>, pointer: &str, places: &[Place]) -> bool {
+    if old.value() == Value::Object && places.iter().all(|place| place.pointer != pointer) {
+        return old.entries().all(|(key, member)| {
+            // A lenient answer can come without its wrapper.
+            let bare = new.filter(|_| pointer.is_empty() && key == WRAPPER);
+            let own = new.and_then(|new| new.get(key)).or(bare);
+            covers(own, member, &format!("{pointer}{}", pointer_of([Step::Key(key)])), places)
+        });
+    }
+    let opened = places.iter().filter(|place| is_within(&place.pointer, pointer));
+    new.map_or(0, count_values) + opened.map(|place| place.values).sum::<usize>()
+        >= count_values(old)
 }
 
 /// How many strings, numbers and booleans `json` holds.

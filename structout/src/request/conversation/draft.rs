@@ -12,8 +12,6 @@ pub(crate) struct Draft {
     pub(crate) repairs: Vec<Repair>,
     /// None of them lies in another.
     pub(crate) places: Vec<Place>,
-    /// How many values that are not null lie outside those places.
-    pub(crate) kept_values: usize,
     /// What asks for the patch. The history asks for the whole answer, so that it holds without the draft.
     pub(crate) question: String,
     /// The variety of schema that the answer follows. The draft means nothing to a host with another.
@@ -29,6 +27,8 @@ pub(crate) struct Place {
     pub(crate) pointer: String,
     /// The place is an item that a null takes out of its list.
     pub(crate) may_be_withdrawn: bool,
+    /// How many strings, numbers and booleans the draft has there.
+    pub(crate) values: usize,
 }
 
 impl Draft {
