@@ -39,9 +39,24 @@ pub fn run() {
         };
         let ours = || api.decode(&request, black_box(&response)).unwrap().value;
         assert!(theirs() == invoice && ours() == invoice);
+
+        let mut faulty = json!(invoice);
+        faulty["lines"][41]["quantity"] = 0.into();
+        let patch = json!({"/lines/41/quantity": invoice.lines[41].quantity});
+        let [faulty, patch] =
+            [faulty, patch].map(|it| http::Response::new(self::body(&it.to_string()).into_bytes()));
+        let mended = || {
+            let error = api.decode(&request, black_box(&faulty)).unwrap_err();
+            api.decode(&request.ask_again(&error).unwrap(), &patch).unwrap().value
+        };
+        assert!(mended() == invoice);
         compare(
             &case,
-            vec![Contender::new("serde_json", theirs), Contender::new("structout", ours)],
+            vec![
+                Contender::new("serde_json", theirs),
+                Contender::new("structout", ours),
+                Contender::new("structout, a fault and its patch", mended),
+            ],
         );
     }
 }

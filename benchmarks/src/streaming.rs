@@ -45,6 +45,7 @@ fn case<T: Streamable + Serialize + DeserializeOwned + PartialEq + Debug>(name: 
     let mut contenders = vec![
         Contender::new("serde_json, once", || serde_json::from_str::<T>(black_box(text)).unwrap()),
         Contender::new("structout", || stream::<T>(black_box(text))),
+        Contender::new("structout, with a patch for each chunk", || patches::<T>(black_box(text))),
     ];
     // Its cost is quadratic, so one round of the large size would take minutes.
     if text.len() < SMALL * 2 {
@@ -60,6 +61,14 @@ pub fn stream<T: Streamable + DeserializeOwned>(text: &str) -> T {
         black_box(parser.partial());
     }
     parser.finish().unwrap()
+}
+
+fn patches<T: Streamable>(text: &str) {
+    let mut parser = Parser::<T>::new();
+    for chunk in text.as_bytes().chunks(CHUNK_BYTES) {
+        parser.push(chunk).unwrap();
+        black_box(parser.patch().to_string());
+    }
 }
 
 fn reparse(text: &str) {

@@ -61,7 +61,8 @@ impl Query<'_> {
 /// Tells a model of a schema that it would not see otherwise.
 pub(super) fn type_instructions(schema: &str) -> String {
     // Without the sample, a model copies the type's line breaks, which costs a tenth more output.
-    const OPENING: &str = r#"Answer with one JSON object, like {"key":value,...}, and nothing else."#;
+    const OPENING: &str =
+        r#"Answer with one JSON object, like {"key":value,...}, and nothing else."#;
     match json::parse(schema) {
         Ok(schema) => format!("{OPENING} Its type:\n{}", typescript::of(schema.root())),
         // The schema nests deeper than a document may.

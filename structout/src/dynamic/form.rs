@@ -6,7 +6,7 @@ use structout_core::schema::dialect::{
 };
 use structout_core::schema::node::Node;
 use structout_core::schema::rules::RuleWriter;
-use structout_core::schema::survey::{Sharing, Survey};
+use structout_core::schema::survey::Survey;
 use structout_core::schema::totals::{Measure, Totals};
 use structout_core::schema::variety::Variety;
 use structout_core::schema::write::write_at_run_time;
@@ -204,8 +204,9 @@ impl Fitter<'_> {
             return inlined;
         }
         // Each shared part goes in `$defs`, even in a tool for a server that may ignore them.
-        let shared = Survey::sharing(link, Sharing::All);
-        let shared = shared.and_then(|shared| written(link, &shared, false, dialect));
+        let shared = Survey::sharing_all(link);
+        let has_room = shared.totals.get(Measure::Tangles) == 0;
+        let shared = has_room.then(|| written(link, &shared, false, dialect)).flatten();
         match (shared, inlined) {
             (Some(shared), Some(inlined)) if !self.improves(&shared, &inlined, provider) => {
                 Some(inlined)

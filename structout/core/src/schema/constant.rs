@@ -44,7 +44,7 @@ pub(super) const fn constant<T: StructuredOutput + ?Sized, P: Provider>() -> Tem
     const fn of<S: Subject, P: Provider>() -> Template {
         Written::<S, P>::TEMPLATE
     }
-    if Surveyed::<Output<T>, P>::TOTALS.get(Measure::Absences) == 0 {
+    if Surveyed::<Output<T>>::TOTALS.get(Measure::Absences) == 0 {
         of::<Output<T>, P>()
     } else {
         of::<Constant<T>, P>()
@@ -52,10 +52,11 @@ pub(super) const fn constant<T: StructuredOutput + ?Sized, P: Provider>() -> Tem
 }
 
 /// A constant may only run for so long, so each pass over a type is a constant of its own.
-struct Surveyed<S, P>(PhantomData<(S, P)>);
+struct Surveyed<S>(PhantomData<S>);
 
-impl<S: Subject, P: Provider> Surveyed<S, P> {
-    const SURVEY: &Survey = &Survey::for_writing(S::LINK, P::DIALECT);
+impl<S: Subject> Surveyed<S> {
+    const SURVEY: &Survey = &Survey::of(S::LINK);
+    const SHARING: &Survey = &Self::SURVEY.sharing_descriptions(S::LINK);
     const TOTALS: &Totals = &{ Self::SURVEY.totals };
 }
 
@@ -70,7 +71,7 @@ impl<S: Subject, P: Provider> Written<S, P> {
         name: S::LINK.shape().schema_name,
         link: S::LINK,
         json: fitting::<S, P>(Self::LEN),
-        totals: Surveyed::<S, P>::TOTALS,
+        totals: Surveyed::<S>::TOTALS,
         dialect: P::DIALECT,
         is_refused: false,
     };
@@ -127,6 +128,8 @@ const fn copied<S: Subject, P: Provider, const N: usize>() -> Text<[u8; N]> {
 
 const fn written<S: Subject, P: Provider, const N: usize>() -> Text<[u8; N]> {
     let mut text = Text::new();
-    write(S::LINK, S::IS_TOOL, S::IS_CONSTANT, P::DIALECT, Surveyed::<S, P>::SURVEY, &mut text);
+    let shares = P::DIALECT.shares_descriptions;
+    let survey = if shares { Surveyed::<S>::SHARING } else { Surveyed::<S>::SURVEY };
+    write(S::LINK, S::IS_TOOL, S::IS_CONSTANT, P::DIALECT, survey, &mut text);
     text
 }

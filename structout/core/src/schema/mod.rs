@@ -14,6 +14,7 @@ pub mod node;
 pub mod object;
 pub mod provider;
 pub mod rules;
+mod sharing;
 pub mod summary;
 pub mod survey;
 mod tally;

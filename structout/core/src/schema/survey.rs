@@ -2,14 +2,14 @@
 //! `$defs`. Every `$ref` but the recursive ones is followed, which is the most a provider could count.
 
 use super::branch::{Branch, Branches, Form};
-use super::dialect::{Dialect, LARGE_ENUM, counts_toward_max_items};
+use super::dialect::{LARGE_ENUM, counts_toward_max_items};
 use super::is_wrapped;
 use super::node::Node;
 use super::object::Value;
 use super::totals::{Measure, Totals};
 use crate::rule::{Constraint, Keyword, Rules};
-use crate::shape::{Absence, Link, Part, Shape, Slots, Summary, Tagging, Variant};
-use crate::text::{byte_count, characters, each};
+use crate::shape::{Absence, Link, Part, Slots, Summary, Tagging, Variant};
+use crate::text::{characters, each};
 
 /// How deep a schema can nest for any provider. The const evaluator's stack allows no more.
 pub const DEEPEST: u64 = 50;
@@ -19,18 +19,6 @@ const MOST_PLACES: usize = 24;
 /// A shared type with more properties and enum values than this is written once, in `$defs`.
 pub(super) const LARGEST_INLINED: u64 = 40;
 
-/// A shared type whose own descriptions have more bytes than this is shorter as a `$ref`.
-const LONGEST_REPEATED: usize = 60;
-
-/// Which of the types that are used twice go in `$defs`.
-#[derive(Clone, Copy)]
-pub enum Sharing {
-    Large,
-    /// Those that are large, and those whose descriptions would be repeated.
-    Described,
-    All,
-}
-
 /// A property of the output's own type, and how many unions it is or holds.
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -38,6 +26,7 @@ pub struct Place {
     pub unions: u64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Survey {
     pub totals: Totals,
     /// The highest totals among the output's parts that report their own faults.
@@ -66,25 +55,12 @@ impl Survey {
         surveyor.survey
     }
 
-    /// As [`of`](Self::of), with more types in `$defs`. It is `None` if they are too many.
-    pub const fn sharing(output: Link, sharing: Sharing) -> Option<Self> {
+    /// As [`of`](Self::of), but every type that is used twice goes in `$defs`, however small.
+    pub fn sharing_all(output: Link) -> Self {
         let mut surveyor = Surveyor::START;
-        surveyor.sharing = sharing;
+        surveyor.shares_all = true;
         surveyor.run(output);
-        if surveyor.survey.totals.get(Measure::Tangles) == 0 { Some(surveyor.survey) } else { None }
-    }
-
-    /// The survey that an output's schema is written by.
-    pub const fn for_writing(output: Link, dialect: &Dialect) -> Self {
-        let sharing = match dialect {
-            Dialect { is_for_prompt: true, .. } => Sharing::All,
-            Dialect { shares_descriptions: true, .. } => Sharing::Described,
-            _ => Sharing::Large,
-        };
-        match Self::sharing(output, sharing) {
-            Some(survey) => survey,
-            None => Self::of(output),
-        }
+        surveyor.survey
     }
 
     /// The sizes of a type that does not hold itself.
@@ -110,6 +86,21 @@ impl Survey {
             && self.is_marked(self.slots.slot(node.key()))
     }
 
+    /// Has the type written in `$defs`, if there is room.
+    pub(super) const fn define(&mut self, node: &Node) {
+        if self.definitions < MOST_DEFINITIONS
+            && let Some((slot, _)) = self.slots.insert(node.key())
+            && !self.is_marked(slot)
+        {
+            self.mark(slot);
+        }
+    }
+
+    const fn mark(&mut self, slot: usize) {
+        self.in_defs[slot / 64] |= 1 << (slot % 64);
+        self.definitions += 1;
+    }
+
     const fn is_marked(&self, slot: usize) -> bool {
         self.in_defs[slot / 64] >> (slot % 64) & 1 == 1
     }
@@ -124,7 +115,7 @@ struct Surveyor {
     visited: [Option<Part>; Slots::CAPACITY],
     /// A type inside the output would go in `$defs` if it were used twice.
     has_large_part: bool,
-    sharing: Sharing,
+    shares_all: bool,
     nesting: u64,
     objects: usize,
 }
@@ -144,7 +135,7 @@ impl Surveyor {
         root: 0,
         visited: [None; Slots::CAPACITY],
         has_large_part: false,
-        sharing: Sharing::Large,
+        shares_all: false,
         nesting: 0,
         objects: 0,
     };
@@ -230,7 +221,6 @@ impl Surveyor {
     /// is being summarized.
     const fn summarized(&self, node: &Node) -> Option<&'static Part> {
         if self.objects > 0
-            && matches!(self.sharing, Sharing::Large)
             && node.scope.is_neutral()
             && let Some(Summary { as_part: Some(part), has_large_part: false, .. }) =
                 node.link.summary()
@@ -259,20 +249,14 @@ impl Surveyor {
             part = finished;
             // A type with a `choice` is written at each use, so that the uses can be counted once
             // the values are known.
-            let is_worth_it = match self.sharing {
-                Sharing::Large => false,
-                Sharing::Described => described_bytes(node.shape) > LONGEST_REPEATED,
-                Sharing::All => true,
-            };
-            (is_worth_it || is_large(&part.totals)) && part.totals.get(Measure::Choices) == 0
+            (self.shares_all || is_large(&part.totals)) && part.totals.get(Measure::Choices) == 0
         } else {
             self.survey.is_recursive = true;
             part.totals.set(Measure::Characters, node.shape.schema_name.len() as u64 + 4);
             true
         };
         if wants_ref && !self.survey.is_marked(slot) {
-            self.survey.in_defs[slot / 64] |= 1 << (slot % 64);
-            self.survey.definitions += 1;
+            self.survey.mark(slot);
             part.totals
                 .count(Measure::Tangles, (self.survey.definitions > MOST_DEFINITIONS) as u64);
         }
@@ -350,19 +334,6 @@ impl Surveyor {
 
 pub(super) const fn is_large(totals: &Totals) -> bool {
     totals.get(Measure::Properties) + totals.get(Measure::EnumValues) > LARGEST_INLINED
-}
-
-/// The length of the descriptions of a type, its fields and its variants.
-const fn described_bytes(shape: &Shape) -> usize {
-    let mut bytes = byte_count(shape.description);
-    each!(field in shape.fields() => { bytes += byte_count(field.description) });
-    each!(variant in shape.variants() => {
-        bytes += byte_count(variant.description);
-        if let Some(content) = variant.content {
-            bytes += described_bytes(content.shape());
-        }
-    });
-    bytes
 }
 
 const fn count_labels(variants: &[Variant], totals: &mut Totals) {

@@ -1,6 +1,7 @@
 //! A hash set for `const fn`s, so that a walk visits a shared type once.
 
 /// Gives each distinct key a number below [`Slots::CAPACITY`].
+#[derive(Clone, Copy)]
 pub(crate) struct Slots {
     keys: [u64; Self::CAPACITY],
     taken: usize,

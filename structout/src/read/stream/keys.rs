@@ -46,11 +46,11 @@ impl Tracker {
         let name = match (role, self.target) {
             (Role::Map(_), _) => return,
             (_, Target::Value(_, Segment::Field(field))) => field.name,
-            (_, Target::Value(_, Segment::Root)) => WRAPPER,
+            (_, Target::Value(link, Segment::Root)) => link.shape().name,
             (_, Target::Content(variant, _)) => variant.name,
             _ => return,
         };
-        self.has_repeat |= self.keys[own_keys..].contains(&name);
+        self.has_repeat |= self.keys[own_keys..].iter().any(|known| ptr::eq(*known, name));
         self.keys.push(name);
     }
 
