@@ -425,7 +425,7 @@ fn a_stream_keeps_its_draft_on_show_and_ends_in_the_mended_value() {
                 Script::new().answer_in_pieces([faulty()]).status(500, "").answer_in_pieces(pieces);
             let mut stream = scripted(api.clone(), &script).stream(&request::<Invoice>());
             let mut shown = Vec::new();
-            while let Some(update) = stream.next() {
+            for update in stream.by_ref() {
                 match update.unwrap() {
                     Update::Event(Event::Usage(_)) => {}
                     Update::Event(event) => shown.push(event),

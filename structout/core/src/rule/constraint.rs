@@ -113,8 +113,8 @@ impl Constraint {
                     Keyword::MinLength | Keyword::MinItems => "have at least ",
                     _ => "have at most ",
                 });
-                say!(out, limit);
-                keyword.unit(limit)
+                say!(out, limit, keyword.unit(limit));
+                ""
             }
             Self::MultipleOf(step) => {
                 say!(out, "be a multiple of ", step);
