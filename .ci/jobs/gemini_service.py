@@ -120,7 +120,8 @@ class Gemini(Service):
             # The real service may ignore the schema, so the system text must have it too.
             if schema := request_body["generationConfig"].get("responseJsonSchema"):
                 [system] = request_body["systemInstruction"]["parts"]
-                assert json.loads(system["text"].rpartition("\n")[2]) == schema
+                shown = system["text"].partition("Its type:")[2]
+            assert all(f"\n{key}: " in shown for key in schema["properties"])
         own = {"model": model, "displayName": batch["displayName"]}
         bodies = [(line["key"], line["request"]) for line in lines]
         return Response(self.view(self.add("b", own, bodies)))
