@@ -121,7 +121,7 @@ class Gemini(Service):
             if schema := request_body["generationConfig"].get("responseJsonSchema"):
                 [system] = request_body["systemInstruction"]["parts"]
                 shown = system["text"].partition("Its type:")[2]
-            assert all(f"\n{key}: " in shown for key in schema["properties"])
+                assert all(f"\n{key}: " in shown for key in schema["properties"])
         own = {"model": model, "displayName": batch["displayName"]}
         bodies = [(line["key"], line["request"]) for line in lines]
         return Response(self.view(self.add("b", own, bodies)))
