@@ -99,17 +99,24 @@ fn a_union_and_a_recursive_type_keep_their_comments_out_of_the_code() {
         Wait,
     }
     let expected = r#"Plan
-type Plan = {
-steps: (
+type Step =
 | {do: "Repeat", plan: Plan}
 // Stop.
 // Now
 // */
 | {do: "Stop"}
 | {do: "Wait"} // Wait.
-)[]
-}"#;
+type Plan = {steps: Step[]}"#;
     assert_eq!(prompted::<Plan>(), expected);
+
+    #[derive(Deserialize, StructuredOutput)]
+    enum Move {
+        Stay,
+        /// Go.
+        To(String),
+    }
+    let expected = "{\nresult: (\n| \"Stay\"\n| {To: string} // Go.\n)[]\n}";
+    assert_eq!(prompted::<Vec<Move>>(), expected);
 }
 
 #[test]
