@@ -320,7 +320,7 @@ fn a_false_quote_opens_its_item_which_can_be_withdrawn() {
     #[derive(Deserialize, StructuredOutput)]
     struct Duty {
         who: String,
-        #[structout(inner(quote = "text"))]
+        #[structout(length(max = 2), inner(quote = "text"))]
         proofs: Vec<String>,
     }
     let text = String::from_iter((0..30).map(|at| format!("Party {at} shall pay. ")));
@@ -345,6 +345,11 @@ fn a_false_quote_opens_its_item_which_can_be_withdrawn() {
     let places = &body(&script, 1)["output_config"]["format"]["schema"]["properties"];
     let can_be_null = ["/duties/1", "/duties/3"].map(|it| places[it].get("anyOf").is_some());
     assert_eq!((can_be_null, &places["/duties/3"]["type"]), ([true, false], &json!("object")));
+
+    let overproven = with(duties.clone(), "/duties/1/proofs", json!(vec!["Party 1 shall pay."; 3]));
+    let (_, script) = send(&request, &[&overproven.to_string(), "{}"]);
+    let places = &body(&script, 1)["output_config"]["format"]["schema"]["properties"];
+    assert_eq!(places["/duties/1"]["type"], "object");
 
     let titled = with(duties, "/title", json!("Lease"));
     assert_eq!(asked_after(&request, &titled), ["duties", "title"]);

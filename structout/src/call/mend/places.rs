@@ -80,12 +80,13 @@ pub(super) fn open<'a>(
 /// Whether a list among these levels has an item with no fault, which withdrawing the first level would
 /// lose. The model can leave the faulty ones out of that list instead.
 fn has_sound_items(levels: &[Level<'_, '_>], faults: &Violations) -> bool {
-    levels.windows(2).filter(|pair| pair[1].is_item).any(|pair| {
+    levels.iter().any(|level| {
         let is_sound = |index| {
-            let item = format!("{}/{index}", pair[0].pointer);
+            let item = format!("{}/{index}", level.pointer);
             faults.iter().all(|fault| !is_within(fault.pointer(), &item))
         };
-        pair[0].value.is_some_and(|list| (0..list.children().count()).any(is_sound))
+        let list = level.value.filter(|value| value.value() == Value::List);
+        list.is_some_and(|list| (0..list.children().count()).any(is_sound))
     })
 }
 
