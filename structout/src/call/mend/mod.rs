@@ -53,8 +53,8 @@ impl Query<'_> {
         draft.filter(|draft| draft.variety == variety && self.output.kind.is_json())
     }
 
-    /// The draft to mend, or `None` if the whole answer is
-    /// cheaper or safer to ask for. `earlier_turns` come before the answer `text`.
+    /// The draft to mend, or `None` if the whole answer is cheaper or safer to ask for.
+    /// `earlier_turns` come before the answer `text`.
     pub(super) fn plan_mending(
         &self,
         text: &str,
@@ -62,10 +62,10 @@ impl Query<'_> {
         usage: Usage,
         earlier_turns: usize,
     ) -> Option<Draft> {
-        let Asking::Schema(template) = self.asking().ok()? else { return None };
-        if text.len() <= LEAST_SAVED_BYTES {
+        if text.len() <= LEAST_SAVED_BYTES || !self.output.kind.is_json() {
             return None;
         }
+        let Asking::Schema(template) = self.asking().ok()? else { return None };
         let enforcement = self.enforcement();
         let context = self.context(enforcement.mode);
         let Faulty { json, faults } =
