@@ -26,6 +26,7 @@ const CALL: Steps = &[
     (&["batch"], &[]),
     (&["job"], &[]),
     (&["eval"], &[]),
+    (&["extract"], &[]),
 ];
 
 fn files(path: PathBuf) -> Vec<PathBuf> {
@@ -75,10 +76,17 @@ fn the_top_layer_uses_nothing_hidden_and_nothing_below_names_it() {
     let mut found = Vec::new();
     for file in [files(root.join("src")), files(root.join("core/src"))].concat() {
         let is_in = |folder| file.starts_with(root.join("src").join(folder));
-        let forbidden: &[&str] = match is_in("job") || is_in("eval") {
+        let forbidden: &[&str] = match is_in("job") || is_in("eval") || is_in("extract") {
             true => &["structout_core", "__private", "::SHAPE", "::READS", "::KIND"],
             false if is_in("lib.rs") => &[],
-            false => &["feature = \"job\"", "feature = \"eval\"", "crate::job", "crate::eval"],
+            false => &[
+                "feature = \"job\"",
+                "feature = \"eval\"",
+                "crate::job",
+                "crate::eval",
+                "feature = \"extract\"",
+                "crate::extract",
+            ],
         };
         let source = fs::read_to_string(&file).unwrap();
         found.extend(

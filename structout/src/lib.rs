@@ -55,6 +55,7 @@
 //! | Ask where no schema is enforced | [`Request::prompted`] and [`Request::tags`] |
 //! | Test your code with no key | `testing::Script`, with either client |
 //! | Run thousands of requests, or score a prompt | The modules and features `job` and `eval` |
+//! | Read a document of any length | The module and feature `extract` |
 //! | Use a JSON Schema that comes at run time | `DynamicSchema`, with the feature `dynamic` |
 //!
 //! The manual is in the repository's `docs` folder, and starts at `tutorial.md`. Its README lists the
@@ -80,6 +81,8 @@ mod dynamic;
 mod error;
 #[cfg(feature = "eval")]
 pub mod eval;
+#[cfg(feature = "extract")]
+pub mod extract;
 #[cfg(feature = "job")]
 pub mod job;
 #[cfg(feature = "parse")]
@@ -164,6 +167,9 @@ pub use crate::read::{CheckError, Choice, Faults, IntoCheckError, Quote};
 pub use crate::request::Request;
 #[cfg(feature = "request")]
 pub use crate::request::conversation::{Attachment, Cache, Effort, Usage};
+#[cfg(feature = "excerpt")]
+#[doc(inline)]
+pub use crate::request::excerpt;
 #[cfg(feature = "request")]
 pub use crate::request::tools::Tools;
 #[cfg(feature = "request")]

@@ -1,6 +1,7 @@
 //! Schemas and tools that come at run time. Run with `cargo test --features dynamic --test dynamic`.
 
 mod cycles;
+mod extract;
 mod faults;
 mod fitting;
 mod jobs;

@@ -15,6 +15,7 @@ mod conversions;
 mod defaults;
 mod eval;
 mod examples;
+mod extract;
 mod foreign;
 mod helps;
 mod hygiene;

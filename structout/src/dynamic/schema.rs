@@ -214,6 +214,13 @@ impl DynamicSchema {
         read::judged(text, link, self.0.is_tool, context, judge)
     }
 
+    /// Validates a value that is in the schema's own form.
+    pub(super) fn validate(&self, json: Json<'_>) -> Result<Value, Violations> {
+        let mut faults = Validator::new();
+        let value = self.judge(json, json, &mut faults);
+        faults.finish().map(|()| value)
+    }
+
     fn judge(&self, written: Json<'_>, plain: Json<'_>, out: &mut Validator) -> Value {
         for problem in plain.all().filter_map(lost_in_a_value) {
             out.report(Rule::Range, problem);
@@ -237,9 +244,7 @@ impl DynamicSchema {
         let parsed = |value: &Value| json::parse(&value.to_string()).map_err(Violations::from);
         let prove = |link, text: Option<&str>| {
             let own = parsed(&value)?;
-            let mut faults = Validator::new();
-            self.judge(own.root(), own.root(), &mut faults);
-            faults.finish()?;
+            self.validate(own.root())?;
             let Some(text) = text else { return Ok(()) };
             let back = parsed(&self.read_as(link, text, &Context::strict(Choices::NONE))?)?;
             let message = "would be read back as another value";

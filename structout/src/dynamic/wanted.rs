@@ -33,6 +33,16 @@ impl Untyped for Wanted {
         self.schema.relates_values()
     }
 
+    #[cfg(feature = "excerpt")]
+    fn form(&self, dialect: &structout_core::schema::dialect::Dialect) -> Link {
+        self.schema.template(dialect).link
+    }
+
+    #[cfg(feature = "excerpt")]
+    fn validate(&self, json: Json<'_>) -> Result<serde_json::Value, Violations> {
+        self.schema.validate(json)
+    }
+
     #[cfg(feature = "tree")]
     fn tree(&self, json: Json<'_>) -> (Tree, Result<(), Violations>) {
         super::tree::of(&self.schema.source(), json)

@@ -136,6 +136,9 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 return self.postpone(&item, progress).map(Ok);
             }
             None => return self.postpone(&item, progress).map(Ok),
+            Some(Err(error)) if self.settings.expected_failures.contains(&error.kind()) => {
+                return self.finish(item, Err(error), progress.cost, true).map(Ok);
+            }
             Some(Err(error)) => error,
         };
 

@@ -208,6 +208,9 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 self.stop.set(in_a_row(error, 1, &task.item.key.id));
                 return self.leave_undone(task);
             }
+            Some(Err(error)) if self.settings.expected_failures.contains(&error.kind()) => {
+                return self.finish(task.item, Err(error), task.progress.cost, true);
+            }
             Some(Err(error)) => {
                 queue.streak.add_failure(Failed { task, error, sent }, self.has_answers)
             }

@@ -47,8 +47,8 @@ use std::path::PathBuf;
 pub use self::input::{Input, IntoInput};
 pub use self::outcome::{Outcome, Stopped, Summary};
 use self::stop::Canceled;
-use crate::Client;
 use crate::api::Api;
+use crate::{Client, ErrorKind};
 
 /// Runs many requests on one client. [`run`](Self::run) sends them, and with a
 /// [`journal`](Self::journal) a job that stops can resume.
@@ -72,6 +72,7 @@ struct Settings {
     concurrency: NonZeroUsize,
     max_total_tokens: u64,
     max_failures_in_a_row: Option<usize>,
+    expected_failures: Vec<ErrorKind>,
     canceled: Canceled,
 }
 
@@ -127,6 +128,24 @@ impl<A: Api, J> Job<A, J> {
         self
     }
 
+    /// Takes a failure of this kind as its input's own, for a program that acts on it, as by splitting
+    /// an input that is too large. It does not count toward a row of failures, and a journal does not
+    /// try it again even with [`retry_failures`](Job::retry_failures), unless it is transient.
+    pub fn expect_failure(mut self, kind: ErrorKind) -> Self {
+        self.settings.expected_failures.push(kind);
+        self
+    }
+
+    /// The client that the job sends with.
+    pub fn client(&self) -> &Client<A> {
+        &self.client
+    }
+
+    /// The limit from [`max_total_tokens`](Self::max_total_tokens).
+    pub fn total_token_limit(&self) -> Option<u64> {
+        Some(self.settings.max_total_tokens).filter(|limit| *limit < u64::MAX)
+    }
+
     /// Ends the runs of this job and of its clones, now or as soon as they start. No new request is
     /// sent. Those on their way are finished, open batches are canceled, and what was paid for is recorded.
     ///
@@ -143,6 +162,7 @@ impl<A: Api> Job<A> {
             concurrency: NonZeroUsize::new(8).expect("it is not zero"),
             max_total_tokens: u64::MAX,
             max_failures_in_a_row: None,
+            expected_failures: Vec::new(),
             canceled: Canceled::default(),
         };
         Self { client: client.clone(), settings, journal: () }

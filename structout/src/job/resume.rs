@@ -215,8 +215,10 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             let rounds = record.rounds.clone().unwrap_or_default();
             return Ok(Standing::Asking(Progress { rounds, cost: record.cost(), failure: None }));
         }
-        let is_final =
-            record.error.is_some() && !record.can_retry() && !self.options().retries_failures;
+        let kind = record.outcome.as_deref().and_then(kind_named);
+        let is_expected = kind.is_some_and(|kind| self.settings.expected_failures.contains(&kind));
+        let is_retried = self.options().retries_failures && !is_expected;
+        let is_final = record.error.is_some() && !record.can_retry() && !is_retried;
         Ok(match is_asked_alike(&record, item) {
             true if is_final && !replays => Standing::Nothing,
             true if is_final => Standing::Failed(Box::new(record)),

@@ -13,7 +13,7 @@ use crate::read::quote::{Quote, Sources};
 pub struct Context<'a> {
     pub(crate) choices: &'a Choices,
     /// The variety of schema that the model was given, if that is known.
-    #[cfg_attr(not(feature = "dynamic"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "dynamic", feature = "excerpt")), expect(dead_code))]
     pub(crate) variety: Option<Variety>,
     /// The JSON was made from tags.
     pub(super) is_tags: bool,
@@ -153,6 +153,15 @@ impl<'a> Context<'a> {
     /// A sample has no request to give it choices, and writes any value as itself and not in a string.
     pub(super) fn is_from_a_sample(&self) -> bool {
         matches!(self.purpose, Purpose::Expectation | Purpose::ExpectedValue)
+    }
+
+    /// Every place of each claim in its source.
+    #[cfg(feature = "excerpt")]
+    pub(crate) fn occurrences(
+        &self,
+        claims: &[super::quote::Claim],
+    ) -> Vec<std::sync::Arc<[std::ops::Range<usize>]>> {
+        self.sources.unwrap_or(Sources::NONE).occurrences(claims)
     }
 
     pub(super) fn comments(&self) -> Comments {

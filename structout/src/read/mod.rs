@@ -46,7 +46,9 @@ pub(crate) use self::context::Purpose;
 #[cfg(any(feature = "request", feature = "snapshot"))]
 pub use self::filling::Filling;
 #[cfg(feature = "dynamic")]
-pub(crate) use self::value::{judged, meaning};
+pub(crate) use self::value::judged;
+#[cfg(any(feature = "dynamic", feature = "excerpt"))]
+pub(crate) use self::value::meaning;
 #[cfg(feature = "request")]
 pub use self::{
     check_error::{CheckError, Faults, IntoCheckError},
@@ -65,4 +67,9 @@ pub(crate) use self::{
     thinking::{after_think_block, end_of_thinking},
     untyped::Untyped,
     value::{DEFAULT_MAX_BYTES, Inspect, arguments, faults_in, read, says_nothing, with_document},
+};
+#[cfg(feature = "excerpt")]
+pub(crate) use self::{
+    quote::Claim,
+    value::{examined, faults_in_value},
 };

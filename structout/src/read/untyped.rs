@@ -23,6 +23,14 @@ pub(crate) trait Untyped: Send + Sync + RefUnwindSafe + UnwindSafe {
     #[cfg(feature = "request")]
     fn relates_values(&self) -> bool;
 
+    /// The shape that a provider with this dialect is given.
+    #[cfg(feature = "excerpt")]
+    fn form(&self, dialect: &structout_core::schema::dialect::Dialect) -> Link;
+
+    /// Validates a value that is in the schema's own form.
+    #[cfg(feature = "excerpt")]
+    fn validate(&self, json: Json<'_>) -> Result<serde_json::Value, Violations>;
+
     /// The tree to score of a value in the schema's own form, and what in it does not fit the
     /// schema. Any property may be left out.
     #[cfg(feature = "tree")]
@@ -37,7 +45,16 @@ impl dyn Untyped {
         text: &str,
         context: &Context<'_>,
     ) -> Result<T, Violations> {
-        T::deserialize(self.read(text, context)?)
-            .map_err(|_| Violations::one(String::new(), Rule::Type, "must be a JSON value"))
+        as_output(self.read(text, context)?)
     }
+
+    #[cfg(feature = "excerpt")]
+    pub(crate) fn validate_as<T: DeserializeOwned>(&self, json: Json<'_>) -> Result<T, Violations> {
+        as_output(self.validate(json)?)
+    }
+}
+
+fn as_output<T: DeserializeOwned>(value: serde_json::Value) -> Result<T, Violations> {
+    T::deserialize(value)
+        .map_err(|_| Violations::one(String::new(), Rule::Type, "must be a JSON value"))
 }

@@ -185,13 +185,7 @@ pub(crate) fn judged<T>(
 ) -> Result<T, Violations> {
     let read = |json: Json<'_>, wrapped| {
         let reading = Reading { json, link, rules: Layers::NONE, embeds: false, wrapped, context };
-        let mut guide = reading.rewrite(Pass::Quick);
-        if guide.validator.mark() > 0 {
-            return Err(reading.diagnose(guide.validator));
-        }
-        let value = judge(json, guide.out.root(), &mut guide.validator);
-        let validator = std::mem::replace(&mut guide.validator, Validator::new());
-        reading.conclude(guide, validator).map(|()| value)
+        reading.judged(Pass::Quick, |plain, _, faults| judge(json, plain, faults))
     };
     if !is_arguments {
         return with_document(text, link, is_wrapped(link), context, read);
@@ -201,6 +195,27 @@ pub(crate) fn judged<T>(
     let inside = is_wrapped(link).then(|| unwrap(document.root()).ok()).flatten();
     let (json, wrapped) = inside.unwrap_or((document.root(), false));
     read(json, wrapped)
+}
+
+/// Checks every rule on `json` itself, for a shape that serde does not read. `judge` gets the value in
+/// its plain form with its quotes, and reports any further faults.
+#[cfg(feature = "excerpt")]
+pub(crate) fn examined<T>(
+    json: Json<'_>,
+    wrapped: bool,
+    link: Link,
+    context: &Context<'_>,
+    judge: impl FnOnce(Json<'_>, &[Claim], &mut Validator) -> T,
+) -> Result<T, Violations> {
+    let reading = Reading { json, link, rules: Layers::NONE, embeds: false, wrapped, context };
+    reading.judged(Pass::Thorough, judge)
+}
+
+/// The faults of a value that is written as serde reads it, but for its choices and quotes.
+#[cfg(feature = "excerpt")]
+pub(crate) fn faults_in_value(json: Json<'_>, link: Link) -> Option<Violations> {
+    let context = Context::strict(super::Choices::NONE).meant_for(Purpose::ExpectedValue);
+    faults_in(json, link, false, &context)
 }
 
 /// Finds the answer in `text`, and gives it to `read` with whether it was in its wrapper.
@@ -337,6 +352,22 @@ impl<'a> Reading<'a> {
             },
             Err(error) => Err(self.refusal(&error, rewritten.plain())),
         }
+    }
+
+    /// Has `judge` make the value in place of serde.
+    #[cfg(any(feature = "dynamic", feature = "excerpt"))]
+    fn judged<T>(
+        &self,
+        pass: Pass,
+        judge: impl FnOnce(Json<'_>, &[Claim], &mut Validator) -> T,
+    ) -> Result<T, Violations> {
+        let guide = self.rewrite(pass);
+        if guide.validator.mark() > 0 {
+            return Err(self.diagnose(guide.validator));
+        }
+        let mut validator = Validator::new();
+        let value = judge(guide.out.root(), &guide.claims, &mut validator);
+        self.conclude(guide, validator).map(|()| value)
     }
 
     fn prepare(&self, variant: Option<(Link, usize)>) -> Result<Rewritten<'a>, Violations> {

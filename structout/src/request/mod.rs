@@ -5,6 +5,8 @@ pub(crate) mod conversation;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 pub(crate) mod examples;
+#[cfg(feature = "excerpt")]
+pub mod excerpt;
 pub mod mode;
 mod output;
 #[cfg(feature = "quote")]

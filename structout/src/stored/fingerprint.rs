@@ -110,7 +110,10 @@ fn prompt(Query { conversation, output, .. }: &Query<'_>) -> StableHash {
 }
 
 fn output(query: &Query<'_>) -> StableHash {
-    let of_type = StableHash(query.output.shapes[0].map_or(0, output_hash::of));
+    let output = query.output.shapes[0];
+    #[cfg(feature = "excerpt")]
+    let output = output.or_else(|| query.conversation.excerpt.as_ref()?.derived_output());
+    let of_type = StableHash(output.map_or(0, output_hash::of));
     query.conversation.choices.names().fold(of_type, StableHash::text)
 }
 

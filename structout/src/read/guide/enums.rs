@@ -157,9 +157,10 @@ impl Guide<'_> {
         let labels = || variants.iter().filter(|variant| variant.is_label(tagging));
         let expected = || one_of(labels().map(|variant| variant.name));
         // serde reads `{"a":null}` as the label `a`, but to a JSON Schema it is an object.
-        let is_serde = group.link.shape().memo.is_none();
+        let takes_object = group.link.shape().memo.is_none()
+            || variants.iter().any(|variant| !variant.untagged && variant.content.is_some());
         match json.value() {
-            Value::Object if is_serde => self.object(json, group.link, |guide, members, _| {
+            Value::Object if takes_object => self.object(json, group.link, |guide, members, _| {
                 members.closed = group.key().is_none();
                 guide.merge_tagged(members, group);
             }),

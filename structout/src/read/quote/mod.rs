@@ -63,7 +63,12 @@ struct Source {
 impl Source {
     #[cfg(feature = "quote")]
     fn find(&self, quotes: &[&str], extent: Extent) -> Vec<Option<Occurrence>> {
-        search::find(self.index.get_or_init(|| search::Index::new(&self.text)), quotes, extent)
+        search::find(self.index(), quotes, extent)
+    }
+
+    #[cfg(feature = "quote")]
+    fn index(&self) -> &search::Index {
+        self.index.get_or_init(|| search::Index::new(&self.text))
     }
 
     /// Whether the text has `quote`, if spaces and hyphens do not count.
@@ -100,6 +105,28 @@ impl Sources {
                 self.by_name.insert(name.to_owned(), Arc::new(source));
             }
         }
+    }
+
+    #[cfg(feature = "excerpt")]
+    pub(crate) fn remove(&mut self, name: &str) {
+        self.by_name.remove(name);
+    }
+
+    /// Every place of each claim in its source.
+    #[cfg(feature = "excerpt")]
+    pub(crate) fn occurrences(&self, claims: &[Claim]) -> Vec<Arc<[Range<usize>]>> {
+        let mut all = vec![Arc::default(); claims.len()];
+        for (name, source) in &self.by_name {
+            let own = Vec::from_iter((0..claims.len()).filter(|at| claims[*at].source == name));
+            if own.is_empty() {
+                continue;
+            }
+            let quotes = Vec::from_iter(own.iter().map(|at| &*claims[*at].text));
+            for (at, places) in own.into_iter().zip(search::find_all(source.index(), &quotes)) {
+                all[at] = places;
+            }
+        }
+        all
     }
 
     /// Fails if one name was given two different texts.

@@ -17,6 +17,8 @@ mod tree;
 pub(crate) use self::instructions::{instructions, spelled};
 #[cfg(feature = "request")]
 pub(crate) use self::reader::read;
+#[cfg(feature = "excerpt")]
+pub(crate) use self::reader::with_document;
 pub use self::reader::{Tagged, parse, parse_with_prose};
 #[cfg(feature = "request")]
 pub(crate) use self::tokens::{CDATA, ITEM};

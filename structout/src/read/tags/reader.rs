@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
-use structout_core::json::{Document, Step};
+use structout_core::json::{Document, Json, Step};
 #[cfg(not(doc))]
 use structout_core::obstacle::{Proof, Str};
 use structout_core::schema::{WRAPPER, is_wrapped};
@@ -83,17 +83,26 @@ pub(crate) fn read<T: StructuredOutput + DeserializeOwned>(
     text: &str,
     context: &Context<'_>,
 ) -> Result<Tagged<T>, Violations> {
+    with_document(text, T::SHAPE, context, read_guided)
+}
+
+/// Finds the tags of `output` in `text`, and gives them to `read` as JSON, with whether that is wrapped.
+pub(crate) fn with_document<T>(
+    text: &str,
+    output: Link,
+    context: &Context<'_>,
+    read: impl FnOnce(Json<'_>, bool, &Context<'_>) -> Result<T, Violations>,
+) -> Result<Tagged<T>, Violations> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let (document, wrapped, prose) =
-        extract(text, T::SHAPE, const { is_wrapped(T::SHAPE) }, context)?;
+    let (document, wrapped, prose) = extract(text, output, is_wrapped(output), context)?;
     // Every value in a tag is text, so JSON in one is no repair to report.
     let own = context.for_tags();
-    let value = read_guided(document.root(), wrapped, &own)?;
+    let value = read(document.root(), wrapped, &own)?;
     context.findings.swap(&own.findings);
     // With every field optional, a refusal would otherwise read as a value.
     if !wrapped
         && document.root().entries().next().is_none()
-        && !Layout::of(&[T::SHAPE]).keys.is_empty()
+        && !Layout::of(&[output]).keys.is_empty()
     {
         let message = "must have at least one of its tags, empty if need be, but the text has none";
         return Err(Violations::one(String::new(), Rule::Required, message));

@@ -10,13 +10,28 @@ impl Conversation {
         self.push_user(Part::text(frame(name, &text)));
         self.sources.add(name, text);
     }
+
+    /// The name and the text of the longest document, with its turn and its place in that.
+    #[cfg(feature = "excerpt")]
+    pub(crate) fn longest_document(&self) -> Option<(&str, &str, (usize, usize))> {
+        let place = |framed: String| {
+            self.history.messages.iter().enumerate().find_map(|(turn, message)| {
+                let super::Message::User(parts) = message else { return None };
+                Some((turn, parts.iter().position(|part| part.as_str() == framed)?))
+            })
+        };
+        let sources = self.sources.iter();
+        let documents =
+            sources.filter_map(|(name, text)| Some((name, text, place(frame(name, text))?)));
+        documents.max_by_key(|(_, text, _)| text.len())
+    }
 }
 
 /// `text` between two tags that it does not contain.
 ///
 /// Escaping the text would change what the model quotes. As in a MIME message, the boundary is
 /// chosen to fit the text instead. It is a hash, so that equal requests have equal bodies.
-fn frame(name: &str, text: &str) -> String {
+pub(crate) fn frame(name: &str, text: &str) -> String {
     let mut hash = mix_text(mix_text(0, name), text);
     let mut attempts = 0;
     let tag = loop {

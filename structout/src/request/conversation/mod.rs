@@ -30,6 +30,8 @@ pub use self::attachment::Attachment;
 pub(crate) use self::attachment::{File, Source};
 pub(crate) use self::call::Outcome;
 pub use self::call::{CallRecord, ToolChoice};
+#[cfg(feature = "excerpt")]
+pub(crate) use self::document::frame;
 pub(crate) use self::draft::{Draft, Place};
 pub use self::effort::Effort;
 pub(crate) use self::fields::{Field, Fields};
@@ -62,6 +64,9 @@ pub struct Conversation {
     pub(crate) dynamic_output: Option<Arc<crate::dynamic::Wanted>>,
     #[cfg(feature = "dynamic")]
     pub(crate) dynamic_tools: Arc<[crate::dynamic::DynamicTool]>,
+    /// What is asked for in place of the output, if the request is about a part of a document.
+    #[cfg(feature = "excerpt")]
+    pub(crate) excerpt: Option<Arc<crate::request::excerpt::Forms>>,
     #[cfg(feature = "tree")]
     pub(crate) wants_tree: bool,
     /// What each HTTP request is given for its transport. The wrapper keeps `Request` unwind safe.

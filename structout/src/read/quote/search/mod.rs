@@ -31,32 +31,63 @@ pub(crate) fn quoted_words(quote: &str) -> String {
 /// The place of each quote. Equal quotes take their occurrences in order, and any that are left over
 /// share the last.
 pub(super) fn find(index: &Index, quotes: &[&str], extent: Extent) -> Vec<Option<Occurrence>> {
+    // A second occurrence shows that the first is not the only one.
+    let (groups, is_complete) = search(index, quotes, extent, |repeats| repeats.max(2));
+    let mut places = vec![None; quotes.len()];
+    for Repeats { positions, occurrences } in groups {
+        let is_ambiguous = occurrences.len() > 1 || !is_complete || extent == Extent::AnyPart;
+        for (rank, position) in positions.into_iter().enumerate() {
+            let range = occurrences.get(rank).or(occurrences.last()).cloned();
+            places[position] = range.map(|range| Occurrence { range, is_ambiguous });
+        }
+    }
+    places
+}
+
+/// Every place of each quote. Equal quotes share their list.
+#[cfg(feature = "excerpt")]
+pub(super) fn find_all(index: &Index, quotes: &[&str]) -> Vec<std::sync::Arc<[Range<usize>]>> {
+    let mut places = vec![Default::default(); quotes.len()];
+    for group in search(index, quotes, Extent::WholeWords, |_| usize::MAX).0 {
+        let occurrences = std::sync::Arc::from(group.occurrences);
+        for position in group.positions {
+            places[position] = std::sync::Arc::clone(&occurrences);
+        }
+    }
+    places
+}
+
+/// Equal quotes, and where their words stand.
+struct Repeats {
+    positions: Vec<usize>,
+    occurrences: Vec<Range<usize>>,
+}
+
+/// `limit` says how many occurrences are of use for so many equal quotes. The flag is false if the
+/// search has given up before it had those.
+fn search(
+    index: &Index,
+    quotes: &[&str],
+    extent: Extent,
+    limit: fn(usize) -> usize,
+) -> (Vec<Repeats>, bool) {
     let mut repeats: BTreeMap<Vec<String>, Vec<usize>> = BTreeMap::new();
     for (position, quote) in quotes.iter().enumerate() {
         repeats.entry(spellings(quote, extent)).or_default().push(position);
     }
     let mut patterns = Vec::new();
     for (spellings, positions) in &repeats {
-        // A second occurrence shows that the first is not the only one.
-        let limit = positions.len().max(2);
+        let limit = limit(positions.len());
         patterns.extend(spellings.iter().map(|text| Pattern { text, limit }));
     }
     let views = index.search(&patterns, extent);
-    let is_complete = views.iter().all(|matches| matches.is_complete);
-
-    let mut places = vec![None; quotes.len()];
     let mut own_patterns = 0..0;
-    for (spellings, positions) in &repeats {
+    let groups = repeats.into_iter().map(|(spellings, positions)| {
         own_patterns = own_patterns.end..own_patterns.end + spellings.len();
         let ranges = views.iter().flat_map(|matches| &matches.ranges[own_patterns.clone()]);
-        let occurrences = distinct(ranges.flatten().cloned().collect());
-        let is_ambiguous = occurrences.len() > 1 || !is_complete || extent == Extent::AnyPart;
-        for (rank, position) in positions.iter().enumerate() {
-            let range = occurrences.get(rank).or(occurrences.last()).cloned();
-            places[*position] = range.map(|range| Occurrence { range, is_ambiguous });
-        }
-    }
-    places
+        Repeats { positions, occurrences: distinct(ranges.flatten().cloned().collect()) }
+    });
+    (groups.collect(), views.iter().all(|matches| matches.is_complete))
 }
 
 /// A folded text with no spaces and no hyphens. Whatever version 0.1 found in a source is found in this

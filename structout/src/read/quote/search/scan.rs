@@ -35,12 +35,13 @@ pub(super) struct Matches {
 }
 
 pub(super) fn scan(text: &str, patterns: &[Pattern<'_>], filter: &impl Filter) -> Matches {
-    let quoted_bytes: usize = patterns.iter().map(|it| it.text.len() * it.limit).sum();
+    let bytes = |it: &Pattern<'_>| it.text.len().saturating_mul(it.limit);
+    let quoted_bytes = patterns.iter().map(bytes).fold(0, usize::saturating_add);
     let mut scanner = Scanner {
         text,
         patterns,
         ranges: vec![Vec::new(); patterns.len()],
-        steps_left: (text.len() + quoted_bytes).saturating_mul(STEPS_PER_BYTE),
+        steps_left: text.len().saturating_add(quoted_bytes).saturating_mul(STEPS_PER_BYTE),
     };
     let is_complete = loop {
         match scanner.pass(filter) {
