@@ -168,6 +168,30 @@ fn a_build_sums_the_unions_of_the_tools_and_the_output() {
 }
 
 #[test]
+fn a_build_finds_what_a_decision_api_cannot_be_asked() {
+    let case = |fields: &str| {
+        let source = format!(
+            r#"use structout::api::{{Api, OpenAiDecisions}};
+            #[derive(serde::Deserialize, structout::StructuredOutput)] struct Inner {{ {fields} }}
+            #[derive(serde::Deserialize, structout::StructuredOutput)] struct Outer {{ inner: Option<Inner> }}
+            fn main() {{ _ = OpenAiDecisions::new("key").encode(&structout::Request::<Outer>::new("m")); }}"#
+        );
+        build_source("decisions", &source)
+    };
+    let flags = |count| String::from_iter((0..count).map(|index| format!("f{index}: bool,")));
+    for (fields, message) in [
+        ("note: String", "`Inner.note` is free text\n"),
+        ("count: u8", "`Inner.count` can be more than 255 numbers"),
+        ("labels: Vec<bool>", "`Inner.labels` is a collection"),
+        (&flags(400), "`Outer` has 401 questions"),
+    ] {
+        let output = case(fields).unwrap_err();
+        assert!(output.contains(message), "{output}");
+    }
+    assert_eq!(case(&(flags(398) + "#[structout(range(min = 1))] count: u8")), Ok(()));
+}
+
+#[test]
 fn a_build_finds_a_choice_or_a_quote_that_generic_code_hides() {
     for rule in ["choice", "quote"] {
         let source = format!(
@@ -246,6 +270,7 @@ fn build_source(package: &str, source: &str) -> Result<(), String> {
 fn cargo(command: &str, package: &str, main: &Path, default_features: bool) -> Result<(), String> {
     let directory = directory(package);
     let library = Path::new(ROOT).join("structout");
+    let features: &[&str] = if package == "decisions" { &["decisions"] } else { &[] };
     let manifest = format!(
         r#"
         package = {{ name = "{package}", edition = "2024" }}
@@ -257,7 +282,7 @@ fn cargo(command: &str, package: &str, main: &Path, default_features: bool) -> R
         [dependencies]
         serde = {{ version = "1", features = ["derive"] }}
         serde_json = "1"
-        structout = {{ path = {library:?}, default-features = {default_features} }}
+        structout = {{ path = {library:?}, default-features = {default_features}, features = {features:?} }}
         "#,
         name = main.file_stem().unwrap().display(),
     );

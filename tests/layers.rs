@@ -16,6 +16,7 @@ const CORE: Steps = &[
 
 const CALL: Steps = &[
     (&["read"], &["parse", "tags", "lenient", "Partial", "Streamable", "Choice", "Quote"]),
+    (&["confidence"], &["Confidence"]),
     (&["write"], &[]),
     (&["dynamic"], &["DynamicSchema"]),
     (&["request"], &["Request", "Tools", "mode", "tools", "Usage", "Attachment", "Cache"]),

@@ -129,7 +129,8 @@ impl Model {
             };
             let end = match self.quotes_enough {
                 true => ends.find(is_enough).unwrap_or(rest.len()),
-                false => span.end - span.start,
+                // A quote cannot end inside a word, as the span `orchard` of `orchard-embowered` does.
+                false => ends.find(|end| *end >= span.end - span.start).unwrap(),
             };
             let offset = self.quotes_enough.then_some(span.start % labels.text.len());
             json!({"kind": span.kind, "offset": offset, "words": rest[..end]})

@@ -149,3 +149,50 @@ async fn a_misspelt_null_earns_nothing_where_a_run_time_schema_allows_other_keys
     let total = run(json!({"vendr": "Acme"})).await.unwrap().total;
     assert_eq!((total.right, total.missed), (0, 1));
 }
+
+/// Writes runs with confidences, for `.ci/scores/recalibrate.py`.
+#[tokio::test]
+async fn export_calibrations() {
+    let (_, mut dice) = dice::seeds().next().unwrap();
+    let mut lines = String::new();
+    for case in 0..24 {
+        let (count, most_values) = (100 + dice.below(400), [1, 1, 6][case % 3]);
+        let mut samples = String::new();
+        let mut script = Script::new();
+        for id in 0..count {
+            let length = 1 + dice.below(most_values);
+            let keys = || (0..length).map(|key| key.to_string());
+            let expected = Value::from_iter(keys().map(|key| (key, true)));
+            samples += &format!("{}\n", json!({"id": id, "input": "Go.", "expected": expected}));
+            let mut tokens = vec![(r#"{"result":["#.to_owned(), 1.0)];
+            for key in keys() {
+                // A coarse scale has ties, as agreement does.
+                let steps = [1000, 5][case % 2];
+                let confidence =
+                    (1 + dice.below(steps).max(dice.below(steps))) as f64 / steps as f64;
+                let is_right = dice.below(1000) as f64 >= 600.0 * (1.0 - confidence);
+                let comma = if tokens.len() > 1 { "," } else { "" };
+                tokens
+                    .push((format!(r#"{comma}{{"key":"{key}","value":{is_right}}}"#), confidence));
+            }
+            tokens.push(("]}".to_owned(), 1.0));
+            script = script.answer_in_tokens(tokens);
+        }
+        let samples =
+            Sample::<std::collections::BTreeMap<String, bool>>::parse_all(&samples).unwrap();
+        let eval =
+            Eval::new(&Client::new(api::OpenAiChat::new("key")).transport(script)).concurrency(1);
+        let ask = |text: &String| Request::new("m").user(text).with_confidence();
+        let report = eval.run(&samples, ask).await.unwrap();
+        let threshold = |max_error| {
+            let threshold = report.threshold(max_error).ok();
+            json!([max_error, threshold.map(|it| [it.min_confidence, it.coverage])])
+        };
+        let thresholds = [0.02, 0.05, 0.1, 0.15, 0.3].map(threshold);
+        let line =
+            json!({"report": report, "auc": report.calibration().auc(), "thresholds": thresholds});
+        lines += &format!("{line}\n");
+    }
+    std::fs::write(std::env::var("STRUCTOUT_EXPORT_SCORES").unwrap() + ".calibrations", lines)
+        .unwrap();
+}

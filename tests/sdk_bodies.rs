@@ -350,3 +350,46 @@ fn a_host_that_lacks_abilities_gets_bodies_that_fit() {
         assert!(body.contains("stars") && !body.contains(r#""stream""#), "{body}");
     }
 }
+
+#[test]
+fn confidence_is_asked_for_where_each_api_reads_it() {
+    for (protocol, host, api) in hosts() {
+        match api.encode(&ask().with_confidence()) {
+            Ok(outgoing) => {
+                assert!(export(protocol, host, "confidence", outgoing).contains("ogprobs"))
+            }
+            Err(_) => assert!(matches!(protocol, "messages" | "vertex"), "{host}"),
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_question_and_of_input_is_written_for_both_decision_apis() {
+    #[derive(Deserialize, serde::Serialize, StructuredOutput)]
+    struct Triage {
+        urgent: bool,
+        #[structout(choice = "teams")]
+        team: Option<String>,
+        #[structout(range(min = 1, max = 5))]
+        severity: u8,
+    }
+    let start = Request::<Triage>::new("gpt-6-luna")
+        .system("Sort it.")
+        .cache(Cache::OneHour)
+        .choices("teams", [("web", "The site."), ("ops", "")]);
+    let with_images = start
+        .clone()
+        .attach(Attachment::image("image/png", b"png"))
+        .attach(Attachment::image_url("image/png", "https://example.com/a.png"))
+        .user("Down!");
+    let example = Triage { urgent: true, team: None, severity: 5 };
+    let with_example = start.clone().example("Fire!", &example).user("Down!");
+    let with_pdf = start.attach(Attachment::pdf(b"%PDF-1.7")).user("Down!");
+    for (protocol, api, own) in [
+        ("openai_decisions", Any::from(api::OpenAiDecisions::new("key")), &with_example),
+        ("gemini_decisions", api::GeminiDecisions::new("key").into(), &with_pdf),
+    ] {
+        export(protocol, "own", "images", api.encode(&with_images).unwrap());
+        export(protocol, "own", "more", api.encode(own).unwrap());
+    }
+}

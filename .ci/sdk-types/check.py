@@ -25,6 +25,8 @@ from typing import (
 
 from anthropic.types import message_create_params as messages
 from google.genai import types as gemini
+from google.genai._gaos.types.decisions import createdecisionrequest
+from openai.types import decision_create_params as decisions
 from openai.types.chat import completion_create_params as chat
 from openai.types.responses import response_create_params as responses
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -116,6 +118,16 @@ def check_gemini(body: Body) -> list[str]:
     return [str(warning.message) for warning in warned]
 
 
+def check_gemini_decisions(body: Body) -> list[str]:
+    """The SDK's model skips an unknown key, which then shows as a difference."""
+    try:
+        request = createdecisionrequest.CreateDecisionRequest.model_validate(body)
+    except ValidationError as error:
+        return [f"{fault['loc']}: {fault['msg']}" for fault in error.errors()]
+    written = request.model_dump(mode="json", by_alias=True, exclude_none=True)
+    return [] if written == body else ["the SDK writes it otherwise"]
+
+
 def check_vertex(body: Body) -> list[str]:
     """The SDK moves the model to the URL, and adds the version."""
     if "model" in body or "anthropic_version" not in body:
@@ -130,6 +142,8 @@ CHECKS: dict[str, Callable[[Body], list[str]]] = {
     "chat": lambda body: faults(body, chat.CompletionCreateParams),
     "responses": lambda body: faults(body, responses.ResponseCreateParams),
     "gemini": check_gemini,
+    "openai_decisions": lambda body: faults(body, decisions.DecisionCreateParams),
+    "gemini_decisions": check_gemini_decisions,
 }
 
 

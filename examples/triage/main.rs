@@ -3,13 +3,14 @@
 //! `cargo run --example triage -- --provider anthropic examples/triage/reports.jsonl tickets.jsonl`
 
 mod report;
+mod review;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::error::Error;
 use std::fs;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -19,6 +20,7 @@ use structout::job::{Input, Job, Summary};
 use structout::{Client, Request};
 
 use crate::report::Report;
+use crate::review::Review;
 use crate::support::model::Model;
 use crate::support::{INSTRUCTIONS, SupportTicket};
 
@@ -56,6 +58,12 @@ struct Arguments {
     /// Ask again for every report that has failed
     #[arg(long)]
     retry_failures: bool,
+    /// Ask for confidence, and write the tickets that a person should look at to this file
+    #[arg(long, value_name = "FILE")]
+    review: Option<PathBuf>,
+    /// A field needs review if it is less sure than this, which an evaluation's report can give
+    #[arg(long, value_name = "SHARE", default_value = "0.9", requires = "review")]
+    min_confidence: f64,
     /// Lines of {"report": "text"}, each with an optional "id"
     #[arg(requires = "provider")]
     input: PathBuf,
@@ -103,8 +111,10 @@ async fn run(arguments: &Arguments) -> Result<Summary, Box<dyn Error>> {
     }
     let to_input = |Report { line, id, text }| {
         let request = |text| {
-            model
-                .request(|name| Request::<SupportTicket>::new(name).system(INSTRUCTIONS).user(text))
+            let request = model.request(|name| {
+                Request::<SupportTicket>::new(name).system(INSTRUCTIONS).user(text)
+            });
+            if arguments.review.is_some() { request.with_confidence() } else { request }
         };
         match text {
             Ok(text) => Input::new(id, request(text)).line(line),
@@ -114,6 +124,11 @@ async fn run(arguments: &Arguments) -> Result<Summary, Box<dyn Error>> {
 
     let metadata =
         fs::metadata(input).map_err(|e| format!("cannot read {}: {e}", input.display()))?;
+    let is_taken =
+        |path: &PathBuf| [input, &arguments.output].into_iter().any(|it| is_same_file(it, path));
+    if arguments.review.as_ref().is_some_and(is_taken) {
+        return Err("--review must be a file of its own, as it is written anew".into());
+    }
     if arguments.batch && !metadata.is_file() {
         return Err("--batch reads its input again for the results, so it must be a file".into());
     }
@@ -122,15 +137,28 @@ async fn run(arguments: &Arguments) -> Result<Summary, Box<dyn Error>> {
     let progress =
         total.map_or_else(ProgressBar::new_spinner, |total| ProgressBar::new(total as u64));
     progress.tick();
-    let ended = job
-        .run(|| report::all(input).map(|report| report.map(to_input)), |_| progress.inc(1))
-        .await;
+    let mut review = Review::new(arguments.min_confidence)?;
+    let each = |outcome| {
+        progress.inc(1);
+        if arguments.review.is_some() {
+            review.add(&outcome);
+        }
+    };
+    let ended = job.run(|| report::all(input).map(|report| report.map(to_input)), each).await;
     progress.finish_and_clear();
     print(ended.as_ref().unwrap_or_else(|stopped| &stopped.summary));
+    if let Some(path) = &arguments.review {
+        review.write(path).map_err(|e| format!("cannot write {}: {e}", path.display()))?;
+    }
     if let Some(message) = ended.as_ref().err().and_then(|it| it.reason.provider_message()) {
         eprintln!("note: the provider said {message:?}");
     }
     Ok(ended?)
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    let whole = |path: &Path| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
+    whole(a) == whole(b)
 }
 
 fn print(summary: &Summary) {

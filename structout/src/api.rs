@@ -152,6 +152,7 @@ pub(crate) fn query<'a, A: Api, T, K: OfferedTo<A::Provider>, M: Mode<T, A::Prov
         position: 0,
         checking: Checking::AtOnce,
         is_batched: false,
+        is_repeatable: false,
         is_addressed: true,
     }
 }

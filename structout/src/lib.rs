@@ -52,6 +52,7 @@
 //! | Let the model call your code | [`derive(Tools)`](derive@Tools) and [`tools`] |
 //! | Show a value as it arrives | [`derive(Streamable)`](derive@Streamable) and [`stream`] |
 //! | Catch a made-up value | [`Request::check`] and [`Request::source`] |
+//! | Learn how sure each value is | [`Request::with_confidence`] |
 //! | Ask where no schema is enforced | [`Request::prompted`] and [`Request::tags`] |
 //! | Test your code with no key | `testing::Script`, with either client |
 //! | Run thousands of requests, or score a prompt | The modules and features `job` and `eval` |
@@ -61,7 +62,7 @@
 //! The manual is in the repository's `docs` folder, and starts at `tutorial.md`. Its README lists the
 //! features. With `default-features = false`, only the derive, [`schema()`] and `validate()` are built.
 
-#![cfg_attr(not(feature = "quote"), allow(rustdoc::broken_intra_doc_links))]
+#![cfg_attr(not(feature = "confidence"), allow(rustdoc::broken_intra_doc_links))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(hidden)]
@@ -75,6 +76,8 @@ pub mod batch;
 mod call;
 #[cfg(any(feature = "blocking", feature = "client"))]
 pub mod client;
+#[cfg(feature = "confidence")]
+mod confidence;
 #[cfg(feature = "dynamic")]
 mod dynamic;
 #[cfg(feature = "parse")]
@@ -150,6 +153,8 @@ pub use crate::client::blocking;
 #[cfg(any(feature = "blocking", feature = "client"))]
 #[doc(inline)]
 pub use crate::client::testing;
+#[cfg(feature = "confidence")]
+pub use crate::confidence::Confidence;
 #[cfg(feature = "dynamic")]
 pub use crate::dynamic::DynamicSchema;
 #[cfg(feature = "parse")]

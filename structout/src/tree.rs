@@ -25,6 +25,7 @@ use serde::de::DeserializeOwned;
 use structout_core::json::{self, Document, Value};
 use structout_core::shape::Link;
 
+pub use crate::read::pairing::{Likeness, pair_items};
 use crate::read::tree;
 pub use crate::read::tree::{Container, Tree};
 use crate::request::conversation::Conversation;

@@ -9,6 +9,7 @@ mod bedrock;
 mod checks;
 mod choices;
 mod client;
+mod confidence;
 mod constant_patterns;
 mod conversation;
 mod conversions;

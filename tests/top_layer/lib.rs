@@ -9,6 +9,6 @@ pub mod extract;
 pub mod job;
 
 use structout::{
-    Client, Error, ErrorKind, Quote, Reply, Request, Responder, StructuredOutput, Usage,
-    Violations, api, batch, client, excerpt, mode, stored, tools, tree,
+    Client, Confidence, Error, ErrorKind, Quote, Reply, Request, Responder, StructuredOutput,
+    Usage, Violations, api, batch, client, excerpt, mode, stored, tools, tree,
 };

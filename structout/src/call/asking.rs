@@ -35,6 +35,9 @@ impl Query<'_> {
     /// The context to read the response in. It is lenient where nothing may have enforced the schema.
     pub(super) fn context(&self, mode: Kind) -> Context<'_> {
         let context = self.conversation.context().answering(self.endpoint.service.variety);
+        #[cfg(feature = "confidence")]
+        let context =
+            if self.is_weighed() { context.meant_for(crate::read::Purpose::Tree) } else { context };
         if self.shows_type(mode) { context.lenient() } else { context }
     }
 

@@ -62,7 +62,7 @@ impl Unchecked {
             Err(not_checked) => Err(not_checked),
         };
         let received = Received::new(query, &self.response);
-        let mut completion = query.protocol().read_body(&received.body).unwrap_or_default();
+        let mut completion = received.completion().unwrap_or_default();
         _ = received.select_answer(&mut completion, &query.context(received.enforcement.mode));
         let failure = match violations {
             Ok(violations) => received.invalid(&completion, violations),
@@ -96,9 +96,17 @@ impl<'a> Received<'a> {
         }
     }
 
+    fn completion(&self) -> serde_json::Result<Completion<'_>> {
+        let (protocol, choices) = (self.query.protocol(), &self.query.conversation.choices);
+        match self.query.output_shape() {
+            Some(output) => protocol.read_answer(&self.body, output, choices),
+            None => protocol.read_body(&self.body),
+        }
+    }
+
     fn read(&self, reader: &mut dyn Reader) -> Decoded {
         let Self { query, response, .. } = *self;
-        let Ok(mut completion) = query.protocol().read_body(&self.body) else {
+        let Ok(mut completion) = self.completion() else {
             return Decoded::Failure(self.rejected().map(|error| self.annotate(error)));
         };
         let context = query.context(self.enforcement.mode);
@@ -150,6 +158,8 @@ impl<'a> Received<'a> {
                 .map(|(tool, _)| tool.given_name.to_owned())
                 .collect(),
             repairs: context.take_repairs().0,
+            #[cfg(feature = "confidence")]
+            confidence: super::sureness::confidence(completion.weighed.as_deref(), &findings),
             quotes: if is_answer { findings.quotes } else { Vec::new() },
             prose: None,
             usage: completion.usage.unwrap_or_default(),
@@ -238,9 +248,14 @@ impl<'a> Received<'a> {
         if self.enforcement.mode.is_json() {
             completion.keep_last_json();
         }
-        let Some(draft) = self.query.draft() else { return Ok(()) };
-        if let Cow::Owned(whole) = mend::whole_answer(draft, &completion.text, context)? {
-            completion.text = whole.into();
+        let mended = self.query.draft().map(|it| mend::whole_answer(it, &completion.text, context));
+        let mended = mended.transpose()?.flatten();
+        #[cfg(feature = "confidence")]
+        {
+            completion.weighed = self.query.weigh(completion, mended.as_ref(), context);
+        }
+        if let Some(mended) = mended {
+            completion.text = mended.document.root().to_string().into();
             completion.is_mended = true;
         }
         Ok(())
@@ -305,6 +320,8 @@ impl<'a> Received<'a> {
         // schema, and the server is at fault.
         let recovery = match is_ignored && !self.query.may_ignore_schema() {
             true => Recovery::Unchanged,
+            // It cannot be told what was wrong, and would pick the same again.
+            false if self.query.protocol().is_decision() => Recovery::Unchanged,
             false if text.is_empty() => Recovery::Reask(None),
             false => self.reask(completion, error.violations().expect("it was made with them")),
         };
@@ -318,6 +335,8 @@ impl<'a> Received<'a> {
             true => Some(ModelTurn::saying(text.to_string())),
             false => self.turn(completion),
         };
+        #[cfg(feature = "confidence")]
+        let turn = turn.map(|turn| ModelTurn { weighed: completion.weighed.clone(), ..turn });
         let Some(turn) = turn.map(Box::new) else { return Recovery::Reask(None) };
         let earlier_turns = self.history_before_answer(*is_mended).messages.len();
         match self.query.plan_mending(text, violations, usage.unwrap_or_default(), earlier_turns) {

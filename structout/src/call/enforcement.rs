@@ -69,6 +69,7 @@ impl Query<'_> {
         (self.endpoint.abilities(&self.conversation))
             .less(Abilities::only_if(!has_strict_tools, Ability::StrictTools))
             .less(Abilities::only_if(!has_schema_and_tools, Ability::SchemasWithTools))
+            .less(Abilities::only_if(!self.is_weighed(), Ability::Probabilities))
             .less(Abilities::only_if(tools.is_empty(), Ability::ToolsWhileReasoning))
     }
 

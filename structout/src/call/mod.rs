@@ -17,6 +17,8 @@ mod reader;
 mod receiver;
 mod reply;
 pub(crate) mod stream_decoder;
+#[cfg(feature = "confidence")]
+mod sureness;
 mod transcript;
 mod written_call;
 

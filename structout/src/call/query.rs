@@ -30,6 +30,9 @@ pub(crate) struct Query<'a> {
     pub(crate) checking: Checking,
     /// Whether the request is a line of a provider's batch.
     pub(crate) is_batched: bool,
+    /// Whether a client sends the request, and so can make several readings.
+    #[cfg_attr(not(feature = "confidence"), expect(dead_code))]
+    pub(crate) is_repeatable: bool,
     /// Whether the HTTP request gets its URL and its credentials, which some transports do not need.
     pub(crate) is_addressed: bool,
 }
@@ -73,6 +76,21 @@ impl Query<'_> {
         (self.output.tool_names)(&self.conversation)
     }
 
+    /// The shape that a provider is to enforce, if any is.
+    pub(super) fn output_shape(&self) -> Option<structout_core::shape::Link> {
+        let template = (self.output.template)(self.endpoint.service.variety, &self.conversation);
+        template.map(|template| template.link)
+    }
+
+    /// Whether the answer's tokens come with their probabilities.
+    pub(super) fn is_weighed(&self) -> bool {
+        #[cfg(feature = "confidence")]
+        if self.conversation.sureness.is_asked || self.protocol().is_decision() {
+            return self.readings().is_none();
+        }
+        false
+    }
+
     /// Who is asked.
     pub(super) fn responder(&self) -> Responder {
         let model = self.conversation.model.clone();
@@ -114,6 +132,8 @@ impl Query<'_> {
         let notation = examples.notation.sent_to(self.endpoint.service.variety);
         examples.check(notation, &conversation.choices)?;
         conversation.check()?;
+        #[cfg(feature = "confidence")]
+        self.check_sureness()?;
         conversation.sources.check_names()?;
         // A tool's result may be the source.
         #[cfg(feature = "quote")]
@@ -139,8 +159,10 @@ impl Query<'_> {
             host: self.endpoint.issuer(),
             abilities,
             profile: Profile::of(&conversation.model),
+            enforced: format.as_ref().and_then(|_| self.output_shape()),
             format,
             instructions,
+            wants_logprobs: self.is_weighed(),
             tools,
             is_streamed,
         };

@@ -50,6 +50,8 @@ pub struct Reply<T> {
     pub request_id: Option<String>,
     /// Who was asked for this answer, which tells whether a client had to fall back.
     pub answered_by: Responder,
+    #[cfg(feature = "confidence")]
+    pub(super) confidence: crate::Confidence,
     pub(super) transcript: Arc<Transcript>,
 }
 
@@ -82,12 +84,24 @@ impl<T> Reply<T> {
         &self.transcript.text
     }
 
-    /// The last HTTP response, for what the other fields lack, such as log probabilities or a
-    /// gateway's cost.
+    /// The last HTTP response, for what the other fields lack, such as a gateway's cost.
     ///
     /// For a stream or a paused turn, its body is the one that would have come whole.
     pub fn response(&self) -> &http::Response<Vec<u8>> {
         &self.transcript.response
+    }
+
+    /// How sure the model was of the value at a JSON Pointer, from 0 to 1, if the request
+    /// [asked](crate::Request::with_confidence) and that is known. See [`Confidence::get`](crate::Confidence::get).
+    #[cfg(feature = "confidence")]
+    pub fn confidence(&self, pointer: &str) -> Option<f64> {
+        self.confidence.get(pointer)
+    }
+
+    /// The [confidence](Self::confidence) of every value.
+    #[cfg(feature = "confidence")]
+    pub fn confidences(&self) -> &crate::Confidence {
+        &self.confidence
     }
 
     /// The answer as a tree, if the request [asked for that](crate::Request::with_tree).
@@ -111,6 +125,8 @@ impl<T> Reply<T> {
             model,
             request_id,
             answered_by,
+            #[cfg(feature = "confidence")]
+            confidence,
             transcript,
         } = self;
         (
@@ -128,6 +144,8 @@ impl<T> Reply<T> {
                 model,
                 request_id,
                 answered_by,
+                #[cfg(feature = "confidence")]
+                confidence,
                 transcript,
             },
         )

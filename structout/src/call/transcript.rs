@@ -54,6 +54,8 @@ impl Origin {
         };
         ModelTurn {
             is_from_version_1: false,
+            #[cfg(feature = "confidence")]
+            weighed: None,
             text: Part::text(after_think_block(&completion.said()).to_owned()),
             calls: completion.calls.iter().map(record).collect(),
             original: self.protocol.echo(body, &completion.calls).map(|json| self.original(&json)),
@@ -66,7 +68,11 @@ impl Transcript {
         self.history.get_or_init(|| {
             let turn = self.turn.clone().unwrap_or_else(|| {
                 let body = body_text(self.response.body());
-                self.origin.turn(&body, &self.origin.protocol.read_body(&body).unwrap_or_default())
+                let mut completion = self.origin.protocol.read_body(&body).unwrap_or_default();
+                if self.origin.protocol.is_decision() {
+                    completion.text = self.text.as_str().into();
+                }
+                self.origin.turn(&body, &completion)
             });
             let mut history = self.asked.clone();
             // No API takes back a turn that says nothing.

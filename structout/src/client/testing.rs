@@ -29,7 +29,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::call::Responder;
-use crate::providers::protocol::script::{Expected, Said, ScriptedCall};
+use crate::providers::protocol::script::{Expected, Said, Scene, ScriptedCall};
 
 /// A transport that gives one scripted response to each request, in order, and never sleeps.
 ///
@@ -56,6 +56,7 @@ type Route = dyn Fn(&Received) -> Script + Send + Sync;
 enum Step {
     Model(Said),
     Pieces(Vec<String>),
+    Tokens(Vec<(String, f64)>),
     /// The name and the arguments of each call. The script that sends them gives them their ids.
     Calls(Vec<(String, String)>),
     Response(http::Response<Vec<u8>>),
@@ -105,6 +106,17 @@ impl Script {
     /// test sees every state of the partial value.
     pub fn answer_in_pieces(self, pieces: impl IntoIterator<Item: Into<String>>) -> Self {
         self.then(Step::Pieces(pieces.into_iter().map(Into::into).collect()))
+    }
+
+    /// The model answers with these tokens, each with its probability, from which a reply has its confidence.
+    ///
+    /// A decision API gives each value the probability of its tokens and shares the rest among the other
+    /// answers, so a yes, a no or a level needs more than any of those.
+    pub fn answer_in_tokens(
+        self,
+        tokens: impl IntoIterator<Item = (impl Into<String>, f64)>,
+    ) -> Self {
+        self.then(Step::Tokens(tokens.into_iter().map(|(text, it)| (text.into(), it)).collect()))
     }
 
     /// The model calls tools, each given as its name and the JSON of its arguments.
@@ -168,15 +180,21 @@ impl Script {
 
     fn respond(&self, request: http::Request<Vec<u8>>) -> io::Result<http::Response<Vec<u8>>> {
         let request = request.map(|body| String::from_utf8_lossy(&body).into_owned());
+        let scene = &Scene { request: request.body(), tokens: &[] };
         match (self.next_step(&request), request.extensions().get()) {
             (Some(Step::Response(response)), _) => Ok(response),
             (Some(Step::Failure(kind)), _) => Err(kind.into()),
-            (Some(Step::Model(said)), Some(expected)) => Ok(reply(expected, &said, None)),
+            (Some(Step::Model(said)), Some(expected)) => Ok(reply(expected, &said, scene, None)),
             (Some(Step::Pieces(pieces)), Some(expected)) => {
-                Ok(reply(expected, &Said::Answer(pieces.concat()), Some(&pieces)))
+                Ok(reply(expected, &Said::Answer(pieces.concat()), scene, Some(&pieces)))
+            }
+            (Some(Step::Tokens(tokens)), Some(expected)) => {
+                let pieces = Vec::from_iter(tokens.iter().map(|(text, _)| text.clone()));
+                let scene = &Scene { tokens: &tokens, ..*scene };
+                Ok(reply(expected, &Said::Answer(pieces.concat()), scene, Some(&pieces)))
             }
             (Some(Step::Calls(calls)), Some(expected)) => {
-                Ok(reply(expected, &Said::Calls(self.with_ids(calls)), None))
+                Ok(reply(expected, &Said::Calls(self.with_ids(calls)), scene, None))
             }
             (Some(_), None) => {
                 Ok(failure(400, "the request has lost the extensions that encode gave it"))
@@ -267,10 +285,12 @@ fn user_texts(body: &str) -> Vec<String> {
         role: Option<String>,
         #[serde(default, alias = "parts")]
         content: Value,
+        /// Gemini's decision API has blocks of text in place of turns.
+        text: Option<String>,
     }
 
     let Ok(Conversation { messages }) = serde_json::from_str(body) else { return Vec::new() };
-    let mut texts = Vec::new();
+    let mut texts = Vec::from_iter(messages.iter().filter_map(|turn| turn.text.clone()));
     for turn in messages.iter().filter(|turn| turn.role.as_deref() == Some("user")) {
         let parts = match &turn.content {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
@@ -283,9 +303,14 @@ fn user_texts(body: &str) -> Vec<String> {
     texts
 }
 
-fn reply(expected: &Expected, said: &Said, pieces: Option<&[String]>) -> http::Response<Vec<u8>> {
+fn reply(
+    expected: &Expected,
+    said: &Said,
+    scene: &Scene<'_>,
+    pieces: Option<&[String]>,
+) -> http::Response<Vec<u8>> {
     let writer = expected.protocol.script();
-    let whole = (writer.whole)(said);
+    let whole = (writer.whole)(said, scene);
     let (kind, body) = match pieces.filter(|_| expected.is_streamed) {
         Some(pieces) => (expected.protocol.framing().media_type(), (writer.stream)(pieces, whole)),
         None => ("application/json", whole.to_string().into_bytes()),

@@ -45,6 +45,7 @@ impl Report {
         for table in [self.field_table()].into_iter().chain(self.confusion_tables()) {
             write_table(&table, out)?;
         }
+        super::plot::write(&self.calibration(), out)?;
         writeln!(out, "<h2>Samples</h2>")?;
         let mut samples = Vec::from_iter(self.scored());
         samples.sort_by(|a, b| a.score().total_cmp(&b.score()));
@@ -132,14 +133,16 @@ fn write_values(sample: &Scored, out: &mut String) -> fmt::Result {
             Verdict::Unanswered => String::new(),
             _ => value.answer.to_string(),
         };
+        let confidence = value.confidence.map(|it| format!(" <small>(confidence {it:.3})</small>"));
         let pointer = Text(shown(&value.pointer));
         let expected = value.expected.to_string();
         write!(out, "<tr class=\"{verdict}\"><th>{pointer}</th>")?;
         writeln!(
             out,
-            "<td>{}</td><td>{}</td><td>{verdict}</td></tr>",
+            "<td>{}</td><td>{}{}</td><td>{verdict}</td></tr>",
             Text(&expected),
-            Text(&answer)
+            Text(&answer),
+            confidence.unwrap_or_default()
         )?;
     }
     writeln!(out, "</table>")

@@ -20,13 +20,15 @@
 //! # Ok::<(), structout::Error>(()) }).unwrap();
 //! ```
 
-mod assignment;
+mod calibration;
 mod comparators;
 mod comparison;
 mod html;
 mod pairing;
+mod plot;
 mod recording;
 mod report;
+mod risk;
 mod run;
 mod runner;
 mod sample;
@@ -42,6 +44,7 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
+pub use self::calibration::{Calibration, Point, Threshold};
 use self::comparators::Comparators;
 pub use self::comparison::{Change, Comparison};
 pub use self::pairing::LeftOut;

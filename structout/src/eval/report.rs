@@ -128,6 +128,9 @@ pub struct Scored {
     pub expected: Value,
     /// The whole answer, or null if there is none.
     pub answer: Value,
+    /// The lowest confidence of the answer's values, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
     /// Why there is no answer.
     pub failure: Option<Failure>,
     /// How many of `values` have each verdict.
@@ -156,6 +159,9 @@ pub struct ScoredValue {
     pub expected: Value,
     /// What the answer has.
     pub answer: Value,
+    /// How sure the model was of what the answer has, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
     pub(super) is_label: bool,
 }
 

@@ -11,7 +11,7 @@ use crate::api::Api;
 use crate::mode::Mode;
 use crate::tools::NoTools;
 use crate::tree::Tree;
-use crate::{Client, Error, ErrorKind, Request, StructuredOutput, Usage};
+use crate::{Client, Confidence, Error, ErrorKind, Request, StructuredOutput, Usage};
 
 impl<A: Api> Eval<A> {
     /// Sends the request that `request` makes of each sample's input, and scores the answers.
@@ -167,6 +167,7 @@ async fn send<A: Api, T, M: Mode<T, A::Provider>>(
         Ok(reply) => Outcome {
             result: Ok(reply.tree().expect("the request asks for a tree").clone()),
             usage: reply.usage,
+            confidence: reply.confidences().clone(),
             quotes: reply.quotes,
             elapsed: None,
         },
@@ -174,6 +175,7 @@ async fn send<A: Api, T, M: Mode<T, A::Provider>>(
             usage: error.usage().unwrap_or_default(),
             result: Err(error),
             quotes: Vec::new(),
+            confidence: Confidence::default(),
             elapsed: None,
         },
     }
@@ -183,7 +185,13 @@ async fn call<T: StructuredOutput + Serialize>(
     value: impl Future<Output = Result<T, Error>>,
 ) -> Outcome {
     let result = value.await.and_then(|value| tree_of(&value));
-    Outcome { result, usage: Usage::default(), quotes: Vec::new(), elapsed: None }
+    Outcome {
+        result,
+        usage: Usage::default(),
+        quotes: Vec::new(),
+        confidence: Confidence::default(),
+        elapsed: None,
+    }
 }
 
 async fn timed(outcome: impl Future<Output = Outcome>) -> Outcome {

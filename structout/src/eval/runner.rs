@@ -15,7 +15,7 @@ use super::score::{Rubric, to_value};
 use super::tape::Tape;
 use super::{Settings, Source, fault};
 use crate::tree::Tree;
-use crate::{Error, ErrorKind, Quote, Usage};
+use crate::{Confidence, Error, ErrorKind, Quote, Usage};
 
 /// A run gives up when this many samples beyond its concurrency have failed, and none is scored.
 const OUTAGE: usize = 50;
@@ -25,6 +25,7 @@ pub(super) struct Outcome {
     pub(super) result: Result<Tree, Error>,
     pub(super) usage: Usage,
     pub(super) quotes: Vec<Quote>,
+    pub(super) confidence: Confidence,
     /// How long the sample took, if its calls are not on its tape.
     pub(super) elapsed: Option<Duration>,
 }
@@ -91,7 +92,7 @@ impl<'a> Runner<'a> {
 
     /// Records and scores a sample that has ended. An error means that the whole run must stop.
     fn finish(&mut self, index: usize, outcome: Outcome) -> Result<(), Error> {
-        let Outcome { result, usage, quotes, elapsed } = outcome;
+        let Outcome { result, usage, quotes, confidence, elapsed } = outcome;
         let case = &self.cases[index];
         let tape = &self.tapes[index];
         if tape.has_missed() {
@@ -124,14 +125,18 @@ impl<'a> Runner<'a> {
             output: error.refusal().or(error.raw_output()).map(|text| tape.without_keys(text)),
         });
         let is_scored = failure.as_ref().is_none_or(Failure::is_model_failure);
-        let (values, counts) =
-            if is_scored { self.rubric.score(&case.expected, answer) } else { Default::default() };
+        let (values, counts) = if is_scored {
+            self.rubric.score(&case.expected, answer, &confidence)
+        } else {
+            Default::default()
+        };
         let sample = Scored {
             id: case.id.clone(),
             fingerprint: case.fingerprint.clone(),
             input: serde_json::from_str(&case.input).unwrap_or_else(|_| case.input.clone().into()),
             expected: to_value(&case.expected),
             answer: answer.map(to_value).unwrap_or_default(),
+            confidence: confidence.get(""),
             failure,
             counts,
             values,

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::comparators::Comparators;
+use super::fault;
 use super::report::{Counts, ScoredValue, Verdict};
 use super::sample::Case;
 use super::unicode::normalized;
-use super::{assignment, fault};
-use crate::Error;
-use crate::tree::{Container, Tree};
+use crate::tree::{Container, Likeness, Tree, pair_items};
+use crate::{Confidence, Error};
 
 /// Stands for any item of a list or value of a map, in the name of a field.
 const ANY: &str = "*";
@@ -78,11 +78,15 @@ impl<'a> Rubric<'a> {
         &self,
         expected: &Tree,
         answer: Option<&Tree>,
+        confidence: &Confidence,
     ) -> (Vec<ScoredValue>, Counts) {
         let mut scorer = Scorer {
             rubric: self,
             field: String::new(),
             pointer: String::new(),
+            confidence,
+            answer_pointer: Some(String::new()),
+            in_null: None,
             counts: Counts::default(),
             values: Some(Vec::new()),
         };
@@ -117,6 +121,11 @@ struct Scorer<'a> {
     rubric: &'a Rubric<'a>,
     field: String,
     pointer: String,
+    confidence: &'a Confidence,
+    /// The place in the answer, which has none for an item that it lacks.
+    answer_pointer: Option<String>,
+    /// The confidence of the null that the answer has in place of the current value, or of what holds it.
+    in_null: Option<f64>,
     counts: Counts,
     /// The verdicts so far. This is `None` while two items are only tried as a pair, for their
     /// counts.
@@ -127,7 +136,12 @@ impl Scorer<'_> {
     fn both(&mut self, expected: &Tree, answer: &Tree) {
         let is_right = match (expected, answer, self.rubric.comparators.get(&self.field)) {
             (Tree::Null, Tree::Null, _) => true,
-            (_, Tree::Null, _) => return self.alone(expected, Verdict::Missed),
+            (_, Tree::Null, _) => {
+                self.in_null = self.answer_confidence();
+                self.alone(expected, Verdict::Missed);
+                self.in_null = None;
+                return;
+            }
             (Tree::Null, ..) => return self.alone(answer, Verdict::Invented),
             (.., Some(compare)) => {
                 compare(&expected.to_string(), &answer.to_string()) == Some(true)
@@ -200,21 +214,21 @@ impl Scorer<'_> {
         self.counts = counts;
         self.values = values;
         let pair = |row: usize, column: usize| tried[row * answer.len() + column];
-        let weight = |row, column| match pair(row, column) {
-            counts if counts.right_values == 0 && counts.mistakes() > 0 => 0,
-            // Right values count first, and the number of mistakes only breaks ties.
-            counts => ((counts.right << 32) + (1 << 12) - counts.mistakes().min(1 << 11)) as i64,
+        let likeness = |counts: &Counts| Likeness {
+            equal: counts.right,
+            equal_values: counts.right_values,
+            different: counts.mistakes(),
         };
+        let columns =
+            pair_items(expected.len(), answer.len(), &Vec::from_iter(tried.iter().map(likeness)));
         let mut is_taken = vec![false; answer.len()];
-        for (row, column) in
-            assignment::best(expected.len(), answer.len(), &weight).into_iter().enumerate()
-        {
+        for (row, column) in columns.into_iter().enumerate() {
             let (index, item) = &expected[row];
-            let column = column.filter(|column| weight(row, *column) > 0);
             if let Some(column) = column {
                 is_taken[column] = true;
             }
-            self.under(Container::List, index, |scorer| match column {
+            let own_index = column.map(|column| &*answer[column].0);
+            self.under_keys(Container::List, index, own_index, |scorer| match column {
                 None => scorer.alone(item, Verdict::Missed),
                 // A trial reuses the pair's counts. Scoring it again would double the work at each
                 // level of nested lists.
@@ -222,8 +236,10 @@ impl Scorer<'_> {
                 Some(column) => scorer.both(item, &answer[column].1),
             });
         }
-        for ((_, item), _) in answer.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken) {
-            self.under(Container::List, EXTRA, |scorer| scorer.alone(item, Verdict::Invented));
+        for ((index, item), _) in answer.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken) {
+            self.under_keys(Container::List, EXTRA, Some(index), |scorer| {
+                scorer.alone(item, Verdict::Invented)
+            });
         }
     }
 
@@ -257,14 +273,35 @@ impl Scorer<'_> {
     }
 
     fn under(&mut self, kind: Container, key: &str, score: impl FnOnce(&mut Self)) {
+        self.under_keys(kind, key, Some(key), score);
+    }
+
+    /// Goes down to the expected part under `key`, and to the answer's under `answer_key`.
+    fn under_keys(
+        &mut self,
+        kind: Container,
+        key: &str,
+        answer_key: Option<&str>,
+        score: impl FnOnce(&mut Self),
+    ) {
         let lengths = (self.field.len(), self.pointer.len());
+        let outer = self.answer_pointer.take();
         push_step(&mut self.field, field_step(kind, key));
         if self.values.is_some() {
             push_step(&mut self.pointer, key);
+            self.answer_pointer = outer.clone().zip(answer_key).map(|(mut pointer, key)| {
+                push_step(&mut pointer, key);
+                pointer
+            });
         }
         score(self);
         self.field.truncate(lengths.0);
         self.pointer.truncate(lengths.1);
+        self.answer_pointer = outer;
+    }
+
+    fn answer_confidence(&self) -> Option<f64> {
+        self.in_null.or_else(|| self.confidence.get(self.answer_pointer.as_ref()?))
     }
 
     fn judge(&mut self, is_right: bool, expected: &Tree, answer: &Tree) {
@@ -283,6 +320,7 @@ impl Scorer<'_> {
         self.counts.add(counts);
         let is_label = expected.label().or(answer.label()).is_some();
         let shown = |tree: &Tree| tree.label().map_or_else(|| to_value(tree), Value::from);
+        let confidence = self.answer_confidence();
         if let Some(values) = &mut self.values {
             values.push(ScoredValue {
                 field: self.field.clone(),
@@ -290,6 +328,7 @@ impl Scorer<'_> {
                 verdict,
                 expected: shown(expected),
                 answer: shown(answer),
+                confidence,
                 is_label,
             });
         }

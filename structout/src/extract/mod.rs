@@ -174,7 +174,7 @@ impl<A: Api, J> Extract<A, J> {
     }
 
     /// Sets how many characters a part is shown of each neighbour. An item that reaches further than this
-    /// past a cut is not seen whole. The default is a quarter of a part, from 500 to 2,000. Where no item
+    /// past a cut is not seen whole. The default is a quarter of a part, from 1,000 to 2,000. Where no item
     /// spans two lines, as in a log, 0 saves tokens.
     pub fn context_chars(mut self, chars: usize) -> Self {
         self.context_chars = Some(chars);

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use text_splitter::{ChunkConfig, TextSplitter};
 
-const LEAST_CONTEXT: usize = 500;
+const LEAST_CONTEXT: usize = 1000;
 const MOST_CONTEXT: usize = 2000;
+/// A model that gives the items of the context too needs less of it, if its answer is to get shorter.
+const LEAST_CONTEXT_OF_A_HALF: usize = 500;
 /// A part of no more characters is not halved.
 const SMALLEST_PART: usize = 100;
 
@@ -45,7 +47,7 @@ impl Part {
         let chars = text[self.own.clone()].chars().count();
         // Room for a little over half lets the cut fall between paragraphs.
         let size = chars * 3 / 5;
-        let context = self.context.min(LEAST_CONTEXT.max(size / 2));
+        let context = self.context.min(LEAST_CONTEXT_OF_A_HALF.max(size / 2));
         (chars > SMALLEST_PART).then(|| cut(text, self.own.clone(), size, context))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::cost::{self, Cost};
-use crate::{Error, Quote, Usage};
+use crate::{Confidence, Error, Quote, Usage};
 
 /// How one input ended. `Debug` prints no value.
 #[non_exhaustive]
@@ -15,6 +15,8 @@ pub struct Outcome<I, T> {
     pub result: Result<T, Error>,
     /// Where each of the answer's strings with a `quote` rule stands in its source.
     pub quotes: Vec<Quote>,
+    /// How sure the model was of each value, if the request [asked](crate::Request::with_confidence).
+    pub confidence: Confidence,
     /// The model that answered, as the request or a fallback names it. For a failure it is the last
     /// that was asked, if any was.
     pub model: Option<String>,

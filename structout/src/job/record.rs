@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::cost::{self, ByModel, Cost};
 use super::input::Key;
 use crate::batch::Rounds;
-use crate::{ErrorKind, Usage};
+use crate::{Confidence, ErrorKind, Usage};
 
 /// Earlier versions know an input by its line, and `migration.rs` gives their records keys. The texts
 /// of version 1 were read by other rules, which `recorded.rs` allows for.
@@ -35,6 +35,8 @@ pub(super) struct Record {
     /// The model's own text, where reading the value's JSON would not be the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) raw_output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) confidence_by_pointer: Option<Confidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -238,7 +240,8 @@ impl Record {
     pub(super) fn is_free(key: &str) -> bool {
         const OWN: &str = "version line id id_occurrence outcome raw_output error can_retry usage \
             usage_by_model attempt_count model input_hash output_hash model_hash settings_hash \
-            sent_by_version rounds in_batch batch_response batch migration_step bad_input";
+            sent_by_version rounds in_batch batch_response batch migration_step bad_input \
+            confidence_by_pointer";
         !OWN.split(' ').any(|own| own == key) && kind_named(key).is_none()
     }
 

@@ -18,7 +18,7 @@ use crate::api::Api;
 use crate::batch::{Call, Rounds};
 use crate::mode::Mode;
 use crate::tools::NoTools;
-use crate::{Client, Error, ErrorKind, Quote, Reply, Request};
+use crate::{Client, Confidence, Error, ErrorKind, Quote, Reply, Request};
 
 pub(super) struct Run<A, T, M, E> {
     pub(super) client: Client<A>,
@@ -178,7 +178,9 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         let progress = match self.standing(&item, replays).await? {
             Standing::Nothing => return Ok(None),
             Standing::Answered(record, answer) => {
-                self.give(item, Ok(answer.value), answer.quotes, record.cost(), true);
+                let cost = record.cost();
+                let confidence = record.confidence_by_pointer.unwrap_or_default();
+                self.give(item, Ok((answer.value, answer.quotes, confidence)), cost, true);
                 return Ok(None);
             }
             Standing::Failed(record) => {
@@ -186,7 +188,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                 let text = record.error.clone().unwrap_or_default();
                 let kind = kind.unwrap_or(ErrorKind::BadRequest);
                 let error = Error::new(kind, text, "this is from the journal");
-                self.give(item, Err(error), Vec::new(), record.cost(), true);
+                self.give(item, Err(error), record.cost(), true);
                 return Ok(None);
             }
             Standing::Unread(record) => match self.read_kept_result(&item, &record).await? {
@@ -220,7 +222,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             }
         }
         let error = Error::new(ErrorKind::BadRequest, problem, "correct the input");
-        self.give(item, Err(error), Vec::new(), Cost::default(), is_from_journal);
+        self.give(item, Err(error), Cost::default(), is_from_journal);
         Ok(())
     }
 
@@ -257,6 +259,8 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
                     record.raw_output = (!is_same).then(|| reply.raw_output().to_owned());
                     record.outcome = Some(self.options().answer_key.clone());
                     record.value = Some(value);
+                    record.confidence_by_pointer =
+                        Some(reply.confidences().clone()).filter(|it| !it.is_empty());
                 }
                 Err(error) => {
                     record.outcome = Some(error.kind().as_str().to_owned());
@@ -268,8 +272,11 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
         }
         self.summary.can_retry += u64::from(can_retry);
         match result {
-            Ok(reply) => self.give(item, Ok(reply.value), reply.quotes, cost, false),
-            Err(error) => self.give(item, Err(error), Vec::new(), cost, false),
+            Ok(reply) => {
+                let confidence = reply.confidences().clone();
+                self.give(item, Ok((reply.value, reply.quotes, confidence)), cost, false);
+            }
+            Err(error) => self.give(item, Err(error), cost, false),
         }
         Ok(())
     }
@@ -277,8 +284,7 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
     fn give<I>(
         &mut self,
         item: Item<I, T, M>,
-        result: Result<T, Error>,
-        quotes: Vec<Quote>,
+        result: Result<(T, Vec<Quote>, Confidence), Error>,
         cost: Cost,
         is_from_journal: bool,
     ) where
@@ -292,12 +298,17 @@ impl<A: Api, T, M: Mode<T, A::Provider>, E> Run<A, T, M, E> {
             }
         }
         self.has_answers |= result.is_ok();
+        let (result, quotes, confidence) = match result {
+            Ok((value, quotes, confidence)) => (Ok(value), quotes, confidence),
+            Err(error) => (Err(error), Vec::new(), Confidence::default()),
+        };
         let usage = cost.usage();
         let Cost { attempts, model, .. } = cost;
         (self.each)(Outcome {
             id: item.id,
             result,
             quotes,
+            confidence,
             model,
             attempts,
             usage,

@@ -67,6 +67,10 @@ pub(crate) struct Findings {
     /// The JSON that serde has read, which is kept only for a tree.
     #[cfg_attr(not(feature = "tree"), expect(dead_code))]
     pub(crate) plain: Option<Document>,
+    /// The index of each node of the model's JSON that has been read, counted from the value's root, with
+    /// that of what it became in `plain`.
+    #[cfg_attr(not(feature = "confidence"), expect(dead_code))]
+    pub(crate) origins: Vec<(usize, usize)>,
 }
 
 impl<'a> Context<'a> {
@@ -81,7 +85,12 @@ impl<'a> Context<'a> {
             sources: None,
             purpose: Purpose::Answer,
             defers_faults: Cell::new(false),
-            findings: RefCell::new(Findings { quotes: Vec::new(), faults: None, plain: None }),
+            findings: RefCell::new(Findings {
+                quotes: Vec::new(),
+                faults: None,
+                plain: None,
+                origins: Vec::new(),
+            }),
         }
     }
 

@@ -20,6 +20,8 @@ mod filling;
 mod given;
 mod guide;
 pub(crate) mod lenient;
+#[cfg(feature = "tree")]
+pub(crate) mod pairing;
 pub(crate) mod parse;
 mod placement;
 mod prose;
@@ -41,6 +43,8 @@ mod variants;
 #[cfg(feature = "client")]
 pub(crate) use self::checks::NEEDS_CLONE;
 pub use self::context::Context;
+#[cfg(feature = "confidence")]
+pub(crate) use self::context::Findings;
 #[cfg(feature = "tree")]
 pub(crate) use self::context::Purpose;
 #[cfg(any(feature = "request", feature = "snapshot"))]

@@ -415,8 +415,12 @@ impl<'a> Reading<'a> {
                 Some(Quote { pointer, source: claim.source, range, is_ambiguous })
             }));
         }
+        for (written, _) in &mut guide.origins {
+            *written -= self.json.index();
+        }
         findings.replace(Findings {
             quotes,
+            origins: guide.origins,
             faults: None,
             plain: (*purpose == Purpose::Tree).then_some(guide.out),
         });

@@ -1,6 +1,8 @@
 //! A conversation with Rust types: what its answer is, how that is asked for, and its tools.
 
 mod checks;
+#[cfg(feature = "confidence")]
+pub(crate) mod confidence;
 pub(crate) mod conversation;
 #[cfg(feature = "dynamic")]
 mod dynamic;

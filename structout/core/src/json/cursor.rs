@@ -35,6 +35,11 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// How many bytes have been taken or skipped.
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
     /// Takes a bracket, a comma or a colon, if it comes next.
     #[inline]
     pub fn take(&mut self, punctuation: u8) -> bool {

@@ -8,6 +8,7 @@ pub mod branch;
 mod budget;
 pub mod check;
 mod constant;
+pub mod decisions;
 pub mod dialect;
 pub mod need;
 pub mod node;

@@ -31,7 +31,7 @@ macro_rules! providers {
         $(marker!($(#[$doc])* $name => $dialect);)*
 
         pub mod variety {
-            use super::{Any, Dialect, Provider};
+            use super::{Any, Decisions, Dialect, Provider};
             use crate::schema::{Subject, Template, Written};
 
             /// A provider at run time.
@@ -57,6 +57,17 @@ macro_rules! providers {
                 #[inline]
                 fn template<S: Subject>(_: Variety) -> Template {
                     Written::<S, P>::TEMPLATE
+                }
+            }
+
+            impl Dialects for Decisions {
+                fn template<S: Subject>(_: Variety) -> Template {
+                    const {
+                        if !S::IS_TOOL {
+                            crate::schema::decisions::assert_decidable(S::LINK);
+                        }
+                    }
+                    Written::<S, super::OpenAi>::TEMPLATE
                 }
             }
 
@@ -89,3 +100,7 @@ marker! {
 /// Whichever provider an `api::Any` turns out to use. It has no one schema.
 #[derive(Clone, Copy, Debug)]
 pub enum Any {}
+
+/// The decision APIs, which take questions in place of a schema.
+#[derive(Clone, Copy, Debug)]
+pub enum Decisions {}

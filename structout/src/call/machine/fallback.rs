@@ -35,7 +35,7 @@ impl Route {
     }
 
     /// The position of the fallback to ask once `current` has ended in `error`, if another host could
-    /// help. A fallback that the request cannot be encoded for is skipped.
+    /// help.
     pub(super) fn next_fallback(
         &self,
         current: &Query<'_>,
@@ -52,9 +52,14 @@ impl Route {
             BadRequest => error.status() == Some(StatusCode::NOT_FOUND) || current.position > 0,
             _ => false,
         };
+        can_help.then(|| self.next_able(current))?
+    }
+
+    /// The position of the next fallback that the request can be encoded for.
+    pub(super) fn next_able(&self, current: &Query<'_>) -> Option<usize> {
         let can_take =
             |at: &usize| self.query_at(*at, self.moved(current, *at)).body(false).is_ok();
-        (current.position + 1..=self.fallbacks.len()).filter(|_| can_help).find(can_take)
+        (current.position + 1..=self.fallbacks.len()).find(can_take)
     }
 
     /// Leaves the host of `current`, and returns the query for the fallback at `position`.

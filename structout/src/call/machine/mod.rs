@@ -9,6 +9,8 @@ mod attempt;
 mod fallback;
 mod options;
 mod pace;
+#[cfg(feature = "confidence")]
+mod poll;
 mod proxy;
 pub(crate) mod retry;
 #[cfg(feature = "tracing")]
@@ -100,6 +102,9 @@ pub(crate) struct Machine {
     route: Route,
     place: Place,
     turn: Turn,
+    /// The turn's readings, if its confidence is their agreement.
+    #[cfg(feature = "confidence")]
+    poll: Option<poll::Poll>,
     /// When the turn's deadline began to run.
     started: Option<Instant>,
     /// The transient error that first sent the turn to a fallback.
@@ -114,12 +119,14 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub(crate) fn new(query: Query<'_>, shared: &Shared, wants_events: bool) -> Self {
-        let query = query.into_owned();
+        let query = Query { is_repeatable: true, ..query.into_owned() };
         Self {
             options: shared.options.clone(),
             route: Route::new(query.clone(), &shared.fallbacks),
             place: Place::new(&shared.pace, &query, &shared.options),
             turn: Turn::new(query),
+            #[cfg(feature = "confidence")]
+            poll: None,
             started: None,
             fallback_cause: None,
             attempt: None,
@@ -161,11 +168,20 @@ impl Machine {
         }
     }
 
+    /// Whether the caller gets the events of the attempt under way.
+    fn shows_output(&self) -> bool {
+        #[cfg(feature = "confidence")]
+        if self.poll.as_ref().is_some_and(poll::Poll::is_open) {
+            return false;
+        }
+        self.events.is_some()
+    }
+
     /// Whether the response is asked for as a stream.
     fn is_streamed(&self) -> bool {
         let query = &self.turn.query;
         let is_long = query.conversation.token_limit() > Some(MOST_TOKENS_UNSTREAMED);
-        (self.events.is_some() || is_long) && query.can(Ability::Streams)
+        (self.shows_output() || is_long) && query.can(Ability::Streams)
     }
 
     /// How long the attempt may still take.
@@ -202,8 +218,9 @@ impl Machine {
 
     /// Takes the result of a read, in which `None` is the end of the body.
     pub(crate) fn received(&mut self, chunk: Result<Option<&[u8]>, Error>) {
+        let shows_output = self.shows_output();
         let attempt = self.attempt.as_mut().expect("a chunk follows `Io::Read`");
-        attempt.received(chunk, self.events.as_mut());
+        attempt.received(chunk, self.events.as_mut().filter(|_| shows_output));
     }
 
     #[cfg(feature = "client")]
@@ -223,6 +240,8 @@ impl Machine {
     /// Starts an attempt, or a wait for one. Returns `None` if a fallback is to be tried at once.
     fn begin(&mut self, now: Instant) -> Option<Step<()>> {
         let started = *self.started.get_or_insert(now);
+        #[cfg(feature = "confidence")]
+        self.open_poll();
         let begun = match self.wait_for_slot(now) {
             Ok(Duration::ZERO) => OpenAttempt::begin(&self.turn, self.is_streamed(), now),
             Ok(wait) => {
@@ -288,6 +307,8 @@ impl Machine {
         let Ended { outcome, status, headers } = ended;
         let left = self.time_to_deadline(clock.steady);
         let deadline = left.is_zero().then(|| self.options.call_limit());
+        #[cfg(feature = "confidence")]
+        let outcome = outcome.map(|reply| self.with_agreement(reply));
         let outcome = outcome.map_err(|failure| {
             let failure = failure.map(|error| attempt.explain(error, &self.turn.query, deadline));
             failure.map(|error| retry::with_hint(error, &headers, clock.wall))
@@ -311,6 +332,8 @@ impl Machine {
         // Asking a fallback is quicker than a long wait for the same host.
         let may_fall_back = wait.is_none_or(|wait| wait > retry::LONGEST_DELAY) && !left.is_zero();
         let fallback = result.err().filter(|_| may_fall_back).and_then(|it| self.next_fallback(it));
+        #[cfg(feature = "confidence")]
+        let sequel = wait.is_none().then(|| self.sequel(result, left)).flatten();
 
         let record = Attempt {
             status,
@@ -322,6 +345,11 @@ impl Machine {
         attempt.span.end(&record, usage, result.ok().and_then(|reply| reply.model.as_deref()));
         self.options.observe(&record);
 
+        #[cfg(feature = "confidence")]
+        if let Some(sequel) = sequel {
+            self.go_on_with(sequel);
+            return None;
+        }
         match (outcome, fallback, wait) {
             (Ok(reply), ..) => Some(Step::Yield(Ok(Update::Done(self.totalled(reply))))),
             (Err(Failure { error, .. }), Some(position), _) => {
@@ -377,6 +405,8 @@ impl Machine {
     fn fall_back(&mut self, position: usize) {
         let query = self.route.fall_back(&self.turn.query, position);
         self.turn.move_to(query);
+        #[cfg(feature = "confidence")]
+        self.poll.take();
         self.place.move_to(&self.turn.query, &self.options);
     }
 

@@ -33,7 +33,9 @@ impl Mending {
         let context = Context::strict(Choices::NONE);
         let context = if self.is_lenient { context.lenient() } else { context };
         if let Ok(answer) = whole_answer(&self.draft, text, &context) {
-            events.extend([Event::Restart, Event::Text(answer.into_owned())]);
+            let answer =
+                answer.map_or_else(|| text.to_string(), |it| it.document.root().to_string());
+            events.extend([Event::Restart, Event::Text(answer)]);
         }
     }
 }

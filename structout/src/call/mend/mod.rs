@@ -23,6 +23,8 @@ pub(super) use self::events::Mending;
 use self::faults::Faulty;
 use self::patch::count_values;
 pub(super) use self::patch::whole_answer;
+#[cfg(feature = "confidence")]
+pub(super) use self::patch::{Mended, Origin};
 use self::places::Opened;
 use super::Query;
 use super::asking::type_instructions;

@@ -1,6 +1,5 @@
 //! Puts a model's patch into its draft.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use structout_core::json::{self, Comments, Document, Json, Repairs, Step, Value, pointer_of};
@@ -11,26 +10,51 @@ use crate::read::{self, Context};
 use crate::request::conversation::{Draft, Place};
 use crate::{Rule, StructuredOutput, Violations};
 
+/// A draft with a patch put in.
+#[derive(Default)]
+pub(in crate::call) struct Mended {
+    pub(in crate::call) document: Document,
+    /// Where each of its nodes comes from.
+    pub(in crate::call) origins: Vec<Origin>,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "confidence"), expect(dead_code))]
+pub(in crate::call) enum Origin {
+    /// The draft's node with this index.
+    Draft(usize),
+    Patch(usize),
+    /// A key that the draft lacks.
+    Added,
+}
+
+impl Mended {
+    fn copy(&mut self, json: Json<'_>, origin: fn(usize) -> Origin) {
+        self.document.copy(json);
+        self.origins.extend(json.all().map(Json::index).map(origin));
+    }
+}
+
 /// The answer that `text` gives to the question about `draft`: the draft with that patch put in, or
-/// `text` itself if it is a whole answer. A patch is an object whose keys are all among the draft's places.
+/// `None` if `text` is a whole answer. A patch is an object whose keys are all among the draft's places.
 ///
 /// The model was told to leave most of the answer out. So what lacks any of the draft's valid
 /// part is not taken for a whole answer, though it may well be valid as one.
-pub(in crate::call) fn whole_answer<'a>(
+pub(in crate::call) fn whole_answer(
     draft: &Draft,
-    text: &'a str,
+    text: &str,
     context: &Context<'_>,
-) -> Result<Cow<'a, str>, Violations> {
+) -> Result<Option<Mended>, Violations> {
     let own_context = context.anew();
     let any_value = serde_json::Value::SHAPE;
     let answer = read::with_document(text, any_value, false, &own_context, |json, _| {
         let is_whole = |old: Document| covers(Some(json), old.root(), "", &draft.places);
-        let whole = || parse(&draft.json).is_some_and(is_whole).then_some(Cow::Borrowed(text));
+        let whole = || parse(&draft.json).is_some_and(is_whole).then_some(None);
         let message = "must be the whole answer, but leaves out a part of it";
         let neither = || Violations::one(String::new(), Rule::Required, message);
-        mended(draft, json).map(Cow::Owned).or_else(whole).ok_or_else(neither)
+        mended(draft, json).map(Some).or_else(whole).ok_or_else(neither)
     })?;
-    if let Cow::Owned(_) = answer {
+    if answer.is_some() {
         context.note(Repairs(draft.repairs.clone()));
         context.note(own_context.take_repairs());
     }
@@ -71,7 +95,7 @@ struct Edit<'a> {
     value: Option<Json<'a>>,
 }
 
-fn mended(draft: &Draft, patch: Json<'_>) -> Option<String> {
+fn mended(draft: &Draft, patch: Json<'_>) -> Option<Mended> {
     let mut edits = Vec::new();
     let mut seen = HashSet::new();
     for (key, value) in patch.entries() {
@@ -86,37 +110,41 @@ fn mended(draft: &Draft, patch: Json<'_>) -> Option<String> {
     if edits.is_empty() || patch.all().any(Json::has_comment) {
         return None;
     }
-    let mut whole = Document::default();
+    let mut whole = Mended::default();
     copy_edited(parse(&draft.json)?.root(), &Vec::from_iter(&edits), 0, &mut whole);
-    Some(whole.root().to_string())
+    Some(whole)
 }
 
 /// Copies the list or object `old`, to which the first `depth` steps of each edit lead.
-fn copy_edited(old: Json<'_>, edits: &[&Edit<'_>], depth: usize, out: &mut Document) {
-    let copy_member = |step: &str, member: Json<'_>, out: &mut Document| {
+fn copy_edited(old: Json<'_>, edits: &[&Edit<'_>], depth: usize, out: &mut Mended) {
+    let copy_member = |step: &str, member: Json<'_>, out: &mut Mended| {
         let own = Vec::from_iter(edits.iter().copied().filter(|edit| edit.steps[depth] == step));
         match &*own {
-            [] => out.copy(member),
-            [edit] if edit.steps.len() == depth + 1 => edit.value.map_or((), |new| out.copy(new)),
+            [] => out.copy(member, Origin::Draft),
+            [edit] if edit.steps.len() == depth + 1 => {
+                edit.value.map_or((), |new| out.copy(new, Origin::Patch))
+            }
             _ => copy_edited(member, &own, depth + 1, out),
         }
     };
-    let start = out.push(old.value());
+    let start = out.document.push(old.value());
+    out.origins.push(Origin::Draft(old.index()));
     if old.value() == Value::List {
         for (index, item) in old.children().enumerate() {
             copy_member(&index.to_string(), item, out);
         }
     } else {
         for (key, member) in old.entries() {
-            out.push_key(key);
+            out.copy(member.key(), Origin::Draft);
             copy_member(key, member, out);
         }
         for edit in edits {
             if let (None, Some(new)) = (old.get(&edit.steps[depth]), edit.value) {
-                out.push_key(&edit.steps[depth]);
-                out.copy(new);
+                out.document.push_key(&edit.steps[depth]);
+                out.origins.push(Origin::Added);
+                out.copy(new, Origin::Patch);
             }
         }
     }
-    out.close(start, 0);
+    out.document.close(start, 0);
 }

@@ -17,7 +17,8 @@ const LACKING_HOSTS: [(&str, Ability); 4] = [
 const NO_CACHING: &str = "did not allow prompt caching";
 
 /// The words by which a server's error shows that it lacks an ability, in lower case.
-const REFUSALS: [(&str, Ability); 22] = [
+const REFUSALS: [(&str, Ability); 23] = [
+    ("logprobs", Ability::Probabilities),
     ("stream_options", Ability::StreamUsage),
     ("include_usage", Ability::StreamUsage),
     ("encrypted content is not supported", Ability::EncryptedReasoning),
@@ -77,6 +78,10 @@ impl Endpoint {
         by_host
             .fold(self.service.abilities, |all, (_, one)| all.without(one))
             .less(by_model)
+            .less(Abilities::only_if(
+                !self.service.protocol.has_probabilities(),
+                Ability::Probabilities,
+            ))
             .less(conversation.refused.abilities)
     }
 

@@ -73,8 +73,8 @@ impl fmt::Debug for Config {
 }
 
 /// The name of an API: `anthropic`, `openai` (Responses), `openai-chat`, `gemini`,
-/// `vertex-gemini` (with a key), `foundry`, `azure`, `azure-chat`, `bedrock` (with that feature) or
-/// `compatible`. Parse or deserialize it.
+/// `vertex-gemini` (with a key), `foundry`, `azure`, `azure-chat`, `compatible`, and with their features
+/// `bedrock`, `openai-decisions` and `gemini-decisions`. Parse or deserialize it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name(&'static str);
 
@@ -90,6 +90,10 @@ static NAMES: &[(&str, &Service)] = &[
     #[cfg(feature = "bedrock")]
     ("bedrock", &super::bedrock::BEDROCK),
     ("compatible", &compatible::COMPATIBLE),
+    #[cfg(feature = "decisions")]
+    ("openai-decisions", &super::decisions::OPENAI_DECISIONS),
+    #[cfg(feature = "decisions")]
+    ("gemini-decisions", &super::decisions::GEMINI_DECISIONS),
 ];
 
 impl FromStr for Name {

@@ -6,6 +6,8 @@ mod azure;
 mod bedrock;
 mod compatible;
 mod custom;
+#[cfg(feature = "decisions")]
+mod decisions;
 mod foundry;
 mod providers;
 #[cfg(feature = "bedrock")]
@@ -18,6 +20,8 @@ pub use self::azure::Azure;
 pub use self::bedrock::{AwsCredentials, Bedrock};
 pub use self::compatible::Compatible;
 pub use self::custom::Host;
+#[cfg(feature = "decisions")]
+pub use self::decisions::{GeminiDecisions, OpenAiDecisions};
 pub use self::foundry::Foundry;
 pub use self::providers::{Anthropic, Gemini, OpenAiChat, OpenAiResponses};
 pub use self::vertex::{Vertex, VertexGemini};

@@ -26,6 +26,14 @@ pub(crate) struct Completion<'a> {
     pub(crate) has_passage_ended: bool,
     /// What a Chat server gave as thinking, where it gave nothing as the answer.
     pub(crate) lone_thinking: Option<Text<'a>>,
+    /// The members of the body that have the answer's log probabilities.
+    pub(crate) logprobs: Vec<&'a RawValue>,
+    /// The answer's text in pieces, if it was made from a decision API's results.
+    #[cfg(feature = "confidence")]
+    pub(crate) decided_tokens: Vec<crate::confidence::Token>,
+    /// The answer with its probabilities, once it has been found in the text.
+    #[cfg(feature = "confidence")]
+    pub(crate) weighed: Option<std::sync::Arc<crate::confidence::Weighed>>,
     pub(crate) calls: Vec<RawCall<'a>>,
     pub(crate) refusal: Option<Text<'a>>,
     pub(crate) usage: Option<Usage>,

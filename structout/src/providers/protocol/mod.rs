@@ -5,8 +5,12 @@ pub(crate) mod chat;
 #[cfg(feature = "bedrock")]
 pub(crate) mod converse;
 pub(crate) mod gemini;
+#[cfg(feature = "decisions")]
+pub(crate) mod gemini_decisions;
 pub(crate) mod messages;
 pub(crate) mod openai;
+#[cfg(feature = "decisions")]
+pub(crate) mod openai_decisions;
 pub(crate) mod responses;
 
 pub(crate) mod batch;
@@ -14,7 +18,11 @@ pub(crate) mod body;
 pub(crate) mod calls;
 mod carry;
 pub(crate) mod completion;
+#[cfg(feature = "decisions")]
+mod decisions;
 pub(crate) mod failure;
+#[cfg(feature = "confidence")]
+mod logprobs;
 pub(crate) mod loose;
 pub(crate) mod model;
 pub(crate) mod nesting;
@@ -27,6 +35,8 @@ mod turn;
 
 use std::panic::RefUnwindSafe;
 
+use structout_core::shape::Link;
+
 use self::body::Object;
 use self::calls::RawCall;
 use self::completion::Completion;
@@ -35,6 +45,7 @@ use self::plan::Plan;
 use self::stream::{Assembler, Framing, Sse};
 use crate::Error;
 use crate::providers::protocol::plan::Format;
+use crate::read::Choices;
 use crate::request::conversation::{Abilities, File, ModelTurn};
 
 pub(crate) trait Protocol: Sync + RefUnwindSafe {
@@ -46,6 +57,16 @@ pub(crate) trait Protocol: Sync + RefUnwindSafe {
     #[cfg(all(feature = "tracing", any(feature = "blocking", feature = "client")))]
     fn operation(&self) -> &'static str {
         "chat"
+    }
+
+    /// Whether the model writes no text, and picks the answers to questions.
+    fn is_decision(&self) -> bool {
+        false
+    }
+
+    /// Whether a response can have the probabilities of its tokens or of its answers.
+    fn has_probabilities(&self) -> bool {
+        self.is_decision()
     }
 
     /// Whether one host can read the thinking that another has signed.
@@ -83,6 +104,16 @@ pub(crate) trait Protocol: Sync + RefUnwindSafe {
     fn write_format(&self, object: &mut Object<'_>, format: &Format);
 
     fn read_body<'a>(&self, body: &'a str) -> serde_json::Result<Completion<'a>>;
+
+    /// Reads a body for an output that was enforced, where the answer's text cannot be had without its shape.
+    fn read_answer<'a>(
+        &self,
+        body: &'a str,
+        _output: Link,
+        _: &Choices,
+    ) -> serde_json::Result<Completion<'a>> {
+        self.read_body(body)
+    }
 
     fn framing(&self) -> Box<dyn Framing> {
         Box::<Sse>::default()

@@ -17,7 +17,11 @@ pub(crate) struct Plan<'a> {
     pub(crate) abilities: Abilities,
     pub(crate) profile: &'static Profile,
     pub(crate) format: Option<Format>,
+    /// The shape that the format describes.
+    #[cfg_attr(not(feature = "decisions"), expect(dead_code))]
+    pub(crate) enforced: Option<structout_core::shape::Link>,
     pub(crate) instructions: Option<String>,
+    pub(crate) wants_logprobs: bool,
     pub(crate) tools: Vec<Tool<'a>>,
     pub(crate) is_streamed: bool,
 }

@@ -25,8 +25,26 @@ impl ScriptedCall {
     }
 }
 
+/// What a response may depend on beside what is said.
+pub(crate) struct Scene<'a> {
+    #[cfg_attr(not(feature = "decisions"), expect(dead_code))]
+    pub(crate) request: &'a str,
+    /// An answer's text in pieces, each with its probability, if the script has those.
+    pub(crate) tokens: &'a [(String, f64)],
+}
+
+impl Scene<'_> {
+    /// The tokens as a list of objects, with their log probabilities under `key`. It is null if there are none.
+    pub(crate) fn logprobs(&self, key: &str) -> Value {
+        // OpenAI gives this for a token that is too unlikely to have a number.
+        const LOWEST: f64 = -9999.0;
+        let entry = |(text, probability): &(String, f64)| serde_json::json!({"token": text, key: probability.ln().max(LOWEST)});
+        if self.tokens.is_empty() { Value::Null } else { self.tokens.iter().map(entry).collect() }
+    }
+}
+
 pub(crate) struct Writer {
-    pub(crate) whole: fn(&Said) -> Value,
+    pub(crate) whole: fn(&Said, &Scene<'_>) -> Value,
     /// Writes the stream of an answer from its pieces and from the whole response.
     pub(crate) stream: fn(&[String], Value) -> Vec<u8>,
 }

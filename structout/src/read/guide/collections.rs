@@ -188,14 +188,25 @@ impl Guide<'_> {
     fn key_in_quotes(&mut self, json: Json<'_>, name: &str, field: &Field) -> Option<usize> {
         let is_bare = matches!(field.link.bare().kind, Kind::Integer { .. } | Kind::Bool);
         let bare = is_bare.then(|| json::parse(name).ok()).flatten();
-        self.key(bare.as_ref().map_or(json, |bare| bare.root()), field)
+        let noted = self.origins.len();
+        let start = self.key(bare.as_ref().map_or(json, |bare| bare.root()), field)?;
+        // A parsed key is in a document of its own.
+        self.origins.truncate(noted);
+        self.note_origin(json, start + 1);
+        Some(start)
     }
 
     fn key(&mut self, json: Json<'_>, field: &Field) -> Option<usize> {
         let claimed = self.claims.len();
+        let noted = self.origins.len();
         let start = self.if_valid(|guide| guide.field(json, field, &Place::PLAIN))?;
         // A key has no JSON Pointer of its own, so a quote in a key gets the pointer of its value.
-        self.claims[claimed..].iter_mut().for_each(|claim| claim.index += 1);
+        for claim in &mut self.claims[claimed..] {
+            claim.index += 1;
+        }
+        for (_, index) in &mut self.origins[noted..] {
+            *index += 1;
+        }
         self.out.make_key();
         Some(start)
     }

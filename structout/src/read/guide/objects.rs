@@ -214,6 +214,11 @@ impl Guide<'_> {
             }
             _ => self.out.push_key(key.name),
         }
+        if let (Lookup::Found(json), Holds::Content(variant)) = (&lookup, key.holds)
+            && variant.name == key.name
+        {
+            self.note_origin(json.key(), self.open_object);
+        }
         members.lacks_a_key |= matches!(lookup, Lookup::Missing);
         let is_optional =
             matches!(key.link.shape().kind, Kind::Newtype([only]) if only.is_optional());
@@ -236,6 +241,7 @@ impl Guide<'_> {
         }
         self.member(field.name, lookup, |guide, json| {
             let start = guide.out.mark();
+            let noted = guide.origins.len();
             let mut map = Document::default();
             let read = guide.if_valid(|guide| guide.field(json, field, &Place::PLAIN));
             // A trial does not write all that it reads, so there is no map to copy.
@@ -244,6 +250,10 @@ impl Guide<'_> {
             }
             map.copy(guide.out.at(start.index));
             guide.out.truncate(start);
+            // The entries move up by the node of the map itself.
+            for (_, index) in &mut guide.origins[noted..] {
+                *index = if *index == start.index { guide.open_object } else { *index - 1 };
+            }
             for part in map.root().children() {
                 guide.out.copy(part);
             }

@@ -12,7 +12,7 @@ use structout_core::shape::{Check, Field, Kind, Link, Presence, Probe, Reader, S
 use structout_core::text::mix;
 use structout_core::validate::{Rule, Validator, Violations};
 
-use crate::read::context::Context;
+use crate::read::context::{Context, Purpose};
 use crate::read::quote::Claim;
 use crate::read::table::{Group, Table};
 
@@ -86,6 +86,9 @@ pub(in crate::read) struct Guide<'a> {
     pub(in crate::read) repairs: Repairs,
     /// The strings with a `quote` rule, which are looked for together afterwards.
     pub(in crate::read) claims: Vec<Claim>,
+    /// The index of each node that has been read, with that of what it became in `out`. They are noted only
+    /// for a tree.
+    pub(in crate::read) origins: Vec<(usize, usize)>,
     /// A set or a map has several entries, which its type may merge, so its size must be checked
     /// afterwards.
     pub(in crate::read) needs_census: bool,
@@ -129,6 +132,7 @@ impl<'a> Guide<'a> {
             validator: Validator::new(),
             repairs: Repairs::default(),
             claims: Vec::new(),
+            origins: Vec::new(),
             needs_census: false,
             labels_variants: false,
             reader: Reader::Proven,
@@ -161,7 +165,16 @@ impl<'a> Guide<'a> {
         }
     }
 
+    /// Notes that `json` becomes the value at `index` in `out`.
+    #[inline]
+    pub(super) fn note_origin(&mut self, json: Json<'_>, index: usize) {
+        if self.context.purpose == Purpose::Tree && self.pass != Pass::Trial && self.document == 0 {
+            self.origins.push((json.index(), index));
+        }
+    }
+
     pub(in crate::read) fn value(&mut self, json: Json<'_>, link: Link, outer: &Place) {
+        self.note_origin(json, self.out.mark().index);
         let value = json.value();
         match value {
             Value::Word(word) if self.word(json, word, link, outer) => return,

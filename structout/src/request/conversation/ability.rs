@@ -17,6 +17,8 @@ pub enum Ability {
     AttachmentUrls,
     /// The host takes cache breakpoints. Without this, they are left out.
     Breakpoints,
+    /// The host gives log probabilities. Without this, confidence is the agreement of several readings.
+    Probabilities,
     /// A Chat stream can be asked for its usage.
     #[doc(hidden)]
     StreamUsage,

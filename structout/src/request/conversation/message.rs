@@ -22,6 +22,10 @@ pub(crate) struct ModelTurn {
     /// The turn has calls that were waiting in a history of version 1.
     #[serde(skip)]
     pub(crate) is_from_version_1: bool,
+    /// The probabilities of an invalid answer, for the one that corrects it.
+    #[cfg(feature = "confidence")]
+    #[serde(skip)]
+    pub(crate) weighed: Option<Arc<crate::confidence::Weighed>>,
 }
 
 /// A turn as its API sent it, with thinking, signatures and reasoning items.
@@ -100,7 +104,14 @@ impl Part {
 
 impl ModelTurn {
     pub(crate) fn saying(text: String) -> Self {
-        Self { is_from_version_1: false, text: Part::text(text), calls: Vec::new(), original: None }
+        Self {
+            is_from_version_1: false,
+            text: Part::text(text),
+            calls: Vec::new(),
+            original: None,
+            #[cfg(feature = "confidence")]
+            weighed: None,
+        }
     }
 }
 

@@ -67,6 +67,8 @@ pub struct Conversation {
     /// What is asked for in place of the output, if the request is about a part of a document.
     #[cfg(feature = "excerpt")]
     pub(crate) excerpt: Option<Arc<crate::request::excerpt::Forms>>,
+    #[cfg(feature = "confidence")]
+    pub(crate) sureness: crate::request::confidence::Sureness,
     #[cfg(feature = "tree")]
     pub(crate) wants_tree: bool,
     /// What each HTTP request is given for its transport. The wrapper keeps `Request` unwind safe.

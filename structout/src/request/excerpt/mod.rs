@@ -91,6 +91,11 @@ impl<T, M> Request<T, NoTools, M> {
         let mut rest = conversation.clone();
         rest.checks = Default::default();
         rest.sources.remove(name);
+        #[cfg(feature = "confidence")]
+        if rest.sureness.threshold.is_none() {
+            // Nothing would use it, and it can cost several readings.
+            rest.sureness = Default::default();
+        }
         let mut excerpts =
             Excerpts { name, text, rest, place, forms: Arc::new(forms), output: PhantomData };
         excerpts.take_document_out();

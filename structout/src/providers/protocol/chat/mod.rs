@@ -63,6 +63,10 @@ impl Protocol for Chat {
         "chat"
     }
 
+    fn has_probabilities(&self) -> bool {
+        true
+    }
+
     fn model_lacks(&self, profile: &Profile) -> Abilities {
         openai::model_lacks(profile)
     }
@@ -149,6 +153,7 @@ impl Protocol for Chat {
             ..Completion::default()
         };
         let Some(choice) = response.choices.0 else { return Ok(completion) };
+        completion.logprobs.extend(choice.logprobs);
         let has_message = choice.message.is_some();
         read_message(choice.message.unwrap_or_default(), &mut completion);
         let reason = choice.finish_reason.0.filter(|reason| is_reason(reason));
@@ -254,6 +259,7 @@ struct Response<'a, C> {
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Choice<'a> {
     message: Option<Message<'a>>,
+    logprobs: Option<&'a RawValue>,
     finish_reason: Loose<Text<'a>>,
     native_finish_reason: Loose<Text<'a>>,
     error: Option<&'a RawValue>,

@@ -47,6 +47,9 @@ pub(super) fn body(protocol: &Chat, body: &mut Object<'_>, plan: &Plan<'_>) {
         body.value(own, &limit);
         body.reserve(other);
     }
+    if plan.wants_logprobs {
+        body.default_json("logprobs", "true");
+    }
     body.flag("stream", plan.is_streamed);
     if !body.omit_if_null("stream_options") && plan.is_streamed && plan.can(Ability::StreamUsage) {
         body.object("stream_options", |options| options.default_json("include_usage", "true"));

@@ -1,11 +1,13 @@
 use serde_json::{Value, json};
 
 use super::frames::{CHECKSUM, PRELUDE, STRING, crc32};
-use crate::providers::protocol::script::{INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer};
+use crate::providers::protocol::script::{
+    INPUT_TOKENS, OUTPUT_TOKENS, Said, Scene, ScriptedCall, Writer,
+};
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
-fn whole(said: &Said) -> Value {
+fn whole(said: &Said, _: &Scene<'_>) -> Value {
     let text = |text| vec![json!({"text": text})];
     let block = |call: &ScriptedCall| json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.input()}});
     let (content, reason) = match said {

@@ -51,6 +51,10 @@ impl Protocol for GenerateContent {
             || json.contains(r#""thoughtSignature""#)
     }
 
+    fn has_probabilities(&self) -> bool {
+        true
+    }
+
     fn model_lacks(&self, profile: &Profile) -> Abilities {
         Abilities::only_if(!profile.takes_tools_beside_json, Ability::SchemasWithTools)
     }
@@ -180,6 +184,7 @@ fn read_candidate<'a>(
     }
     completion.stop_reason = candidate.finish_reason;
     completion.stop_details = candidate.safety_ratings;
+    completion.logprobs.extend(candidate.logprobs_result);
     Ok(())
 }
 
@@ -239,6 +244,7 @@ struct Candidate<'a, P> {
     finish_message: Loose<Text<'a>>,
     continuation_token: Loose<Text<'a>>,
     safety_ratings: Option<&'a RawValue>,
+    logprobs_result: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]

@@ -50,6 +50,9 @@ pub(super) fn body(protocol: &GenerateContent, body: &mut Object<'_>, plan: &Pla
         if let Some(temperature) = conversation.temperature {
             config.value("temperature", &temperature);
         }
+        if plan.wants_logprobs {
+            config.default_json("responseLogprobs", "true");
+        }
         if let Some(format) = &plan.format {
             protocol.write_format(config, format);
         }

@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
 use crate::providers::protocol::script::{
-    INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer, server_sent,
+    INPUT_TOKENS, OUTPUT_TOKENS, Said, Scene, ScriptedCall, Writer, server_sent,
 };
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
-fn whole(said: &Said) -> Value {
+fn whole(said: &Said, _: &Scene<'_>) -> Value {
     let text = |text| vec![json!({"type": "text", "text": text})];
     let block = |call: &ScriptedCall| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.input()});
     let (content, reason) = match said {

@@ -32,6 +32,10 @@ impl Protocol for Responses {
         "responses"
     }
 
+    fn has_probabilities(&self) -> bool {
+        true
+    }
+
     fn model_lacks(&self, profile: &Profile) -> Abilities {
         openai::model_lacks(profile)
     }
@@ -162,6 +166,7 @@ fn read_message<'a>(
         match part.r#type.0.as_deref() {
             Some("output_text" | "text") if message.is_answer() => {
                 completion.push_text(part.text.map(Text::deserialize).transpose()?);
+                completion.logprobs.extend(part.logprobs);
             }
             Some("output_text") => completion.comment(&part.text.map(unquoted).unwrap_or_default()),
             Some("refusal") => (refuses, completion.refusal) = (true, part.refusal.0),
@@ -243,6 +248,12 @@ impl<'a> Item<'a> {
         }
     }
 
+    fn has_logprobs(&self) -> bool {
+        let is_filled =
+            |part: &Part<'_>| part.logprobs.is_some_and(|json| json.get().contains('{'));
+        self.parts().is_ok_and(|parts| parts.iter().any(is_filled))
+    }
+
     fn is_bare_reasoning(&self) -> bool {
         self.kind() == "reasoning"
             && self.encrypted_content.is_none()
@@ -255,6 +266,7 @@ impl<'a> Item<'a> {
             text @ Some(json) if json.get().starts_with('"') => Ok(vec![Part {
                 r#type: Loose(Some(Text("text".into()))),
                 text,
+                logprobs: None,
                 refusal: Loose(None),
             }]),
             content => content.map_or(Ok(Vec::new()), Vec::deserialize),
@@ -267,5 +279,6 @@ impl<'a> Item<'a> {
 struct Part<'a> {
     r#type: Loose<Text<'a>>,
     text: Option<&'a RawValue>,
+    logprobs: Option<&'a RawValue>,
     refusal: Loose<Text<'a>>,
 }

@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
 use crate::providers::protocol::script::{
-    INPUT_TOKENS, OUTPUT_TOKENS, Said, ScriptedCall, Writer, server_sent,
+    INPUT_TOKENS, OUTPUT_TOKENS, Said, Scene, ScriptedCall, Writer, server_sent,
 };
 
 pub(super) static WRITER: Writer = Writer { whole, stream };
 
-fn whole(said: &Said) -> Value {
+fn whole(said: &Said, scene: &Scene<'_>) -> Value {
     let is_cut_off = matches!(said, Said::Truncated(_));
     let status = if is_cut_off { "incomplete" } else { "completed" };
     let message = |part| {
@@ -16,9 +16,9 @@ fn whole(said: &Said) -> Value {
     };
     let item = |call: &ScriptedCall| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments});
     let output = match said {
-        Said::Answer(text) | Said::Truncated(text) => {
-            message(json!({"type": "output_text", "text": text, "annotations": []}))
-        }
+        Said::Answer(text) | Said::Truncated(text) => message(
+            json!({"type": "output_text", "text": text, "annotations": [], "logprobs": scene.logprobs("logprob")}),
+        ),
         Said::Refusal(text) => message(json!({"type": "refusal", "refusal": text})),
         Said::Calls(calls) => calls.iter().map(item).collect(),
     };

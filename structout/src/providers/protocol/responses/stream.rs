@@ -32,6 +32,8 @@ struct Item {
     call: Option<usize>,
     /// A message's text, or a call's arguments.
     text: String,
+    /// Those of the text's deltas, for a server that does not repeat them in the item.
+    logprobs: Vec<Box<RawValue>>,
     refusal: String,
     is_done: bool,
 }
@@ -48,6 +50,7 @@ struct Data<'a> {
     error: Option<&'a RawValue>,
     text: Option<&'a RawValue>,
     arguments: Option<&'a RawValue>,
+    logprobs: Loose<Vec<Box<RawValue>>>,
 }
 
 impl Assembler for ResponsesStream {
@@ -80,7 +83,11 @@ impl Assembler for ResponsesStream {
             ("response.output_item.added", Some(item)) => self.add(index, item, events)?,
             ("response.output_item.done", Some(item)) => self.complete(index, item, events)?,
             ("response.output_text.delta" | "response.output_text.done", Some(text)) => {
-                self.message(index, id, events)?.add(&kind, text, events)?;
+                let message = self.message(index, id, events)?;
+                if kind.ends_with(".delta") || message.logprobs.is_empty() {
+                    message.logprobs.extend(data.logprobs.0.into_iter().flatten());
+                }
+                message.add(&kind, text, events)?;
             }
             ("response.refusal.delta", Some(text)) => {
                 let text = String::deserialize(text)?;
@@ -115,7 +122,10 @@ impl Assembler for ResponsesStream {
         let is_call = |json: &&&RawValue| {
             responses::Item::deserialize(**json).is_ok_and(|item| is_own_call(item.kind()))
         };
+        let lacks_logprobs = self.items.iter().any(|item| !item.logprobs.is_empty())
+            && !listed.iter().any(|json| has_logprobs(json));
         if listed.iter().filter(|json| says_something(json)).count() < streamed
+            || lacks_logprobs
             || listed.iter().filter(is_call).count() < self.calls
         {
             let items: Vec<_> = self.items.drain(..).map(Item::into_members).collect();
@@ -233,7 +243,11 @@ impl Item {
     }
 
     fn into_members(mut self) -> Members {
-        if self.is_done && says_something(&raw(&self.members)) {
+        let whole = raw(&self.members);
+        if self.is_done
+            && says_something(&whole)
+            && (self.logprobs.is_empty() || has_logprobs(&whole))
+        {
             return self.members;
         }
         if self.call.is_some() && !self.text.is_empty() {
@@ -242,7 +256,14 @@ impl Item {
             let part = json!({"type": "refusal", "refusal": self.refusal});
             self.members.insert("content".into(), raw(&[part]));
         } else if !self.text.is_empty() {
-            let part = json!({"type": "output_text", "text": self.text, "annotations": []});
+            let mut part = Members::from([
+                ("type".into(), raw("output_text")),
+                ("text".into(), raw(&self.text)),
+                ("annotations".into(), raw(&json!([]))),
+            ]);
+            part.extend(
+                (!self.logprobs.is_empty()).then(|| ("logprobs".into(), raw(&self.logprobs))),
+            );
             self.members.insert("content".into(), raw(&[part]));
         }
         self.members.retain(|key, json| key != "status" || json.get() != r#""in_progress""#);
@@ -252,4 +273,8 @@ impl Item {
 
 fn says_something(item: &RawValue) -> bool {
     responses::Item::deserialize(item).is_ok_and(|item| item.says_something())
+}
+
+fn has_logprobs(item: &RawValue) -> bool {
+    responses::Item::deserialize(item).is_ok_and(|item| item.has_logprobs())
 }

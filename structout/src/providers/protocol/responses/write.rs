@@ -8,6 +8,7 @@ use crate::providers::protocol::{Protocol, openai, turn};
 use crate::request::conversation::{Ability, Content, ModelTurn, Part, Source};
 
 const ENCRYPTED_REASONING: &str = r#""reasoning.encrypted_content""#;
+const LOGPROBS: &str = r#""message.output_text.logprobs""#;
 
 pub(super) fn body(protocol: &Responses, body: &mut Object<'_>, plan: &Plan<'_>) {
     let conversation = plan.conversation;
@@ -55,8 +56,13 @@ pub(super) fn body(protocol: &Responses, body: &mut Object<'_>, plan: &Plan<'_>)
         body.value("max_output_tokens", &limit);
     }
     body.default_json("store", "false");
-    if lacks_reasoning(plan) && plan.can(Ability::EncryptedReasoning) {
-        body.shared_array("include", |names| names.json(ENCRYPTED_REASONING));
+    let wants_reasoning = lacks_reasoning(plan) && plan.can(Ability::EncryptedReasoning);
+    let is_included = conversation.fields.json("include").is_some_and(|it| it.contains(LOGPROBS));
+    let included =
+        [(wants_reasoning, ENCRYPTED_REASONING), (plan.wants_logprobs && !is_included, LOGPROBS)];
+    let included = Vec::from_iter(included.iter().filter(|it| it.0).map(|it| it.1));
+    if !included.is_empty() {
+        body.shared_array("include", |names| names.json(&included.join(",")));
     }
     body.flag("stream", plan.is_streamed);
     openai::write_tools(body, plan, true, |object, members| members(object));

@@ -4,6 +4,9 @@
 //! The samples are the RateBook set of the Snips NLU benchmark, which is kept outside the repository.
 //! `docs/evaluation.md` and `docs/performance.md` have the results and the commands.
 
+mod confidence;
+mod log;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::{env, fs};

@@ -1,11 +1,46 @@
-//! Pairs the items of two lists for the greatest total weight, by the Hungarian method.
+//! Pairs the items of two lists for the most equal values, by the Hungarian method.
+
+/// How two items compare, in counts of the values in them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Likeness {
+    /// The values that both have.
+    pub equal: u64,
+    /// Those of them that are neither null nor empty.
+    pub equal_values: u64,
+    /// The values that differ.
+    pub different: u64,
+}
+
+/// Pairs the items of two lists, in any order, so that the most values are equal. It gives the partner of
+/// each item of the first. Two items that differ and share only nulls stay apart.
+///
+/// `likenesses` has a row for each of the first list's `rows` items, and a column for each of the other's.
+///
+/// ```
+/// use structout::tree::{Likeness, pair_items};
+///
+/// let same = Likeness { equal: 2, equal_values: 2, different: 0 };
+/// let other = Likeness { equal: 0, equal_values: 0, different: 2 };
+/// assert_eq!(pair_items(2, 1, &[other, same]), [None, Some(0)]);
+/// ```
+///
+/// # Panics
+///
+/// If there are fewer than `rows * columns` likenesses.
+pub fn pair_items(rows: usize, columns: usize, likenesses: &[Likeness]) -> Vec<Option<usize>> {
+    let weight = |row: usize, column: usize| match likenesses[row * columns + column] {
+        Likeness { equal_values: 0, different: 1.., .. } => 0,
+        // Equal values count first, and the number of different ones only breaks ties.
+        Likeness { equal, different, .. } => {
+            ((equal << 32) + (1 << 12) - different.min(1 << 11)) as i64
+        }
+    };
+    let partners = best(rows, columns, &weight).into_iter().enumerate();
+    partners.map(|(row, column)| column.filter(|column| weight(row, *column) > 0)).collect()
+}
 
 /// The column of each row, if it gets one. No weight is negative.
-pub(super) fn best(
-    rows: usize,
-    columns: usize,
-    weight: &dyn Fn(usize, usize) -> i64,
-) -> Vec<Option<usize>> {
+fn best(rows: usize, columns: usize, weight: &dyn Fn(usize, usize) -> i64) -> Vec<Option<usize>> {
     if rows > columns {
         return rows_of_columns(columns, rows, &|column, row| weight(row, column));
     }
