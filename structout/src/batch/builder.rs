@@ -13,6 +13,13 @@ use crate::{Error, Request};
 ///
 /// For Anthropic it becomes an HTTP request, and for OpenAI a file to upload.
 ///
+/// | | Anthropic | OpenAI |
+/// |---|---|---|
+/// | Most requests | 100,000 | 50,000 |
+/// | Most bytes | 256,000,000 | 200,000,000 |
+/// | Models | Any mix | One |
+/// | A request's headers | They go on the batch's HTTP request. `anthropic-beta` lists are joined and apply to every request, and any other header must be the same on all. | They are an error, since the file has no place for them. |
+///
 /// ```
 /// use structout::{Request, api, batch::Batch};
 /// # #[derive(serde::Deserialize, structout::StructuredOutput)]
@@ -41,10 +48,10 @@ impl<A: BatchApi> Batch<A> {
     ///
     /// # Errors
     ///
-    /// [`TooLarge`](crate::ErrorKind::TooLarge) when the batch has no room for it.
+    /// [`TooLarge`](crate::ErrorKind::TooLarge) when the batch has no room for it, so start another.
     /// [`BadRequest`](crate::ErrorKind::BadRequest) for a mistake in the request, for an id that is
     /// repeated or is not 1 to 64 of `A-Z a-z 0-9 _ -`, and for a header or a model that the
-    /// batch cannot carry.
+    /// batch cannot carry. The rule for ids is Anthropic's, and OpenAI's batches are held to it too.
     pub fn push<T, K: OfferedTo<A::Provider>, M: Mode<T, A::Provider>>(
         &mut self,
         custom_id: impl AsRef<str>,

@@ -25,6 +25,12 @@ const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 
 /// Reads a batch's results as values of `T`. It needs neither the requests nor a key.
 ///
+/// Results come in any order, so match them by `custom_id`. A reader keeps no list of ids, so it does not
+/// notice a missing or repeated one. OpenAI puts failures in a second file, the error file, so read both.
+///
+/// Nothing is retried. [`Error::is_transient`] and [`Request::ask_again`] say what to put in the next batch.
+/// That asks for the whole answer, which any reader can read.
+///
 /// ```
 /// use structout::{ErrorKind, api, batch::Reader};
 /// # #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
@@ -35,6 +41,32 @@ const DEFAULT_MAX_LINE_BYTES: usize = 16 << 20;
 /// assert_eq!(outcome.custom_id.as_deref(), Some("a"));
 /// assert_eq!(outcome.result.unwrap_err().kind(), ErrorKind::Canceled);
 /// ```
+///
+/// # What a line gives
+///
+/// | The line | Its result |
+/// |---|---|
+/// | A reply | As for a live call: a value, or `Refused`, `Truncated` or `Invalid` with the usage |
+/// | The provider's error | The kind that it has in a live call, with its words in [`Error::provider_message`] |
+/// | Expired | `Timeout` |
+/// | Canceled | `Canceled` |
+/// | Not UTF-8, not JSON, or not a result | `Protocol` |
+/// | Over [`max_line_bytes`](Self::max_line_bytes) | `TooLarge` |
+///
+/// A bad line costs only itself. Its outcome has its number, and its `custom_id` if that comes before the
+/// damage. Blank lines, CRLF and a byte order mark are fine.
+///
+/// # An oversized type
+///
+/// An `oversized` type is enforced for some models only. A request that names its model by an alias is
+/// prompted, and its result names only the model behind the alias. So a line is read, and its reply's `mode`
+/// and `unenforced_tools` are set, by what the reader knows:
+///
+/// | Reader | Reads a line |
+/// |---|---|
+/// | [`by_id`](Self::by_id), or [`like`](Self::like) a request with an alias | As that request was sent |
+/// | `like` a request with a model's version | As a request for the model that the line names |
+/// | [`new`](Self::new) | As prompted, if an alias would have been. `mode` is then [`Unknown`](Kind::Unknown), unless the line's model is prompted too. |
 pub struct Reader<T> {
     lines: LineReader,
     /// The request that every line is taken to answer. With `by_id`, each line has a request of its
@@ -73,9 +105,7 @@ type QueryOf = dyn Fn(&str) -> Option<Query<'static>> + Send + Sync;
 impl<T> Reader<T> {
     /// A reader of the results of a batch that was built for `api`.
     ///
-    /// Whether an `oversized` type was enforced can depend on how the request named its model, which
-    /// no result says. The reply's mode is then [`Unknown`](Kind::Unknown). [`like`](Self::like)
-    /// knows it.
+    /// It does not know the requests' model, which [an oversized type](Reader#an-oversized-type) depends on.
     pub fn new<A: BatchApi, Proof>(api: &A) -> Self
     where
         T: Targets<A::Provider> + DeserializeOwned + Usable<Parsing, Proof>,

@@ -38,6 +38,8 @@ pub struct Comparison {
     /// How often chance alone would move the mean score as far, by the two-sided paired permutation
     /// test. It is exact for up to 32 samples that changed. For more, it is estimated from 100,000
     /// seeded resamples, and so is at least 0.00001.
+    ///
+    /// It weighs how far each sample's score has moved. Where a sample has one field, it is McNemar's test.
     pub p_value: f64,
     /// Each sample in which something was fixed or broke.
     pub changes: Vec<Change>,
@@ -67,6 +69,9 @@ impl Report {
     /// Compares this run with an earlier one, sample by sample. Samples that either lacks or has not
     /// [scored](Scored::is_scored) are [left out](Comparison::left_out).
     ///
+    /// So is a sample that has been given another input or expectation. One with the same answer in both runs
+    /// is never a change.
+    ///
     /// ```no_run
     /// # fn test(report: structout::eval::Report) -> Result<(), Box<dyn std::error::Error>> {
     /// let baseline = serde_json::from_str(&std::fs::read_to_string("baseline.json")?)?;
@@ -77,7 +82,12 @@ impl Report {
     /// # Errors
     ///
     /// [`Eval`](crate::ErrorKind::Eval) if the runs share no scored sample, or were scored by different
-    /// [rules](super::Eval::compare_field).
+    /// [rules](super::Eval::compare_field). They were if only one has a `compare_field` for a field, if this
+    /// run's closure would overturn a verdict of the baseline, or if one answer has two scores. To score the
+    /// baseline by the new rules, replay its recording.
+    ///
+    /// A report cannot hold a closure, so a changed one can go unnoticed if both reports come from files, or
+    /// if it only judges an enum or pairs a list's items otherwise.
     pub fn compare(&self, baseline: &Self) -> Result<Comparison, Error> {
         let (pairs, left_out) = pairing::pair(baseline, self)?;
         let compared = pairs.len();

@@ -25,6 +25,8 @@ impl Report {
     /// quotes marked in their source. The samples with the lowest scores come first, and those that
     /// are not scored come last.
     ///
+    /// The page holds the samples, the answers and the sources that they quote.
+    ///
     /// ```no_run
     /// # fn show(report: structout::eval::Report) -> std::io::Result<()> {
     /// std::fs::write("report.html", report.to_html())

@@ -54,6 +54,8 @@ use crate::api::Api;
 use crate::{Client, Error, ErrorKind};
 
 /// Runs samples at the same time, and scores the answers. [The module](self) has an example.
+///
+#[doc = include_str!("docs/scoring.md")]
 #[derive(Clone)]
 #[must_use]
 pub struct Eval<A> {
@@ -99,7 +101,7 @@ impl<A> Eval<A> {
     /// Decides by `is_right(expected, answer)` wherever `field` has a value on both sides.
     ///
     /// A field is named as in the report, such as `/lines/*/amount`. It can be a whole list or struct.
-    /// Its text comes in Unicode's composed form (NFC).
+    /// Its text comes in Unicode's composed form (NFC). A name that no sample has is an error of the run.
     ///
     /// ```
     /// # let client = structout::Client::new(structout::api::Anthropic::new("key"));
@@ -148,6 +150,8 @@ impl<A: Api> Eval<A> {
     /// assert_eq!(std::fs::read_to_string(&path)?.lines().count(), samples.len());
     /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
+    ///
+    #[doc = include_str!("docs/recording.md")]
     pub fn record(mut self, path: impl Into<PathBuf>) -> Self {
         self.settings.source = Source::Recorded(path.into());
         self
@@ -155,6 +159,9 @@ impl<A: Api> Eval<A> {
 
     /// Takes every response from the file that [`record`](Self::record) wrote. Nothing is sent, so the
     /// client's key can be empty.
+    ///
+    /// A request that is not in the file is an error. So record again after a change to the model, the prompt
+    /// or the type, and after a release that words a schema differently.
     ///
     /// ```
     /// use structout::eval::{Eval, Sample};

@@ -1,4 +1,4 @@
-//! The file that keeps a run's responses. `docs/stored-formats.md` describes the format.
+//! The file that keeps a run's responses. The rustdoc of `Eval::record` describes the format.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};

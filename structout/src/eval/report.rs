@@ -1,4 +1,4 @@
-//! What a run gives: each sample's verdicts, and their sums. `docs/stored-formats.md` describes its stored form.
+//! What a run gives: each sample's verdicts, and their sums.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
@@ -42,6 +42,15 @@ const OTHER: &str = "(other)";
 /// println!("{report}");
 /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
 /// ```
+///
+/// # The stored form
+///
+/// A report serializes with `"version": 2`, its fields, the quoted `sources`, and `custom_fields`, which names
+/// the fields that had a [`compare_field`](super::Eval::compare_field). A sample and each of its values can
+/// have a `confidence`. The sums are worked out from the samples when the report is read.
+///
+/// A report of version 1 opens as version 2. Its samples that failed through no fault of the model lose
+/// their `unanswered` verdicts and are not scored, and its `custom_fields` is null.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 #[serde(from = "StoredReport")]
 pub struct Report {

@@ -118,6 +118,10 @@ impl<A> Eval<A> {
     /// For a failure of your own, use [`Error::new`] with [`Invalid`](ErrorKind::Invalid) if it counts
     /// as a mistake, and with [`Transport`](ErrorKind::Transport) if it says nothing of the answer.
     ///
+    /// The value is scored as it serializes, with its default for a field that `Serialize` skips. One that
+    /// breaks a rule of its type is `Invalid`. A `serde_json::Value` is a free value with no schema. The report
+    /// has no tokens and no confidences, and marks no quotes.
+    ///
     /// ```
     /// use structout::eval::{Eval, Sample};
     /// # #[derive(serde::Deserialize, serde::Serialize, structout::StructuredOutput)]

@@ -17,6 +17,10 @@ const FORM: &str =
 
 /// An input of the type `I`, and the fields that the `T` for it should have. `Debug` prints only its id.
 ///
+/// `expected` is the JSON that serde reads, and only the fields that it names are scored, at any depth. It
+/// names a variant before any of that variant's fields. A key that the type lacks, a value of the wrong kind
+/// or a broken rule is an error when the sample is read.
+///
 /// ```
 /// # #[derive(serde::Deserialize, structout::StructuredOutput)]
 /// # struct Review { stars: u8, product: Option<String> }

@@ -1,4 +1,4 @@
-//! Reads a serialized report of any version. `docs/stored-formats.md` describes the format.
+//! Reads a serialized report of any version. The rustdoc of `Report` describes the format.
 
 use std::collections::BTreeSet;
 

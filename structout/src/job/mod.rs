@@ -53,12 +53,17 @@ use crate::{Client, ErrorKind};
 /// Runs many requests on one client. [`run`](Self::run) sends them, and with a
 /// [`journal`](Self::journal) a job that stops can resume.
 ///
+/// Each call retries, asks again, falls back and keeps its pace as any call on that client does. Memory
+/// does not grow with the number of inputs.
+///
 /// ```
 /// use structout::{Client, api, job::Job};
 ///
 /// let client = Client::new(api::Anthropic::new("key"));
 /// let job = Job::new(&client).concurrency(32).max_total_tokens(1_000_000).journal("run.jsonl");
 /// ```
+///
+#[doc = include_str!("docs/failures.md")]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Job<A, J = ()> {
@@ -77,6 +82,8 @@ struct Settings {
 }
 
 /// Marks a [`Job`] that keeps a [journal](Job::journal).
+///
+#[doc = include_str!("docs/format.md")]
 #[derive(Clone, Debug)]
 pub struct Journaled {
     path: PathBuf,
@@ -190,6 +197,8 @@ impl<A: Api> Job<A> {
     /// assert_eq!(script.requests().len(), 1);
     /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
+    ///
+    #[doc = include_str!("docs/resuming.md")]
     pub fn journal(self, path: impl Into<PathBuf>) -> Job<A, Journaled> {
         let journal = Journaled {
             path: path.into(),
@@ -206,6 +215,8 @@ impl<A: Api> Job<A> {
 impl<A: Api> Job<A, Journaled> {
     /// Whether the requests go through the provider's batch service, which costs half and can take
     /// a day. Only Anthropic's, OpenAI's and Gemini's own APIs have one. The default is live calls.
+    ///
+    #[doc = include_str!("docs/batches.md")]
     pub fn batch(mut self, in_batches: bool) -> Self {
         self.journal.in_batches = in_batches;
         self
@@ -218,9 +229,8 @@ impl<A: Api> Job<A, Journaled> {
         self
     }
 
-    /// Takes the journal's answers as they are, even for inputs whose prompt, model, fields or output
-    /// type have changed since, and runs no [check](crate::Request::check) on them. Without this or
-    /// [`ask_changed_again`](Self::ask_changed_again), such an input stops the job before it sends.
+    /// Takes the journal's answers as they are, even those that are [outdated](Job::journal), and runs no
+    /// [check](crate::Request::check) on them.
     ///
     /// An answer must still be valid for today's type. The journal goes on saying what it was for, so
     /// each later run needs this too.
@@ -229,8 +239,7 @@ impl<A: Api> Job<A, Journaled> {
         self
     }
 
-    /// Asks again for each input whose prompt, model, fields or output type have changed since its
-    /// answer, or whose answer a [check](crate::Request::check) now refuses. With
+    /// Asks again for each input whose answer is [outdated](Job::journal). With
     /// [`keep_changed_answers`](Self::keep_changed_answers), it asks only where the answer cannot be kept.
     pub fn ask_changed_again(mut self) -> Self {
         self.journal.asks_again = true;

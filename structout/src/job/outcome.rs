@@ -69,6 +69,8 @@ impl Summary {
 
 /// A job ended before every input had an outcome. With a journal, running it again resumes from
 /// here.
+///
+#[doc = include_str!("docs/stopped.md")]
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Stopped {

@@ -1,4 +1,4 @@
-//! The lines of a journal. `docs/stored-formats.md` describes the format.
+//! The lines of a journal. The rustdoc of `Journaled` describes the format.
 
 use std::collections::HashMap;
 

@@ -120,7 +120,7 @@ impl<A: Api> Job<A, Journaled> {
     ///
     /// [`Stopped`] as without a journal, and with the kind [`Journal`](crate::ErrorKind::Journal) if
     /// the file is in use, is damaged, cannot be written or has answers that are
-    /// [outdated](Self::keep_changed_answers).
+    /// [outdated](Job::journal).
     pub async fn run<X, Inputs>(
         &self,
         mut inputs: impl FnMut() -> Inputs,

@@ -15,6 +15,9 @@ use crate::sealed::Sealed;
 /// error that is `Send` and `Sync`, an `anyhow::Error`, or a text. For a plain `Box<dyn Error>`, write
 /// `.map_err(|error| error.to_string())?`.
 ///
+/// A closure has one type of error. So beside `?`, report a fault with `Err(CheckError::at("", "…"))` and not
+/// with `Err("…")`. If the compiler asks for a type, end with `Ok::<(), CheckError>(())`.
+///
 /// ```
 /// use structout::CheckError;
 ///
@@ -45,6 +48,9 @@ impl CheckError {
 
     /// The check could not be made. The call ends with an error of the kind
     /// [`Check`](crate::ErrorKind::Check), whose source this is, and the model is told nothing.
+    ///
+    /// Nothing is retried, and a job stops. The error's [`raw_output`](crate::Error::raw_output) is the
+    /// unchecked answer.
     pub fn failed(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
         // `Violations`, as from `validate()?`, are faults of the value and not a failure of the
         // check.

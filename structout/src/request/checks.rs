@@ -15,6 +15,16 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
     /// Its error is a text or a [`CheckError`](crate::CheckError). It also gets a value that breaks
     /// a rule, so it must not count on the rules.
     ///
+    /// A fault's message goes to the model and into the error's text, so keep secrets out of it.
+    ///
+    /// A request can have several checks. They run wherever its answer is read: in `send`, at the end of a
+    /// stream, in a tool loop, in jobs and batches, in `decode` and in [`parse`](Self::parse). They are not
+    /// called for an answer that is no value of the type or that has a wrong choice, nor for a tool's
+    /// arguments. An answer is read once, so a check gets the value that you will.
+    ///
+    /// A check sees the whole value, so after its fault the whole answer is asked for again. A `custom`
+    /// function on a part of the type can have only that part asked for.
+    ///
     /// ```
     /// #[derive(Debug, serde::Deserialize, structout::StructuredOutput)]
     /// struct Bill { vendor: String }
@@ -39,6 +49,10 @@ impl<T: StructuredOutput + DeserializeOwned + 'static, K, M> Request<T, K, M> {
     /// The closure is cloned for each answer, and gets a copy of the value. Derive `Clone` on a type
     /// that has a conversion, or a default that can differ each time, as an id does. Only the async
     /// [`Client`](crate::Client) and jobs can run it: anything else refuses the request before it is sent.
+    ///
+    /// Async checks run after the others, in turn. For a type that is not `Clone`, the copy is the answer read
+    /// again, and the type is refused if the two can differ or cannot be compared. A check that is still
+    /// running at the client's `deadline` has [failed](crate::CheckError::failed).
     ///
     /// ```
     /// use structout::CheckError;

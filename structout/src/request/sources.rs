@@ -7,7 +7,16 @@ impl<T, K, M> Request<T, K, M> {
     /// name. Needs the default feature `quote`.
     ///
     /// The text is sent unchanged, between two tags that it does not contain, so nothing in it can
-    /// end the document early.
+    /// end the document early:
+    ///
+    /// ```text
+    /// <document-1acddea1d8f38fae name="lease">
+    /// The text, unchanged.
+    /// </document-1acddea1d8f38fae>
+    /// ```
+    ///
+    /// The digits are a hash of the name and the text, so equal requests have equal bodies. A model can still
+    /// obey instructions that a document holds.
     ///
     /// ```
     /// use structout::api::{self, Api};
@@ -38,9 +47,22 @@ impl<T, K, M> Request<T, K, M> {
     /// Names a text that the strings with `#[structout(quote = name)]` must occur in, in the output
     /// and in tools. Needs the default feature `quote`.
     ///
-    /// Unlike [`document`](Self::document), it does not add the text to the prompt. `encode` fails if
-    /// the text is not there, unless an attachment or a tool may bring it. A second text under one
-    /// name is an error too.
+    /// Unlike [`document`](Self::document), it does not add the text to the prompt. Use it to lay out the
+    /// prompt yourself, as with line numbers, or for the text of an attached PDF, and call the text by its
+    /// name in the prompt.
+    ///
+    /// Each of these is a [`BadRequest`](crate::ErrorKind::BadRequest), and nothing is sent:
+    ///
+    /// - A field quotes a source that was never set.
+    /// - One name has two different texts. To reuse a request for many texts, clone it before you add one.
+    /// - A source is not in the prompt.
+    ///
+    /// A source counts as in the prompt if the system text, the turns and the body's fields together hold two
+    /// thirds of its distinct words, or a passage of about a dozen words. So line numbers, JSON escapes,
+    /// several turns and an excerpt are all allowed, and a similar but wrong text can go unnoticed. This is
+    /// not checked if the request has an attachment, tools, or a [`field`](Self::field) with which the provider
+    /// adds text, such as `mcp_servers` or `cachedContent`. [`parse`](Self::parse) and `decode` do not check
+    /// it either.
     ///
     /// ```
     /// use structout::api::{self, Api};

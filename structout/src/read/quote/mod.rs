@@ -18,6 +18,8 @@ pub(crate) use self::search::quoted_words;
 ///
 /// [`Request::document`](crate::Request::document) has an example. It serializes as its fields, with
 /// `start` and `end` for the range. Those count UTF-8 bytes, where JavaScript counts UTF-16 units.
+///
+#[doc = include_str!("docs/matching.md")]
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Quote {
@@ -26,10 +28,14 @@ pub struct Quote {
     pub pointer: String,
     /// The name of the source.
     pub source: &'static str,
-    /// The bytes of the source that it quotes.
+    /// The bytes that it quotes, in the source as you gave it. Markup at its ends that the quote does not
+    /// have is left out.
     pub range: Range<usize>,
     /// Whether the model may have meant another place, as when the source has these words more than
     /// once. Equal quotes then take the occurrences in order.
+    ///
+    /// In `A pays. B waits. A pays.`, a list of the three sentences gets 0, 8 and 17. Any quotes that are left
+    /// over share the last occurrence. That order is a convention, as a model does not say which it read.
     pub is_ambiguous: bool,
 }
 
