@@ -16,6 +16,33 @@ use crate::ast::Role;
 use crate::errors::Errors;
 
 /// Gives a type a schema for each provider, and a `validate()`.
+///
+/// ```
+/// use structout::{StructuredOutput, provider::OpenAi};
+///
+/// #[derive(serde::Deserialize, StructuredOutput)]
+/// struct Review {
+///     /// 5 is the best.
+///     #[structout(range(min = 1, max = 5))]
+///     stars: u8,
+/// }
+///
+/// assert!(structout::schema::<Review, OpenAi>().as_str().contains(r#""maximum":5"#));
+/// assert!(Review { stars: 9 }.validate().is_err());
+/// ```
+///
+/// Names, defaults, tags and `flatten` go in `#[serde(…)]`. The derive also reads
+/// [doc comments](#doc-comments), the [rules](#rules-on-a-field) and [other keys](#other-keys) in
+/// `#[structout(…)]`, and the
+/// [attributes of schemars, garde and validator](#attributes-of-schemars-garde-and-validator).
+/// Further down are [what each Rust type becomes](#what-each-rust-type-becomes) and
+/// [what does not compile](#what-does-not-compile).
+///
+#[doc = include_str!("docs/attributes.md")]
+///
+#[doc = include_str!("docs/types.md")]
+///
+#[doc = include_str!("docs/foreign.md")]
 #[proc_macro_derive(StructuredOutput, attributes(structout, serde, schemars, garde, validate))]
 pub fn derive_structured_output(input: TokenStream) -> TokenStream {
     derive(input, Role::Output)

@@ -1,6 +1,9 @@
 //! Reads JSON that a model wrote with no schema enforced, and lists the repairs that this took.
 //!
-//! It never completes a cut-off document, drops an item or invents a value.
+//! It never completes a cut-off document, drops an item or invents a value. A repair is made only where
+//! the text has no other reading. Prompted replies and those of `api::Compatible` are read this way too.
+//!
+#![doc = include_str!("read/docs/lenient.md")]
 
 use serde::de::DeserializeOwned;
 pub use structout_core::json::{Repair, RepairKind};

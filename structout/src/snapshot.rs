@@ -1,5 +1,26 @@
 //! Keeps a type's schemas in files, so that a change to them shows in review. Needs the feature
 //! `snapshot`, which is meant for a dev-dependency.
+//!
+//! | The file is | The test |
+//! |---|---|
+//! | The same | Passes |
+//! | Missing | Writes it and passes, or fails if the variable `CI` is set |
+//! | Different | Fails with a diff |
+//! | For a provider that the type no longer targets | Fails |
+//!
+//! The diff says whether only descriptions changed, or the structure did. Either breaks the prompt
+//! cache, and a new structure also has Anthropic compile its grammar anew. The order of fields is
+//! part of the structure, and a rule that a provider does not enforce is part of a description.
+//!
+//! # The files
+//!
+//! A snapshot has a file for each provider that the type targets: `support_ticket.anthropic.json`,
+//! `support_ticket.openai.json` and `support_ticket.gemini.json`. A type with `providers(none)` has
+//! `support_ticket.standard.json`.
+//!
+//! Each file is plain JSON Schema in UTF-8, as it is sent but indented, so other tools can read it.
+//! It has no field of ours. Files are compared as JSON with the keys in order, so line endings and
+//! indentation do not matter. A `choice` has `"<name>"` as its one value.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;

@@ -41,19 +41,6 @@ pub mod types;
 #[doc(hidden)]
 pub mod validate;
 
-/// ```
-/// use structout::{StructuredOutput, provider::OpenAi};
-///
-/// #[derive(serde::Deserialize, StructuredOutput)]
-/// struct Review {
-///     /// 5 is the best.
-///     #[structout(range(min = 1, max = 5))]
-///     stars: u8,
-/// }
-///
-/// assert!(structout::schema::<Review, OpenAi>().as_str().contains(r#""maximum":5"#));
-/// assert!(Review { stars: 9 }.validate().is_err());
-/// ```
 pub use structout_derive::StructuredOutput;
 
 #[doc(inline)]

@@ -31,7 +31,7 @@ use crate::{Error, ErrorKind};
 const LARGE_STACK: usize = 64 << 20;
 
 /// A JSON Schema that is known only at run time, made fit for every provider. Needs the feature
-/// `dynamic`. Clones are cheap.
+/// `dynamic`. Making one takes time, so make it once and reuse it. Clones are cheap.
 ///
 /// ```
 /// use structout::{DynamicSchema, Request};
@@ -43,6 +43,8 @@ const LARGE_STACK: usize = 64 << 20;
 /// assert_eq!(request.parse(r#"{"name":"Ada","age":null}"#)?, serde_json::json!({"name": "Ada"}));
 /// # Ok::<(), structout::Error>(())
 /// ```
+///
+#[doc = include_str!("docs/schema.md")]
 #[derive(Clone)]
 pub struct DynamicSchema(Arc<Shared>);
 
@@ -64,8 +66,8 @@ impl DynamicSchema {
     ///
     /// [`BadRequest`](crate::ErrorKind::BadRequest) if it is not a valid schema, has a `$ref` to
     /// another document, or has a pattern that is invalid or too large.
-    /// [`TooLarge`](crate::ErrorKind::TooLarge) past 1 MiB of text, or past 100 levels (500 if it is
-    /// recursive) or 200,000 subschemas with each `$ref` written out.
+    /// [`TooLarge`](crate::ErrorKind::TooLarge) past one of the
+    /// [limits](Self#a-schema-from-a-stranger).
     pub fn new(json_text: impl AsRef<str>) -> Result<Self, Error> {
         Self::of(json_text.as_ref(), false)
     }

@@ -19,6 +19,20 @@ use crate::Error;
 /// assert_eq!(DynamicTool::from_mcp(listed)?[0].name(), "get_time");
 /// # Ok::<(), structout::Error>(())
 /// ```
+///
+/// - A name that any provider would refuse, such as `issues/search`, is sent respelled, with a hash
+///   of it at the end. A handler, `ToolChoice::Named` and `Reply::unenforced_tools` have your name.
+///   A history and a stream's events have [`sent_name`](Self::sent_name), which is the same in
+///   every process.
+/// - Anthropic refuses a top-level key outside `^[a-zA-Z0-9_.-]{1,64}$`, such as `$top`. For the
+///   Claude API, Vertex AI, Bedrock and compatible servers, it is respelled in the same way. A
+///   handler gets your key. A history, a stream's events and a violation's pointer have the one
+///   that was sent.
+/// - A provider's budgets go to the output first, then to the tools of an enum, and then to these
+///   in their order. A tool that does not fit goes without `strict`, and `Reply::unenforced_tools`
+///   lists it.
+/// - Properties keep the order of the text. A schema that has been through a `serde_json::Map`, as
+///   in rmcp, has them sorted unless serde_json's feature `preserve_order` is on.
 #[derive(Clone)]
 pub struct DynamicTool {
     texts: Arc<Texts>,

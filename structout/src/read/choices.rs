@@ -9,6 +9,15 @@ use structout_core::text::names::{self, Likeness, letters};
 ///
 /// [`Request::choices`](crate::Request::choices) makes these from strings, and from pairs of a
 /// value and its description.
+///
+/// - The values go into the schema as an `enum`, with their descriptions, and the reply is checked
+///   against them. A value in another letter case is read as the one that it names.
+/// - The request fails before anything is sent if a list is unset, is empty, has a repeat or is
+///   past the [provider's limits](crate::provider).
+/// - A changed list is a new schema to the provider, so give the values in a fixed order.
+/// - Only the request knows the values. For a type with a choice, [`schema()`](crate::schema()) and
+///   [`parse()`](crate::parse()) do not compile, and `validate()` skips the choice. Read text with
+///   [`Request::parse`](crate::Request::parse).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     pub(crate) value: String,

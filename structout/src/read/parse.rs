@@ -11,6 +11,9 @@ use crate::{Error, StructuredOutput};
 
 /// Reads a model's JSON into `T` and validates it.
 ///
+/// For JSON in a code fence or among prose, use [`lenient::parse`](crate::lenient::parse). A type with
+/// a `choice` or a `quote` needs its request, so read that with `Request::parse`.
+///
 /// ```
 /// #[derive(serde::Deserialize, structout::StructuredOutput)]
 /// struct Review {
@@ -22,6 +25,8 @@ use crate::{Error, StructuredOutput};
 /// assert_eq!(review.stars, 4);
 /// # Ok::<(), structout::Error>(())
 /// ```
+///
+#[doc = include_str!("docs/parse.md")]
 ///
 /// # Errors
 ///

@@ -26,7 +26,8 @@ impl Request<Value, NoTools, Dynamic> {
     /// Starts a request whose answer is valid under `schema`. Needs the feature `dynamic`.
     ///
     /// The provider enforces the schema where the model takes it. Elsewhere it is prompted, as an
-    /// `oversized` type is. [`DynamicSchema`] has an example.
+    /// `oversized` type is. [`DynamicSchema`] has an example. To read a batch's results, give
+    /// `Reader::like` any request with the same schema.
     pub fn dynamic(model: impl Into<String>, schema: &DynamicSchema) -> Self {
         let mut conversation = Conversation::new(model.into());
         conversation.dynamic_output =

@@ -1,6 +1,8 @@
 //! The providers that a schema can be written for.
 //!
 //! These types are never made. They choose a dialect, as in `schema::<Ticket, Anthropic>()`.
+//!
+#![doc = include_str!("docs/provider.md")]
 
 use crate::schema::dialect::{self, Dialect};
 use crate::sealed::Sealed;

@@ -1,6 +1,8 @@
 //! Reads a value from XML-like tags among prose.
 //!
-//! [`Request::tags`](crate::Request::tags) asks a model for them.
+//! `Request::tags` asks a model for them.
+//!
+#![doc = include_str!("docs/tags.md")]
 
 mod convert;
 mod doubts;
