@@ -1,5 +1,9 @@
 //! Requests and replies in each provider's format, with no I/O.
 //!
+//! Each API's `from_env` reads the variables that its official SDK reads, while `new` and `base_url`
+//! read none, except for [`Any::new`]. Spaces around a key or a URL are trimmed. A base URL may have a
+//! path, a query and a trailing slash. A region or a resource is a name of letters, digits and hyphens.
+//!
 //! ```
 //! use structout::api::{self, Api};
 //!

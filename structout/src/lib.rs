@@ -59,8 +59,35 @@
 //! | Read a document of any length | The module and feature `extract` |
 //! | Use a JSON Schema that comes at run time | `DynamicSchema`, with the feature `dynamic` |
 //!
-//! The manual is in the repository's `docs` folder, and starts at `tutorial.md`. Its README lists the
-//! features. With `default-features = false`, only the derive, [`schema()`] and `validate()` are built.
+//! The [`guides`] have a tutorial, and a short page for each task.
+//!
+//! # Features
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `parse` (default) | Reading text: `parse`, `lenient`, `tags`, `stream::Parser` and `Error` |
+//! | `request` (default) | Requests, APIs, tools and batches, with no I/O. It implies `parse` |
+//! | `pattern`, `email`, `uri`, `quote` (default) | The checks of those rules. A rule whose check is off does not compile. `quote` implies `request` |
+//! | `tree` (default) | An answer as a tree that knows its lists, maps and enums, to compare values. It implies `quote` |
+//! | `confidence` (default) | How sure the model was of each value. It implies `tree` |
+//! | `blocking`, `client` | The blocking client and the async one, both on reqwest. Each implies `request` |
+//! | `decisions` | OpenAI's and Gemini's decision APIs, which answer with probabilities. It implies `confidence` |
+//! | `batches` | A provider's batch service, one step at a time. It implies `client` |
+//! | `job` | Many calls as one job, with a journal and the providers' batches. It implies `batches` and `confidence` |
+//! | `eval` | Scored runs of a request or an agent on your samples, recorded and replayed. It implies `client` and `confidence` |
+//! | `excerpt` | Asking for what one part of a document says of a type. It implies `tree` |
+//! | `extract` | A document of any length, read in parts whose answers are merged. It implies `excerpt` and `job` |
+//! | `bedrock` | Amazon Bedrock's Converse API, and signing with SigV4 |
+//! | `dynamic` | Any JSON Schema, and MCP tools, at run time |
+//! | `tracing` | A span for each attempt, with no prompt or output |
+//! | `snapshot` | Schemas kept in Git |
+//! | `uuid`, `url`, `jiff`, `chrono`, `time`, `rust_decimal`, `indexmap` | Those crates' types as fields |
+//!
+//! With `default-features = false`, only the derive, [`schema()`] and `validate()` are built. Cargo
+//! joins the features of a workspace, so a crate that only defines types does better to depend on
+//! `structout-core`, which is that part alone and never waits for an HTTP client. The derive needs it
+//! renamed to `structout`. Its types work in requests as any others do, but it has no
+//! `derive(Streamable)` or `derive(Tools)`.
 
 #![cfg_attr(not(feature = "confidence"), allow(rustdoc::broken_intra_doc_links))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -118,6 +145,11 @@ pub use structout_core::schema::schema;
 pub use structout_core::{
     Rule, Schema, StructuredOutput, Targets, Violation, Violations, assert_output, manual, provider,
 };
+/// Lets a value be shown while the model writes it.
+///
+/// Derive it on the output, and on each type in it that is to fill in too. [`Partial`] says when each
+/// part appears, and what the type's attribute `#[structout(show_partial)]` does.
+///
 /// ```
 /// use structout::{Streamable, StructuredOutput, stream::Parser};
 ///
@@ -131,6 +163,24 @@ pub use structout_core::{
 /// ```
 #[cfg(feature = "parse")]
 pub use structout_derive::Streamable;
+/// Declares the tools that a model can call, for [`Request::tools`].
+///
+/// Every variant needs a doc comment, and a unit variant has no parameters. serde's renaming applies to
+/// a tool's name, and `#[structout(name = "…")]` on the variant sets it. Fields take every attribute of
+/// [`StructuredOutput`](derive@StructuredOutput), and the enum takes `providers(…)`.
+///
+/// These fail to compile:
+///
+/// - A repeated name, or one that a targeted provider rejects. All take up to 64 letters, digits, `_`
+///   and `-`, starting with a letter.
+/// - A parameter's name that Anthropic rejects. It takes up to 64 ASCII letters, digits, `_`, `.` and
+///   `-`.
+/// - More than 20 tools for Anthropic.
+/// - More than 16 unions for Anthropic, summed over all tools and the output. The sum with the output
+///   shows in `cargo build`, and with [`assert_tools`] in `cargo check` too.
+///
+/// `#[structout(oversized)]` on the enum lifts the last two.
+///
 /// ```
 /// #[derive(serde::Deserialize, structout::Tools)]
 /// enum Desk {

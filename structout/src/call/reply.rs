@@ -23,6 +23,19 @@ use crate::{Quote, Usage, mode};
 /// # }
 /// # Ok::<(), structout::Error>(())
 /// ```
+///
+/// # Which text is the answer
+///
+/// Thinking and commentary are never read as the answer. If you ask for several choices or candidates,
+/// the first is read. Where a response has several text blocks or messages and ends with a JSON object
+/// that starts one of them, that is the answer, whatever came before. On Gemini and Chat, text parts in
+/// a row are one block, as a stream splits them anywhere. A part of the response that the answer does
+/// not depend on, such as a token count, never fails it, even if it is not UTF-8.
+///
+/// A turn that the provider pauses (Anthropic's `pause_turn` and `compaction`, Gemini's `CONTINUATION`)
+/// goes on in another request, up to ten times, streamed or not. The clients do this themselves, while
+/// `decode` gives [`Truncated`](crate::ErrorKind::Truncated) for
+/// [`ask_again`](crate::Request::ask_again).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reply<T> {

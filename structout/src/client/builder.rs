@@ -68,10 +68,24 @@ macro_rules! builder_methods {
         /// Adds a model on any API to ask when those before it give no answer. From here on, the client
         /// takes the types that target every provider.
         ///
-        /// A fallback is asked once retries and asking again have failed, where another model could do
-        /// better: not after a mistake in the request, a cut-off or, [by default](Options::fall_back_on_refusal),
-        /// a refusal. It gets the request's fields only if it speaks the same protocol, and its headers
-        /// only if it is the same host at the same base URL. [`Reply::answered_by`] says who answered.
+        /// | The error | The next model is asked |
+        /// |---|---|
+        /// | `RateLimited`, `Server`, `Timeout`, `Transport` | After the retries, or at once if the server asks for a wait of over eight seconds |
+        /// | `Invalid` | After asking again |
+        /// | `Auth`, `SchemaRejected`, `TooLarge`, `Protocol`, a 404 | At once |
+        /// | `Refused` | Only with [`Options::fall_back_on_refusal`] |
+        /// | `Truncated`, `Check` | Never |
+        /// | Any other `BadRequest` | Only if it came from a fallback, which may lack what the request needs |
+        ///
+        /// - [`Reply::answered_by`] says who answered. Usage and attempts are summed over the models,
+        ///   and one [deadline](Options::deadline) covers them all. If none answers, the error is the
+        ///   last one's.
+        /// - A model that cannot be sent the request, as Chat cannot a PDF's URL, is passed over.
+        /// - A fallback gets the request's fields only if it speaks the same protocol, and its headers
+        ///   only if it is the same host at the same base URL. `max_tokens`, `effort` and `temperature`
+        ///   go to all.
+        /// - In a tool loop the [conversation](crate::tools::History) moves with its results, so no
+        ///   tool runs twice, and the loop stays with the model that answered.
         ///
         /// ```
         #[doc = concat!("use structout::{api, ", $path, "};")]

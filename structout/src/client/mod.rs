@@ -2,6 +2,8 @@
 //!
 //! This is the only layer that does I/O or knows a clock. Both clients are thin loops around one
 //! state machine that does neither.
+//!
+#![doc = include_str!("docs/shared.md")]
 
 #[cfg(feature = "client")]
 pub(crate) mod asynchronous;

@@ -22,10 +22,9 @@ use crate::{Rule, Violations};
 
 /// Why there is no value, with everything that is known about it.
 ///
-/// `Display` is one line that ends with the next step. Neither it nor `Debug` prints the key, the
-/// prompt or the raw output, though a violation's pointer can name a JSON key that the model wrote.
-/// The provider's message is cut where it begins to quote the request, and is left out of a batch's
-/// errors, which have no request to compare it with.
+/// `Display` is one line that ends with the next step. An error keeps the status, the request's id, the
+/// stop reason and the usage whenever the response had them. Where a gateway such as OpenRouter passes
+/// on the error of the host behind it, the kind, the code and the message are that host's.
 ///
 /// ```
 /// use structout::{ErrorKind, StructuredOutput};
@@ -41,6 +40,21 @@ use crate::{Rule, Violations};
 /// assert_eq!(error.raw_output(), Some(r#"{"stars":9}"#));
 /// assert!(error.to_string().contains("/stars"));
 /// ```
+///
+/// # What an error prints
+///
+/// Neither `Display` nor `Debug` prints the key, the prompt or the raw output, though a violation's
+/// pointer can name a JSON key that the model wrote.
+///
+/// Both print up to 600 characters of the provider's message, but cut it where it repeats the request:
+/// 16 letters in a row, or all of a text or a choice's value of 8 bytes or more, however it is escaped.
+/// The stock words of errors, such as "maximum context length", are no such repeat by themselves. A
+/// batch's errors print none of that message, as they have no request to compare it with.
+///
+/// `provider_message()` and `response_body()` are whole, so they can hold the prompt. An echoed key is
+/// taken out of them, whether it was given as the key, in a header or in the base URL's path or query.
+/// One stock word, such as `production`, in the path or in a header whose name suggests no credential,
+/// is taken out only where the server repeats that path or names that header.
 pub struct Error(pub(crate) Box<Details>);
 
 pub(crate) struct Details {

@@ -13,8 +13,10 @@ impl<T: StructuredOutput + Serialize + DeserializeOwned, K, M> Request<T, K, M> 
     /// Adds a few-shot example: `input` from the user, and `answer` as the model is to write it in
     /// this request's [mode](crate::mode). A user turn must follow it.
     ///
-    /// `encode` fails with [`BadRequest`](crate::ErrorKind::BadRequest) if `answer` breaks a rule,
-    /// or would be read back as another value.
+    /// The mode can be chosen before or after. An example is an ordinary turn, so
+    /// [`cache`](Self::cache) can follow it and a saved history keeps it. Sets and maps are sorted,
+    /// except those of `indexmap`. A field with `skip` or `skip_deserializing`, serde's or schemars',
+    /// is left out. Quotes are not checked.
     ///
     /// ```
     /// use structout::api::{self, Api};
@@ -26,6 +28,23 @@ impl<T: StructuredOutput + Serialize + DeserializeOwned, K, M> Request<T, K, M> 
     /// assert!(String::from_utf8_lossy(&body).contains(r#"{\"result\":[\"Ada\",\"Grace\"]}"#));
     /// # Ok::<(), structout::Error>(())
     /// ```
+    ///
+    /// # What an example cannot hold
+    ///
+    /// Each example is read back as a reply would be. `encode` fails with
+    /// [`BadRequest`](crate::ErrorKind::BadRequest), the example's number and the pointer, for:
+    ///
+    /// - A broken rule, a hidden variant, a value that is not among its `choices`, or more levels than
+    ///   `max_depth`.
+    /// - A field with `skip_serializing`, or one that `serialize_with` or a conversion changes.
+    /// - NaN or an infinity.
+    /// - A value that would be read as another: `Some(None)` in a list, or CRLF in tags.
+    /// - A `serialize_with` that has no reader, or a `skip_serializing_if` of your own, in a type that
+    ///   also holds a `wire` field or a `try_from` type. Two values of such a type cannot be compared
+    ///   in full.
+    ///
+    /// A `wire` field or a `try_from` type is checked only by what it serializes. If a `wire` field's
+    /// serializer rounds or masks its value, the example shows the rounded or masked value.
     pub fn example(mut self, input: impl Into<String>, answer: &T) -> Self {
         #[cfg(feature = "dynamic")]
         if let Some(output) = self.conversation.dynamic_output.clone() {

@@ -48,6 +48,8 @@ use crate::{Choice, Error, StructuredOutput, read};
 ///     .max_tokens(500)
 ///     .effort(structout::Effort::Low);
 /// ```
+///
+#[doc = include_str!("docs/added_fields.md")]
 #[must_use]
 pub struct Request<T, K = NoTools, M = Strict> {
     pub(crate) conversation: Conversation,
@@ -112,6 +114,9 @@ impl<T, K, M> Request<T, K, M> {
 
     /// Adds an image or a PDF to the user's turn. Models read best with it before the text.
     ///
+    /// Chat takes no PDF by URL, Bedrock and Claude on Vertex AI take no URL at all, and Claude takes
+    /// only JPEG, PNG, GIF and WebP images.
+    ///
     /// ```
     /// use structout::api::{Anthropic, Api};
     /// use structout::{Attachment, Request};
@@ -132,6 +137,15 @@ impl<T, K, M> Request<T, K, M> {
     /// up to there from its cache. Anthropic takes up to four breakpoints, and OpenAI takes them
     /// from GPT-5.6 on. Other models cache with no marks.
     ///
+    /// OpenAI keeps `FiveMinutes` for 30 minutes and `OneHour` for 12 hours. On Responses, a breakpoint
+    /// after an assistant turn moves to the user turn before it.
+    ///
+    /// A breakpoint after [`resume`](Self::resume) replaces those in the history's turns, so that they
+    /// do not pile up. The last of those stays beside a single new one of the same lifetime.
+    ///
+    /// Any change to the schema or the tools breaks the cache, even one to a description or to the
+    /// values of a choice.
+    ///
     /// ```
     /// use structout::api::{Anthropic, Api};
     /// use structout::{Cache, Request};
@@ -148,7 +162,8 @@ impl<T, K, M> Request<T, K, M> {
         self
     }
 
-    /// Adds an earlier answer from the model. A user turn must follow it.
+    /// Adds an earlier answer from the model. A user turn must follow it, since a schema rules out a
+    /// prefill. For a few-shot example, use [`example`](Self::example).
     pub fn assistant(mut self, text: impl Into<String>) -> Self {
         self.conversation.push(Message::Model(ModelTurn::saying(text.into())));
         self
@@ -157,8 +172,9 @@ impl<T, K, M> Request<T, K, M> {
     /// Goes on from `history`, whichever API, output type and tools it came from.
     ///
     /// Add the next turn after this. The request's own turns must be the start of the history, or
-    /// `encode` fails, as they would be lost. The history's system text holds unless the request
-    /// has its own. [`History`] has an example.
+    /// `encode` fails, as they would be lost. The history's system text holds unless the request has
+    /// its own. The model, the tools, the choices and all other settings are this request's.
+    /// [`History`] says what happens on another API, and to calls that wait.
     ///
     /// ```
     /// # #[cfg(feature = "blocking")] {
@@ -234,6 +250,9 @@ impl<T, K, M> Request<T, K, M> {
 
     /// Says how much the model thinks, in the words of whichever API gets the request. For a model
     /// that is known to have no such setting, `encode` fails.
+    ///
+    /// Gemini 2.5 gets a budget of 1,024, 8,192 or 24,576 tokens. Claude's `thinking` is a switch of
+    /// its own, for [`field`](Self::field).
     pub fn effort(mut self, effort: Effort) -> Self {
         self.conversation.effort = Some(effort);
         self
@@ -270,9 +289,9 @@ impl<T, K, M> Request<T, K, M> {
 
     /// Sets a field of the provider's request body. Dots in `name` lead into nested objects.
     ///
-    /// Objects merge, with ours and with earlier calls, and any other value replaces an earlier
-    /// one or a default of ours. `encode` fails if the field would replace the output format or
-    /// something that another method has set.
+    /// Objects merge, with ours and with earlier calls, and keep their key order. Any other value
+    /// replaces an earlier one or a default of ours. `encode` fails if the field would replace the
+    /// output format or something that another method has set.
     ///
     /// ```
     /// use structout::api::{Api, Gemini};

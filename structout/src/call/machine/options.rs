@@ -80,11 +80,28 @@ impl Options {
 
     /// How often a request is sent again after a [transient](Error::is_transient) error, over a whole
     /// call. The default is 2.
+    ///
+    /// The rules are those of Anthropic's and OpenAI's SDKs. A request is sent again after a broken
+    /// connection, a timeout, 408, 409, 429 or 5xx, and after a failure that came inside a 200. The
+    /// header `x-should-retry` overrides that. A spent quota is never retried, nor is a response that
+    /// failed on a policy or on its input.
+    ///
+    /// The wait is the server's: `retry-after-ms`, `retry-after` in seconds or as a date, or Gemini's
+    /// `retryDelay`. One past [`max_retry_after`](Self::max_retry_after) or the deadline ends the call,
+    /// with the wait in [`Error::retry_after`]. With none, it starts at 0.4 seconds and doubles up to
+    /// 6.4. Each wait is made longer at random, by up to a quarter and at most five seconds.
+    ///
+    /// So by default a call makes at most five requests that can be billed, one and its `retries` and
+    /// [`reasks`](Self::reasks), for each model that it asks. Going on with a paused turn, up to ten
+    /// times, and leaving out a field or thinking that the server refuses count against neither. A 429
+    /// can be [retried more often](crate::client#rate-limits).
     pub fn retries(self, retries: u32) -> Self {
         Self { retries, ..self }
     }
 
     /// How often a model is [asked again](crate::Request::ask_again) after an invalid answer. The default is 2.
+    ///
+    #[doc = include_str!("../../client/docs/reasks.md")]
     pub fn reasks(self, reasks: u32) -> Self {
         Self { reasks, ..self }
     }
@@ -119,6 +136,11 @@ impl Options {
     }
 
     /// Limits an attempt that is not streamed, to the last byte of its response. The default is ten minutes.
+    ///
+    /// Leave room for a first request. A provider may compile a new schema into a grammar before it
+    /// answers, which for Claude up to 5.5 takes from seconds to three minutes, and is kept for 24
+    /// hours. A changed field, variant, order, enforced rule, set of tools or choice is compiled anew,
+    /// and a changed description is not.
     pub fn read_timeout(self, read_timeout: Duration) -> Self {
         Self { read_timeout, ..self }
     }
@@ -172,7 +194,8 @@ impl Options {
     }
 
     /// Spaces the client's requests so that each host gets about `limit` tokens in a minute, input and
-    /// output together. A request's tokens are guessed, and corrected from its reply.
+    /// output together. A request's tokens are guessed from its length and from the last
+    /// reply, and corrected when it ends.
     ///
     /// # Panics
     ///

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 /// A response's body as it arrives. Dropping it must close the connection.
 pub type Body = Box<dyn Read + Send>;
 
-/// What the blocking client sends with. [`Script`](crate::testing::Script) is one, and the repository's
-/// `examples/ureq` has another.
+/// What the blocking client sends with. [`Script`](crate::testing::Script) is one, and you can write
+/// one for another HTTP client, such as ureq.
 ///
 /// An implementation returns any status as a response, and must follow no redirect: a key is in a
 /// header. An error of the kind [`TimedOut`](io::ErrorKind::TimedOut) is a timeout.

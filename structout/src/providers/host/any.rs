@@ -75,6 +75,8 @@ impl fmt::Debug for Config {
 /// The name of an API: `anthropic`, `openai` (Responses), `openai-chat`, `gemini`,
 /// `vertex-gemini` (with a key), `foundry`, `azure`, `azure-chat`, `compatible`, and with their features
 /// `bedrock`, `openai-decisions` and `gemini-decisions`. Parse or deserialize it.
+///
+/// `vertex-gemini` takes its key from `GOOGLE_API_KEY` or else `GEMINI_API_KEY`, unless one is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name(&'static str);
 

@@ -29,6 +29,8 @@ use crate::{Error, ErrorKind};
 /// assert_eq!(outgoing.uri().host(), Some("bedrock-runtime.us-east-1.amazonaws.com"));
 /// # Ok::<(), structout::Error>(())
 /// ```
+///
+#[doc = include_str!("docs/bedrock.md")]
 #[derive(Clone, Debug)]
 pub struct Bedrock(pub(super) Endpoint);
 
@@ -70,6 +72,10 @@ impl Bedrock {
     /// Signs requests with SigV4. Temporary credentials expire, so the function is called for every
     /// attempt. It should return cached ones at once, above all under the async client.
     ///
+    /// The function's error is the source of an [`Auth`](crate::ErrorKind::Auth) error. A signature
+    /// covers the URL, the body, `content-type` and the headers that start with `x-amz`. A request with
+    /// its own `Authorization` header is not signed.
+    ///
     /// ```
     /// use structout::api::{AwsCredentials, Bedrock};
     ///
@@ -90,7 +96,8 @@ impl Bedrock {
     /// Reads `AWS_REGION` or else `AWS_DEFAULT_REGION`, `AWS_ENDPOINT_URL_BEDROCK_RUNTIME`, and the key
     /// `AWS_BEARER_TOKEN_BEDROCK`. With no key it signs with [`AwsCredentials::from_env`].
     ///
-    /// Profiles, single sign-on and instance roles are not read: use [`signed`](Self::signed) for those.
+    /// `~/.aws`, `AWS_PROFILE`, `AWS_ENDPOINT_URL`, single sign-on and instance roles are not read: use
+    /// [`signed`](Self::signed) with credentials from a crate such as `aws-config`.
     ///
     /// # Errors
     ///

@@ -13,6 +13,17 @@ use crate::request::conversation::Ability;
 /// system text too. It is written without the keywords and patterns that they fail on. Any type
 /// that targets OpenAI can be used.
 ///
+/// - The rules that the schema leaves out, such as unanchored patterns, are stated in words.
+/// - Where a server ignores the schema altogether, as llama.cpp does on Responses and Messages, the
+///   error is [`Invalid`](crate::ErrorKind::Invalid) and says so.
+/// - These servers call no tool while they have a schema to enforce. So beside tools, the output's type
+///   is only shown, as for [prompted JSON](crate::Request::prompted).
+/// - Ollama drops a `$ref` in a tool's parameters, so shared types are written in place there, and a
+///   recursive one as far as its first repeat.
+/// - A reply with no finish reason is read only if it is a whole JSON object, or calls whose arguments
+///   are. In a stream, `[DONE]` must follow it. Any other is a
+///   [`Transport`](crate::ErrorKind::Transport) error.
+///
 /// ```
 /// use structout::api::{Api, Compatible};
 ///

@@ -53,6 +53,9 @@ impl Host<provider::OpenAi> {
 
 impl Host<provider::Compatible> {
     /// A host of other models on the Chat API, treated as [`Compatible`](super::Compatible) treats one.
+    ///
+    /// It starts without [`SchemasWithTools`](Ability::SchemasWithTools) and
+    /// [`Breakpoints`](Ability::Breakpoints), and [`with`](Self::with) gives either back.
     pub fn compatible(name: &'static str, base_url: impl AsRef<str>) -> Self {
         Self::like(&COMPATIBLE, name, base_url.as_ref())
     }
@@ -80,6 +83,8 @@ impl<P> Host<P> {
 
     /// Sets what follows the base URL, for a whole response and for a stream. `{model}` stands for
     /// the model's name, percent-encoded. A path that is not valid is an error from `encode`.
+    ///
+    /// A key in a segment or in the query is blanked out of errors, as it is for the base URL.
     pub fn paths(self, whole: &str, streamed: &str) -> Self {
         let rooted = |path: &str| match path.trim().trim_start_matches('/') {
             "" => String::new(),
@@ -91,9 +96,13 @@ impl<P> Host<P> {
     /// Has `authorize` add a key, a token or a signature to each attempt, once its URL, its headers
     /// and its body are final.
     ///
-    /// What it adds is kept out of errors, and the headers that it adds out of `Debug`.
-    /// Its own error is the source of an
-    /// [`Auth`](crate::ErrorKind::Auth) error. It should return at once, above all under the async client.
+    /// What it adds to the headers or the URL is blanked out of errors, even where a server repeats it.
+    /// A client does that for any number of calls at once, and `decode` for the last 32 requests that
+    /// `encode` gave. Prefer a header to the query: the `Debug` of the `http::Request` from `encode`
+    /// hides such a header, but prints its URL.
+    ///
+    /// Its own error is the source of an [`Auth`](crate::ErrorKind::Auth) error, and nothing is sent
+    /// then. It should return at once, above all under the async client.
     pub fn authorize(
         mut self,
         authorize: impl Fn(&mut http::Request<Vec<u8>>) -> Result<(), BoxError> + Send + Sync + 'static,

@@ -70,7 +70,11 @@ provider_api! {
     /// Anthropic's Messages API.
     ///
     /// `from_env` reads `ANTHROPIC_API_KEY`, or else the bearer token `ANTHROPIC_AUTH_TOKEN`, and
-    /// `ANTHROPIC_BASE_URL`. A base URL does not end in `/v1`. The token limit defaults to 16,000.
+    /// `ANTHROPIC_BASE_URL`. A base URL does not end in `/v1`. `ANTHROPIC_CUSTOM_HEADERS` holds lines
+    /// of `Name: value`, which replace structout's headers and give way to a request's own. Anthropic's
+    /// profiles and workload identity are not supported.
+    ///
+    /// The token limit defaults to 16,000.
     ///
     /// ```
     /// use structout::api::{Anthropic, Api};
@@ -108,8 +112,9 @@ pub(super) static ANTHROPIC: Service = Service {
 provider_api! {
     /// OpenAI's Responses API.
     ///
-    /// `from_env` reads `OPENAI_API_KEY` and `OPENAI_BASE_URL`. A base URL ends in `/v1`.
-    /// Requests say `store: false` unless that field is set.
+    /// `from_env` reads `OPENAI_API_KEY`, `OPENAI_BASE_URL`, `OPENAI_ORG_ID`, `OPENAI_PROJECT_ID` and
+    /// `OPENAI_CUSTOM_HEADERS`, which holds lines of `Name: value`. A base URL ends in `/v1`. Requests
+    /// say `store: false` unless that field is set.
     ///
     /// ```
     /// use structout::api::{Api, OpenAiResponses};
@@ -149,7 +154,7 @@ provider_api! {
     /// OpenAI's Chat Completions API. For other servers that speak it, see
     /// [`Compatible`](super::Compatible).
     ///
-    /// `from_env` reads `OPENAI_API_KEY` and `OPENAI_BASE_URL`. A base URL ends in `/v1`.
+    /// `from_env` reads the same variables as for [`OpenAiResponses`]. A base URL ends in `/v1`.
     ///
     /// ```
     /// use structout::api::{Api, OpenAiChat};
@@ -172,8 +177,9 @@ pub(super) static CHAT: Service = Service {
 provider_api! {
     /// Google's Gemini API, `generateContent`.
     ///
-    /// `from_env` reads `GOOGLE_API_KEY`, or else `GEMINI_API_KEY`, and `GOOGLE_GEMINI_BASE_URL`.
-    /// A base URL has no version in it. A model's name may start with `models/` or `tunedModels/`.
+    /// `from_env` reads `GOOGLE_API_KEY`, or else `GEMINI_API_KEY`, and `GOOGLE_GEMINI_BASE_URL`. A
+    /// base URL has no version in it: that is `v1beta`, or else `GOOGLE_GENAI_API_VERSION`. A model's
+    /// name may start with `models/` or `tunedModels/`.
     ///
     /// ```
     /// use structout::api::{Api, Gemini};

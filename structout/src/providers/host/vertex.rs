@@ -14,6 +14,11 @@ use crate::request::conversation::{Abilities, Ability};
 /// Google's access tokens expire, so this takes a function, and calls it for every attempt. It
 /// should return a cached token at once, above all under the async client.
 ///
+/// Claude has no structured output there until the organization policy
+/// `constraints/vertexai.allowedPartnerModelFeatures` allows it. Until then a request is
+/// [`SchemaRejected`](crate::ErrorKind::SchemaRejected), and the error names the value to add.
+/// [Prompted JSON](crate::Request::prompted) works without it.
+///
 /// ```
 /// use structout::api::{Api, Vertex};
 /// # fn current_token() -> std::io::Result<String> { Ok("token".into()) }
@@ -82,7 +87,9 @@ impl Vertex {
 
 /// Gemini on Google's Vertex AI. It takes tokens as [`Vertex`] does, or an API key.
 ///
-/// A model's name can start with `publishers/` or `projects/`, as that of a tuned model does.
+/// A model's name is a bare one of Google's, `publisher/model`, or a whole name that starts with
+/// `publishers/` or, for a tuned model, `projects/`. Give the location that a tuned model is in. A base
+/// URL has no version in it.
 ///
 /// ```
 /// use structout::api::{Api, VertexGemini};

@@ -110,7 +110,7 @@ impl<T: Streamable> Parser<T> {
     /// # Errors
     ///
     /// [`Invalid`](ErrorKind::Invalid), with the offset and the path, as soon as the text is not
-    /// JSON, and [`TooLarge`](ErrorKind::TooLarge) past the limit of size or of nesting. After an
+    /// JSON, and [`TooLarge`](ErrorKind::TooLarge) past the size limit or 127 levels. After an
     /// error, every push gives it again. A value that does not fit its type is left out of the
     /// partial, and [`finish`](Self::finish) reports it.
     #[inline]
@@ -142,6 +142,10 @@ impl<T: Streamable> Parser<T> {
     ///
     /// The patches of an answer, and the time to make them, are linear in its size, however often this
     /// is called. [`Patch`] has an example.
+    ///
+    /// A patch leads to the partial as it serializes inside a derived type. So an output that is itself
+    /// a map is an object there, and one that is a newtype is shown by its own `Serialize`. A field
+    /// that the model leaves to its default is in no patch.
     pub fn patch(&mut self) -> Patch {
         self.advance_patch(false)
     }
@@ -171,6 +175,9 @@ impl<T: Streamable> Parser<T> {
     }
 
     /// What the last push changed, in order. It shows no more than the serialized partial does.
+    ///
+    /// It tells nothing from inside a value or a field that is not serialized as it arrives. A value
+    /// that holds one is completed with the JSON of its own `Serialize`, or else not at all.
     ///
     /// ```
     /// use structout::stream::{ChangeKind, Parser};

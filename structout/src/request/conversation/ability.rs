@@ -15,7 +15,8 @@ pub enum Ability {
     Streams,
     /// The host fetches an attachment's URL. Without this, a URL is an error from `encode`.
     AttachmentUrls,
-    /// The host takes cache breakpoints. Without this, they are left out.
+    /// The host takes cache breakpoints. Without this, they are left out. On Chat and Responses they go
+    /// only to models named `gpt-5.6` or later, and Gemini's protocol has none.
     Breakpoints,
     /// The host gives log probabilities. Without this, confidence is the agreement of several readings.
     Probabilities,

@@ -7,8 +7,9 @@ use super::{Cache, CallRecord, Content, File, Message, ModelTurn, Part};
 /// or [`Error::history`](crate::Error::history). [`Request::resume`](crate::Request::resume) goes on
 /// from it, on any API.
 ///
-/// Save it with serde. It holds every prompt, answer and tool result, but no key, header or field.
-/// `Debug` prints only the names of the calls. Clones are cheap.
+/// Save it with serde. It holds every prompt, attachment, answer and tool result, with thinking and
+/// signatures, but no key, header, field or URL of the API. Keep it where the user cannot edit it, as a
+/// model believes what it says. `Debug` prints only the names of the calls. Clones are cheap.
 ///
 /// ```
 /// use structout::{Request, api::{self, Api}, tools::History};
@@ -22,6 +23,8 @@ use super::{Cache, CallRecord, Content, File, Message, ModelTurn, Part};
 /// let outgoing = api::OpenAiResponses::new("key").encode(&next)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+#[doc = include_str!("docs/history.md")]
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct History {
     pub(crate) system: Arc<Vec<Part>>,

@@ -6,6 +6,9 @@ use std::ops::{Add, AddAssign};
 /// `input_tokens + output_tokens` is the whole call. The other fields are parts of those two, and
 /// are zero where the provider does not report them.
 ///
+/// Anthropic's compactions and advisors are counted, and so is thinking that a compatible server
+/// reports apart from the output.
+///
 /// ```
 /// # #[cfg(feature = "blocking")] {
 /// use structout::{Request, Usage, api, blocking::Client, testing::Script};

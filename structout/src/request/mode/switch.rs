@@ -33,6 +33,9 @@ impl<T: StructuredOutput, K> Request<T, K, Strict> {
     /// Puts the type in the system text, in TypeScript's notation and with all its rules, sends no format,
     /// and reads the answer [leniently](crate::lenient). It works with any API, whatever the type's `providers(…)`.
     ///
+    /// A type that no provider takes, such as one with a `serde_json::Value` and no `reshape`, declares
+    /// `providers(none)`.
+    ///
     /// ```
     /// use structout::api::{self, Api};
     ///
@@ -43,6 +46,24 @@ impl<T: StructuredOutput, K> Request<T, K, Strict> {
     /// let request = structout::Request::<Comment>::new("claude-opus-5").prompted().user("Read this thread.");
     /// let outgoing = api::Anthropic::new("key").encode(&request)?;
     /// # Ok::<(), structout::Error>(())
+    /// ```
+    ///
+    /// # The type in a prompt
+    ///
+    /// Wherever a schema goes in a prompt, it is written as a TypeScript type, which takes fewer
+    /// tokens. Descriptions and rules are comments, and a shared or recursive type has a name. An
+    /// optional property of a run-time schema has a `?`. Only a schema that nests over 127 levels of
+    /// JSON is shown as JSON Schema.
+    ///
+    /// ```text
+    /// // An order.
+    /// {
+    /// number: string // As printed. 3 to 9 characters, /^A-[0-9]+$/
+    /// weight: number|null // > 0, <= 5
+    /// to: Address
+    /// from: Address[] // <= 3 items
+    /// }
+    /// type Address = {street: string, zip: string}
     /// ```
     pub fn prompted(self) -> Request<T, K, Prompted> {
         Request::holding(self.conversation, None)
@@ -75,6 +96,10 @@ impl<T: StructuredOutput, K> Request<T, K, Strict> {
 
     /// If the provider refuses the schema as too complex, or takes no schema at all, asks again as
     /// [`prompted`](Self::prompted) does. [`Reply::mode`](crate::Reply::mode) says which gave the answer.
+    ///
+    /// Anthropic can refuse a schema that is within all its published limits, and some servers, such as
+    /// DeepSeek's, take none. A refusal can take minutes, and every call waits for its own, so use
+    /// `prompted` for a schema that is always refused.
     ///
     /// ```
     /// # #[cfg(feature = "blocking")] {

@@ -18,6 +18,9 @@ impl<T, K: Callable, M> Request<T, K, M> {
     /// [`approve`](Self::approve) or [`reject`](Self::reject) each. In a loop by hand, such a call is left
     /// out of [`Turn::Calls`](super::Turn::Calls) until it is approved.
     ///
+    /// A history does not hold the rule, so give it to the resumed request too, for the calls that the
+    /// model makes later.
+    ///
     /// ```
     /// # #[cfg(feature = "blocking")] {
     /// use structout::{Request, api, blocking::Client, testing::Script};

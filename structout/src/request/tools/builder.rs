@@ -12,6 +12,10 @@ use crate::{Request, Tools};
 impl<T, M: Budget<T>> Request<T, NoTools, M> {
     /// Offers the model the variants of `K` as strict tools. See [`tools`](crate::tools).
     ///
+    /// Gemini has no `strict`, so its calling mode is set to `VALIDATED`. It takes tools beside a
+    /// schema from Gemini 3 on. Hosted tools that you set with `field("tools", …)` are sent after
+    /// these.
+    ///
     /// ```
     /// use structout::api::{Anthropic, Api};
     ///

@@ -34,6 +34,18 @@
 //! ```
 //!
 //! The clients' `run` does this in a loop.
+//!
+//! # Unusual replies
+//!
+//! - A call that a server repeats under one id is handed over once.
+//! - A call that comes as text, because the server did not recognize it, is neither run nor taken for
+//!   the answer. The error is [`Invalid`](crate::ErrorKind::Invalid), and a client asks again. The same
+//!   holds for a reply whose stop reason announces calls that it does not have.
+//! - No call is handed over from a reply that was cut off, refused or failed schema enforcement.
+//! - Arguments that are not a JSON object go back to the model as `{}`, since servers refuse anything
+//!   else.
+//! - Gemini's calls in pieces (`streamFunctionCallArguments`) are a
+//!   [`Protocol`](crate::ErrorKind::Protocol) error.
 
 mod approval;
 mod builder;

@@ -24,7 +24,8 @@ pub struct ToolOutput {
 }
 
 impl ToolOutput {
-    /// A string is sent as it is, and any other value as JSON.
+    /// A string is sent as it is, and any other value as JSON. Gemini gives the key `$ref` a meaning of
+    /// its own, so a value that has it goes there as JSON in a string.
     pub fn new(value: impl Serialize) -> Self {
         let outcome =
             |json: String| serde_json::from_str(&json).map_or(Outcome::Json(json), Outcome::Text);
@@ -32,7 +33,12 @@ impl ToolOutput {
         Self { outcome, attachments: Vec::new() }
     }
 
-    /// Adds an image or a PDF. Where an API takes none in a result, it follows in a user's turn.
+    /// Adds an image or a PDF.
+    ///
+    /// Chat and Gemini 2.5 take no file in a result, and Gemini 3 only the bytes of a PNG, JPEG, WebP
+    /// or PDF. There the files follow the results, in a user's turn that names their call. A file that
+    /// the API cannot take at all, such as an SVG for Claude, stops the loop with the kind
+    /// [`Tool`](crate::ErrorKind::Tool).
     pub fn attach(mut self, Attachment(file): Attachment) -> Self {
         self.attachments.push(file);
         self

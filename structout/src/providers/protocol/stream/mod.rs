@@ -17,6 +17,9 @@ use crate::request::conversation::{CallRecord, Usage};
 
 /// Something that a streamed response has said. Nothing is final before the stream's outcome.
 ///
+/// Events have the model's text as it is, even the fields that a partial hides. Where an Anthropic
+/// fallback model takes over, the calls so far are void, and their indices start again.
+///
 /// ```
 /// # #[cfg(feature = "blocking")] {
 /// use structout::stream::{Event, Update};

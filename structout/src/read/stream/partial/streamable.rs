@@ -42,6 +42,8 @@ use crate::read::table::Guard;
 /// assert_eq!(serde_json::to_string(book)?, r#"{"title":"Dune"}"#);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+#[doc = include_str!("docs/partial.md")]
 pub type Partial<T> = <T as Streamable>::Partial;
 
 /// A type that [`Parser`](crate::stream::Parser) can fill in as it arrives.
