@@ -42,14 +42,38 @@ fn collect<'a>(
         Merged::Single(_) | Merged::Mixed(_) => Err(Error::new(
             ErrorKind::Invalid,
             format!("parts give different variants, or lists that cannot be joined, for {}", key()),
-            "ask for a list of such values, or put the lists in fields of a struct",
+            "ask for a list of such values, or for lists of quotes or structs in structs that do not hold themselves",
         )),
-        Merged::Object(members) => members
-            .iter_mut()
-            .try_for_each(|(key, member)| collect(member, &pointer_to(pointer, key), found)),
+        Merged::Object(members) => {
+            // The fields of an inner struct, such as an amount and its currency, can hold only together.
+            let disputed = members.iter().filter_map(|(_, member)| match member {
+                Merged::Single(all) if all.len() > 1 && !pointer.is_empty() => Some(all),
+                _ => None,
+            });
+            let rivals = Vec::from_iter(disputed.flatten().flat_map(|it| it.parts.iter().copied()));
+            for (key, member) in members {
+                let key = pointer_to(pointer, key);
+                let is_at_stake =
+                    matches!(member, Merged::Single(all) if is_from_some_of(all, &rivals));
+                match (member, is_at_stake) {
+                    (Merged::Single(candidates), true) => {
+                        found.push(Disagreement { key, candidates })
+                    }
+                    (member, _) => collect(member, &key, found)?,
+                }
+            }
+            Ok(())
+        }
         Merged::List(items) => (items.iter_mut().enumerate())
             .try_for_each(|(index, item)| collect(item, &format!("{pointer}/{index}"), found)),
     }
+}
+
+/// Whether there is one value, which some of the `parts` give and others do not.
+fn is_from_some_of(candidates: &[Candidate], parts: &[usize]) -> bool {
+    let [only] = candidates else { return false };
+    let gives = |part: &usize| only.parts.binary_search(part).is_ok();
+    only.value.slot.is_some() && parts.iter().any(gives) && !parts.iter().all(gives)
 }
 
 /// The request that settles some disagreements, and what reading its answer needs.

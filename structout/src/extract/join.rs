@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::likeness::{Likeness, is_another_item, lengthens_a_list};
 use super::merge::{Merger, Version};
-use super::placement::{Item, Node};
+use super::node::{Item, Node};
 use super::repeats::neighbours;
 
 /// An item's part, and its index in that part's list.
@@ -51,15 +52,30 @@ pub(super) fn join(
         Joiner { merger, groups: Vec::new(), by_part: BTreeMap::new(), homes: HashMap::new() };
     let mut strays = Vec::new();
     let mut continuations = Vec::new();
+    // Each part is shown the other documents whole, so all may give an item that quotes only those.
+    let mut from_other_documents = HashMap::new();
     for (part, items) in lists {
         let mut position = merger.parts[part].own.start;
         let mut own_strays = Vec::new();
         let mut continuation = None;
+        let mut repeats: HashMap<String, usize> = HashMap::new();
         for (index, item) in items.into_iter().enumerate() {
             position = item.anchor.as_ref().map_or(position, |anchor| anchor.start);
             let Item { is_continued, is_stray, .. } = item;
             let origin = (part, index);
             let order = Order { position, origin, offset: 0 };
+            if item.quotes_only_other_documents() {
+                let identity = item.node.identity();
+                let count = repeats.entry(identity.clone()).or_default();
+                *count += 1;
+                let new = joiner.groups.len();
+                let home = *from_other_documents.entry((identity, *count)).or_insert(new);
+                match joiner.groups.get_mut(home) {
+                    Some(group) => group.copies.push((part, item)),
+                    None => joiner.add(Group { order, origin, copies: vec![(part, item)] }),
+                }
+                continue;
+            }
             let group = Group { order, origin, copies: vec![(part, item)] };
             if is_continued && continuation.is_none() {
                 continuation = Some(group);
@@ -116,17 +132,23 @@ impl Joiner<'_> {
             strays.retain_mut(|stray| {
                 let identity = stray.first().node.identity();
                 let originals = free.iter().enumerate().filter(|(_, (index, own))| {
-                    likeness.holds(
-                        stray.first(),
-                        self.groups[*index].first(),
-                        identity == *own,
-                        self.merger,
-                    )
+                    let (stray, other) = (stray.first(), self.groups[*index].first());
+                    let is_equal = identity == *own;
+                    likeness.holds(stray, other, is_equal, self.merger)
+                        && !is_another_item(stray, &parts[part], other, is_equal, self.merger)
                 });
                 let nearest =
                     originals.min_by_key(|(_, it)| distance(self.groups[it.0].origin, part));
                 let Some((at, _)) = nearest else { return true };
                 let (home, _) = free.swap_remove(at);
+                let original = &self.groups[home];
+                let owner = &parts[original.origin.0];
+                // As equals, the two then disagree, which is an error.
+                stray.copies[0].1.is_stray = !lengthens_a_list(
+                    (stray.first(), &parts[part]),
+                    (original.first(), owner),
+                    self.merger.text,
+                );
                 self.homes.insert(stray.origin, home);
                 self.groups[home].copies.append(&mut stray.copies);
                 false
@@ -137,6 +159,10 @@ impl Joiner<'_> {
                 stray.origin.1.checked_sub(1).and_then(|index| self.order_of((part, index)));
             if let Some(before) = before.filter(|_| stray.first().anchor.is_none()) {
                 stray.order = Order { offset: before.offset + 1, ..before };
+            }
+            if stray.first().is_anchored_inside {
+                // No later part has it as its own, so it began in this one, though its first quote is later.
+                stray.order.position = stray.order.position.min(parts[part].own.end - 1);
             }
             stray.copies[0].1.is_stray = false;
             self.add(stray);
@@ -166,34 +192,4 @@ impl Joiner<'_> {
 /// Orders the items of other parts by how near they are to the part `from`.
 fn distance((part, index): Origin, from: usize) -> (usize, usize) {
     (part.abs_diff(from), if part < from { usize::MAX - index } else { index })
-}
-
-#[derive(Clone, Copy)]
-enum Likeness {
-    PlaceAndValue,
-    Place,
-    /// Their quotes have the same words, and the place of one is not certain.
-    Words,
-    Overlap,
-}
-
-impl Likeness {
-    const ALL: [Self; 4] = [Self::PlaceAndValue, Self::Place, Self::Words, Self::Overlap];
-
-    fn holds(self, stray: &Item, other: &Item, has_equal_value: bool, merger: &Merger<'_>) -> bool {
-        let words = |item: &Item| item.anchor.clone().map(|anchor| &merger.text[anchor]);
-        match (self, &stray.anchor) {
-            (Self::PlaceAndValue, anchor) => *anchor == other.anchor && has_equal_value,
-            (_, None) => false,
-            (Self::Place, _) => stray.anchor == other.anchor,
-            (Self::Words, _) => {
-                stray.alternatives.len() + other.alternatives.len() > 0
-                    && words(stray) == words(other)
-            }
-            (Self::Overlap, Some(anchor)) => {
-                let mut places = [anchor].into_iter().chain(&stray.alternatives);
-                places.any(|place| other.node.quotes(merger.document, place))
-            }
-        }
-    }
 }

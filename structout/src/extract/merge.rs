@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::join::join;
-use super::placement::Node;
+use super::node::Node;
 use super::repeats::{Reading, reach};
 use super::split::Part;
 use crate::Quote;

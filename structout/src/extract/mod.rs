@@ -30,7 +30,9 @@
 
 mod disagreement;
 mod join;
+mod likeness;
 mod merge;
+mod node;
 mod outcome;
 mod placement;
 mod reader;
@@ -67,13 +69,14 @@ use crate::{Client, ErrorKind, Request, StructuredOutput};
 /// |---|---|
 /// | A list | In the order of the document, through structs, options, maps and tagged enums |
 /// | A set, or a list with `unique` | In the same way, with equal items once |
-/// | An item with a list of objects or of quotes, such as a chapter | Across parts: the model says that it is continued |
+/// | A struct in a list that has a list of objects or of quotes, such as a chapter | Across parts: the model says that it is continued |
 /// | Any other value | A part may leave it out. If all do, it is `None` or its default, or else an error. |
 ///
 /// Where parts give different values for one field, the model is asked once for all such fields, with the
 /// candidates and the passages that they come from. It may also write a new value, as for a summary. It is
 /// an error if it gives none, if parts give different variants of an enum with lists, or if the value holds
-/// a list that cannot be joined, as in a tuple, an untagged enum or a `serde_json::Value`.
+/// a list that cannot be joined, as in a tuple, an untagged enum, a `serde_json::Value` or a type that holds
+/// itself. The other fields of an inner struct are asked about with a field in dispute.
 ///
 /// A part is held to all the rules of its items and single values, and is asked again as usual. The rules of
 /// a whole list or struct, and the request's [checks](Request::check), run once on the whole value. A fault
@@ -84,10 +87,12 @@ use crate::{Client, ErrorKind, Request, StructuredOutput};
 /// A part is shown [context](Self::context_chars) on each side, and is told to give only the items that begin
 /// in it. A model need not obey:
 ///
-/// - **With a `quote`**, an item belongs to the part in which its longest quote starts. Another part's copy
-///   is dropped if its quote overlaps. If the words stand both in a part and in its context, and the order of
-///   the items does not tell which is meant, the part is read again with less context.
-/// - **With none**, equal items from neighbouring parts make those parts be read once more, with no context,
+/// - **With a `quote`**, an item belongs to the part in which its longest quote starts, not counting one that
+///   several items share, such as a heading. A copy from another part's context is dropped if its quote
+///   overlaps, unless it has another quote in that part. If the words stand both in a part and in its context,
+///   the part is read again with less context, unless the order of its items shows them to be its own. If that quote
+///   is before the part and another may be in it, the part is read again from its context's start. Equal items that quote only other documents are one.
+/// - **With none**, equal items from neighbouring parts make those parts be read twice more, with no context,
 ///   to count them. A copy that the model words differently cannot be told from another item, so give
 ///   items a quote where you can.
 #[derive(Clone)]
@@ -175,7 +180,7 @@ impl<A: Api, J> Extract<A, J> {
 
     /// Sets how many characters a part is shown of each neighbour. An item that reaches further than this
     /// past a cut is not seen whole. The default is a quarter of a part, from 1,000 to 2,000. Where no item
-    /// spans two lines, as in a log, 0 saves tokens.
+    /// spans two lines, as in a log, 0 saves tokens: it shows only the rest of a line that is cut.
     pub fn context_chars(mut self, chars: usize) -> Self {
         self.context_chars = Some(chars);
         self

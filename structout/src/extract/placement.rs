@@ -1,43 +1,43 @@
 //! Gives each quote of a part's answer its place in the whole text, and so finds whose each item is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::node::{Item, Node};
 use super::split::{Part, Side};
-use crate::excerpt::{self, Citation, Piece, Single};
-
-/// A part's answer, whose quotes of the document have their ranges in the whole text.
-pub(super) enum Node {
-    Absent { is_null: bool },
-    Single(Single),
-    Object(Vec<(String, Node)>),
-    List { items: Vec<Item>, is_set: bool },
-}
-
-pub(super) struct Item {
-    pub(super) node: Node,
-    /// The quote that says where the item is.
-    pub(super) anchor: Option<Range<usize>>,
-    /// The places that the anchor may have, if it has several.
-    pub(super) alternatives: Vec<Range<usize>>,
-    pub(super) is_continued: bool,
-    /// The item is from the context, so another part may have it too.
-    pub(super) is_stray: bool,
-}
+use crate::excerpt::{self, Citation, Piece};
 
 pub(super) struct Placed {
     pub(super) node: Node,
-    /// What to show of the text in a second reading, if an item may or may not be the part's own.
-    pub(super) less_context: Option<Range<usize>>,
+    pub(super) sequel: Option<Sequel>,
+}
+
+/// The second reading of a part with an item that may or may not be its own.
+pub(super) enum Sequel {
+    /// The item's quote stands in the context too, which is then left out.
+    WithLessContext(Part),
+    /// The item's longest quote is before the part, and another may be in it. With all the items from there on,
+    /// it shows whether that is a heading which they share.
+    FromStart(Part),
 }
 
 pub(super) fn place(piece: Piece, part: &Part, document: &str) -> Placed {
-    let mut placer = Placer { part, document, without_rivals: part.shown.clone(), needed_end: 0 };
-    let node = placer.node(piece, None);
-    let Range { start, end } = placer.without_rivals;
-    let shown = start..end.max(placer.needed_end);
-    Placed { node, less_context: Some(shown).filter(|shown| *shown != part.shown) }
+    let mut placer = Placer {
+        part,
+        document,
+        without_rivals: part.shown.clone(),
+        needed: part.own.clone(),
+        reached: HashMap::new(),
+        may_quote_a_heading: false,
+    };
+    let node = placer.node(piece, None, "");
+    let Placer { without_rivals, needed, may_quote_a_heading, .. } = placer;
+    let shown = without_rivals.start.min(needed.start)..without_rivals.end.max(needed.end);
+    let from_start =
+        part.asking_from_start().filter(|_| may_quote_a_heading).map(Sequel::FromStart);
+    let less_context = (shown != part.shown).then(|| Sequel::WithLessContext(part.showing(shown)));
+    Placed { node, sequel: from_start.or(less_context) }
 }
 
 /// How many of a quote's possible places are kept from each end, so that a repetitive text takes no more memory.
@@ -50,8 +50,18 @@ struct Placer<'a> {
     document: &'a str,
     /// The part with as much context as has no second place for a quote that is in doubt.
     without_rivals: Range<usize>,
-    /// Where the last quote of the part's own items ends.
-    needed_end: usize,
+    /// The part with all that its own items quote.
+    needed: Range<usize>,
+    /// For the path of each list, how far its items have come in the items that hold such a list.
+    reached: HashMap<String, usize>,
+    may_quote_a_heading: bool,
+}
+
+/// The place that has been picked for an item.
+struct Anchor<'a> {
+    place: Range<usize>,
+    possible: &'a [Range<usize>],
+    is_in_doubt: bool,
 }
 
 impl Placer<'_> {
@@ -64,7 +74,7 @@ impl Placer<'_> {
     }
 
     /// Each quote takes the occurrence that is nearest to `anchor`, or else the first in the part.
-    fn node(&mut self, piece: Piece, anchor: Option<&Range<usize>>) -> Node {
+    fn node(&mut self, piece: Piece, anchor: Option<&Range<usize>>, path: &str) -> Node {
         match piece {
             Piece::Absent { is_null } => Node::Absent { is_null },
             Piece::Single(mut single) => {
@@ -75,10 +85,17 @@ impl Placer<'_> {
                 }
                 Node::Single(single)
             }
-            Piece::Object(members) => Node::Object(
-                members.into_iter().map(|(key, piece)| (key, self.node(piece, anchor))).collect(),
-            ),
-            Piece::List { items, is_set } => Node::List { items: self.items(items), is_set },
+            Piece::Object(members) => {
+                let member = |(key, piece)| {
+                    let node = self.node(piece, anchor, &format!("{path}{key:?}"));
+                    (key, node)
+                };
+                Node::Object(members.into_iter().map(member).collect())
+            }
+            Piece::List { items, is_set } => {
+                let start = anchor.map_or(0, |anchor| anchor.start);
+                Node::List { items: self.items(items, start, path), is_set }
+            }
         }
     }
 
@@ -99,31 +116,42 @@ impl Placer<'_> {
         };
         let place = self.in_whole(place.expect("a quote has a place"));
         if anchor.is_some_and(|anchor| self.side_of(anchor) == Side::Own) {
-            self.needed_end = self.needed_end.max(place.end);
+            self.needed = self.needed.start.min(place.start)..self.needed.end.max(place.end);
         }
         place
     }
 
-    fn items(&mut self, items: Vec<excerpt::Item>) -> Vec<Item> {
-        let longest = |item: &excerpt::Item| {
-            let quote = longest_quote(&item.piece, self.document).filter(|_| !item.is_continued);
-            quote.map(|citation| Arc::clone(&citation.occurrences))
-        };
-        let places = Vec::from_iter(items.iter().map(longest));
-        let mut anchors = self.anchors(&Vec::from_iter(places.iter().flatten())).into_iter();
+    /// `start` is where the item that holds the list has its anchor.
+    fn items(&mut self, items: Vec<excerpt::Item>, start: usize, path: &str) -> Vec<Item> {
+        let places = anchoring_quotes(&items, self.document);
+        let start = self.reached.get(path).map_or(start, |reached| start.max(*reached));
+        let anchors = self.anchors(&Vec::from_iter(places.iter().flatten()), start);
+        if let Some(last) = anchors.last() {
+            self.reached.insert(path.to_owned(), last.place.start + 1);
+        }
+        let mut anchors = anchors.into_iter();
+        let inside = format!("{path}*");
         let mut placed = Vec::new();
-        for (item, places) in items.into_iter().zip(&places) {
-            let (own_anchor, possible) = places.as_ref().and_then(|_| anchors.next()).unzip();
-            let node = self.node(item.piece, own_anchor.as_ref());
-            let anchor = own_anchor.map(|it| self.in_whole(&it)).or_else(|| first_anchor(&node));
-            let alternatives = self.near_a_cut(possible.unwrap_or_default());
-            let is_stray = !item.is_continued
+        for (excerpt::Item { piece, is_continued, .. }, places) in items.into_iter().zip(&places) {
+            let own = places.as_ref().and_then(|_| anchors.next());
+            if own.as_ref().is_some_and(|anchor| self.side_of(&anchor.place) == Side::Before) {
+                let others = citations(&piece, self.document).into_iter().map(|it| &it.occurrences);
+                let others = others.filter(|other| Some(*other) != places.as_ref());
+                self.may_quote_a_heading |=
+                    others.flat_map(|it| it.iter()).any(|it| self.side_of(it) == Side::Own);
+            }
+            let node = self.node(piece, own.as_ref().map(|it| &it.place), &inside);
+            let anchor =
+                own.as_ref().map(|it| self.in_whole(&it.place)).or_else(|| first_anchor(&node));
+            let is_stray = !is_continued
                 && anchor.as_ref().is_some_and(|anchor| self.part.side_of(anchor) != Side::Own);
             placed.push(Item {
                 node,
+                is_anchored_inside: own.is_none() && anchor.is_some(),
                 anchor,
-                alternatives,
-                is_continued: item.is_continued,
+                alternatives: self.near_a_cut(own.as_ref().map_or(&[], |it| it.possible)),
+                is_in_doubt: own.is_some_and(|it| it.is_in_doubt),
+                is_continued,
                 is_stray,
             });
         }
@@ -140,51 +168,61 @@ impl Placer<'_> {
         first.iter().chain(last).map(|place| self.in_whole(place)).collect()
     }
 
-    /// Picks one place from each list, and gives it with all that it could be. Equal quotes take different
-    /// ones where they can.
-    fn anchors<'p>(&mut self, all: &[&'p Places]) -> Vec<(Range<usize>, &'p [Range<usize>])> {
-        let in_order = in_order(all);
+    /// Picks one place from each list, at `start` or later if all can be. Equal quotes take different ones
+    /// where they can.
+    fn anchors<'p>(&mut self, all: &[&'p Places], start: usize) -> Vec<Anchor<'p>> {
+        let in_order = in_order(all, start).or_else(|| in_order(all, 0));
         let mut first_free: HashMap<*const Range<usize>, usize> = HashMap::new();
         let mut last_start = 0;
         let mut anchors = Vec::new();
         for (index, places) in all.iter().enumerate() {
             let possible = in_order.as_ref().map_or(0..places.len(), |all| all[index].clone());
-            let Range { start, end } = self.prefer_own(places, possible);
+            let (Range { start, end }, is_in_doubt) = self.prefer_own(places, possible);
             let free = first_free.entry(places.as_ptr()).or_default();
             let after_last = places.partition_point(|place| place.start < last_start);
             let chosen = start.max(*free).max(after_last).min(end - 1);
             *free = chosen + 1;
             last_start = if in_order.is_some() { places[chosen].start } else { 0 };
-            anchors.push((places[chosen].clone(), &places[start..end]));
+            anchors.push(Anchor {
+                place: places[chosen].clone(),
+                possible: &places[start..end],
+                is_in_doubt,
+            });
         }
         anchors
     }
 
-    /// Narrows the `possible` places to those in the part, as the model was told to keep to it. If it has
-    /// others too, the context that holds them is noted, so that a second reading can go without it.
-    fn prefer_own(&mut self, places: &[Range<usize>], possible: Range<usize>) -> Range<usize> {
-        let own_places = &places[possible.clone()];
-        let first = own_places.partition_point(|place| self.side_of(place) == Side::Before);
-        let end = own_places.partition_point(|place| self.side_of(place) != Side::After);
-        let sides = [first > 0, first < end, end < own_places.len()];
-        if sides.iter().filter(|has_place| **has_place).count() > 1 {
-            if let Some(before) = first.checked_sub(1).map(|last| self.in_whole(&own_places[last]))
-            {
-                let start = before.end.min(self.part.own.start);
-                self.without_rivals.start = self.without_rivals.start.max(start);
-            }
-            if let Some(after) = own_places.get(end).map(|place| self.in_whole(place)) {
-                self.without_rivals.end = self.without_rivals.end.min(after.start);
-            }
+    /// Narrows the places that the order leaves `possible` to those in the part, as the model was told to keep
+    /// to it. Unless both speak for the part, a quote that also stands in the context is in doubt. That
+    /// context is noted, so that a second reading can go without it.
+    fn prefer_own(
+        &mut self,
+        places: &[Range<usize>],
+        possible: Range<usize>,
+    ) -> (Range<usize>, bool) {
+        let first = places.partition_point(|place| self.side_of(place) == Side::Before);
+        let end = places.partition_point(|place| self.side_of(place) != Side::After);
+        let may_be_before = possible.start < first;
+        let may_be_after = possible.end > end;
+        let sides = [may_be_before, first < end, may_be_after];
+        let is_in_doubt = sides.iter().filter(|has_place| **has_place).count() > 1;
+        if is_in_doubt && may_be_before {
+            let start = self.in_whole(&places[first - 1]).end.min(self.part.own.start);
+            self.without_rivals.start = self.without_rivals.start.max(start);
         }
-        if first < end { possible.start + first..possible.start + end } else { possible }
+        if is_in_doubt && may_be_after {
+            self.without_rivals.end =
+                self.without_rivals.end.min(self.in_whole(&places[end]).start);
+        }
+        let own = first.max(possible.start)..end.min(possible.end);
+        (if own.is_empty() { possible } else { own }, is_in_doubt)
     }
 }
 
-/// The places that each quote can have if they all come in the order of the text, or `None` if they cannot.
-fn in_order(all: &[&Places]) -> Option<Vec<Range<usize>>> {
+/// The places that each quote can have if they all come in the order of the text, from `earliest` on, or `None`
+/// if they cannot.
+fn in_order(all: &[&Places], mut earliest: usize) -> Option<Vec<Range<usize>>> {
     let mut possible = Vec::new();
-    let mut earliest = 0;
     for places in all {
         let first = places.partition_point(|place| place.start < earliest);
         earliest = places.get(first)?.start;
@@ -198,22 +236,36 @@ fn in_order(all: &[&Places]) -> Option<Vec<Range<usize>>> {
     Some(possible)
 }
 
-/// The longest quote of `document` in an item, outside the lists that it is divided into.
-fn longest_quote<'a>(piece: &'a Piece, document: &str) -> Option<&'a Citation> {
-    let length = |citation: &&Citation| citation.quote.range.len();
+/// The places of the quote that says where each item is. It is the longest one that has a place for each of
+/// the items that quote it, as a heading above several has not, or else the longest.
+fn anchoring_quotes(items: &[excerpt::Item], document: &str) -> Vec<Option<Places>> {
+    let all = Vec::from_iter(items.iter().map(|item| match item.is_continued {
+        true => Vec::new(),
+        false => citations(&item.piece, document),
+    }));
+    let mut uses: HashMap<&Range<usize>, usize> = HashMap::new();
+    for citations in &all {
+        for words in HashSet::<_>::from_iter(citations.iter().map(|it| &it.quote.range)) {
+            *uses.entry(words).or_default() += 1;
+        }
+    }
+    let rank =
+        |it: &&&Citation| (uses[&it.quote.range] <= it.occurrences.len(), it.quote.range.len());
+    let best =
+        |all: &Vec<&Citation>| Some(Arc::clone(&all.iter().rev().max_by_key(rank)?.occurrences));
+    all.iter().map(best).collect()
+}
+
+/// The quotes of `document` in an item, outside the lists that it is divided into.
+fn citations<'a>(piece: &'a Piece, document: &str) -> Vec<&'a Citation> {
     match piece {
-        Piece::Single(single) => single
-            .citations
-            .iter()
-            .rev()
-            .filter(|it| it.quote.source == document)
-            .max_by_key(length),
-        Piece::Object(members) => members
-            .iter()
-            .rev()
-            .filter_map(|(_, it)| longest_quote(it, document))
-            .max_by_key(length),
-        _ => None,
+        Piece::Single(single) => {
+            single.citations.iter().filter(|it| it.quote.source == document).collect()
+        }
+        Piece::Object(members) => {
+            members.iter().flat_map(|it| citations(&it.1, document)).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -227,32 +279,4 @@ fn first_anchor(node: &Node) -> Option<Range<usize>> {
         _ => Vec::new(),
     };
     anchors.into_iter().min_by_key(|anchor| anchor.start)
-}
-
-impl Node {
-    /// What tells an item with no quote from others: its values, outside the lists that it is divided into.
-    pub(super) fn identity(&self) -> String {
-        match self {
-            Self::Single(single) => single.meaning.clone(),
-            Self::Object(members) => {
-                let member = |(key, node): &(String, Self)| format!("{key:?}:{}", node.identity());
-                format!("{{{}}}", Vec::from_iter(members.iter().map(member)).join(","))
-            }
-            _ => String::new(),
-        }
-    }
-
-    /// Whether any quote of `document` in it overlaps `range`.
-    pub(super) fn quotes(&self, document: &str, range: &Range<usize>) -> bool {
-        match self {
-            Self::Absent { .. } => false,
-            Self::Single(single) => single.citations.iter().any(|Citation { quote, .. }| {
-                quote.source == document
-                    && quote.range.start < range.end
-                    && range.start < quote.range.end
-            }),
-            Self::Object(members) => members.iter().any(|(_, node)| node.quotes(document, range)),
-            Self::List { items, .. } => items.iter().any(|item| item.node.quotes(document, range)),
-        }
-    }
 }

@@ -1,12 +1,14 @@
 //! The rounds of one run: read the parts, halve those that are too large, and settle what is in doubt.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
 use super::disagreement::{self, Question, united};
 use super::merge::{Merged, Written, merge};
-use super::placement::{Node, Placed, place};
+use super::node::Node;
+use super::placement::{Placed, Sequel, place};
 use super::repeats::{self, Reading};
 use super::runner::{Id, Runner};
 use super::split::{self, Part, bytes_of_first};
@@ -29,6 +31,8 @@ pub(super) struct Reader<'a, A, J, T, M, R> {
     runner: R,
     meter: Meter<'a>,
     readings: Vec<Reading>,
+    /// The readings that wait for one with less context, by their parts' own bytes.
+    in_doubt: HashMap<Range<usize>, Reading>,
     /// The parts that have failed for good, with their errors.
     failures: Vec<(Range<usize>, Error)>,
 }
@@ -80,6 +84,7 @@ where
             runner,
             meter: Meter { progress, report: extract.on_progress.as_deref() },
             readings: Vec::new(),
+            in_doubt: HashMap::new(),
             failures: Vec::new(),
         })
     }
@@ -126,10 +131,13 @@ where
             // A model can still say that a blank text holds nothing.
             waiting.push(split::whole("", None));
         }
-        let mut ended = self.read_all(&mut waiting).await;
-        self.readings.sort_by_key(|reading| reading.part.own.start);
-        if ended.is_ok() {
-            ended = self.count_repeats().await;
+        let mut ended = Ok(());
+        while ended.is_ok() && self.failures.is_empty() && !waiting.is_empty() {
+            ended = self.read_all(&mut waiting).await;
+            self.readings.sort_by_key(|reading| reading.part.own.start);
+            if ended.is_ok() {
+                ended = self.count_repeats(&mut waiting).await;
+            }
         }
         self.failures.sort_by_key(|(range, _)| range.start);
         let failed = self.failures.iter().map(|(range, _)| range.clone());
@@ -159,12 +167,12 @@ where
 
     /// Reads the `waiting` parts, and those that come of them. It leaves there the ones that it has not read.
     async fn read_all(&mut self, waiting: &mut Vec<Part>) -> Result<(), Error> {
-        let text = self.excerpts.text();
         let mut is_first_round = true;
+        let mut has_answer = !self.readings.is_empty();
         while !waiting.is_empty() {
             // Until some part is small enough, only one is halved, as a model that never stops would
             // otherwise be paid for at every size.
-            let is_probing = !is_first_round && self.readings.is_empty();
+            let is_probing = !is_first_round && !has_answer;
             if is_probing && !self.failures.is_empty() {
                 break;
             }
@@ -172,20 +180,18 @@ where
             let later = waiting.split_off(if is_probing { 1 } else { waiting.len() });
             let round = std::mem::replace(waiting, later);
             let (results, ended) = self.read_round(&round, true).await;
+            has_answer |= results.iter().flatten().any(Result::is_ok);
             for (part, result) in round.into_iter().zip(results) {
                 match result {
-                    Some(Ok(Placed { less_context: Some(shown), .. })) => {
-                        waiting.push(part.showing(shown))
-                    }
-                    Some(Ok(Placed { node, .. })) => self.readings.push(Reading { part, node }),
-                    Some(Err(error)) => match part.halves(text).filter(|_| is_too_much(&error)) {
-                        Some(halves) => {
-                            let in_halves: usize = halves.iter().map(|half| half.own.len()).sum();
-                            self.meter.progress.read_bytes += part.own.len() - in_halves;
-                            waiting.extend(halves);
+                    Some(Ok(Placed { node, sequel })) => match sequel {
+                        None => self.keep(Reading { part, node }, false),
+                        Some(Sequel::FromStart(again)) => waiting.push(again),
+                        Some(Sequel::WithLessContext(again)) => {
+                            waiting.push(again);
+                            self.keep(Reading { part, node }, true);
                         }
-                        None => self.failures.push((part.own, error)),
                     },
+                    Some(Err(error)) => self.halve_or_fail(part, error, waiting),
                     None => waiting.push(part),
                 }
             }
@@ -193,6 +199,29 @@ where
             ended?;
         }
         Ok(())
+    }
+
+    fn keep(&mut self, mut reading: Reading, is_in_doubt: bool) {
+        if let Some(Reading { part, node }) = self.in_doubt.remove(&reading.part.own) {
+            reading = Reading { part, node: node.settled_by(reading.node, self.excerpts.name()) };
+        }
+        if is_in_doubt {
+            self.in_doubt.insert(reading.part.own.clone(), reading);
+        } else {
+            self.readings.push(reading);
+        }
+    }
+
+    fn halve_or_fail(&mut self, part: Part, error: Error, waiting: &mut Vec<Part>) {
+        self.in_doubt.remove(&part.own);
+        match part.halves(self.excerpts.text()).filter(|_| is_too_much(&error)) {
+            Some(halves) => {
+                let in_halves: usize = halves.iter().map(|half| half.own.len()).sum();
+                self.meter.progress.read_bytes += part.own.len() - in_halves;
+                waiting.extend(halves);
+            }
+            None => self.failures.push((part.own, error)),
+        }
     }
 
     /// The result of each of `parts`, which has none if the job has stopped before it.
@@ -203,7 +232,7 @@ where
     ) -> (Vec<Option<Result<Placed, Error>>>, Result<(), Error>) {
         let Self { excerpts, hash, meter, .. } = self;
         let input = |index: usize| {
-            let Part { own, shown, .. } = &parts[index];
+            let (own, shown) = (&parts[index].asked(), &parts[index].shown);
             let part = Some([own, shown].map(|range| [range.start, range.end]));
             (
                 Id { document: hash.to_string(), part, index },
@@ -213,7 +242,7 @@ where
         let mut results = Vec::from_iter(parts.iter().map(|_| None));
         let each = |Outcome { id: Id { index, .. }, result, usage, .. }: Outcome<Id, Piece>| {
             let result = result.map(|piece| place(piece, &parts[index], excerpts.name()));
-            let is_read = counts_bytes && result.as_ref().is_ok_and(|it| it.less_context.is_none());
+            let is_read = counts_bytes && result.as_ref().is_ok_and(|it| it.sequel.is_none());
             meter.add(if is_read { parts[index].own.len() } else { 0 }, usage);
             results[index] = Some(result);
         };
@@ -221,26 +250,39 @@ where
         (results, ended)
     }
 
-    /// Reads alone each part that shares an item with no quote with a neighbour.
-    async fn count_repeats(&mut self) -> Result<(), Error> {
+    /// Counts the items of each part that shares one with no quote with a neighbour. A part that is too large
+    /// for that is halved, and `waiting` gets the halves.
+    async fn count_repeats(&mut self, waiting: &mut Vec<Part>) -> Result<(), Error> {
         let doubtful = repeats::find(&mut self.readings);
-        if doubtful.is_empty() {
+        let text = self.excerpts.text();
+        let has_words = |part: &Part| !text[part.own.clone()].trim().is_empty();
+        let counting = |index: usize| repeats::counting_parts(&self.readings[index].part);
+        let pairs = Vec::from_iter(doubtful.iter().map(|(index, _)| counting(*index)));
+        let parts = Vec::from_iter(pairs.iter().flatten().filter(|it| has_words(it)).cloned());
+        if parts.is_empty() {
             return Ok(());
         }
-        let alone = |part: &Part| part.showing(part.own.clone());
-        let parts =
-            Vec::from_iter(doubtful.iter().map(|(index, _)| alone(&self.readings[*index].part)));
         let (results, ended) = self.read_round(&parts, false).await;
-        for ((index, shared), result) in doubtful.into_iter().zip(results) {
-            let Reading { part, node } = &mut self.readings[index];
-            match result {
-                Some(Ok(mut alone)) => repeats::mark_strays(node, &shared, &mut alone.node),
-                Some(Err(error)) => {
-                    *node = Node::Absent { is_null: true };
-                    self.failures.push((part.own.clone(), error));
+        let mut results = results.into_iter();
+        let mut answer = |part: &Part| match has_words(part) {
+            true => Some(results.next()??.map(|placed| placed.node)),
+            false => Some(Ok(Node::Absent { is_null: true })),
+        };
+        let mut failed = Vec::new();
+        for ((index, shared), pair) in doubtful.into_iter().zip(&pairs) {
+            match pair.each_ref().map(&mut answer) {
+                [Some(Ok(mut from_start)), Some(Ok(mut from_end))] => {
+                    let node = &mut self.readings[index].node;
+                    repeats::mark_strays(node, &shared, [&mut from_start, &mut from_end]);
                 }
-                None => {}
+                [Some(Err(error)), _] | [_, Some(Err(error))] => failed.push((index, error)),
+                _ => {}
             }
+        }
+        for (index, error) in failed.into_iter().rev() {
+            let Reading { part, .. } = self.readings.remove(index);
+            self.meter.progress.read_bytes -= part.own.len();
+            self.halve_or_fail(part, error, waiting);
         }
         ended
     }

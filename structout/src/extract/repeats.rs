@@ -1,10 +1,10 @@
 //! Items with no quote, of which neighbouring parts give equal ones. Each may be one item that both saw,
-//! or two. A reading of each part with no context tells how many are its own.
+//! or two. A part's own are those of the part and what follows it, read as one, less those of what follows.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::placement::{Item, Node};
+use super::node::{Item, Node};
 use super::split::Part;
 
 /// A part with its answer.
@@ -33,7 +33,7 @@ pub(super) fn reach(parts: &[Part]) -> usize {
     parts.iter().map(widest).max().unwrap_or(0)
 }
 
-/// The readings that have to be made again with no context, by their indices.
+/// The readings that have items to count, by their indices.
 pub(super) fn find(readings: &mut [Reading]) -> Vec<(usize, Shared)> {
     let parts = Vec::from_iter(readings.iter().map(|reading| reading.part.clone()));
     let reach = reach(&parts);
@@ -65,14 +65,24 @@ pub(super) fn find(readings: &mut [Reading]) -> Vec<(usize, Shared)> {
     found
 }
 
-/// Marks as strays the `shared` items of `node` that the reading with no context does not have.
-pub(super) fn mark_strays(node: &mut Node, shared: &Shared, alone: &mut Node) {
+/// The two texts whose readings count the items that begin in `part`. The second can be blank.
+pub(super) fn counting_parts(part: &Part) -> [Part; 2] {
+    [part.own.start, part.own.end].map(|start| Part::alone(start..part.shown.end))
+}
+
+/// Marks as strays the `shared` items of `node` that do not begin in its part, by the answers for the
+/// [`counting_parts`].
+pub(super) fn mark_strays(node: &mut Node, shared: &Shared, counted: [&mut Node; 2]) {
     let with_context = lists(node);
-    let alone = lists(alone);
+    let [mut from_start, from_end] = counted.map(lists);
     let mut verdicts = HashMap::new();
     for (path, shared) in shared {
-        let own = alone.get(path).map_or(&[][..], Vec::as_slice);
-        verdicts.insert(path, strays(&with_context[path], own, shared).into_iter());
+        let all = &with_context[path];
+        let mut own = from_start.remove(path).unwrap_or_default();
+        own.truncate(own.len().saturating_sub(from_end.get(path).map_or(0, Vec::len)));
+        // If it has no more than its own, none is a stray, however the second answer words them.
+        let own = if all.len() <= own.len() { all } else { &own };
+        verdicts.insert(path, strays(all, own, shared).into_iter());
     }
     visit(node, "", &mut |path, item| {
         if let Some(verdicts) = verdicts.get_mut(&path.to_owned()) {
@@ -119,7 +129,8 @@ fn visit(node: &mut Node, path: &str, each: &mut dyn FnMut(&str, &mut Item)) {
             let inside = format!("{path}*");
             for item in items {
                 let is_merged = *is_set && matches!(item.node, Node::Single(_));
-                if item.anchor.is_none() && !item.is_continued && !is_merged {
+                let has_no_quote = item.anchor.is_none() && !item.quotes_only_other_documents();
+                if has_no_quote && !item.is_continued && !is_merged {
                     each(path, item);
                 }
                 visit(&mut item.node, &inside, each);

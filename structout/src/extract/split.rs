@@ -10,6 +10,8 @@ const MOST_CONTEXT: usize = 2000;
 const LEAST_CONTEXT_OF_A_HALF: usize = 500;
 /// A part of no more characters is not halved.
 const SMALLEST_PART: usize = 100;
+/// Context gives up no more characters than this to end between words, as some scripts have few spaces.
+const LONGEST_WORD: usize = 40;
 
 /// A part of the text, in bytes.
 #[derive(Clone)]
@@ -17,6 +19,8 @@ pub(super) struct Part {
     pub(super) own: Range<usize>,
     /// The part with its context.
     pub(super) shown: Range<usize>,
+    /// The model is told that the context before the part belongs to it, so that it gives those items too.
+    asks_from_start: bool,
     /// How many characters of context it may have on each side.
     context: usize,
 }
@@ -42,6 +46,21 @@ impl Part {
         Self { shown, ..self.clone() }
     }
 
+    /// What the model is told is the part.
+    pub(super) fn asked(&self) -> Range<usize> {
+        if self.asks_from_start { self.shown.start..self.own.end } else { self.own.clone() }
+    }
+
+    /// This part, asked for with the context before it, unless it is already.
+    pub(super) fn asking_from_start(&self) -> Option<Self> {
+        (!self.asks_from_start).then(|| Self { asks_from_start: true, ..self.clone() })
+    }
+
+    /// The bytes `own` as a part with no context.
+    pub(super) fn alone(own: Range<usize>) -> Self {
+        Self { shown: own.clone(), own, asks_from_start: false, context: 0 }
+    }
+
     /// Two or three smaller parts, or `None` if this one is as small as a part gets.
     pub(super) fn halves(&self, text: &str) -> Option<Vec<Self>> {
         let chars = text[self.own.clone()].chars().count();
@@ -59,7 +78,7 @@ pub(super) fn parts(text: &str, size: usize, context: Option<usize>) -> Vec<Part
 
 /// The whole of `text` as one part.
 pub(super) fn whole(text: &str, context: Option<usize>) -> Part {
-    Part { own: 0..text.len(), shown: 0..text.len(), context: context.unwrap_or(MOST_CONTEXT) }
+    Part { context: context.unwrap_or(MOST_CONTEXT), ..Part::alone(0..text.len()) }
 }
 
 /// Blank stretches are in no part.
@@ -75,22 +94,40 @@ fn cut(text: &str, range: Range<usize>, size: usize, context: usize) -> Vec<Part
         let own = start..start + length;
         start = own.end;
         if !text[own.clone()].trim().is_empty() {
-            parts.push(Part { shown: widened(text, &own, context), own, context });
+            let shown =
+                if context == 0 { whole_lines(text, &own) } else { widened(text, &own, context) };
+            parts.push(Part { shown, own, asks_from_start: false, context });
         }
     }
     parts
 }
 
-/// `range` with up to `chars` characters on each side, which end at white space if they have any.
+/// `range` with the rest of any line that it cuts, as far as context goes.
+fn whole_lines(text: &str, range: &Range<usize>) -> Range<usize> {
+    let most = widened(text, range, MOST_CONTEXT);
+    let start =
+        text[most.start..range.start].rfind('\n').map_or(most.start, |at| most.start + at + 1);
+    let end = text[range.end..most.end].find('\n').map_or(most.end, |at| range.end + at);
+    let is_blank = |range: Range<usize>| text[range].trim().is_empty();
+    let starts_a_line =
+        text[range.clone()].starts_with(['\r', '\n']) || is_blank(start..range.start);
+    let ends_a_line = text[range.clone()].ends_with('\n') || is_blank(range.end..end);
+    (if starts_a_line { range.start } else { start })..(if ends_a_line { range.end } else { end })
+}
+
+/// `range` with up to `chars` characters on each side, which end at white space if any is near.
 pub(super) fn widened(text: &str, range: &Range<usize>, chars: usize) -> Range<usize> {
+    let is_space = |(_, character): &(usize, char)| character.is_whitespace();
     let before = text[..range.start].char_indices().rev().take(chars).last();
     let mut start = before.map_or(range.start, |(at, _)| at);
     if start > 0 {
-        start += text[start..range.start].find(char::is_whitespace).unwrap_or(0);
+        let space = text[start..range.start].char_indices().take(LONGEST_WORD).find(is_space);
+        start += space.map_or(0, |(at, _)| at);
     }
     let mut end = range.end + bytes_of_first(&text[range.end..], chars);
     if end < text.len() {
-        end = text[range.end..end].rfind(char::is_whitespace).map_or(end, |at| range.end + at);
+        let space = text[range.end..end].char_indices().rev().take(LONGEST_WORD).find(is_space);
+        end = space.map_or(end, |(at, _)| range.end + at);
     }
     start..end
 }

@@ -1,5 +1,6 @@
 //! Long documents, read by scripted models that answer for whatever text they are shown.
 
+mod context;
 mod failures;
 mod journal;
 mod lists;

@@ -208,7 +208,7 @@ impl<'a, T> Excerpts<'a, T> {
                 None => tree::expected_value(text),
             }
         };
-        read().map_err(Error::invalid)
+        read().map_err(|violations| Error::invalid(violations).of_type(Some(T::SHAPE)))
     }
 }
 

@@ -31,8 +31,8 @@ pub enum Piece {
     },
 }
 
-/// An item of a list. It is a [`Single`], unless it has a list of objects or of quotes in it, as a
-/// chapter does. Such an item can be longer than an excerpt.
+/// An item of a list. It is a [`Single`], unless it is a struct with a list of objects or of quotes, as a
+/// chapter is. Such an item can be longer than an excerpt.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Item {
@@ -72,16 +72,6 @@ pub struct Citation {
 pub struct Slot(pub(super) Arc<str>);
 
 impl Piece {
-    /// Whether it has no value at any depth.
-    pub(super) fn is_empty(&self) -> bool {
-        match self {
-            Self::Absent { .. } => true,
-            Self::Single(_) => false,
-            Self::Object(members) => members.iter().all(|(_, member)| member.is_empty()),
-            Self::List { items, .. } => items.is_empty(),
-        }
-    }
-
     /// Whether `steps` lead into a value that no other excerpt can add to.
     pub(super) fn is_complete_at(&self, steps: &[String]) -> bool {
         match (self, steps) {

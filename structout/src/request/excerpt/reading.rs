@@ -20,10 +20,25 @@ pub(super) fn piece(
 ) -> Piece {
     let divider = Divider { claims, occurrences: context.occurrences(claims) };
     let piece = divider.value(plain, &relaxed.outline);
-    if plain.is_null() || relaxed.is_optional && piece.is_empty() {
+    if plain.is_null() || relaxed.is_optional && is_empty(&piece, &relaxed.outline) {
         return Piece::Absent { is_null: true };
     }
     piece
+}
+
+/// Whether `piece` says nothing. The key of a variant or of a map says something, and a field's does not.
+fn is_empty(piece: &Piece, outline: &Outline) -> bool {
+    match (piece, outline) {
+        (Piece::Absent { .. }, _) => true,
+        (Piece::Single(_), _) | (_, Outline::Variants(..)) => false,
+        (Piece::Object(pieces), Outline::Fields(members)) => {
+            let mut pairs = pieces.iter().zip(members);
+            pieces.len() == members.len()
+                && pairs.all(|(it, member)| is_empty(&it.1, &member.outline))
+        }
+        (Piece::Object(entries), _) => entries.is_empty(),
+        (Piece::List { items, .. }, _) => items.is_empty(),
+    }
 }
 
 struct Divider<'a> {
@@ -67,7 +82,7 @@ impl Divider<'_> {
         for Member { key, outline, is_optional, needs_null } in members {
             let piece = json.get(key).map(|json| self.value(json, outline));
             let is_nothing = |piece: &Piece| {
-                *is_optional && matches!(piece, Piece::Object(_)) && piece.is_empty()
+                *is_optional && matches!(piece, Piece::Object(_)) && is_empty(piece, outline)
             };
             let piece = piece.filter(|piece| !is_nothing(piece));
             pieces
