@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 # Each value's confidence, and whether it is wrong.
 Sample = list[tuple[float, bool]]
 
-STARTS = [0, 6, 12, 18, 24, 36, 56, 80]
+STARTS = [0, 8, 16, 24, 36, 56, 80, 120]
 STAKES = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0])
 LEVEL = 0.05 / len(STARTS)
 
@@ -42,13 +42,15 @@ def is_shown(samples: list[Sample], threshold: float, max_error: float) -> bool:
 
 
 def lowest_threshold(samples: list[Sample], max_error: float) -> float | None:
-    grid = {step: float(expit(step / 8)) for step in range(-32, 81)} | {-33: 0.0}
+    grid = {step: float(expit(step / 8)) for step in range(-32, 121)} | {-33: 0.0}
     shown: set[int] = set()
     for step in STARTS:
         while step in grid.keys() - shown and is_shown(samples, grid[step], max_error):
             shown.add(step)
             step -= 1
-    return grid[min(shown)] if shown else None
+    confidences, wrong = np.concatenate(samples).T
+    kept = [it for it in shown if wrong[confidences >= grid[it]].mean() <= max_error]
+    return grid[min(kept)] if kept else None
 
 
 def main() -> None:

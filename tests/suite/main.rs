@@ -14,6 +14,7 @@ mod constant_patterns;
 mod conversation;
 mod conversions;
 mod defaults;
+mod discretion;
 mod eval;
 mod examples;
 mod extract;

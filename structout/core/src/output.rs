@@ -48,7 +48,7 @@ pub trait StructuredOutput {
     fn validate(&self) -> Result<(), Violations> {
         let mut validator = Validator::new();
         self.inspect(&Rules::NONE, &mut validator);
-        validator.finish()
+        validator.finish_as(Self::SHAPE)
     }
 }
 

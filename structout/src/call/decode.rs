@@ -148,6 +148,12 @@ impl<'a> Received<'a> {
         let query = self.query;
         let findings = context.findings.take();
         let is_answer = turn.is_none();
+        #[cfg(feature = "confidence")]
+        let confidence = super::sureness::confidence(completion.weighed.as_deref(), &findings);
+        #[cfg(feature = "tree")]
+        let tree = (query.conversation)
+            .tree(query.output.shapes[0], findings.plain, &completion.text)
+            .filter(|_| is_answer);
         let mended = completion.is_mended.then(|| ModelTurn::saying(completion.text.to_string()));
         let unenforced_tools = self.enforcement.tools.iter().filter(|(_, is_strict)| !is_strict);
         Reply {
@@ -159,7 +165,7 @@ impl<'a> Received<'a> {
                 .collect(),
             repairs: context.take_repairs().0,
             #[cfg(feature = "confidence")]
-            confidence: super::sureness::confidence(completion.weighed.as_deref(), &findings),
+            confidence: confidence.of_values_in(tree.as_ref()),
             quotes: if is_answer { findings.quotes } else { Vec::new() },
             prose: None,
             usage: completion.usage.unwrap_or_default(),
@@ -173,9 +179,7 @@ impl<'a> Received<'a> {
                 asked: self.history_before_answer(completion.is_mended),
                 response: self.whole_response(),
                 #[cfg(feature = "tree")]
-                tree: (query.conversation)
-                    .tree(query.output.shapes[0], findings.plain, &completion.text)
-                    .filter(|_| is_answer),
+                tree,
                 text: completion.text.into_owned(),
                 turn: turn.or(mended),
                 history: OnceLock::new(),
@@ -309,7 +313,7 @@ impl<'a> Received<'a> {
         if !is_ignored && is_not_json && self.spent_the_limit(completion) {
             return completion::TOKEN_LIMIT.into();
         }
-        let mut error = Error::invalid(violations);
+        let mut error = Error::invalid(violations).of_type(self.query.derived_output());
         if is_ignored {
             error = error.reworded(
                 "the server ignored the schema, and the model wrote other text",
@@ -336,7 +340,12 @@ impl<'a> Received<'a> {
             false => self.turn(completion),
         };
         #[cfg(feature = "confidence")]
-        let turn = turn.map(|turn| ModelTurn { weighed: completion.weighed.clone(), ..turn });
+        let turn = turn.map(|turn| {
+            let unknown = || Arc::new(crate::confidence::Weighed::unknown());
+            let weighed =
+                completion.weighed.clone().or_else(|| self.query.is_weighed().then(unknown));
+            ModelTurn { weighed, ..turn }
+        });
         let Some(turn) = turn.map(Box::new) else { return Recovery::Reask(None) };
         let earlier_turns = self.history_before_answer(*is_mended).messages.len();
         match self.query.plan_mending(text, violations, usage.unwrap_or_default(), earlier_turns) {

@@ -82,6 +82,14 @@ impl Query<'_> {
         template.map(|template| template.link)
     }
 
+    /// The Rust type that the answer is of, or is a piece of.
+    pub(crate) fn derived_output(&self) -> Option<structout_core::shape::Link> {
+        let output = self.output.shapes[0];
+        #[cfg(feature = "excerpt")]
+        let output = output.or_else(|| self.conversation.excerpt.as_ref()?.derived_output());
+        output
+    }
+
     /// Whether the answer's tokens come with their probabilities.
     pub(super) fn is_weighed(&self) -> bool {
         #[cfg(feature = "confidence")]

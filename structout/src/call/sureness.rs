@@ -30,6 +30,9 @@ impl Query<'_> {
     pub(super) fn check_sureness(&self) -> Result<(), Error> {
         let (obstacle, next_step) = match self.readings() {
             None => return Ok(()),
+            Some(_) if self.protocol().is_decision() => {
+                ("from a decision API, which always picks the same", "use its probabilities")
+            }
             Some(_) if !self.tool_names().is_empty() => (
                 "with tools",
                 "use an API that has log probabilities, or ask about the result with no tools",
@@ -61,29 +64,33 @@ impl Query<'_> {
             let weigh = |json: Json<'_>, _| Ok(Weighed::new(&tokens, text, json));
             read::with_document(text, link, is_wrapped, &context.anew(), weigh).ok()?
         };
-        let earlier = self.invalid_answer();
+        let earlier = self.invalid_answers();
         let Some(Mended { document, origins }) = mended else {
             let own = weigh(template.link, is_wrapped(template.link))?;
-            return earlier.into_iter().try_fold(own, Weighed::after).map(Arc::new);
+            return earlier.iter().try_fold(own, |own, it| own.after(it, |_| true)).map(Arc::new);
         };
         // A draft has its wrapper, which is two nodes: an object and a key.
         let skipped = if is_wrapped(template.link) { 2 } else { 0 };
-        let (draft, patch) = (earlier?, weigh(serde_json::Value::SHAPE, false)?);
+        let (draft, patch) = (earlier.last()?, weigh(serde_json::Value::SHAPE, false)?);
         let probability = |origin: &Origin| match *origin {
             Origin::Draft(index) => draft.probability(index - skipped),
             Origin::Patch(index) => patch.probability(index),
             Origin::Added => Some(1.0),
         };
         let probabilities = origins[skipped..].iter().map(probability).collect::<Option<_>>()?;
-        Some(Arc::new(Weighed::with_probabilities(document.at(skipped), probabilities)))
+        let own = Weighed::with_probabilities(document.at(skipped), probabilities);
+        let is_new = |index: usize| matches!(origins[index + skipped], Origin::Patch(_));
+        earlier.iter().try_fold(own, |own, it| own.after(it, is_new)).map(Arc::new)
     }
 
-    /// The answer that the model is being asked to correct, if it has been weighed.
-    fn invalid_answer(&self) -> Option<&Weighed> {
-        match &self.conversation.history.messages[..] {
-            [.., Message::Model(turn), Message::User(_)] => turn.weighed.as_deref(),
-            _ => None,
-        }
+    /// The answers of this call that the model is shown, and is asked to correct.
+    fn invalid_answers(&self) -> Vec<&Weighed> {
+        let turns = self.conversation.history.messages.get(self.given_turns..).unwrap_or_default();
+        let answers = turns.iter().filter_map(|message| match message {
+            Message::Model(turn) => turn.weighed.as_deref(),
+            Message::User(_) => None,
+        });
+        answers.collect()
     }
 }
 

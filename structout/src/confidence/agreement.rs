@@ -23,6 +23,15 @@ fn count(own: &Tree, others: &[Option<&Tree>], pointer: &str, out: &mut Confiden
     }
     let counterparts =
         Vec::from_iter(others.iter().map(|other| Some(counterparts(own, (*other)?))));
+    // An item that this reading has left out has no pointer, so it counts against what would hold it.
+    let has_more = |(other, parts): (&Option<&Tree>, &Option<Vec<Option<&Tree>>>)| {
+        Some(parts.as_ref()?.iter().flatten().count() < (*other)?.parts().len())
+    };
+    let has_more = Vec::from_iter(others.iter().zip(&counterparts).map(has_more));
+    if has_more.contains(&Some(true)) {
+        let agreeing = has_more.iter().filter(|it| **it == Some(false)).count();
+        out.lower(pointer, (1 + agreeing) as f64 / (1 + others.len()) as f64);
+    }
     for (index, (key, part)) in own.parts().iter().enumerate() {
         let others = Vec::from_iter(counterparts.iter().map(|parts| parts.as_ref()?[index]));
         count(part, &others, &under(pointer, Step::Key(key)), out);

@@ -43,16 +43,21 @@ pub(super) fn probabilities(tokens: &[Token], text: &str, json: Json<'_>) -> Opt
         return None;
     }
     let spans = spans(text, json)?;
-    let first = spans[0].start;
-    let answer = ascii(text[spans[0].clone()].as_bytes());
     let written = String::from_iter(tokens.iter().map(|token| &*token.ascii));
-    // Thinking can come before the answer, and can hold a draft of it.
-    let mut offset = written.rfind(&answer)?;
-
     let mut ends = Vec::with_capacity(tokens.len());
     for token in tokens {
         ends.push(ends.last().unwrap_or(&0) + token.ascii.len());
     }
+    let ends_a_token = |end: usize| {
+        let token_end = ends.get(ends.partition_point(|token_end| *token_end < end));
+        token_end.is_some_and(|token_end| written[end..*token_end].trim().is_empty())
+    };
+    // Thinking can come before the text and hold a draft of it, and a special token can follow.
+    let first = spans[0].start;
+    let rest = ascii(text[first..].trim_end().as_bytes());
+    let (mut offset, _) =
+        written.rmatch_indices(&rest).find(|it| ends_a_token(it.0 + rest.len()))?;
+
     let ascii_length = |range: Range<usize>| text[range].bytes().filter(u8::is_ascii).count();
     let mut last_start = first;
     let probability = |(node, span): (Json<'_>, Range<usize>)| {

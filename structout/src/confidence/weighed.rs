@@ -6,6 +6,7 @@ use structout_core::json::{self, Json, Step, Value};
 
 use super::tokens::{Token, probabilities};
 use super::{Confidence, under};
+use crate::read::meaning;
 
 pub(crate) struct Weighed {
     /// Compact JSON, without the wrapper of a root that is no object.
@@ -38,25 +39,22 @@ impl Weighed {
         self.probabilities.get(index).copied()
     }
 
-    /// A model that is asked again copies its `earlier` answer with ease, however unsure it was of that. So
-    /// a value that has stayed in its place gets the lower of its two probabilities.
-    pub(crate) fn after(mut self, earlier: &Self) -> Option<Self> {
-        let new = json::parse(&self.json).ok()?;
-        let old = json::parse(&earlier.json).ok()?;
-        let mut pairs = vec![(new.root(), old.root())];
-        while let Some((new, old)) = pairs.pop() {
-            if new.value() != old.value() {
-                continue;
-            }
-            let own = &mut self.probabilities[new.index()];
-            *own = own.min(earlier.probabilities[old.index()]);
-            if new.value() == Value::List {
-                pairs.extend(new.children().zip(old.children()));
-            }
-            let old_members = HashMap::<_, _>::from_iter(old.entries());
-            for (key, member) in new.entries() {
-                let Some(old) = old_members.get(key) else { continue };
-                pairs.extend([(member.key(), old.key()), (member, *old)]);
+    /// An answer whose probabilities are not known.
+    pub(crate) fn unknown() -> Self {
+        Self { json: String::new(), probabilities: Vec::new() }
+    }
+
+    /// A model that is asked again copies its `earlier` answer with ease, however unsure it was of that. So a
+    /// value for which `is_new` holds, by its index, is no surer than an equal one of its field was there.
+    pub(crate) fn after(mut self, earlier: &Self, is_new: impl Fn(usize) -> bool) -> Option<Self> {
+        let mut lowest = HashMap::new();
+        for (value, index) in values(json::parse(&earlier.json).ok()?.root()) {
+            let own = earlier.probabilities[index];
+            lowest.entry(value).and_modify(|it: &mut f64| *it = it.min(own)).or_insert(own);
+        }
+        for (value, index) in values(json::parse(&self.json).ok()?.root()) {
+            if let Some(earlier) = lowest.get(&value).filter(|_| is_new(index)) {
+                self.probabilities[index] = self.probabilities[index].min(*earlier);
             }
         }
         Some(self)
@@ -84,4 +82,29 @@ impl Weighed {
         }
         confidence
     }
+}
+
+/// Each key and value of `json` with its field, which has no list's indices, and then its index.
+fn values(json: Json<'_>) -> Vec<((String, String), usize)> {
+    let mut values = Vec::new();
+    let mut waiting = vec![(json, String::new())];
+    while let Some((node, field)) = waiting.pop() {
+        let items = node.children().take_while(|_| node.value() == Value::List);
+        waiting.extend(items.map(|item| (item, field.clone())));
+        for (key, member) in node.entries() {
+            waiting
+                .extend([(member.key(), field.clone()), (member, under(&field, Step::Key(key)))]);
+        }
+        if node.size() == 1 {
+            // A number that was in quotes is the same value without them.
+            let meaning = match node.value() {
+                Value::Text(text) => {
+                    json::parse(text).map_or(text.to_owned(), |it| meaning(it.root()))
+                }
+                _ => meaning(node),
+            };
+            values.push(((field, meaning), node.index()));
+        }
+    }
+    values
 }

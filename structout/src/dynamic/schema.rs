@@ -143,7 +143,7 @@ impl DynamicSchema {
     pub fn parse<P: Provider>(&self, text: &str) -> Result<Value, Error> {
         let read =
             self.read_as(self.template(P::DIALECT).link, text, &Context::strict(Choices::NONE));
-        read.map_err(|violations| Error::invalid_text(violations, text))
+        read.map_err(|violations| Error::invalid_text(violations, text, None))
     }
 
     /// Whether a condition or a union that no shape can hold may decide which rules a value has.

@@ -53,7 +53,7 @@ fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt:
     for violation in violations.iter().take(SHOWN_VIOLATIONS) {
         f.write_str(separator)?;
         if !violation.pointer().is_empty() {
-            write!(f, "{}: ", Excerpt::of(violation.pointer()))?;
+            write!(f, "{}: ", Excerpt::of(violation.logged_pointer()))?;
         }
         // The values of a choice are not listed, as they are part of the prompt.
         let is_choice = violation.rule() == Rule::Choice;

@@ -15,6 +15,8 @@ mod vocabulary;
 
 use std::borrow::Cow;
 
+use structout_core::shape::Link;
+
 #[cfg(feature = "request")]
 pub(crate) use self::call::Cause;
 pub use self::kind::ErrorKind;
@@ -119,8 +121,16 @@ impl Error {
         Self::new(kind, problem, next_step).with_violations(violations)
     }
 
-    pub(crate) fn invalid_text(violations: Violations, text: &str) -> Self {
-        let mut error = Self::invalid(violations);
+    /// Says which type the violations are of, if it is one of Rust's.
+    pub(crate) fn of_type(mut self, output: Option<Link>) -> Self {
+        if let Some(output) = output {
+            self.0.violations = self.0.violations.take().map(|it| it.of_type(output));
+        }
+        self
+    }
+
+    pub(crate) fn invalid_text(violations: Violations, text: &str, output: Option<Link>) -> Self {
+        let mut error = Self::invalid(violations).of_type(output);
         error.0.raw_output = Some(text.to_owned());
         error
     }

@@ -17,8 +17,8 @@ use crate::Error;
 /// confidence is a true probability. It is for this model, prompt and source of confidence, and so it does not
 /// hold if you tune those on the same samples.
 ///
-/// Each sample counts equally, as in [`Report::score`], however many values it has. A value of unknown
-/// confidence is never accepted. An item that an answer leaves out of a list has none: only
+/// Each sample counts equally, as in [`Report::score`], however many values it has, and a threshold must also
+/// keep the limit among all the samples' values together. A value of unknown confidence is never accepted. An item that an answer leaves out of a list has none: only
 /// [whole answers](Report::calibration_of_answers) count that as a mistake.
 ///
 /// # The method
@@ -53,12 +53,13 @@ pub struct Point {
 pub struct Threshold {
     /// Accept a value whose confidence is at least this.
     pub min_confidence: f64,
-    /// The share of accepted values that may be wrong.
+    /// The share of accepted values that may be wrong, where each answer counts equally.
     pub max_error: f64,
     /// How certain that limit is.
     pub certainty: f64,
     /// The share of the samples' values that it accepts.
     pub coverage: f64,
+    has_single_values: bool,
 }
 
 impl Report {
@@ -82,14 +83,12 @@ impl Report {
 
     /// The calibration of single values, over all fields.
     pub fn calibration(&self) -> Calibration {
-        self.calibrate(|sample| sample.values.iter().map(judged).collect())
+        self.calibrate(|sample| judged(sample.values.iter()))
     }
 
     /// The calibration of one field's values, such as `/lines/*/amount`.
     pub fn calibration_of(&self, field: &str) -> Calibration {
-        self.calibrate(|sample| {
-            sample.values.iter().filter(|it| it.field == field).map(judged).collect()
-        })
+        self.calibrate(|sample| judged(sample.values.iter().filter(|it| it.field == field)))
     }
 
     /// The calibration of whole answers. One is as sure as its least sure value, and is wrong if it has any
@@ -106,8 +105,18 @@ impl Report {
     }
 }
 
-fn judged(value: &ScoredValue) -> Judged {
-    Judged { confidence: value.confidence, is_wrong: value.verdict != Verdict::Right }
+/// What an answer lacks is no value of it, and would make its mistakes weigh less. One that lacks all counts as
+/// a single value that is not accepted.
+fn judged<'a>(values: impl Iterator<Item = &'a ScoredValue> + Clone) -> Vec<Judged> {
+    let is_given = |it: &&ScoredValue| {
+        it.confidence.is_some() || !matches!(it.verdict, Verdict::Missed | Verdict::Unanswered)
+    };
+    let judged = |it: &ScoredValue| Judged {
+        confidence: it.confidence,
+        is_wrong: it.verdict != Verdict::Right,
+    };
+    let given = Vec::from_iter(values.clone().filter(is_given).map(judged));
+    if given.is_empty() { values.take(1).map(judged).collect() } else { given }
 }
 
 impl Calibration {
@@ -120,7 +129,7 @@ impl Calibration {
     ///
     /// # Errors
     ///
-    /// [`Eval`](crate::ErrorKind::Eval) if the samples are too few to show it, if they show it of no threshold,
+    /// [`Eval`](crate::ErrorKind::Eval) if the samples are too few to show it, if no threshold gives it,
     /// if no value has a confidence, or if a share is not between 0 and 1.
     pub fn threshold(&self, max_error: f64) -> Result<Threshold, Error> {
         let Self { samples, certainty } = self;
@@ -135,7 +144,7 @@ impl Calibration {
         }
         let doubt = 1.0 - certainty;
         let Some(min_confidence) = risk::lowest_threshold(samples, max_error, doubt) else {
-            let (count, fewest) = (samples.len(), risk::fewest_samples(max_error, doubt));
+            let (count, fewest) = (samples.len(), risk::fewest_samples(samples, max_error, doubt));
             let goal = format!(
                 "at most {} wrong with a certainty of {}",
                 share(max_error),
@@ -146,13 +155,19 @@ impl Calibration {
                     "{count} samples are too few to show {goal}, which takes at least {fewest}"
                 ),
                 false => {
-                    format!("these {count} samples show of no threshold that it leaves {goal}")
+                    format!("these {count} samples show no threshold to give {goal}")
                 }
             };
             return Err(fault(problem, "add samples, or allow more errors"));
         };
         let coverage = self.at(min_confidence).coverage;
-        Ok(Threshold { min_confidence, max_error, certainty: *certainty, coverage })
+        Ok(Threshold {
+            min_confidence,
+            max_error,
+            certainty: *certainty,
+            coverage,
+            has_single_values: risk::has_single_values(samples),
+        })
     }
 
     /// What `threshold` does to these samples, as when it was chosen on others.
@@ -231,7 +246,7 @@ struct Sums {
 }
 
 /// A share that the user has given, as a percentage with all its digits.
-fn share(share: f64) -> String {
+pub(super) fn share(share: f64) -> String {
     format!("{}%", (share * 1e10).round() / 1e8)
 }
 
@@ -241,20 +256,20 @@ impl fmt::Debug for Calibration {
     }
 }
 
+impl Threshold {
+    /// With three digits more than it has leading nines. Rounding down would accept values that were not tested.
+    pub(super) fn rounded(&self) -> f64 {
+        let scale = 10_f64.powi(3 - (1.0 - self.min_confidence).log10().ceil() as i32);
+        (self.min_confidence * scale).ceil() / scale
+    }
+}
+
 impl fmt::Display for Threshold {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Rounding down would accept values that were not tested.
-        let confidence = (self.min_confidence * 1e6).ceil() / 1e6;
-        write!(
-            f,
-            "For at most {} wrong ({} certain), ",
-            share(self.max_error),
-            share(self.certainty)
-        )?;
-        write!(
-            f,
-            "accept a confidence of {confidence} or more, which covers {}",
-            percent(self.coverage)
-        )
+        let (max_error, certainty) = (share(self.max_error), share(self.certainty));
+        let weights = if self.has_single_values { "" } else { ", each answer counting equally" };
+        write!(f, "For at most {max_error} wrong ({certainty} certain{weights}), ")?;
+        let (confidence, coverage) = (self.rounded(), percent(self.coverage));
+        write!(f, "accept a confidence of {confidence} or more, which covers {coverage}")
     }
 }

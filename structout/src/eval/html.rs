@@ -111,7 +111,7 @@ fn write_block(title: &str, text: &str, out: &mut String) -> fmt::Result {
     writeln!(out, "<div><h3>{title}</h3><pre>\n{}</pre></div>", Text(text))
 }
 
-fn write_table(table: &Table, out: &mut String) -> fmt::Result {
+pub(super) fn write_table(table: &Table, out: &mut String) -> fmt::Result {
     write!(out, "<div class=\"wide\"><table><thead>")?;
     for (index, row) in table.iter().enumerate() {
         write!(out, "{}<tr>", if index == 1 { "<tbody>" } else { "" })?;

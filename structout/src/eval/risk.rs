@@ -5,9 +5,9 @@
 /// near 1: step `k` is at `k / STEPS_PER_UNIT`.
 const STEPS_PER_UNIT: f64 = 8.0;
 const LOWEST_STEP: i32 = -32;
-/// A sequence of tests starts at each of these steps, which are at 0.5, 0.68, 0.82, 0.9, 0.95, 0.989, 0.999
-/// and 0.99995.
-const STARTS: [i32; 8] = [0, 6, 12, 18, 24, 36, 56, 80];
+/// A sequence of tests starts at each of these steps, which are at 0.5, 0.73, 0.88, 0.95, 0.989, 0.999, 0.99995
+/// and 0.9999997.
+const STARTS: [i32; 8] = [0, 8, 16, 24, 36, 56, 80, 120];
 /// The shares of its capital that each bettor stakes on a sample.
 const STAKES: [f64; 8] = [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0];
 
@@ -35,23 +35,41 @@ fn level(doubt: f64) -> f64 {
 
 /// `samples` are the values of each sample. The result is wrong with a chance of at most `doubt`.
 pub(super) fn lowest_threshold(samples: &[Vec<Judged>], max_error: f64, doubt: f64) -> Option<f64> {
-    let has_single_values = samples.iter().all(|values| values.len() == 1);
-    let p_value = if has_single_values { binomial_p_value } else { betting_p_value };
+    let p_value = if has_single_values(samples) { binomial_p_value } else { betting_p_value };
     let passes = |threshold: &f64| p_value(samples, *threshold, max_error) <= level(doubt);
     let sequence =
-        |start: i32| (LOWEST_STEP - 1..=start).rev().map(threshold_at).take_while(passes).last();
-    STARTS.into_iter().filter_map(sequence).reduce(f64::min)
+        |start: i32| (LOWEST_STEP - 1..=start).rev().map(threshold_at).take_while(passes);
+    // Long answers that are wrong count little in the test, so the plain share has to keep the limit too.
+    let keeps_limit = |threshold: &f64| {
+        let (accepted, wrong) = all_accepted(samples, *threshold);
+        wrong as f64 <= max_error * accepted as f64
+    };
+    STARTS.into_iter().flat_map(sequence).filter(keeps_limit).reduce(f64::min)
 }
 
-/// How many samples it takes at least, were all accepted and right.
-pub(super) fn fewest_samples(max_error: f64, doubt: f64) -> usize {
-    (level(doubt).ln() / (-max_error).ln_1p()).ceil() as usize
+pub(super) fn has_single_values(samples: &[Vec<Judged>]) -> bool {
+    samples.iter().all(|values| values.len() == 1)
+}
+
+fn all_accepted(samples: &[Vec<Judged>], threshold: f64) -> (usize, usize) {
+    let counts = samples.iter().map(|values| accepted(values, threshold));
+    counts.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1))
+}
+
+/// How many samples like these it takes at least, were all accepted and right.
+pub(super) fn fewest_samples(samples: &[Vec<Judged>], max_error: f64, doubt: f64) -> usize {
+    let for_binomial = (level(doubt).ln() / (-max_error).ln_1p()).ceil() as usize;
+    let is_enough = |count: &usize| {
+        let gain = max_error / (1.0 - max_error);
+        p_value_of(STAKES.map(|stake| (stake * gain).ln_1p() * *count as f64)) <= level(doubt)
+    };
+    let for_betting = (for_binomial..usize::MAX).step_by(1 + for_binomial / 10_000).find(is_enough);
+    for_betting.filter(|_| !has_single_values(samples)).unwrap_or(for_binomial)
 }
 
 /// The chance of no more mistakes than these, if their rate were `max_error`.
 fn binomial_p_value(samples: &[Vec<Judged>], threshold: f64, max_error: f64) -> f64 {
-    let counts = samples.iter().map(|values| accepted(values, threshold));
-    let (accepted, wrong) = counts.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    let (accepted, wrong) = all_accepted(samples, threshold);
     let log_odds = (max_error / (1.0 - max_error)).ln();
     let mut log_term = accepted as f64 * (-max_error).ln_1p();
     let mut sum = log_term.exp();
@@ -76,5 +94,9 @@ fn betting_p_value(samples: &[Vec<Judged>], threshold: f64, max_error: f64) -> f
             *capital += (stake * gain.max(-1.0)).ln_1p();
         }
     }
+    p_value_of(log_capitals)
+}
+
+fn p_value_of(log_capitals: [f64; STAKES.len()]) -> f64 {
     STAKES.len() as f64 / log_capitals.iter().map(|capital| capital.exp()).sum::<f64>()
 }

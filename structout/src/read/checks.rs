@@ -109,11 +109,16 @@ impl Checks {
     }
 
     /// Returns the `value` that was read from `text`, unless it breaks a rule or fails a check.
-    pub(super) fn check<T>(&self, value: T, text: &str, context: &Context<'_>) -> Result<T, Error> {
+    pub(super) fn check<T: crate::StructuredOutput>(
+        &self,
+        value: T,
+        text: &str,
+        context: &Context<'_>,
+    ) -> Result<T, Error> {
         let mut value = Some(value);
         let objections = Error::faults_of(self.run(&mut Slot::new(&mut value)))?;
         Violations::join(context.findings.take().faults, objections)
-            .map_err(|violations| Error::invalid_text(violations, text))?;
+            .map_err(|violations| Error::invalid_text(violations, text, Some(T::SHAPE)))?;
         Ok(value.expect("checks only borrow it"))
     }
 

@@ -65,7 +65,7 @@ pub(crate) fn parse_with<T: StructuredOutput + DeserializeOwned>(
         Some(output) => output.read_as(text, context),
         None => read(text, context),
     };
-    let value = value.map_err(|violations| Error::invalid_text(violations, text));
+    let value = value.map_err(|violations| Error::invalid_text(violations, text, Some(T::SHAPE)));
     #[cfg(feature = "request")]
     let value = given.checks.check(value?, text, context);
     value

@@ -44,7 +44,7 @@ pub fn parse<T: StructuredOutput + DeserializeOwned>(
     }
     match read(text, &Context::alone::<T>()) {
         Ok(value) => Ok(value),
-        Err(violations) => Err(Error::invalid_text(violations, text)),
+        Err(violations) => Err(Error::invalid_text(violations, text, Some(T::SHAPE))),
     }
 }
 
@@ -57,5 +57,5 @@ pub(crate) fn alone<T>(
     read: impl FnOnce() -> Result<T, Violations>,
 ) -> Result<T, Error> {
     agreement::check(output).map_err(Error::disagreement)?;
-    read().map_err(|violations| Error::invalid_text(violations, text))
+    read().map_err(|violations| Error::invalid_text(violations, text, Some(output)))
 }

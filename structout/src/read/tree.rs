@@ -177,7 +177,8 @@ impl Walk {
             (Kind::List(link) | Kind::Set(link), Value::List) => {
                 // A list type with rules of its own is an array, `[T; N]`, which is scored by
                 // position.
-                let kind = if shape.rules.is_some() { Container::Tuple } else { Container::List };
+                let is_array = shape.rules.is_some() && matches!(shape.kind, Kind::List(_));
+                let kind = if is_array { Container::Tuple } else { Container::List };
                 Tree::branch(kind, json.children().map(|it| item(it, link)).enumerate())
             }
             (Kind::Map(entry), Value::Object) => {

@@ -24,9 +24,11 @@ impl<T, K, M> Request<T, K, M> {
     ///
     /// A probability ranks values, and is not the chance that one is right. To turn it into an error rate,
     /// get a threshold from an evaluation's report. It is `None` if the server sends no log probabilities, if
-    /// the JSON had to be repaired, and for a field that the model left out.
+    /// the JSON had to be repaired, and for a field that the model left out. The token that ends a number or a
+    /// list is not its own, so the chance that it would have gone on does not count.
     ///
-    /// When the model is asked again, a value that it keeps is no surer than it was the first time.
+    /// When the model is asked again, a value is no surer than an equal one of its field was before. If an
+    /// earlier answer had no probabilities, nothing is known.
     ///
     /// ```
     /// # #[cfg(feature = "blocking")] {
@@ -51,10 +53,11 @@ impl<T, K, M> Request<T, K, M> {
     /// readings that have the value. Lists are matched in any order, as an evaluation matches them.
     ///
     /// A client makes the readings one after another, and the reply has the last one's value, with the usage
-    /// of all. One that is refused, cut off or invalid agrees with nothing. With a temperature of 0, the
-    /// others are made at the model's default, as they would agree whatever they said.
+    /// of all. One that is refused, cut off or invalid agrees with nothing, and one with more items lowers the
+    /// list's confidence. The others are made without a seed or a temperature of 0, with which they would agree
+    /// whatever they said.
     ///
-    /// It is an error with fewer than two readings, with tools, in a batch, and from
+    /// It is an error with fewer than two readings, with tools, in a batch, on a decision API, and from
     /// [`encode`](crate::api::Api::encode), which makes one request.
     pub fn with_agreement(mut self, readings: u32) -> Self {
         if readings < 2 {
@@ -65,7 +68,7 @@ impl<T, K, M> Request<T, K, M> {
     }
 
     /// Asks [with confidence](Self::with_confidence), and has a client send the request on to its next
-    /// fallback if any value is less sure than `threshold`, or nothing is known. So a cheap model can do the
+    /// fallback if any value is less sure than `threshold`, or of unknown confidence. So a cheap model can do the
     /// easy inputs.
     ///
     /// The last model's answer is given however sure it is, and [`answered_by`](crate::Reply::answered_by)

@@ -10,6 +10,8 @@ use crate::Request;
 use crate::api::{Api, query};
 use crate::call::Query;
 use crate::mode::{Kind, Mode};
+#[cfg(feature = "confidence")]
+use crate::request::confidence::Sureness;
 use crate::request::conversation::{Field, Fields, Message};
 use crate::tools::NoTools;
 
@@ -54,8 +56,8 @@ pub struct Fingerprint {
     pub prompt: StableHash,
     /// Of the answer's type with its docs and rules, and the names of its lists of choices.
     pub output: StableHash,
-    /// Of the model's name and the body's [fields](Request::field), which can hold a prompt. A token
-    /// limit among them is left out, as it does not change an answer that fits.
+    /// Of the model's name, how confidence is asked for, and the body's [fields](Request::field), which can
+    /// hold a prompt. A token limit among them is left out, as it does not change an answer that fits.
     pub model: StableHash,
     /// Of the host, the model and all settings. A change to these can turn a failure into an answer.
     pub settings: StableHash,
@@ -110,10 +112,7 @@ fn prompt(Query { conversation, output, .. }: &Query<'_>) -> StableHash {
 }
 
 fn output(query: &Query<'_>) -> StableHash {
-    let output = query.output.shapes[0];
-    #[cfg(feature = "excerpt")]
-    let output = output.or_else(|| query.conversation.excerpt.as_ref()?.derived_output());
-    let of_type = StableHash(output.map_or(0, output_hash::of));
+    let of_type = StableHash(query.derived_output().map_or(0, output_hash::of));
     query.conversation.choices.names().fold(of_type, StableHash::text)
 }
 
@@ -134,7 +133,13 @@ fn settings(Query { conversation, endpoint, output, .. }: &Query<'_>) -> StableH
 fn model(Query { conversation, .. }: &Query<'_>) -> StableHash {
     let mut fields = conversation.fields.clone();
     fields.remove_token_limit();
-    with_fields(StableHash::default().text(&conversation.model), &fields)
+    let hash = with_fields(StableHash::default().text(&conversation.model), &fields);
+    #[cfg(feature = "confidence")]
+    if let Sureness { is_asked: true, readings, threshold } = conversation.sureness {
+        let hash = hash.text("confidence").number(readings.unwrap_or(0).into());
+        return hash.number(threshold.map_or(u64::MAX, f64::to_bits));
+    }
+    hash
 }
 
 fn with_fields(hash: StableHash, fields: &Fields) -> StableHash {

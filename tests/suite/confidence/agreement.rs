@@ -33,7 +33,7 @@ fn lists_are_matched_in_any_order() {
     let reply =
         chat(&script).send(&Request::<Vec<Route>>::new("m").user("Go.").with_agreement(4)).unwrap();
     let expected = json!({
-        "/0/team": 0.75, "/0/severity": 0.5, "/1/team": 0.5, "/1/severity": 0.5, "/2/team": 0.25, "/2/severity": 0.25,
+        "": 0.75, "/0/team": 0.75, "/0/severity": 0.5, "/1/team": 0.5, "/1/severity": 0.5, "/2/team": 0.25, "/2/severity": 0.25,
     });
     assert_eq!(all(&reply), expected);
     assert!(!script.requests()[3].body().contains("logprobs"));
@@ -109,4 +109,38 @@ fn where_none_can_be_had_the_error_names_the_way() {
     let error =
         claude(&Script::new()).send(&route().tools::<Desk>().with_confidence()).unwrap_err();
     assert!(error.to_string().contains("with tools") && error.attempts() == 0, "{error}");
+}
+
+#[test]
+fn a_set_agrees_in_any_order_and_a_shorter_list_is_unsure() {
+    let ask = |answers: [&str; 3]| {
+        let script = answers
+            .iter()
+            .fold(Script::new(), |script, it| script.answer(format!(r#"{{"result":{it}}}"#)));
+        let request = Request::<std::collections::BTreeSet<u8>>::new("m").user("Go.");
+        all(&claude(&script).send(&request.with_confidence()).unwrap())
+    };
+    assert_eq!(ask(["[1,2]", "[1,2]", "[2,1]"]), json!({"/0": 1.0, "/1": 1.0}));
+    assert_eq!(ask(["[1,2,3]", "[1,2,3]", "[1]"]), json!({"": 0.333, "/0": 1.0}));
+}
+
+#[test]
+fn the_other_readings_have_no_seed() {
+    let script = saying(&[r#"{"team":"web","severity":1}"#; 2]);
+    let request = route().field("seed", 1).field("temperature", 0).with_agreement(2);
+    chat(&script).send(&request).unwrap();
+    let fixed = |index| json!([body(&script, index)["seed"], body(&script, index)["temperature"]]);
+    assert_eq!([fixed(0), fixed(1)], [json!([null, null]), json!([1, 0])]);
+}
+
+#[test]
+fn a_journal_can_tell_how_confidence_was_asked_for() {
+    let requests = [
+        route(),
+        route().with_confidence(),
+        route().with_agreement(2),
+        route().fall_back_below(0.5),
+    ];
+    let hashes = requests.map(|request| request.fingerprint(&api::OpenAiChat::new("key")).model);
+    assert_eq!(std::collections::HashSet::from(hashes).len(), 4);
 }

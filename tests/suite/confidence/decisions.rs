@@ -208,3 +208,20 @@ fn what_cannot_be_asked_is_an_error_before_it_is_sent() {
         assert_eq!((error.kind(), error.attempts()), (ErrorKind::Invalid, 1));
     }
 }
+
+#[test]
+fn a_decision_has_no_agreement_and_a_script_makes_up_no_answer() {
+    let ask = |answer: &str, request: Request<bool>| {
+        let client =
+            Client::new(api::OpenAiDecisions::new("key")).transport(Script::new().answer(answer));
+        client.send(&request.user("Go.")).map(|reply| reply.value).map_err(|error| error.kind())
+    };
+    assert_eq!(
+        ask(r#"{"result":true}"#, Request::new("m").with_agreement(3)),
+        Err(ErrorKind::BadRequest)
+    );
+    assert_eq!(ask(r#"{"result":false}"#, Request::new("m")), Ok(false));
+    for mistyped in ["not json", "{}", r#"{"result":"true"}"#] {
+        assert!(ask(mistyped, Request::new("m")).is_err(), "{mistyped}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod decisions;
+mod earlier;
 mod probabilities;
 mod thresholds;
 

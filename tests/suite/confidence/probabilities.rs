@@ -255,3 +255,24 @@ async fn a_job_gives_it_and_so_does_its_journal() {
     std::fs::write(&path, include_str!("../../stored/journal-3-confidence/route.jsonl")).unwrap();
     assert!(run(Script::new()).await);
 }
+
+#[test]
+fn a_member_that_the_type_ignores_has_no_confidence() {
+    let script = saying(&[r#"{"team":|"web"@0.9|,"why":|"so"@0.01|,"severity":|1|}"#]);
+    let reply = chat(&script).send(&route().with_confidence()).unwrap();
+    assert_eq!(all(&reply), json!({"/team": 0.9, "/severity": 1.0}));
+}
+
+#[test]
+fn a_field_that_is_left_out_is_not_sure_enough() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Note {
+        text: String,
+        author: Option<String>,
+    }
+    let script = saying(&[r#"{"text":|"a"|}"#, r#"{"text":|"b"|,"author":|"Ada"|}"#]);
+    let client = chat(&script).fall_back_to(api::OpenAiChat::new("key"), "large");
+    let note =
+        client.send(&Request::<Note>::new("m").user("Go.").fall_back_below(0.5)).unwrap().value;
+    assert_eq!((&*note.text, note.author.as_deref()), ("b", Some("Ada")));
+}

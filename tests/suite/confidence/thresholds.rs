@@ -35,7 +35,7 @@ async fn each_verdict_has_the_confidence_of_what_the_answer_has_there() {
         ["/-", "invented", 10.0],
     ]);
     assert_eq!(Value::from_iter(report.samples[0].values.iter().map(rounded)), expected);
-    assert!(report.to_html().contains("<polyline"));
+    assert!(report.to_html().contains(">from 0.600</text>"));
     assert_eq!(
         serde_json::from_str::<Report>(&json!(report).to_string()).unwrap().calibration().auc(),
         Some(0.75)
@@ -114,7 +114,7 @@ async fn too_few_samples_are_said_to_be() {
     assert_eq!(flawless(252).unwrap().to_string(), sentence);
 
     let poor = simulated(&template, 400, 1, 100.0, &mut Random(1));
-    assert!(poor.threshold(0.02).unwrap_err().problem().contains("show of no threshold"));
+    assert!(poor.threshold(0.02).unwrap_err().problem().contains("show no threshold"));
     for max_error in [0.0, 2.0, f64::NAN] {
         assert_eq!(poor.threshold(max_error).unwrap_err().kind(), ErrorKind::Eval);
     }
@@ -125,4 +125,36 @@ async fn too_few_samples_are_said_to_be() {
             .problem()
             .contains("no scored value")
     );
+}
+
+#[tokio::test]
+async fn neither_what_answers_lack_nor_their_length_hides_mistakes() {
+    let short = scored::<Vec<u8>>(json!([1]), r#"{"result":[|1|]}"#).await;
+    let mixed = |other: &Report, others: usize| {
+        let mut report = short.clone();
+        report.samples = vec![short.samples[0].clone(); 600 - others];
+        report.samples.extend(vec![other.samples[0].clone(); others]);
+        report
+    };
+    let lacking = scored::<Vec<u8>>(json!(vec![1; 30]), r#"{"result":[|2|]}"#).await;
+    assert!(mixed(&lacking, 120).calibration().at(0.0).error.unwrap() > 0.199);
+    assert!(mixed(&lacking, 120).threshold(0.05).is_err());
+
+    let long = scored::<Vec<u8>>(json!([]), &json!({"result": vec![2; 100]}).to_string()).await;
+    assert!(mixed(&long, 10).calibration().at(0.0).error.unwrap() < 0.02);
+    assert!(mixed(&long, 10).threshold(0.1).is_err());
+}
+
+#[tokio::test]
+async fn the_fewest_samples_that_are_named_are_enough_for_answers_with_several_values() {
+    let template = scored::<Vec<u8>>(json!([1, 2]), r#"{"result":[1,2]}"#).await;
+    let flawless = |samples| {
+        let mut report = template.clone();
+        report.samples = vec![template.samples[0].clone(); samples];
+        report.threshold(0.02)
+    };
+    let error = flawless(300).unwrap_err();
+    let fewest: usize = error.problem().rsplit(' ').next().unwrap().parse().unwrap();
+    assert!(flawless(fewest - 1).is_err());
+    assert!(flawless(fewest).unwrap().to_string().contains("each answer counting equally"));
 }

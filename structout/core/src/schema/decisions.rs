@@ -141,6 +141,9 @@ const fn count(node: &Node, place: [&str; 2], depth: usize, out: &mut Text) -> u
         Ok(Question::Fields(_)) if depth > DEEPEST => {
             "nests too deeply\nhelp: ask for a flatter type"
         }
+        Ok(Question::Fields([])) if depth > 0 => {
+            "has no fields\nhelp: make it a bool, or leave it out"
+        }
         Ok(Question::Fields(fields)) => {
             let mut sum = node.nullable as usize;
             each!(field in fields => {

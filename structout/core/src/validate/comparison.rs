@@ -28,7 +28,7 @@ impl<'a> Landmark<'a> {
             Self::Variant(name) => (Rule::Type, name),
             Self::Unordered => (Rule::Unique, ""),
         };
-        Violation { pointer: String::new(), rule, message: name.to_owned() }
+        Violation::new(String::new(), rule, name.to_owned())
     }
 
     fn of(violation: &'a Violation) -> Self {

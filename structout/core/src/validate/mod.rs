@@ -6,6 +6,7 @@
 mod census;
 pub mod comparison;
 pub mod custom;
+mod discretion;
 mod fingerprint;
 mod validator;
 mod violation;

@@ -11,6 +11,7 @@ use super::{Census, Float, Inspector, Rule, Violation, Violations};
 use crate::StructuredOutput;
 use crate::json::{Json, LONG_POINTER, Step, pointer_of};
 use crate::rule::{Constant, Constraint, Demand, Keyword, Number, Rules};
+use crate::shape::Link;
 use crate::text::Text;
 
 /// Collects violations. Their pointers are built on the way back up, so a valid value builds no
@@ -70,6 +71,12 @@ impl Validator {
         if self.count == 0 { Ok(()) } else { Err(Violations::new(self.found, has_more)) }
     }
 
+    /// As [`finish`](Self::finish), for a whole value of the type `output`.
+    #[inline]
+    pub fn finish_as(self, output: Link) -> Result<(), Violations> {
+        self.finish().map_err(|violations| violations.of_type(output))
+    }
+
     /// How many violations there are so far.
     #[inline]
     pub fn mark(&self) -> usize {
@@ -118,7 +125,7 @@ impl Validator {
             return;
         }
         if self.has_room() {
-            self.found.push(Violation { pointer, rule, message: message.to_string() });
+            self.found.push(Violation::new(pointer, rule, message.to_string()));
         }
         self.count += 1;
     }
@@ -392,7 +399,7 @@ impl Inspector for Validator {
             }
         }
         let unlisted = count - first.len();
-        for Violation { pointer, rule, message } in first {
+        for Violation { pointer, rule, message, .. } in first {
             self.on_value(true, |validator| validator.report_at(pointer, rule, message));
         }
         self.count_unlisted(unlisted);

@@ -3,9 +3,12 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use super::discretion::{Discretion, Names};
 use crate::json::{DEEPEST, Fault, Problem};
+use crate::shape::Link;
 
 /// The kind of rule that a value broke. It displays and serializes in snake case, as `multiple_of`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +72,8 @@ impl Serialize for Rule {
 }
 
 /// One broken rule. It displays as its message, which does not repeat the value, and serializes as
-/// its `pointer`, `rule` and `message`.
+/// its `pointer`, `rule` and `message`. One in a field that is never serialized, or is so by your own code,
+/// serializes with the pointer of what holds that field, and no detail.
 ///
 /// ```
 /// use structout::{Rule, StructuredOutput};
@@ -86,7 +90,7 @@ impl Serialize for Rule {
 /// assert_eq!(violation.rule(), Rule::Range);
 /// assert_eq!(violation.message(), "must be at most 5");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Violation {
     #[doc(hidden)]
     pub pointer: String,
@@ -94,9 +98,20 @@ pub struct Violation {
     pub rule: Rule,
     #[doc(hidden)]
     pub message: String,
+    discretion: Discretion,
 }
 
 impl Violation {
+    pub(super) fn new(pointer: String, rule: Rule, message: String) -> Self {
+        Self { pointer, rule, message, discretion: Discretion::default() }
+    }
+
+    /// The pointer with no key that a model has written.
+    #[doc(hidden)]
+    pub fn logged_pointer(&self) -> &str {
+        self.discretion.logged.as_ref().unwrap_or(&self.pointer)
+    }
+
     /// The JSON Pointer of the value, in the names that JSON uses: `/items/3/unitPrice`.
     /// It is empty for the whole value.
     pub fn pointer(&self) -> &str {
@@ -114,6 +129,30 @@ impl Violation {
     }
 }
 
+impl fmt::Debug for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Violation")
+            .field("pointer", &self.pointer)
+            .field("rule", &self.rule)
+            .field("message", &self.message)
+            .finish()
+    }
+}
+
+impl Serialize for Violation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (pointer, message) = match &self.discretion.serialized {
+            Some(holder) => (holder, "has a private field that is not valid"),
+            None => (&self.pointer, &*self.message),
+        };
+        let mut object = serializer.serialize_struct("Violation", 3)?;
+        object.serialize_field("pointer", pointer)?;
+        object.serialize_field("rule", &self.rule)?;
+        object.serialize_field("message", message)?;
+        object.end()
+    }
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
@@ -122,8 +161,7 @@ impl fmt::Display for Violation {
 
 /// The rules that a value broke, in the order of its fields: at least one, and at most 100.
 ///
-/// It serializes as an object with the list of `violations`, and `has_more`. A pointer can name a field
-/// that is never serialized, and a key of a map in it.
+/// It serializes as an object with the list of `violations`, and `has_more`.
 ///
 /// ```
 /// use structout::StructuredOutput;
@@ -162,7 +200,7 @@ impl Violations {
 
     #[doc(hidden)]
     pub fn one(pointer: String, rule: Rule, message: impl Into<String>) -> Self {
-        Self { listed: vec![Violation { pointer, rule, message: message.into() }], has_more: false }
+        Self { listed: vec![Violation::new(pointer, rule, message.into())], has_more: false }
     }
 
     #[doc(hidden)]
@@ -193,7 +231,22 @@ impl Violations {
     #[doc(hidden)]
     pub fn under(mut self, pointer: &str) -> Self {
         for violation in &mut self.listed {
-            violation.pointer.insert_str(0, pointer);
+            let Violation { pointer: own, discretion: Discretion { serialized, logged }, .. } =
+                violation;
+            for own in [own].into_iter().chain(serialized).chain(logged) {
+                own.insert_str(0, pointer);
+            }
+        }
+        self
+    }
+
+    /// Says which type they are of, so that they keep its secrets.
+    #[doc(hidden)]
+    #[cold]
+    pub fn of_type(mut self, output: Link) -> Self {
+        let names = Names::of(output);
+        for violation in &mut self.listed {
+            violation.discretion = names.discretion(&violation.pointer);
         }
         self
     }

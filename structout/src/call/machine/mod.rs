@@ -335,10 +335,13 @@ impl Machine {
         #[cfg(feature = "confidence")]
         let sequel = wait.is_none().then(|| self.sequel(result, left)).flatten();
 
+        let is_retried = wait.is_some() || fallback.is_some();
+        #[cfg(feature = "confidence")]
+        let is_retried = is_retried || matches!(sequel, Some(poll::Sequel::Fallback(_)));
         let record = Attempt {
             status,
             duration: clock.steady - attempt.began,
-            is_retried: wait.is_some() || fallback.is_some(),
+            is_retried,
             ..self.turn.record(result)
         };
         #[cfg(feature = "tracing")]

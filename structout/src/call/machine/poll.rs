@@ -31,6 +31,7 @@ impl Poll {
             let mut conversation = query.conversation.into_owned();
             conversation.checks = Default::default();
             conversation.temperature.take_if(|temperature| *temperature == 0.0);
+            conversation.fields.remove_fixed_sampling();
             query.conversation = Cow::Owned(conversation);
         }
         query
@@ -82,7 +83,7 @@ impl Machine {
             // A reply with no tree is a call of tools.
             Ok(reply) if reply.tree().is_some() && !left.is_zero() => {
                 let threshold = self.turn.query.conversation.sureness.threshold?;
-                let is_sure = reply.confidence("").is_some_and(|lowest| lowest >= threshold);
+                let is_sure = reply.confidence.reaches(threshold, reply.tree()?);
                 (!is_sure).then(|| self.route.next_able(&self.turn.query))?.map(Sequel::Fallback)
             }
             _ => None,

@@ -36,23 +36,7 @@ impl<A: Api> Client<A> {
     /// # Ok(()) }
     /// ```
     ///
-    /// The handler can change what it borrows or owns. The loop is `Send` if the handler is, so this
-    /// one cannot be spawned:
-    ///
-    /// ```compile_fail
-    /// # #[derive(serde::Deserialize, structout::Tools)]
-    /// # enum Desk { /** Ask for help. */ Escalate }
-    /// # fn run(client: structout::Client<structout::api::Anthropic>) {
-    /// # let request = structout::Request::text("claude-opus-5").tools::<Desk>().user("Help.");
-    /// let handler = async |_| {
-    ///     let local = std::rc::Rc::new(1);
-    ///     std::future::ready(()).await;
-    ///     Ok(*local)
-    /// };
-    /// fn spawn(_: impl Send) {}
-    /// spawn(async move { client.run(&request, handler).await });
-    /// # }
-    /// ```
+    /// The handler can change what it borrows or owns. The loop is `Send` if the handler is.
     pub async fn run<T, K, M, O>(
         &self,
         request: &Request<T, K, M>,

@@ -19,7 +19,13 @@ struct Entry<'a> {
     token: Option<&'a RawValue>,
     bytes: Option<Vec<u8>>,
     logprob: Option<f64>,
+    /// Gemini's JSON leaves out a number that is 0, which differs from null.
+    #[serde(default = "zero")]
     log_probability: Option<f64>,
+}
+
+fn zero() -> Option<f64> {
+    Some(0.0)
 }
 
 impl Completion<'_> {
@@ -32,10 +38,9 @@ impl Completion<'_> {
                 true => Vec::deserialize(*json).ok()?,
                 false => Lists::deserialize(*json).ok()?.content,
             };
-            // Gemini alone has an object of `chosenCandidates`, and its JSON leaves out a number that is 0.
-            let omitted = json.get().contains(r#""chosenCandidates""#).then_some(0.0);
+            let is_geminis = json.get().contains(r#""chosenCandidates""#);
             for entry in entries {
-                tokens.push(entry.token(omitted)?);
+                tokens.push(entry.token(is_geminis)?);
             }
         }
         Some(tokens)
@@ -43,8 +48,8 @@ impl Completion<'_> {
 }
 
 impl Entry<'_> {
-    fn token(self, omitted: Option<f64>) -> Option<Token> {
-        let log_probability = self.logprob.or(self.log_probability).or(omitted)?;
+    fn token(self, is_geminis: bool) -> Option<Token> {
+        let log_probability = if is_geminis { self.log_probability } else { self.logprob }?;
         Some(match (self.bytes, self.token) {
             (Some(bytes), _) if !bytes.is_empty() => Token::new(&bytes, log_probability),
             (_, Some(json)) => {

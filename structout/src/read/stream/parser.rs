@@ -350,7 +350,7 @@ impl Document {
                 );
             }
         };
-        Error::invalid_text(violations, text)
+        Error::invalid_text(violations, text, None)
     }
 }
 

@@ -90,6 +90,18 @@ impl Fields {
         }
     }
 
+    /// Removes a seed, and a temperature of 0, wherever an API has them.
+    #[cfg(all(feature = "confidence", any(feature = "blocking", feature = "client")))]
+    pub(crate) fn remove_fixed_sampling(&mut self) {
+        for name in ["generationConfig", "inferenceConfig", "options", ""] {
+            let path = |key| Vec::from_iter([name, key].into_iter().filter(|it| !it.is_empty()));
+            self.remove(&path("seed"));
+            if self.value_at(&path("temperature")) == Some(0.0) {
+                self.remove(&path("temperature"));
+            }
+        }
+    }
+
     /// Removes the field at `path`, and any object that this leaves empty.
     fn remove(&mut self, path: &[&str]) {
         self.0.retain_mut(|(name, field)| match (path, field) {

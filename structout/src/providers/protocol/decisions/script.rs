@@ -23,12 +23,13 @@ impl Scripted {
         Self { value: serde_json::from_str(text).unwrap_or_default(), confidence }
     }
 
-    /// The probability of yes for the question with this name.
-    pub(in crate::providers) fn yes(&self, name: &str) -> f64 {
+    /// The probability of yes for the question with this name, unless the answer has no bool or struct there.
+    pub(in crate::providers) fn yes(&self, name: &str) -> Option<f64> {
         match self.value.pointer(name) {
-            Some(Value::Bool(true)) => self.probability(name),
-            Some(Value::Object(_)) => 1.0,
-            _ => 1.0 - self.probability(name),
+            Some(Value::Bool(true)) => Some(self.probability(name)),
+            Some(Value::Bool(false) | Value::Null) => Some(1.0 - self.probability(name)),
+            Some(Value::Object(_)) => Some(1.0),
+            _ => None,
         }
     }
 
@@ -40,6 +41,7 @@ impl Scripted {
     ) -> Option<(usize, Vec<f64>)> {
         let index = match self.value.pointer(name) {
             Some(Value::String(text)) => names.iter().position(|own| own == text)?,
+            None if !self.value.is_object() => return None,
             Some(Value::Null) | None => names.iter().rposition(|own| own.starts_with("null"))?,
             Some(other) => names.iter().position(|own| *own == other.to_string())?,
         };

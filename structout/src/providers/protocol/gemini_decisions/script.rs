@@ -39,6 +39,6 @@ fn answer(name: &str, question: &Value, scripted: &Scripted) -> Option<Value> {
             let probabilities = Value::from_iter(each.map(|(index, it)| (index.to_string(), it)));
             json!({"type": "score", "probabilities": probabilities})
         }
-        _ => json!({"type": "noul", "noul": scripted.yes(name)}),
+        _ => json!({"type": "noul", "noul": scripted.yes(name)?}),
     })
 }

@@ -79,7 +79,8 @@ impl Protocol for OpenAiDecisions {
             HashMap::<_, _>::from_iter(answers.iter().map(|answer| (answer.name.clone(), answer)));
         let questions = decisions::questions(output, choices).map_err(serde::de::Error::custom)?;
         decisions::complete(&mut completion, &questions, |question| {
-            by_name.get(&Some(question.name()))?.picked(question)
+            let nameless = || by_name.get(&None).filter(|it| it.r#type == "refusal");
+            by_name.get(&Some(question.name())).or_else(nameless)?.picked(question)
         });
         Ok(completion)
     }

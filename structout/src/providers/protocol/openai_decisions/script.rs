@@ -29,7 +29,7 @@ fn answer(question: &Value, scripted: &Scripted) -> Option<Value> {
         "choice" => ("choices", "value"),
         "score" => ("levels", "label"),
         kind => {
-            return Some(json!({"type": kind, "name": name, "probability": scripted.yes(name)}));
+            return Some(json!({"type": kind, "name": name, "probability": scripted.yes(name)?}));
         }
     };
     let names = Vec::from_iter(question[list].as_array()?.iter().filter_map(|it| it[key].as_str()));
