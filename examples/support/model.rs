@@ -50,6 +50,8 @@ pub fn usual_model(provider: api::Name) -> &'static str {
         "anthropic" | "foundry" => "claude-opus-5",
         "bedrock" => "us.anthropic.claude-sonnet-4-6",
         "gemini" | "vertex-gemini" => "gemini-3.8-flash",
+        "openai-decisions" => "gpt-6-luna",
+        "gemini-decisions" => "gemini-3.8-flash",
         "compatible" => "local",
         _ => "gpt-5.6-terra",
     }

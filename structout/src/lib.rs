@@ -113,6 +113,8 @@ mod error;
 pub mod eval;
 #[cfg(feature = "extract")]
 pub mod extract;
+#[cfg(all(doc, not(doctest)))]
+pub mod guides;
 #[cfg(feature = "job")]
 pub mod job;
 #[cfg(feature = "parse")]

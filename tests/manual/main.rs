@@ -34,7 +34,9 @@ impl Page {
     /// The targets of its links, as they are written.
     fn links(&self) -> impl Iterator<Item = &str> {
         let starts = self.prose.iter().flat_map(|line| line.split("](").skip(1));
-        starts.filter_map(|rest| Some(rest.split_once(')')?.0))
+        let definitions = self.prose.iter().filter(|line| line.starts_with('['));
+        let defined = definitions.filter_map(|line| Some(line.split_once("]: ")?.1));
+        starts.filter_map(|rest| Some(rest.split_once(')')?.0)).chain(defined)
     }
 
     fn has_anchor(&self, name: &str) -> bool {
@@ -82,6 +84,27 @@ fn every_page_is_in_the_readmes_table() {
     let (_, table) = readme.split_once("## Manual").unwrap();
     let missing = docs().map(|page| page.path).filter(|path| !table.contains(&format!("({path})")));
     assert_none("the README's table lacks these pages", missing);
+}
+
+#[test]
+fn the_manual_stays_short_and_each_guide_is_in_rustdoc() {
+    let words: usize = docs().map(|page| read(&page.path).split_whitespace().count()).sum();
+    assert!(docs().count() <= 20 && words <= 16_000, "{words} words");
+    let guides = read("structout/src/guides.rs");
+    let listed = Vec::from_iter(guides.split_whitespace().chain(["architecture", "contributing"]));
+    let is_listed = |path: &String| listed.iter().any(|name| *path == format!("docs/{name}.md"));
+    let missing = docs().map(|page| page.path).filter(|path| !is_listed(path));
+    assert_none("these pages are not in structout/src/guides.rs", missing);
+}
+
+#[test]
+fn a_sample_that_must_not_compile_names_its_error() {
+    let folders =
+        ["README.md", "docs", "structout/src", "structout/core/src", "structout-derive/src"];
+    let files = folders.iter().flat_map(|folder| sources(&Path::new(ROOT).join(folder)));
+    let is_vague = |line: &str| line.contains("```") && line.ends_with("compile_fail");
+    let vague = files.filter(|path| fs::read_to_string(path).unwrap().lines().any(is_vague));
+    assert_none("give the error's code, or use tests/ui", vague.map(|it| it.display().to_string()));
 }
 
 #[test]
