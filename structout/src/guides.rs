@@ -9,7 +9,7 @@ macro_rules! guides {
     };
     // A page defines its links for a Git host, and an earlier definition takes the place of that.
     (@one $page:ident [$($other:ident)*]) => {
-        $(#[doc = concat!("[", stringify!($other), "]: super::", stringify!($other))])*
+        $(#[doc = concat!("[", stringify!($other), "]: crate::guides::", stringify!($other))])*
         #[doc = ""]
         #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
         pub mod $page {}

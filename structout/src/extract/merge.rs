@@ -60,6 +60,8 @@ pub(super) fn merge(readings: Vec<Reading>, document: &str, text: &str) -> (Vec<
 /// For each part, the places that the single values of an object quote.
 type Evidence = HashMap<usize, Vec<Range<usize>>>;
 
+type Members = Vec<(String, Node)>;
+
 impl Merger<'_> {
     fn merge(&self, versions: Vec<Version>, evidence: &Evidence) -> Merged {
         let mut needs_null = versions.is_empty();
@@ -96,7 +98,7 @@ impl Merger<'_> {
         }
     }
 
-    fn object(&self, objects: Vec<(usize, Vec<(String, Node)>, bool)>) -> Merged {
+    fn object(&self, objects: Vec<(usize, Members, bool)>) -> Merged {
         let mut evidence = Evidence::new();
         let mut positions = HashMap::new();
         let mut members: Vec<(String, Vec<Version>)> = Vec::new();

@@ -51,7 +51,7 @@ pub(crate) use self::context::Purpose;
 pub use self::filling::Filling;
 #[cfg(feature = "dynamic")]
 pub(crate) use self::value::judged;
-#[cfg(any(feature = "dynamic", feature = "excerpt"))]
+#[cfg(any(feature = "confidence", feature = "dynamic", feature = "excerpt"))]
 pub(crate) use self::value::meaning;
 #[cfg(feature = "request")]
 pub use self::{

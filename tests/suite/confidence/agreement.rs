@@ -60,9 +60,9 @@ fn only_the_reading_that_is_given_is_checked_streamed_and_kept_at_temperature_0(
         .temperature(0)
         .check(|it| if it.team == "web" { Ok(()) } else { Err("no such team") })
         .with_agreement(2);
-    let mut stream = chat(&script).stream(&request);
+    let stream = chat(&script).stream(&request);
     let mut shown = String::new();
-    while let Some(update) = stream.next() {
+    for update in stream {
         match update.unwrap() {
             Update::Event(Event::Text(text)) => shown += &text,
             Update::Event(_) => {}

@@ -43,7 +43,10 @@ impl Scripted {
             Some(Value::String(text)) => names.iter().position(|own| own == text)?,
             None if !self.value.is_object() => return None,
             Some(Value::Null) | None => names.iter().rposition(|own| own.starts_with("null"))?,
-            Some(other) => names.iter().position(|own| *own == other.to_string())?,
+            Some(other) => {
+                let json = other.to_string();
+                names.iter().position(|own| *own == json)?
+            }
         };
         let own = self.probability(name);
         let other = (1.0 - own) / (names.len() - 1) as f64;
