@@ -48,16 +48,13 @@ pub fn derive_structured_output(input: TokenStream) -> TokenStream {
     derive(input, Role::Output)
 }
 
-/// Makes each variant of an enum a strict tool.
-///
-/// The tool's name is the variant's in snake case, its description is the doc comment, and its
-/// parameters are the variant's fields or those of the struct that it wraps.
+/// The crate `structout` exports this derive with its feature `request`.
 #[proc_macro_derive(Tools, attributes(structout, serde, schemars, garde, validate))]
 pub fn derive_tools(input: TokenStream) -> TokenStream {
     derive(input, Role::Tools)
 }
 
-/// Gives a type a `Partial`, which fills in as a model writes it. It needs `StructuredOutput` too.
+/// The crate `structout` exports this derive with its feature `parse`.
 #[proc_macro_derive(Streamable, attributes(structout, serde, schemars, garde, validate))]
 pub fn derive_streamable(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

@@ -149,7 +149,7 @@ pub use structout_core::{
 };
 /// Lets a value be shown while the model writes it.
 ///
-/// Derive it on the output, and on each type in it that is to fill in too. [`Partial`] says when each
+/// Derive it beside `StructuredOutput`, on the output and on each type in it that is to fill in too. [`Partial`] says when each
 /// part appears, and what the type's attribute `#[structout(show_partial)]` does.
 ///
 /// ```
@@ -166,6 +166,9 @@ pub use structout_core::{
 #[cfg(feature = "parse")]
 pub use structout_derive::Streamable;
 /// Declares the tools that a model can call, for [`Request::tools`].
+///
+/// Each variant of an enum becomes a strict tool. Its name is the variant's in snake case, its description is the
+/// doc comment, and its parameters are the variant's fields or those of the struct that it wraps.
 ///
 /// Every variant needs a doc comment, and a unit variant has no parameters. serde's renaming applies to
 /// a tool's name, and `#[structout(name = "…")]` on the variant sets it. Fields take every attribute of

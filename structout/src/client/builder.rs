@@ -74,6 +74,7 @@ macro_rules! builder_methods {
         /// | `Invalid` | After asking again |
         /// | `Auth`, `SchemaRejected`, `TooLarge`, `Protocol`, a 404 | At once |
         /// | `Refused` | Only with [`Options::fall_back_on_refusal`] |
+        /// | None, but the answer is less sure than a request's `fall_back_below` | At once |
         /// | `Truncated`, `Check` | Never |
         /// | Any other `BadRequest` | Only if it came from a fallback, which may lack what the request needs |
         ///

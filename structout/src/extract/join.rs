@@ -52,24 +52,29 @@ pub(super) fn join(
         Joiner { merger, groups: Vec::new(), by_part: BTreeMap::new(), homes: HashMap::new() };
     let mut strays = Vec::new();
     let mut continuations = Vec::new();
-    // Each part is shown the other documents whole, so all may give an item that quotes only those.
-    let mut from_other_documents = HashMap::new();
+    // Several parts can each take for their own an item that lies across a cut, or in another document.
+    let mut by_footprint = HashMap::new();
     for (part, items) in lists {
         let mut position = merger.parts[part].own.start;
         let mut own_strays = Vec::new();
         let mut continuation = None;
-        let mut repeats: HashMap<String, usize> = HashMap::new();
+        let mut repeats: HashMap<_, usize> = HashMap::new();
         for (index, item) in items.into_iter().enumerate() {
             position = item.anchor.as_ref().map_or(position, |anchor| anchor.start);
+            if item.is_anchored_inside {
+                // Unless it is a copy, it begins in this part, though its first quote may be later.
+                position = position.min(merger.parts[part].own.end.saturating_sub(1));
+            }
             let Item { is_continued, is_stray, .. } = item;
             let origin = (part, index);
             let order = Order { position, origin, offset: 0 };
-            if item.quotes_only_other_documents() {
-                let identity = item.node.identity();
-                let count = repeats.entry(identity.clone()).or_default();
+            let is_own = !is_continued && !is_stray;
+            if let Some(footprint) =
+                item.footprint(&merger.parts[part], merger.document).filter(|_| is_own)
+            {
+                let count = repeats.entry(footprint.clone()).or_default();
                 *count += 1;
-                let new = joiner.groups.len();
-                let home = *from_other_documents.entry((identity, *count)).or_insert(new);
+                let home = *by_footprint.entry((footprint, *count)).or_insert(joiner.groups.len());
                 match joiner.groups.get_mut(home) {
                     Some(group) => group.copies.push((part, item)),
                     None => joiner.add(Group { order, origin, copies: vec![(part, item)] }),
@@ -159,10 +164,6 @@ impl Joiner<'_> {
                 stray.origin.1.checked_sub(1).and_then(|index| self.order_of((part, index)));
             if let Some(before) = before.filter(|_| stray.first().anchor.is_none()) {
                 stray.order = Order { offset: before.offset + 1, ..before };
-            }
-            if stray.first().is_anchored_inside {
-                // No later part has it as its own, so it began in this one, though its first quote is later.
-                stray.order.position = stray.order.position.min(parts[part].own.end - 1);
             }
             stray.copies[0].1.is_stray = false;
             self.add(stray);

@@ -13,11 +13,13 @@ pub(super) enum Likeness {
     /// Their quotes have the same words, and the place of one is not certain.
     Words,
     Overlap,
+    /// Neither has a quote of its own, and they are equal.
+    Value,
 }
 
 impl Likeness {
-    pub(super) const ALL: [Self; 4] =
-        [Self::PlaceAndValue, Self::Place, Self::Words, Self::Overlap];
+    pub(super) const ALL: [Self; 5] =
+        [Self::PlaceAndValue, Self::Place, Self::Words, Self::Overlap, Self::Value];
 
     pub(super) fn holds(
         self,
@@ -29,6 +31,7 @@ impl Likeness {
         let words = |item: &Item| item.anchor.clone().map(|anchor| &merger.text[anchor]);
         match (self, &stray.anchor) {
             (Self::PlaceAndValue, anchor) => *anchor == other.anchor && has_equal_value,
+            (Self::Value, _) => has_equal_value && stray.has_no_quote(),
             (_, None) => false,
             (Self::Place, _) => stray.anchor == other.anchor,
             (Self::Words, _) => {

@@ -87,14 +87,22 @@ use crate::{Client, ErrorKind, Request, StructuredOutput};
 /// A part is shown [context](Self::context_chars) on each side, and is told to give only the items that begin
 /// in it. A model need not obey:
 ///
-/// - **With a `quote`**, an item belongs to the part in which its longest quote starts, not counting one that
-///   several items share, such as a heading. A copy from another part's context is dropped if its quote
-///   overlaps, unless it has another quote in that part. If the words stand both in a part and in its context,
-///   the part is read again with less context, unless the order of its items shows them to be its own. If that quote
-///   is before the part and another may be in it, the part is read again from its context's start. Equal items that quote only other documents are one.
+/// - **With a `quote`**, an item belongs to the part in which that starts. Of several quotes, the one with the
+///   fewest places counts, but not one that items share, such as a heading. A copy from another part's context
+///   is dropped if its quote overlaps, unless it has another quote in that part. A part is read again where it is
+///   in doubt whose an item is, as when its words stand in the context too. Equal items whose quotes have the
+///   same places are one.
 /// - **With none**, equal items from neighbouring parts make those parts be read twice more, with no context,
 ///   to count them. A copy that the model words differently cannot be told from another item, so give
 ///   items a quote where you can.
+///
+/// Prefer quotes that stand once in the text. Where all the quotes of an item with several, or the title of a
+/// chapter, recur near a cut, an item can still be doubled or lost, mostly if the model gives those of the context.
+///
+/// # Testing
+///
+/// Script a run with [`Script::from_fn`](crate::testing::Script::from_fn). A part may answer null for a required
+/// field, and the request that settles a dispute is answered by pointer, as in `{"/rent":950}`.
 #[derive(Clone)]
 #[must_use]
 pub struct Extract<A, J = ()> {

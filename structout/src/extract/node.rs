@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::split::{Part, Side};
 use crate::Quote;
 use crate::excerpt::Single;
 
@@ -33,8 +34,22 @@ pub(super) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 }
 
 impl Item {
-    pub(super) fn quotes_only_other_documents(&self) -> bool {
-        self.anchor.is_none() && !self.is_continued && !self.node.quotes(false).is_empty()
+    /// Whether it has no quote outside the lists that it is divided into.
+    pub(super) fn has_no_quote(&self) -> bool {
+        self.node.quotes(false).is_empty()
+    }
+
+    /// Its value and the places of its quotes, if some lie outside `part`, where other parts see them too.
+    pub(super) fn footprint(
+        &self,
+        part: &Part,
+        document: &str,
+    ) -> Option<(String, Vec<Range<usize>>)> {
+        let quotes = Vec::from_iter(self.node.quotes(false).into_iter().map(|(_, quote)| quote));
+        let is_outside =
+            |it: &&Quote| it.source != document || part.side_of(&it.range) != Side::Own;
+        let places = || quotes.iter().map(|quote| quote.range.clone()).collect();
+        quotes.iter().any(is_outside).then(|| (self.node.identity(), places()))
     }
 }
 
@@ -137,7 +152,9 @@ fn settled_items(first: Vec<Item>, mut later: Vec<Item>, document: &str) -> Vec<
     }
     for (place, indices) in indices {
         let Some(items) = earlier.remove(&place) else { continue };
-        let are_equal = items.windows(2).all(|it| it[0].node.identity() == it[1].node.identity());
+        let are_equal = items.windows(2).all(|it| {
+            matches!(it[0].node, Node::Single(_)) && it[0].node.identity() == it[1].node.identity()
+        });
         if items.len() == indices.len() || are_equal && place.1.is_some() {
             for (item, index) in items.into_iter().zip(indices) {
                 let node =

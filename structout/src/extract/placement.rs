@@ -1,5 +1,6 @@
 //! Gives each quote of a part's answer its place in the whole text, and so finds whose each item is.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
@@ -171,7 +172,8 @@ impl Placer<'_> {
     /// Picks one place from each list, at `start` or later if all can be. Equal quotes take different ones
     /// where they can.
     fn anchors<'p>(&mut self, all: &[&'p Places], start: usize) -> Vec<Anchor<'p>> {
-        let in_order = in_order(all, start).or_else(|| in_order(all, 0));
+        let attempts = [(start, 1), (start, 0), (0, 1), (0, 0)];
+        let in_order = attempts.into_iter().find_map(|(start, step)| in_order(all, start, step));
         let mut first_free: HashMap<*const Range<usize>, usize> = HashMap::new();
         let mut last_start = 0;
         let mut anchors = Vec::new();
@@ -219,25 +221,30 @@ impl Placer<'_> {
     }
 }
 
-/// The places that each quote can have if they all come in the order of the text, from `earliest` on, or `None`
-/// if they cannot.
-fn in_order(all: &[&Places], mut earliest: usize) -> Option<Vec<Range<usize>>> {
+/// The places that each quote can have if they all come in the order of the text, from `start` on, or `None`
+/// if they cannot. A quote is at least `step` bytes after an equal one just before it.
+fn in_order(all: &[&Places], start: usize, step: usize) -> Option<Vec<Range<usize>>> {
+    let are_equal = |pair: &[&Places]| pair[0].first() == pair[1].first();
+    let steps = Vec::from_iter(all.windows(2).map(|pair| if are_equal(pair) { step } else { 0 }));
+    let step_after = |index: usize| steps.get(index).copied().unwrap_or(0);
     let mut possible = Vec::new();
-    for places in all {
+    let mut earliest = start;
+    for (index, places) in all.iter().enumerate() {
         let first = places.partition_point(|place| place.start < earliest);
-        earliest = places.get(first)?.start;
+        earliest = places.get(first)?.start + step_after(index);
         possible.push(first..places.len());
     }
     let mut latest = usize::MAX;
-    for (places, possible) in all.iter().zip(&mut possible).rev() {
-        possible.end = places.partition_point(|place| place.start <= latest);
-        latest = places[possible.end - 1].start;
+    for (index, places) in all.iter().enumerate().rev() {
+        let end = places.partition_point(|place| place.start + step_after(index) <= latest);
+        possible[index].end = end;
+        latest = places[end - 1].start;
     }
     Some(possible)
 }
 
-/// The places of the quote that says where each item is. It is the longest one that has a place for each of
-/// the items that quote it, as a heading above several has not, or else the longest.
+/// The places of the quote that says where each item is. It has a place for each of the items that quote it,
+/// as a heading above several has not. Of those it has the fewest places, and then it is the longest.
 fn anchoring_quotes(items: &[excerpt::Item], document: &str) -> Vec<Option<Places>> {
     let all = Vec::from_iter(items.iter().map(|item| match item.is_continued {
         true => Vec::new(),
@@ -249,8 +256,10 @@ fn anchoring_quotes(items: &[excerpt::Item], document: &str) -> Vec<Option<Place
             *uses.entry(words).or_default() += 1;
         }
     }
-    let rank =
-        |it: &&&Citation| (uses[&it.quote.range] <= it.occurrences.len(), it.quote.range.len());
+    let rank = |it: &&&Citation| {
+        let places = it.occurrences.len();
+        (uses[&it.quote.range] <= places, Reverse(places), it.quote.range.len())
+    };
     let best =
         |all: &Vec<&Citation>| Some(Arc::clone(&all.iter().rev().max_by_key(rank)?.occurrences));
     all.iter().map(best).collect()

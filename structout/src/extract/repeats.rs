@@ -86,7 +86,10 @@ pub(super) fn mark_strays(node: &mut Node, shared: &Shared, counted: [&mut Node;
     }
     visit(node, "", &mut |path, item| {
         if let Some(verdicts) = verdicts.get_mut(&path.to_owned()) {
-            item.is_stray = verdicts.next().expect("each item has a verdict");
+            let is_stray = verdicts.next().expect("each item has a verdict");
+            if shared[path].contains(&item.node.identity()) {
+                item.is_stray = is_stray;
+            }
         }
     });
 }
@@ -129,8 +132,7 @@ fn visit(node: &mut Node, path: &str, each: &mut dyn FnMut(&str, &mut Item)) {
             let inside = format!("{path}*");
             for item in items {
                 let is_merged = *is_set && matches!(item.node, Node::Single(_));
-                let has_no_quote = item.anchor.is_none() && !item.quotes_only_other_documents();
-                if has_no_quote && !item.is_continued && !is_merged {
+                if item.has_no_quote() && !item.is_continued && !is_merged {
                     each(path, item);
                 }
                 visit(&mut item.node, &inside, each);

@@ -60,12 +60,15 @@ impl<T, K: Callable, M> Request<T, K, M> {
 
     /// Lets the waiting call with this `id` run. It must come after [`resume`](Self::resume), and holds for
     /// no other call, even one with the same arguments.
+    ///
+    /// A saved history keeps its decisions, so naming a call that no longer waits, or that has been rejected,
+    /// is a [`BadRequest`](crate::ErrorKind::BadRequest).
     pub fn approve(self, id: &str) -> Self {
         self.decide(id, Outcome::Approved)
     }
 
     /// Keeps the waiting call with this `id` from running, and tells the model the `reason`. It must come
-    /// after [`resume`](Self::resume).
+    /// after [`resume`](Self::resume), and overrides an approval.
     pub fn reject(self, id: &str, reason: impl Display) -> Self {
         self.decide(id, Outcome::NotRun(reason.to_string()))
     }
