@@ -18,7 +18,7 @@ struct Entry {
 }
 
 #[tokio::test]
-#[ignore = "it takes a small model half an hour"]
+#[ignore = "it takes a small model up to an hour"]
 async fn parts_give_what_one_request_cannot() {
     let text = fs::read_to_string(variable("STRUCTOUT_LABELLED")).unwrap();
     let rows = Vec::from_iter(text.lines().take(LINES).map(|line| line.parse::<Value>().unwrap()));
