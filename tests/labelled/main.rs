@@ -2,7 +2,7 @@
 //! people labelled.
 //!
 //! The samples are the RateBook set of the Snips NLU benchmark, which is kept outside the repository.
-//! `docs/evaluation.md` and `docs/performance.md` have the results and the commands.
+//! `docs/performance.md` has the results and the commands.
 
 mod confidence;
 mod log;
