@@ -119,13 +119,25 @@ def check_gemini(body: Body) -> list[str]:
 
 
 def check_gemini_decisions(body: Body) -> list[str]:
-    """The SDK's model skips an unknown key, which then shows as a difference."""
     try:
         request = createdecisionrequest.CreateDecisionRequest.model_validate(body)
     except ValidationError as error:
         return [f"{fault['loc']}: {fault['msg']}" for fault in error.errors()]
     written = request.model_dump(mode="json", by_alias=True, exclude_none=True)
-    return [] if written == body else ["the SDK writes it otherwise"]
+    differences = [] if written == body else ["the SDK writes it otherwise"]
+    return differences + [f"{key}: an unknown key" for key in extra_keys(request)]
+
+
+def extra_keys(value: Any) -> Iterator[str]:
+    """The keys that the SDK's models have kept without knowing them."""
+    if isinstance(value, BaseModel):
+        yield from value.model_extra or {}
+        value = vars(value)
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from extra_keys(item)
 
 
 def check_vertex(body: Body) -> list[str]:

@@ -17,7 +17,7 @@ fn whole(said: &Said, scene: &Scene<'_>) -> Value {
     let item = |call: &ScriptedCall| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments});
     let output = match said {
         Said::Answer(text) | Said::Truncated(text) => message(
-            json!({"type": "output_text", "text": text, "annotations": [], "logprobs": scene.logprobs("logprob")}),
+            json!({"type": "output_text", "text": text, "annotations": [], "logprobs": scene.logprobs("logprob").as_array().unwrap_or(&Vec::new())}),
         ),
         Said::Refusal(text) => message(json!({"type": "refusal", "refusal": text})),
         Said::Calls(calls) => calls.iter().map(item).collect(),
