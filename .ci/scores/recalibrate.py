@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logsumexp
-from scipy.stats import beta
-from sklearn.metrics import roc_auc_score
+from scipy.special import expit, logsumexp  # type: ignore[import-untyped]
+from scipy.stats import beta  # type: ignore[import-untyped]
+from sklearn.metrics import roc_auc_score  # type: ignore[import-untyped]
 
 # Each value's confidence, and whether it is wrong.
 Sample = list[tuple[float, bool]]

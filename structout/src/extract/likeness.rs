@@ -92,7 +92,7 @@ fn listed_texts(value: Value, is_in_list: bool, out: &mut Vec<String>) {
         Value::String(text) if is_in_list => out.push(text),
         Value::Array(items) => items.into_iter().for_each(|it| listed_texts(it, true, out)),
         Value::Object(members) => {
-            members.into_values().for_each(|it| listed_texts(it, is_in_list, out))
+            members.into_iter().for_each(|(_, it)| listed_texts(it, is_in_list, out))
         }
         _ => {}
     }
