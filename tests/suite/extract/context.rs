@@ -25,29 +25,46 @@ where
     json!(extract.run(&request::<T>(text)).await.unwrap().value)
 }
 
+#[derive(Deserialize, Serialize, StructuredOutput)]
+struct Row {
+    #[structout(quote = "text")]
+    account: String,
+    #[structout(quote = "text")]
+    amount: String,
+}
+
+/// Each row as its heading and its amount.
+async fn rows(text: &str, part_chars: usize, strays: bool) -> Vec<String> {
+    let script = model(move |shown| {
+        let row = |(account, amount): (Option<&str>, _)| {
+            Some(json!({"account": account?, "amount": amount}))
+        };
+        json!({"result": Value::from_iter(shown.under_headings(strays).into_iter().filter_map(row))})
+    });
+    let whole = extract(&script, part_chars).run(&request::<Vec<Row>>(text)).await.unwrap();
+    whole.value.into_iter().map(|row| row.account + &row.amount).collect()
+}
+
 #[tokio::test(start_paused = true)]
 async fn rows_that_quote_one_heading_are_all_kept() {
-    #[derive(Deserialize, Serialize, StructuredOutput)]
-    struct Row {
-        #[structout(quote = "text")]
-        account: String,
-        #[structout(quote = "text")]
-        amount: String,
-    }
-    let amounts = ["<1>", "<2>", "<3>", "<2>", "<5>", "<6>", "<7>"];
+    let amounts = ["<1>", "<2>", "<3>", "<2>", "<2>", "<6>", "<7>"];
     let text = format!("[The savings account]\n\n{}", text_of(amounts));
-    for (strays, size) in
-        [false, true].into_iter().flat_map(|it| [45, 70, 90, 130].map(|size| (it, size)))
-    {
-        let script = model(move |shown| {
-            let rows = shown.under_headings(strays).into_iter();
-            let row = |(account, amount): (Option<&str>, _)| {
-                Some(json!({"account": account?, "amount": amount}))
-            };
-            json!({"result": Value::from_iter(rows.filter_map(row))})
-        });
-        let rows = extract(&script, size).run(&request::<Vec<Row>>(&text)).await.unwrap().value;
-        assert_eq!(Vec::from_iter(rows.iter().map(|it| &it.amount)), amounts, "{strays} {size}");
+    let expected = amounts.map(|amount| format!("[The savings account]{amount}"));
+    for strays in [false, true] {
+        for size in [45, 70, 90, 130] {
+            assert_eq!(rows(&text, size, strays).await, expected, "{strays} {size}");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quote_that_stands_once_places_a_row_whose_longer_one_recurs() {
+    let text = "[Ann] <unpaid>\n\n[Bob]\n\n<unpaid>";
+    for strays in [false, true] {
+        for size in [16, 23] {
+            let expected = ["[Ann]<unpaid>", "[Bob]<unpaid>"];
+            assert_eq!(rows(text, size, strays).await, expected, "{strays} {size}");
+        }
     }
 }
 
@@ -123,6 +140,13 @@ async fn clauses_stay_in_their_chapters_wherever_the_cut_is() {
         let starts = whole.quotes.iter().map(|quote| quote.range.start);
         assert!(starts.eq(text.match_indices('<').map(|it| it.0)), "{size}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn chapters_with_one_title_stay_apart() {
+    let text = "[Notes]\n\n<a one>\n\n[Notes]\n\n<b one>";
+    let expected = ["<a one>", "<b one>"].map(|it| json!({"title": "[Notes]", "clauses": [it]}));
+    assert_eq!(whole::<Vec<Chapter>>(extract(&model(chapters), 9), text).await, json!(expected));
 }
 
 #[tokio::test(start_paused = true)]
