@@ -18,7 +18,7 @@ pub(super) struct Placed {
 pub(super) enum Sequel {
     /// The item's quote stands in the context too, which is then left out.
     WithLessContext(Part),
-    /// The item's longest quote is before the part, and another may be in it. With all the items from there on,
+    /// The item's anchor is before the part, and another may be in it. With all the items from there on,
     /// it shows whether that is a heading which they share.
     FromStart(Part),
 }

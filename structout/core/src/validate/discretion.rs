@@ -69,8 +69,10 @@ impl Names {
         for step in pointer.split('/').skip(1) {
             let key = unescape_step(step);
             let is_index = key.len() <= LONGEST_INDEX && key.parse::<usize>().is_ok();
-            let is_data = self.has_keys_as_data && !is_index && !self.all.contains(&*key);
-            if self.private.contains(&*key) || is_data && self.has_private_data {
+            let is_declared = self.all.contains(&*key);
+            let is_data = self.has_keys_as_data && !is_index && !is_declared;
+            // What looks like an index can be a key of a private map too.
+            if self.private.contains(&*key) || self.has_private_data && !is_declared {
                 serialized.get_or_insert_with(|| pointer[..start].to_owned());
             }
             logged.extend(["/", if is_data { "*" } else { step }]);
