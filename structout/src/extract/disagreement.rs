@@ -93,7 +93,7 @@ impl Question {
         let mut question = format!(
             "The document \"{}\" was read in {} parts, which gave different values for the fields below. \
              Give the value that holds for the whole document, under each field's path. Give no value for \
-             one that cannot be told. Any text after the list is the passages that the values come from.\n",
+             one that cannot be told. A part may have seen only some entries of a list. Any text after the list is the passages that the values come from.\n",
             excerpts.name(),
             parts.len()
         );

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::copies::Copies;
 use super::join::join;
-use super::node::Node;
-use super::repeats::{Reading, reach};
+use super::node::{Node, Reading};
+use super::placement::place;
 use super::split::Part;
 use crate::Quote;
 use crate::excerpt::Single;
@@ -15,7 +16,7 @@ pub(super) struct Version {
     pub(super) part: usize,
     pub(super) node: Node,
     /// It is in a copy of another part's item, and so only fills what that part has left out.
-    pub(super) is_stray: bool,
+    pub(super) is_copy: bool,
 }
 
 pub(super) enum Merged {
@@ -40,20 +41,23 @@ pub(super) struct Candidate {
 
 pub(super) struct Merger<'a> {
     pub(super) parts: &'a [Part],
-    pub(super) reach: usize,
+    pub(super) copies: &'a Copies,
     /// The document's name.
-    pub(super) document: &'a str,
-    pub(super) text: &'a str,
+    document: &'a str,
 }
 
 /// `readings` are in the order of the text.
-pub(super) fn merge(readings: Vec<Reading>, document: &str, text: &str) -> (Vec<Part>, Merged) {
+pub(super) fn merge(
+    mut readings: Vec<Reading>,
+    copies: &Copies,
+    document: &str,
+) -> (Vec<Part>, Merged) {
+    place(&mut readings, copies, document);
     let (parts, nodes): (Vec<_>, Vec<_>) =
         readings.into_iter().map(|it| (it.part, it.node)).unzip();
     let versions = nodes.into_iter().enumerate();
-    let versions = versions.map(|(part, node)| Version { part, node, is_stray: false }).collect();
-    let merged = Merger { parts: &parts, reach: reach(&parts), document, text }
-        .merge(versions, &HashMap::new());
+    let versions = versions.map(|(part, node)| Version { part, node, is_copy: false }).collect();
+    let merged = Merger { parts: &parts, copies, document }.merge(versions, &HashMap::new());
     (parts, merged)
 }
 
@@ -69,11 +73,11 @@ impl Merger<'_> {
         let mut singles = Vec::new();
         let mut objects = Vec::new();
         let mut lists = Vec::new();
-        for Version { part, node, is_stray } in versions {
+        for Version { part, node, is_copy } in versions {
             match node {
                 Node::Absent { is_null } => needs_null |= is_null,
-                Node::Single(single) => singles.push((part, single, is_stray)),
-                Node::Object(members) => objects.push((part, members, is_stray)),
+                Node::Single(single) => singles.push((part, single, is_copy)),
+                Node::Object(members) => objects.push((part, members, is_copy)),
                 Node::List { items, is_set } => {
                     has_no_repeats |= is_set;
                     lists.push((part, items));
@@ -102,7 +106,7 @@ impl Merger<'_> {
         let mut evidence = Evidence::new();
         let mut positions = HashMap::new();
         let mut members: Vec<(String, Vec<Version>)> = Vec::new();
-        for (part, own, is_stray) in objects {
+        for (part, own, is_copy) in objects {
             for (key, node) in own {
                 if let Node::Single(single) = &node {
                     evidence.entry(part).or_default().extend(quoted(single, self.document));
@@ -111,7 +115,7 @@ impl Merger<'_> {
                 if position == members.len() {
                     members.push((key, Vec::new()));
                 }
-                members[position].1.push(Version { part, node, is_stray });
+                members[position].1.push(Version { part, node, is_copy });
             }
         }
         let member = |(key, versions)| (key, self.merge(versions, &evidence));
@@ -120,8 +124,8 @@ impl Merger<'_> {
 }
 
 fn candidates(mut singles: Vec<(usize, Single, bool)>, evidence: &Evidence) -> Vec<Candidate> {
-    if singles.iter().any(|(.., is_stray)| !is_stray) {
-        singles.retain(|(.., is_stray)| !is_stray);
+    if singles.iter().any(|(.., is_copy)| !is_copy) {
+        singles.retain(|(.., is_copy)| !is_copy);
     }
     let is_alone = singles.len() == 1;
     let mut positions = HashMap::new();

@@ -28,15 +28,14 @@
 //! # Ok(()) }
 //! ```
 
+mod copies;
 mod disagreement;
 mod join;
-mod likeness;
 mod merge;
 mod node;
 mod outcome;
 mod placement;
 mod reader;
-mod repeats;
 mod runner;
 mod split;
 
@@ -85,19 +84,17 @@ use crate::{Client, ErrorKind, Request, StructuredOutput};
 /// # An item that two parts see
 ///
 /// A part is shown [context](Self::context_chars) on each side, and is told to give only the items that begin
-/// in it. A model need not obey:
+/// in it. A model need not obey, so one item can come from several parts.
 ///
-/// - **With a `quote`**, an item belongs to the part in which that starts. Of several quotes, the one with the
-///   fewest places counts, but not one that items share, such as a heading. A copy from another part's context
-///   is dropped if its quote overlaps, unless it has another quote in that part. A part is read again where it is
-///   in doubt whose an item is, as when its words stand in the context too. Equal items whose quotes have the
-///   same places are one.
-/// - **With none**, equal items from neighbouring parts make those parts be read twice more, with no context,
-///   to count them. A copy that the model words differently cannot be told from another item, so give
-///   items a quote where you can.
+/// - Equal items are one if their quotes each stand once, at the same place.
+/// - Any others that may be one are counted: those whose quotes can overlap, and equal ones with no quote. Two more
+///   requests for each of their parts, with no context, read the text up to the part's start and up to its end. What the
+///   second adds is the part's own. An item beyond that is dropped only if another part has it. A part with such a chapter
+///   is read once more, for all that it is shown.
+/// - With no quote, a copy that the model words differently is another item, so give items a quote where you can.
 ///
-/// Prefer quotes that stand once in the text. Where all the quotes of an item with several, or the title of a
-/// chapter, recur near a cut, an item can still be doubled or lost, mostly if the model gives those of the context.
+/// Items come in the order of their parts and of the model. Where that does not fit the text, those with one quote are
+/// sorted by its place. If two parts give other entries for a list in the item between them, that is a dispute.
 ///
 /// # Testing
 ///

@@ -1,15 +1,14 @@
 //! The rounds of one run: read the parts, halve those that are too large, and settle what is in doubt.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
+use super::copies::{self, Copies, Counts, Findings};
 use super::disagreement::{self, Question, united};
 use super::merge::{Merged, Written, merge};
-use super::node::Node;
-use super::placement::{Placed, Sequel, place};
-use super::repeats::{self, Reading};
+use super::node::Reading;
 use super::runner::{Id, Runner};
 use super::split::{self, Part, bytes_of_first};
 use super::{Extract, Extracted, Progress, Unfinished};
@@ -31,14 +30,14 @@ pub(super) struct Reader<'a, A, J, T, M, R> {
     runner: R,
     meter: Meter<'a>,
     readings: Vec<Reading>,
-    /// The readings that wait for one with less context, by their parts' own bytes.
-    in_doubt: HashMap<Range<usize>, Reading>,
     /// The parts that have failed for good, with their errors.
     failures: Vec<(Range<usize>, Error)>,
 }
 
 struct Meter<'a> {
     progress: Progress,
+    /// The most bytes that were read at any time, as a part can be read again.
+    most_bytes: usize,
     report: Option<&'a (dyn Fn(Progress) + Send + Sync)>,
 }
 
@@ -46,8 +45,9 @@ impl Meter<'_> {
     fn add(&mut self, read_bytes: usize, usage: Usage) {
         self.progress.read_bytes += read_bytes;
         self.progress.usage += usage;
+        self.most_bytes = self.most_bytes.max(self.progress.read_bytes);
         if let Some(report) = self.report {
-            report(self.progress);
+            report(Progress { read_bytes: self.most_bytes, ..self.progress });
         }
     }
 }
@@ -82,9 +82,8 @@ where
             hash: StableHash::default().text(excerpts.text()),
             excerpts,
             runner,
-            meter: Meter { progress, report: extract.on_progress.as_deref() },
+            meter: Meter { progress, most_bytes: 0, report: extract.on_progress.as_deref() },
             readings: Vec::new(),
-            in_doubt: HashMap::new(),
             failures: Vec::new(),
         })
     }
@@ -131,14 +130,7 @@ where
             // A model can still say that a blank text holds nothing.
             waiting.push(split::whole("", None));
         }
-        let mut ended = Ok(());
-        while ended.is_ok() && self.failures.is_empty() && !waiting.is_empty() {
-            ended = self.read_all(&mut waiting).await;
-            self.readings.sort_by_key(|reading| reading.part.own.start);
-            if ended.is_ok() {
-                ended = self.count_repeats(&mut waiting).await;
-            }
-        }
+        let (copies, mut ended) = self.read_until_clear(&mut waiting).await;
         self.failures.sort_by_key(|(range, _)| range.start);
         let failed = self.failures.iter().map(|(range, _)| range.clone());
         let unread = united(failed.chain(waiting.into_iter().map(|part| part.own)).collect());
@@ -147,7 +139,7 @@ where
             ended.and(first_failure.map_or(Ok(()), |(range, error)| Err(in_part(error, &range))));
 
         let (parts, mut merged) =
-            merge(std::mem::take(&mut self.readings), self.excerpts.name(), self.excerpts.text());
+            merge(std::mem::take(&mut self.readings), &copies, self.excerpts.name());
         if ended.is_ok() {
             ended = self.settle(&mut merged, &parts).await;
         }
@@ -163,6 +155,40 @@ where
                 Err(Unfinished { reason, unread, read: json, quotes, usage: Box::new(usage) })
             }
         }
+    }
+
+    /// Reads the `waiting` parts, and whatever else it takes to know which items are copies.
+    async fn read_until_clear(&mut self, waiting: &mut Vec<Part>) -> (Copies, Result<(), Error>) {
+        let mut counts = Counts::new();
+        let mut ended = Ok(());
+        loop {
+            if ended.is_ok() && self.failures.is_empty() {
+                ended = self.read_all(waiting).await;
+            }
+            self.readings.sort_by_key(|reading| reading.part.own.start);
+            let Findings { copies, uncounted, unclear } =
+                copies::find(&self.readings, &counts, self.excerpts.name());
+            if ended.is_err()
+                || !self.failures.is_empty()
+                || uncounted.is_empty() && unclear.is_empty()
+            {
+                return (copies, ended);
+            }
+            if uncounted.is_empty() {
+                waiting.extend(
+                    unclear.into_iter().rev().map(|it| self.take_back(it).asking_for_all()),
+                );
+            } else {
+                ended = self.count_items(uncounted, &mut counts, waiting).await;
+            }
+        }
+    }
+
+    /// Drops the reading at `index`, whose part must be read again.
+    fn take_back(&mut self, index: usize) -> Part {
+        let Reading { part, .. } = self.readings.remove(index);
+        self.meter.progress.read_bytes -= part.own.len();
+        part
     }
 
     /// Reads the `waiting` parts, and those that come of them. It leaves there the ones that it has not read.
@@ -183,14 +209,7 @@ where
             has_answer |= results.iter().flatten().any(Result::is_ok);
             for (part, result) in round.into_iter().zip(results) {
                 match result {
-                    Some(Ok(Placed { node, sequel })) => match sequel {
-                        None => self.keep(Reading { part, node }, false),
-                        Some(Sequel::FromStart(again)) => waiting.push(again),
-                        Some(Sequel::WithLessContext(again)) => {
-                            waiting.push(again);
-                            self.keep(Reading { part, node }, true);
-                        }
-                    },
+                    Some(Ok(reading)) => self.readings.push(reading),
                     Some(Err(error)) => self.halve_or_fail(part, error, waiting),
                     None => waiting.push(part),
                 }
@@ -201,19 +220,7 @@ where
         Ok(())
     }
 
-    fn keep(&mut self, mut reading: Reading, is_in_doubt: bool) {
-        if let Some(Reading { part, node }) = self.in_doubt.remove(&reading.part.own) {
-            reading = Reading { part, node: node.settled_by(reading.node, self.excerpts.name()) };
-        }
-        if is_in_doubt {
-            self.in_doubt.insert(reading.part.own.clone(), reading);
-        } else {
-            self.readings.push(reading);
-        }
-    }
-
     fn halve_or_fail(&mut self, part: Part, error: Error, waiting: &mut Vec<Part>) {
-        self.in_doubt.remove(&part.own);
         match part.halves(self.excerpts.text()).filter(|_| is_too_much(&error)) {
             Some(halves) => {
                 let in_halves: usize = halves.iter().map(|half| half.own.len()).sum();
@@ -229,10 +236,10 @@ where
         &mut self,
         parts: &[Part],
         counts_bytes: bool,
-    ) -> (Vec<Option<Result<Placed, Error>>>, Result<(), Error>) {
+    ) -> (Vec<Option<Result<Reading, Error>>>, Result<(), Error>) {
         let Self { excerpts, hash, meter, .. } = self;
         let input = |index: usize| {
-            let (own, shown) = (&parts[index].asked(), &parts[index].shown);
+            let (own, shown) = (parts[index].asked(), &parts[index].shown);
             let part = Some([own, shown].map(|range| [range.start, range.end]));
             (
                 Id { document: hash.to_string(), part, index },
@@ -241,8 +248,8 @@ where
         };
         let mut results = Vec::from_iter(parts.iter().map(|_| None));
         let each = |Outcome { id: Id { index, .. }, result, usage, .. }: Outcome<Id, Piece>| {
-            let result = result.map(|piece| place(piece, &parts[index], excerpts.name()));
-            let is_read = counts_bytes && result.as_ref().is_ok_and(|it| it.sequel.is_none());
+            let result = result.map(|piece| Reading::new(parts[index].clone(), piece));
+            let is_read = counts_bytes && result.is_ok();
             meter.add(if is_read { parts[index].own.len() } else { 0 }, usage);
             results[index] = Some(result);
         };
@@ -250,39 +257,41 @@ where
         (results, ended)
     }
 
-    /// Counts the items of each part that shares one with no quote with a neighbour. A part that is too large
-    /// for that is halved, and `waiting` gets the halves.
-    async fn count_repeats(&mut self, waiting: &mut Vec<Part>) -> Result<(), Error> {
-        let doubtful = repeats::find(&mut self.readings);
-        let text = self.excerpts.text();
-        let has_words = |part: &Part| !text[part.own.clone()].trim().is_empty();
-        let counting = |index: usize| repeats::counting_parts(&self.readings[index].part);
-        let pairs = Vec::from_iter(doubtful.iter().map(|(index, _)| counting(*index)));
-        let parts = Vec::from_iter(pairs.iter().flatten().filter(|it| has_words(it)).cloned());
+    /// Reads the texts that count the items in doubt. A part that is too large for that is halved, and
+    /// `waiting` gets the halves.
+    async fn count_items(
+        &mut self,
+        uncounted: BTreeMap<usize, [Range<usize>; 2]>,
+        counts: &mut Counts,
+        waiting: &mut Vec<Part>,
+    ) -> Result<(), Error> {
+        let mut texts = Vec::from_iter(uncounted.values().flatten().cloned());
+        texts.retain(|text| !counts.contains_key(text));
+        texts.sort_by_key(|text| (text.start, text.end));
+        texts.dedup();
+        let is_blank = |part: &Part| self.excerpts.text()[part.own.clone()].trim().is_empty();
+        let (blank, parts): (Vec<_>, Vec<_>) =
+            texts.into_iter().map(Part::alone).partition(is_blank);
+        for part in blank {
+            counts.insert(part.own.clone(), Reading::new(part, Piece::Absent { is_null: true }));
+        }
         if parts.is_empty() {
             return Ok(());
         }
         let (results, ended) = self.read_round(&parts, false).await;
-        let mut results = results.into_iter();
-        let mut answer = |part: &Part| match has_words(part) {
-            true => Some(results.next()??.map(|placed| placed.node)),
-            false => Some(Ok(Node::Absent { is_null: true })),
-        };
-        let mut failed = Vec::new();
-        for ((index, shared), pair) in doubtful.into_iter().zip(&pairs) {
-            match pair.each_ref().map(&mut answer) {
-                [Some(Ok(mut from_start)), Some(Ok(mut from_end))] => {
-                    let node = &mut self.readings[index].node;
-                    repeats::mark_strays(node, &shared, [&mut from_start, &mut from_end]);
-                }
-                [Some(Err(error)), _] | [_, Some(Err(error))] => failed.push((index, error)),
-                _ => {}
+        let mut errors = HashMap::new();
+        for (part, result) in parts.into_iter().zip(results) {
+            match result {
+                Some(Ok(reading)) => _ = counts.insert(part.own, reading),
+                Some(Err(error)) => _ = errors.insert(part.own, error),
+                None => {}
             }
         }
-        for (index, error) in failed.into_iter().rev() {
-            let Reading { part, .. } = self.readings.remove(index);
-            self.meter.progress.read_bytes -= part.own.len();
-            self.halve_or_fail(part, error, waiting);
+        for (index, texts) in uncounted.into_iter().rev() {
+            if let Some(error) = texts.iter().find_map(|text| errors.remove(text)) {
+                let part = self.take_back(index);
+                self.halve_or_fail(part, error, waiting);
+            }
         }
         ended
     }

@@ -19,46 +19,30 @@ pub(super) struct Part {
     pub(super) own: Range<usize>,
     /// The part with its context.
     pub(super) shown: Range<usize>,
-    /// The model is told that the context before the part belongs to it, so that it gives those items too.
-    asks_from_start: bool,
+    /// The model is told that the context belongs to the part, so that it gives those items too.
+    pub(super) asks_for_all: bool,
     /// How many characters of context it may have on each side.
     context: usize,
 }
 
-/// Where a place is, as a part sees it.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
-    Before,
-    Own,
-    After,
+pub(super) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
 }
 
 impl Part {
-    pub(super) fn side_of(&self, place: &Range<usize>) -> Side {
-        match place.start {
-            start if start < self.own.start => Side::Before,
-            start if start < self.own.end => Side::Own,
-            _ => Side::After,
-        }
-    }
-
-    pub(super) fn showing(&self, shown: Range<usize>) -> Self {
-        Self { shown, ..self.clone() }
+    /// This part, asked for with its context.
+    pub(super) fn asking_for_all(self) -> Self {
+        Self { asks_for_all: true, ..self }
     }
 
     /// What the model is told is the part.
-    pub(super) fn asked(&self) -> Range<usize> {
-        if self.asks_from_start { self.shown.start..self.own.end } else { self.own.clone() }
-    }
-
-    /// This part, asked for with the context before it, unless it is already.
-    pub(super) fn asking_from_start(&self) -> Option<Self> {
-        (!self.asks_from_start).then(|| Self { asks_from_start: true, ..self.clone() })
+    pub(super) fn asked(&self) -> &Range<usize> {
+        if self.asks_for_all { &self.shown } else { &self.own }
     }
 
     /// The bytes `own` as a part with no context.
     pub(super) fn alone(own: Range<usize>) -> Self {
-        Self { shown: own.clone(), own, asks_from_start: false, context: 0 }
+        Self { shown: own.clone(), own, asks_for_all: false, context: 0 }
     }
 
     /// Two or three smaller parts, or `None` if this one is as small as a part gets.
@@ -96,7 +80,7 @@ fn cut(text: &str, range: Range<usize>, size: usize, context: usize) -> Vec<Part
         if !text[own.clone()].trim().is_empty() {
             let shown =
                 if context == 0 { whole_lines(text, &own) } else { widened(text, &own, context) };
-            parts.push(Part { shown, own, asks_from_start: false, context });
+            parts.push(Part { shown, own, asks_for_all: false, context });
         }
     }
     parts

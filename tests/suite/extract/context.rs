@@ -216,18 +216,47 @@ async fn a_variant_or_a_key_with_an_empty_list_is_not_nothing() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_list_that_goes_on_in_a_copy_is_an_error_and_not_shorter() {
-    #[derive(Debug, Deserialize, StructuredOutput)]
+async fn the_model_is_asked_about_a_list_that_goes_on_in_a_copy() {
+    #[derive(Deserialize, Serialize, StructuredOutput)]
     struct Slide {
         #[structout(quote = "text")]
         title: String,
         bullets: Vec<String>,
     }
     let text = format!("[Plan] {}", text_of(["<one>", "<two>"]));
-    let script =
-        model(|shown| json!({"result": [{"title": "[Plan]", "bullets": shown.marked(false)}]}));
-    let error = extract(&script, 50).run(&request::<Vec<Slide>>(&text)).await.unwrap_err();
-    assert!(error.reason.problem().contains("lists that cannot be joined"), "{error}");
+    let slide = |bullets: Value| json!({"title": "[Plan]", "bullets": bullets});
+    for settled in [Some(slide(json!(["<ONE>", "<TWO>"]))), None] {
+        let answer = json!({"/0": settled});
+        let script = scripted(move |shown, told| {
+            let bullets = Value::from_iter(shown.marked(false).iter().map(|it| it.to_uppercase()));
+            saying(match told.contains("<ONE>") && told.contains("<TWO>") {
+                true => answer.clone(),
+                false => json!({"result": [slide(bullets)]}),
+            })
+        });
+        let whole = extract(&script, 50).run(&request::<Vec<Slide>>(&text)).await;
+        assert_eq!(whole.ok().map(|it| json!(it.value)), settled.map(|it| json!([it])));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn rows_that_quote_only_their_heading_are_all_kept() {
+    #[derive(Deserialize, Serialize, StructuredOutput)]
+    struct Entry {
+        #[structout(quote = "text")]
+        account: String,
+        amount: String,
+    }
+    let text = format!("[Savings]\n\n{}", text_of(["<1>", "<2>", "<3>"]));
+    let entry =
+        |(account, amount): (Option<&str>, &str)| json!({"account": account, "amount": amount});
+    for strays in [false, true] {
+        let script = model(
+            move |shown| json!({"result": Value::from_iter(shown.under_headings(strays).into_iter().map(entry))}),
+        );
+        let expected = ["<1>", "<2>", "<3>"].map(|amount| entry((Some("[Savings]"), amount)));
+        assert_eq!(whole::<Vec<Entry>>(extract(&script, 55), &text).await, json!(expected));
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -54,11 +54,15 @@ async fn words_that_are_an_item_in_the_context_and_none_in_the_part_come_once() 
 async fn an_item_that_only_a_neighbour_gives_is_kept_and_one_that_it_quotes_otherwise_is_not_doubled()
  {
     let text = text_of(["Ann shall pay the rent.", "Bob shall mend the roof."]);
-    let script = model(|shown| match shown.own.start {
-        0 => {
-            json!({"duties": [{"clause": "Ann shall pay the rent."}, {"clause": "Bob shall mend"}]})
-        }
-        _ => json!({"duties": [{"clause": "shall pay the rent"}]}),
+    let script = model(|shown| {
+        let mut clauses = match shown.own.start {
+            0 => vec!["Ann shall pay the rent.", "Bob shall mend"],
+            _ => vec!["shall pay the rent"],
+        };
+        // It finds Bob's duty only when that is in its context.
+        let context = &shown.text[shown.own.end..];
+        clauses.retain(|it| if it.starts_with("Bob") { context } else { &shown.text }.contains(it));
+        json!({"duties": Value::from_iter(clauses.iter().map(|it| json!({"clause": it})))})
     });
     let whole = extract(&script, 65).run(&request::<Contract>(&text)).await.unwrap();
     assert_eq!(clauses(&whole.value), ["Ann shall pay the rent.", "Bob shall mend"]);

@@ -4,6 +4,7 @@ mod context;
 mod failures;
 mod journal;
 mod lists;
+mod recurring;
 #[path = "../../../examples/support/shown.rs"]
 mod shown;
 mod types;

@@ -206,11 +206,11 @@ impl Relaxer<'_> {
     ) -> (Link, Outline, Option<&'static str>) {
         let node = Node::root(item);
         let (Kind::Struct(fields), false) = (node.shape.kind, node.nullable) else {
-            return (self.with_rules(item, rules), Outline::Single(None), None);
+            return self.undivided_item(item, rules, path);
         };
         let is_repeat = self.open.contains(&node.link.id) || node.shape.names_itself;
         if is_repeat || !fields.iter().any(|field| holds_records(field, &mut Vec::new())) {
-            return (self.with_rules(item, rules), Outline::Single(None), None);
+            return self.undivided_item(item, rules, path);
         }
         self.has_open_items = true;
         self.open.push(node.link.id);
@@ -227,6 +227,16 @@ impl Relaxer<'_> {
         fields.insert(0, flag.with_default());
         let shape = without_checks(node.shape, Kind::Struct(self.arena.keep(fields)));
         (self.arena.link(shape), Outline::Fields(members), Some(key))
+    }
+
+    fn undivided_item(
+        &mut self,
+        item: Link,
+        rules: Layers,
+        path: &str,
+    ) -> (Link, Outline, Option<&'static str>) {
+        let link = self.with_rules(item, rules);
+        (link, self.single(Field::new("", link).reshape(), &format!("{path}/*")), None)
     }
 
     fn map(&mut self, entry: &Shape, rules: Layers, path: &str) -> (Kind, Outline) {

@@ -52,8 +52,8 @@ pub struct Single {
     pub meaning: String,
     /// The strings in it that have a `quote` rule.
     pub citations: Vec<Citation>,
-    /// How to [ask](super::Excerpts::request_values) for it alone. There is none for an item or a
-    /// variant's tag, or for a value with a list in it, which a model could shorten.
+    /// How to [ask](super::Excerpts::request_values) for it alone. There is none for a variant's
+    /// tag, or for a field with a list in it, which a model could shorten.
     pub slot: Option<Slot>,
 }
 

@@ -50,7 +50,10 @@ struct Divider<'a> {
 impl Divider<'_> {
     fn value(&self, json: Json<'_>, outline: &Outline) -> Piece {
         match (outline, json.value()) {
-            (Outline::Single(slot), _) => self.single(json, slot.as_ref()),
+            (Outline::Single(slot), _) => {
+                let has_items = json.all().any(|it| it.value() == Value::List && it.size() > 1);
+                self.single(json, slot.as_ref().filter(|_| !has_items))
+            }
             (_, Value::Null) => Piece::Absent { is_null: true },
             (Outline::Fields(members), Value::Object) => self.object(json, members, None),
             (Outline::Map(value), Value::Object) => {
@@ -65,7 +68,10 @@ impl Divider<'_> {
                             .get(key)
                             .is_some_and(|it| it.value() == Value::Bool(true)),
                     },
-                    _ => Item { piece: self.single(json, None), is_continued: false },
+                    (Outline::Single(slot), _) => {
+                        Item { piece: self.single(json, slot.as_ref()), is_continued: false }
+                    }
+                    _ => unreachable!("an item is divided only if it can be continued"),
                 };
                 Piece::List { items: json.children().map(item).collect(), is_set: *is_set }
             }
@@ -133,9 +139,7 @@ impl Divider<'_> {
         let mut text = String::new();
         write(json, &mut text);
         let meaning = json::parse(&text).map_or_else(|_| text.clone(), |it| meaning(it.root()));
-        let has_items = json.all().any(|it| it.value() == Value::List && it.size() > 1);
-        let slot = slot.filter(|_| !has_items).cloned();
-        Piece::Single(Single { json: text, meaning, citations, slot })
+        Piece::Single(Single { json: text, meaning, citations, slot: slot.cloned() })
     }
 }
 
