@@ -249,7 +249,7 @@ fn optional_fields_are_not_lost_to_a_refusal_an_attribute_or_another_name() {
         ("<full_name>Ada\n<age>36</age>", "<full_name>"),
     ] {
         let error = tags::parse::<Analysis>(text).unwrap_err();
-        assert!(error.to_string().contains(message), "{text}: {error}");
+        assert!(error.violations().unwrap().to_string().contains(message), "{text}: {error}");
     }
     let nothing = Analysis { name: None, age: None };
     assert_eq!(tags::parse::<Analysis>("<analysis><name/></analysis>").unwrap(), nothing);

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use structout::StructuredOutput;
+use structout::stream::Parser;
+use structout::testing::Script;
+use structout::{Request, Streamable, StructuredOutput, api, blocking};
 
-#[derive(Debug, Deserialize, Serialize, StructuredOutput)]
+#[derive(Debug, Deserialize, Serialize, Streamable, StructuredOutput)]
 struct Review {
     #[structout(reshape, inner(range(max = 5)))]
     stars: BTreeMap<String, u8>,
@@ -37,4 +39,48 @@ fn an_error_prints_no_key_that_the_model_wrote() {
         "{printed}"
     );
     assert!(!json!(error.violations()).to_string().contains("fraud"));
+}
+
+#[derive(Debug, Deserialize, StructuredOutput)]
+#[serde(deny_unknown_fields)]
+#[structout(reshape)]
+struct Ledger {
+    pages: Vec<Page>,
+}
+
+#[derive(Debug, Deserialize, StructuredOutput)]
+#[serde(tag = "kind")]
+#[structout(reshape)]
+enum Page {
+    Accounts { owners: BTreeMap<String, Vec<Review>> },
+}
+
+#[test]
+fn a_key_is_not_printed_for_looking_like_an_index_or_a_field() {
+    for key in ["4711", "stars"] {
+        let owners = json!({key: [{"stars": {key: 9}, "risks": {}}]});
+        let text = json!({"pages": [{"kind": "Accounts", "owners": owners}]}).to_string();
+        let printed = structout::parse::<Ledger>(&text).unwrap_err().to_string();
+        assert!(printed.contains(": /pages/0/owners/*/0/stars/*: must be"), "{printed}");
+    }
+}
+
+#[test]
+fn a_key_that_the_type_lacks_is_only_in_the_violations() {
+    let error = structout::parse::<Ledger>(r#"{"pages":[],"Jane":1}"#).unwrap_err();
+    assert!(error.to_string().contains("must not have the key *;"), "{error}");
+    assert_eq!(error.violations().unwrap().to_string(), r#"must not have the key "Jane""#);
+}
+
+#[test]
+fn where_an_answer_broke_off_is_printed_with_no_key_of_a_map() {
+    let text = r#"{"stars":{"Jane":"#;
+    let script = Script::new().truncated(text);
+    let client = blocking::Client::new(api::Anthropic::new("key")).transport(script);
+    let error = client.send(&Request::<Review>::new("m").prompted().user("Go.")).unwrap_err();
+    assert_eq!(error.open_path(), Some("/stars/Jane"));
+    assert!(error.to_string().contains(" at /stars/*;"), "{error}");
+
+    let error = Parser::<Review>::new().push(format!("{text}?").as_bytes()).unwrap_err();
+    assert!(error.to_string().contains("/stars/*: "), "{error}");
 }

@@ -313,7 +313,7 @@ impl<'a> Received<'a> {
         if !is_ignored && is_not_json && self.spent_the_limit(completion) {
             return completion::TOKEN_LIMIT.into();
         }
-        let mut error = Error::invalid(violations).of_type(self.query.derived_output());
+        let mut error = Error::invalid(violations).of_type(self.query.answer_shape());
         if is_ignored {
             error = error.reworded(
                 "the server ignored the schema, and the model wrote other text",

@@ -90,6 +90,12 @@ impl Query<'_> {
         output
     }
 
+    /// The shape that the answer is read by, unless it is text.
+    pub(super) fn answer_shape(&self) -> Option<structout_core::shape::Link> {
+        let as_sent = self.conversation.untyped().and_then(|_| self.output_shape());
+        as_sent.or_else(|| self.conversation.shape_or(self.derived_output()))
+    }
+
     /// Whether the answer's tokens come with their probabilities.
     pub(super) fn is_weighed(&self) -> bool {
         #[cfg(feature = "confidence")]
@@ -213,6 +219,6 @@ impl Query<'_> {
             let text = self.endpoint.redact(text).into();
             secrets::without_headers(text, &self.conversation.headers).into_owned()
         };
-        error.redacted(redact).hiding(&self.conversation)
+        error.redacted(redact).hiding(&self.conversation).of_type(self.answer_shape())
     }
 }

@@ -134,7 +134,9 @@ impl Receiver {
         self.into_response(broken)
             .map_err(|failure| failure.map(|error| query.hide(error)))
             .and_then(|response| decode(&response))
-            .map_err(|failure| failure.map(|error| so_far.annotate(error)))
+            .map_err(|failure| {
+                failure.map(|error| so_far.annotate(error).of_type(query.answer_shape()))
+            })
     }
 
     /// Switches between a stream and a whole body if the bytes show that the content type was

@@ -141,9 +141,9 @@ impl DynamicSchema {
     ///
     /// Those of [`parse`](crate::parse).
     pub fn parse<P: Provider>(&self, text: &str) -> Result<Value, Error> {
-        let read =
-            self.read_as(self.template(P::DIALECT).link, text, &Context::strict(Choices::NONE));
-        read.map_err(|violations| Error::invalid_text(violations, text, None))
+        let link = self.template(P::DIALECT).link;
+        let read = self.read_as(link, text, &Context::strict(Choices::NONE));
+        read.map_err(|violations| Error::invalid_text(violations, text, Some(link)))
     }
 
     /// Whether a condition or a union that no shape can hold may decide which rules a value has.

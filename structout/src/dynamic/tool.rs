@@ -47,7 +47,8 @@ struct Texts {
 
 impl DynamicTool {
     /// A tool whose arguments follow `input_schema`. A schema that says nothing of its properties,
-    /// such as `{"type":"object"}`, is a tool with no arguments.
+    /// such as `{"type":"object"}`, is a tool with no arguments, as in MCP. For any arguments, add
+    /// `"additionalProperties":true`.
     ///
     /// # Errors
     ///

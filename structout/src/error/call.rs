@@ -21,6 +21,8 @@ pub(crate) struct ResponseDetails {
     pub stop_details: Option<String>,
     pub refusal: Option<String>,
     pub open_path: Option<String>,
+    /// The same with no key that is data, once the type is known.
+    pub logged_open_path: Option<String>,
     pub body: Option<Vec<u8>>,
     pub retry_after: Option<Duration>,
     pub is_quota_spent: bool,

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write as _};
 
-use super::Error;
+use super::{Error, ErrorKind};
 use crate::{Rule, Violations};
 
 /// How many violations `Display` lists before it counts the rest.
@@ -21,7 +21,7 @@ impl fmt::Display for Error {
             write!(f, " (HTTP {})", status.as_u16())?;
         }
         if let Some(violations) = self.violations() {
-            write_violations(f, violations)?;
+            write_violations(f, violations, self.kind())?;
         }
         #[cfg(feature = "request")]
         write_response(f, self)?;
@@ -36,7 +36,8 @@ fn write_response(f: &mut fmt::Formatter<'_>, error: &Error) -> fmt::Result {
     if let Some(reason) = error.stop_reason().filter(|_| error.violations().is_none()) {
         write!(f, " ({})", Excerpt::of(reason))?;
     }
-    if let Some(path) = error.open_path().filter(|path| !path.is_empty()) {
+    if let Some(path) = error.0.response.logged_open_path.as_deref().filter(|path| !path.is_empty())
+    {
         write!(f, " at {}", Excerpt::of(path))?;
     }
     let Some(message) = error.provider_message() else { return Ok(()) };
@@ -48,7 +49,11 @@ fn write_response(f: &mut fmt::Formatter<'_>, error: &Error) -> fmt::Result {
     }
 }
 
-fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt::Result {
+fn write_violations(
+    f: &mut fmt::Formatter<'_>,
+    violations: &Violations,
+    kind: ErrorKind,
+) -> fmt::Result {
     let mut separator = ": ";
     for violation in violations.iter().take(SHOWN_VIOLATIONS) {
         f.write_str(separator)?;
@@ -58,7 +63,11 @@ fn write_violations(f: &mut fmt::Formatter<'_>, violations: &Violations) -> fmt:
         // The values of a choice are not listed, as they are part of the prompt.
         let is_choice = violation.rule() == Rule::Choice;
         let message = if is_choice { "must be one of its choices" } else { violation.message() };
-        write!(f, "{}", Excerpt::of(message))?;
+        // In an error of another kind, the JSON is the user's own.
+        match violation.stray_key().filter(|_| kind == ErrorKind::Invalid) {
+            Some(key) => write!(f, "{}", Excerpt::of(&message.replace(key, "*")))?,
+            None => write!(f, "{}", Excerpt::of(message))?,
+        }
         separator = "; ";
     }
     match violations.len().saturating_sub(SHOWN_VIOLATIONS) {

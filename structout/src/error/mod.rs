@@ -45,8 +45,8 @@ use crate::{Rule, Violations};
 ///
 /// # What an error prints
 ///
-/// Neither `Display` nor `Debug` prints the key, the prompt or the raw output, though a violation's
-/// pointer can name a JSON key that the model wrote.
+/// Neither `Display` nor `Debug` prints the key, the prompt or the raw output. They have `*` for a JSON key that
+/// the type does not declare, such as a map's. [`violations`](Self::violations) has those.
 ///
 /// Both print up to 600 characters of the provider's message, but cut it where it repeats the request:
 /// 16 letters in a row, or all of a text or a choice's value of 8 bytes or more, however it is escaped.
@@ -121,10 +121,15 @@ impl Error {
         Self::new(kind, problem, next_step).with_violations(violations)
     }
 
-    /// Says which type the violations are of, if it is one of Rust's.
+    /// Says which type the output is of, so that none of its keys that are data is printed.
     pub(crate) fn of_type(mut self, output: Option<Link>) -> Self {
         if let Some(output) = output {
             self.0.violations = self.0.violations.take().map(|it| it.of_type(output));
+            #[cfg(feature = "request")]
+            if let Some(path) = self.open_path() {
+                self.0.response.logged_open_path =
+                    Some(structout_core::validate::logged_pointer(output, path));
+            }
         }
         self
     }

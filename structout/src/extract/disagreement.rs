@@ -15,35 +15,58 @@ const GAP: &str = "\n[…]\n";
 
 pub(super) struct Disagreement<'a> {
     /// The pointer, or `value` for the root, whose pointer is empty.
-    key: String,
+    pub(super) key: String,
     candidates: &'a mut Vec<Candidate>,
 }
 
-/// Fails if there is one that the model cannot be asked about.
-pub(super) fn find(merged: &mut Merged) -> Result<Vec<Disagreement<'_>>, Error> {
+/// Fails with the pointer of one that the model cannot be asked about.
+pub(super) fn find(merged: &mut Merged) -> Result<Vec<Disagreement<'_>>, String> {
     let mut found = Vec::new();
     collect(merged, "", &mut found)?;
     Ok(found)
+}
+
+/// The error for the value at `pointer`, about which the model cannot be asked.
+pub(super) fn cannot_join(pointer: &str) -> Error {
+    Error::new(
+        ErrorKind::Invalid,
+        format!(
+            "parts give different variants, or lists that cannot be joined, for {}",
+            key(pointer)
+        ),
+        "ask for a list of such values, or for lists of quotes or structs in structs that do not hold themselves",
+    )
+}
+
+/// The error for the value at `pointer`, for which the model has given none.
+pub(super) fn unsettled(pointer: &str) -> Error {
+    Error::new(
+        ErrorKind::Invalid,
+        format!(
+            "parts give different values for {}, and the model could not tell which holds",
+            key(pointer)
+        ),
+        "say which is meant in its doc comment, or make it a list",
+    )
+}
+
+fn key(pointer: &str) -> String {
+    if pointer.is_empty() { "value" } else { pointer }.to_owned()
 }
 
 fn collect<'a>(
     merged: &'a mut Merged,
     pointer: &str,
     found: &mut Vec<Disagreement<'a>>,
-) -> Result<(), Error> {
-    let key = || if pointer.is_empty() { "value" } else { pointer }.to_owned();
+) -> Result<(), String> {
     match merged {
         Merged::Absent { .. } => Ok(()),
         Merged::Single(candidates) if candidates.len() == 1 => Ok(()),
         Merged::Single(candidates) if candidates.iter().all(|it| it.value.slot.is_some()) => {
-            found.push(Disagreement { key: key(), candidates });
+            found.push(Disagreement { key: key(pointer), candidates });
             Ok(())
         }
-        Merged::Single(_) | Merged::Mixed(_) => Err(Error::new(
-            ErrorKind::Invalid,
-            format!("parts give different variants, or lists that cannot be joined, for {}", key()),
-            "ask for a list of such values, or for lists of quotes or structs in structs that do not hold themselves",
-        )),
+        Merged::Single(_) | Merged::Mixed(_) => Err(pointer.to_owned()),
         Merged::Object(members) => {
             // The fields of an inner struct, such as an amount and its currency, can hold only together.
             let disputed = members.iter().filter_map(|(_, member)| match member {
@@ -124,13 +147,13 @@ impl Question {
         }
     }
 
-    /// Leaves each disagreement with the one value that `answer` has for it.
+    /// Leaves each disagreement with the one value that `answer` has for it. It fails with the key of one that has none.
     pub(super) fn settle(
         &self,
         all: Vec<Disagreement<'_>>,
         answer: Piece,
         document: &str,
-    ) -> Result<(), Error> {
+    ) -> Result<(), String> {
         let members = if let Piece::Object(members) = answer { members } else { Vec::new() };
         let mut members = std::collections::HashMap::<_, _>::from_iter(members);
         let mut unsettled = None;
@@ -146,15 +169,7 @@ impl Question {
                 None => _ = unsettled.get_or_insert(key),
             }
         }
-        let Some(key) = unsettled else { return Ok(()) };
-        let problem = format!(
-            "parts give different values for {key}, and the model could not tell which holds"
-        );
-        Err(Error::new(
-            ErrorKind::Invalid,
-            problem,
-            "say which is meant in its doc comment, or make it a list",
-        ))
+        unsettled.map_or(Ok(()), Err)
     }
 
     /// `value` with its quotes' ranges in the whole text. It is `None` if one spans two passages.

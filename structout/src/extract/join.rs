@@ -27,7 +27,7 @@ pub(super) fn join(
         for item in items {
             position = item.position.unwrap_or(position);
             let order = (position, item.id);
-            match merger.copies.get(&item.id) {
+            match merger.copies.originals.get(&item.id) {
                 Some(original) => copies.push((original, order, part, item)),
                 None => {
                     let versions = vec![Version { part, node: item.node, is_copy: false }];

@@ -89,8 +89,8 @@ use crate::{Client, ErrorKind, Request, StructuredOutput};
 /// - Equal items are one if their quotes each stand once, at the same place.
 /// - Any others that may be one are counted: those whose quotes can overlap, and equal ones with no quote. Two more
 ///   requests for each of their parts, with no context, read the text up to the part's start and up to its end. What the
-///   second adds is the part's own. An item beyond that is dropped only if another part has it. A part with such a chapter
-///   is read once more, for all that it is shown.
+///   second adds is the part's own. An item beyond that is dropped only if another part has it. Where that leaves
+///   the chapter open, the part is read once more.
 /// - With no quote, a copy that the model words differently is another item, so give items a quote where you can.
 ///
 /// Items come in the order of their parts and of the model. Where that does not fit the text, those with one quote are

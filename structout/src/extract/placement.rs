@@ -8,18 +8,29 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::copies::Copies;
-use super::node::{Item, Node, Reading};
+use super::node::{Item, ItemId, Node, Reading};
 use super::split::Part;
 use crate::excerpt::Citation;
 
 /// `readings` are in the order of the text.
 pub(super) fn place(readings: &mut [Reading], copies: &Copies, document: &str) {
-    let mut taken = HashMap::new();
+    let mut taken: HashMap<String, Taken> = HashMap::new();
     for Reading { part, node } in readings {
-        taken.retain(|_, start| *start >= part.shown.start);
-        Placer { part, copies, document, taken: &mut taken, reached: HashMap::new() }
-            .node(node, None, "");
+        let mut placer = Placer { part, copies, document, anchors: HashMap::new() };
+        for (path, items) in node.lists() {
+            placer.anchor(&items, taken.entry(path).or_default());
+        }
+        placer.node(node, None);
     }
+}
+
+/// Where the items of one list's earlier parts are, in the whole text.
+#[derive(Default)]
+struct Taken {
+    /// Just after the last start.
+    up_to: usize,
+    /// The last start of the items with each value.
+    by_identity: HashMap<String, usize>,
 }
 
 /// Everywhere that a quote's words stand, counted from the start of what was shown.
@@ -27,18 +38,20 @@ type Places = Arc<[Range<usize>]>;
 
 /// An item with the places that its anchor can have.
 struct Quoted<'a> {
+    id: ItemId,
+    /// All the places of its words, which items with the same words share.
+    words: &'a Places,
     places: &'a [Range<usize>],
     identity: Cow<'a, str>,
+    is_copy: bool,
 }
 
 struct Placer<'a> {
     part: &'a Part,
     copies: &'a Copies,
     document: &'a str,
-    /// The last place of the items with each list's path and each value.
-    taken: &'a mut HashMap<(String, String), usize>,
-    /// For the path of each list, how far its items have come in the items that hold such a list.
-    reached: HashMap<String, usize>,
+    /// The place of the quote that each item's others are put near.
+    anchors: HashMap<ItemId, Range<usize>>,
 }
 
 impl Placer<'_> {
@@ -50,7 +63,7 @@ impl Placer<'_> {
     }
 
     /// Each quote takes the occurrence that is nearest to `anchor`, or else the first in the part.
-    fn node(&mut self, node: &mut Node, anchor: Option<&Range<usize>>, path: &str) {
+    fn node(&mut self, node: &mut Node, anchor: Option<&Range<usize>>) {
         match node {
             Node::Absent { .. } => {}
             Node::Single(single) => {
@@ -63,11 +76,20 @@ impl Placer<'_> {
                 }
             }
             Node::Object(members) => {
-                for (key, member) in members {
-                    self.node(member, anchor, &format!("{path}{key:?}"));
+                for (_, member) in members {
+                    self.node(member, anchor);
                 }
             }
-            Node::List { items, .. } => self.items(items, anchor.map_or(0, |it| it.start), path),
+            Node::List { items, .. } => {
+                for item in items {
+                    let anchor = self.anchors.remove(&item.id);
+                    self.node(&mut item.node, anchor.as_ref());
+                    // Of several quotes, any could be a heading or a definition, so the model's order stands.
+                    let anchor =
+                        anchor.filter(|_| self.citations(item).len() == 1 && !self.is_copy(item));
+                    item.position = anchor.map(|anchor| self.part.shown.start + anchor.start);
+                }
+            }
         }
     }
 
@@ -90,95 +112,89 @@ impl Placer<'_> {
 
     fn citations<'n>(&self, item: &'n Item) -> Vec<&'n Citation> {
         let mut citations = item.node.citations(false);
-        let is_original = !self.copies.contains_key(&item.id);
-        citations.retain(|citation| is_original && citation.quote.source == self.document);
+        citations.retain(|citation| citation.quote.source == self.document);
         citations
     }
 
-    /// `start` is where the item that holds the list has its anchor.
-    fn items(&mut self, items: &mut [Item], start: usize, path: &str) {
-        let citations = Vec::from_iter(items.iter().map(|item| self.citations(item)));
-        let has_one_quote = Vec::from_iter(citations.iter().map(|all| all.len() == 1));
-        let places = anchoring_quotes(&citations);
-        let start = self.reached.get(path).map_or(start, |reached| start.max(*reached));
-        let quoted = items.iter().zip(&places).filter_map(|(item, all)| {
-            let places = self.candidates(item, all.as_ref()?, path);
-            Some(Quoted { places, identity: item.node.identity() })
-        });
-        let anchors = self.anchors(&Vec::from_iter(quoted), start);
-        if let Some(last) = anchors.last() {
-            self.reached.insert(path.to_owned(), last.start + 1);
-        }
-        let mut anchors = anchors.into_iter();
-        let inside = format!("{path}*");
-        for ((item, places), has_one_quote) in items.iter_mut().zip(&places).zip(has_one_quote) {
-            let anchor = places.as_ref().and_then(|_| anchors.next());
-            self.node(&mut item.node, anchor.as_ref(), &inside);
-            let start = anchor.map(|anchor| self.part.shown.start + anchor.start);
-            self.taken.extend(start.map(|start| (key(item, path), start)));
-            // Of several quotes, any could be a heading or a definition, so the model's order stands.
-            item.position = start.filter(|_| has_one_quote);
+    fn is_copy(&self, item: &Item) -> bool {
+        self.copies.originals.contains_key(&item.id)
+    }
+
+    /// Finds the anchors of all the part's `items` of one list.
+    fn anchor(&mut self, items: &[&Item], taken: &mut Taken) {
+        let offset = self.part.shown.start;
+        taken.by_identity.retain(|_, start| *start >= offset);
+        let words = anchoring_quotes(&Vec::from_iter(items.iter().map(|it| self.citations(it))));
+        let quoted = items.iter().zip(&words);
+        let quoted =
+            quoted.filter_map(|(item, words)| Some(self.quoted(item, words.as_ref()?, taken)));
+        let quoted = Vec::from_iter(quoted);
+        let anchors = anchors(&quoted, taken.up_to.max(self.part.own.start) - offset);
+        for (Quoted { id, identity, is_copy, .. }, anchor) in quoted.into_iter().zip(anchors) {
+            if !is_copy {
+                taken.up_to = taken.up_to.max(offset + anchor.start + 1);
+                taken.by_identity.insert(identity.into_owned(), offset + anchor.start);
+            }
+            self.anchors.insert(id, anchor);
         }
     }
 
-    /// Leaves out the `places` after the part and those that an equal item before it has, if others are left.
-    fn candidates<'p>(
-        &self,
-        item: &Item,
-        places: &'p [Range<usize>],
-        path: &str,
-    ) -> &'p [Range<usize>] {
-        let own = self.own(places);
-        let taken = self.taken.get(&key(item, path));
+    /// An original has no place that an equal item before it has, and none after a part in which it ends,
+    /// unless it has no other.
+    fn quoted<'q>(&self, item: &'q Item, words: &'q Places, taken: &Taken) -> Quoted<'q> {
+        let (identity, is_copy) = (item.node.identity(), self.is_copy(item));
+        let own = self.own(words);
+        let taken = taken.by_identity.get(&*identity).filter(|_| !is_copy);
         let is_taken = |it: &Range<usize>| Some(&(self.part.shown.start + it.start)) <= taken;
-        let first = places[..own.start].partition_point(is_taken);
-        if first < own.end { &places[first..own.end] } else { places }
-    }
-
-    /// Picks one place from each list: in order from `start` on if all can be, and in the part if that allows.
-    /// Equal quotes take different ones where they can.
-    fn anchors(&self, all: &[Quoted<'_>], start: usize) -> Vec<Range<usize>> {
-        let mut uses: HashMap<_, usize> = HashMap::new();
-        for quoted in all {
-            *uses.entry(quoted.places.as_ptr()).or_default() += 1;
-        }
-        let are_repeats = |one: &Quoted<'_>, next: &Quoted<'_>| {
-            one.identity == next.identity && uses[&one.places.as_ptr()] <= one.places.len()
-        };
-        let in_order = in_order(all, start, |one, next| one.places.last() == next.places.last())
-            .or_else(|| in_order(all, start, are_repeats));
-        let mut first_free: HashMap<*const Range<usize>, usize> = HashMap::new();
-        let mut last_start = 0;
-        let mut anchors = Vec::new();
-        for (index, Quoted { places, .. }) in all.iter().enumerate() {
-            let possible = in_order.as_ref().map_or(0..places.len(), |all| all[index].clone());
-            let first_own = self.own(places).start.clamp(possible.start, possible.end - 1);
-            let free = first_free.entry(places.as_ptr()).or_default();
-            let after_last = places.partition_point(|place| place.start < last_start);
-            let chosen = first_own.max(*free).max(after_last).min(possible.end - 1);
-            *free = chosen + 1;
-            last_start = if in_order.is_some() { places[chosen].start } else { 0 };
-            anchors.push(places[chosen].clone());
-        }
-        anchors
+        let first = words.partition_point(is_taken).min(own.start);
+        let end = if self.copies.inside.contains(&item.id) { own.end } else { words.len() };
+        let places = if first < end { &words[first..end] } else { words };
+        Quoted { id: item.id, words, places, identity, is_copy }
     }
 }
 
-fn key(item: &Item, path: &str) -> (String, String) {
-    (path.to_owned(), item.node.identity().into_owned())
+/// Picks one place from each list: in order if all can be, and an original's from `start` on if that allows.
+/// Equal quotes take different ones where they can.
+fn anchors(all: &[Quoted<'_>], start: usize) -> Vec<Range<usize>> {
+    let mut uses: HashMap<_, usize> = HashMap::new();
+    for quoted in all {
+        *uses.entry(Arc::as_ptr(quoted.words)).or_default() += 1;
+    }
+    let are_repeats = |one: &Quoted<'_>, next: &Quoted<'_>| {
+        one.identity == next.identity && uses[&Arc::as_ptr(one.words)] <= one.words.len()
+    };
+    let in_order = in_order(all, |one, next| Arc::ptr_eq(one.words, next.words))
+        .or_else(|| in_order(all, are_repeats));
+    let mut first_free: HashMap<_, usize> = HashMap::new();
+    let mut last_start = 0;
+    let mut anchors = Vec::new();
+    for (index, Quoted { words, places, is_copy, .. }) in all.iter().enumerate() {
+        let possible = in_order.as_ref().map_or(0..places.len(), |all| all[index].clone());
+        let first_own = places.partition_point(|place| !is_copy && place.start < start);
+        let free = first_free.entry(Arc::as_ptr(words)).or_default();
+        let first_unused = places.partition_point(|place| place.start < last_start.max(*free));
+        let chosen = &places[first_own.max(first_unused).clamp(possible.start, possible.end - 1)];
+        if in_order.is_some() {
+            last_start = chosen.start;
+        }
+        if in_order.is_some() || !is_copy {
+            *free = chosen.start + 1;
+        }
+        anchors.push(chosen.clone());
+    }
+    anchors
 }
 
-/// The places that each quote can have if they all come in the order of the text, from `start` on, or `None`
+/// The places that each quote can have if they all come in the order of the text, or `None`
 /// if they cannot. One that `must_differ` from the one before it starts later.
 fn in_order(
     all: &[Quoted<'_>],
-    start: usize,
     must_differ: impl Fn(&Quoted<'_>, &Quoted<'_>) -> bool,
 ) -> Option<Vec<Range<usize>>> {
     let steps = Vec::from_iter(all.windows(2).map(|it| usize::from(must_differ(&it[0], &it[1]))));
     let step_after = |index: usize| steps.get(index).copied().unwrap_or(0);
     let mut possible = Vec::new();
-    let mut earliest = start;
+    let mut earliest = 0;
     for (index, Quoted { places, .. }) in all.iter().enumerate() {
         let first = places.partition_point(|place| place.start < earliest);
         earliest = places.get(first)?.start + step_after(index);

@@ -297,7 +297,8 @@ where
     }
 
     async fn settle(&mut self, merged: &mut Merged, parts: &[Part]) -> Result<(), Error> {
-        let all = disagreement::find(merged)?;
+        let all = disagreement::find(merged)
+            .map_err(|at| disagreement::cannot_join(&self.excerpts.printable(&at)))?;
         if all.is_empty() {
             return Ok(());
         }
@@ -314,9 +315,15 @@ where
         };
         self.runner.send(1, input, each).await?;
         let answer = answer.expect("a job that has not stopped gives each outcome");
-        let answer =
-            answer.map_err(|error| within(error, "asked about values on which parts disagree"))?;
-        question.settle(all, answer, excerpts.name())
+        let answer = answer.map_err(|error| {
+            let keys = Vec::from_iter(all.iter().take(3).map(|it| excerpts.printable(&it.key)));
+            within(
+                error,
+                &format!("asked about values on which parts disagree ({})", keys.join(", ")),
+            )
+        })?;
+        let settled = question.settle(all, answer, excerpts.name());
+        settled.map_err(|at| disagreement::unsettled(&excerpts.printable(&at)))
     }
 
     async fn validate(&self, json: &str) -> Result<T, Error> {

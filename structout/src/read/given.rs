@@ -27,6 +27,11 @@ pub(crate) struct Given {
 }
 
 impl Given {
+    /// The shape of the run-time schema if there is one, and else `derived`.
+    pub(super) fn shape_or(&self, derived: Link) -> Link {
+        self.untyped.as_ref().map_or(derived, |output| output.link())
+    }
+
     pub(super) fn context(&self) -> Context<'_> {
         Context::strict(&self.choices).quoting(&self.sources).marked(self.markers)
     }
@@ -65,7 +70,8 @@ pub(crate) fn parse_with<T: StructuredOutput + DeserializeOwned>(
         Some(output) => output.read_as(text, context),
         None => read(text, context),
     };
-    let value = value.map_err(|violations| Error::invalid_text(violations, text, Some(T::SHAPE)));
+    let shape = Some(given.shape_or(T::SHAPE));
+    let value = value.map_err(|violations| Error::invalid_text(violations, text, shape));
     #[cfg(feature = "request")]
     let value = given.checks.check(value?, text, context);
     value

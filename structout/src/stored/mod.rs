@@ -70,7 +70,9 @@ impl<T, K, M> Request<T, K, M> {
             let hosts = hosts.filter(|_| conversation.untyped().is_some());
             let mut meanings = hosts.filter_map(|host| read(context().answering(host)).ok());
             let meant = meanings.find(|reread| is_meant(&reread.value));
-            meant.ok_or_else(|| Error::invalid_text(violations, raw_output, M::READS))
+            meant.ok_or_else(|| {
+                Error::invalid_text(violations, raw_output, conversation.shape_or(M::READS))
+            })
         })
     }
 

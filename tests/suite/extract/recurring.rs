@@ -143,3 +143,42 @@ async fn chapters_with_a_plain_title() {
     }
     check::<Chapter>(3, chapters).await;
 }
+
+/// Equal items lie across most cuts, and the model words each answer in its own way.
+#[tokio::test(start_paused = true)]
+async fn items_that_each_answer_words_and_quotes_otherwise() {
+    #[derive(Deserialize, StructuredOutput)]
+    struct Incident {
+        #[structout(quote = "text")]
+        proof: String,
+        note: usize,
+        whole: String,
+    }
+    let mut random = Random(2029);
+    for round in 0..32 {
+        let (strays, kind_of_quote) = (round % 2 == 0, round / 2 % 2);
+        let incident = |_| {
+            let (what, why) =
+                (random.pick(&["Crash", "Stall"]), random.pick(&["disk", "disk full"]));
+            format!("<{what} in worker\n\nat frame one\n\nby {why} >")
+        };
+        let incidents = Vec::from_iter((0..10).map(incident));
+        let script = model(move |shown| {
+            let note = (shown.text.len() + shown.own.len()) % 3;
+            let incident = |whole: &str| {
+                let from_start = [whole, &whole[..whole.len() - 2], &whole[7..]][note];
+                let proof = [from_start, &whole[whole.rfind("by").unwrap()..]][kind_of_quote];
+                json!({"proof": proof, "note": note, "whole": whole})
+            };
+            json!({"result": Value::from_iter(shown.marked(strays).into_iter().map(incident))})
+        });
+        let extract = extract(&script, 60 + random.below(100)).context_chars(150);
+        let found = extract.run(&request::<Vec<Incident>>(&incidents.join("\n"))).await.unwrap();
+        assert!(found.value.iter().all(|it| it.whole.contains(&it.proof)));
+        assert_eq!(
+            Vec::from_iter(found.value.into_iter().map(|it| it.whole)),
+            incidents,
+            "{round}"
+        );
+    }
+}

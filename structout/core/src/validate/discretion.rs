@@ -1,15 +1,14 @@
 //! What a violation's pointer may show in a log, and to those who get a value only as it serializes.
 //!
-//! Steps are judged by their names alone, so a name that is private anywhere in a type is so everywhere.
+//! A log gets only the steps that the type explains. For serializing, a name that is private anywhere in a type
+//! is so everywhere.
 
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
 use crate::json::unescape_step;
-use crate::shape::{Kind, Link, Shape, Tagging};
-
-/// A longer number is taken for a map's key, and not for an index.
-const LONGEST_INDEX: usize = 5;
+use crate::schema::{WRAPPER, is_wrapped};
+use crate::shape::{Kind, Link, Presence, Shape, Tagging};
 
 /// The pointers that stand in for a violation's own. They play no part when violations are compared.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +17,8 @@ pub(super) struct Discretion {
     pub(super) serialized: Option<String>,
     /// The pointer with `*` for each key that is data.
     pub(super) logged: Option<String>,
+    /// A key that the message repeats, though the type does not declare it.
+    pub(super) stray_key: Option<String>,
 }
 
 impl PartialEq for Discretion {
@@ -37,7 +38,6 @@ impl Hash for Discretion {
 pub(super) struct Names {
     all: HashSet<&'static str>,
     private: HashSet<&'static str>,
-    has_keys_as_data: bool,
     /// A private field is flattened, so any key that is data may be in it.
     has_private_data: bool,
 }
@@ -47,7 +47,6 @@ impl Names {
         let mut names = Self::default();
         for shape in output.reachable() {
             names.all.extend(keys(shape));
-            names.has_keys_as_data |= takes_any_key(shape);
             for field in shape.fields().iter().filter(|it| it.serialized.is_none() || it.guarded) {
                 if field.flatten {
                     names.private.extend(field.link.reachable().flat_map(keys));
@@ -62,23 +61,113 @@ impl Names {
         names
     }
 
-    pub(super) fn discretion(&self, pointer: &str) -> Discretion {
-        let mut serialized = None;
-        let mut logged = String::new();
+    /// The pointer of what holds the first private step of `pointer`, if it has one.
+    pub(super) fn holder(&self, pointer: &str) -> Option<String> {
         let mut start = 0;
         for step in pointer.split('/').skip(1) {
             let key = unescape_step(step);
-            let is_index = key.len() <= LONGEST_INDEX && key.parse::<usize>().is_ok();
-            let is_declared = self.all.contains(&*key);
-            let is_data = self.has_keys_as_data && !is_index && !is_declared;
             // What looks like an index can be a key of a private map too.
-            if self.private.contains(&*key) || self.has_private_data && !is_declared {
-                serialized.get_or_insert_with(|| pointer[..start].to_owned());
+            if self.private.contains(&*key) || self.has_private_data && !self.all.contains(&*key) {
+                return Some(pointer[..start].to_owned());
             }
-            logged.extend(["/", if is_data { "*" } else { step }]);
             start += 1 + step.len();
         }
-        Discretion { serialized, logged: Some(logged) }
+        None
+    }
+}
+
+/// `pointer` with `*` for each step that is not a declared key or an index at its place in `output`.
+pub fn logged_pointer(output: Link, pointer: &str) -> String {
+    let mut logged = String::new();
+    let mut places = vec![output];
+    for (depth, step) in pointer.split('/').skip(1).enumerate() {
+        let key = unescape_step(step);
+        let mut descent = Descent { key: &key, ..Descent::default() };
+        for link in &places {
+            descent.enter(*link);
+        }
+        if depth == 0 && key == WRAPPER && is_wrapped(output) {
+            descent.declare(output);
+        }
+        let is_shown = descent.is_declared || descent.is_index && !descent.is_data;
+        logged.extend(["/", if is_shown { step } else { "*" }]);
+        places = descent.next;
+    }
+    logged
+}
+
+/// What one step is, in all the shapes that can stand at its place.
+#[derive(Default)]
+struct Descent<'a> {
+    key: &'a str,
+    is_declared: bool,
+    is_index: bool,
+    is_data: bool,
+    next: Vec<Link>,
+    entered: HashSet<*const Shape>,
+}
+
+impl Descent<'_> {
+    fn declare(&mut self, next: Link) {
+        self.is_declared = true;
+        self.next.push(next);
+    }
+
+    fn is(&self, name: &str, aliases: &[&str]) -> bool {
+        self.key == name || aliases.contains(&self.key)
+    }
+
+    fn enter(&mut self, link: Link) {
+        let shape = link.shape();
+        if !self.entered.insert(shape) {
+            return;
+        }
+        match shape.kind {
+            Kind::Optional(inner) | Kind::Wire(inner, _) => self.enter(inner),
+            Kind::Newtype([only]) => self.enter(only.link),
+            Kind::Enclosing { link, .. } => self.enter(link()),
+            Kind::List(item) | Kind::Set(item) => {
+                self.is_index |= self.key.parse::<usize>().is_ok();
+                self.next.push(item);
+            }
+            Kind::Map(entry) => {
+                self.is_data = true;
+                self.next.extend(entry.shape().fields().last().map(|value| value.link));
+            }
+            Kind::Any => {
+                self.is_data = true;
+                self.next.push(link);
+            }
+            Kind::Struct(fields) | Kind::Tuple(fields) => {
+                for field in fields {
+                    if field.flatten || matches!(field.presence, Presence::Others | Presence::Whole)
+                    {
+                        self.enter(field.link);
+                    }
+                    if !field.flatten && self.is(field.name, field.aliases) {
+                        self.declare(field.link);
+                    }
+                }
+            }
+            Kind::Enum(tagging, variants) => {
+                for variant in variants {
+                    let content = variant.link();
+                    match tagging {
+                        _ if variant.untagged => self.enter(content),
+                        Tagging::External if self.is(variant.name, variant.aliases) => {
+                            self.declare(content)
+                        }
+                        Tagging::Internal(tag) | Tagging::Adjacent(tag, _) if self.key == tag => {
+                            self.is_declared = true
+                        }
+                        Tagging::Internal(_) => self.enter(content),
+                        Tagging::Adjacent(_, key) if self.key == key => self.declare(content),
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 }
 

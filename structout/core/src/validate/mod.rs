@@ -15,6 +15,7 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 pub use self::census::Census;
+pub use self::discretion::logged_pointer;
 pub use self::fingerprint::{Fingerprint, repeats};
 pub use self::validator::Validator;
 pub use self::violation::{Rule, Violation, Violations};

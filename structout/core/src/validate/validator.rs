@@ -130,6 +130,13 @@ impl Validator {
         self.count += 1;
     }
 
+    /// Says that the message just reported repeats `key` from the JSON, so that logs can go without it.
+    pub fn name_stray_key(&mut self, key: &str) {
+        if let Some(last) = self.found.last_mut().filter(|last| last.message.contains(key)) {
+            last.set_stray_key(key);
+        }
+    }
+
     /// Reports each set or map that has fewer entries than the JSON that it was read from.
     pub fn census(&mut self, json: Json<'_>, inspect: impl FnOnce(&mut Census<'_>)) {
         for (pointer, what) in Census::shortfalls(json, inspect) {

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use super::discretion::{Discretion, Names};
+use super::discretion::{Discretion, Names, logged_pointer};
 use crate::json::{DEEPEST, Fault, Problem};
 use crate::shape::Link;
 
@@ -110,6 +110,16 @@ impl Violation {
     #[doc(hidden)]
     pub fn logged_pointer(&self) -> &str {
         self.discretion.logged.as_ref().unwrap_or(&self.pointer)
+    }
+
+    /// The key that the message repeats from the JSON, as it is spelled there.
+    #[doc(hidden)]
+    pub fn stray_key(&self) -> Option<&str> {
+        self.discretion.stray_key.as_deref()
+    }
+
+    pub(super) fn set_stray_key(&mut self, key: &str) {
+        self.discretion.stray_key = Some(key.to_owned());
     }
 
     /// The JSON Pointer of the value, in the names that JSON uses: `/items/3/unitPrice`.
@@ -231,8 +241,9 @@ impl Violations {
     #[doc(hidden)]
     pub fn under(mut self, pointer: &str) -> Self {
         for violation in &mut self.listed {
-            let Violation { pointer: own, discretion: Discretion { serialized, logged }, .. } =
-                violation;
+            let Violation {
+                pointer: own, discretion: Discretion { serialized, logged, .. }, ..
+            } = violation;
             for own in [own].into_iter().chain(serialized).chain(logged) {
                 own.insert_str(0, pointer);
             }
@@ -246,7 +257,8 @@ impl Violations {
     pub fn of_type(mut self, output: Link) -> Self {
         let names = Names::of(output);
         for violation in &mut self.listed {
-            violation.discretion = names.discretion(&violation.pointer);
+            violation.discretion.serialized = names.holder(&violation.pointer);
+            violation.discretion.logged = Some(logged_pointer(output, &violation.pointer));
         }
         self
     }

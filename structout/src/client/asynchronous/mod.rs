@@ -129,7 +129,7 @@ impl<A: Api> Client<A> {
     ///
     /// [`Invalid`](crate::ErrorKind::Invalid) with the faults, or [`Check`](crate::ErrorKind::Check) if a
     /// check could not be made within the client's deadline.
-    pub async fn check<T, K, M>(
+    pub async fn check<T, K, M: Mode<T, A::Provider>>(
         &self,
         request: &Request<T, K, M>,
         value: T,
@@ -145,7 +145,9 @@ impl<A: Api> Client<A> {
             checks.restore(&mut Slot::new(&mut value), held);
         }
         match Error::faults_of(verdict)? {
-            Some(faults) => Err(Error::invalid(faults)),
+            Some(faults) => {
+                Err(Error::invalid(faults).of_type(request.conversation.shape_or(M::READS)))
+            }
             None => Ok(value.expect("checks only borrow it")),
         }
     }

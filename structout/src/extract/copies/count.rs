@@ -7,7 +7,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Origin;
-use super::sighting::{Sighting, pair};
+use super::pairing::pair;
+use super::sighting::Sighting;
 use crate::extract::split::Part;
 
 /// The two texts that count the items of `part`.
@@ -20,7 +21,7 @@ pub(super) type Counted<'s, 'a> = (&'s Sighting<'a>, usize);
 
 /// Where each of the `items` of `part` is from, by the answers for its two [`texts`].
 ///
-/// `missing` has what was counted in later parts and not given by them. A model gives an item across a cut
+/// `missing` has what was counted in later parts and not given by them, the last first. A model gives an item across a cut
 /// where it begins, so this part may have those. It is left with what this part lacks too.
 pub(super) fn origins<'s, 'a>(
     part: &Part,
@@ -32,45 +33,59 @@ pub(super) fn origins<'s, 'a>(
     let (earlier, own) = divided_by_use(up_to_end, &partners);
 
     // Pairing from the end leaves over the first of equal items, which an earlier part can have.
-    let mut own = Vec::from_iter(own.into_iter().map(|counted| (counted, part.own.start)));
-    own.extend(missing.drain(..).filter(|(_, start)| *start < part.shown.end));
-    own.reverse();
-    let backwards = Vec::from_iter(items.iter().rev().copied());
-    let partners = pair(&backwards, &Vec::from_iter(own.iter().map(|it| it.0)), may_count_as);
-    let (given, lacking) = divided_by_use(own, &partners);
-    missing.extend(lacking.into_iter().rev());
-    let given = Vec::from_iter(given.into_iter().rev().map(|(counted, _)| counted));
+    let own = Vec::from_iter(own.into_iter().rev().map(|counted| (counted, part.own.start)));
+    let later = missing.split_off(missing.partition_point(|(_, start)| *start >= part.shown.end));
+    let mut surplus = Vec::from_iter(items.iter().rev().copied());
+    let (across, still_missing) = take_given(later, &mut surplus);
+    let (own, lacking) = take_given(own, &mut surplus);
+    missing.extend(still_missing.into_iter().chain(lacking));
+    let given = [&own[..], &across].concat();
 
-    let surplus = backwards.iter().zip(&partners).filter(|(_, partner)| partner.is_none());
-    let surplus = Vec::from_iter(surplus.map(|(item, _)| *item));
     let earlier = Vec::from_iter(earlier.into_iter().rev());
-    let partners = pair(&surplus, &earlier, |item, counted| counted.may_be(item));
+    let partners = pair(&surplus, &earlier, may_count_as);
     let repeated = Vec::from_iter(divided_by_use(earlier, &partners).0.into_iter().rev());
 
     // Of equal items, the surplus is from before the part or from after it. The order says which.
-    let with_repeated = pair(items, &[&repeated[..], &given].concat(), may_count_as);
-    let without = pair(items, &given, may_count_as);
-    let (partners, first_own) = if is_in_order(&without) && !is_in_order(&with_repeated) {
-        (without, 0)
-    } else {
-        (with_repeated, repeated.len())
+    let with_repeated = [&repeated[..], &given].concat();
+    let likenesses: [fn(&Sighting<'a>, &Sighting<'a>) -> bool; 2] =
+        [Sighting::equals, |item, counted| counted.may_be(item)];
+    let in_order = likenesses.into_iter().find_map(|are_alike| {
+        let starts_with =
+            |counted: &[&Sighting<'a>]| items.iter().zip(counted).all(|(a, b)| are_alike(a, b));
+        let may_skip_the_start = !part.asks_for_all && !given.is_empty();
+        [&with_repeated]
+            .into_iter()
+            .chain(may_skip_the_start.then_some(&given))
+            .find(|counted| starts_with(counted))
+    });
+    let partners = match in_order {
+        Some(counted) => (0..items.len()).map(|at| (at < counted.len()).then_some(at)).collect(),
+        None => pair(items, &with_repeated, may_count_as),
     };
+    let first_own = in_order.unwrap_or(&with_repeated).len() - given.len();
     let origin = |partner| match partner {
         Some(index) if index < first_own => Origin::Before,
+        Some(index) if index < first_own + own.len() => Origin::Inside,
         Some(_) => Origin::Own,
         None => Origin::Elsewhere,
     };
     partners.into_iter().map(origin).collect()
 }
 
-/// Whether the items with partners come first, and in their partners' order.
-fn is_in_order(partners: &[Option<usize>]) -> bool {
-    partners.is_sorted_by_key(|partner| partner.unwrap_or(usize::MAX))
+/// Those of `counted` that the `items` hold, in order, and the others. Both come last first, and the items lose those.
+fn take_given<'s, 'a>(
+    counted: Vec<Counted<'s, 'a>>,
+    items: &mut Vec<&'s Sighting<'a>>,
+) -> (Vec<&'s Sighting<'a>>, Vec<Counted<'s, 'a>>) {
+    let partners = pair(items, &Vec::from_iter(counted.iter().map(|it| it.0)), may_count_as);
+    *items = items.iter().zip(&partners).filter(|it| it.1.is_none()).map(|it| *it.0).collect();
+    let (given, lacking) = divided_by_use(counted, &partners);
+    (given.into_iter().rev().map(|it| it.0).collect(), lacking)
 }
 
-/// A count can word an item with no quote in another way, and that must not lose the item.
+/// All that a count was shown is its own, so all that it quotes must be the item's.
 fn may_count_as<'a>(item: &Sighting<'a>, counted: &Sighting<'a>) -> bool {
-    counted.may_be(item) || item.is_in_doubt && !item.has_quote() && !counted.has_quote()
+    counted.may_be(item)
 }
 
 /// Those of `all` that are among the `partners`, and the others.

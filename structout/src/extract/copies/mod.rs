@@ -4,19 +4,27 @@
 //! doubt, and are [counted](count). An item is only ever dropped as the copy of one that is kept.
 
 mod count;
+mod pairing;
 mod sighting;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use self::sighting::{Lists, Sighting, lists, pair};
+use self::pairing::pair;
+use self::sighting::{Lists, Sighting, lists};
 use super::node::{ItemId, Reading};
 use super::split::{Part, overlap};
 
 /// The answers that count items, by their texts.
 pub(super) type Counts = HashMap<Range<usize>, Reading>;
 
-pub(super) type Copies = HashMap<ItemId, Original>;
+#[derive(Default)]
+pub(super) struct Copies {
+    /// The original of each copy.
+    pub(super) originals: HashMap<ItemId, Original>,
+    /// The items that were counted as ending in their parts.
+    pub(super) inside: HashSet<ItemId>,
+}
 
 /// The item that another is a copy of.
 pub(super) struct Original {
@@ -29,6 +37,8 @@ pub(super) struct Original {
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
     Own,
+    /// It is the part's own, and was counted as ending there.
+    Inside,
     Before,
     Elsewhere,
 }
@@ -38,8 +48,7 @@ pub(super) struct Findings {
     pub(super) copies: Copies,
     /// The texts that count the items of a reading, by its index. The copies are not all known until they are read.
     pub(super) uncounted: BTreeMap<usize, [Range<usize>; 2]>,
-    /// The readings whose chapters, or the items of those, are some of the context's. It matters which, and only an
-    /// answer with all of them tells.
+    /// The readings to make again, for all that their parts are shown, as only such an answer tells their chapters apart.
     pub(super) unclear: BTreeSet<usize>,
 }
 
@@ -100,7 +109,8 @@ impl List<'_> {
         let is_countable = |index: &usize| {
             let item = &self.all[*index];
             let has_own_rule = item.item.is_continued || item.quotes_only_other_documents();
-            !has_own_rule && (item.has_quote() || !item.is_in_set)
+            // A set keeps one of each value anyway.
+            !has_own_rule && (!item.item.is_in_set || item.has_quote() || item.is_divided())
         };
         let countable = Vec::from_iter((0..self.all.len()).filter(is_countable));
         let is_doubtful = |index: &usize| {
@@ -161,6 +171,7 @@ impl List<'_> {
             let counted = counts.get(&text)?.get(path).into_iter().flatten();
             Some(counted.filter(|it| !it.item.is_continued).collect())
         };
+        let mut found = Vec::new();
         let mut missing = Vec::new();
         for reading in self.counted_parts(readings).into_iter().rev() {
             let part = &readings[reading].part;
@@ -170,17 +181,47 @@ impl List<'_> {
             };
             let indices =
                 Vec::from_iter(self.of(part).filter(|it| !self.all[*it].item.is_continued));
-            let found = count::origins(part, &self.at(&indices), [before, up_to_end], &mut missing);
-            for (index, origin) in
-                indices.into_iter().zip(found).filter(|it| self.all[it.0].is_in_doubt)
-            {
-                origins[index] = origin;
-                if origin != Origin::Own && self.all[index].is_of_a_chapter && !part.asks_for_all {
-                    findings.unclear.insert(reading);
-                }
-            }
+            let own = count::origins(part, &self.at(&indices), [before, up_to_end], &mut missing);
+            let in_doubt = indices.into_iter().zip(own).filter(|it| self.all[it.0].is_in_doubt);
+            found.extend(in_doubt.map(|(index, origin)| (index, origin, reading)));
         }
+        // A count can word an item with no quote in another way, so there must be too many of those as well.
+        let is_spare = |(index, origin, _): &(usize, Origin, usize)| {
+            !self.all[*index].has_quote() && matches!(origin, Origin::Before | Origin::Elsewhere)
+        };
+        let unmatched = missing.iter().filter(|(counted, _)| !counted.has_quote()).count();
+        if found.iter().filter(|it| is_spare(it)).count() <= unmatched {
+            found.retain(|it| !is_spare(it));
+        }
+        for (index, origin, _) in found.iter().copied() {
+            origins[index] = if origin == Origin::Inside { Origin::Own } else { origin };
+            findings
+                .copies
+                .inside
+                .extend((origin == Origin::Inside).then_some(self.all[index].item.id));
+        }
+        let unclear = found.into_iter().filter(|(index, ..)| self.is_unclear(*index, &origins));
+        findings.unclear.extend(unclear.map(|(.., reading)| reading));
         origins
+    }
+
+    /// Whether the count leaves open which chapter an item is, or is in.
+    fn is_unclear(&self, index: usize, origins: &[Origin]) -> bool {
+        let item = &self.all[index];
+        if !item.item.is_of_a_chapter || item.part.asks_for_all {
+            return false;
+        }
+        let (own, near) = (self.of(item.part), self.near(item.part));
+        let kept = |range: Range<usize>| {
+            range.filter(|it| origins[*it] == Origin::Own).map(|it| &self.all[it])
+        };
+        if origins[index] != Origin::Own {
+            let sides = [near.start..own.start, own.end..near.end];
+            return sides.into_iter().all(|side| kept(side).any(|it| item.may_be(it)));
+        }
+        // A part that is asked for all keeps an item across its start, which this may be.
+        let next = kept(own.end..near.end).next();
+        index + 1 == own.end && next.is_some_and(|it| it.part.asks_for_all && item.may_be(it))
     }
 
     fn at(&self, indices: &[usize]) -> Vec<&Sighting<'_>> {
@@ -243,7 +284,7 @@ impl List<'_> {
             };
             unused[at] = None;
             let original = Original { id: self.all[originals[at]].item.id, is_at_the_cut: at == 0 };
-            copies.insert(self.all[*index].item.id, original);
+            copies.originals.insert(self.all[*index].item.id, original);
         }
         (lone, unused.into_iter().flatten().collect())
     }
@@ -259,7 +300,7 @@ impl List<'_> {
             *repeat += 1;
             let id = *firsts.entry((identity, *repeat)).or_insert(item.id);
             if id != item.id {
-                copies.insert(item.id, Original { id, is_at_the_cut: false });
+                copies.originals.insert(item.id, Original { id, is_at_the_cut: false });
             }
         }
     }

@@ -1,7 +1,7 @@
 //! An item as one reading gives it, and which items of other readings it may be.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::extract::node::{Item, Node, Reading};
@@ -14,15 +14,11 @@ pub(super) struct Sighting<'a> {
     /// Its quotes of the document.
     quotes: Vec<Places<'a>>,
     document: &'a str,
-    /// It is an undivided item of a set, which keeps one of each value anyway.
-    pub(super) is_in_set: bool,
-    /// It is a divided item, or is in one.
-    pub(super) is_of_a_chapter: bool,
     /// Its places do not tell whether another part has given it too.
     pub(super) is_in_doubt: bool,
 }
 
-/// Sightings in the order of the answers, by the path of their list. The items of all chapters have one path.
+/// Sightings in the order of the answers, by the path of their list.
 pub(super) type Lists<'a> = HashMap<String, Vec<Sighting<'a>>>;
 
 pub(super) fn lists<'a>(
@@ -31,46 +27,19 @@ pub(super) fn lists<'a>(
 ) -> Lists<'a> {
     let mut lists = Lists::new();
     for Reading { part, node } in readings {
-        Collector { part, document, lists: &mut lists }.collect(node, false, "");
-    }
-    lists
-}
-
-struct Collector<'l, 'a> {
-    part: &'a Part,
-    document: &'a str,
-    lists: &'l mut Lists<'a>,
-}
-
-impl<'a> Collector<'_, 'a> {
-    fn collect(&mut self, node: &'a Node, is_in_item: bool, path: &str) {
-        let Self { part, document, .. } = *self;
-        match node {
-            Node::Object(members) => {
-                for (key, member) in members {
-                    self.collect(member, is_in_item, &format!("{path}{key:?}"));
-                }
-            }
-            Node::List { items, is_set } => {
-                let sighting = |item: &'a Item| Sighting {
-                    item,
-                    part,
-                    identity: item.node.identity(),
-                    quotes: Places::of(&item.node, false, part, document),
-                    document,
-                    is_in_set: *is_set && matches!(item.node, Node::Single(_)),
-                    is_of_a_chapter: is_in_item || !matches!(item.node, Node::Single(_)),
-                    is_in_doubt: false,
-                };
-                self.lists.entry(path.to_owned()).or_default().extend(items.iter().map(sighting));
-                let inside = format!("{path}*");
-                for item in items {
-                    self.collect(&item.node, true, &inside);
-                }
-            }
-            _ => {}
+        let sighting = |item: &'a Item| Sighting {
+            item,
+            part,
+            identity: item.node.identity(),
+            quotes: Places::of(&item.node, false, part, document),
+            document,
+            is_in_doubt: false,
+        };
+        for (path, items) in node.lists() {
+            lists.entry(path).or_default().extend(items.into_iter().map(sighting));
         }
     }
+    lists
 }
 
 /// Everywhere that a quote's words stand in what was shown.
@@ -160,7 +129,7 @@ impl Sighting<'_> {
     }
 
     /// Whether each of its quotes can start where one of the other's does.
-    fn may_start_with(&self, other: &Self) -> bool {
+    pub(super) fn may_start_with(&self, other: &Self) -> bool {
         let is_shared = |own: &Places<'_>| other.quotes.iter().any(|it| own.may_start_with(it));
         self.has_quote() && self.quotes.iter().all(is_shared)
     }
@@ -187,27 +156,4 @@ impl Sighting<'_> {
             [self, other].map(|it| Places::of(&it.item.node, true, it.part, it.document));
         own.iter().any(|own| others.iter().any(|other| own.may_overlap(other)))
     }
-}
-
-/// Gives each of `items` the index of a different one of `others` that it `may_be`, as far as those last.
-/// The closest likeness goes first, and then the order.
-pub(super) fn pair<'a>(
-    items: &[&Sighting<'a>],
-    others: &[&Sighting<'a>],
-    may_be: impl Fn(&Sighting<'a>, &Sighting<'a>) -> bool,
-) -> Vec<Option<usize>> {
-    let likenesses: [fn(&Sighting<'a>, &Sighting<'a>) -> bool; 3] = [
-        |item, other| !item.item.is_continued && item.equals(other),
-        Sighting::may_start_with,
-        |_, _| true,
-    ];
-    let mut free = VecDeque::from_iter(0..others.len());
-    let mut partners = vec![None; items.len()];
-    for are_alike in likenesses {
-        for (item, partner) in items.iter().zip(&mut partners).filter(|it| it.1.is_none()) {
-            let fits = |at: &usize| are_alike(item, others[*at]) && may_be(item, others[*at]);
-            *partner = free.iter().position(fits).and_then(|at| free.remove(at));
-        }
-    }
-    partners
 }

@@ -115,16 +115,16 @@ impl Guide<'_> {
             return;
         };
         self.misfit.unknown_keys += 1;
-        let key: String = key.chars().take(60).collect();
+        let key = format!("{:?}", String::from_iter(key.chars().take(60)));
         if members.closed
             || (members.near_miss.is_some() && members.omitted.is_none() && !members.lacks_a_key)
         {
-            self.report(Rule::Type, format_args!("must not have the key {key:?}"));
+            self.report(Rule::Type, format_args!("must not have the key {key}"));
         } else if let Some(name) = members.omitted {
-            let message =
-                format!("is missing, while the key {key:?} beside it is not in the schema");
+            let message = format!("is missing, while the key {key} beside it is not in the schema");
             self.under(Step::Key(name), |guide| guide.report(Rule::Required, message));
         }
+        self.validator.name_stray_key(&key);
     }
 
     /// For an object that could have more keys than it has.

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use structout_core::json::{Fault, Lexer, Problem, open_pointer, plain_length};
 use structout_core::obstacle::{Streaming, Usable};
 use structout_core::schema::is_wrapped;
+use structout_core::shape::Link;
 use structout_core::shape::graph::{Goal, reaches};
 use structout_core::validate::{Rule, Violations};
 
@@ -116,7 +117,7 @@ impl<T: Streamable> Parser<T> {
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.feed(bytes);
-        if self.document.failure.is_none() { Ok(()) } else { Err(self.document.error()) }
+        if self.document.failure.is_none() { Ok(()) } else { Err(self.document.error(T::SHAPE)) }
     }
 
     #[inline]
@@ -253,7 +254,7 @@ impl<T: Streamable> Parser<T> {
             document.failure.get_or_insert(Failure::NotUtf8);
         }
         if let Some(Failure::NotUtf8 | Failure::TooLarge) = document.failure {
-            return Err(document.error());
+            return Err(document.error(T::SHAPE));
         }
         parse_with(&document.text, &document.given)
     }
@@ -328,7 +329,7 @@ impl Document {
     }
 
     #[cold]
-    fn error(&self) -> Error {
+    fn error(&self, derived: Link) -> Error {
         let pointer =
             |offset: usize| open_pointer(self.text[..offset].trim_start_matches('\u{feff}'));
         let text = &self.text;
@@ -350,7 +351,7 @@ impl Document {
                 );
             }
         };
-        Error::invalid_text(violations, text, None)
+        Error::invalid_text(violations, text, Some(self.given.shape_or(derived)))
     }
 }
 

@@ -64,10 +64,11 @@ impl<'a> Converter<'a> {
                 && groups.iter().all(|(name, ..)| !key.is(name))
         };
         if let Some((key, name)) = layout.keys.iter().find(is_omitted).zip(stranger) {
-            let name: String = name.chars().take(60).collect();
+            let tag = format!("<{}>", String::from_iter(name.chars().take(60)));
             let message =
-                format!("is missing, while the tag <{name}> beside it is not one of the list");
+                format!("is missing, while the tag {tag} beside it is not one of the list");
             self.under(Step::Key(key.name), |it| it.faults.report(Rule::Required, message));
+            self.faults.name_stray_key(&tag);
         }
     }
 

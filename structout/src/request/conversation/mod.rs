@@ -45,6 +45,7 @@ pub use self::usage::Usage;
 use crate::Error;
 use crate::read::{Checks, Choices, Context, Given, Markers, Sources, Untyped};
 use crate::write::Examples;
+use structout_core::shape::Link;
 
 #[derive(Clone, Default)]
 pub struct Conversation {
@@ -102,6 +103,11 @@ impl Conversation {
             return Some(output);
         }
         None
+    }
+
+    /// The shape of a run-time schema if there is one, and else `derived`.
+    pub(crate) fn shape_or(&self, derived: Option<Link>) -> Option<Link> {
+        self.untyped().map(|output| output.link()).or(derived)
     }
 
     /// The context in which the answer and the tools' arguments are read.

@@ -39,6 +39,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use structout_core::json;
 use structout_core::schema::agreement;
+use structout_core::validate::logged_pointer;
 
 pub use self::forms::Excerpt;
 pub(crate) use self::forms::Forms;
@@ -208,7 +209,17 @@ impl<'a, T> Excerpts<'a, T> {
                 None => tree::expected_value(text),
             }
         };
-        read().map_err(|violations| Error::invalid(violations).of_type(Some(T::SHAPE)))
+        read().map_err(|violations| {
+            Error::invalid(violations).of_type(self.rest.shape_or(Some(T::SHAPE)))
+        })
+    }
+
+    /// A `pointer` into the whole value as an error prints it, with `*` for each key that is data.
+    pub fn printable(&self, pointer: &str) -> String
+    where
+        T: StructuredOutput,
+    {
+        logged_pointer(self.rest.untyped().map_or(T::SHAPE, |output| output.link()), pointer)
     }
 }
 
