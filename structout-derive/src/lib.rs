@@ -42,6 +42,8 @@ use crate::errors::Errors;
 ///
 #[doc = include_str!("docs/types.md")]
 ///
+#[doc = include_str!("docs/readers.md")]
+///
 #[doc = include_str!("docs/foreign.md")]
 #[proc_macro_derive(StructuredOutput, attributes(structout, serde, schemars, garde, validate))]
 pub fn derive_structured_output(input: TokenStream) -> TokenStream {
