@@ -87,10 +87,10 @@ use crate::{Client, ErrorKind, Request, StructuredOutput};
 /// in it. A model need not obey, so one item can come from several parts.
 ///
 /// - Equal items are one if their quotes each stand once, at the same place.
-/// - Any others that may be one are counted: those whose quotes can overlap, and equal ones with no quote. Two more
-///   requests for each of their parts, with no context, read the text up to the part's start and up to its end. What the
-///   second adds is the part's own. An item beyond that is dropped only if another part has it. Where that leaves
-///   the chapter open, the part is read once more.
+/// - Any others that may be one are counted: those whose quotes can overlap, and equal ones with no quote. For each
+///   of their parts, two more requests with no context read the text up to the part's start and up to its end. What the
+///   second adds is the part's own, and any other item is dropped if another part has it. If that leaves an item's
+///   chapter open, the part is read once more.
 /// - With no quote, a copy that the model words differently is another item, so give items a quote where you can.
 ///
 /// Items come in the order of their parts and of the model. Where that does not fit the text, those with one quote are

@@ -21,8 +21,8 @@ pub(super) type Counted<'s, 'a> = (&'s Sighting<'a>, usize);
 
 /// Where each of the `items` of `part` is from, by the answers for its two [`texts`].
 ///
-/// `missing` has what was counted in later parts and not given by them, the last first. A model gives an item across a cut
-/// where it begins, so this part may have those. It is left with what this part lacks too.
+/// `missing` has what was counted in later parts and not given by them, the last first. A model gives an item
+/// across a cut where it begins, so this part may have those. What this part lacks is added.
 pub(super) fn origins<'s, 'a>(
     part: &Part,
     items: &[&'s Sighting<'a>],
@@ -47,17 +47,14 @@ pub(super) fn origins<'s, 'a>(
 
     // Of equal items, the surplus is from before the part or from after it. The order says which.
     let with_repeated = [&repeated[..], &given].concat();
-    let likenesses: [fn(&Sighting<'a>, &Sighting<'a>) -> bool; 2] =
-        [Sighting::equals, |item, counted| counted.may_be(item)];
-    let in_order = likenesses.into_iter().find_map(|are_alike| {
-        let starts_with =
-            |counted: &[&Sighting<'a>]| items.iter().zip(counted).all(|(a, b)| are_alike(a, b));
-        let may_skip_the_start = !part.asks_for_all && !given.is_empty();
-        [&with_repeated]
-            .into_iter()
-            .chain(may_skip_the_start.then_some(&given))
-            .find(|counted| starts_with(counted))
-    });
+    let mut runs = vec![&with_repeated];
+    if !part.asks_for_all && !given.is_empty() {
+        runs.push(&given);
+    }
+    let first_run = |are_alike: fn(&Sighting<'a>, &Sighting<'a>) -> bool| {
+        runs.iter().copied().find(|run| items.iter().zip(*run).all(|(a, b)| are_alike(a, b)))
+    };
+    let in_order = first_run(Sighting::equals).or_else(|| first_run(|item, it| it.may_be(item)));
     let partners = match in_order {
         Some(counted) => (0..items.len()).map(|at| (at < counted.len()).then_some(at)).collect(),
         None => pair(items, &with_repeated, may_count_as),
