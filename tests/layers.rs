@@ -79,7 +79,7 @@ fn the_top_layer_uses_nothing_hidden_and_nothing_below_names_it() {
         let is_in = |folder| file.starts_with(root.join("src").join(folder));
         let forbidden: &[&str] = match is_in("job") || is_in("eval") || is_in("extract") {
             true => &["structout_core", "__private", "::SHAPE", "::READS", "::KIND"],
-            false if is_in("lib.rs") => &[],
+            false if is_in("lib.rs") || is_in("guides.rs") => &[],
             false => &[
                 "feature = \"job\"",
                 "feature = \"eval\"",

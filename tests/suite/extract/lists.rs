@@ -124,3 +124,10 @@ async fn a_blank_text_of_any_length_has_no_items() {
     let whole = extract(&script, 10).run(&request::<Contract>(&" \r\n".repeat(50))).await.unwrap();
     assert_eq!((whole.value.duties.len(), script.requests().len()), (0, 1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_cut_can_divide_a_word() {
+    let script = model(|shown| duties_in(shown, false));
+    let whole = extract(&script, 2).run(&request::<Contract>("<abcde>")).await.unwrap();
+    assert_eq!(clauses(&whole.value), ["<abcde>"]);
+}

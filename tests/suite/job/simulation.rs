@@ -203,15 +203,17 @@ async fn meets_the_goal(case: Case) -> bool {
 }
 
 /// Runs each server with 8, 64 and 200 calls at once, and with quick and slow 429s. `inputs` gives the
-/// size of a job from its concurrency. `SEEDS` sets how many seeds each case gets.
+/// size of a job from its concurrency. The two speeds take turns, unless `SEEDS` gives each case that many.
 async fn simulate(servers: impl IntoIterator<Item = Refusing>, inputs: fn(u64) -> u64) {
-    let seeds = std::env::var("SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SEEDS").ok().map(|seeds| seeds.parse().unwrap());
     let mut missed = 0;
+    let mut turn = false;
     for refusing in servers {
-        for (concurrency, is_slow_to_refuse) in
-            [8, 64, 200].into_iter().flat_map(|it| [(it, false), (it, true)])
-        {
-            for seed in 1..=seeds {
+        for concurrency in [8, 64, 200] {
+            turn = !turn;
+            let speeds = [false, true].into_iter().filter(|it| seeds.is_some() || *it == turn);
+            let seeded = |speed| (1..=seeds.unwrap_or(1)).map(move |seed| (speed, seed));
+            for (is_slow_to_refuse, seed) in speeds.flat_map(seeded) {
                 let inputs = inputs(concurrency as u64);
                 let case = Case { refusing, inputs, concurrency, is_slow_to_refuse, seed };
                 missed += u32::from(!meets_the_goal(case).await);

@@ -32,6 +32,11 @@ const PASSAGE_BYTES: usize = 32;
 impl Conversation {
     /// Fails if a source is not in the prompt, and no attachment or field can bring it.
     pub(crate) fn check_sources_are_shown(&self) -> Result<(), Error> {
+        // An excerpt divides its source among frames, and the whole request has been checked.
+        #[cfg(feature = "excerpt")]
+        if self.excerpt.is_some() {
+            return Ok(());
+        }
         let is_verbatim = |source: &str| self.texts().any(|text| text.contains(source));
         let mut others = self.sources.iter().filter(|(_, source)| !is_verbatim(source)).peekable();
         if others.peek().is_none()

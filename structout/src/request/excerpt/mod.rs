@@ -88,6 +88,7 @@ impl<T, M> Request<T, NoTools, M> {
             let problem = "the request has no document to read in parts";
             return Err(Error::bad_request(problem, "add it with .document(…)"));
         };
+        conversation.check_sources_are_shown()?;
         let forms = Forms::of_output(M::READS, conversation.untyped(), kind, self.prompted)?;
         let mut rest = conversation.clone();
         rest.checks = Default::default();
