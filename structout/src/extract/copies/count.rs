@@ -45,28 +45,37 @@ pub(super) fn origins<'s, 'a>(
     let partners = pair(&surplus, &earlier, may_count_as);
     let repeated = Vec::from_iter(divided_by_use(earlier, &partners).0.into_iter().rev());
 
-    // Of equal items, the surplus is from before the part or from after it. The order says which.
+    let labeled = |partners: Vec<Option<usize>>, first_own: usize| {
+        let origin = |partner| match partner {
+            Some(index) if index < first_own => Origin::Before,
+            Some(index) if index < first_own + own.len() => Origin::Inside,
+            Some(_) => Origin::Own,
+            None => Origin::Elsewhere,
+        };
+        Vec::from_iter(partners.into_iter().map(origin))
+    };
     let with_repeated = [&repeated[..], &given].concat();
-    let mut runs = vec![&with_repeated];
-    if !part.asks_for_all && !given.is_empty() {
-        runs.push(&given);
-    }
-    let first_run = |are_alike: fn(&Sighting<'a>, &Sighting<'a>) -> bool| {
-        runs.iter().copied().find(|run| items.iter().zip(*run).all(|(a, b)| are_alike(a, b)))
+    let by_likeness = labeled(pair(items, &with_repeated, may_count_as), repeated.len());
+
+    // Which of several equal items are the part's own is told by the order, if the answer keeps it.
+    let by_order = |run: &[&Sighting<'a>]| {
+        let partners = (0..items.len()).map(|at| (at < run.len()).then_some(at));
+        let origins = labeled(partners.collect(), run.len() - given.len());
+        let fits = items.iter().zip(run).all(|(item, counted)| may_count_as(item, counted));
+        (fits && kept(items, &origins) == kept(items, &by_likeness)).then_some(origins)
     };
-    let in_order = first_run(Sighting::equals).or_else(|| first_run(|item, it| it.may_be(item)));
-    let partners = match in_order {
-        Some(counted) => (0..items.len()).map(|at| (at < counted.len()).then_some(at)).collect(),
-        None => pair(items, &with_repeated, may_count_as),
-    };
-    let first_own = in_order.unwrap_or(&with_repeated).len() - given.len();
-    let origin = |partner| match partner {
-        Some(index) if index < first_own => Origin::Before,
-        Some(index) if index < first_own + own.len() => Origin::Inside,
-        Some(_) => Origin::Own,
-        None => Origin::Elsewhere,
-    };
-    partners.into_iter().map(origin).collect()
+    let may_lack_the_start = !part.asks_for_all && !given.is_empty();
+    let by_order =
+        by_order(&with_repeated).or_else(|| by_order(&given).filter(|_| may_lack_the_start));
+    by_order.unwrap_or(by_likeness)
+}
+
+/// The values that `origins` keep, sorted.
+fn kept<'s>(items: &[&'s Sighting<'_>], origins: &[Origin]) -> Vec<&'s str> {
+    let kept = items.iter().zip(origins).filter(|it| matches!(it.1, Origin::Own | Origin::Inside));
+    let mut values = Vec::from_iter(kept.map(|(item, _)| &*item.identity));
+    values.sort_unstable();
+    values
 }
 
 /// Those of `counted` that the `items` hold, in order, and the others. Both come last first, and the items lose those.
