@@ -84,3 +84,12 @@ fn where_an_answer_broke_off_is_printed_with_no_key_of_a_map() {
     let error = Parser::<Review>::new().push(format!("{text}?").as_bytes()).unwrap_err();
     assert!(error.to_string().contains("/stars/*: "), "{error}");
 }
+
+#[test]
+fn a_broken_text_shows_its_indices_and_no_key_in_their_place() {
+    let printed = |text| structout::parse::<Ledger>(text).unwrap_err().to_string();
+    assert!(printed(r#"{"pages":{"4711":{"kind":"#).contains(" /pages/*/kind: "));
+    assert!(printed(r#"{"pages":[{"kind":"#).contains(" /pages/0/kind: "));
+    let entries = r#"{"pages":[{"owners":[{"key":"Jane","value":[{"stars":"#;
+    assert!(printed(entries).contains("/owners/*/value/0/stars: "), "{}", printed(entries));
+}

@@ -93,6 +93,9 @@ impl Query<'_> {
     /// The shape that the answer is read by, unless it is text.
     pub(super) fn answer_shape(&self) -> Option<structout_core::shape::Link> {
         let as_sent = self.conversation.untyped().and_then(|_| self.output_shape());
+        #[cfg(feature = "excerpt")]
+        let as_sent = as_sent
+            .filter(|_| self.conversation.excerpt.as_ref().is_none_or(|it| !it.is_of_values()));
         as_sent.or_else(|| self.conversation.shape_or(self.derived_output()))
     }
 

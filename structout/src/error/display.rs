@@ -21,7 +21,7 @@ impl fmt::Display for Error {
             write!(f, " (HTTP {})", status.as_u16())?;
         }
         if let Some(violations) = self.violations() {
-            write_violations(f, violations, self.kind())?;
+            write_violations(f, violations, self)?;
         }
         #[cfg(feature = "request")]
         write_response(f, self)?;
@@ -38,7 +38,7 @@ fn write_response(f: &mut fmt::Formatter<'_>, error: &Error) -> fmt::Result {
     }
     if let Some(path) = error.0.response.logged_open_path.as_deref().filter(|path| !path.is_empty())
     {
-        write!(f, " at {}", Excerpt::of(path))?;
+        write!(f, " at {}", Excerpt::of(&without_numeric_keys(path, error.raw_output())))?;
     }
     let Some(message) = error.provider_message() else { return Ok(()) };
     let excerpt = |text| Excerpt { text, most_chars: SHOWN_MESSAGE_CHARS };
@@ -52,19 +52,25 @@ fn write_response(f: &mut fmt::Formatter<'_>, error: &Error) -> fmt::Result {
 fn write_violations(
     f: &mut fmt::Formatter<'_>,
     violations: &Violations,
-    kind: ErrorKind,
+    error: &Error,
 ) -> fmt::Result {
     let mut separator = ": ";
     for violation in violations.iter().take(SHOWN_VIOLATIONS) {
         f.write_str(separator)?;
         if !violation.pointer().is_empty() {
-            write!(f, "{}: ", Excerpt::of(violation.logged_pointer()))?;
+            let is_broken = matches!(violation.rule(), Rule::Syntax | Rule::Nesting);
+            let text = error.raw_output().filter(|_| is_broken);
+            write!(
+                f,
+                "{}: ",
+                Excerpt::of(&without_numeric_keys(violation.logged_pointer(), text))
+            )?;
         }
         // The values of a choice are not listed, as they are part of the prompt.
         let is_choice = violation.rule() == Rule::Choice;
         let message = if is_choice { "must be one of its choices" } else { violation.message() };
         // In an error of another kind, the JSON is the user's own.
-        match violation.stray_key().filter(|_| kind == ErrorKind::Invalid) {
+        match violation.stray_key().filter(|_| error.kind() == ErrorKind::Invalid) {
             Some(key) => write!(f, "{}", Excerpt::of(&message.replace(key, "*")))?,
             None => write!(f, "{}", Excerpt::of(message))?,
         }
@@ -75,6 +81,20 @@ fn write_violations(
         0 => Ok(()),
         hidden => write!(f, "; and {hidden} more"),
     }
+}
+
+/// A broken `text` can have an object where the type has a list, so a step that looks like an index may be a key.
+fn without_numeric_keys(pointer: &str, text: Option<&str>) -> String {
+    let is_key = |step: &str, text: &str| {
+        let quoted = format!("\"{step}\"");
+        let mut after = text.split(&quoted).skip(1);
+        step.parse::<usize>().is_ok()
+            && after.any(|rest| rest.trim_start().chars().next().is_none_or(|it| it == ':'))
+    };
+    let shown = pointer
+        .split('/')
+        .map(|step| if text.is_some_and(|text| is_key(step, text)) { "*" } else { step });
+    Vec::from_iter(shown).join("/")
 }
 
 impl fmt::Debug for Error {

@@ -133,6 +133,8 @@ impl Descent<'_> {
             Kind::Map(entry) => {
                 self.is_data = true;
                 self.next.extend(entry.shape().fields().last().map(|value| value.link));
+                // A pointer into what the model wrote can lead through a list of entries.
+                self.next.extend(self.key.parse::<usize>().ok().map(|_| entry));
             }
             Kind::Any => {
                 self.is_data = true;

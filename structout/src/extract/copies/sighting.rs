@@ -53,7 +53,12 @@ impl<'a> Places<'a> {
     fn of(node: &'a Node, enters_lists: bool, part: &Part, document: &str) -> Vec<Self> {
         let citations = node.citations(enters_lists).into_iter();
         let citations = citations.filter(|citation| citation.quote.source == document);
-        citations.map(|it| Self { ranges: &it.occurrences, offset: part.shown.start }).collect()
+        let mut all = Vec::from_iter(
+            citations.map(|it| Self { ranges: &it.occurrences, offset: part.shown.start }),
+        );
+        // The rarest words tell two items apart soonest.
+        all.sort_by_key(|places| places.ranges.len());
+        all
     }
 
     fn first_start(&self) -> usize {
@@ -82,9 +87,11 @@ impl<'a> Places<'a> {
     }
 
     fn may_overlap(&self, other: &Self) -> bool {
-        let next = self.after(other.first_start());
-        let mut pairs = next.map_while(|own| Some((other.after(own.start).next()?, own)));
-        pairs.any(|(other, own)| overlap(&own, &other))
+        let (few, many) =
+            if self.ranges.len() <= other.ranges.len() { (self, other) } else { (other, self) };
+        let next = few.after(many.first_start());
+        let mut pairs = next.map_while(|place| Some((many.after(place.start).next()?, place)));
+        pairs.any(|(one, other)| overlap(&one, &other))
     }
 }
 
@@ -144,8 +151,8 @@ impl Sighting<'_> {
             let differs = |quote: &Places<'_>| {
                 quote.may_start_in(&self.part.own) && !other.is_quoted_at(quote)
             };
-            return self.quotes.iter().any(|quote| other.is_quoted_at(quote))
-                && (self.quotes.len() > other.quotes.len() || !self.quotes.iter().any(differs));
+            return (self.quotes.len() > other.quotes.len() || !self.quotes.iter().any(differs))
+                && self.quotes.iter().any(|quote| other.is_quoted_at(quote));
         }
         self.item.node.agrees_with(&other.item.node)
             || self.is_divided() && self.shares_an_inner_quote_with(other)

@@ -129,6 +129,11 @@ impl Forms {
         }
     }
 
+    /// Whether the answer's keys are pointers into the output, which can hold keys that are data.
+    pub(crate) fn is_of_values(&self) -> bool {
+        matches!(self.output, Output::ValuesOf(_))
+    }
+
     /// How to ask once the schema has been refused.
     pub(super) fn prompted(&self) -> Option<Ask> {
         self.falls_back_to_prompted.then_some(|_, conversation| of(conversation).forms[0].asking())
