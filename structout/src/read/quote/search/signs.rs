@@ -116,7 +116,8 @@ impl Words {
     }
 
     fn strip_prefix<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.0.iter().find_map(|word| {
+        let first = next_letter(&mut text.chars())?;
+        self.0.iter().filter(|word| word.first() == Some(&first)).find_map(|word| {
             let mut letters = text.chars();
             let is_equal = word.iter().all(|own| next_letter(&mut letters) == Some(*own));
             let rest = letters.as_str().trim_start_matches(is_combining);
