@@ -91,7 +91,8 @@ fn the_manual_stays_short_and_each_guide_is_in_rustdoc() {
     let words: usize = docs().map(|page| read(&page.path).split_whitespace().count()).sum();
     assert!(docs().count() <= 20 && words <= 16_000, "{words} words");
     let guides = read("structout/src/guides.rs");
-    let listed = Vec::from_iter(guides.split_whitespace().chain(["architecture", "contributing"]));
+    let names = guides.lines().filter_map(|line| Some(line.trim().split_once(": [")?.0));
+    let listed = Vec::from_iter(names.chain(["architecture", "contributing"]));
     let is_listed = |path: &String| listed.iter().any(|name| *path == format!("docs/{name}.md"));
     let missing = docs().map(|page| page.path).filter(|path| !is_listed(path));
     assert_none("these pages are not in structout/src/guides.rs", missing);
