@@ -47,7 +47,6 @@ pub(super) fn join(
         } else {
             let group = groups.entry(original.id).or_insert(Group { order, versions: Vec::new() });
             group.versions.push(Version { part, node, is_copy: !is_continued });
-            group.versions.sort_by_key(|version| version.part);
         }
     }
     let mut groups = Vec::from_iter(groups.into_values());
@@ -58,7 +57,11 @@ pub(super) fn join(
         Node::Single(single) if is_set => seen.insert(single.meaning.clone()),
         _ => true,
     });
-    groups.into_iter().map(|group| group.versions).collect()
+    let in_order_of_parts = |Group { mut versions, .. }| {
+        versions.sort_by_key(|version| version.part);
+        versions
+    };
+    groups.into_iter().map(in_order_of_parts).collect()
 }
 
 /// Whether a list in the `copy` of an undivided item has an entry that the `original` lacks.
